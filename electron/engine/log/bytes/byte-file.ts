@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto'
+import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync, writeFileSync, type Stats } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { basename, join } from 'node:path'
+import { fail, messageOf } from '#shared/errors.ts'
+
+const WINDOW_BYTES = 256 * 1024
+
+/** Turns a failed system call on a source file into an error that names the cause. */
+export function failToRead(name: string, error: unknown): never {
+  const { code } = error as NodeJS.ErrnoException
+  if (code === 'ENOENT' || code === 'ENOTDIR') fail('missing-file', { name })
+  fail(code === 'EISDIR' ? 'not-a-file' : 'unreadable', { name, detail: messageOf(error) })
+}
+
+/** An open file, read by offset. Reads are synchronous: this runs in reader threads. */
+export class ByteFile {
+  readonly fd: number
+  /** As of opening, or of the last `refresh`. Nothing past its size is read. */
+  stats: Stats
+  #window: Buffer = Buffer.alloc(0)
+  #windowOffset = 0
+
+  private constructor(fd: number) {
+    this.fd = fd
+    this.stats = fstatSync(fd)
+  }
+
+  static open(path: string, name = basename(path)): ByteFile {
+    let file: ByteFile
+    try {
+      // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+      file = new ByteFile(openSync(path, constants.O_RDONLY | constants.O_NONBLOCK))
+    } catch (error) {
+      failToRead(name, error)
+    }
+    if (file.stats.isFile()) return file
+    file.close()
+    fail('not-a-file', { name })
+  }
+
+  /** A temporary file without a name, so that no log text outlives the process, however it ends. */
+  static scratch(): ByteFile {
+    const path = join(tmpdir(), `dsh-companion-${randomUUID()}`)
+    const file = new ByteFile(openSync(path, 'wx+', 0o600))
+    unlinkSync(path)
+    return file
+  }
+
+  get size(): number {
+    return this.stats.size
+  }
+
+  refresh(): void {
+    this.stats = fstatSync(this.fd)
+    this.#window = Buffer.alloc(0)
+  }
+
+  append(bytes: Uint8Array): void {
+    writeFileSync(this.fd, bytes)
+    this.refresh()
+  }
+
+  /** Up to `length` bytes, fewer at the end of the file. Small neighbouring reads share one system call. */
+  read(offset: number, length: number): Buffer {
+    const wanted = Math.min(length, this.size - offset)
+    if (wanted <= 0) return Buffer.alloc(0)
+    if (offset < this.#windowOffset || offset + wanted > this.#windowOffset + this.#window.length) {
+      const window = Buffer.allocUnsafe(Math.min(Math.max(wanted, WINDOW_BYTES), this.size - offset))
+      this.#window = window.subarray(0, readSync(this.fd, window, 0, window.length, offset))
+      this.#windowOffset = offset
+    }
+    const start = offset - this.#windowOffset
+    return this.#window.subarray(start, start + wanted)
+  }
+
+  *chunks(start = 0, end = this.size): Generator<Buffer> {
+    for (let offset = start; offset < end;) {
+      const chunk = this.read(offset, Math.min(WINDOW_BYTES, end - offset))
+      if (chunk.length === 0) return
+      offset += chunk.length
+      yield chunk
+    }
+  }
+
+  close(): void {
+    closeSync(this.fd)
+  }
+}

@@ -1,0 +1,59 @@
+import type { ByteFile } from './byte-file.ts'
+
+export const FRAME_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd])
+
+const MAGIC = FRAME_MAGIC.readUInt32LE()
+const SKIPPABLE_MAGIC = 0x184d2a5
+const SINGLE_SEGMENT = 0x20
+const HAS_CHECKSUM = 0x04
+const RLE_BLOCK = 1
+const RESERVED_BLOCK = 3
+const MAX_BLOCK_BYTES = 128 * 1024
+
+/** Where a frame ends, or why it has no end. */
+export type FrameEnd = number | 'torn' | 'invalid'
+
+/** Finds the end of the frame at `start` from its block headers alone (RFC 8878, section 3.1). */
+export function frameEnd(file: ByteFile, start: number): FrameEnd {
+  const header = file.read(start, 8)
+  if (header.length < 8) return 'torn'
+  const within = (end: number): FrameEnd => (end <= file.size ? end : 'torn')
+  const magic = header.readUInt32LE()
+  if (magic >>> 4 === SKIPPABLE_MAGIC) return within(start + 8 + header.readUInt32LE(4))
+  if (magic !== MAGIC) return 'invalid'
+
+  const descriptor = header.readUInt8(4)
+  const windowBytes = descriptor & SINGLE_SEGMENT ? 0 : 1
+  const dictionaryBytes = (1 << (descriptor & 3)) >> 1
+  const sizeBytes = descriptor >> 6 === 0 ? 1 - windowBytes : 1 << (descriptor >> 6)
+  let offset = start + 5 + windowBytes + dictionaryBytes + sizeBytes
+
+  for (;;) {
+    const bytes = file.read(offset, 3)
+    if (bytes.length < 3) return 'torn'
+    const block = bytes.readUIntLE(0, 3)
+    const type = (block >> 1) & 3
+    // No compressor writes an empty block but the last. Zeros in place of lost data read as a run of them.
+    if (block === 0) return 'torn'
+    if (type === RESERVED_BLOCK || block >> 3 > MAX_BLOCK_BYTES) return 'invalid'
+    offset += 3 + (type === RLE_BLOCK ? 1 : block >> 3)
+    if (block & 1) return within(offset + (descriptor & HAS_CHECKSUM ? 4 : 0))
+  }
+}
+
+export function startsFrame(bytes: Buffer): boolean {
+  return bytes.length >= 4 && (bytes.readUInt32LE() === MAGIC || bytes.readUInt32LE() >>> 4 === SKIPPABLE_MAGIC)
+}
+
+export function hasChecksum(file: ByteFile, start: number): boolean {
+  return ((file.read(start + 4, 1)[0] ?? 0) & HAS_CHECKSUM) !== 0
+}
+
+/** Offsets from `start` on that look like the start of a frame. The magic number also occurs inside frames. */
+export function* frameCandidates(file: ByteFile, start: number): Generator<number> {
+  const step = 64 * 1024
+  for (let offset = start; offset < file.size; offset += step) {
+    const bytes = file.read(offset, step + FRAME_MAGIC.length - 1)
+    for (let at = bytes.indexOf(FRAME_MAGIC); at >= 0; at = bytes.indexOf(FRAME_MAGIC, at + 1)) yield offset + at
+  }
+}

@@ -1,0 +1,128 @@
+import type { Topic } from '#shared/rows.ts'
+import type { Json } from './json.ts'
+
+export interface Header {
+  version: number
+  id: string | undefined
+  createdAt: number | undefined
+  cwd: string | undefined
+  parentId: string | undefined
+  origin: string | undefined
+  /** How many events are inherited, or `marked` when an event in the log says where they end. */
+  inherited: number | 'marked'
+}
+
+export type Block =
+  | { type: 'text' | 'reasoning'; text: string }
+  | { type: 'tool-call'; callId: string; tool: string; arguments: string }
+  | { type: 'image'; attachmentId: string; name: string | undefined; mediaType: string | undefined }
+  | { type: 'other'; label: string }
+
+export interface Usage {
+  /** Prompt tokens that were not read from the cache. */
+  inputTokens: number
+  cachedTokens: number
+  outputTokens: number
+}
+
+export interface ModelFailure {
+  message: string
+  code: string | undefined
+}
+
+/** A part of the model's token stream, or all of it. */
+export interface Stream {
+  firstTokenAt?: number
+  /** When something other than reasoning began. */
+  firstOutputAt?: number
+  lastAt?: number
+  text?: string
+  reasoning?: string
+  usage?: Usage
+  failure?: ModelFailure
+}
+
+export interface CallKey {
+  turn: number | undefined
+  step: number | undefined
+  callId: string
+  /** Set for a call made inside `run_code`. */
+  rootCallId: string | undefined
+}
+
+export interface Call extends CallKey {
+  kind: 'call'
+  tool: string
+  /** The model's raw string, which need not be JSON, or the value that a program passed. */
+  arguments: unknown
+}
+
+export interface Result extends CallKey {
+  kind: 'result'
+  blocks: Block[]
+  isError: boolean
+  errorCode: string | undefined
+  meta: Json
+}
+
+export interface Answer {
+  kind: 'answer'
+  blocks: Block[]
+  stream: Stream
+  usage: Usage | undefined
+  interrupted: boolean
+}
+
+export interface Descriptor {
+  kind: 'descriptor'
+  provider: string | undefined
+  label: string | undefined
+}
+
+export type Setting = Extract<Topic, 'model' | 'sandbox' | 'approval-policy' | 'directory'>
+
+/** What an event means, whichever format it was written in. */
+export type Body =
+  | { kind: 'turn-start'; turn: number | undefined }
+  | { kind: 'turn-end'; turn: number | undefined; ending: string; cause?: string; failure?: ModelFailure }
+  | { kind: 'request-start' }
+  | { kind: 'request'; model: string | undefined; system: string | undefined }
+  | { kind: 'prompt'; blocks: Block[] }
+  | { kind: 'context'; blocks: Block[]; source: string }
+  | { kind: 'stream'; stream: Stream }
+  | Answer
+  | { kind: 'retry'; retry: number | undefined; maxRetries: number | undefined; failure: ModelFailure }
+  | Call
+  | Result
+  | { kind: 'approval-asked'; id: string; tool: string; callId: string | undefined; reason: string | undefined }
+  | { kind: 'approval-decided'; id: string; decision: string }
+  | { kind: 'setting'; setting: Setting; value: string }
+  | { kind: 'title'; title: string }
+  | Descriptor
+  | { kind: 'child'; childId: string }
+  | { kind: 'seed-end'; inherited: boolean }
+  | { kind: 'compaction'; blocks: Block[]; replacedTokens: number | undefined; usage: Usage | undefined }
+  | { kind: 'checkpoint' }
+  | { kind: 'note'; topic: Topic; text: string }
+  /** Known, and of no interest to a reader. */
+  | { kind: 'bookkeeping' }
+  /** A call or a result that lacks what identifies it. */
+  | { kind: 'unsupported' }
+  | { kind: 'unknown'; ignorable: boolean }
+
+export interface LogEvent {
+  type: string
+  seq: number | undefined
+  time: number | undefined
+  /** More than one for a packed row of stream deltas. */
+  count: number
+  /** The stretch of the model's view that this message takes the place of. */
+  replaces: { startSeq: number; endSeq: number } | undefined
+  body: Body
+}
+
+export function textOf(blocks: Block[], type: 'text' | 'reasoning' = 'text'): string {
+  let text = ''
+  for (const block of blocks) if (block.type === type) text = text ? `${text}\n${block.text}` : block.text
+  return text
+}

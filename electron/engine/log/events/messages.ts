@@ -1,0 +1,106 @@
+import type { Answer, Block, Body, Call, Result } from './event.ts'
+import { fields, integer, isObject, items, string, type Json } from './json.ts'
+import { readStream, readUsage } from './stream.ts'
+
+export function readBlocks(content: unknown): Block[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : items(content).map(readBlock)
+}
+
+function readBlock(value: unknown): Block {
+  const block = fields(value)
+  const type = string(block.type) ?? 'unknown'
+  switch (type) {
+    case 'text':
+    case 'reasoning':
+      return { type, text: string(block.text) ?? '' }
+    case 'tool-call':
+      return {
+        type,
+        callId: string(block.id) ?? '',
+        tool: string(block.name) ?? '',
+        arguments: string(block.arguments) ?? '',
+      }
+    case 'image': {
+      const { attachmentId, name, mediaType } = fields(block.attachment)
+      return { type, attachmentId: string(attachmentId) ?? '', name: string(name), mediaType: string(mediaType) }
+    }
+    case 'tool-addition':
+    case 'tool-removal':
+      return { type: 'text', text: `${type === 'tool-addition' ? '+' : '−'} ${string(block.toolName) ?? ''}` }
+    default:
+      return { type: 'other', label: string(fields(block.attachment).name) ?? type }
+  }
+}
+
+/** Early format-0 logs have a message's fields directly in `data`, as `user/message` always does. */
+function messageIn(data: Json): Json {
+  return isObject(data.message) ? data.message : data
+}
+
+/** Format 4's names for the producers that formats 0 to 3 call plugins. */
+const PRODUCERS = new Map([
+  ['@deepseek-ai/dsh-system-prompt', 'runtime-context'],
+  ['compact', 'compact-checkpoint'],
+  ['tools-code-mode', 'ptc-mode'],
+  ['tools-ptc', 'ptc-mode'],
+])
+
+export function readUserMessage(data: Json): Body {
+  const message = messageIn(data)
+  const blocks = readBlocks(message.content)
+  const { kind, plugin } = fields(message.source)
+  if (kind === 'user' || message.source === undefined) return { kind: 'prompt', blocks }
+  const named = string(kind === 'plugin' ? plugin : kind) ?? 'unknown'
+  const source = PRODUCERS.get(named) ?? named.replace(/^plugin:/, '')
+  return source === 'compact-checkpoint' ? { kind: 'checkpoint' } : { kind: 'context', blocks, source }
+}
+
+export function readInjected(data: Json, source: string): Body {
+  return { kind: 'context', blocks: readBlocks(messageIn(data).content), source }
+}
+
+export function readAnswer(data: Json): Answer {
+  return {
+    kind: 'answer',
+    blocks: readBlocks(messageIn(data).content),
+    stream: readStream(data.stream, { keepText: false }),
+    usage: readUsage(data.usage),
+    interrupted: data.interrupted === true,
+  }
+}
+
+export function readCall(data: Json): Call | { kind: 'unsupported' } {
+  const callId = string(data.subCallId ?? data.callId)
+  const tool = string(data.name)
+  if (callId === undefined || tool === undefined) return { kind: 'unsupported' }
+  return {
+    kind: 'call',
+    turn: integer(data.turn),
+    step: integer(data.step),
+    callId,
+    rootCallId: string(data.rootCallId),
+    tool,
+    arguments: data.arguments,
+  }
+}
+
+export function readResult(data: Json): Result | { kind: 'unsupported' } {
+  const message = messageIn(data)
+  // Formats 0 to 3 wrap the content in one `tool-result` block.
+  const wrapper = fields(items(message.content)[0])
+  const envelope = wrapper.type === 'tool-result' ? wrapper : message
+  const callId = string(data.subCallId ?? data.callId ?? fields(message.source).callId ?? envelope.toolCallId)
+  const isError = envelope.isError ?? false
+  if (callId === undefined || typeof isError !== 'boolean') return { kind: 'unsupported' }
+  return {
+    kind: 'result',
+    turn: integer(data.turn),
+    step: integer(data.step),
+    callId,
+    rootCallId: string(data.rootCallId),
+    blocks: readBlocks(envelope.content),
+    isError,
+    errorCode: string(fields(data.error).code),
+    meta: fields(data.meta),
+  }
+}

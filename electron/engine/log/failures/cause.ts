@@ -1,0 +1,43 @@
+import type { AttemptRow } from '#shared/rows.ts'
+import { isShell } from '../tools.ts'
+
+const PATH = /[/\\]|^[\p{L}\p{N}_#-]+\.[a-z]{1,5}$/iu
+const INTERPRETER = /^(?:bash|sh|zsh|node|deno|bun|tsx|python[#.]*|ruby|perl|php|pwsh|source|\.)$/
+const SEPARATOR = /^(?:&&|\|\|?|;)$/
+
+function withoutNumbers(text: string): string {
+  return text
+    .replace(/\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=[a-f]*\d)[0-9a-f]{7,64}\b/gi, '#')
+    .replace(/\d+(?:\.\d+)*/g, '#')
+}
+
+/** A program or a script is what a command *is*, so it keeps its name. Other paths are operands, which vary. */
+function commandCause(command: string): string {
+  const words = withoutNumbers(command).split(' ')
+  return words
+    .map((word, index) => {
+      const previous = words[index - 1]
+      const isProgram = previous === undefined || SEPARATOR.test(previous) || INTERPRETER.test(previous)
+      if (isProgram) return word.replace(/^(?:[a-z]:)?[/\\].*[/\\]/i, '…/')
+      return PATH.test(word.replace(/^["']|["']$/g, '')) && !/[()=]/.test(word) ? '<path>' : word
+    })
+    .join(' ')
+    .replace(/<path>(?: <path>)+/g, '<path>')
+}
+
+function messageCause(message: string): string {
+  return withoutNumbers(message.replace(/^Error: /, ''))
+    .replace(/"[^"]*"|'[^']*'|[^\s:,;()]+/g, (word) => (PATH.test(word.replace(/^["']|["']$/g, '')) ? '<path>' : word))
+    .replace(/\b[A-Z]:<path>/g, '<path>')
+}
+
+export function toolOf(row: AttemptRow): string {
+  if (row.kind === 'call') return row.tool
+  return row.outcome === 'turn-error' ? 'turn' : 'model'
+}
+
+/** A failure's command or message without the numbers and paths that differ from one occurrence to the next. */
+export function causeOf(row: AttemptRow): string {
+  if (row.kind === 'call' && isShell(row.tool) && row.outcome !== 'tool-error') return commandCause(row.subject)
+  return messageCause(row.tellingLine ?? (row.kind === 'call' ? row.subject : ''))
+}

@@ -1,0 +1,20 @@
+const LOG_NAME = /^session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?$/
+
+/** The format that a file's name claims, if it is named as DSH names logs. */
+export function generationOf(name: string): number | undefined {
+  const match = LOG_NAME.exec(name)
+  return match ? Number(match[1] ?? 0) : undefined
+}
+
+/** Among the files of one session's folder, the one DSH uses. Lower generations are stale copies. */
+export function currentLogName(names: Iterable<string>): string | undefined {
+  let best: { name: string; rank: number } | undefined
+  for (const name of names) {
+    const generation = generationOf(name)
+    if (generation === undefined) continue
+    // A plain file beside its compressed twin is a copy that somebody unpacked.
+    const rank = generation * 2 + Number(name.endsWith('.zstd'))
+    if (!best || rank > best.rank) best = { name, rank }
+  }
+  return best?.name
+}

@@ -1,0 +1,40 @@
+import { fields, isObject, items, parseJson, string, type Json } from './events/json.ts'
+
+/** What the app knows about DSH's tools. Any other tool gets a generic row and a generic view. */
+
+export function isShell(tool: string): boolean {
+  return tool === 'bash' || tool === 'pwsh'
+}
+
+export function startsSubagent(tool: string): boolean {
+  return tool === 'subagent' || tool === 'subagent_fork'
+}
+
+/** Tools whose duration is the user's thinking time. */
+export function waitsForUser(tool: string): boolean {
+  return tool === 'ask_user_question' || tool === 'exit_plan_mode'
+}
+
+export function mayEditFiles(tool: string): boolean {
+  return tool === 'edit' || tool === 'write' || tool === 'str_replace_editor'
+}
+
+/** A call's arguments, or undefined if they are not a JSON object. */
+export function parseArguments(raw: unknown): Json | undefined {
+  const value = typeof raw === 'string' ? parseJson(raw) : raw
+  return isObject(value) ? value : undefined
+}
+
+const SUBJECT_KEYS = ['file_path', 'pattern', 'path', 'url', 'query', 'command', 'description', 'name', 'objective']
+
+/** The one argument that tells a reader what a call was about. */
+export function subjectOf(tool: string, args: Json): string {
+  if (isShell(tool)) return string(args.command) ?? ''
+  for (const key of SUBJECT_KEYS) {
+    const value = string(args[key])
+    if (value) return value
+  }
+  const list = items(args.questions ?? args.queries ?? args.todos).slice(0, 8)
+  const labels = list.map((item) => string(fields(item).question ?? fields(item).content ?? item) ?? '')
+  return labels.join(' · ') || (Object.values(args).map(string).find(Boolean) ?? '')
+}

@@ -1,0 +1,197 @@
+import { LIMITS, type Bound } from './limits.ts'
+import { fill } from './text.ts'
+
+const PICK_A_LOG = 'Choose a session.jsonl or session.jsonl.zstd file, or a ZIP made by /export in DSH.'
+
+/** Everything that can go wrong. Programs match on `code`; several reasons can share one. */
+export const ERRORS = {
+  'empty-file': {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} is empty.',
+    fix: 'If it is still being copied or downloaded, wait for that and open it again.',
+  },
+  picture: { code: 'SESSION_SOURCE_INVALID', message: '{{name}} is a picture, not a DSH log.', fix: PICK_A_LOG },
+  'other-format': {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} is a {{format}} file, not a DSH log.',
+    fix: 'If it is an archive that holds a log, unpack it first.',
+  },
+  'utf-16': {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} is saved as UTF-16, and a DSH log is UTF-8.',
+    fix: 'Open the original file, or save this one again as UTF-8.',
+  },
+  'other-json': {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} is JSON, but not a DSH log, which has one session event on each line.',
+    fix: PICK_A_LOG,
+  },
+  'not-a-log': {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} holds no DSH session header and no session events.',
+    fix: PICK_A_LOG,
+  },
+  'other-zip': {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} is a ZIP, but not a DSH export: it holds no session log.',
+    fix: PICK_A_LOG,
+  },
+  'broken-zip': {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} is a ZIP that cannot be read: {{detail}}',
+    fix: 'The download may be incomplete. Export or download it again.',
+  },
+  'not-a-file': { code: 'SESSION_SOURCE_INVALID', message: '{{name}} is not a regular file.', fix: PICK_A_LOG },
+  link: {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} is a symbolic link.',
+    fix: 'Give the path of the file that it points to.',
+  },
+  'empty-folder': { code: 'SESSION_SOURCE_INVALID', message: 'The folder {{name}} holds no logs.', fix: PICK_A_LOG },
+  'missing-file': {
+    code: 'SESSION_SOURCE_UNREADABLE',
+    message: '{{name}} does not exist.',
+    fix: 'Check the path. The file may have been moved or deleted.',
+  },
+  unreadable: {
+    code: 'SESSION_SOURCE_UNREADABLE',
+    message: '{{name}} cannot be read: {{detail}}',
+    fix: 'Check that you are allowed to read the file.',
+  },
+  changed: {
+    code: 'SESSION_SOURCE_CHANGED',
+    message: '{{name}} changed while it was being read.',
+    fix: 'Wait until the session is idle, or add --salvage to report what was read.',
+  },
+  limit: {
+    code: 'SESSION_LIMIT',
+    message: 'The log is past the limit {{bound}}, which is {{max, number}}.',
+    fix: 'A real session is unlikely to be this large. Check that the file is the one you meant.',
+  },
+  'bad-limit': {
+    code: 'SESSION_LIMIT_INVALID',
+    message: '--limit must be a whole number from {{min}} to {{max}}.',
+    fix: 'Leave it out to get the default.',
+  },
+  zstd: {
+    code: 'SESSION_ZSTD_INVALID',
+    message: 'Zstandard frame {{frame}} is damaged or cut short.',
+    fix: 'Add --salvage to report what is readable, or open the file in the window.',
+  },
+  utf8: {
+    code: 'SESSION_UTF8_INVALID',
+    message: 'Line {{line}} is not valid UTF-8.',
+    fix: 'Add --salvage to report what is readable, or open the file in the window.',
+  },
+  json: {
+    code: 'SESSION_JSON_INVALID',
+    message: 'Line {{line}} is not a JSON event.',
+    fix: 'Add --salvage to report what is readable, or open the file in the window.',
+  },
+  'session-gone': {
+    code: 'SESSION_NOT_FOUND',
+    message: 'This session is no longer there.',
+    fix: 'Its file was deleted, or its folder was removed in Settings. Choose another session.',
+  },
+  'not-saved': {
+    code: 'STORAGE_FAILED',
+    message: '{{name}} could not be saved: {{detail}}',
+    fix: 'Check that the disk has space and that you may write to the folder.',
+  },
+  'newer-data': {
+    code: 'DATA_TOO_NEW',
+    message: '{{name}} was written by a newer DSH Companion, so this version leaves it alone.',
+    fix: 'Update DSH Companion.',
+  },
+  'bad-setting': {
+    code: 'SETTING_INVALID',
+    message: 'That is not a value that "{{name}}" can have.',
+    fix: 'Choose one of the values offered.',
+  },
+  'bad-folder': {
+    code: 'SETTING_INVALID',
+    message: '{{name}} is not a folder on this computer.',
+    fix: 'Give the full path of a folder that exists.',
+  },
+  'settings-kept-aside': {
+    code: 'SETTINGS_UNREADABLE',
+    message: 'The settings file could not be used ({{detail}}), so the defaults apply.',
+    fix: 'The file was kept as {{name}}. Correct it and rename it back, or set things again in Settings.',
+  },
+  'thread-stopped': {
+    code: 'ENGINE_STOPPED',
+    message: 'The part of the app that reads logs stopped unexpectedly.',
+    fix: 'Try again. If one log causes this every time, please report it.',
+  },
+  'no-electron': {
+    code: 'ELECTRON_MISSING',
+    message: 'The window needs Electron, which could not be loaded: {{detail}}',
+    fix: 'Run "npx install-electron" with a network connection. The commands work without it.',
+  },
+  'no-display': {
+    code: 'NO_DISPLAY',
+    message: 'There is no display, so the window cannot open.',
+    fix: 'Read a log here with: dsh-companion session --source FILE',
+  },
+  usage: { code: 'CLI_USAGE', message: '{{detail}}', fix: 'See dsh-companion --help.' },
+  cancelled: { code: 'CANCELLED', message: 'Cancelled.', fix: 'Nothing was changed.' },
+  unexpected: {
+    code: 'UNEXPECTED_ERROR',
+    message: 'Something went wrong: {{detail}}',
+    fix: 'Try again. If it keeps happening, please report it.',
+  },
+} as const
+
+export type Reason = keyof typeof ERRORS
+export type ErrorCode = (typeof ERRORS)[Reason]['code']
+
+export interface Details {
+  name?: string
+  detail?: string
+  format?: string
+  bound?: Bound
+  min?: number
+  max?: number
+  frame?: number
+  line?: number
+}
+
+/** An error as plain data: what crosses threads, and what the command line prints. */
+export interface Problem extends Details {
+  code: ErrorCode
+  reason: Reason
+  message: string
+  fix: string
+}
+
+export function problem(reason: Reason, details: Details = {}): Problem {
+  const { code, message, fix } = ERRORS[reason]
+  return { code, message: fill(message, { ...details }), fix: fill(fix, { ...details }), reason, ...details }
+}
+
+export class AppError extends Error {
+  readonly problem: Problem
+
+  constructor(cause: Problem) {
+    super(cause.message)
+    this.problem = cause
+  }
+}
+
+export function fail(reason: Reason, details?: Details): never {
+  throw new AppError(problem(reason, details))
+}
+
+export function checkLimit(bound: Bound, value: number): void {
+  if (value > LIMITS[bound]) fail('limit', { bound, max: LIMITS[bound] })
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+export function toProblem(error: unknown): Problem {
+  if (error instanceof AppError) return error.problem
+  if (error instanceof Error && error.name === 'AbortError') return problem('cancelled')
+  return problem('unexpected', { detail: messageOf(error) })
+}

@@ -1,0 +1,138 @@
+import type { Finding } from './findings.ts'
+import type { Outcome } from './outcomes.ts'
+
+/** What the ledger knows of a step without going back to the file. */
+interface RowBase {
+  /** The row's place in its session. Rows are only ever appended. */
+  id: number
+  /** The line that holds its event, counted from 0. Unlike `seq`, it never repeats. */
+  position: number
+  seq: number
+  time: number | undefined
+  turn: number | undefined
+  /** A compaction or a later message took its place in what the model sees. */
+  replaced?: boolean
+  /** Set on both sides of a `seq` rewind. */
+  branch?: 1 | 2
+}
+
+export interface TurnRow extends RowBase {
+  kind: 'turn'
+  /** DSH's end reason, such as `completed`. Absent while the turn is left open. */
+  ending?: string
+  /** Who aborted it. */
+  cause?: string
+  durationMs?: number
+  calls: number
+  tokens: number
+  /** The same turn as an earlier row, taken up by a second writer. */
+  continued?: boolean
+}
+
+export interface TextRow extends RowBase {
+  kind: 'prompt' | 'answer' | 'thinking' | 'context'
+  preview: string
+  /** The preview is not the whole text. */
+  more: boolean
+  /** Who injected a `context` row. */
+  source?: string
+  attachments?: number
+  durationMs?: number
+  interrupted?: boolean
+  /** The message never came: the text is in the stream's lines, from `position` through this one. */
+  streamedThrough?: number
+}
+
+/** What calls and errors have in common. */
+export interface Attempt {
+  outcome: Outcome
+  /** The exit code, signal, time-out in milliseconds or error code that goes with the outcome. */
+  detail?: string
+  /** The one line of the output that says what went wrong. */
+  tellingLine?: string
+  /** The row where the same thing later worked. */
+  passedAt?: number
+}
+
+export interface Approval {
+  reason: string | undefined
+  /** `allowed-once`, `rejected`, `cancelled`, `unavailable`, or `policy` for a refusal that nobody was asked about. */
+  decision?: string
+}
+
+export interface CallRow extends RowBase, Attempt {
+  kind: 'call'
+  tool: string
+  /** The argument that matters: a command, a path, a pattern. */
+  subject: string
+  callId: string
+  step: number | undefined
+  /** `nested` was made inside `run_code`. `result-only` has no call event, and `repeat` answers an answered call. */
+  origin: 'model' | 'nested' | 'result-only' | 'repeat'
+  /** Another call or result has the same turn, step and id. */
+  ambiguous?: boolean
+  invalidArguments?: boolean
+  resultPosition?: number
+  resultSeq?: number
+  isError?: boolean
+  durationMs?: number
+  /** The model now sees a shortened result. */
+  pruned?: boolean
+  nestedFailures?: number
+  approval?: Approval
+  /** The subagents that the log ties to this call. */
+  childIds?: string[]
+}
+
+export interface ErrorRow extends RowBase, Attempt {
+  kind: 'error'
+  /** Which retry follows this error, and how many are allowed. */
+  retry?: number
+  maxRetries?: number
+}
+
+export type Topic =
+  | 'restart'
+  | 'compaction'
+  | 'compaction-failed'
+  | 'command'
+  | 'model'
+  | 'sandbox'
+  | 'approval-policy'
+  | 'approval'
+  | 'directory'
+  | 'plan-mode'
+  | 'goal'
+  | 'hook'
+  | 'job'
+  | 'unknown'
+
+export interface NoteRow extends RowBase {
+  kind: 'note'
+  topic: Topic
+  text: string
+  approval?: Approval
+}
+
+export interface FindingRow extends RowBase {
+  kind: 'finding'
+  finding: Finding
+}
+
+/** Stands where the history copied from a parent ends. */
+export interface CutRow extends RowBase {
+  kind: 'cut'
+  turns: number
+  calls: number
+}
+
+export type Row = TurnRow | TextRow | CallRow | ErrorRow | NoteRow | FindingRow | CutRow
+export type AttemptRow = CallRow | ErrorRow
+
+export function isAttempt(row: Row): row is AttemptRow {
+  return row.kind === 'call' || row.kind === 'error'
+}
+
+export function isText(row: Row): row is TextRow {
+  return row.kind === 'prompt' || row.kind === 'answer' || row.kind === 'thinking' || row.kind === 'context'
+}

@@ -1,0 +1,28 @@
+/** Fills the `{{name}}` slots of a message, as the window's translator does. */
+export function fill(template: string, values: Record<string, unknown>): string {
+  return template.replace(/\{\{(\w+)(?:, \w+)?\}\}/g, (_slot, name: string) => {
+    const value = values[name]
+    return typeof value === 'string' || typeof value === 'number' ? String(value) : ''
+  })
+}
+
+/** The first `maxChars` UTF-16 units of a text, without half of a surrogate pair at the cut. */
+export function head(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : text.slice(0, maxChars).replace(/[\uD800-\uDBFF]$/, '')
+}
+
+/** Replaces what could move a terminal's cursor or reorder the text around it. */
+export function withoutControls(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, ' ')
+}
+
+/** Drops the colour and cursor sequences that programs print for a terminal. */
+export function withoutEscapes(text: string): string {
+  // oxlint-disable-next-line no-control-regex
+  return text.replace(/\x1b(?:\[[0-?]{0,32}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\))/g, '')
+}
+
+/** A pattern that matches any of the given texts literally, in any case. */
+export function literalPattern(texts: string[], flags = 'i'): RegExp {
+  return new RegExp(texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), flags)
+}
