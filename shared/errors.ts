@@ -93,6 +93,16 @@ export const ERRORS = {
     message: 'This session is no longer there.',
     fix: 'Its file was deleted, or its folder was removed in Settings. Choose another session.',
   },
+  'row-gone': {
+    code: 'SESSION_NOT_FOUND',
+    message: 'This row is no longer in the log.',
+    fix: 'The file was rewritten. Choose another row.',
+  },
+  'stale-logs': {
+    code: 'LOGS_MAY_BE_STALE',
+    message: 'DSH keeps the sessions in {{name}} in a database, so the logs there may be out of date.',
+    fix: 'Export a session with /export in DSH, and drop the ZIP on the window.',
+  },
   'not-saved': {
     code: 'STORAGE_FAILED',
     message: '{{name}} could not be saved: {{detail}}',
@@ -115,8 +125,13 @@ export const ERRORS = {
   },
   'settings-kept-aside': {
     code: 'SETTINGS_UNREADABLE',
-    message: 'The settings file could not be used ({{detail}}), so the defaults apply.',
+    message: 'The settings file could not be used in full ({{detail}}), so defaults apply.',
     fix: 'The file was kept as {{name}}. Correct it and rename it back, or set things again in Settings.',
+  },
+  'settings-ignored': {
+    code: 'SETTINGS_UNREADABLE',
+    message: '{{name}} could not be used in full ({{detail}}), so defaults apply.',
+    fix: 'Correct the file, or set things again in Settings.',
   },
   'thread-stopped': {
     code: 'ENGINE_STOPPED',
@@ -127,11 +142,6 @@ export const ERRORS = {
     code: 'ELECTRON_MISSING',
     message: 'The window needs Electron, which could not be loaded: {{detail}}',
     fix: 'Run "npx install-electron" with a network connection. The commands work without it.',
-  },
-  'no-display': {
-    code: 'NO_DISPLAY',
-    message: 'There is no display, so the window cannot open.',
-    fix: 'Read a log here with: dsh-companion session --source FILE',
   },
   usage: { code: 'CLI_USAGE', message: '{{detail}}', fix: 'See dsh-companion --help.' },
   cancelled: { code: 'CANCELLED', message: 'Cancelled.', fix: 'Nothing was changed.' },

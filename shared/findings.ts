@@ -66,6 +66,12 @@ export const FINDINGS = {
     explanation:
       'The event numbers step back from {{from}} to {{to}}, which happens when two DSH hosts write one session. DSH refuses such a log. Both branches are shown, one after the other.',
   },
+  'seq-switch': {
+    code: 'seq-break',
+    level: 'damage',
+    title: 'The other branch goes on',
+    explanation: 'The event numbers go from {{from}} to {{to}}, where the other of the two writers had left off.',
+  },
   'seq-gap': {
     code: 'seq-break',
     level: 'damage',
@@ -132,4 +138,9 @@ export interface Finding extends FindingFacts {
   kind: FindingKind
   /** How often it occurs. Repeats of one fault share a finding. */
   times: number
+}
+
+/** A finding and the row where it shows. Those about the session as a whole have none. */
+export interface PlacedFinding extends Finding {
+  rowId: number | undefined
 }

@@ -20,6 +20,8 @@ export interface TurnRow extends RowBase {
   kind: 'turn'
   /** DSH's end reason, such as `completed`. Absent while the turn is left open. */
   ending?: string
+  endSeq?: number
+  endPosition?: number
   /** Who aborted it. */
   cause?: string
   durationMs?: number
@@ -32,8 +34,6 @@ export interface TurnRow extends RowBase {
 export interface TextRow extends RowBase {
   kind: 'prompt' | 'answer' | 'thinking' | 'context'
   preview: string
-  /** The preview is not the whole text. */
-  more: boolean
   /** Who injected a `context` row. */
   source?: string
   attachments?: number
@@ -69,6 +69,8 @@ export interface CallRow extends RowBase, Attempt {
   step: number | undefined
   /** `nested` was made inside `run_code`. `result-only` has no call event, and `repeat` answers an answered call. */
   origin: 'model' | 'nested' | 'result-only' | 'repeat'
+  /** For a `repeat`, the row that has the call. */
+  firstRowId?: number
   /** Another call or result has the same turn, step and id. */
   ambiguous?: boolean
   invalidArguments?: boolean

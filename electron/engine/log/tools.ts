@@ -38,3 +38,8 @@ export function subjectOf(tool: string, args: Json): string {
   const labels = list.map((item) => string(fields(item).question ?? fields(item).content ?? item) ?? '')
   return labels.join(' · ') || (Object.values(args).map(string).find(Boolean) ?? '')
 }
+
+/** Tools whose arguments and results are what an agent, a subagent or the user says. */
+export function relaysConversation(tool: string): boolean {
+  return startsSubagent(tool) || waitsForUser(tool) || tool === 'send_message' || tool === 'report'
+}

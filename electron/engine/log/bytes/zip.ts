@@ -54,7 +54,7 @@ export class ExportZip {
   }
 
   /** Inflates an entry into a scratch file, where its lines can be reached by offset. */
-  async unpack(index: number, signal: AbortSignal): Promise<ByteFile> {
+  async unpack(index: number, signal: AbortSignal | undefined): Promise<ByteFile> {
     const file = ByteFile.scratch()
     try {
       await this.#read(index, signal, (chunk) => file.append(chunk))

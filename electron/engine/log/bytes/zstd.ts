@@ -24,9 +24,14 @@ class Loader extends ZSTDDecoder {
   }
 }
 
+let loading: Promise<void> | undefined
+
 export function loadZstd(): Promise<void> {
-  return new Loader().init()
+  return (loading ??= new Loader().init())
 }
+
+/** The largest window that libzstd accepts unless it is told otherwise. */
+export const MAX_WINDOW_BYTES = 128 * 1024 * 1024
 
 const INPUT_BYTES = 128 * 1024
 const OUTPUT_BYTES = 256 * 1024

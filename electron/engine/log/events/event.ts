@@ -1,4 +1,5 @@
 import type { Topic } from '#shared/rows.ts'
+import type { Usage } from '#shared/usage.ts'
 import type { Json } from './json.ts'
 
 export interface Header {
@@ -17,13 +18,6 @@ export type Block =
   | { type: 'tool-call'; callId: string; tool: string; arguments: string }
   | { type: 'image'; attachmentId: string; name: string | undefined; mediaType: string | undefined }
   | { type: 'other'; label: string }
-
-export interface Usage {
-  /** Prompt tokens that were not read from the cache. */
-  inputTokens: number
-  cachedTokens: number
-  outputTokens: number
-}
 
 export interface ModelFailure {
   message: string
@@ -59,6 +53,8 @@ export interface Call extends CallKey {
 
 export interface Result extends CallKey {
   kind: 'result'
+  /** Only the result of a call inside `run_code` repeats its tool. */
+  tool: string | undefined
   blocks: Block[]
   isError: boolean
   errorCode: string | undefined

@@ -98,6 +98,7 @@ export function readResult(data: Json): Result | { kind: 'unsupported' } {
     step: integer(data.step),
     callId,
     rootCallId: string(data.rootCallId),
+    tool: string(data.name),
     blocks: readBlocks(envelope.content),
     isError,
     errorCode: string(fields(data.error).code),

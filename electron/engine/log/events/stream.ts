@@ -1,4 +1,5 @@
-import type { ModelFailure, Stream, Usage } from './event.ts'
+import type { Usage } from '#shared/usage.ts'
+import type { ModelFailure, Stream } from './event.ts'
 import { fields, isObject, items, number, string, timestamp, type Json } from './json.ts'
 
 export function readUsage(value: unknown): Usage | undefined {

@@ -1,3 +1,4 @@
+import type { Cause } from '#shared/library.ts'
 import type { AttemptRow } from '#shared/rows.ts'
 import { isShell } from '../tools.ts'
 
@@ -31,13 +32,16 @@ function messageCause(message: string): string {
     .replace(/\b[A-Z]:<path>/g, '<path>')
 }
 
-export function toolOf(row: AttemptRow): string {
-  if (row.kind === 'call') return row.tool
-  return row.outcome === 'turn-error' ? 'turn' : 'model'
-}
-
-/** A failure's command or message without the numbers and paths that differ from one occurrence to the next. */
-export function causeOf(row: AttemptRow): string {
-  if (row.kind === 'call' && isShell(row.tool) && row.outcome !== 'tool-error') return commandCause(row.subject)
-  return messageCause(row.tellingLine ?? (row.kind === 'call' ? row.subject : ''))
+/** The command or message is taken without the numbers and paths that differ from one occurrence to the next. */
+export function causeOf(row: AttemptRow): Cause {
+  const kind = row.outcome
+  if (row.kind === 'error') {
+    return { tool: kind === 'turn-error' ? 'turn' : 'model', kind, cause: messageCause(row.tellingLine ?? '') }
+  }
+  const byCommand = isShell(row.tool) && kind !== 'tool-error'
+  return {
+    tool: row.tool,
+    kind,
+    cause: byCommand ? commandCause(row.subject) : messageCause(row.tellingLine ?? row.subject),
+  }
 }

@@ -12,15 +12,14 @@ export interface Asked {
   /** Set for a shell call that ran in the foreground. */
   command?: string
   background?: boolean
-  approvalDecision?: string
 }
 
-/** Whose abort it was is known only when the turn ends; see `settleAborts`. */
+/** Whose abort it was is known only when the turn ends; see `closeCalls`. */
 export const ABORTED_CODE = /(?:^|_)ABORTED(?:_BEFORE_DISPATCH)?$/
 const PLAN_DECLINED = /^Error: The user (?:chose to keep planning|dismissed the plan review)/
 
-export function classify(result: Result, asked: Asked): Verdict {
-  if (result.isError) return { outcome: errorOutcome(result, asked), detail: result.errorCode }
+export function classify(result: Result, asked: Asked, approvalDecision?: string): Verdict {
+  if (result.isError) return { outcome: errorOutcome(result, approvalDecision), detail: result.errorCode }
   if (asked.background) return { outcome: 'background' }
   const end = commandEnd(result, asked.command)
   switch (end?.kind) {
@@ -50,7 +49,7 @@ export function commandEnd(result: Result, command: string | undefined): ShellEn
   return shellEnd(block.text)
 }
 
-function errorOutcome({ errorCode = '', blocks }: Result, { approvalDecision }: Asked): Outcome {
+function errorOutcome({ errorCode = '', blocks }: Result, approvalDecision: string | undefined): Outcome {
   if (errorCode === 'TOOL_OUTCOME_UNKNOWN') return 'unknown'
   if (errorCode === 'TOOL_NOT_STARTED') return 'not-started'
   if (approvalDecision === 'rejected' || PLAN_DECLINED.test(textOf(blocks))) return 'rejected'

@@ -1,0 +1,48 @@
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'electron-vite'
+
+/** Every library is bundled, so the package needs nothing installed but Electron. Their licences go beside them. */
+const bundled = { externalizeDeps: false, license: { fileName: 'third-party-licenses.md' } }
+
+export default defineConfig({
+  main: {
+    build: {
+      ...bundled,
+      // The command line runs on plain Node, which may be older than Electron's.
+      target: 'node22',
+      rolldownOptions: {
+        input: {
+          main: 'electron/main/main.ts',
+          cli: 'electron/cli/cli.ts',
+          engine: 'electron/engine/threads/engine-thread.ts',
+          viewer: 'electron/engine/threads/viewer-thread.ts',
+          library: 'electron/engine/threads/library-thread.ts',
+        },
+        // Code finds the package's folder from its own, so all of it stays at one depth.
+        output: { chunkFileNames: 'chunk-[name]-[hash].js' },
+      },
+    },
+  },
+  preload: {
+    build: {
+      externalizeDeps: false,
+      // A sandboxed preload script cannot be a module.
+      rolldownOptions: {
+        input: 'electron/preload/preload.ts',
+        output: { format: 'cjs', entryFileNames: 'preload.cjs' },
+      },
+    },
+  },
+  renderer: {
+    root: 'renderer',
+    plugins: [react()],
+    worker: { format: 'es' },
+    build: {
+      license: bundled.license,
+      minify: true,
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 1500,
+      rolldownOptions: { input: 'renderer/index.html' },
+    },
+  },
+})

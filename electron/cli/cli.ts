@@ -1,0 +1,71 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from 'commander'
+import { problem, toProblem } from '#shared/errors.ts'
+import manifest from '../../package.json' with { type: 'json' }
+import { printProblem } from './output.ts'
+
+const stop = new AbortController()
+const { signal } = stop
+process.once('SIGINT', () => stop.abort())
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', () => process.exit())
+
+/** Each command loads only its own code: the report needs neither the index nor Electron. */
+const session = () => import('./session.ts')
+const library = () => import('./library.ts')
+
+const program = new Command('dsh-companion')
+  .description('Read DeepSeek Harness session logs, in a window or here.')
+  .version(manifest.version)
+  .exitOverride()
+  .configureOutput({ outputError: () => {} })
+  .enablePositionalOptions()
+
+program
+  .argument('[files...]', 'logs, exports or folders to open in the window')
+  .action(async (files: string[]) => (await import('./window.ts')).openWindow(files, signal))
+
+program
+  .command('session')
+  .description("report one log's calls and failures, without its conversation")
+  .requiredOption('--source <file>', 'a log or an export')
+  .option('--limit <n>', 'how many of the last calls to include, 0 to 100 (default: 20)')
+  .option('--salvage', 'report what is readable of a damaged log')
+  .option('--json', 'print one JSON value')
+  .action(async (options: { source: string }) => (await session()).reportSession(options, signal))
+
+program
+  .command('list')
+  .description('list every session')
+  .option('--json', 'print one JSON value')
+  .action(async (options: object) => (await library()).listSessions(options, signal))
+
+program
+  .command('search')
+  .description('search titles, prompts, answers, commands and tool output')
+  .argument('<text...>', 'the words to find; put -- before one that starts with a hyphen')
+  .option('--limit <n>', 'the most hits to print (default: 50)')
+  .option('--json', 'print one JSON value')
+  .action(async (words: string[], options: object) =>
+    (await library()).searchSessions(words.join(' '), options, signal),
+  )
+
+program
+  .command('failures')
+  .description('group the failures of all sessions by cause')
+  .option('--imports', 'include imported logs')
+  .addOption(new Option('--csv', 'print CSV').conflicts('json'))
+  .option('--json', 'print one JSON value')
+  .action(async (options: object) => (await library()).listFailures(options, signal))
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  // Commander also throws after it has printed the help or the version.
+  if (!(error instanceof CommanderError && error.exitCode === 0)) {
+    const isUsage = error instanceof CommanderError
+    const cause = isUsage ? problem('usage', { detail: error.message.replace(/^error: /, '') }) : toProblem(error)
+    printProblem(cause, process.argv.includes('--json'))
+    process.exitCode = cause.code === 'CANCELLED' ? 130 : 1
+  }
+}

@@ -1,0 +1,149 @@
+import { problem } from '#shared/errors.ts'
+import type { SessionEntry } from '#shared/library.ts'
+import { newestFirst } from '../engine/library/catalog.ts'
+import { failuresCsv } from '../engine/library/csv.ts'
+import { failureGroups } from '../engine/library/failures.ts'
+import { isDamagedIndex } from '../engine/library/index-file.ts'
+import { Library } from '../engine/library/library.ts'
+import { search } from '../engine/library/search.ts'
+import { placesFrom } from '../engine/places.ts'
+import { readSettings } from '../engine/settings/settings-file.ts'
+import { columns, parseLimit, plural, printJson, printLines, type OutputOptions } from './output.ts'
+
+const HIT_LIMIT = { default: 50, min: 0, max: 100_000 }
+
+/** Brings the index up to date, and then asks it. */
+async function ask<T>(signal: AbortSignal, { json }: OutputOptions, query: (library: Library) => T): Promise<T> {
+  const places = placesFrom(process.env)
+  const settings = readSettings(places.data)
+  const library = new Library({ places, folders: settings.values.folders })
+  try {
+    await library.scan(undefined, signal)
+    await library.update(signal)
+    const ignored =
+      settings.fault === undefined ? [] : [problem('settings-ignored', { name: settings.path, detail: settings.fault })]
+    const warnings = [...ignored, ...library.status.problems]
+    if (json)
+      for (const { code, message, fix } of warnings)
+        process.stderr.write(`${JSON.stringify({ warning: code, message, fix })}\n`)
+    else
+      printLines(
+        warnings.map(({ message }) => `Warning: ${message}`),
+        process.stderr,
+      )
+    try {
+      return query(library)
+    } catch (error) {
+      if (!isDamagedIndex(error)) throw error
+      library.startOver()
+      await library.update(signal)
+      return query(library)
+    }
+  } finally {
+    library.index.close()
+  }
+}
+
+function localTime(time: number | undefined): string {
+  return time === undefined ? '' : new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' })
+}
+
+function stateOf({ problem: cause, damaged, ending = '' }: SessionEntry): string {
+  if (cause) return 'unreadable'
+  return `${ending === 'open' ? 'left open' : ending}${damaged ? ', damaged' : ''}`
+}
+
+export async function listSessions(options: OutputOptions, signal: AbortSignal): Promise<void> {
+  const entries = await ask(signal, options, ({ catalog }) => catalog.entries().toSorted(newestFirst))
+  if (options.json) return printJson({ sessions: entries.map(listed) })
+  if (entries.length === 0) return printLines([`No sessions were found under ${placesFrom(process.env).home}.`])
+  const rows = entries.map((entry) => {
+    const { lastAt, kind, turns, failures, id = '', title = '', problem: cause } = entry
+    return [localTime(lastAt), kind, turns, failures, stateOf(entry), id, cause?.message ?? title]
+  })
+  printLines(columns([['Last active', 'Kind', 'Turns', 'Failures', 'Outcome', 'Session', 'Title'], ...rows]))
+}
+
+function listed(entry: SessionEntry): object {
+  const { path, kind, turns, toolCalls, failedTools, processFailures, failures, tokens, interrupted, lastAt } = entry
+  const { id = null, title = null, parentId = null, project = null, ending = null, problem: cause } = entry
+  return {
+    id,
+    title,
+    path,
+    kind,
+    parentId,
+    project,
+    turns,
+    toolCalls,
+    failedTools,
+    processFailures,
+    failures,
+    tokens,
+    outcome: ending,
+    interrupted,
+    lastActive: lastAt === undefined ? null : new Date(lastAt).toISOString(),
+    imported: entry.importedAs !== undefined,
+    findings: entry.findings.map((code) => ({ code })),
+    error: cause && { code: cause.code, message: cause.message, fix: cause.fix },
+  }
+}
+
+export async function searchSessions(
+  text: string,
+  options: OutputOptions & { limit?: string },
+  signal: AbortSignal,
+): Promise<void> {
+  const limit = parseLimit(options.limit, HIT_LIMIT)
+  const { hits, more } = await ask(signal, options, ({ index, catalog }) => search(index, catalog, text, { limit }))
+  if (options.json) {
+    const shown = hits.map(({ sessionId = null, title = null, path, position, seq, label, snippet }) => ({
+      sessionId,
+      title,
+      path,
+      position,
+      seq,
+      label,
+      snippet,
+    }))
+    return printJson({ hits: shown, more })
+  }
+  const lines = [...Map.groupBy(hits, ({ key }) => key).values()].flatMap((group) => [
+    `${group[0]!.title ?? 'Untitled'}  (${group[0]!.sessionId})`,
+    ...columns(group.map(({ seq, label, snippet }) => [`  seq ${seq}`, label, snippet])),
+    '',
+  ])
+  printLines([
+    ...lines,
+    more ? `The first ${plural(hits.length, 'hit')}. Raise --limit for more.` : `${plural(hits.length, 'hit')}.`,
+  ])
+}
+
+export async function listFailures(
+  options: OutputOptions & { csv?: boolean; imports?: boolean },
+  signal: AbortSignal,
+): Promise<void> {
+  const groups = await ask(signal, options, ({ index }) => failureGroups(index, { imports: options.imports ?? false }))
+  if (options.csv) return void process.stdout.write(failuresCsv(groups))
+  if (options.json) {
+    const shown = groups.map(({ lastAt, ...group }) => ({
+      ...group,
+      lastSeen: lastAt === undefined ? null : new Date(lastAt).toISOString(),
+    }))
+    return printJson({ groups: shown })
+  }
+  const rows = groups.map(({ count, sessions, passedLater, lastAt, tool, kind, example }) => [
+    count,
+    sessions,
+    passedLater,
+    localTime(lastAt),
+    tool,
+    kind,
+    example,
+  ])
+  printLines(
+    rows.length === 0
+      ? ['No failures.']
+      : columns([['Count', 'Sessions', 'Passed later', 'Last seen', 'Tool', 'Kind', 'Example'], ...rows]),
+  )
+}

@@ -1,0 +1,50 @@
+import { fail, type Problem } from '#shared/errors.ts'
+import { withoutControls } from '#shared/text.ts'
+
+export interface OutputOptions {
+  json?: boolean
+}
+
+/** JSON escapes the first 32 control characters only. A terminal acts on the others too. */
+function toJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).replace(
+    /[\u007f-\u009f\p{Bidi_Control}]/gu,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${toJson(value)}\n`)
+}
+
+/** Every line for people goes through here, since much of it quotes logs. */
+export function printLines(lines: string[], stream: NodeJS.WritableStream = process.stdout): void {
+  stream.write(lines.map((line) => `${withoutControls(line).trimEnd()}\n`).join(''))
+}
+
+export function printProblem({ reason: _reason, ...cause }: Problem, asJson: boolean): void {
+  if (asJson) process.stderr.write(`${toJson(cause)}\n`)
+  else printLines([`${cause.message} (${cause.code})`, cause.fix], process.stderr)
+}
+
+/** Lines up all columns but the last, which may hold any text. */
+export function columns(rows: (string | number)[][]): string[] {
+  const widths = (rows[0] ?? []).map((_, index) =>
+    rows.reduce((widest, row) => Math.max(widest, String(row[index]).length), 0),
+  )
+  const pad = (value: string | number, index: number): string =>
+    typeof value === 'number' ? String(value).padStart(widths[index]!) : value.padEnd(widths[index]!)
+  return rows.map((row) => row.map(pad).join('  '))
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
+}
+
+export function parseLimit(text: string | undefined, range: { default: number; min: number; max: number }): number {
+  if (text === undefined) return range.default
+  const { min, max } = range
+  return /^\d+$/.test(text) && Number(text) >= min && Number(text) <= max
+    ? Number(text)
+    : fail('bad-limit', { min, max })
+}

@@ -1,0 +1,93 @@
+import { lstatSync } from 'node:fs'
+import { basename } from 'node:path'
+import { fail } from '#shared/errors.ts'
+import { head } from '#shared/text.ts'
+import { failToRead } from '../engine/log/bytes/byte-file.ts'
+import { reportFile } from '../engine/log/report/report-file.ts'
+import { CALL_LIMIT, type Report } from '../engine/log/report/report.ts'
+import type { ProcessSample } from '../engine/log/report/samples.ts'
+import { columns, parseLimit, plural, printJson, printLines, type OutputOptions } from './output.ts'
+
+interface SessionOptions extends OutputOptions {
+  source: string
+  limit?: string
+  salvage?: boolean
+}
+
+const LINE_CHARS = 110
+
+export async function reportSession(
+  { source, limit, salvage = false, json }: SessionOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  const calls = parseLimit(limit, { ...CALL_LIMIT, min: 0 })
+  if (isLink(source)) fail('link', { name: basename(source) })
+  const report = await reportFile({ path: source }, { limit: calls, salvage, signal })
+  if (json) printJson(report)
+  else printLines(summaryLines(report))
+}
+
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink()
+  } catch (error) {
+    failToRead(basename(path), error)
+  }
+}
+
+function short(text: string): string {
+  const line = text.replace(/\s+/g, ' ').trim()
+  return line.length > LINE_CHARS ? `${head(line, LINE_CHARS)}…` : line
+}
+
+function statusOf({ kind, exitCode, signal, timeoutMs }: ProcessSample): string {
+  if (timeoutMs !== undefined) return `timed out after ${timeoutMs} ms`
+  return `${kind === 'shell-exited' ? 'shell ended, ' : ''}${signal ?? `exit ${exitCode}`}`
+}
+
+function section(title: string, lines: string[], omitted = 0): string[] {
+  const heading = omitted > 0 ? `${title} (${omitted} earlier not shown)` : title
+  return lines.length === 0 ? [] : ['', heading, ...lines.map((line) => `  ${line}`)]
+}
+
+function summaryLines(report: Report): string[] {
+  const { source, counts, activity, omissions } = report
+  const noMatch =
+    activity.searchesWithoutMatch > 0 ? ` (${activity.searchesWithoutMatch} only a search with no match)` : ''
+  const failures = [
+    plural(counts.failedTools, 'tool error'),
+    plural(counts.processFailures, 'failed command') + noMatch,
+    counts.pendingCalls > 0 && `${plural(counts.pendingCalls, 'call')} with no result`,
+    activity.nestedFailures > 0 && `${activity.nestedFailures} inside run_code`,
+    activity.modelErrors > 0 && plural(activity.modelErrors, 'model error'),
+    activity.retries > 0 && `${activity.retries} retried`,
+  ]
+  const lastTurn = activity.lastTurn === 'open' ? 'left open' : (activity.lastTurn ?? 'none')
+  return [
+    ...columns([
+      ['Session', source.sessionId ?? 'unknown'],
+      ['File', `${source.path} (format ${source.version ?? 'unknown'}${report.complete ? '' : ', incomplete'})`],
+      ['Work', `${plural(activity.turns, 'turn')}, ${plural(counts.toolCalls, 'call')}`],
+      ['Last turn', lastTurn],
+      ['Failures', failures.filter(Boolean).join(', ')],
+    ]),
+    ...section(
+      'Tool errors',
+      columns(report.errors.map(({ turn, name, summary }) => [`turn ${turn}`, name ?? '?', short(summary)])),
+      omissions.errors,
+    ),
+    ...section(
+      'Failed commands',
+      report.processFailures.flatMap((failure) => {
+        const { turn, command, tellingLine: line } = failure
+        return [`turn ${turn}  ${statusOf(failure)}  ${short(command)}`, ...(line ? [`    ${short(line)}`] : [])]
+      }),
+      omissions.processFailures,
+    ),
+    ...section(
+      'Findings',
+      report.findings.map(({ code, message }) => `${code}: ${message}`),
+    ),
+    ...section('Warnings', report.warnings),
+  ]
+}

@@ -1,0 +1,180 @@
+import { createHash } from 'node:crypto'
+import { createWriteStream, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { mkdtemp, rename, rm, writeFile } from 'node:fs/promises'
+import { basename, join } from 'node:path'
+import { pipeline } from 'node:stream/promises'
+import { z } from 'zod'
+import { AppError, fail, messageOf, problem } from '#shared/errors.ts'
+import { ByteFile } from '../log/bytes/byte-file.ts'
+import { sniff } from '../log/bytes/sniff.ts'
+import { ExportZip } from '../log/bytes/zip.ts'
+import { parseJson } from '../log/events/json.ts'
+import { Log } from '../log/log.ts'
+import { privateFolder, statsOf } from '../places.ts'
+import type { Found, Sighting } from './discovery.ts'
+
+const IMPORT_FORMAT = 1
+const RECORD = z.object({
+  formatVersion: z.literal(IMPORT_FORMAT),
+  name: z.string(),
+  originalPath: z.string(),
+  importedAt: z.number(),
+  /** For an export, its logs' places in the ZIP, the exported session first. */
+  entries: z.array(z.int()).min(1).optional(),
+})
+type ImportRecord = z.infer<typeof RECORD>
+
+const DIGEST = /^[0-9a-f]{64}$/
+const UNFINISHED = 'unfinished-'
+const ABANDONED_MS = 60 * 60_000
+
+export function importOf(key: string): string | undefined {
+  return /^import:([0-9a-f]{64}):\d+$/.exec(key)?.[1]
+}
+
+/** Our copies of imported files: `imports/<sha256>/original`, with `import.json` beside it. */
+export class Imports {
+  readonly #folder: string
+
+  constructor(dataFolder: string) {
+    this.#folder = join(dataFolder, 'imports')
+  }
+
+  *discover(): Generator<Sighting> {
+    for (const digest of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
+      if (!DIGEST.test(digest)) continue
+      const stored = this.#stored(digest)
+      const record = RECORD.safeParse(stored).data
+      if (record) yield* this.#logs(digest, record).map((log) => ({ log }))
+      else if (isNewer(stored)) yield { problem: problem('newer-data', { name: join(this.#folder, digest) }) }
+      // The copy is what matters. Without its record it still opens, under a plain name.
+      else yield* this.#logs(digest, { name: digest.slice(0, 12), importedAt: 0 }).map((log) => ({ log }))
+    }
+  }
+
+  originalPath(digest: string): string | undefined {
+    return RECORD.safeParse(this.#stored(digest)).data?.originalPath
+  }
+
+  /** Keeps a copy of a log or an export. It appears whole or not at all, and a file that is no log leaves nothing. */
+  async add(
+    path: string,
+    signal: AbortSignal,
+    onProgress: (fraction: number) => void,
+  ): Promise<{ log: Found; known: boolean }> {
+    const name = basename(path)
+    await checkIsLog(path, signal)
+    const staging = await mkdtemp(join(privateFolder(this.#folder), UNFINISHED))
+    try {
+      const copy = join(staging, 'original')
+      const digest = await copyFile(path, copy, signal, onProgress)
+      const stored = this.#stored(digest)
+      if (isNewer(stored)) fail('newer-data', { name })
+      const known = RECORD.safeParse(stored).data
+      if (known && existsSync(join(this.#folder, digest, 'original')))
+        return { log: this.#logs(digest, known)[0]!, known: true }
+
+      const entries = await entriesOf(copy, name)
+      const record: ImportRecord = {
+        formatVersion: IMPORT_FORMAT,
+        name,
+        originalPath: path,
+        importedAt: Date.now(),
+        entries,
+      }
+      await writeFile(join(staging, 'import.json'), JSON.stringify(record, null, 2), { mode: 0o600, flush: true })
+      await this.remove(digest)
+      await rename(staging, join(this.#folder, digest))
+      return { log: this.#logs(digest, record)[0]!, known: false }
+    } catch (error) {
+      if (signal.aborted) fail('cancelled')
+      throw error instanceof AppError ? error : new AppError(problem('not-saved', { name, detail: messageOf(error) }))
+    } finally {
+      await rm(staging, { recursive: true, force: true })
+    }
+  }
+
+  remove(digest: string): Promise<void> {
+    return rm(join(this.#folder, digest), { recursive: true, force: true })
+  }
+
+  /** Clears away the copies that a crash cut short. A recent one may be another process's work in progress. */
+  async tidy(): Promise<void> {
+    for (const name of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
+      const path = join(this.#folder, name)
+      const isAbandoned = name.startsWith(UNFINISHED) && Date.now() - (statsOf(path)?.mtimeMs ?? 0) > ABANDONED_MS
+      if (isAbandoned) await rm(path, { recursive: true, force: true })
+    }
+  }
+
+  #stored(digest: string): unknown {
+    try {
+      return parseJson(readFileSync(join(this.#folder, digest, 'import.json'), 'utf8'))
+    } catch {
+      return undefined
+    }
+  }
+
+  #logs(digest: string, { name, entries, importedAt }: Pick<ImportRecord, 'name' | 'entries' | 'importedAt'>): Found[] {
+    const path = join(this.#folder, digest, 'original')
+    return (entries ?? [undefined]).map((entry) => {
+      const key = `import:${digest}:${entry ?? 0}`
+      return {
+        key,
+        source: { path, name, entry },
+        stamp: String(importedAt),
+        identity: key,
+        modifiedMs: importedAt,
+        importedAs: name,
+      }
+    })
+  }
+}
+
+function isNewer(stored: unknown): boolean {
+  return z.object({ formatVersion: z.int().gt(IMPORT_FORMAT) }).safeParse(stored).success
+}
+
+async function checkIsLog(path: string, signal: AbortSignal): Promise<void> {
+  const log = await Log.open({ path }, { signal })
+  try {
+    log.recognise()
+  } finally {
+    log.close()
+  }
+}
+
+async function entriesOf(path: string, name: string): Promise<number[] | undefined> {
+  const file = ByteFile.open(path, name)
+  try {
+    if (sniff(file, name) !== 'zip') return undefined
+  } finally {
+    file.close()
+  }
+  return ExportZip.use(path, name, (zip) => zip.logs().map(({ entry }) => entry))
+}
+
+/** Returns the SHA-256 of what was copied. */
+async function copyFile(
+  from: string,
+  to: string,
+  signal: AbortSignal,
+  onProgress: (fraction: number) => void,
+): Promise<string> {
+  const digest = createHash('sha256')
+  const file = ByteFile.open(from)
+  function* chunks(): Generator<Buffer> {
+    let copied = 0
+    for (const chunk of file.chunks()) {
+      digest.update(chunk)
+      onProgress((copied += chunk.length) / file.size)
+      yield chunk
+    }
+  }
+  try {
+    await pipeline(chunks(), createWriteStream(to, { mode: 0o600, flush: true }), { signal })
+  } finally {
+    file.close()
+  }
+  return digest.digest('hex')
+}

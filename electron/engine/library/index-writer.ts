@@ -1,0 +1,104 @@
+import type { SessionEntry } from '#shared/library.ts'
+import type { Row } from '#shared/rows.ts'
+import { causeOf } from '../log/failures/cause.ts'
+import type { Log } from '../log/log.ts'
+import { failureRows, occurrenceOf } from '../log/view/failures.ts'
+import { outputText, ownText, rowsChangedSince } from '../log/view/texts.ts'
+import type { IndexFile } from './index-file.ts'
+import { spaced, textId, titleId } from './words.ts'
+
+/** Far above what DSH keeps of a tool's output. One insert of more would hold up the thread. */
+const INDEXED_CHARS = 2_000_000
+
+/** Injected context and reasoning repeat from session to session, and would bury the hits that people look for. */
+function isSearched({ kind }: Row): boolean {
+  return kind === 'prompt' || kind === 'answer' || kind === 'call' || kind === 'error'
+}
+
+/** Writes one session into the index. Every step can be repeated, so a crash between two commits does no harm. */
+export class SessionWriter {
+  readonly id: number
+  readonly #index: IndexFile
+
+  constructor(index: IndexFile, key: string) {
+    this.#index = index
+    const upsert = 'INSERT INTO sessions (key) VALUES (?) ON CONFLICT DO UPDATE SET stamp = NULL RETURNING id'
+    this.id = index.get<{ id: number }>(upsert, key)!.id
+  }
+
+  /** Forgets what was read of the session. */
+  clear(): void {
+    const index = this.#index
+    const range = [textId(this.id, 0, 'own'), titleId(this.id)]
+    for (const { id } of index.all<{ id: number }>(
+      'DELETE FROM texts WHERE id BETWEEN ? AND ? RETURNING id',
+      ...range,
+    )) {
+      index.run('DELETE FROM words WHERE rowid = ?', BigInt(id))
+    }
+    index.run('DELETE FROM failures WHERE session = ?', this.id)
+    index.run('DELETE FROM snapshots WHERE session = ?', this.id)
+  }
+
+  remove(): void {
+    this.clear()
+    this.#index.run('DELETE FROM sessions WHERE id = ?', this.id)
+  }
+
+  /** Adds the texts that came from a position on, pausing after each row. */
+  *addTexts(log: Log, from: number): Generator<void> {
+    for (const row of rowsChangedSince(log, from).filter(isSearched)) {
+      const label = row.kind === 'call' ? row.tool : row.kind
+      const { id, position, seq, time } = row
+      if (row.kind !== 'call' || position >= from) {
+        this.#addText(textId(this.id, id, 'own'), label, ownText(log, row), { position, seq, time })
+      }
+      if (row.kind === 'call' && row.resultPosition !== undefined) {
+        const place = { position: row.resultPosition, seq: row.resultSeq!, time }
+        this.#addText(textId(this.id, id, 'output'), label, outputText(log, row), place)
+      }
+      yield
+    }
+  }
+
+  /** Stores what depends on the whole session. */
+  addWhole(log: Log, entry: SessionEntry): void {
+    const index = this.#index
+    this.#addText(titleId(this.id), 'title', entry.title ?? '', { ...log.session.titledAt, time: entry.lastAt })
+    index.run('DELETE FROM failures WHERE session = ?', this.id)
+    for (const row of failureRows(log.session, false)) {
+      const { tool, kind, cause } = causeOf(row)
+      const { rowId, turn, time = entry.lastAt, subject, tellingLine, detail, passedLater } = occurrenceOf(row)
+      const origin = [this.id, rowId, entry.project, Number(entry.importedAs !== undefined)]
+      const facts = [tool, kind, cause, turn, time, subject, tellingLine, detail, Number(passedLater)]
+      index.run('INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...origin, ...facts)
+    }
+    index.run('INSERT OR REPLACE INTO snapshots VALUES (?, ?)', this.id, log.snapshot())
+  }
+
+  /** Without a stamp, the session is looked at again next time. */
+  finish(entry: SessionEntry, stamp: string | undefined): void {
+    this.#index.run('UPDATE sessions SET stamp = ?, entry = ? WHERE id = ?', stamp, JSON.stringify(entry), this.id)
+  }
+
+  #addText(
+    id: number,
+    label: string,
+    text: string,
+    at: { position: number; seq: number; time: number | undefined },
+  ): void {
+    if (text === '') return
+    // SQLite's text functions stop at a NUL.
+    const body = text.slice(0, INDEXED_CHARS).replaceAll('\0', ' ')
+    this.#index.run(
+      'INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?, ?, ?)',
+      id,
+      at.position,
+      at.seq,
+      at.time,
+      label,
+      body,
+    )
+    this.#index.run('INSERT OR REPLACE INTO words (rowid, body) VALUES (?, ?)', BigInt(id), spaced(body))
+  }
+}

@@ -1,0 +1,94 @@
+import { basename, dirname } from 'node:path'
+import { toProblem } from '#shared/errors.ts'
+import type { SessionEntry } from '#shared/library.ts'
+import { hasSettled, Log } from '../log/log.ts'
+import { newSession, type Session } from '../log/model/session.ts'
+import { Pacer } from '../log/pacer.ts'
+import { factsOf } from '../log/view/facts.ts'
+import type { Catalog } from './catalog.ts'
+import type { Found } from './discovery.ts'
+import { isIndexError, type IndexFile } from './index-file.ts'
+import { SessionWriter } from './index-writer.ts'
+
+const COMMIT_MS = 500
+
+export function snapshotOf(index: IndexFile, id: number | undefined): Uint8Array | undefined {
+  return index.get<{ state: Uint8Array }>('SELECT state FROM snapshots WHERE session = ?', id)?.state
+}
+
+function entryOf({ key, source, importedAs, modifiedMs }: Found, session: Session): SessionEntry {
+  const facts = factsOf(session)
+  // Without a header, the folder's name is the best evidence of the id.
+  const id = facts.id ?? (importedAs === undefined ? basename(dirname(source.path)) : undefined)
+  return { ...facts, id, lastAt: facts.lastAt ?? modifiedMs, key, path: source.path, importedAs }
+}
+
+/** Brings sessions in the index up to date. It lives for one turn as the index's owner. */
+export class Indexer {
+  readonly #index: IndexFile
+  readonly #catalog: Catalog
+  readonly #signal: AbortSignal | undefined
+  readonly #onChange: () => void
+  readonly #pacer: Pacer
+  #committedAt = performance.now()
+
+  constructor(index: IndexFile, catalog: Catalog, signal: AbortSignal | undefined, onChange: () => void) {
+    this.#index = index
+    this.#catalog = catalog
+    this.#signal = signal
+    this.#onChange = onChange
+    this.#pacer = new Pacer(signal)
+  }
+
+  async remove(key: string): Promise<void> {
+    new SessionWriter(this.#index, key).remove()
+    this.#catalog.delete(key)
+    this.#onChange()
+    if (this.#pacer.isDue) await this.#pause()
+  }
+
+  /** Reads what is new in a log. One that cannot be read is stored with the reason, and left until it changes. */
+  async update(found: Found): Promise<void> {
+    const writer = new SessionWriter(this.#index, found.key)
+    const publish = (entry: SessionEntry, stamp?: string): void => {
+      writer.finish(entry, stamp)
+      this.#catalog.set({ id: writer.id, stamp, entry })
+      this.#onChange()
+    }
+    let log: Log | undefined
+    try {
+      log = await Log.open(found.source, { signal: this.#signal, snapshot: snapshotOf(this.#index, writer.id) })
+      const from = log.lineCount
+      if (from === 0) writer.clear()
+      const { session } = log
+      const settled = found.importedAs !== undefined || hasSettled(log.file.stats.mtimeMs)
+      // A long log is listed as soon as it has a name.
+      const onProgress = (): void => {
+        if (!this.#catalog.get(found.key)) publish(entryOf(found, session))
+      }
+      await log.read({ signal: this.#signal, settled, onProgress })
+      const entry = entryOf(found, session)
+      publish(entry)
+      for (const _ of writer.addTexts(log, from)) if (this.#pacer.isDue) await this.#pause()
+      writer.addWhole(log, entry)
+      // An unfinished end is judged once the file has been still for a while, even though it has not changed.
+      publish(entry, log.isUndecided && !settled ? undefined : found.stamp)
+    } catch (error) {
+      if (isIndexError(error) || this.#signal?.aborted) throw error
+      writer.clear()
+      const named = entryOf(found, log?.session.header ? { ...newSession(), header: log.session.header } : newSession())
+      publish({ ...named, findings: [], problem: toProblem(error) }, found.stamp)
+    } finally {
+      log?.close()
+    }
+    if (this.#pacer.isDue) await this.#pause()
+  }
+
+  async #pause(): Promise<void> {
+    if (performance.now() - this.#committedAt > COMMIT_MS) {
+      this.#index.checkpoint()
+      this.#committedAt = performance.now()
+    }
+    await this.#pacer.pause()
+  }
+}

@@ -1,0 +1,120 @@
+import type { AppEvent, LibraryApi, Served } from '#shared/api.ts'
+import { fail } from '#shared/errors.ts'
+import type { Page, SessionEntry } from '#shared/library.ts'
+import type { LogSource } from '../log/log.ts'
+import { isWithin, type Places } from '../places.ts'
+import { throttle } from '../threads/throttle.ts'
+import { failuresCsv } from './csv.ts'
+import { folderOf } from './discovery.ts'
+import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
+import { importOf } from './imports.ts'
+import { snapshotOf } from './indexer.ts'
+import { Library } from './library.ts'
+import { search } from './search.ts'
+import { listItems, tableRows } from './session-list.ts'
+import { Watcher } from './watcher.ts'
+
+/** How to get at a session. A live one is a folder, whose current log the reader finds for itself. */
+export type Location = { snapshot: Uint8Array | undefined } & (
+  | { folder: string }
+  | { source: LogSource; importedAs: string; originalPath: string | undefined }
+)
+
+export interface Relatives {
+  parent: SessionEntry | undefined
+  children: SessionEntry[]
+}
+
+/** What the other threads ask of the library. */
+export interface LibraryLinks {
+  locate(key: string): Location
+  relatives(key: string): Relatives
+  /** An open session has changed, whether or not its folder is watched. */
+  touch(key: string): void
+  setFolders(folders: string[]): void
+  close(): void
+}
+
+const EVENT_MS = 250
+const HITS_PER_SESSION = 5
+const FAILURE_GROUPS = 2000
+
+function page<T>(items: T[], start: number, count: number): Page<T> {
+  return { total: items.length, items: items.slice(start, start + count) }
+}
+
+export function serveLibrary(
+  places: Places,
+  folders: string[],
+  emit: (event: AppEvent) => void,
+): Served<LibraryApi & LibraryLinks> {
+  const onChange = throttle(EVENT_MS, () => emit({ kind: 'library-changed' }))
+  let lastStatus = ''
+  const onStatus = throttle(EVENT_MS, () => {
+    const now = JSON.stringify(status())
+    if (now !== lastStatus) emit({ kind: 'status-changed' })
+    lastStatus = now
+  })
+  const library = new Library({ places, folders, restFactor: 10, onChange, onStatus })
+  const { index, catalog } = library
+  const watcher = new Watcher(library)
+  const firstScan = watcher.sweep()
+  void library.imports.tidy()
+  let importing = new AbortController()
+
+  function status(): ReturnType<LibraryApi['status']> {
+    const { problems, ...rest } = library.status
+    return { ...rest, problems: watcher.problem ? [watcher.problem, ...problems] : problems }
+  }
+
+  return {
+    status,
+    list: (query, start, count) => page(listItems(catalog.family, query), start, count),
+    listIndexOf: (query) => listItems(catalog.family, query).findIndex(({ id }) => id === query.selected),
+    table: (query, start, count) => page(tableRows(catalog.entries(), query), start, count),
+    search: (text, limit) =>
+      library.withIndex(() => search(index, catalog, text, { limit, perSession: HITS_PER_SESSION })),
+    failures: (filter) => library.withIndex(() => failureTable(index, filter, FAILURE_GROUPS)),
+    failuresCsv: (filter) => library.withIndex(() => failuresCsv(failureGroups(index, filter))),
+    occurrences: (filter, cause) => library.withIndex(() => occurrencesOf(index, catalog, filter, cause)),
+
+    async importPaths(paths) {
+      const { signal } = importing
+      await firstScan
+      const result = await library.importPaths(paths, signal)
+      void watcher.update()
+      return result
+    },
+    cancelImport() {
+      importing.abort()
+      importing = new AbortController()
+    },
+    async removeImport(key) {
+      await library.removeImport(key)
+      void watcher.update()
+    },
+
+    async locate(key) {
+      const snapshot = library.withIndex(() => snapshotOf(index, catalog.get(key)?.id))
+      const folder = folderOf(key)
+      if (folder !== undefined)
+        return library.roots.some((root) => isWithin(folder, root)) ? { folder, snapshot } : fail('session-gone')
+      await firstScan
+      const { source, importedAs = '' } = library.found.get(key) ?? fail('session-gone')
+      return { source, importedAs, originalPath: library.imports.originalPath(importOf(key)!), snapshot }
+    },
+    relatives: (key) => ({ parent: catalog.family.parents.get(key), children: catalog.family.children.get(key) ?? [] }),
+    touch(key) {
+      const folder = folderOf(key)
+      if (folder !== undefined) watcher.touch(folder)
+    },
+    setFolders(changed) {
+      library.folders = changed
+      void watcher.sweep()
+    },
+    async close() {
+      await watcher.close()
+      index.close()
+    },
+  }
+}

@@ -1,0 +1,212 @@
+import { basename, dirname, join, resolve } from 'node:path'
+import { fail, problem, toProblem, type Problem } from '#shared/errors.ts'
+import type { ImportResult, LibraryStatus } from '#shared/library.ts'
+import { Pacer } from '../log/pacer.ts'
+import { isWithin, statsOf, type Places } from '../places.ts'
+import { Catalog } from './catalog.ts'
+import { discover, folderOf, liveKey, logIn, type Found, type Sighting } from './discovery.ts'
+import { filesOf } from './dropped.ts'
+import { importOf, Imports } from './imports.ts'
+import { IndexFile, isDamagedIndex } from './index-file.ts'
+import { Indexer } from './indexer.ts'
+
+export interface LibraryOptions {
+  places: Places
+  /** The folders that the user added. */
+  folders: string[]
+  /** A session that is being written is indexed again no sooner than this many times what it last cost. */
+  restFactor?: number
+  onChange?: () => void
+  onStatus?: () => void
+}
+
+/** Every session that there is: what is on disk, what the index says of it, and the work of keeping the two alike. */
+export class Library {
+  readonly index: IndexFile
+  readonly catalog = new Catalog()
+  readonly imports: Imports
+  /** The logs on disk, as of the last scan. */
+  readonly found = new Map<string, Found>()
+  /** The folders in which a new session could appear. */
+  readonly branches = new Set<string>()
+  folders: string[]
+  readonly #options: LibraryOptions
+  /** The logs that differ from the index, the newest last. */
+  #queue: Found[] = []
+  readonly #restUntil = new Map<string, number>()
+  #problems: Problem[] = []
+  #scanned = false
+  #foreignVersion: number | undefined
+  #importing: LibraryStatus['importing']
+
+  constructor(options: LibraryOptions) {
+    this.#options = options
+    this.folders = options.folders
+    this.index = new IndexFile(options.places.data)
+    this.imports = new Imports(options.places.data)
+    this.withIndex(() => this.#catchUp())
+  }
+
+  get roots(): string[] {
+    return [join(this.#options.places.home, 'sessions'), ...this.folders]
+  }
+
+  get status(): LibraryStatus {
+    const waiting = this.#scanned ? this.#queue.length : undefined
+    const { home } = this.#options.places
+    return { home, sessions: this.catalog.size, waiting, problems: this.#problems, importing: this.#importing }
+  }
+
+  /** Runs a query. If the index proves damaged it is emptied, to be filled again by the next update. */
+  withIndex<T>(query: () => T): T {
+    try {
+      return query()
+    } catch (error) {
+      if (!isDamagedIndex(error)) throw error
+      this.startOver()
+      return query()
+    }
+  }
+
+  /** Throws the index away. */
+  startOver(): void {
+    this.index.rebuild()
+    this.#restUntil.clear()
+    this.#foreignVersion = undefined
+    this.#catchUp()
+  }
+
+  /** Looks for logs everywhere, or only under some folders. */
+  async scan(under?: string[], signal?: AbortSignal): Promise<void> {
+    const pacer = new Pacer(signal)
+    const covers = (path: string | undefined): boolean => !under || under.some((folder) => isWithin(path ?? '', folder))
+    const gone = new Set(this.found.keys().filter((key) => covers(folderOf(key))))
+    const others = under ? this.found.values().filter(({ key }) => !gone.has(key)) : []
+    const identities = new Set(Array.from(others, ({ identity }) => identity))
+    const problems: Problem[] = []
+    for (const folder of this.branches) if (covers(folder)) this.branches.delete(folder)
+
+    for (const sighting of this.#sightings(under)) {
+      if ('problem' in sighting) problems.push(sighting.problem)
+      else if ('folder' in sighting) this.branches.add(sighting.folder)
+      else if (!identities.has(sighting.log.identity)) {
+        identities.add(sighting.log.identity)
+        this.found.set(sighting.log.key, sighting.log)
+        gone.delete(sighting.log.key)
+      }
+      if (pacer.isDue) await pacer.pause()
+    }
+    for (const key of gone) this.found.delete(key)
+    if (!under) this.#problems = problems
+    this.#scanned ||= !under
+    this.#plan()
+  }
+
+  /** Brings the index in line with the last scan, newest first. */
+  async update(signal?: AbortSignal): Promise<void> {
+    const work = async (): Promise<void> => {
+      this.#catchUp()
+      const indexer = new Indexer(this.index, this.catalog, signal, () => this.#options.onChange?.())
+      for (const key of this.#vanished()) await indexer.remove(key)
+      for (let log = this.#queue.pop(); log; log = this.#queue.pop()) {
+        const startedAt = performance.now()
+        if (startedAt < (this.#restUntil.get(log.key) ?? 0) || !this.found.has(log.key) || !this.#isStale(log)) continue
+        await indexer.update(log)
+        this.#restUntil.set(log.key, startedAt + (performance.now() - startedAt) * (this.#options.restFactor ?? 0))
+      }
+    }
+    try {
+      this.#catchUp()
+      this.#plan()
+      if (this.#queue.length > 0 || this.#vanished().length > 0) await this.index.asOwner(signal, work)
+    } catch (error) {
+      // What was rolled back is still in the catalog.
+      this.#foreignVersion = undefined
+      if (!isDamagedIndex(error)) throw error
+      this.startOver()
+      await this.index.asOwner(signal, work)
+    } finally {
+      this.#options.onStatus?.()
+    }
+  }
+
+  /** Whether the index lacks something that the last scan saw. */
+  get isBehind(): boolean {
+    return this.found.values().some((log) => this.#isStale(log))
+  }
+
+  /** Copies files and folders into the library. A log that is already in a watched folder opens where it is. */
+  async importPaths(paths: string[], signal: AbortSignal): Promise<ImportResult> {
+    const result: ImportResult = { opened: [], refused: [] }
+    const attempt = async <T>(work: () => Promise<T>): Promise<T | undefined> => {
+      try {
+        return signal.aborted ? undefined : await work()
+      } catch (error) {
+        if (!signal.aborted) result.refused.push(toProblem(error))
+        return undefined
+      }
+    }
+    for (const path of paths) {
+      for (const file of (await attempt(() => filesOf(resolve(path), signal))) ?? []) {
+        const opened = await attempt(() => this.#importFile(file, signal))
+        if (opened) result.opened.push(opened)
+      }
+    }
+    this.#importing = undefined
+    for (const sighting of this.imports.discover())
+      if ('log' in sighting) this.found.set(sighting.log.key, sighting.log)
+    this.#plan()
+    return result
+  }
+
+  async removeImport(key: string): Promise<void> {
+    const digest = importOf(key) ?? fail('session-gone')
+    await this.imports.remove(digest)
+    for (const other of this.found.keys()) if (importOf(other) === digest) this.found.delete(other)
+  }
+
+  async #importFile(path: string, signal: AbortSignal): Promise<ImportResult['opened'][number]> {
+    const inPlace = logIn(dirname(path))
+    const isWatched = this.found.has(liveKey(dirname(path))) || isWithin(path, this.roots[0]!)
+    if (isWatched && inPlace?.source.path === path) return { key: inPlace.key, name: path, known: false }
+    const name = basename(path)
+    const { log, known } = await this.imports.add(path, signal, (fraction) => {
+      this.#importing = { name, fraction }
+      this.#options.onStatus?.()
+    })
+    return { key: log.key, name, known }
+  }
+
+  *#sightings(under: string[] | undefined): Generator<Sighting> {
+    for (const folder of under ?? this.roots) yield* discover(folder)
+    if (under) return
+    yield* this.imports.discover()
+    for (const name of this.folders) if (!statsOf(name)) yield { problem: problem('missing-file', { name }) }
+  }
+
+  #isStale({ key, stamp }: Found): boolean {
+    return this.catalog.get(key)?.stamp !== stamp
+  }
+
+  #plan(): void {
+    this.#queue = [...this.found.values()]
+      .filter((log) => this.#isStale(log))
+      .toSorted((a, b) => a.modifiedMs - b.modifiedMs)
+    this.#options.onStatus?.()
+  }
+
+  #vanished(): string[] {
+    const keys = this.#scanned ? this.catalog.entries().map(({ key }) => key) : []
+    return keys.filter((key) => !this.found.has(key))
+  }
+
+  /** Takes in what another process has written to the index. */
+  #catchUp(): void {
+    const version = this.index.foreignVersion
+    if (version === this.#foreignVersion) return
+    this.catalog.load(this.index)
+    this.#foreignVersion = version
+    this.#plan()
+    this.#options.onChange?.()
+  }
+}

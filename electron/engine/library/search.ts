@@ -1,0 +1,108 @@
+import type { SearchHit, SearchResult, SessionEntry } from '#shared/library.ts'
+import { literalPattern, searchTerms, withoutControls } from '#shared/text.ts'
+import { newestFirst, type Catalog } from './catalog.ts'
+import type { IndexFile } from './index-file.ts'
+import { placeOf, spaced } from './words.ts'
+
+interface StoredText {
+  position: number
+  seq: number
+  time: number | null
+  label: string
+  body: string
+}
+
+export interface SearchOptions {
+  limit: number
+  /** Keeps one talkative session from filling the results. */
+  perSession?: number
+}
+
+const BEFORE_CHARS = 40
+const SNIPPET_CHARS = 160
+const HAS_WORD = /[\p{L}\p{N}]/u
+
+/**
+ * The texts that hold every term, newest session first. The index narrows by words, and each candidate is then
+ * checked for the terms as typed, so punctuation counts and nothing in a query is an operator.
+ */
+export function search(
+  index: IndexFile,
+  catalog: Catalog,
+  query: string,
+  { limit, perSession = Infinity }: SearchOptions,
+): SearchResult {
+  const terms = searchTerms(query)
+  if (terms.length === 0) return { hits: [], more: false }
+  const patterns = terms.map((term) => literalPattern([term]))
+  const phrase = literalPattern([terms.join(' ')])
+  const hits: SearchHit[] = []
+  const inheritedSeen = new Set<string>()
+
+  for (const { entry, ids } of candidates(index, catalog, terms)) {
+    const parent = catalog.family.parents.get(entry.key)
+    const rowsSeen = new Set<number | undefined>()
+    for (const id of ids) {
+      const { rowId } = placeOf(id)
+      const isInherited = rowId === undefined ? entry.title === parent?.title : rowId < entry.ownFrom
+      if (rowsSeen.has(rowId) || (isInherited && parent && !parent.problem)) continue
+      const text = index.get<StoredText>('SELECT position, seq, time, label, body FROM texts WHERE id = ?', id)
+      if (!text || !patterns.every((pattern) => pattern.test(text.body))) continue
+      // Forks of a parent that is gone each hold a copy of its text.
+      const copy = `${entry.parentId} ${text.time} ${text.body}`
+      if (isInherited && inheritedSeen.has(copy)) continue
+      if (isInherited) inheritedSeen.add(copy)
+      if (hits.length === limit) return { hits, more: true }
+      hits.push(hitOf(entry, rowId, text, (phrase.exec(text.body) ?? patterns[0]!.exec(text.body))!.index))
+      if (rowsSeen.add(rowId).size >= perSession) break
+    }
+  }
+  return { hits, more: false }
+}
+
+function candidates(index: IndexFile, catalog: Catalog, terms: string[]): { entry: SessionEntry; ids: number[] }[] {
+  const phrases = terms.filter((term) => HAS_WORD.test(term)).map((term) => `"${spaced(term).replaceAll('"', '""')}"*`)
+  const { ids } =
+    phrases.length > 0
+      ? index.get<{ ids: string }>(
+          'SELECT json_group_array(rowid) AS ids FROM words WHERE words MATCH ?',
+          phrases.join(' '),
+        )!
+      : index.get<{ ids: string }>('SELECT json_group_array(id) AS ids FROM texts WHERE instr(body, ?)', terms[0])!
+  const bySession = Map.groupBy(JSON.parse(ids) as number[], (id) => placeOf(id).session)
+  return [...bySession]
+    .flatMap(([session, found]) => {
+      const entry = catalog.withId(session)
+      // A title is stored last, and is the best of a session's hits.
+      if (placeOf(found.at(-1)!).rowId === undefined) found.unshift(found.pop()!)
+      return entry ? { entry, ids: found } : []
+    })
+    .toSorted((a, b) => newestFirst(a.entry, b.entry))
+}
+
+function hitOf(
+  entry: SessionEntry,
+  rowId: number | undefined,
+  { position, seq, time, label, body }: StoredText,
+  at: number,
+): SearchHit {
+  const start = Math.max(0, at - BEFORE_CHARS)
+  const excerpt = withoutControls(body.slice(start, start + SNIPPET_CHARS).replace(/\p{Surrogate}/gu, ''))
+    .replace(/\s+/g, ' ')
+    .trim()
+  const snippet = `${start > 0 ? '…' : ''}${excerpt}${start + SNIPPET_CHARS < body.length ? '…' : ''}`
+  const { key, id, path, title, importedAs } = entry
+  return {
+    key,
+    sessionId: id,
+    path,
+    title,
+    imported: importedAs !== undefined,
+    rowId,
+    position,
+    seq,
+    time: time ?? undefined,
+    label,
+    snippet,
+  }
+}

@@ -1,0 +1,116 @@
+import { watch, type FSWatcher } from 'node:fs'
+import { join } from 'node:path'
+import { toProblem, type Problem } from '#shared/errors.ts'
+import { folderOf } from './discovery.ts'
+import type { Library } from './library.ts'
+
+/** Systems allow few watches, so only the newest sessions get one. A sweep notices everything else. */
+const WATCHED_SESSIONS = 200
+const WATCHED_BRANCHES = 1000
+const GATHER_MS = 200
+const RECHECK_MS = 1000
+/** Sweeps are spaced to take a small share of one core. */
+const SWEEP = { minMs: 5000, maxMs: 120_000, restFactor: 400 }
+
+/** Keeps a library current in the background. */
+export class Watcher {
+  /** Why the last update failed, such as a full disk. */
+  problem: Problem | undefined
+  readonly #library: Library
+  readonly #watches = new Map<string, FSWatcher>()
+  readonly #changed = new Set<string>()
+  readonly #stop = new AbortController()
+  #gathering: NodeJS.Timeout | undefined
+  #nextSweep: NodeJS.Timeout | undefined
+  #recheck: NodeJS.Timeout | undefined
+  #updating: Promise<void> | undefined
+  #again = false
+
+  constructor(library: Library) {
+    this.#library = library
+  }
+
+  async sweep(): Promise<void> {
+    const startedAt = performance.now()
+    await this.#library.scan()
+    if (this.#stop.signal.aborted) return
+    const restMs = Math.min(SWEEP.maxMs, Math.max(SWEEP.minMs, (performance.now() - startedAt) * SWEEP.restFactor))
+    clearTimeout(this.#nextSweep)
+    this.#nextSweep = setTimeout(() => void this.sweep(), restMs)
+    this.#renewWatches()
+    void this.update()
+  }
+
+  /** Notes that something in a folder has changed. */
+  touch(folder: string): void {
+    this.#changed.add(folder)
+    this.#gathering ??= setTimeout(() => void this.#rescan(), GATHER_MS)
+  }
+
+  /** Resolves once an update that started after this call has ended. */
+  update(): Promise<void> {
+    this.#again = true
+    return (this.#updating ??= this.#run())
+  }
+
+  async close(): Promise<void> {
+    this.#stop.abort()
+    for (const timer of [this.#gathering, this.#nextSweep, this.#recheck]) clearTimeout(timer)
+    for (const watcher of this.#watches.values()) watcher.close()
+    await this.#updating
+  }
+
+  async #rescan(): Promise<void> {
+    const folders = [...this.#changed]
+    this.#changed.clear()
+    await this.#library.scan(folders)
+    this.#gathering = undefined
+    if (this.#stop.signal.aborted) return
+    for (const folder of this.#changed) this.touch(folder)
+    this.#renewWatches()
+    void this.update()
+  }
+
+  async #run(): Promise<void> {
+    const { signal } = this.#stop
+    do {
+      this.#again = false
+      this.problem = await this.#library.update(signal).then(() => undefined, toProblem)
+    } while (this.#again && !signal.aborted)
+    this.#updating = undefined
+    clearTimeout(this.#recheck)
+    if (this.#library.isBehind && !this.problem && !signal.aborted)
+      this.#recheck = setTimeout(() => void this.update(), RECHECK_MS)
+  }
+
+  #renewWatches(): void {
+    const { found, branches } = this.#library
+    const newest = [...found.values()].toSorted((a, b) => b.modifiedMs - a.modifiedMs).slice(0, WATCHED_SESSIONS)
+    const wanted = new Set([
+      ...branches.values().take(WATCHED_BRANCHES),
+      ...newest.flatMap(({ key }) => folderOf(key) ?? []),
+    ])
+    for (const folder of this.#watches.keys()) if (!wanted.has(folder)) this.#unwatch(folder)
+    for (const folder of wanted) if (!this.#watches.has(folder)) this.#watch(folder)
+  }
+
+  #watch(folder: string): void {
+    try {
+      // In a project's folder only the session that is named needs a look, not its thousand neighbours.
+      const watcher = watch(folder, (_event, name) =>
+        this.touch(name && !name.startsWith('session.') ? join(folder, name) : folder),
+      )
+      this.#watches.set(
+        folder,
+        watcher.on('error', () => this.#unwatch(folder)),
+      )
+    } catch {
+      // The folder is gone, or the system has no watches left. The sweep covers both.
+    }
+  }
+
+  #unwatch(folder: string): void {
+    this.#watches.get(folder)?.close()
+    this.#watches.delete(folder)
+  }
+}

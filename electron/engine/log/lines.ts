@@ -1,0 +1,60 @@
+import { isUtf8 } from 'node:buffer'
+import { checkLimit } from '#shared/errors.ts'
+
+/** Where the lines of a text are, and the part of the last one that has come so far. */
+export interface Lines {
+  /** Where each whole line starts, and then where the next one will. A line's index is its *position*. */
+  offsets: number[]
+  carry: Buffer[]
+  /** All the text so far, the carry included. */
+  textBytes: number
+}
+
+/** `isText` is false if the line had bytes that are not UTF-8. */
+export type LineHandler = (line: string, position: number, isText: boolean) => void
+
+const LINE_FEED = 10
+
+export function newLines(): Lines {
+  return { offsets: [0], carry: [], textBytes: 0 }
+}
+
+export function lineCount(lines: Lines): number {
+  return lines.offsets.length - 1
+}
+
+/** Takes the next piece of the text, which the caller may then reuse. */
+export function addText(lines: Lines, text: Buffer, handle: LineHandler): void {
+  const base = lines.textBytes
+  checkLimit('decodedBytes', (lines.textBytes += text.length))
+  let start = 0
+  for (let end = text.indexOf(LINE_FEED); end >= 0; end = text.indexOf(LINE_FEED, start)) {
+    checkLimit('lineBytes', base + end - lines.offsets.at(-1)!)
+    if (lines.carry.length === 0) emit(lines, text, start, end, base + end + 1, handle)
+    else {
+      const whole = Buffer.concat([...lines.carry.splice(0), text.subarray(0, end)])
+      emit(lines, whole, 0, whole.length, base + end + 1, handle)
+    }
+    start = end + 1
+    if (start === text.length) return
+  }
+  checkLimit('lineBytes', lines.textBytes - lines.offsets.at(-1)!)
+  lines.carry.push(Buffer.from(text.subarray(start)))
+}
+
+/** Takes a last line that has no line feed. */
+export function endText(lines: Lines, handle: LineHandler): void {
+  const rest = Buffer.concat(lines.carry.splice(0))
+  emit(lines, rest, 0, rest.length, lines.textBytes, handle)
+}
+
+function emit(lines: Lines, bytes: Buffer, start: number, end: number, next: number, handle: LineHandler): void {
+  const position = lines.offsets.push(next) - 2
+  const line = decodeLine(bytes, start, end)
+  handle(line, position, !line.includes('\uFFFD') || isUtf8(bytes.subarray(start, end)))
+}
+
+export function decodeLine(bytes: Buffer, start = 0, end = bytes.length): string {
+  // Trimming also takes off a byte order mark and a carriage return.
+  return bytes.toString('utf8', start, end).trim()
+}

@@ -1,0 +1,187 @@
+import { hash } from 'node:crypto'
+import { statSync } from 'node:fs'
+import { basename } from 'node:path'
+import { deserialize, serialize } from 'node:v8'
+import { checkLimit, fail } from '#shared/errors.ts'
+import { ByteFile } from './bytes/byte-file.ts'
+import { sniff } from './bytes/sniff.ts'
+import { ExportZip } from './bytes/zip.ts'
+import { ZstdText } from './bytes/zstd-text.ts'
+import { loadZstd } from './bytes/zstd.ts'
+import type { Body } from './events/event.ts'
+import { parseJson } from './events/json.ts'
+import { normalise } from './events/normalise.ts'
+import { decodeLine, lineCount } from './lines.ts'
+import type { Session } from './model/session.ts'
+import { Pacer } from './pacer.ts'
+import { newReading, readOn, type Reading } from './reader.ts'
+
+/** Where a log is. */
+export interface LogSource {
+  path: string
+  /** The name to judge it by and to call it in errors, where that is not the path's. */
+  name?: string
+  /** Which log of an export. Without it, the exported session. */
+  entry?: number
+}
+
+/** Enough of a file to tell later whether it has only been appended to. */
+interface Mark {
+  inode: number
+  size: number
+  modifiedMs: number
+  digest: string
+}
+
+export interface ReadOptions {
+  signal?: AbortSignal
+  /** Whether nobody is writing the file. */
+  settled: boolean
+  /** Called between slices of the work. */
+  onProgress?: () => void
+}
+
+/** DSH writes a frame in one go, so a file that has been still this long is not in the middle of one. */
+export const SETTLE_MS = 5000
+const DIGEST_BYTES = 256
+
+export function hasSettled(modifiedMs: number): boolean {
+  return Math.abs(Date.now() - modifiedMs) >= SETTLE_MS
+}
+
+/** An open log: its session so far, and the way back to any of its lines. */
+export class Log {
+  readonly file: ByteFile
+  readonly reading: Reading
+  readonly #text: ZstdText
+  #mark: Mark | undefined
+  #paused: Generator<void> | undefined
+
+  private constructor(file: ByteFile, reading: Reading, mark?: Mark) {
+    this.file = file
+    this.reading = reading
+    this.#mark = mark
+    this.#text = new ZstdText(file)
+  }
+
+  /** Opens a log without reading it. A `snapshot` of the same file saves reading again what it covers. */
+  static async open(source: LogSource, options: { signal?: AbortSignal; snapshot?: Uint8Array } = {}): Promise<Log> {
+    await loadZstd()
+    const { file, name, isEntry } = await openFile(source, options.signal)
+    try {
+      const saved = options.snapshot && restore(options.snapshot)
+      // An entry is unpacked anew each time, so its mark says nothing. Exports are only read from our own copies.
+      if (saved?.reading.name === name && (isEntry || onlyGrew(file, saved.reading, saved.mark))) {
+        return new Log(file, saved.reading, saved.mark)
+      }
+      const encoding = sniff(file, name)
+      return new Log(file, newReading(name, encoding === 'zip' ? fail('other-zip', { name }) : encoding))
+    } catch (error) {
+      file.close()
+      throw error
+    }
+  }
+
+  get session(): Session {
+    return this.reading.session
+  }
+
+  get lineCount(): number {
+    return lineCount(this.reading.lines)
+  }
+
+  /** Whether reading it as settled could say more: it ends in something unfinished, or nothing has shown it to be a log. */
+  get isUndecided(): boolean {
+    const { byteOffset, lines, recognised, sealed } = this.reading
+    return !sealed && (byteOffset < this.file.size || lines.carry.length > 0 || !recognised)
+  }
+
+  /** Reads to the end of the file in short slices. After a cancellation, the next call goes on where this stopped. */
+  async read({ signal, settled, onProgress }: ReadOptions): Promise<void> {
+    const steps = (this.#paused ??= readOn(this.reading, this.file, settled))
+    const pacer = new Pacer(signal)
+    while (!steps.next().done) {
+      if (!pacer.isDue) continue
+      onProgress?.()
+      await pacer.pause()
+    }
+    this.#paused = undefined
+    this.#mark = markOf(this.file, this.reading)
+  }
+
+  /** Reads just enough to refuse a file that is not a log. */
+  recognise(): void {
+    const steps = (this.#paused ??= readOn(this.reading, this.file, true))
+    while (!this.reading.recognised && !steps.next().done);
+  }
+
+  /** Takes in the file's new length. False means that it changed in another way, and must be opened again. */
+  refresh(path: string): boolean {
+    if (this.#paused || !this.#mark) return true
+    this.file.refresh()
+    // A file that was renamed over this one leaves ours open and unchanged.
+    const isReplaced = statSync(path, { throwIfNoEntry: false })?.ino !== this.file.stats.ino
+    return !isReplaced && onlyGrew(this.file, this.reading, this.#mark)
+  }
+
+  snapshot(): Buffer {
+    return serialize({ reading: this.reading, mark: this.#mark })
+  }
+
+  line(position: number): string {
+    const { lines, encoding, seekPoints } = this.reading
+    const start = lines.offsets[position]
+    const end = lines.offsets[position + 1]
+    if (start === undefined || end === undefined) return ''
+    if (encoding === 'jsonl') return decodeLine(this.file.read(start, end - start))
+    return decodeLine(this.#text.read(seekPoints, lines.textBytes, start, end))
+  }
+
+  body(position: number | undefined): Body | undefined {
+    return position === undefined ? undefined : normalise(parseJson(this.line(position)))?.body
+  }
+
+  close(): void {
+    this.#paused?.return(undefined)
+    this.#text.close()
+    this.file.close()
+  }
+}
+
+async function openFile({ path, name = basename(path), entry }: LogSource, signal: AbortSignal | undefined) {
+  const file = ByteFile.open(path, name)
+  let keep = false
+  try {
+    checkLimit('decodedBytes', file.size)
+    keep = sniff(file, name) !== 'zip'
+    if (keep) return { file, name, isEntry: false }
+  } finally {
+    if (!keep) file.close()
+  }
+  return ExportZip.use(path, name, async (zip) => {
+    const logs = zip.logs()
+    const log = entry === undefined ? logs[0] : (logs.find((other) => other.entry === entry) ?? fail('session-gone'))
+    return { file: await zip.unpack(log.entry, signal), name: log.name, isEntry: true }
+  })
+}
+
+function markOf(file: ByteFile, { byteOffset }: Reading): Mark {
+  const length = Math.min(DIGEST_BYTES, byteOffset)
+  const ends = Buffer.concat([file.read(0, length), file.read(byteOffset - length, length)])
+  return { inode: file.stats.ino, size: file.size, modifiedMs: file.stats.mtimeMs, digest: hash('sha1', ends) }
+}
+
+function onlyGrew(file: ByteFile, reading: Reading, before: Mark): boolean {
+  const now = markOf(file, reading)
+  if (now.inode !== before.inode || now.digest !== before.digest) return false
+  return now.size === before.size ? now.modifiedMs === before.modifiedMs : now.size > before.size && !reading.sealed
+}
+
+/** A snapshot only saves time. One that is damaged, or from a newer V8, means reading the file again. */
+function restore(snapshot: Uint8Array): { reading: Reading; mark: Mark } | undefined {
+  try {
+    return deserialize(snapshot) as { reading: Reading; mark: Mark }
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,200 @@
+import { isFailure } from '#shared/outcomes.ts'
+import type { CallRow } from '#shared/rows.ts'
+import { head } from '#shared/text.ts'
+import { textOf, type Answer, type Call, type CallKey, type Result } from '../events/event.ts'
+import { prettyJson, string } from '../events/json.ts'
+import { ABORTED_CODE, classify, type Asked } from '../failures/classify.ts'
+import { tellingLine } from '../failures/telling-line.ts'
+import { isShell, parseArguments, startsSubagent, subjectOf, waitsForUser } from '../tools.ts'
+import { attemptKey, awaitPass, markPassed } from './passes.ts'
+import { addRow, detached, elapsedMs, previewOf, setOutcome, type Place, type Session } from './session.ts'
+import { openTurn } from './turns.ts'
+
+interface Pending extends Asked {
+  rowId: number
+  attemptKey: string
+}
+
+export interface Calls {
+  /** The first row for each turn, step and id. */
+  known: Map<string, number>
+  /** Calls without a result, oldest first. */
+  pending: Map<string, Pending[]>
+  /** Those of them that belong to the current turn, by row. */
+  running: Map<number, Pending>
+  /** The current turn's `run_code` calls, by id. */
+  programs: Map<string, number>
+  /** The calls that the latest answer asked for. One that recovery closes as not started has no other record. */
+  requested: { callId: string; tool: string; arguments: string }[]
+  /** The current turn's calls that were aborted, by whom is not known yet. */
+  aborted: number[]
+  /** Failures whose attempt has not passed since. */
+  unpassed: Map<string, number[]>
+  /** Rows by the id of their approval. */
+  approvals: Map<string, number>
+  /** Running calls that wait for the user. */
+  waitingForUser: Set<number>
+  duplicates: number
+}
+
+export function newCalls(): Calls {
+  return {
+    known: new Map(),
+    pending: new Map(),
+    running: new Map(),
+    programs: new Map(),
+    requested: [],
+    aborted: [],
+    unpassed: new Map(),
+    approvals: new Map(),
+    waitingForUser: new Set(),
+    duplicates: 0,
+  }
+}
+
+const COMMAND_CHARS = 4096
+const ARGUMENT_CHARS = 64 * 1024
+
+/** Ids alone need not be unique. Calls inside `run_code` name no turn or step, so they take the current turn. */
+function keyOf({ turns }: Session, { turn, step, callId, rootCallId }: CallKey): string {
+  return rootCallId === undefined ? `${turn} ${step} ${callId}` : `${turns.number} nested ${callId}`
+}
+
+function callRow({ rows }: Session, rowId: number | undefined): CallRow | undefined {
+  return rowId === undefined ? undefined : (rows[rowId] as CallRow)
+}
+
+export function noteRequested({ calls }: Session, answer: Answer): void {
+  calls.requested = answer.blocks.flatMap((block) =>
+    block.type === 'tool-call'
+      ? { callId: block.callId, tool: block.tool, arguments: head(block.arguments, ARGUMENT_CHARS) }
+      : [],
+  )
+}
+
+export function addCall(session: Session, at: Place, call: Call): void {
+  const { calls } = session
+  const { tool, callId, step } = call
+  const args = parseArguments(call.arguments)
+  const subject = previewOf(args ? subjectOf(tool, args) : (string(call.arguments) ?? ''))
+  const origin = call.rootCallId === undefined ? 'model' : 'nested'
+  const row = addRow<CallRow>(session, at, { kind: 'call', tool, subject, callId, step, origin, outcome: 'no-result' })
+  row.turn = call.turn ?? row.turn
+  setOutcome(session, row, 'no-result')
+  if (!args) row.invalidArguments = true
+  if (origin === 'model') countCall(session)
+  if (tool === 'run_code') calls.programs.set(callId, row.id)
+  if (waitsForUser(tool)) calls.waitingForUser.add(row.id)
+
+  const key = keyOf(session, call)
+  const twin = callRow(session, calls.known.get(key))
+  if (!twin) calls.known.set(key, row.id)
+  else if (origin === 'model') {
+    twin.ambiguous = row.ambiguous = true
+    calls.duplicates++
+  }
+
+  const command = isShell(tool) ? string(args?.command) : undefined
+  const what =
+    command === undefined
+      ? (string(call.arguments) ?? prettyJson(args))
+      : `${string(args?.workdir) ?? ''} ${command.trim()}`
+  const pending: Pending = {
+    rowId: row.id,
+    attemptKey: attemptKey(tool, what ?? ''),
+    command: command && head(command, COMMAND_CHARS),
+    background: args?.run_in_background === true,
+  }
+  calls.running.set(row.id, pending)
+  const queue = calls.pending.get(key)
+  if (queue) queue.push(pending)
+  else calls.pending.set(key, [pending])
+}
+
+function countCall(session: Session): void {
+  session.totals.calls++
+  const turn = openTurn(session)
+  if (turn) turn.calls++
+}
+
+/** Returns the row that shows the result. */
+export function addResult(session: Session, at: Place, result: Result): CallRow {
+  const { calls } = session
+  const key = keyOf(session, result)
+  const queue = calls.pending.get(key)
+  const pending = queue?.shift()
+  if (queue?.length === 0) calls.pending.delete(key)
+  const row = callRow(session, pending?.rowId) ?? addUnpaired(session, at, result, key)
+  calls.running.delete(row.id)
+  calls.waitingForUser.delete(row.id)
+
+  const asked = pending ?? { command: isShell(row.tool) ? row.subject : undefined }
+  const { outcome, detail } = classify(result, asked, row.approval?.decision)
+  setOutcome(session, row, outcome)
+  row.resultPosition = at.position
+  row.resultSeq = at.seq
+  // Recovery writes its results with a made-up time.
+  if (pending && outcome !== 'unknown' && outcome !== 'not-started') row.durationMs = elapsedMs(row.time, at.time)
+  if (outcome === 'ok' && pending) markPassed(session, pending.attemptKey, row.id)
+  if (startsSubagent(row.tool)) linkChild(row, /^started subagent (\S+)/.exec(textOf(result.blocks))?.[1])
+  if (outcome === 'ok' || outcome === 'background') return row
+
+  const line = tellingLine(textOf(result.blocks))
+  row.tellingLine = line && previewOf(line)
+  row.detail = detail && detached(detail)
+  if (result.isError) row.isError = true
+  if (outcome === 'cancelled' && ABORTED_CODE.test(detail ?? '')) calls.aborted.push(row.id)
+  if (!isFailure(outcome)) return row
+  if (pending) awaitPass(session, pending.attemptKey, row.id)
+  const program = callRow(session, calls.programs.get(result.rootCallId ?? ''))
+  if (program) program.nestedFailures = (program.nestedFailures ?? 0) + 1
+  return row
+}
+
+/** A row for a result whose call is missing, never started, or already answered. */
+function addUnpaired(session: Session, at: Place, result: Result, key: string): CallRow {
+  const { calls } = session
+  const { callId, step } = result
+  const first = callRow(session, calls.known.get(key))
+  const asked = calls.requested.find((request) => request.callId === callId)
+  const args = parseArguments(asked?.arguments)
+  const tool = first?.tool ?? result.tool ?? asked?.tool ?? ''
+  const subject = first?.subject ?? previewOf(args ? subjectOf(tool, args) : '')
+  const origin = result.rootCallId !== undefined ? 'nested' : first ? 'repeat' : 'result-only'
+  const row = addRow<CallRow>(session, at, { kind: 'call', tool, subject, callId, step, origin, outcome: 'no-result' })
+  row.turn = result.turn ?? row.turn
+  if (!first) calls.known.set(key, row.id)
+  else if (origin === 'repeat') {
+    first.ambiguous = row.ambiguous = true
+    row.firstRowId = first.id
+  }
+  return row
+}
+
+/** A pruned copy repeats an earlier result, exit marker included, so it only marks that one. */
+export function markPruned(session: Session, result: Result): CallRow | undefined {
+  const row = callRow(session, session.calls.known.get(keyOf(session, result)))
+  if (row) row.pruned = true
+  return row
+}
+
+function linkChild(row: CallRow, childId: string | undefined): void {
+  if (childId && !row.childIds?.includes(childId)) (row.childIds ??= []).push(detached(childId))
+}
+
+/** Ties a child to the call that is running. With several running, the log does not say which it was. */
+export function addChild(session: Session, childId: string): void {
+  const { running } = session.calls
+  if (running.size === 1) linkChild(callRow(session, running.keys().next().value)!, childId)
+}
+
+/** Settles what the end of a turn decides. An abort is the user's cancellation only if the turn ended by it. */
+export function closeCalls(session: Session, byUser: boolean): void {
+  const { calls } = session
+  if (!byUser) for (const rowId of calls.aborted) setOutcome(session, callRow(session, rowId)!, 'tool-error')
+  for (const { attemptKey: key, rowId } of calls.running.values()) awaitPass(session, key, rowId)
+  calls.aborted = []
+  calls.running.clear()
+  calls.programs.clear()
+  calls.waitingForUser.clear()
+}

@@ -1,0 +1,134 @@
+import { hash } from 'node:crypto'
+import type { TextRow } from '#shared/rows.ts'
+import { textOf, type Block, type Body, type LogEvent } from '../events/event.ts'
+import { noteActivity } from './activity.ts'
+import { askApproval, decideApproval } from './approvals.ts'
+import { addCall, addChild, addResult, markPruned, noteRequested } from './calls.ts'
+import { addFinding } from './findings.ts'
+import { cut, noteDescriptor } from './lineage.ts'
+import { addAnswer, addRetry, addStream, addUsage, startRequest } from './requests.ts'
+import { followSeq, leaveBranches } from './sequence.ts'
+import { addNote, addRow, previewOf, type Place, type Session } from './session.ts'
+import { putOnSurface } from './surface.ts'
+import { countEvent } from './tally.ts'
+import { endTurn, ensureTurn, startTurn } from './turns.ts'
+
+/** Adds one event to the session. Opening, following, indexing and the report are all this, over and over. */
+export function fold(session: Session, position: number, event: LogEvent): void {
+  const { header, lineage, sequence } = session
+  const at: Place = { position, seq: event.seq ?? sequence.next ?? 0, time: event.time }
+  followSeq(session, at, event.count)
+  countEvent(session.tally, event)
+  if (at.time !== undefined) {
+    const wasWorking = session.turns.open !== undefined && session.calls.waitingForUser.size === 0
+    noteActivity(session.activity, at.time, wasWorking)
+  }
+
+  const shown = apply(session, at, event)
+  if (shown) putOnSurface(session, at.seq, event.replaces, shown)
+
+  const inherited = header?.inherited
+  if (typeof inherited === 'number' && inherited > 0 && lineage.cutSeq === undefined && sequence.next! >= inherited) {
+    cut(session, at, inherited)
+  }
+}
+
+/** For a message that the model sees, returns the rows that show it. */
+function apply(session: Session, at: Place, { type, body, replaces }: LogEvent): number[] | void {
+  switch (body.kind) {
+    case 'stream':
+      return addStream(session, at, body.stream)
+    case 'bookkeeping':
+      return
+    case 'turn-start':
+      leaveBranches(session, at.seq)
+      return startTurn(session, at, body.turn)
+    case 'turn-end':
+      return endTurn(session, at, body)
+    case 'request-start':
+      return void startRequest(session, at.time)
+    case 'request':
+      if (body.model !== undefined) changeSetting(session, at, { kind: 'setting', setting: 'model', value: body.model })
+      if (body.system !== undefined) addSystemPrompt(session, at, body.system)
+      return
+    case 'prompt':
+      return addPrompt(session, at, body.blocks)
+    case 'context':
+      if (body.source === 'system-prompt') return addSystemPrompt(session, at, textOf(body.blocks))
+      return [addText(session, at, 'context', body.blocks, body.source).id]
+    case 'answer':
+      noteRequested(session, body)
+      return addAnswer(session, at, body)
+    case 'retry':
+      return addRetry(session, at, body)
+    case 'call':
+      ensureTurn(session, at, body.turn)
+      return addCall(session, at, body)
+    case 'result': {
+      const row = replaces ? markPruned(session, body) : addResult(session, at, body)
+      return body.rootCallId === undefined ? (row ? [row.id] : []) : undefined
+    }
+    case 'approval-asked':
+      return askApproval(session, at, body)
+    case 'approval-decided':
+      return decideApproval(session, body)
+    case 'setting':
+      return changeSetting(session, at, body)
+    case 'title':
+      session.title = previewOf(body.title) || session.title
+      session.titledAt = { position: at.position, seq: at.seq }
+      return
+    case 'descriptor':
+      return noteDescriptor(session, at, body)
+    case 'child':
+      return addChild(session, body.childId)
+    case 'seed-end':
+      return endSeed(session, at, body.inherited)
+    case 'compaction':
+      addUsage(session, body.usage)
+      return void addNote(session, at, 'compaction', textOf(body.blocks))
+    case 'checkpoint':
+      return []
+    case 'note':
+      return void addNote(session, at, body.topic, body.text)
+    case 'unknown':
+      if (!body.ignorable) addFinding(session, at, 'unknown-event', { type: previewOf(type) })
+      return void addNote(session, at, 'unknown', type)
+    case 'unsupported':
+      return void addNote(session, at, 'unknown', type)
+  }
+}
+
+function addText(session: Session, at: Place, kind: 'prompt' | 'context', blocks: Block[], source?: string): TextRow {
+  const row = addRow<TextRow>(session, at, { kind, preview: previewOf(textOf(blocks)), source })
+  const attachments = blocks.filter(({ type }) => type === 'image' || type === 'other').length
+  if (attachments > 0) row.attachments = attachments
+  return row
+}
+
+function addPrompt(session: Session, at: Place, blocks: Block[]): number[] {
+  const row = addText(session, at, 'prompt', blocks)
+  session.firstPrompt ||= row.preview
+  return [row.id]
+}
+
+/** DSH repeats the system prompt with many requests. Only a change gets a row. */
+function addSystemPrompt(session: Session, at: Place, text: string): number[] {
+  const digest = hash('sha1', text, 'base64')
+  if (text === '' || digest === session.systemPromptDigest) return []
+  session.systemPromptDigest = digest
+  return [addText(session, at, 'context', [{ type: 'text', text }], 'system-prompt').id]
+}
+
+/** The settings that a session starts with are in its summary. A later change gets a row. */
+function changeSetting(session: Session, at: Place, { setting, value }: Extract<Body, { kind: 'setting' }>): void {
+  const before = session.settings[setting]
+  session.settings[setting] = value
+  const isChange = before !== value && (before !== undefined || setting === 'directory')
+  if (isChange && session.totals.turns > 0) addNote(session, at, setting, value)
+}
+
+function endSeed(session: Session, at: Place, inherited: boolean): void {
+  if (inherited && session.header?.inherited !== 0) cut(session, at, at.seq)
+  else if (session.totals.turns > 0) addNote(session, at, 'restart', '')
+}

@@ -1,0 +1,59 @@
+import type { PlacedFinding } from '#shared/findings.ts'
+import type { SessionKind } from '#shared/library.ts'
+import type { CutRow } from '#shared/rows.ts'
+import type { Descriptor } from '../events/event.ts'
+import { addRow, newTotals, previewOf, type Place, type Session } from './session.ts'
+
+/** What a session took from its parent, and what it says about itself. */
+export interface Lineage {
+  /** The first row of the session's own. The row before it is the cut. */
+  ownFrom: number
+  /** The first `seq` of the session's own, once the end of an inherited part has been read. */
+  cutSeq: number | undefined
+  /** The latest descriptor. Whether it is the session's own depends on the cut. */
+  descriptor: (Descriptor & { seq: number }) | undefined
+}
+
+/** Ends the inherited history. In a fork of a fork this happens more than once, and the last time counts. */
+export function cut(session: Session, at: Place, cutSeq: number): void {
+  const { lineage, rows, totals, activity } = session
+  const earlier = rows[lineage.ownFrom - 1] as CutRow | undefined
+  const turns = totals.turns + (earlier?.turns ?? 0)
+  addRow<CutRow>(session, at, { kind: 'cut', turns, calls: totals.calls + (earlier?.calls ?? 0) })
+  lineage.ownFrom = rows.length
+  lineage.cutSeq = cutSeq
+  activity.ownFrom = activity.stretches.length
+  session.totals = newTotals()
+}
+
+export function noteDescriptor({ lineage }: Session, at: Place, descriptor: Descriptor): void {
+  lineage.descriptor = { ...descriptor, label: descriptor.label && previewOf(descriptor.label), seq: at.seq }
+}
+
+/** A descriptor just before the cut is misplaced, but still this session's. One further back is an ancestor's. */
+export function descriptorOf({ header, lineage }: Session): Lineage['descriptor'] {
+  const { descriptor, cutSeq = 0 } = lineage
+  if (!descriptor || descriptor.seq >= cutSeq) return descriptor
+  return descriptor.seq === cutSeq - 1 && header?.origin === 'subagent' ? descriptor : undefined
+}
+
+export function kindOf(session: Session): SessionKind {
+  const { origin, parentId } = session.header ?? {}
+  if (origin === 'side' || descriptorOf(session)?.provider === 'sidechat') return 'side-thread'
+  if (origin === 'subagent') return 'subagent'
+  return parentId === undefined ? 'session' : 'fork'
+}
+
+/** These depend on what the whole log lacks, so they are asked for and never stored. */
+export function lineageFindings(session: Session): PlacedFinding[] {
+  const { header, lineage, requests } = session
+  const rowId = lineage.ownFrom > 0 ? lineage.ownFrom - 1 : undefined
+  if (header?.inherited === 'marked' && lineage.cutSeq === undefined) return [{ kind: 'missing-cut', times: 1, rowId }]
+  if (header?.origin !== 'subagent') return []
+  const descriptor = descriptorOf(session)
+  if (descriptor)
+    return descriptor.seq < (lineage.cutSeq ?? 0) ? [{ kind: 'misplaced-descriptor', times: 1, rowId }] : []
+  // A child that is still starting up has no descriptor yet.
+  const hasStarted = (requests.spans.at(-1)?.rowId ?? -1) >= lineage.ownFrom
+  return hasStarted ? [{ kind: 'missing-descriptor', times: 1, rowId }] : []
+}

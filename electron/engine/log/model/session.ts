@@ -1,0 +1,119 @@
+import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
+import type { AttemptRow, NoteRow, Row, Topic } from '#shared/rows.ts'
+import { head, withoutControls } from '#shared/text.ts'
+import type { Totals } from '#shared/session.ts'
+import type { Header, Setting } from '../events/event.ts'
+import { newActivity, type Activity } from './activity.ts'
+import { newCalls, type Calls } from './calls.ts'
+import type { Lineage } from './lineage.ts'
+import type { Requests } from './requests.ts'
+import type { Sequence } from './sequence.ts'
+import type { Surface } from './surface.ts'
+import type { Tally } from './tally.ts'
+import type { Turns } from './turns.ts'
+
+/** Where an event is. */
+export interface Place {
+  position: number
+  seq: number
+  time: number | undefined
+}
+
+/**
+ * All that is known of a log so far. It is plain data, so that it can be stored and taken up again, and it holds no
+ * bodies: a row says where its text is. Each part belongs to the file of the same name.
+ */
+export interface Session {
+  header: Header | undefined
+  title: string | undefined
+  titledAt: { position: number; seq: number }
+  firstPrompt: string | undefined
+  settings: Partial<Record<Setting, string>>
+  systemPromptDigest: string | undefined
+  rows: Row[]
+  totals: Totals
+  /** The rows whose outcome is anything but fine. */
+  troubled: Set<number>
+  findings: { rowIds: number[]; latest: Map<string, { rowId: number; rows: number }> }
+  /** Ranges of positions whose text failed a check. */
+  unverified: { from: number; to: number }[]
+  activity: Activity
+  calls: Calls
+  lineage: Lineage
+  requests: Requests
+  sequence: Sequence
+  surface: Surface
+  tally: Tally
+  turns: Turns
+}
+
+export function newTotals(): Totals {
+  return { turns: 0, calls: 0, outcomes: {}, inputTokens: 0, cachedTokens: 0, outputTokens: 0 }
+}
+
+export function newSession(): Session {
+  return {
+    header: undefined,
+    title: undefined,
+    titledAt: { position: 0, seq: 0 },
+    firstPrompt: undefined,
+    settings: {},
+    systemPromptDigest: undefined,
+    rows: [],
+    totals: newTotals(),
+    troubled: new Set(),
+    findings: { rowIds: [], latest: new Map() },
+    unverified: [],
+    activity: newActivity(),
+    calls: newCalls(),
+    lineage: { ownFrom: 0, cutSeq: undefined, descriptor: undefined },
+    requests: { spans: [], open: undefined, lastError: undefined },
+    sequence: { next: undefined, afterDamage: false, branch: undefined, other: undefined, markedThrough: 0 },
+    surface: { seqs: [], rowIds: [] },
+    tally: { ignored: 0, uninterpreted: 0, unsupported: 0, turnEnds: 0, lastEnd: undefined, wentOn: false },
+    turns: { rowIds: [], open: undefined, number: undefined },
+  }
+}
+
+type Placed = 'id' | 'position' | 'seq' | 'time' | 'turn'
+
+export function addRow<R extends Row>(session: Session, at: Place, details: Omit<R, Placed>): R {
+  const { position, seq, time } = at
+  const row = { id: session.rows.length, position, seq, time, turn: session.turns.number, ...details } as R
+  if (session.sequence.branch) row.branch = session.sequence.branch
+  session.rows.push(row)
+  return row
+}
+
+export function addNote(session: Session, at: Place, topic: Topic, text: string): NoteRow {
+  return addRow<NoteRow>(session, at, { kind: 'note', topic, text: previewOf(text) })
+}
+
+/** The only way to give a row its outcome, since the totals depend on it. */
+export function setOutcome(session: Session, row: AttemptRow, outcome: Outcome): void {
+  const { outcomes } = session.totals
+  if (row.id >= session.lineage.ownFrom) {
+    if (session.troubled.has(row.id)) outcomes[row.outcome]!--
+    if (SEVERITY[outcome] !== 'fine') outcomes[outcome] = (outcomes[outcome] ?? 0) + 1
+  }
+  if (SEVERITY[outcome] === 'fine') session.troubled.delete(row.id)
+  else session.troubled.add(row.id)
+  row.outcome = outcome
+}
+
+export function elapsedMs(start: number | undefined, end: number | undefined): number | undefined {
+  return start !== undefined && end !== undefined && end >= start ? end - start : undefined
+}
+
+export const PREVIEW_CHARS = 200
+
+/** The start of a text, on one line. */
+export function previewOf(text: string): string {
+  const line = withoutControls(head(text.trimStart(), 2 * PREVIEW_CHARS)).replace(/\s{2,}/g, ' ')
+  return detached(line.length > PREVIEW_CHARS ? `${head(line, PREVIEW_CHARS)}…` : line.trimEnd())
+}
+
+/** A copy. In V8 a substring keeps the whole of its parent alive. */
+export function detached(text: string): string {
+  return Buffer.from(text).toString()
+}

@@ -1,0 +1,63 @@
+import type { TurnRow } from '#shared/rows.ts'
+import type { Body } from '../events/event.ts'
+import { closeCalls } from './calls.ts'
+import { dropRequest, failTurn } from './requests.ts'
+import { addRow, elapsedMs, type Place, type Session } from './session.ts'
+
+export interface Turns {
+  rowIds: number[]
+  /** The row of the turn that has not ended. */
+  open: number | undefined
+  /** The latest turn's number. Messages carry none, so they belong to a turn by their position. */
+  number: number | undefined
+}
+
+export function openTurn({ rows, turns }: Session): TurnRow | undefined {
+  return turns.open === undefined ? undefined : (rows[turns.open] as TurnRow)
+}
+
+function addTurn(session: Session, at: Place, number: number | undefined): TurnRow {
+  const { turns } = session
+  turns.number = number
+  const row = addRow<TurnRow>(session, at, { kind: 'turn', calls: 0, tokens: 0 })
+  turns.rowIds.push(row.id)
+  turns.open = row.id
+  return row
+}
+
+export function startTurn(session: Session, at: Place, number: number | undefined): void {
+  dropRequest(session)
+  closeCalls(session, false)
+  addTurn(session, at, number ?? (session.turns.number ?? 0) + 1)
+  session.totals.turns++
+}
+
+/** A turn's start can be lost with a damaged frame. Its other events show that it happened. */
+export function ensureTurn(session: Session, at: Place, number: number | undefined): void {
+  const { turns } = session
+  if (turns.open === undefined && number !== undefined && number !== turns.number) startTurn(session, at, number)
+}
+
+/** Takes up, in another branch, the turn that was open where the branches part. */
+export function continueTurn(session: Session, at: Place, rowId: number | undefined): void {
+  if (rowId === undefined) session.turns.open = undefined
+  else addTurn(session, at, session.rows[rowId]!.turn).continued = true
+}
+
+const USERS_OWN_ABORTS = new Set([undefined, 'user', 'parent', 'legacy'])
+
+export function endTurn(session: Session, at: Place, end: Extract<Body, { kind: 'turn-end' }>): void {
+  ensureTurn(session, at, end.turn)
+  if (end.failure) failTurn(session, at, end.failure)
+  dropRequest(session)
+  closeCalls(session, end.ending === 'aborted' && USERS_OWN_ABORTS.has(end.cause))
+  const row = openTurn(session)
+  session.turns.open = undefined
+  if (!row) return
+  row.ending = end.ending
+  row.endSeq = at.seq
+  row.endPosition = at.position
+  row.cause = end.cause
+  // Recovery closes a turn with a made-up time.
+  if (end.ending !== 'interrupted' && end.ending !== 'forked') row.durationMs = elapsedMs(row.time, at.time)
+}

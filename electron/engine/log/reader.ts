@@ -1,0 +1,195 @@
+import { checkLimit, fail } from '#shared/errors.ts'
+import type { FindingFacts, FindingKind } from '#shared/findings.ts'
+import type { ByteFile } from './bytes/byte-file.ts'
+import { decodeFrames, type Damage } from './bytes/decode.ts'
+import { SEEK_INTERVAL_BYTES, type SeekPoint } from './bytes/zstd-text.ts'
+import type { Header } from './events/event.ts'
+import { isObject, parseJson } from './events/json.ts'
+import { NEWEST_FORMAT, normalise, readHeader } from './events/normalise.ts'
+import { generationOf } from './file-names.ts'
+import { addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
+import { addFinding } from './model/findings.ts'
+import { fold } from './model/fold.ts'
+import { newSession, type Session } from './model/session.ts'
+
+/** How far a file has been read, and what was in it. Plain data, so that reading can go on in another process. */
+export interface Reading {
+  name: string
+  encoding: 'jsonl' | 'jsonl.zstd'
+  byteOffset: number
+  frames: number
+  /** Lines that hold something, with a packed row counted as all its events. */
+  events: number
+  lines: Lines
+  seekPoints: SeekPoint[]
+  /** A header or an event has shown that this is a log. */
+  recognised: boolean
+  looksLikeJson: boolean | undefined
+  /** The file's unfinished end has been taken for what it is, so more bytes mean reading it all again. */
+  sealed: boolean
+  session: Session
+}
+
+/** A file whose first lines hold nothing of DSH's is refused without reading the rest. */
+const LINES_TO_RECOGNISE = 50
+const PAUSE_BYTES = 64 * 1024
+const UNVERIFIED_RANGES = 1000
+
+export function newReading(name: string, encoding: Reading['encoding']): Reading {
+  return {
+    name,
+    encoding,
+    byteOffset: 0,
+    frames: 0,
+    events: 0,
+    lines: newLines(),
+    seekPoints: [{ byteOffset: 0, textOffset: 0 }],
+    recognised: false,
+    looksLikeJson: undefined,
+    sealed: false,
+    session: newSession(),
+  }
+}
+
+/**
+ * Reads the rest of the file, pausing now and then for the caller's other work. An unfinished end is left for next
+ * time unless the file is `settled`, which means that nobody is writing it.
+ */
+export function* readOn(reading: Reading, file: ByteFile, settled: boolean): Generator<void> {
+  if (reading.sealed) return
+  yield* reading.encoding === 'jsonl' ? readPlain(reading, file) : readFrames(reading, file, settled)
+  if (!settled && !endsInWholeLine(reading, file)) return
+  if (reading.lines.carry.length > 0) readLastLine(reading)
+  if (!reading.recognised && (reading.lines.textBytes > 0 || !reading.sealed)) refuse(reading)
+}
+
+/** A plain log that somebody saved without its last line feed need not wait: half a line never parses. */
+function endsInWholeLine({ lines, byteOffset }: Reading, file: ByteFile): boolean {
+  return (
+    byteOffset === file.size && lines.carry.length > 0 && isObject(parseJson(decodeLine(Buffer.concat(lines.carry))))
+  )
+}
+
+function* readPlain(reading: Reading, file: ByteFile): Generator<void> {
+  const handle: LineHandler = (line, position, isText) => readLine(reading, line, position, isText)
+  for (const chunk of file.chunks(reading.byteOffset)) {
+    addText(reading.lines, chunk, handle)
+    reading.byteOffset += chunk.length
+    yield
+  }
+}
+
+function* readFrames(reading: Reading, file: ByteFile, settled: boolean): Generator<void> {
+  const { lines, session } = reading
+  let damage: Damage | undefined
+  let frameStart = lineCount(lines)
+  let pausedAt = lines.textBytes
+  const handle: LineHandler = (line, position, isText) => {
+    if (damage) session.sequence.afterDamage = true
+    readLine(reading, line, position, isText, damage !== undefined)
+  }
+
+  for (const piece of decodeFrames(file, reading.byteOffset, settled)) {
+    if (Buffer.isBuffer(piece)) addText(lines, piece, handle)
+    else if (piece.kind !== 'boundary') {
+      damage = piece
+      if (damage.kind !== 'torn-tail') reportDamage(reading, damage)
+    } else {
+      if (damage?.kind === 'torn-tail') reportDamage(reading, damage)
+      if (damage) markUnverified(session, frameStart, lineCount(lines))
+      else checkFraming(reading)
+      reading.sealed = damage !== undefined && piece.byteOffset === file.size
+      passFrame(reading, piece.byteOffset)
+      frameStart = lineCount(lines)
+      damage = undefined
+    }
+    if (lines.textBytes - pausedAt < PAUSE_BYTES && reading.frames % 1024 !== 0) continue
+    pausedAt = lines.textBytes
+    yield
+  }
+}
+
+function passFrame(reading: Reading, byteOffset: number): void {
+  const { seekPoints, lines } = reading
+  checkLimit('events', ++reading.frames)
+  reading.byteOffset = byteOffset
+  if (lines.textBytes - seekPoints.at(-1)!.textOffset >= SEEK_INTERVAL_BYTES) {
+    seekPoints.push({ byteOffset, textOffset: lines.textBytes })
+  }
+}
+
+function report(
+  { session, lines }: Reading,
+  kind: FindingKind,
+  facts?: FindingFacts,
+  position = lineCount(lines),
+): void {
+  const at = { position, seq: session.sequence.next ?? 0, time: session.activity.stretches.at(-1)?.end }
+  addFinding(session, at, kind, facts)
+}
+
+function reportDamage(reading: Reading, { kind, bytes }: Damage): void {
+  report(reading, kind, { frame: reading.frames + 1, bytes })
+  reading.session.sequence.afterDamage = true
+}
+
+function markUnverified({ unverified }: Session, from: number, to: number): void {
+  const last = unverified.at(-1)
+  if (last && (last.to >= from || unverified.length >= UNVERIFIED_RANGES)) last.to = to
+  else if (to > from) unverified.push({ from, to })
+}
+
+function checkFraming(reading: Reading): void {
+  const { lines, session } = reading
+  const headerHasCompany = reading.frames === 0 && session.header !== undefined && lineCount(lines) > 1
+  const isWrong = headerHasCompany || (lines.carry.length > 0 && reading.recognised)
+  if (isWrong && !session.findings.latest.has('frame-bounds')) report(reading, 'frame-bounds')
+}
+
+/** A last line without its line feed is whole if it parses. An editor saves files that way. */
+function readLastLine(reading: Reading): void {
+  const bytes = reading.lines.textBytes - reading.lines.offsets.at(-1)!
+  reading.sealed = true
+  endText(reading.lines, (line, position, isText) => {
+    if (line === '' || !reading.recognised || parseJson(line) !== undefined) readLine(reading, line, position, isText)
+    else report(reading, 'torn-tail', { bytes, line: position + 1 }, position)
+  })
+}
+
+function readLine(reading: Reading, line: string, position: number, isText: boolean, inDamage = false): void {
+  const { session } = reading
+  checkLimit('events', position)
+  if (line === '') return
+  const row = parseJson(line)
+  const event = normalise(row)
+  checkLimit('events', (reading.events += event?.count ?? 1))
+  if (!reading.recognised) {
+    const header = readHeader(row)
+    if (header) return takeHeader(reading, header, position)
+    reading.looksLikeJson ??= /^[{[]/.test(line)
+    reading.recognised = event !== undefined && event.body.kind !== 'unknown'
+    if (reading.recognised) report(reading, 'no-header', {}, position)
+    else if (reading.events >= LINES_TO_RECOGNISE) refuse(reading)
+  }
+  if (!isText) markUnverified(session, position, position + 1)
+  if ((!isText || !event) && !inDamage)
+    report(reading, isText ? 'bad-json' : 'bad-utf8', { line: position + 1 }, position)
+  if (event) fold(session, position, event)
+  else session.sequence.afterDamage = true
+}
+
+function takeHeader(reading: Reading, header: Header, position: number): void {
+  const { name, encoding } = reading
+  const { version } = header
+  const named = generationOf(name)
+  reading.recognised = true
+  reading.session.header = header
+  if (version > NEWEST_FORMAT) report(reading, 'newer-version', { version }, position)
+  if (named !== undefined && named !== version) report(reading, 'version-mismatch', { named, version }, position)
+  if (encoding === 'jsonl' && name.endsWith('.zstd')) report(reading, 'not-compressed', {}, position)
+  if (encoding === 'jsonl.zstd' && name.endsWith('.jsonl')) report(reading, 'not-plain', {}, position)
+}
+
+function refuse({ name, events, looksLikeJson }: Reading): never {
+  fail(events === 0 ? 'empty-file' : looksLikeJson ? 'other-json' : 'not-a-log', { name })
+}

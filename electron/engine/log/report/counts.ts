@@ -1,0 +1,65 @@
+import type { CallRow, TurnRow } from '#shared/rows.ts'
+import type { Session } from '../model/session.ts'
+import { isFailedTool, isProcessFailure } from '../view/facts.ts'
+import { identifier } from './samples.ts'
+
+const STATES = new Map([
+  ['completed', 'completed'],
+  ['error', 'failed'],
+  ['failed', 'failed'],
+  ['aborted', 'cancelled'],
+  ['cancelled', 'cancelled'],
+])
+
+function callRows({ rows }: Session): CallRow[] {
+  return rows.filter((row) => row.kind === 'call')
+}
+
+/** dsh-developer's counts. They cover the whole file, inherited events included, and leave out nested calls. */
+export function countsOf(session: Session) {
+  const { tally } = session
+  const calls = callRows(session).filter(({ origin }) => origin !== 'nested')
+  const count = (test: (row: CallRow) => unknown): number => calls.filter(test).length
+  const made = (test: (row: CallRow) => unknown): number => count((row) => row.origin === 'model' && test(row))
+  return {
+    toolCalls: made(() => true),
+    toolResults: count((row) => row.resultPosition !== undefined),
+    failedTools: count(isFailedTool),
+    processFailures: count(isProcessFailure),
+    turnEnds: tally.turnEnds,
+    pendingCalls: made((row) => row.resultPosition === undefined),
+    unmatchedResults: count((row) => row.origin === 'result-only'),
+    duplicateCalls: session.calls.duplicates,
+    duplicateResults: count((row) => row.origin === 'repeat'),
+    unknownEvents: tally.uninterpreted,
+    ignoredEvents: tally.ignored,
+    unsupportedEnvelopes: tally.unsupported,
+    invalidArguments: made((row) => row.invalidArguments),
+    ambiguousCalls: made((row) => row.ambiguous),
+  }
+}
+
+export function completionOf({ tally: { lastEnd, wentOn } }: Session) {
+  if (!lastEnd) return { state: 'unknown', turn: null, reason: null, evidence: null }
+  const state = (wentOn ? undefined : STATES.get(lastEnd.ending)) ?? 'unknown'
+  return { state, turn: lastEnd.turn ?? null, reason: identifier(lastEnd.ending), evidence: 'turn/end' }
+}
+
+/** What dsh-developer does not count, also over the whole file. */
+export function activityOf(session: Session) {
+  const { rows, lineage } = session
+  const turns = session.turns.rowIds.map((rowId) => rows[rowId] as TurnRow)
+  const nested = callRows(session).filter(({ origin }) => origin === 'nested')
+  const errors = rows.filter((row) => row.kind === 'error')
+  const last = turns.at(-1)
+  return {
+    turns: turns.filter(({ continued }) => !continued).length,
+    lastTurn: last ? identifier(last.ending ?? 'open') : null,
+    inheritedEvents: lineage.cutSeq ?? 0,
+    nestedCalls: nested.length,
+    nestedFailures: callRows(session).reduce((sum, { nestedFailures = 0 }) => sum + nestedFailures, 0),
+    searchesWithoutMatch: callRows(session).filter((row) => isProcessFailure(row) && row.outcome === 'no-match').length,
+    modelErrors: errors.filter(({ outcome }) => outcome === 'model-error').length,
+    retries: errors.filter(({ outcome }) => outcome === 'retry').length,
+  }
+}

@@ -1,0 +1,111 @@
+import { head, withoutControls, withoutEscapes } from '#shared/text.ts'
+import { isObject } from '../events/json.ts'
+
+export const VALUE_LIMITS = { valueNodes: 128, valueDepth: 6, valueChars: 4096, textChars: 1024 } as const
+
+const REDACTED = '[redacted]'
+const OVER_LIMIT = '[omitted: value limit]'
+/** Text is checked this far past the cut, so that a credential which starts before the cut is seen whole. */
+const CHECKED_CHARS = 64 * 1024
+
+const SECRET_NAME =
+  'secret|passw(?:or)?d|passphrase|credential|token|authorization|cookie|(?:api|access|private)[-_ ]?key'
+const SECRET_KEY = new RegExp(`${SECRET_NAME}|^(?:pwd|pass|auth)$`, 'i')
+const CONVERSATION_KEY =
+  /reasoning|thinking|analysis|prompt|message|instruction|system|assistant|chain[-_ ]?of[-_ ]?thought/i
+const CONVERSATION_TEXT =
+  /<\/?(?:think(?:ing)?|reasoning|analysis|compacted-summary)>|"role"\s*:\s*"(?:user|assistant|system|developer)"|"(?:type"\s*:\s*"reasoning|reasoning_content)"/i
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{0,60}-----|$)/gs
+
+const CREDENTIALS = [
+  /\b(?:sk|dsk|rk)[-_][\w-]{16}/,
+  /\bdeepseek[-_][A-Za-z0-9]{20}/i,
+  /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_)\w{16}/,
+  /\b(?:AKIA|ASIA)[A-Z0-9]{16}/,
+  /\bxox[a-z]-[\w-]{10}/,
+  /\bAIza[\w-]{30}/,
+  /\beyJ[\w-]{8,2048}\.[\w-]{8}/,
+  /\bbearer\s{1,8}(?=[\w.~+/-]{0,256}[\d_=.])[\w.~+/=-]{8}/i,
+  /\bauthorization["']?\s{0,8}[:=]\s{0,8}["']?(?:basic|bearer|token)\s+\S/i,
+  /:\/\/[^\s/:@]{0,256}:[^\s/@]{1,256}@/,
+  new RegExp(
+    `(?:${SECRET_NAME})(?:[-_]\\w{1,32})?\\\\?["']?\\s{0,8}(?::|=>?)\\s{0,8}\\\\?["']?[^\\s"'$<{=,;)]{4}`,
+    'i',
+  ),
+  new RegExp(`\\s--?[\\w-]{0,24}(?:${SECRET_NAME})\\s{1,8}["']?[^\\s"'$<-]\\S{3}`, 'i'),
+  /\bcurl\b.{0,1024}\s(?:-u|--user)[\s=]{0,8}["']?[^\s:]{1,128}:[^\s$]/,
+  /\b(?:mysql\w{0,8}\b.{0,512}\s-p|sshpass\s{1,8}-p\s{0,8})[^\s$]/,
+]
+
+const TOKEN = /[\w+/=-]{24,}/g
+const HARMLESS_TOKEN = /^(?:[0-9a-f-]+|sha(?:1|256|384|512)-.*|call_.*)$/i
+const CHARACTER_CLASSES = [/[a-z]/, /[A-Z]/, /\d/]
+const RANDOM_BITS_PER_CHAR = 4.25
+
+function bitsPerChar(token: string): number {
+  const counts = Map.groupBy(token, (char) => char).values()
+  return counts.reduce((bits, { length }) => bits - (length / token.length) * Math.log2(length / token.length), 0)
+}
+
+function looksRandom(token: string): boolean {
+  if (token.length > 256 || HARMLESS_TOKEN.test(token)) return false
+  return CHARACTER_CLASSES.every((kind) => kind.test(token)) && bitsPerChar(token) >= RANDOM_BITS_PER_CHAR
+}
+
+function holdsCredential(line: string): boolean {
+  return CREDENTIALS.some((pattern) => pattern.test(line)) || (line.match(TOKEN) ?? []).some(looksRandom)
+}
+
+/** The start of a text, without the lines that are likely to hold a credential. */
+export function redactLines(text: string): string {
+  const checked = withoutEscapes(head(text, CHECKED_CHARS))
+  if (CONVERSATION_TEXT.test(checked)) return REDACTED
+  const lines = checked.replace(PRIVATE_KEY, '[redacted: private key]').split('\n')
+  // A line that was cut for checking may have lost what shows it to be a credential.
+  if (text.length > CHECKED_CHARS && lines.length > 1) lines.pop()
+  return lines.map((line) => (holdsCredential(line) ? '[redacted: possible credential]' : line)).join('\n')
+}
+
+/** A text on one line, with likely credentials taken out first and the cut made after. */
+export function redactText(
+  text: string,
+  maxChars: number = VALUE_LIMITS.textChars,
+): { text: string; truncated: boolean } {
+  const safe = withoutControls(redactLines(text))
+  const truncated = safe.length > maxChars || text.length > CHECKED_CHARS
+  return { text: truncated ? `${head(safe, maxChars)}…[omitted]` : safe, truncated }
+}
+
+/** A call's arguments without credentials or conversation, within the report's limits. */
+export function redactValue(root: unknown): { value: unknown; truncated: boolean } {
+  const left = { nodes: VALUE_LIMITS.valueNodes as number, chars: VALUE_LIMITS.valueChars as number }
+  let truncated = false
+  const omit = (): string => {
+    truncated = true
+    return OVER_LIMIT
+  }
+  const visitText = (text: string): string => {
+    const safe = redactText(text, Math.max(0, Math.min(left.chars, VALUE_LIMITS.textChars)))
+    left.chars -= safe.text.length
+    truncated ||= safe.truncated
+    return safe.text
+  }
+  const visit = (value: unknown, depth: number): unknown => {
+    if (left.nodes-- <= 0 || left.chars <= 0 || depth > VALUE_LIMITS.valueDepth) return omit()
+    if (typeof value === 'string') return visitText(value)
+    if (typeof value !== 'object' || value === null) return value
+    if (isObject(value) && (('role' in value && 'content' in value) || value.type === 'reasoning')) return REDACTED
+    const entries: [string, unknown][] = []
+    for (const [key, child] of Object.entries(value)) {
+      if (left.nodes <= 0 || left.chars <= 0) {
+        entries.push(['…', omit()])
+        break
+      }
+      const isHidden = SECRET_KEY.test(key) || CONVERSATION_KEY.test(key)
+      entries.push([visitText(key), visit(isHidden ? REDACTED : child, depth + 1)])
+    }
+    return Array.isArray(value) ? entries.map(([, child]) => child) : Object.fromEntries(entries)
+  }
+  const value = visit(root, 0)
+  return { value, truncated }
+}

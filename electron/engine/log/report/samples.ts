@@ -1,0 +1,116 @@
+import type { CallRow } from '#shared/rows.ts'
+import { head, withoutControls } from '#shared/text.ts'
+import { textOf, type Result } from '../events/event.ts'
+import { string } from '../events/json.ts'
+import { commandEnd } from '../failures/classify.ts'
+import type { ShellEnd } from '../failures/shell.ts'
+import { tellingLine } from '../failures/telling-line.ts'
+import type { Log } from '../log.ts'
+import { parseArguments, relaysConversation } from '../tools.ts'
+import { isProcessFailure } from '../view/facts.ts'
+import { callOf, resultOf } from '../view/texts.ts'
+import { redactLines, redactText, redactValue } from './redact.ts'
+
+/** The report's entries for single calls. Their keys are dsh-developer's. */
+
+type Process = ShellEnd & { evidence: 'dsh-shell-rendered-status' }
+
+interface Output {
+  summary: string
+  truncated: boolean
+}
+
+interface Identity {
+  callId: string
+  name: string | null
+  turn: number | null
+}
+
+export interface CallSample extends Identity {
+  step: number | null
+  seq: number
+  arguments: unknown
+  argumentsTruncated: boolean
+  argumentsValid: boolean
+  status: 'pending' | 'succeeded' | 'failed' | 'ambiguous'
+  result: (Output & { isError: boolean; omittedBlocks: number; process?: Process }) | null
+}
+
+export type ErrorSample = Identity & Output & { seq: number }
+export type ProcessSample = ErrorSample & Process & { step: number | null; command: string; tellingLine?: string }
+
+const ID_CHARS = 256
+
+/** An id is not redacted: real ones look random, and they are how a reader finds the call again. */
+export function identifier(text: string): string {
+  return withoutControls(head(text, ID_CHARS))
+}
+
+function identityOf({ callId, tool, turn }: CallRow): Identity {
+  return { callId: identifier(callId), name: identifier(tool) || null, turn: turn ?? null }
+}
+
+function outputOf(row: CallRow, result: Result | undefined): Output {
+  if (relaysConversation(row.tool) && !row.isError) return { summary: '[redacted]', truncated: false }
+  const { text, truncated } = redactText(textOf(result?.blocks ?? []))
+  return { summary: text, truncated }
+}
+
+function processOf(row: CallRow, result: Result | undefined): Process | undefined {
+  const end = result && isProcessFailure(row) ? commandEnd(result, row.subject) : undefined
+  return end && { evidence: 'dsh-shell-rendered-status', ...end }
+}
+
+export function callSample(log: Log, row: CallRow): CallSample {
+  const args = parseArguments(callOf(log, row)?.arguments)
+  const result = resultOf(log, row)
+  const { value, truncated } =
+    args && relaysConversation(row.tool) ? redactValue(withoutSpeech(args)) : redactValue(args ?? null)
+  return {
+    ...identityOf(row),
+    step: row.step ?? null,
+    seq: row.seq,
+    arguments: value,
+    argumentsTruncated: truncated,
+    argumentsValid: args !== undefined,
+    status: row.ambiguous ? 'ambiguous' : !result ? 'pending' : result.isError ? 'failed' : 'succeeded',
+    result: result
+      ? {
+          isError: result.isError,
+          ...outputOf(row, result),
+          omittedBlocks: result.blocks.filter(({ type }) => type !== 'text').length,
+          process: processOf(row, result),
+        }
+      : null,
+  }
+}
+
+/** Keeps a label and flags. Any other text or list is something that an agent says to somebody. */
+function withoutSpeech(args: object): object {
+  const isSpeech = (key: string, value: unknown): boolean =>
+    key !== 'description' && (typeof value === 'string' || typeof value === 'object')
+  return Object.fromEntries(
+    Object.entries(args).map(([key, value]) => [key, isSpeech(key, value) ? '[redacted]' : value]),
+  )
+}
+
+export function errorSample(log: Log, row: CallRow): ErrorSample {
+  return { ...identityOf(row), seq: row.resultSeq!, ...outputOf(row, resultOf(log, row)) }
+}
+
+export function processSample(log: Log, row: CallRow): ProcessSample {
+  const result = resultOf(log, row)
+  const command = redactText(string(parseArguments(callOf(log, row)?.arguments)?.command) ?? '')
+  const { summary, truncated } = outputOf(row, result)
+  const line = tellingLine(redactLines(textOf(result?.blocks ?? [])))
+  return {
+    ...identityOf(row),
+    step: row.step ?? null,
+    seq: row.resultSeq!,
+    command: command.text,
+    ...processOf(row, result)!,
+    summary,
+    truncated: truncated || command.truncated,
+    tellingLine: line && withoutControls(line),
+  }
+}

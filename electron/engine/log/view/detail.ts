@@ -1,0 +1,64 @@
+import { fail } from '#shared/errors.ts'
+import type { SessionEntry } from '#shared/library.ts'
+import { isFailure } from '#shared/outcomes.ts'
+import { isAttempt, isText, type AttemptRow, type Row } from '#shared/rows.ts'
+import type { Detail, Section } from '#shared/session.ts'
+import { parseJson, prettyJson, string } from '../events/json.ts'
+import { causeOf } from '../failures/cause.ts'
+import type { Log } from '../log.ts'
+import { elapsedMs } from '../model/session.ts'
+import { mayEditFiles, parseArguments } from '../tools.ts'
+import { ledgerRow } from './ledger.ts'
+import { blockSections, callSections, code } from './sections.ts'
+import { blocksOf, callOf, resultOf } from './texts.ts'
+
+const EDITS = 100
+
+export function detailOf(log: Log, rowId: number, children: Map<number, SessionEntry[]>): Detail {
+  const row = log.session.rows[rowId] ?? fail('row-gone')
+  const raw = row.kind === 'call' ? callOf(log, row)?.arguments : undefined
+  const args = parseArguments(raw)
+  const argumentsText = args ? prettyJson(args) : string(raw)
+  return {
+    row: ledgerRow(log, row, children),
+    sections: row.kind === 'call' ? callSections(row, args, resultOf(log, row)) : textSections(log, row),
+    arguments: argumentsText === undefined ? undefined : code(argumentsText, 'json'),
+    raw: positionsOf(row)
+      .filter((position) => position < log.lineCount)
+      .map((position) => {
+        const line = log.line(position)
+        return { line: position + 1, content: code(prettyJson(parseJson(line)) ?? line, 'json') }
+      }),
+    cause: isAttempt(row) && isFailure(row.outcome) ? causeOf(row) : undefined,
+    passed: isAttempt(row) ? passOf(log, row) : undefined,
+  }
+}
+
+function textSections(log: Log, row: Row): Section[] {
+  if (row.kind === 'error') return blockSections(blocksOf(log, row), 'output', 'terminal')
+  const isProse =
+    row.kind === 'answer' || row.kind === 'thinking' || (row.kind === 'note' && row.topic === 'compaction')
+  return isProse || isText(row) ? blockSections(blocksOf(log, row), 'text', isProse ? 'markdown' : 'text') : []
+}
+
+function positionsOf(row: Row): number[] {
+  const other = row.kind === 'call' ? row.resultPosition : row.kind === 'turn' ? row.endPosition : undefined
+  return [...new Set([row.position, other ?? row.position])]
+}
+
+/** Where a failed attempt later worked, and the files that were changed in between. */
+function passOf(log: Log, row: AttemptRow): Detail['passed'] {
+  const { rows } = log.session
+  const pass = rows[row.passedAt ?? -1]
+  if (!pass) return undefined
+  const edits = rows
+    .slice(row.id + 1, row.kind === 'call' ? pass.id : 0)
+    .values()
+    .filter((other) => other.kind === 'call')
+    .filter((call) => mayEditFiles(call.tool) && call.outcome === 'ok')
+    .filter(
+      (call) => call.tool !== 'str_replace_editor' || parseArguments(callOf(log, call)?.arguments)?.command !== 'view',
+    )
+    .map((call) => ({ rowId: call.id, path: call.subject }))
+  return { rowId: pass.id, afterMs: elapsedMs(row.time, pass.time), edits: edits.take(EDITS).toArray() }
+}

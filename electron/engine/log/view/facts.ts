@@ -1,0 +1,61 @@
+import { FINDINGS } from '#shared/findings.ts'
+import type { SessionFacts } from '#shared/library.ts'
+import { COMMAND_FAILURES, countOf, withSeverity } from '#shared/outcomes.ts'
+import type { CallRow, Row, TurnRow } from '#shared/rows.ts'
+import { totalTokens } from '#shared/usage.ts'
+import { findingsOf } from '../model/findings.ts'
+import { descriptorOf, kindOf } from '../model/lineage.ts'
+import type { Session } from '../model/session.ts'
+
+/** A subagent's label is what its parent calls it. A forked one's title is only a copy of the parent's. */
+export function titleOf(session: Session): string | undefined {
+  return descriptorOf(session)?.label || session.title || session.firstPrompt
+}
+
+/** A result that the tool itself marked as an error. Calls inside `run_code` have no `tool/result`. */
+export function isFailedTool(row: Row): row is CallRow {
+  return row.kind === 'call' && row.isError === true && row.origin !== 'nested'
+}
+
+/** A command that failed inside a successful result, where one call has one result. A search without a match counts. */
+export function isProcessFailure(row: Row): row is CallRow {
+  if (row.kind !== 'call' || row.origin !== 'model' || row.ambiguous) return false
+  return row.outcome === 'no-match' || COMMAND_FAILURES.includes(row.outcome)
+}
+
+/** The rows whose outcome is anything but fine, in order. */
+export function troubledRows(session: Session, from = session.lineage.ownFrom): Row[] {
+  const rowIds = [...session.troubled].filter((rowId) => rowId >= from).toSorted((a, b) => a - b)
+  return rowIds.map((rowId) => session.rows[rowId]!)
+}
+
+export function factsOf(session: Session): SessionFacts {
+  const { header, rows, totals, lineage, activity } = session
+  const troubled = troubledRows(session)
+  const turns = session.turns.rowIds.filter((rowId) => rowId >= lineage.ownFrom).map((rowId) => rows[rowId] as TurnRow)
+  const last = turns.at(-1)
+  const error = last?.ending === 'error' ? troubled.findLast((row) => row.kind === 'error') : undefined
+  const findings = findingsOf(session).map(({ kind }) => FINDINGS[kind])
+  const lastEventAt = activity.stretches.reduce((latest, { end }) => Math.max(latest, end), header?.createdAt ?? 0)
+  return {
+    id: header?.id,
+    title: titleOf(session),
+    kind: kindOf(session),
+    parentId: header?.parentId,
+    project: header?.cwd,
+    startedAt: header?.createdAt ?? activity.stretches[0]?.start,
+    lastAt: lastEventAt || undefined,
+    turns: totals.turns,
+    toolCalls: totals.calls,
+    failedTools: troubled.filter(isFailedTool).length,
+    processFailures: troubled.filter(isProcessFailure).length,
+    failures: countOf(totals.outcomes, withSeverity('failed')),
+    tokens: totalTokens(totals),
+    ending: last && (last.ending ?? 'open'),
+    error: error?.tellingLine,
+    interrupted: turns.some((turn) => turn.ending === 'interrupted' || (turn !== last && !turn.ending && !turn.branch)),
+    findings: [...new Set(findings.map(({ code }) => code))],
+    damaged: findings.some(({ level }) => level === 'damage'),
+    ownFrom: lineage.ownFrom,
+  }
+}

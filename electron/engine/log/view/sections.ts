@@ -1,0 +1,93 @@
+import { extname } from 'node:path'
+import type { CallRow } from '#shared/rows.ts'
+import type { Content, Section } from '#shared/session.ts'
+import { head, withoutEscapes } from '#shared/text.ts'
+import { textOf, type Block, type Result } from '../events/event.ts'
+import { fields, integer, items, prettyJson, string, type Json } from '../events/json.ts'
+import { isShell, mayEditFiles, startsSubagent } from '../tools.ts'
+import { changesOf } from './changes.ts'
+
+const SHOWN_CHARS = 100_000
+const DIFF_LINES = 2000
+const DIFF_LINE_CHARS = 2000
+const SECTIONS = 50
+
+/** Keeps both ends of a long text, because a command's verdict is usually at its end. */
+function clip(text: string): { text: string; omittedChars: number } {
+  if (text.length <= SHOWN_CHARS) return { text, omittedChars: 0 }
+  const kept = `${head(text, SHOWN_CHARS / 2)}\n⋯\n${text.slice(-SHOWN_CHARS / 2).toWellFormed()}`
+  return { text: kept, omittedChars: text.length - SHOWN_CHARS }
+}
+
+export function code(text: string, language: string, firstLine?: number): Content {
+  return { kind: 'code', language, firstLine, ...clip(text) }
+}
+
+export function blockSections(
+  blocks: Block[],
+  label: Section['label'],
+  kind: 'terminal' | 'markdown' | 'text',
+): Section[] {
+  const text = withoutEscapes(textOf(blocks))
+  const attachments = blocks.flatMap((block): Content[] => {
+    if (block.type === 'image') return [{ kind: 'image', attachmentId: block.attachmentId, name: block.name }]
+    return block.type === 'other' ? [{ kind: 'text', ...clip(block.label) }] : []
+  })
+  return [
+    ...(text.trim() === '' ? [] : [{ label, content: { kind, ...clip(text) } }]),
+    ...attachments.slice(0, SECTIONS).map((content) => ({ label: 'attachment' as const, content })),
+  ]
+}
+
+/** A call the way a person reads it. To give another tool a view of its own, add it here. */
+export function callSections(row: CallRow, args: Json | undefined, result: Result | undefined): Section[] {
+  const { tool } = row
+  const output = (kind: 'terminal' | 'markdown'): Section[] => blockSections(result?.blocks ?? [], 'output', kind)
+  if (!args) return output('terminal')
+  if (isShell(tool)) {
+    const content = code(string(args.command) ?? '', tool === 'pwsh' ? 'powershell' : 'shellscript')
+    return [{ label: 'command', content }, ...output('terminal')]
+  }
+  if (tool === 'run_code') {
+    return [{ label: 'program', content: code(string(args.code) ?? '', 'typescript') }, ...output('terminal')]
+  }
+  if (startsSubagent(tool)) {
+    const task = blockSections([{ type: 'text', text: string(args.prompt) ?? '' }], 'task', 'markdown')
+    return [...task, ...output('markdown')]
+  }
+  if (tool === 'todo_write' && !row.isError) return [todoSection(args)]
+  const special = mayEditFiles(tool) ? diffSections(args, result) : tool === 'read' ? fileSections(result) : []
+  if (special.length > 0) return row.isError ? [...output('terminal'), ...special] : special
+  return [{ label: 'request', content: code(prettyJson(args) ?? row.subject, 'json') }, ...output('terminal')]
+}
+
+function diffSections(args: Json, result: Result | undefined): Section[] {
+  return changesOf(args, result)
+    .slice(0, SECTIONS)
+    .map(({ path, lines }) => {
+      const shown = lines.slice(0, DIFF_LINES).map(({ sign, text }) => ({
+        sign,
+        text: text.length > DIFF_LINE_CHARS ? `${head(text, DIFF_LINE_CHARS)}…` : text,
+      }))
+      return {
+        label: 'changes',
+        content: { kind: 'diff', path, lines: shown, omittedLines: lines.length - shown.length },
+      }
+    })
+}
+
+function fileSections(result: Result | undefined): Section[] {
+  const lines = items(result?.meta.lines).map(fields)
+  if (!result || lines.length === 0) return []
+  const text = lines.map((line) => string(line.text) ?? '').join('\n')
+  const language = string(result.meta.lang) ?? extname(string(result.meta.path) ?? '').slice(1)
+  return [{ label: 'file', content: code(text, language, integer(lines[0]!.number) ?? 1) }]
+}
+
+function todoSection(args: Json): Section {
+  const todos = items(args.todos)
+    .slice(0, DIFF_LINES)
+    .map(fields)
+    .map((todo) => ({ text: head(string(todo.content) ?? '', DIFF_LINE_CHARS), status: string(todo.status) ?? '' }))
+  return { label: 'todos', content: { kind: 'todos', todos } }
+}

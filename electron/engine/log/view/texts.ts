@@ -1,0 +1,67 @@
+import { isText, type CallRow, type Row, type TextRow } from '#shared/rows.ts'
+import { withoutEscapes } from '#shared/text.ts'
+import { textOf, type Block, type Call, type Result } from '../events/event.ts'
+import { string } from '../events/json.ts'
+import type { Log } from '../log.ts'
+import { parseArguments } from '../tools.ts'
+
+/** The way back from a row to what its events hold. */
+
+export function callOf(log: Log, row: CallRow): Call | undefined {
+  const body = log.body(log.session.rows[row.firstRowId ?? row.id]!.position)
+  return body?.kind === 'call' ? body : undefined
+}
+
+export function resultOf(log: Log, row: CallRow): Result | undefined {
+  const body = log.body(row.resultPosition)
+  return body?.kind === 'result' ? body : undefined
+}
+
+export function blocksOf(log: Log, row: Row): Block[] {
+  if (isText(row) && row.streamedThrough !== undefined) return [{ type: 'text', text: streamedText(log, row) }]
+  const body = log.body(row.position)
+  if (body?.kind === 'request') return [{ type: 'text', text: body.system ?? '' }]
+  if (body?.kind === 'answer') {
+    return [{ type: 'text', text: textOf(body.blocks, row.kind === 'thinking' ? 'reasoning' : 'text') }]
+  }
+  if (body?.kind === 'stream') return [{ type: 'text', text: body.stream.failure?.message ?? '' }]
+  if (body && 'failure' in body) return [{ type: 'text', text: body.failure?.message ?? '' }]
+  return body && 'blocks' in body ? body.blocks : []
+}
+
+function streamedText(log: Log, row: TextRow): string {
+  let text = ''
+  for (let position = row.position; position <= row.streamedThrough!; position++) {
+    const body = log.body(position)
+    if (body?.kind === 'stream') text += (row.kind === 'thinking' ? body.stream.reasoning : body.stream.text) ?? ''
+  }
+  return text
+}
+
+/** The strings in a value, without the quoting of JSON. */
+function stringsIn(value: unknown, depth = 8): string[] {
+  if (typeof value === 'string') return [value]
+  if (typeof value !== 'object' || value === null || depth === 0) return []
+  return Object.values(value).flatMap((child) => stringsIn(child, depth - 1))
+}
+
+/** What a row says, or what a call was asked. */
+export function ownText(log: Log, row: Row): string {
+  if (row.kind === 'note' && row.topic !== 'compaction') return row.text
+  if (row.kind === 'turn' || row.kind === 'cut' || row.kind === 'finding') return ''
+  if (row.kind !== 'call') return textOf(blocksOf(log, row))
+  const raw = callOf(log, row)?.arguments
+  return stringsIn(parseArguments(raw) ?? string(raw) ?? row.subject).join('\n')
+}
+
+export function outputText(log: Log, row: Row): string {
+  return row.kind === 'call' ? withoutEscapes(textOf(resultOf(log, row)?.blocks ?? [])) : ''
+}
+
+/** The rows that got some of their text from a position on. */
+export function rowsChangedSince(log: Log, position: number): Row[] {
+  return log.session.rows.filter((row) => {
+    const last = row.kind === 'call' ? row.resultPosition : isText(row) ? row.streamedThrough : undefined
+    return (last ?? row.position) >= position
+  })
+}

@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs'
+import { isAbsolute, join } from 'node:path'
+import { z } from 'zod'
+import { messageOf } from '#shared/errors.ts'
+import { defaultSettings, SETTING_NAMES, SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
+import { expandTilde } from '../places.ts'
+
+export const SETTINGS_FORMAT = 1
+
+const FOLDER = z.string().trim().transform(expandTilde).refine(isAbsolute)
+const FILE = z.looseObject({ formatVersion: z.int().default(SETTINGS_FORMAT) })
+
+export function schemaOf(name: SettingName): z.ZodType<Settings[SettingName]> {
+  const spec = SETTINGS[name]
+  return spec.control === 'choice' ? z.enum(spec.choices) : z.array(FOLDER).max(100)
+}
+
+export interface SettingsFile {
+  path: string
+  values: Settings
+  /** All that the file holds, so that saving keeps what this version does not know. */
+  stored: z.infer<typeof FILE>
+  /** Why the file, or a part of it, could not be used. */
+  fault: string | undefined
+}
+
+/** Reads the settings and changes nothing. Whatever is unusable gets its default. */
+export function readSettings(dataFolder: string): SettingsFile {
+  const path = join(dataFolder, 'settings.json')
+  const file: SettingsFile = { path, values: defaultSettings(), stored: FILE.parse({}), fault: undefined }
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))
+    const parsed = FILE.safeParse(JSON.parse(text))
+    if (!parsed.success) return { ...file, fault: 'it is not an object of settings' }
+    file.stored = parsed.data
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ENOENT' ? file : { ...file, fault: messageOf(error) }
+  }
+  for (const name of SETTING_NAMES) {
+    const value = schemaOf(name).optional().safeParse(file.stored[name])
+    if (value.data) Object.assign(file.values, { [name]: value.data })
+    if (value.success || file.stored.formatVersion > SETTINGS_FORMAT) continue
+    file.fault = `"${name}" cannot be ${JSON.stringify(file.stored[name])}`
+    delete file.stored[name]
+  }
+  return file
+}

@@ -1,0 +1,68 @@
+import { setTimeout } from 'node:timers/promises'
+import { Worker } from 'node:worker_threads'
+import type { Remote, Thread } from '#shared/api.ts'
+import { connect, type Upstream } from './channel.ts'
+
+/** A thread that keeps dying is started less and less often, so that it cannot burn a core. */
+const RESTART = { firstMs: 50, longestMs: 30_000, forgivenAfterMs: 10_000 }
+
+export interface SupervisorOptions {
+  thread: Thread
+  script: URL
+  /** Asked anew for each start. */
+  workerData: () => unknown
+  /** What the thread may call. */
+  local: Upstream
+}
+
+/** Keeps a worker thread running. Calls in flight when it dies fail; a call soon after waits for its successor. */
+export class Supervisor<Api extends object> {
+  readonly #options: SupervisorOptions
+  #current: Promise<Remote<Api>>
+  #worker: Worker | undefined
+  #delayMs = RESTART.firstMs
+  #stopped = false
+
+  constructor(options: SupervisorOptions) {
+    this.#options = options
+    this.#current = Promise.resolve(this.#start())
+  }
+
+  async call<M extends keyof Api>(
+    method: M,
+    ...args: Parameters<Remote<Api>[M]>
+  ): Promise<Awaited<ReturnType<Remote<Api>[M]>>> {
+    const remote = await this.#current
+    return (await remote[method](...args)) as Awaited<ReturnType<Remote<Api>[M]>>
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true
+    await this.#worker?.terminate()
+  }
+
+  #start(): Remote<Api> {
+    const { thread, script, workerData, local } = this.#options
+    const worker = (this.#worker = new Worker(script, { name: thread, workerData: workerData() }))
+    const channel = connect<Api>(worker, local)
+    const startedAt = performance.now()
+    worker.on('error', (error) => console.error(`The ${thread} thread failed:`, error))
+    worker.on('exit', () => {
+      channel.close()
+      if (this.#stopped) return
+      const isRelapse = performance.now() - startedAt < RESTART.forgivenAfterMs
+      this.#delayMs = isRelapse ? Math.min(RESTART.longestMs, this.#delayMs * 2) : RESTART.firstMs
+      const next = setTimeout(this.#delayMs).then(() => this.#restart())
+      // Nobody is kept waiting through a long pause: the closed channel refuses calls until then.
+      if (this.#delayMs <= 1000) this.#current = next
+    })
+    return channel.remote
+  }
+
+  #restart(): Remote<Api> {
+    const remote = this.#start()
+    this.#current = Promise.resolve(remote)
+    this.#options.local.emit({ kind: 'restarted', thread: this.#options.thread })
+    return remote
+  }
+}

@@ -1,0 +1,10 @@
+import { workerData } from 'node:worker_threads'
+import { loadZstd } from '../log/bytes/zstd.ts'
+import type { Places } from '../places.ts'
+import { serveViewer, type ViewerLinks } from '../viewer/viewer-service.ts'
+import { serve } from './serve.ts'
+
+serve<ViewerLinks>((engine) => serveViewer(workerData as Places, engine))
+
+// Compiling it now takes that time off the first log.
+void loadZstd()

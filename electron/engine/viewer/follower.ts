@@ -1,0 +1,138 @@
+import { setTimeout } from 'node:timers/promises'
+import { fail } from '#shared/errors.ts'
+import type { Overview } from '#shared/session.ts'
+import { logIn } from '../library/discovery.ts'
+import type { Location } from '../library/library-service.ts'
+import { hasSettled, Log, type LogSource } from '../log/log.ts'
+import { statsOf } from '../places.ts'
+import { OpenLog } from './open-log.ts'
+
+/** Polling works on every file system, and one `readdir` and one `stat` cost next to nothing. */
+const POLL_MS = 200
+
+export interface FollowerEvents {
+  /** There is more to show. */
+  onChange(): void
+  /** A log was opened, for the first time or again. */
+  onOpen(open: OpenLog): Promise<void>
+  /** The file is not what it was. */
+  onWrite(): void
+}
+
+/** Keeps one session read to its end, through appends, rewrites and new generations. */
+export class Follower {
+  readonly location: Location
+  readonly #events: FollowerEvents
+  readonly #closed = new AbortController()
+  #reading = new AbortController()
+  #state: PromiseWithResolvers<OpenLog> = Promise.withResolvers()
+  #open: OpenLog | undefined
+  #snapshot: Uint8Array | undefined
+  #stamp: string | undefined
+  #isWhole = false
+  #live = false
+
+  constructor({ snapshot, ...location }: Location, events: FollowerEvents) {
+    this.location = { ...location, snapshot: undefined }
+    this.#snapshot = snapshot
+    this.#events = events
+    void this.#follow()
+  }
+
+  /** The log as far as it has been read, or why it cannot be. */
+  get current(): Promise<OpenLog> {
+    return this.#state.promise
+  }
+
+  get progress(): Pick<Overview, 'reading' | 'live'> {
+    const log = this.#open?.log
+    const fraction = log ? log.reading.byteOffset / log.file.size : 0
+    return {
+      reading: this.#isWhole ? undefined : { fraction, cancelled: this.#reading.signal.aborted },
+      live: this.#live,
+    }
+  }
+
+  cancel(): void {
+    if (!this.#isWhole) this.#reading.abort()
+    this.#events.onChange()
+  }
+
+  resume(): void {
+    if (this.#reading.signal.aborted) this.#reading = new AbortController()
+    this.#stamp = undefined
+    this.#events.onChange()
+  }
+
+  close(): void {
+    this.#closed.abort()
+    this.#reading.abort()
+    this.#drop()
+  }
+
+  async #follow(): Promise<void> {
+    while (!this.#closed.signal.aborted) {
+      if (!this.#reading.signal.aborted) await this.#look()
+      await setTimeout(POLL_MS)
+    }
+  }
+
+  async #look(): Promise<void> {
+    const { location } = this
+    const found = 'folder' in location ? logIn(location.folder) : { source: location.source, stamp: '', modifiedMs: 0 }
+    const live = found !== undefined && !hasSettled(found.modifiedMs)
+    const stamp = `${found?.stamp} ${live}`
+    if (stamp === this.#stamp) return
+    if (this.#stamp !== undefined) this.#events.onWrite()
+    this.#stamp = stamp
+    this.#live = live
+    const { signal } = this.#reading
+    try {
+      const open = await this.#reopenIfChanged(found?.source ?? fail('session-gone'), signal)
+      const show = (): void => {
+        open.changed()
+        this.#publish(open)
+      }
+      await open.log.read({ signal, settled: !live, onProgress: show })
+      // A read that was resumed ends where the file did when it began.
+      if (found && 'folder' in location && statsOf(found.source.path)?.size !== open.log.file.size) this.#stamp = ''
+      this.#isWhole = true
+      show()
+    } catch (error) {
+      if (signal.aborted && this.#open) return this.#publish(this.#open)
+      this.#drop()
+      this.#publish(error)
+    }
+  }
+
+  async #reopenIfChanged(source: LogSource, signal: AbortSignal): Promise<OpenLog> {
+    const before = this.#open
+    if (before?.source.path === source.path && before.log.refresh(source.path)) return before
+    const open = new OpenLog(await Log.open(source, { signal, snapshot: this.#snapshot }), source)
+    this.#snapshot = undefined
+    await this.#events.onOpen(open)
+    this.#drop()
+    this.#open = open
+    this.#isWhole = false
+    if (before) this.#state = Promise.withResolvers()
+    if (this.#closed.signal.aborted) this.#drop()
+    return signal.aborted ? fail('cancelled') : open
+  }
+
+  /** Answers those who wait, and those who ask later. */
+  #publish(outcome: unknown): void {
+    const next = Promise.withResolvers<OpenLog>()
+    for (const state of [this.#state, next]) {
+      state.promise.catch(() => {})
+      if (outcome instanceof OpenLog) state.resolve(outcome)
+      else state.reject(outcome)
+    }
+    this.#state = next
+    this.#events.onChange()
+  }
+
+  #drop(): void {
+    this.#open?.close()
+    this.#open = undefined
+  }
+}

@@ -1,0 +1,35 @@
+import { readFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import type { Location } from '../library/library-service.ts'
+import { ExportZip } from '../log/bytes/zip.ts'
+import { statsOf } from '../places.ts'
+
+const MAX_BYTES = 20 * 1024 * 1024
+const EXTENSIONS = ['png', 'jpg', 'webp', 'gif']
+
+/** An image by its id, from the export that holds the log, the home that the log is in, or the user's own home. */
+export async function imageUrl(location: Location, home: string, attachmentId: string): Promise<string | null> {
+  const digest = /^sha256:([0-9a-f]{64})$/.exec(attachmentId)?.[1]
+  if (digest === undefined) return null
+  const isExport = 'source' in location && location.source.entry !== undefined
+  const packed = isExport
+    ? await ExportZip.use(location.source.path, location.importedAs, (zip) => zip.image(digest, MAX_BYTES))
+    : undefined
+  const folder = 'folder' in location ? location.folder : dirname(location.originalPath ?? location.source.path)
+  const path = placesFor(digest, folder, home).find((candidate) => {
+    const stats = statsOf(candidate)
+    return stats?.isFile() && stats.size <= MAX_BYTES
+  })
+  const bytes = packed ?? (path === undefined ? undefined : await readFile(path))
+  // Chromium tells raster formats by their bytes. It takes SVG, which can hold links, only under its own type.
+  return bytes ? `data:image/png;base64,${bytes.toString('base64')}` : null
+}
+
+function placesFor(digest: string, folder: string, home: string): string[] {
+  const stored = [join(folder, '../../..'), home].map((root) =>
+    join(root, 'attachments/v1/objects', digest.slice(0, 2), digest),
+  )
+  // An unpacked export. Windows does not allow the colon, and unpackers put an underscore there.
+  const names = [':', '_'].flatMap((mark) => EXTENSIONS.map((extension) => `sha256${mark}${digest}.${extension}`))
+  return [...stored, ...['media', '../../media'].flatMap((media) => names.map((name) => join(folder, media, name)))]
+}

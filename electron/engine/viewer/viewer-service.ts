@@ -1,0 +1,107 @@
+import type { Remote, Served, SessionApi } from '#shared/api.ts'
+import { importOf } from '../library/imports.ts'
+import type { LibraryLinks } from '../library/library-service.ts'
+import { reportFile } from '../log/report/report-file.ts'
+import { CALL_LIMIT, printReport } from '../log/report/report.ts'
+import { detailOf } from '../log/view/detail.ts'
+import { groupFailures } from '../log/view/failures.ts'
+import { summaryOf } from '../log/view/summary.ts'
+import type { Places } from '../places.ts'
+import type { Upstream } from '../threads/channel.ts'
+import { throttle } from '../threads/throttle.ts'
+import { Follower } from './follower.ts'
+import { imageUrl } from './images.ts'
+import type { OpenLog } from './open-log.ts'
+import { overviewOf } from './overview.ts'
+
+/** What the viewer asks of the engine. */
+export type ViewerLinks = Upstream & Pick<LibraryLinks, 'locate' | 'relatives' | 'touch'>
+
+/** What the engine tells the viewer. */
+export interface ViewerControls {
+  libraryChanged(): void
+  closeImports(): void
+}
+
+/** The session in view and the one before it, for Back. Any other comes back from its snapshot in the index. */
+const KEPT_OPEN = 2
+const EVENT_MS = 100
+const READING_EVENT_MS = 400
+
+export function serveViewer(places: Places, engine: Remote<ViewerLinks>): Served<SessionApi & ViewerControls> {
+  /** The most recently used is last. */
+  const followers = new Map<string, Promise<Follower>>()
+
+  function close(key: string): void {
+    followers.get(key)?.then(
+      (follower) => follower.close(),
+      () => {},
+    )
+    followers.delete(key)
+  }
+
+  /** A session is readable without its relatives, so a library that is restarting is no error here. */
+  async function link(key: string, open: OpenLog): Promise<boolean> {
+    return engine.relatives(key).then(
+      (relatives) => open.setRelatives(relatives),
+      () => false,
+    )
+  }
+
+  async function start(key: string): Promise<Follower> {
+    const announce = (): void => void engine.emit({ kind: 'session-changed', key })
+    // Each event makes the window ask for the timeline again, which would slow a long first read.
+    const [often, seldom] = [throttle(EVENT_MS, announce), throttle(READING_EVENT_MS, announce)]
+    const follower: Follower = new Follower(await engine.locate(key), {
+      onChange: () => (follower.progress.reading?.cancelled === false ? seldom() : often()),
+      onOpen: async (open) => void (await link(key, open)),
+      onWrite: () => void engine.touch(key).catch(() => {}),
+    })
+    return follower
+  }
+
+  async function follow(key: string): Promise<Follower> {
+    const follower = followers.get(key) ?? start(key)
+    followers.delete(key)
+    followers.set(key, follower)
+    for (const old of [...followers.keys()].slice(0, -KEPT_OPEN)) close(old)
+    return follower.catch((error: unknown) => {
+      if (followers.get(key) === follower) followers.delete(key)
+      throw error
+    })
+  }
+
+  async function using<T>(key: string, work: (open: OpenLog, follower: Follower) => T | Promise<T>): Promise<T> {
+    const follower = await follow(key)
+    return work(await follower.current, follower)
+  }
+
+  return {
+    overview: (key) => using(key, overviewOf),
+    ledger: (key, view, from, count) => using(key, ({ ledger, children }) => ledger.page(view, from, count, children)),
+    indexOf: (key, view, rowId) => using(key, ({ ledger }) => ledger.indexOf(view, rowId)),
+    neighbour: (key, view, of, step, what) => using(key, ({ ledger }) => ledger.neighbour(view, of, step, what)),
+    detail: (key, rowId) => using(key, ({ log, children }) => detailOf(log, rowId, children)),
+    image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.home, attachmentId)),
+    timeline: (key, query) => using(key, (open) => open.layout(query.inherited).cut(query)),
+    summary: (key) => using(key, ({ log }) => summaryOf(log.session)),
+    sessionFailures: (key, withBenign) => using(key, ({ log }) => groupFailures(log.session, withBenign)),
+    find: (key, text) => using(key, (open) => open.find(text)),
+    report: (key) =>
+      using(key, async ({ source }) =>
+        printReport(await reportFile(source, { limit: CALL_LIMIT.default, salvage: true })),
+      ),
+    cancelReading: async (key) => (await follow(key)).cancel(),
+    resumeReading: async (key) => (await follow(key)).resume(),
+
+    async libraryChanged() {
+      for (const [key, follower] of [...followers]) {
+        const open = await follower.then(({ current }) => current).catch(() => undefined)
+        if (open && (await link(key, open))) void engine.emit({ kind: 'session-changed', key })
+      }
+    },
+    closeImports() {
+      for (const key of followers.keys()) if (importOf(key)) close(key)
+    },
+  }
+}

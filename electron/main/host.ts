@@ -1,0 +1,48 @@
+import { clipboard, dialog, shell, type BrowserWindow } from 'electron'
+import writeFileAtomic from 'write-file-atomic'
+import type { EngineApi, HostApi, Served } from '#shared/api.ts'
+import { fail, messageOf } from '#shared/errors.ts'
+import { isWebLink } from '#shared/text.ts'
+import type { Supervisor } from '../engine/threads/supervisor.ts'
+import { SAMPLES } from '../resources.ts'
+
+/** Excel reads a CSV file as UTF-8 only if it starts with this. */
+const BYTE_ORDER_MARK = '\uFEFF'
+
+export function hostApi(
+  window: BrowserWindow,
+  engine: Supervisor<EngineApi>,
+  takeFiles: () => string[],
+): Served<HostApi> {
+  async function save(defaultPath: string, content: () => Promise<string>): Promise<string | undefined> {
+    const { canceled, filePath } = await dialog.showSaveDialog(window, { defaultPath })
+    if (canceled) return undefined
+    const text = await content()
+    await writeFileAtomic(filePath, text).catch((error: unknown) =>
+      fail('not-saved', { name: filePath, detail: messageOf(error) }),
+    )
+    return filePath
+  }
+
+  return {
+    takeFiles,
+    samplePaths: () => SAMPLES,
+    // Logs are known by their content, so the dialog offers every file.
+    pickLogs: async () =>
+      (await dialog.showOpenDialog(window, { properties: ['openFile', 'multiSelections', 'showHiddenFiles'] }))
+        .filePaths,
+    pickFolder: async () =>
+      (await dialog.showOpenDialog(window, { properties: ['openDirectory', 'showHiddenFiles'] })).filePaths[0],
+    async saveReport(key) {
+      const { id = 'session' } = await engine.call('overview', key)
+      return save(`${id.replace(/[^\w-]/g, '_').slice(0, 80)}-report.json`, () => engine.call('report', key))
+    },
+    saveFailures: (filter) =>
+      save('failures.csv', async () => BYTE_ORDER_MARK + (await engine.call('failuresCsv', filter))),
+    reveal: async (key) => shell.showItemInFolder((await engine.call('overview', key)).path),
+    async openLink(url) {
+      if (isWebLink(url)) await shell.openExternal(url)
+    },
+    copy: (text) => clipboard.writeText(text),
+  }
+}

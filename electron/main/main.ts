@@ -1,0 +1,78 @@
+import { resolve } from 'node:path'
+import { app, nativeTheme, type BrowserWindow } from 'electron'
+import { CHANNELS, type AppEvent, type EngineApi } from '#shared/api.ts'
+import { languageOf } from '#shared/settings.ts'
+import { placesFrom, privateFolder } from '../engine/places.ts'
+import { Supervisor } from '../engine/threads/supervisor.ts'
+import { serveBridge } from './bridge.ts'
+import { hostApi } from './host.ts'
+import { setMenu } from './menu.ts'
+import { registerScheme, secureSession } from './page.ts'
+import { createWindow } from './window.ts'
+
+const places = placesFrom(process.env)
+let window: BrowserWindow | undefined
+
+/** The files on a command line. Unpackaged, Electron's first argument is the app itself. */
+const waitingFiles = process.argv
+  .slice(1)
+  .filter((argument) => !argument.startsWith('-'))
+  .slice(app.isPackaged ? 0 : 1)
+  .map((path) => resolve(path))
+
+function send(event: AppEvent): void {
+  if (window && !window.isDestroyed()) window.webContents.send(CHANNELS.event, event)
+}
+
+function openFiles(paths: string[]): void {
+  waitingFiles.push(...paths)
+  send({ kind: 'files-waiting' })
+  if (window?.isMinimized()) window.restore()
+  window?.focus()
+}
+
+async function start(): Promise<void> {
+  const engine: Supervisor<EngineApi> = new Supervisor({
+    thread: 'engine',
+    script: new URL('engine.js', import.meta.url),
+    workerData: () => ({ places, scripts: import.meta.url }),
+    local: {
+      emit(event) {
+        send(event)
+        if (event.kind === 'settings-changed') void applySettings()
+      },
+    },
+  })
+
+  async function applySettings(): Promise<void> {
+    // If they cannot be read, the window asks too, and shows why.
+    const settings = await engine.call('settings').catch(() => undefined)
+    await app.whenReady()
+    nativeTheme.themeSource = settings?.values.theme ?? 'system'
+    setMenu(languageOf(settings?.values.language ?? 'system', app.getLocale()), (command) =>
+      send({ kind: 'menu', command }),
+    )
+  }
+
+  await applySettings()
+  secureSession()
+  window = createWindow()
+  serveBridge(
+    window,
+    engine,
+    hostApi(window, engine, () => waitingFiles.splice(0)),
+  )
+}
+
+// Chromium's own files go in our folder too. The single-instance lock is kept there, so it is one for each folder.
+app.setPath('userData', privateFolder(places.data, 'window'))
+if (app.requestSingleInstanceLock({ files: waitingFiles })) {
+  registerScheme()
+  app.on('second-instance', (_event, _argv, _folder, data) => openFiles((data as { files: string[] }).files))
+  app.on('open-file', (event, path) => {
+    event.preventDefault()
+    openFiles([path])
+  })
+  app.on('window-all-closed', () => app.quit())
+  void start()
+} else app.quit()

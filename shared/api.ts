@@ -1,0 +1,125 @@
+import type { Problem } from './errors.ts'
+import type {
+  Cause,
+  FailureFilter,
+  FailureTable,
+  ImportResult,
+  LibraryStatus,
+  ListItem,
+  ListQuery,
+  Page,
+  SearchResult,
+  SessionEntry,
+  SessionOccurrence,
+  TableQuery,
+} from './library.ts'
+import type {
+  Detail,
+  LedgerRow,
+  LedgerView,
+  Overview,
+  SessionFailure,
+  Summary,
+  Timeline,
+  TimelineQuery,
+} from './session.ts'
+import type { SettingName, Settings } from './settings.ts'
+
+/** One session, named by its key. Asking about a session opens it, so a restarted thread needs no reminding. */
+export interface SessionApi {
+  overview(key: string): Overview
+  ledger(key: string, view: LedgerView, start: number, count: number): Page<LedgerRow>
+  /** Where a row is in the ledger, or where the next one is if the view hides it. */
+  indexOf(key: string, view: LedgerView, rowId: number): number
+  /** The row or the failure before or after a row. */
+  neighbour(
+    key: string,
+    view: LedgerView,
+    of: number | undefined,
+    step: 1 | -1,
+    what: 'row' | 'failure',
+  ): number | undefined
+  detail(key: string, rowId: number): Detail
+  /** A `data:` URL, or null if the image's bytes are not to be found. */
+  image(key: string, attachmentId: string): string | null
+  timeline(key: string, query: TimelineQuery): Timeline
+  summary(key: string): Summary
+  sessionFailures(key: string, withBenign: boolean): Page<SessionFailure>
+  /** The rows that hold a text. A newer search of the same session cancels this one. */
+  find(key: string, text: string): number[]
+  report(key: string): string
+  cancelReading(key: string): void
+  resumeReading(key: string): void
+}
+
+export interface LibraryApi {
+  status(): LibraryStatus
+  list(query: ListQuery, start: number, count: number): Page<ListItem>
+  listIndexOf(query: ListQuery): number
+  table(query: TableQuery, start: number, count: number): Page<SessionEntry>
+  search(text: string, limit: number): SearchResult
+  failures(filter: FailureFilter): FailureTable
+  failuresCsv(filter: FailureFilter): string
+  occurrences(filter: FailureFilter, cause: Cause): Page<SessionOccurrence> & { sessions: number }
+  importPaths(paths: string[]): ImportResult
+  cancelImport(): void
+  /** Deletes our copy of an import, with every session in it. */
+  removeImport(key: string): void
+}
+
+export interface SettingsApi {
+  settings(): { values: Settings; problem: Problem | undefined }
+  setSetting(name: SettingName, value: unknown): void
+}
+
+export type EngineApi = SessionApi & LibraryApi & SettingsApi
+
+/** What only Electron's main process can do. The `save` calls return the chosen path, if the user chose one. */
+export interface HostApi {
+  pickLogs(): string[]
+  pickFolder(): string | undefined
+  samplePaths(): string[]
+  /** The files that the app was asked to open since the last call. */
+  takeFiles(): string[]
+  saveReport(key: string): string | undefined
+  saveFailures(filter: FailureFilter): string | undefined
+  reveal(key: string): void
+  openLink(url: string): void
+  copy(text: string): void
+}
+
+export type Api = EngineApi & HostApi
+
+export type Thread = 'engine' | 'viewer' | 'library'
+export type MenuCommand = 'open' | 'open-folder' | 'save-report' | 'search' | 'settings' | 'help' | 'back' | 'forward'
+
+export type AppEvent =
+  | { kind: 'session-changed'; key: string }
+  | { kind: 'library-changed' }
+  | { kind: 'status-changed' }
+  | { kind: 'settings-changed' }
+  | { kind: 'restarted'; thread: Thread }
+  | { kind: 'files-waiting' }
+  | { kind: 'menu'; command: MenuCommand }
+
+/** An API as its caller in another thread sees it. */
+export type Remote<T> = {
+  [M in keyof T]: T[M] extends (...args: infer A) => infer R ? (...args: A) => Promise<Awaited<R>> : never
+}
+
+/** An API as its implementation may provide it. */
+export type Served<T> = {
+  [M in keyof T]: T[M] extends (...args: infer A) => infer R ? (...args: A) => R | Promise<R> : never
+}
+
+export type Reply<T> = { value: T } | { problem: Problem }
+
+/** All that the preload script gives the page. */
+export interface Bridge {
+  call(method: keyof Api, args: unknown[]): Promise<Reply<unknown>>
+  listen(listener: (event: AppEvent) => void): void
+  /** The path of a dropped file. */
+  pathOf(file: unknown): string
+}
+
+export const CHANNELS = { call: 'companion:call', event: 'companion:event' } as const

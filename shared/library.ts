@@ -1,0 +1,171 @@
+import type { Problem } from './errors.ts'
+import type { FindingCode } from './findings.ts'
+import type { Outcome } from './outcomes.ts'
+
+export type SessionKind = 'session' | 'fork' | 'subagent' | 'side-thread'
+
+/** What a log says about itself. The counts are of the session's own events. */
+export interface SessionFacts {
+  id: string | undefined
+  title: string | undefined
+  kind: SessionKind
+  parentId: string | undefined
+  /** The folder that it was started in. */
+  project: string | undefined
+  startedAt: number | undefined
+  lastAt: number | undefined
+  turns: number
+  toolCalls: number
+  failedTools: number
+  processFailures: number
+  /** What went wrong, without empty searches and the user's own refusals. */
+  failures: number
+  tokens: number
+  /** How the last turn ended, in DSH's word, or `open`. */
+  ending: string | undefined
+  /** The message of the error that the last turn ended with. */
+  error: string | undefined
+  /** An earlier turn was cut off by a crash. */
+  interrupted: boolean
+  findings: FindingCode[]
+  damaged: boolean
+  /** The first row that is not inherited. */
+  ownFrom: number
+}
+
+export interface SessionEntry extends SessionFacts {
+  /** Names a session by its source, since ids repeat: an export has its original's. */
+  key: string
+  path: string
+  /** For an import, the name of the file that it came from. */
+  importedAs: string | undefined
+  /** Why the file cannot be read. */
+  problem?: Problem
+}
+
+export const STATES = ['failures', 'interrupted', 'damaged'] as const
+export type State = (typeof STATES)[number]
+
+/** A span of time. Either end may be open. */
+export interface Dates {
+  from?: number
+  to?: number
+}
+
+export interface SessionFilter extends Dates {
+  /** A session must be in all of these. */
+  states: State[]
+  /** DSH's word for how the last turn ended. */
+  ending?: string
+}
+
+export interface ListQuery {
+  filter: SessionFilter
+  /** The ids of the folds that the user has turned from their default. */
+  toggled: string[]
+  /** The folds of subagents around this session start open. */
+  selected?: string
+}
+
+export type ListItem =
+  | { kind: 'project'; id: string; project: string | undefined; imports: boolean; sessions: number; open: boolean }
+  | { kind: 'subagents'; id: string; depth: number; sessions: number; failures: number; open: boolean }
+  | { kind: 'session'; id: string; depth: number; entry: SessionEntry; orphan: boolean }
+
+/** A part of a long list. */
+export interface Page<T> {
+  total: number
+  items: T[]
+}
+
+export const SORT_KEYS = ['lastAt', 'turns', 'toolCalls', 'failures', 'tokens'] as const
+
+export interface TableQuery {
+  filter: SessionFilter
+  sortBy: (typeof SORT_KEYS)[number]
+  descending: boolean
+}
+
+export interface LibraryStatus {
+  home: string
+  sessions: number
+  /** Logs that are still to be indexed. Undefined until the folders have been looked through. */
+  waiting: number | undefined
+  problems: Problem[]
+  importing: { name: string; fraction: number } | undefined
+}
+
+export interface ImportResult {
+  opened: { key: string; name: string; known: boolean }[]
+  refused: Problem[]
+}
+
+export interface SearchHit {
+  key: string
+  sessionId: string | undefined
+  path: string
+  title: string | undefined
+  imported: boolean
+  /** Absent for a hit in the title. */
+  rowId: number | undefined
+  position: number
+  seq: number
+  time: number | undefined
+  /** `title`, a kind of row, or a tool's name. */
+  label: string
+  snippet: string
+}
+
+export interface SearchResult {
+  hits: SearchHit[]
+  more: boolean
+}
+
+/** What makes failures the same failure. */
+export interface Cause {
+  tool: string
+  kind: Outcome
+  /** The command or message, without its varying numbers and paths. */
+  cause: string
+}
+
+export interface FailureFilter extends Dates {
+  project?: string
+  tool?: string
+  kind?: Outcome
+  text?: string
+  imports: boolean
+}
+
+export interface FailureGroup extends Cause {
+  count: number
+  sessions: number
+  lastAt: number | undefined
+  passedLater: number
+  /** The latest occurrence's command or argument. */
+  example: string
+  tellingLine: string | undefined
+}
+
+export interface FailureTable {
+  groups: FailureGroup[]
+  /** How many groups there are. The table holds the most frequent. */
+  total: number
+  projects: string[]
+  tools: string[]
+}
+
+export interface Occurrence {
+  rowId: number
+  turn: number | undefined
+  time: number | undefined
+  subject: string
+  tellingLine: string | undefined
+  detail: string | undefined
+  passedLater: boolean
+}
+
+export interface SessionOccurrence extends Occurrence {
+  key: string
+  title: string | undefined
+}

@@ -1,0 +1,142 @@
+import type { PlacedFinding } from './findings.ts'
+import type { Cause, Occurrence, SessionEntry, SessionKind } from './library.ts'
+import type { OutcomeCounts } from './outcomes.ts'
+import type { Approval, Row } from './rows.ts'
+import type { Usage } from './usage.ts'
+
+/** Of a session's own events, so they start again where its inherited history ends. */
+export interface Totals extends Usage {
+  turns: number
+  calls: number
+  outcomes: OutcomeCounts
+}
+
+export interface Overview {
+  id: string | undefined
+  title: string | undefined
+  kind: SessionKind
+  parentId: string | undefined
+  parent: SessionEntry | undefined
+  path: string
+  importedAs: string | undefined
+  version: number | undefined
+  startedAt: number | undefined
+  directory: string | undefined
+  model: string | undefined
+  sandbox: string | undefined
+  approvalPolicy: string | undefined
+  totals: Totals
+  activeMs: number
+  events: number
+  /** The first row that is not inherited. */
+  ownFrom: number
+  findings: PlacedFinding[]
+  /** Set until the whole file has been read. */
+  reading: { fraction: number; cancelled: boolean } | undefined
+  /** The file was written to a moment ago. */
+  live: boolean
+}
+
+export const LEDGER_FILTERS = ['all', 'messages', 'tools'] as const
+
+export interface LedgerView {
+  filter: (typeof LEDGER_FILTERS)[number]
+  inherited: boolean
+}
+
+/** A row with what it takes a look at the file or the library to know. */
+export type LedgerRow = Row & {
+  /** The text of a prompt or an answer. */
+  body?: string
+  clipped?: boolean
+  unverified?: boolean
+  inherited?: boolean
+  changes?: { added: number; removed: number }
+  children?: SessionEntry[]
+}
+
+export interface DiffLine {
+  sign: ' ' | '+' | '-' | 'gap'
+  text: string
+}
+
+/** Something to show, in the form that a person reads it in. */
+export type Content =
+  | { kind: 'terminal' | 'markdown' | 'text'; text: string; omittedChars: number }
+  | { kind: 'code'; text: string; omittedChars: number; language: string; firstLine?: number }
+  | { kind: 'diff'; path: string; lines: DiffLine[]; omittedLines: number }
+  | { kind: 'image'; attachmentId: string; name: string | undefined }
+  | { kind: 'todos'; todos: { text: string; status: string }[] }
+
+export interface Section {
+  label: 'command' | 'program' | 'task' | 'output' | 'changes' | 'file' | 'text' | 'attachment' | 'todos' | 'request'
+  content: Content
+}
+
+export interface Detail {
+  row: LedgerRow
+  sections: Section[]
+  arguments: Content | undefined
+  raw: { line: number; content: Content }[]
+  cause: Cause | undefined
+  passed: { rowId: number; afterMs: number | undefined; edits: { rowId: number; path: string }[] } | undefined
+}
+
+export interface SessionFailure extends Cause {
+  count: number
+  neverPassed: number
+  /** Those that never passed come first. A very large group holds only its first ones. */
+  occurrences: Occurrence[]
+}
+
+export interface Summary {
+  modelMs: number
+  tools: { tool: string; calls: number; failures: number; totalMs: number }[]
+  slowest: { rowId: number; tool: string; subject: string; durationMs: number }[]
+  approvals: ({ rowId: number; subject: string } & Approval)[]
+}
+
+export type Lane = 'turns' | 'model' | 'tools' | 'subagents' | 'context'
+export type Tone = 'plain' | 'failed' | 'unsure' | 'benign' | 'damage'
+
+/** Its ends are on the timeline's axis, which is time in milliseconds with the idle gaps folded. */
+export interface Bar {
+  lane: Lane
+  /** Bars that overlap in time are stacked on tracks. */
+  track: number
+  from: number
+  to: number
+  rowId: number
+  tone: Tone
+  label: string
+  /** Absent where the log has no end for it. */
+  durationMs?: number
+  /** Where the wait for the first token ends. */
+  split?: number
+  /** The context's size in tokens. */
+  value?: number
+  /** How many bars this one stands for, at a zoom where they share a pixel. */
+  merged?: number
+  /** The session that a subagent's bar opens. */
+  childKey?: string
+}
+
+export interface TimelineQuery {
+  /** Absent for the whole session. */
+  range?: [number, number]
+  widthPx: number
+  inherited: boolean
+  selected?: number
+}
+
+export interface Timeline {
+  length: number
+  bars: Bar[]
+  tracks: Record<Lane, number>
+  maxContextTokens: number
+  gaps: { from: number; to: number; idleMs: number }[]
+  ticks: { at: number; time: number }[]
+  /** Failures and damage over the whole session, for the minimap. */
+  marks: { at: number; tone: Tone }[]
+  selected: (Pick<Bar, 'from' | 'to'> & Partial<Pick<Bar, 'lane' | 'track'>>) | undefined
+}
