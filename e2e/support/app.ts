@@ -1,0 +1,113 @@
+import { _electron as electron, test as base, expect } from '@playwright/test'
+import { ROOT, Sandbox } from './sandbox.ts'
+
+export const ELECTRON_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : []
+
+/** The real app, in the real Electron. */
+export class App {
+  pageErrors = []
+
+  static async launch(sandbox, { files = [], executablePath, colorScheme = 'dark' } = {}) {
+    const app = new App()
+    const args = [...(executablePath ? [] : [ROOT]), ...ELECTRON_FLAGS, ...files]
+    app.electron = await electron.launch({ executablePath, args, env: sandbox.env, colorScheme })
+    app.page = await app.electron.firstWindow()
+    app.page.on('pageerror', (error) => app.pageErrors.push(error.message))
+    await app.page.getByRole('navigation').waitFor()
+    return app
+  }
+
+  get list() {
+    return this.page.getByRole('tree')
+  }
+
+  get ledger() {
+    return this.page.getByRole('grid', { name: 'Ledger' })
+  }
+
+  get selectedRow() {
+    return this.ledger.getByRole('row', { selected: true })
+  }
+
+  get inspector() {
+    return this.page.getByRole('complementary', { name: 'Inspector' })
+  }
+
+  get title() {
+    return this.page.getByRole('heading', { level: 1 })
+  }
+
+  async open(title) {
+    await this.list.getByRole('treeitem').filter({ hasText: title }).first().click()
+    await expect(this.title).toHaveText(title)
+  }
+
+  goTo(screen) {
+    return this.page.getByRole('navigation').getByRole('button', { name: screen }).click()
+  }
+
+  /** Drags files onto the window as the system would. */
+  async drop(...files) {
+    const devtools = await this.page.context().newCDPSession(this.page)
+    for (const type of ['dragEnter', 'dragOver', 'drop']) {
+      await devtools.send('Input.dispatchDragEvent', {
+        type,
+        x: 600,
+        y: 400,
+        data: { items: [], files, dragOperationsMask: 1 },
+      })
+    }
+    await devtools.detach()
+  }
+
+  /** The system's file dialogs cannot be driven, so they are answered in their place. */
+  answerDialogs(path) {
+    return this.electron.evaluate(({ dialog }, chosen) => {
+      dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [chosen] })
+      dialog.showSaveDialog = async () => ({ canceled: false, filePath: chosen })
+    }, path)
+  }
+
+  menu(id) {
+    return this.electron.evaluate(({ Menu }, item) => Menu.getApplicationMenu().getMenuItemById(item).click(), id)
+  }
+
+  /** Ends one of the app's threads from outside, through Node's inspector. */
+  killThread(name) {
+    return this.electron.evaluate((_electron, thread) => {
+      const session = new (process.getBuiltinModule('node:inspector').Session)()
+      session.connect()
+      return new Promise((resolve) => {
+        session.on('NodeWorker.attachedToWorker', ({ params: { sessionId, workerInfo } }) => {
+          if (!workerInfo.title.endsWith(thread)) return
+          const params = { expression: 'setTimeout(() => process.exit(1))' }
+          const message = JSON.stringify({ id: 1, method: 'Runtime.evaluate', params })
+          session.once('NodeWorker.detachedFromWorker', () => resolve(session.disconnect()))
+          session.post('NodeWorker.sendMessageToWorker', { sessionId, message })
+        })
+        session.post('NodeWorker.enable', { waitForDebuggerOnStart: false })
+      })
+    }, name)
+  }
+
+  close() {
+    return this.electron.close()
+  }
+}
+
+export const test = base.extend({
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  async sandbox({}, provide) {
+    const sandbox = new Sandbox()
+    await provide(sandbox)
+    sandbox.remove()
+  },
+  async launch({ sandbox }, provide) {
+    const apps = []
+    await provide(async (options) => apps[apps.push(await App.launch(sandbox, options)) - 1])
+    for (const app of apps) await app.close()
+    expect(apps.flatMap((app) => app.pageErrors)).toEqual([])
+  },
+})
+
+export { expect }

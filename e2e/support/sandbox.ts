@@ -1,0 +1,85 @@
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+
+export const ROOT = join(import.meta.dirname, '../..')
+
+/** Real logs, kept beside the checkout. Tests that need them are skipped where they are absent. */
+export const DATA = join(ROOT, '../shared/data')
+export const HAS_DATA = existsSync(DATA)
+
+export function recordedCases() {
+  const [head, ...rows] = readFileSync(join(DATA, 'recorded/CASES.tsv'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => line.split('\t'))
+  const project = (id) =>
+    readdirSync(join(DATA, 'recorded/home/sessions')).find((name) =>
+      existsSync(join(DATA, 'recorded/home/sessions', name, id)),
+    )
+  return rows
+    .map((row) => Object.fromEntries(head.map((name, index) => [name, row[index]])))
+    .map((row) =>
+      Object.assign(row, {
+        path: join(DATA, 'recorded/home/sessions', project(row.session_id), row.session_id, 'session.jsonl.zstd'),
+      }),
+    )
+}
+
+/** Makes a file look as if nobody has written it for a while. */
+export function age(path, minutes = 10) {
+  const then = new Date(Date.now() - minutes * 60_000)
+  utimesSync(path, then, then)
+  return path
+}
+
+/** A throwaway user: a home folder, a DSH home and a data folder. */
+export class Sandbox {
+  root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-companion-test-')))
+  places = { home: join(this.root, 'dsh'), data: join(this.root, 'data') }
+
+  get env() {
+    const { XDG_CONFIG_HOME: _config, XDG_DATA_HOME: _data, XDG_CACHE_HOME: _cache, ...inherited } = process.env
+    const { home, data } = this.places
+    return {
+      ...inherited,
+      HOME: this.root,
+      USERPROFILE: this.root,
+      DSH_HOME: home,
+      DSH_COMPANION_HOME: data,
+      LANGUAGE: 'en',
+    }
+  }
+
+  file(name, content) {
+    const path = join(this.root, name)
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, content)
+    return age(path)
+  }
+
+  /** Puts a log where DSH would. */
+  session(log, content = log.zstd()) {
+    const project = `--${log.header.cwd.replaceAll('/', '-').slice(1)}--`
+    return this.file(join('dsh/sessions', project, log.id, `${log.fileName}.zstd`), content)
+  }
+
+  useRecordedHome() {
+    cpSync(join(DATA, 'recorded/home'), this.places.home, { recursive: true, preserveTimestamps: true })
+  }
+
+  remove() {
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 })
+  }
+}

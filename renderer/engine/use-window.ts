@@ -1,0 +1,42 @@
+import { useQuery } from '@tanstack/react-query'
+import { useCallback, useState } from 'react'
+import type { Api } from '#shared/api.ts'
+import type { Page } from '#shared/library.ts'
+import { api } from './api.ts'
+
+const STEP = 32
+
+type Paged = 'ledger' | 'list' | 'table'
+type Leading<M extends Paged> = Parameters<Api[M]> extends [...infer Rest, number, number] ? Rest : never
+type Item<M extends Paged> = ReturnType<Api[M]>['items'][number]
+
+/** The part of a long list that is on screen. */
+export interface ListWindow<T> extends Page<T> {
+  start: number
+  /** Tells it which indexes are wanted. */
+  onRange?: (first: number, last: number) => void
+}
+
+export function useWindow<M extends Paged>(
+  method: M,
+  args: Leading<M>,
+): ListWindow<Item<M>> & { isLoaded: boolean; error: Error | null } {
+  const [start, setStart] = useState(0)
+  const [count, setCount] = useState(2 * STEP)
+  const { data, error } = useQuery({
+    queryKey: [method, ...args, start, count],
+    queryFn: async () => ({
+      start,
+      ...((await Reflect.apply(api[method], api, [...args, start, count])) as Page<Item<M>>),
+    }),
+    placeholderData: (previous) => previous,
+  })
+  const onRange = useCallback((first: number, last: number) => {
+    const from = Math.max(0, Math.floor(first / STEP - 0.5) * STEP)
+    setStart(from)
+    setCount(Math.ceil((last - from) / STEP + 0.5) * STEP)
+  }, [])
+  return { ...(data ?? NOTHING), onRange, isLoaded: data !== undefined, error }
+}
+
+const NOTHING = { start: 0, total: 0, items: [] }

@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { FailureFilter, FailureGroup } from '#shared/library.ts'
+import { useCall } from '../engine/queries.ts'
+import { openSession } from '../frame/navigation.ts'
+import { outcomeText, outcomeTone } from '../locales/words.ts'
+import { dateAndTime, joined } from '../ui/format.ts'
+import { VirtualList } from '../ui/virtual-list.tsx'
+import styles from './occurrences.module.css'
+
+/** Where one cause happened, the latest first. */
+export function Occurrences({ filter, group }: { filter: FailureFilter; group: FailureGroup }): ReactNode {
+  const { t } = useTranslation()
+  const { tool, kind, cause, count, sessions } = group
+  const { items = [], total = 0 } = useCall('occurrences', [filter, { tool, kind, cause }]).data ?? {}
+  return (
+    <aside className={styles.pane} aria-label={t('failures.occurrences')}>
+      <header>
+        <h2>
+          {tool} <span data-tone={outcomeTone(kind)}>{outcomeText(kind)}</span>
+        </h2>
+        <p className="mono selectable">{cause}</p>
+        <p className="dim">
+          {joined(
+            t('inspector.seen', {
+              times: t('counts.times', { count }),
+              sessions: t('counts.sessions', { count: sessions }),
+            }),
+            total > items.length && t('failures.shown', { shown: items.length, total }),
+          )}
+        </p>
+      </header>
+      <VirtualList
+        label={t('failures.occurrences')}
+        role="grid"
+        window={{ start: 0, total: items.length, items }}
+        rowHeight={72}
+        rowProps={() => ({})}
+        onOpen={({ key, rowId }) => openSession(key, rowId)}
+        render={({ title, turn, time, subject, tellingLine, detail, passedLater }) => (
+          <div role="gridcell" className={styles.occurrence}>
+            <span className="clip">{title ?? t('untitled')}</span>
+            <time className="dim">{dateAndTime(time)}</time>
+            <span className="mono dim clip">{tellingLine ?? subject}</span>
+            <span className="dim clip">
+              {joined(turn !== undefined && t('ledger.turn', { turn }), outcomeText(kind, detail))}
+              {passedLater && ' · '}
+              {passedLater && <span data-tone="ok">{t('ledger.passedLater')}</span>}
+            </span>
+          </div>
+        )}
+      />
+    </aside>
+  )
+}

@@ -1,0 +1,34 @@
+import type { SortingState } from '@tanstack/react-table'
+import { create } from 'zustand'
+import type { Cause, FailureFilter } from '#shared/library.ts'
+import { showScreen } from '../frame/navigation.ts'
+import type { Period } from '../ui/dates.tsx'
+
+interface Failures extends Omit<FailureFilter, 'from' | 'to'> {
+  period: Period
+  sorting: SortingState
+  selected: Cause | undefined
+}
+
+const NO_FILTER = { project: undefined, tool: undefined, kind: undefined, text: '', period: {} }
+
+export const useFailures = create<Failures>(() => ({
+  ...NO_FILTER,
+  imports: false,
+  sorting: [{ id: 'count', desc: true }],
+  selected: undefined,
+}))
+
+export function filterOf({ project, tool, kind, text, imports, period }: Failures): FailureFilter {
+  return { project, tool, kind, text, imports, from: period.from, to: period.to }
+}
+
+export function clearFilters(): void {
+  useFailures.setState(NO_FILTER)
+}
+
+/** Goes from one failure to all that share its cause. */
+export function showCause(selected: Cause, imports: boolean): void {
+  useFailures.setState({ ...NO_FILTER, selected, imports })
+  showScreen('failures')
+}

@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react'
+import { I18nProvider } from 'react-aria-components'
+import { useTranslation } from 'react-i18next'
+import { FailuresScreen } from '../failures/failures-screen.tsx'
+import { Palette } from '../search/palette.tsx'
+import { SessionsScreen } from '../sessions/sessions-screen.tsx'
+import { useAppearance } from '../settings/appearance.ts'
+import { SettingsScreen } from '../settings/settings-screen.tsx'
+import { Boundary } from '../ui/boundary.tsx'
+import { useKeys } from '../ui/use-keys.ts'
+import styles from './app.module.css'
+import { COMMANDS } from './commands.ts'
+import { DropZone } from './drop-zone.tsx'
+import { Help } from './help.tsx'
+import { useNavigation } from './navigation.ts'
+import { NoticeList } from './notice-list.tsx'
+import { useOverlay } from './overlays.ts'
+import { Rail } from './rail.tsx'
+import { StatusLine } from './status-line.tsx'
+
+const SCREENS = { sessions: SessionsScreen, failures: FailuresScreen, settings: SettingsScreen }
+
+export function App(): ReactNode {
+  const { i18n } = useTranslation()
+  const screen = useNavigation(({ place }) => place.screen)
+  const overlay = useOverlay(({ open }) => open)
+  const isStyled = useAppearance()
+  useKeys({
+    'mod+k': COMMANDS.search,
+    '?': COMMANDS.help,
+    'alt+arrowleft': COMMANDS.back,
+    'alt+arrowright': COMMANDS.forward,
+  })
+  if (!isStyled) return null
+
+  const Screen = SCREENS[screen]
+  return (
+    <I18nProvider locale={i18n.language}>
+      <div
+        className={styles.app}
+        onAuxClick={({ button }) => {
+          if (button === 3) COMMANDS.back()
+          if (button === 4) COMMANDS.forward()
+        }}
+      >
+        <Rail />
+        <Boundary key={screen}>
+          <Screen />
+        </Boundary>
+        <StatusLine />
+      </div>
+      <NoticeList />
+      <DropZone />
+      {overlay === 'search' && <Palette />}
+      {overlay === 'help' && <Help />}
+    </I18nProvider>
+  )
+}

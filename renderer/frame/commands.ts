@@ -1,0 +1,52 @@
+import { t } from 'i18next'
+import type { MenuCommand } from '#shared/api.ts'
+import { api } from '../engine/api.ts'
+import { openSession, showScreen, travel, useNavigation } from './navigation.ts'
+import { attempt, tell, warn } from './notices.ts'
+import { showOverlay } from './overlays.ts'
+
+const REFUSALS_SHOWN = 3
+
+export async function importFiles(paths: string[]): Promise<void> {
+  if (paths.length === 0) return
+  const { opened, refused } = await api.importPaths(paths)
+  const [first] = opened
+  if (first) openSession(first.key)
+  const known = opened.filter((file) => file.known).length
+  if (opened.length > 1)
+    tell(
+      known > 0
+        ? t('imports.someKnown', { count: opened.length, known })
+        : t('imports.opened', { count: opened.length }),
+    )
+  else if (first?.known) tell(t('imports.known', { name: first.name }))
+  for (const problem of refused.slice(0, REFUSALS_SHOWN)) warn(problem)
+  if (refused.length > REFUSALS_SHOWN) tell(t('imports.moreRefused', { count: refused.length - REFUSALS_SHOWN }))
+}
+
+export function tellSaved(path: string | undefined): void {
+  if (path !== undefined) tell(t('saved', { path }))
+}
+
+async function saveReport(): Promise<void> {
+  const { screen, key } = useNavigation.getState().place
+  if (screen === 'sessions' && key !== undefined) tellSaved(await api.saveReport(key))
+  else tell(t('session.noneOpen'))
+}
+
+export type Command = MenuCommand | 'samples' | 'all-sessions' | 'failures'
+
+/** What the menu, the palette and the buttons can do. */
+export const COMMANDS: Record<Command, () => void> = {
+  open: () => attempt(api.pickLogs().then(importFiles)),
+  'open-folder': () => attempt(api.pickFolder().then((folder) => importFiles(folder === undefined ? [] : [folder]))),
+  'all-sessions': () => openSession(undefined),
+  failures: () => showScreen('failures'),
+  'save-report': () => attempt(saveReport()),
+  samples: () => attempt(api.samplePaths().then(importFiles)),
+  settings: () => showScreen('settings'),
+  help: () => showOverlay('help'),
+  search: () => showOverlay('search'),
+  back: () => travel('back'),
+  forward: () => travel('forward'),
+}

@@ -1,0 +1,45 @@
+import { FileDown } from 'lucide-react'
+import { useEffect, useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { bridge } from '../engine/api.ts'
+import { importFiles } from './commands.ts'
+import styles from './drop-zone.module.css'
+import { attempt, tell } from './notices.ts'
+
+/** Takes files and folders that are dropped anywhere on the window. */
+export function DropZone(): ReactNode {
+  const { t } = useTranslation()
+  const [isOver, setOver] = useState(false)
+
+  useEffect(() => {
+    const listening = new AbortController()
+    const on = (type: 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent) => void): void => {
+      const listener = (event: DragEvent): void => {
+        if (!event.dataTransfer?.types.includes('Files')) return
+        event.preventDefault()
+        handle(event)
+      }
+      window.addEventListener(type, listener, { signal: listening.signal, capture: true })
+    }
+    on('dragover', () => setOver(true))
+    on('dragleave', ({ relatedTarget }) => setOver(relatedTarget !== null))
+    on('drop', ({ dataTransfer }) => {
+      setOver(false)
+      const paths = Array.from(dataTransfer!.files, (file) => bridge.pathOf(file))
+      // What is dragged out of a mail or an archive may not be a file on disk.
+      if (paths.includes('')) tell(t('imports.notOnDisk'))
+      attempt(importFiles(paths.filter(Boolean)))
+    })
+    return () => listening.abort()
+  }, [t])
+
+  return (
+    isOver && (
+      <div className={styles.zone}>
+        <FileDown />
+        <strong>{t('imports.drop')}</strong>
+        <span className="dim">{t('imports.dropHint')}</span>
+      </div>
+    )
+  )
+}

@@ -1,0 +1,39 @@
+import { Fragment, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Dialog } from '../ui/dialog.tsx'
+import { MOD } from '../ui/use-keys.ts'
+import styles from './help.module.css'
+import { showOverlay } from './overlays.ts'
+
+const SHORTCUTS = {
+  search: [`${MOD} K`],
+  open: [`${MOD} O`],
+  find: ['/'],
+  rows: ['J', 'K'],
+  failures: ['N', 'P'],
+  zoom: ['W', 'S'],
+  pan: ['A', 'D'],
+  fit: ['F'],
+  deselect: ['Esc'],
+  history: ['Alt ←', 'Alt →'],
+} as const
+
+export function Help(): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <Dialog title={t('commands.help')} onClose={() => showOverlay(undefined)}>
+      <dl className={styles.keys}>
+        {Object.entries(SHORTCUTS).map(([name, keys]) => (
+          <Fragment key={name}>
+            <dt>{t(`help.${name as keyof typeof SHORTCUTS}`)}</dt>
+            <dd>
+              {keys.map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dd>
+          </Fragment>
+        ))}
+      </dl>
+    </Dialog>
+  )
+}

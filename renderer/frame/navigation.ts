@@ -1,0 +1,64 @@
+import { create } from 'zustand'
+import { persist } from 'zustand/middleware'
+
+export type Screen = 'sessions' | 'failures' | 'settings'
+
+/** Where the user is. The session and its row are kept on other screens, to come back to. */
+export interface Place {
+  screen: Screen
+  /** Without a session, the table of all of them shows. */
+  key?: string
+  rowId?: number
+}
+
+interface Navigation {
+  place: Place
+  earlier: Place[]
+  later: Place[]
+  /** Goes up whenever the selected row should be brought into view. */
+  reveals: number
+  /** Words to highlight, after a search led here. */
+  terms: string[]
+}
+
+const HISTORY = 100
+
+export const useNavigation = create<Navigation>()(
+  persist((): Navigation => ({ place: { screen: 'sessions' }, earlier: [], later: [], reveals: 0, terms: [] }), {
+    name: 'place',
+    partialize: ({ place }) => ({ place }),
+  }),
+)
+
+function go(next: Place, terms: string[] = []): void {
+  useNavigation.setState(({ place, earlier, later, reveals }) => {
+    const isSame = place.screen === next.screen && place.key === next.key && place.rowId === next.rowId
+    const history = isSame ? { earlier, later } : { earlier: [...earlier, place].slice(-HISTORY), later: [] }
+    return { place: next, ...history, reveals: reveals + 1, terms }
+  })
+}
+
+export function showScreen(screen: Screen): void {
+  go({ ...useNavigation.getState().place, screen })
+}
+
+export function openSession(key: string | undefined, rowId?: number, terms?: string[]): void {
+  go({ screen: 'sessions', key, rowId }, terms)
+}
+
+/** The timeline, the ledger and the inspector share this one selection. */
+export function selectRow(rowId: number | undefined, { reveal = true } = {}): void {
+  useNavigation.setState(({ place, reveals }) => ({ place: { ...place, rowId }, reveals: reveals + Number(reveal) }))
+}
+
+export function travel(direction: 'back' | 'forward'): void {
+  useNavigation.setState(({ place, earlier, later, reveals }) => {
+    const next = direction === 'back' ? earlier.at(-1) : later[0]
+    if (!next) return {}
+    const history =
+      direction === 'back'
+        ? { earlier: earlier.slice(0, -1), later: [place, ...later] }
+        : { earlier: [...earlier, place], later: later.slice(1) }
+    return { place: next, ...history, reveals: reveals + 1, terms: [] }
+  })
+}

@@ -1,0 +1,120 @@
+import { Circle, CircleCheck, CircleDot } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { Content, DiffLine } from '#shared/session.ts'
+import { literalPattern } from '#shared/text.ts'
+import { useCall } from '../engine/queries.ts'
+import { wordFor } from '../locales/words.ts'
+import { useViewing } from '../session/store.ts'
+import box from '../text/code.module.css'
+import { Code } from '../text/code.tsx'
+import { Markdown } from '../text/markdown.tsx'
+import styles from './content.module.css'
+
+/** What Copy copies. */
+export function plainText(content: Content): string | undefined {
+  if (content.kind === 'diff')
+    return content.lines.map(({ sign, text }) => (sign === 'gap' ? '@@' : sign + text)).join('\n')
+  return 'text' in content ? content.text : undefined
+}
+
+export function ContentView({
+  content,
+  tellingLine,
+}: {
+  content: Content
+  tellingLine: string | undefined
+}): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <>
+      <Body content={content} tellingLine={tellingLine} />
+      {'omittedChars' in content && content.omittedChars > 0 && (
+        <p data-tone="unsure">{t('inspector.omittedChars', { count: content.omittedChars })}</p>
+      )}
+      {'omittedLines' in content && content.omittedLines > 0 && (
+        <p data-tone="unsure">{t('inspector.omittedLines', { count: content.omittedLines })}</p>
+      )}
+    </>
+  )
+}
+
+function Body({ content, tellingLine }: { content: Content; tellingLine: string | undefined }): ReactNode {
+  switch (content.kind) {
+    case 'terminal':
+      return <Terminal text={content.text.trimEnd()} tellingLine={tellingLine} />
+    case 'markdown':
+      return <Markdown text={content.text} />
+    case 'text':
+      return <p className={`selectable ${styles.text}`}>{content.text}</p>
+    case 'code':
+      return <Code text={content.text} language={content.language} firstLine={content.firstLine} />
+    case 'diff':
+      return <Diff path={content.path} lines={content.lines} />
+    case 'image':
+      return <Picture attachmentId={content.attachmentId} name={content.name} />
+    case 'todos':
+      return <Todos todos={content.todos} />
+  }
+}
+
+/** The telling line was shortened and had its spaces joined, so it is looked for by its words. */
+function findLine(text: string, tellingLine: string | undefined): [number, number] | undefined {
+  const words = tellingLine?.replace(/…$/, '').split(' ').filter(Boolean)
+  if (!words?.length) return undefined
+  const start = text.search(words.map((word) => literalPattern([word]).source).join('\\s+'))
+  const end = text.indexOf('\n', start)
+  return start < 0 ? undefined : [start, end < 0 ? text.length : end]
+}
+
+function Terminal({ text, tellingLine }: { text: string; tellingLine: string | undefined }): ReactNode {
+  const [start, end] = findLine(text, tellingLine) ?? [text.length, text.length]
+  return (
+    <pre className={`mono selectable ${box.box}`}>
+      {text.slice(0, start)}
+      {end > start && <strong className={styles.telling}>{text.slice(start, end)}</strong>}
+      {text.slice(end)}
+    </pre>
+  )
+}
+
+function Diff({ path, lines }: { path: string; lines: DiffLine[] }): ReactNode {
+  return (
+    <div className={`mono selectable ${styles.diff}`}>
+      <p>{path}</p>
+      {lines.map(({ sign, text }, index) => (
+        <div key={index} data-sign={sign}>
+          <span>{sign === 'gap' ? '⋯' : sign}</span>
+          <span>{text}</span>
+        </div>
+      ))}
+    </div>
+  )
+}
+
+function Picture({ attachmentId, name }: { attachmentId: string; name: string | undefined }): ReactNode {
+  const { t } = useTranslation()
+  const { data: url, isPending } = useCall('image', [useViewing().key, attachmentId])
+  if (url) return <img className={styles.image} src={url} alt={name ?? t('inspector.image')} />
+  return !isPending && <p className="dim">{t('inspector.noImage')}</p>
+}
+
+function Todos({ todos }: { todos: { text: string; status: string }[] }): ReactNode {
+  return (
+    <ul className={styles.todos}>
+      {todos.map(({ text, status }, index) => (
+        <li key={index}>
+          {status === 'completed' ? (
+            <CircleCheck data-tone="ok" />
+          ) : status === 'in_progress' ? (
+            <CircleDot data-tone="busy" />
+          ) : (
+            <Circle className="dim" />
+          )}
+          <span className="selectable">{text}</span>
+          <span className="dim">{wordFor('todoStates', status)}</span>
+        </li>
+      ))}
+    </ul>
+  )
+}

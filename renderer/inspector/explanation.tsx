@@ -1,0 +1,103 @@
+import { ArrowRight } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { Cause } from '#shared/library.ts'
+import { isAttempt } from '#shared/rows.ts'
+import type { Detail, Overview } from '#shared/session.ts'
+import { useCall } from '../engine/queries.ts'
+import { showCause } from '../failures/store.ts'
+import { openSession, selectRow } from '../frame/navigation.ts'
+import { findingText, wordFor } from '../locales/words.ts'
+import { useViewing } from '../session/store.ts'
+import { duration, joined } from '../ui/format.ts'
+import styles from './explanation.module.css'
+import { Part } from './part.tsx'
+
+/** Says in plain words what a row means, and where to go from it. */
+export function Explanation({
+  detail: { row, cause, passed },
+  overview,
+}: {
+  detail: Detail
+  overview: Overview
+}): ReactNode {
+  const { t } = useTranslation()
+  const { key, tab, set } = useViewing()
+  const marks = {
+    unverified: row.unverified,
+    replaced: row.replaced,
+    inherited: row.inherited || row.kind === 'cut',
+    pruned: row.kind === 'call' && row.pruned,
+    ambiguous: row.kind === 'call' && row.ambiguous,
+    unfinished: 'interrupted' in row && row.interrupted,
+  }
+  const approval = 'approval' in row ? row.approval : undefined
+  const sentences = [
+    isAttempt(row) && t(`inspector.explain.${row.outcome}`, { detail: row.detail }),
+    approval &&
+      `${t('inspector.approval')}: ${joined(wordFor('decisions', approval.decision ?? 'waiting'), approval.reason)}`,
+    ...overview.findings.filter(({ rowId }) => rowId === row.id).flatMap((finding) => findingText(finding).explanation),
+    ...Object.entries(marks).map(([mark, applies]) => applies && t(`inspector.marks.${mark as keyof typeof marks}`)),
+    cause && !passed && t('inspector.neverPassed'),
+  ].filter(Boolean)
+  if (sentences.length === 0 && !row.children) return null
+
+  const jump = (rowId: number): void => {
+    set({ tab: 'all' })
+    if (rowId === row.id) selectRow(rowId)
+    else openSession(key, rowId)
+  }
+  return (
+    <Part label={t('inspector.happened')}>
+      <p className="selectable">{sentences.join(' ')}</p>
+      {row.children?.map((child) => (
+        <Lead key={child.key} onClick={() => openSession(child.key)}>
+          {t('ledger.openChild', { title: child.title ?? t('untitled') })}
+        </Lead>
+      ))}
+      {passed && (
+        <Lead onClick={() => jump(passed.rowId)}>
+          {passed.afterMs === undefined
+            ? t('inspector.passed')
+            : t('inspector.passedAfter', { duration: duration(passed.afterMs) })}
+        </Lead>
+      )}
+      {passed && row.kind === 'call' && (
+        <p className={styles.edits}>
+          {t(passed.edits.length > 0 ? 'inspector.editsBetween' : 'inspector.noEditsBetween')}
+          {passed.edits.map(({ rowId, path }) => (
+            <button key={rowId} className="link mono" onClick={() => jump(rowId)}>
+              {path}
+            </button>
+          ))}
+        </p>
+      )}
+      {cause && <Elsewhere cause={cause} imports={overview.importedAs !== undefined} />}
+      {tab === 'failures' && <Lead onClick={() => jump(row.id)}>{t('inspector.showInLedger')}</Lead>}
+    </Part>
+  )
+}
+
+function Elsewhere({ cause, imports }: { cause: Cause; imports: boolean }): ReactNode {
+  const { t } = useTranslation()
+  const { total = 0, sessions = 0 } = useCall('occurrences', [{ imports }, cause]).data ?? {}
+  return (
+    total > 1 && (
+      <Lead onClick={() => showCause(cause, imports)}>
+        {t('inspector.seen', {
+          times: t('counts.times', { count: total }),
+          sessions: t('counts.sessions', { count: sessions }),
+        })}
+      </Lead>
+    )
+  )
+}
+
+function Lead({ onClick, children }: { onClick: () => void; children: ReactNode }): ReactNode {
+  return (
+    <button className={`link ${styles.lead}`} onClick={onClick}>
+      {children}
+      <ArrowRight />
+    </button>
+  )
+}

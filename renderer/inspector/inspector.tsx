@@ -1,0 +1,118 @@
+import { Copy, X } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { isAttempt } from '#shared/rows.ts'
+import type { Content, Detail, Overview } from '#shared/session.ts'
+import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
+import { selectRow, useNavigation } from '../frame/navigation.ts'
+import { attempt, tell } from '../frame/notices.ts'
+import { outcomeText, outcomeTone } from '../locales/words.ts'
+import { useViewing } from '../session/store.ts'
+import { Boundary } from '../ui/boundary.tsx'
+import { IconButton } from '../ui/button.tsx'
+import { Segments } from '../ui/choices.tsx'
+import { Broken } from '../ui/empty.tsx'
+import { clock, duration, joined } from '../ui/format.ts'
+import { ContentView, plainText } from './content.tsx'
+import { Explanation } from './explanation.tsx'
+import styles from './inspector.module.css'
+import { Part } from './part.tsx'
+import { SessionSummary } from './summary.tsx'
+
+type View = 'result' | 'arguments' | 'raw'
+
+export function Inspector({ overview }: { overview: Overview }): ReactNode {
+  const { t } = useTranslation()
+  const { key } = useViewing()
+  const rowId = useNavigation(({ place }) => place.rowId)
+  const { data: detail, error } = useCall('detail', rowId === undefined ? undefined : [key, rowId])
+  const [view, setView] = useState<View>('result')
+  return (
+    <aside className={styles.inspector} aria-label={t('inspector.label')}>
+      {rowId === undefined && <SessionSummary overview={overview} />}
+      {error && !overview.reading && <Broken error={error} />}
+      {detail && !error && (
+        <Boundary key={detail.row.id}>
+          <RowDetail detail={detail} overview={overview} view={view} onView={setView} />
+        </Boundary>
+      )}
+    </aside>
+  )
+}
+
+interface RowDetailProps {
+  detail: Detail
+  overview: Overview
+  view: View
+  onView: (view: View) => void
+}
+
+function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): ReactNode {
+  const { t } = useTranslation()
+  const { row, sections, raw } = detail
+  const parts: Record<View, { label: string; content: Content }[]> = {
+    result: sections.map(({ label, content }) => ({ label: t(`inspector.sections.${label}`), content })),
+    arguments: detail.arguments ? [{ label: t('inspector.tabs.arguments'), content: detail.arguments }] : [],
+    raw: raw.map(({ line, content }) => ({ label: t('inspector.line', { line }), content })),
+  }
+  const isRawOnly = row.kind === 'turn' || (row.kind === 'note' && sections.length === 0)
+  const views = (['result', 'arguments', 'raw'] as const).filter((name) =>
+    name === 'result' ? !isRawOnly : parts[name].length > 0,
+  )
+  const view = views.includes(wanted) ? wanted : (views[0] ?? 'result')
+  const name =
+    row.kind === 'call'
+      ? row.tool || t('ledger.unnamed')
+      : row.kind === 'turn'
+        ? t('ledger.turn', { turn: row.turn })
+        : t(`inspector.kinds.${row.kind}`)
+
+  return (
+    <>
+      <header className={styles.header}>
+        <h2 className="clip">
+          {name}
+          {isAttempt(row) && (
+            <span data-tone={row.outcome === 'ok' ? 'ok' : outcomeTone(row.outcome)}>
+              {outcomeText(row.outcome, row.detail)}
+            </span>
+          )}
+        </h2>
+        <IconButton icon={X} label={t('help.deselect')} onPress={() => selectRow(undefined)} />
+        <p className="dim selectable">
+          {joined(
+            row.turn === undefined ? `seq ${row.seq}` : t('inspector.place', { turn: row.turn, seq: row.seq }),
+            clock(row.time),
+            'durationMs' in row && duration(row.durationMs),
+            'source' in row && row.source,
+          )}
+        </p>
+        {views.length > 1 && (
+          <Segments
+            label={t('inspector.tabs.label')}
+            value={view}
+            options={views.map((value) => [value, t(`inspector.tabs.${value}`)])}
+            onChange={onView}
+          />
+        )}
+      </header>
+      <div className={`scroll ${styles.body}`} tabIndex={0}>
+        {view === 'result' && <Explanation detail={detail} overview={overview} />}
+        {parts[view].map(({ label, content }, index) => {
+          const text = plainText(content)
+          const copy = (): void => attempt(api.copy(text!).then(() => tell(t('copied'))))
+          return (
+            <Part
+              key={`${view} ${index}`}
+              label={label}
+              action={text !== undefined && <IconButton icon={Copy} label={`${t('copy')}: ${label}`} onPress={copy} />}
+            >
+              <ContentView content={content} tellingLine={isAttempt(row) ? row.tellingLine : undefined} />
+            </Part>
+          )
+        })}
+      </div>
+    </>
+  )
+}

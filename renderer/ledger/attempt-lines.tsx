@@ -1,0 +1,93 @@
+import { ArrowUpRight, CornerDownRight } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { SessionEntry } from '#shared/library.ts'
+import { isFailure } from '#shared/outcomes.ts'
+import type { CallRow, ErrorRow } from '#shared/rows.ts'
+import type { LedgerRow } from '#shared/session.ts'
+import { openSession } from '../frame/navigation.ts'
+import { outcomeText, outcomeTone, wordFor } from '../locales/words.ts'
+import { SessionOutcome } from '../sessions/outcome.tsx'
+import { duration } from '../ui/format.ts'
+import { Line } from './line.tsx'
+import styles from './rows.module.css'
+
+export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
+  const { t } = useTranslation()
+  const { tool, subject, outcome, detail, origin, approval, changes, children, nestedFailures, passedAt } = row
+  const name = (
+    <>
+      {origin === 'nested' && <CornerDownRight className="dim" />}
+      <span className="clip">{tool || t('ledger.unnamed')}</span>
+    </>
+  )
+  const status = (
+    <>
+      {changes && changes.added + changes.removed > 0 && (
+        <span className="mono">
+          {changes.added > 0 && <span data-tone="ok">+{changes.added}</span>}
+          {changes.removed > 0 && <span data-tone="failed"> −{changes.removed}</span>}
+        </span>
+      )}
+      {origin === 'repeat' && <span>{t('ledger.secondResult')}</span>}
+      {origin === 'result-only' && outcome !== 'not-started' && <span>{t('ledger.noCall')}</span>}
+      {approval && outcome !== 'rejected' && <span>{wordFor('decisions', approval.decision ?? 'waiting')}</span>}
+      {outcome !== 'ok' && <span data-tone={outcomeTone(outcome)}>{outcomeText(outcome, detail)}</span>}
+      {nestedFailures && <span data-tone="failed">{t('ledger.nestedFailures', { count: nestedFailures })}</span>}
+      {passedAt !== undefined && isFailure(outcome) && <span>{t('ledger.passedLater')}</span>}
+    </>
+  )
+  return (
+    <Line
+      row={row}
+      name={name}
+      tone={isFailure(outcome) ? outcomeTone(outcome) : undefined}
+      status={status}
+      time={duration(row.durationMs)}
+    >
+      {children ? (
+        children.map((child) => <ChildLink key={child.key} child={child} />)
+      ) : (
+        <span className={`mono ${styles.subject}`}>{subject}</span>
+      )}
+    </Line>
+  )
+}
+
+export function ChildLink({ child }: { child: SessionEntry }): ReactNode {
+  const { t } = useTranslation()
+  const title = child.title ?? t('untitled')
+  return (
+    <span className={styles.child}>
+      <button
+        className="link"
+        aria-label={t('ledger.openChild', { title })}
+        onClick={(event) => {
+          event.stopPropagation()
+          openSession(child.key)
+        }}
+      >
+        {title}
+        <ArrowUpRight />
+      </button>
+      <span className="dim">
+        {t('counts.calls', { count: child.toolCalls })} · <SessionOutcome entry={child} />
+        {child.failures > 0 && <span data-tone="failed"> · {t('counts.failures', { count: child.failures })}</span>}
+      </span>
+    </span>
+  )
+}
+
+export function ErrorLine({ row }: { row: ErrorRow }): ReactNode {
+  const { t } = useTranslation()
+  const { outcome, retry, maxRetries: max } = row
+  const tone = outcomeTone(outcome)
+  const status = (
+    <span data-tone={tone}>{retry && max ? t('ledger.retryOf', { retry, max }) : outcomeText(outcome)}</span>
+  )
+  return (
+    <Line row={row} name={outcome === 'turn-error' ? 'DSH' : t('ledger.model')} tone={tone} status={status}>
+      {row.tellingLine} <span className="mono dim">{row.detail}</span>
+    </Line>
+  )
+}

@@ -1,0 +1,55 @@
+import { MessageSquareDashed } from 'lucide-react'
+import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { Overview } from '#shared/session.ts'
+import { api } from '../engine/api.ts'
+import { useWindow } from '../engine/use-window.ts'
+import { openSession, selectRow, useNavigation } from '../frame/navigation.ts'
+import { ledgerViewOf, useViewing } from '../session/store.ts'
+import { Broken, Empty } from '../ui/empty.tsx'
+import { VirtualList } from '../ui/virtual-list.tsx'
+import { RowView } from './row-view.tsx'
+
+export function Ledger({ overview }: { overview: Overview }): ReactNode {
+  const { t } = useTranslation()
+  const viewing = useViewing()
+  const { key, inherited, set } = viewing
+  const view = ledgerViewOf(viewing)
+  const window = useWindow('ledger', [key, view])
+  const selected = useNavigation(({ place }) => place.rowId)
+  const reveals = useNavigation((state) => state.reveals)
+
+  // In a long log the selected row may not have been read yet, so it is looked for again as rows arrive.
+  const [target, setTarget] = useState<{ index: number; reveals: number }>()
+  const reveal = useEffectEvent(async () => {
+    if (selected === undefined || target?.reveals === reveals) return
+    if (selected < overview.ownFrom - 1 && !inherited) return set({ inherited: true })
+    const index = await api.indexOf(key, view, selected).catch(() => -1)
+    if (index >= 0 && (!overview.reading || index < window.total - 1)) setTarget({ index, reveals })
+  })
+  const progress = overview.reading && window.total
+  useEffect(() => void reveal(), [reveals, progress])
+
+  if (window.error) return <Broken error={window.error} />
+  if (window.isLoaded && window.total === 0 && !overview.reading) {
+    return <Empty icon={MessageSquareDashed} title={t('session.empty')} hint={t('session.emptyHint')} />
+  }
+  return (
+    <VirtualList
+      label={t('ledger.label')}
+      role="grid"
+      window={window}
+      rowHeight={30}
+      target={target}
+      follows={overview.live && !overview.reading}
+      startsAtEnd={overview.live && selected === undefined}
+      rowProps={({ id }) => ({ 'aria-selected': id === selected })}
+      onPick={({ id }) => selectRow(id, { reveal: false })}
+      onOpen={({ kind, children }) => {
+        if (kind === 'cut') set({ inherited: !inherited })
+        else if (children?.[0]) openSession(children[0].key)
+      }}
+      render={(row) => <RowView row={row} isLastCut={row.id === overview.ownFrom - 1} />}
+    />
+  )
+}

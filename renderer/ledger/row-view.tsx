@@ -1,0 +1,150 @@
+import { GitBranch, History, TriangleAlert } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { FINDINGS } from '#shared/findings.ts'
+import type { CutRow, FindingRow, NoteRow, TextRow, TurnRow } from '#shared/rows.ts'
+import type { LedgerRow } from '#shared/session.ts'
+import { selectRow } from '../frame/navigation.ts'
+import { endingTone, findingText, wordFor } from '../locales/words.ts'
+import { useViewing } from '../session/store.ts'
+import { Markdown } from '../text/markdown.tsx'
+import { clock, compact, dateAndTime, duration, joined } from '../ui/format.ts'
+import { CallLine, ErrorLine } from './attempt-lines.tsx'
+import { Line, Marks } from './line.tsx'
+import styles from './rows.module.css'
+
+export const RowView = memo(function RowView({ row, isLastCut }: { row: LedgerRow; isLastCut: boolean }): ReactNode {
+  return (
+    <div role="gridcell" className={styles.row} data-branch={row.branch} data-inherited={row.inherited || undefined}>
+      <RowContent row={row} isLastCut={isLastCut} />
+    </div>
+  )
+})
+
+function RowContent({ row, isLastCut }: { row: LedgerRow; isLastCut: boolean }): ReactNode {
+  const { t } = useTranslation()
+  switch (row.kind) {
+    case 'turn':
+      return <Turn row={row} />
+    case 'prompt':
+    case 'answer':
+      return <Message row={row} />
+    case 'thinking':
+    case 'context':
+      return (
+        <Line row={row} quiet name={t(`ledger.${row.kind}`)} time={duration(row.durationMs)}>
+          {joined(row.source, row.preview)}
+        </Line>
+      )
+    case 'call':
+      return <CallLine row={row} />
+    case 'error':
+      return <ErrorLine row={row} />
+    case 'note':
+      return <Note row={row} />
+    case 'finding':
+      return <FindingCard row={row} />
+    case 'cut':
+      return <Cut row={row} canFold={isLastCut} />
+  }
+}
+
+function Turn({ row }: { row: TurnRow & LedgerRow }): ReactNode {
+  const { t } = useTranslation()
+  const { turn = '?', calls, tokens, ending = 'open', continued, branch, inherited } = row
+  const facts = joined(
+    inherited && t('ledger.inherited'),
+    continued && t('ledger.continued'),
+    calls > 0 && t('counts.calls', { count: calls }),
+    tokens > 0 && t('counts.tokens', { value: compact(tokens) }),
+  )
+  return (
+    <div className={styles.turn}>
+      <strong>{t('ledger.turn', { turn })}</strong>
+      <span className="clip">
+        {facts && `${facts} · `}
+        <span data-tone={endingTone(ending)}>{wordFor('endings', ending)}</span>
+        {branch && <span data-tone="damage"> · {t('ledger.branch', { branch })}</span>}
+      </span>
+      <time title={dateAndTime(row.time)}>{clock(row.time)}</time>
+      <span>{duration(row.durationMs)}</span>
+    </div>
+  )
+}
+
+function Message({ row }: { row: TextRow & LedgerRow }): ReactNode {
+  const { t } = useTranslation()
+  const { kind, body = '', clipped, attachments } = row
+  return (
+    <div className={kind === 'prompt' ? styles.prompt : styles.answer}>
+      {kind === 'prompt' ? <p className="selectable">{body.trim()}</p> : <Markdown text={body} />}
+      <span className={styles.footnote}>
+        {clipped && <span>{t('ledger.more')}</span>}
+        {attachments && <span>{t('counts.attachments', { count: attachments })}</span>}
+        <Marks row={row} />
+      </span>
+    </div>
+  )
+}
+
+function Note({ row }: { row: NoteRow }): ReactNode {
+  const { t } = useTranslation()
+  const { topic, text, approval } = row
+  const isWarning = topic === 'restart' || topic === 'compaction-failed' || topic === 'unknown'
+  return (
+    <div className={styles.note}>
+      <span data-tone={isWarning ? 'unsure' : undefined}>{t(`ledger.topics.${topic}`)}</span>
+      <span className="clip">{joined(text, approval && wordFor('decisions', approval.decision ?? 'waiting'))}</span>
+      <hr />
+      <time title={dateAndTime(row.time)}>{clock(row.time)}</time>
+    </div>
+  )
+}
+
+function FindingCard({ row: { finding } }: { row: FindingRow }): ReactNode {
+  const { t } = useTranslation()
+  const { title, explanation } = findingText(finding)
+  const { code } = FINDINGS[finding.kind]
+  return (
+    <div className={styles.finding}>
+      {code === 'seq-break' ? <GitBranch data-tone="damage" /> : <TriangleAlert data-tone="damage" />}
+      <div className="selectable">
+        <strong>{title}</strong>{' '}
+        <span className="mono dim">
+          {joined(code, finding.times > 1 && t('counts.times', { count: finding.times }))}
+        </span>
+        <p className="dim">{explanation}</p>
+      </div>
+    </div>
+  )
+}
+
+function Cut({ row, canFold }: { row: CutRow; canFold: boolean }): ReactNode {
+  const { t } = useTranslation()
+  const { inherited, set } = useViewing()
+  return (
+    <div className={styles.note}>
+      <History />
+      <span className="clip">
+        {t('ledger.cut', {
+          turns: t('counts.turns', { count: row.turns }),
+          calls: t('counts.calls', { count: row.calls }),
+        })}
+      </span>
+      <hr />
+      {canFold && (
+        <button
+          className="link"
+          aria-expanded={inherited}
+          onClick={(event) => {
+            event.stopPropagation()
+            selectRow(undefined)
+            set({ inherited: !inherited })
+          }}
+        >
+          {t(inherited ? 'ledger.hideInherited' : 'ledger.showInherited')}
+        </button>
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,18 @@
+import i18next from 'i18next'
+import { initReactI18next } from 'react-i18next'
+import { en } from './en.ts'
+import { zh } from './zh.ts'
+
+declare module 'i18next' {
+  interface CustomTypeOptions {
+    resources: { translation: typeof en }
+  }
+}
+
+// oxlint-disable-next-line import/no-named-as-default-member
+void i18next.use(initReactI18next).init({
+  lng: 'en',
+  resources: { en: { translation: en }, zh: { translation: zh } },
+  // React writes text as text.
+  interpolation: { escapeValue: false },
+})

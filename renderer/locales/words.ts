@@ -1,0 +1,45 @@
+import { t } from 'i18next'
+import type { Problem } from '#shared/errors.ts'
+import type { Finding } from '#shared/findings.ts'
+import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
+import { duration } from '../ui/format.ts'
+import { en } from './en.ts'
+
+/** The words for what the engine reports. Each state has a word, so that none is told by colour alone. */
+
+/** For messages whose slots are only known when they are used. */
+const translate = t as unknown as (key: string, values?: object) => string
+
+export function problemText(problem: Problem): { message: string; fix: string } {
+  const key = `errors.${problem.reason}`
+  return {
+    message: translate(`${key}.message`, { replace: problem }),
+    fix: translate(`${key}.fix`, { replace: problem }),
+  }
+}
+
+export function findingText(finding: Finding): { title: string; explanation: string } {
+  const key = `findings.${finding.kind}`
+  return { title: translate(`${key}.title`), explanation: translate(`${key}.explanation`, { replace: finding }) }
+}
+
+/** Plugins add values of their own, which are shown as they are. */
+export function wordFor(group: 'endings' | 'decisions' | 'todoStates' | 'hitLabels', value: string): string {
+  return Object.hasOwn(en[group], value) ? translate(`${group}.${value}`) : value
+}
+
+export function outcomeText(outcome: Outcome, detail?: string): string {
+  if (detail === undefined) return t(`outcomes.${outcome}`)
+  if (outcome === 'exit') return t('exitCode', { code: detail })
+  if (outcome === 'signal') return t('killedBy', { signal: detail })
+  return outcome === 'timeout' ? t('timedOutAfter', { duration: duration(Number(detail)) }) : t(`outcomes.${outcome}`)
+}
+
+export function outcomeTone(outcome: Outcome): string {
+  return SEVERITY[outcome]
+}
+
+export function endingTone(ending: string | undefined): string | undefined {
+  if (ending === 'error') return 'failed'
+  return ending === 'completed' || ending === 'aborted' || ending === 'forked' ? undefined : 'unsure'
+}

@@ -1,0 +1,134 @@
+import { ChevronRight, Search } from 'lucide-react'
+import { useId, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { toProblem } from '#shared/errors.ts'
+import type { SearchHit } from '#shared/library.ts'
+import { literalPattern, searchTerms } from '#shared/text.ts'
+import { useCall } from '../engine/queries.ts'
+import { COMMANDS, type Command } from '../frame/commands.ts'
+import { openSession } from '../frame/navigation.ts'
+import { showOverlay } from '../frame/overlays.ts'
+import { problemText, wordFor } from '../locales/words.ts'
+import { Dialog } from '../ui/dialog.tsx'
+import { joined, when } from '../ui/format.ts'
+import styles from './palette.module.css'
+
+const HITS = 60
+const OFFERED: Command[] = [
+  'open',
+  'open-folder',
+  'all-sessions',
+  'failures',
+  'save-report',
+  'samples',
+  'settings',
+  'help',
+]
+
+function close(): void {
+  showOverlay(undefined)
+}
+
+export function Palette(): ReactNode {
+  const { t } = useTranslation()
+  const id = useId()
+  const [query, setQuery] = useState('')
+  const [cursor, setCursor] = useState(0)
+  const terms = searchTerms(query)
+  const { data, error, isPlaceholderData } = useCall('search', terms.length > 0 ? [query, HITS] : undefined)
+  const isIndexing = useCall('status', []).data?.waiting !== 0
+
+  const commands = OFFERED.filter((command) =>
+    t(`commands.${command}`).toLowerCase().includes(query.trim().toLowerCase()),
+  )
+  const options: (Command | SearchHit)[] = [...commands, ...(data?.hits ?? [])]
+  const active = Math.min(cursor, options.length - 1)
+
+  function run(option: Command | SearchHit): void {
+    close()
+    if (typeof option === 'string') COMMANDS[option]()
+    else openSession(option.key, option.rowId, terms)
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key]
+    const option = options[active]
+    if (event.nativeEvent.isComposing || option === undefined) return
+    // Hits of the words before are still on screen, but are not what was asked for.
+    if (event.key === 'Enter' && (typeof option === 'string' || !isPlaceholderData)) run(option)
+    if (!step) return
+    event.preventDefault()
+    const next = (active + step + options.length) % options.length
+    setCursor(next)
+    document.getElementById(`${id}-${next}`)?.scrollIntoView({ block: 'nearest' })
+  }
+
+  const note = joined(
+    error ? problemText(toProblem(error)).message : undefined,
+    data && options.length === 0 && t('search.none'),
+    data?.more && t('search.more'),
+    data && isIndexing && t('search.indexing'),
+  )
+  return (
+    <Dialog bare title={t('commands.search')} onClose={close}>
+      <label className={styles.field}>
+        <Search />
+        <input
+          autoFocus
+          role="combobox"
+          aria-label={t('search.placeholder')}
+          aria-controls={id}
+          aria-expanded={options.length > 0}
+          aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
+          placeholder={t('search.placeholder')}
+          maxLength={1000}
+          value={query}
+          onChange={({ target }) => {
+            setQuery(target.value)
+            setCursor(0)
+          }}
+          onKeyDown={onKeyDown}
+        />
+      </label>
+      <div id={id} role="listbox" aria-label={t('search.results')} className={`scroll ${styles.options}`}>
+        {options.map((option, index) => (
+          <div
+            key={typeof option === 'string' ? option : `${option.key} ${option.rowId}`}
+            id={`${id}-${index}`}
+            role="option"
+            aria-selected={index === active}
+            onClick={() => run(option)}
+            onMouseMove={() => setCursor(index)}
+          >
+            {typeof option === 'string' ? (
+              <span className={styles.command}>
+                <ChevronRight />
+                {t(`commands.${option}`)}
+              </span>
+            ) : (
+              <Hit hit={option} terms={terms} />
+            )}
+          </div>
+        ))}
+      </div>
+      {note && <output className={styles.note}>{note}</output>}
+    </Dialog>
+  )
+}
+
+function Hit({ hit, terms }: { hit: SearchHit; terms: string[] }): ReactNode {
+  const { t } = useTranslation()
+  // Splitting by a pattern with one group puts the matches at the odd places.
+  const pieces = hit.snippet.split(new RegExp(`(${literalPattern(terms).source})`, 'i'))
+  return (
+    <div className={styles.hit}>
+      <p className="clip">
+        {pieces.map((piece, index) => (index % 2 === 1 ? <mark key={index}>{piece}</mark> : piece))}
+      </p>
+      <span className="clip">
+        {joined(hit.title ?? t('untitled'), wordFor('hitLabels', hit.label), hit.imported && t('session.imported'))}
+      </span>
+      <time>{when(hit.time)}</time>
+    </div>
+  )
+}

@@ -1,0 +1,66 @@
+import { TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { FINDINGS } from '#shared/findings.ts'
+import type { Overview } from '#shared/session.ts'
+import { api } from '../engine/api.ts'
+import { selectRow } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
+import { findingText } from '../locales/words.ts'
+import { percent } from '../ui/format.ts'
+import { Progress } from '../ui/progress.tsx'
+import styles from './banners.module.css'
+import { useViewing } from './store.ts'
+
+const SHOWN = 2
+
+/** What a reader must know before trusting the rest: that the log is not all read, or not all sound. */
+export function Banners({ overview: { reading, findings } }: { overview: Overview }): ReactNode {
+  const { t } = useTranslation()
+  const { key, set } = useViewing()
+  const done = percent(reading?.fraction ?? 1, 1)
+  return (
+    <>
+      {reading && (
+        <div className={styles.banner}>
+          {reading.cancelled ? (
+            <>
+              <span>{t('session.cancelled', { percent: done })}</span>
+              <button className="link" onClick={() => attempt(api.resumeReading(key))}>
+                {t('session.resume')}
+              </button>
+            </>
+          ) : (
+            <Progress label={t('session.reading', { percent: done })} fraction={reading.fraction}>
+              <button className="link" onClick={() => attempt(api.cancelReading(key))}>
+                {t('cancel')}
+              </button>
+            </Progress>
+          )}
+        </div>
+      )}
+      {findings.length > 0 && (
+        <div className={styles.warning}>
+          <TriangleAlert data-tone="damage" />
+          {findings.slice(0, SHOWN).map((finding) => (
+            <button
+              key={`${finding.kind} ${finding.rowId}`}
+              className="clip"
+              onClick={() => {
+                set({ tab: 'all' })
+                selectRow(finding.rowId)
+              }}
+            >
+              {findingText(finding).title} <span className="mono dim">{FINDINGS[finding.kind].code}</span>
+            </button>
+          ))}
+          {findings.length > SHOWN && (
+            <button className="link" onClick={() => selectRow(undefined)}>
+              {t('session.moreFindings', { count: findings.length - SHOWN })}
+            </button>
+          )}
+        </div>
+      )}
+    </>
+  )
+}

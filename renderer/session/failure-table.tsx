@@ -1,0 +1,157 @@
+import type { SortingState } from '@tanstack/react-table'
+import type { TFunction } from 'i18next'
+import { ChevronDown, ChevronRight, CircleCheck, SearchX } from 'lucide-react'
+import { useMemo, useRef, useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { Occurrence } from '#shared/library.ts'
+import { isFailure } from '#shared/outcomes.ts'
+import type { SessionFailure } from '#shared/session.ts'
+import { useCall } from '../engine/queries.ts'
+import { CauseCell, Passes } from '../failures/cells.tsx'
+import { selectRow, useNavigation } from '../frame/navigation.ts'
+import { outcomeText, outcomeTone } from '../locales/words.ts'
+import { Bar } from '../ui/bar.tsx'
+import { Toggle } from '../ui/choices.tsx'
+import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
+import { Empty } from '../ui/empty.tsx'
+import { TextField } from '../ui/text-field.tsx'
+import { useKeys } from '../ui/use-keys.ts'
+import styles from './failure-table.module.css'
+import { useViewing } from './store.ts'
+
+/** A cause, shown by its first occurrence, or one of the occurrences under it. */
+interface Line {
+  group: SessionFailure
+  shown: Occurrence
+  isChild: boolean
+}
+
+function childrenOf({ group, isChild }: Line): Line[] | undefined {
+  return isChild || group.count === 1 ? undefined : group.occurrences.map((shown) => ({ group, shown, isChild: true }))
+}
+
+function idOf({ group, shown, isChild }: Line): string {
+  return isChild ? String(shown.rowId) : `${group.tool} ${group.kind} ${group.cause}`
+}
+
+function columnsOf(t: TFunction): Columns<Line> {
+  const column = columnsFor<Line>()
+  return [
+    column.accessor(({ group }) => `${group.tool} ${group.cause}`, {
+      id: 'cause',
+      header: t('failures.columns.cause'),
+      cell: ({ row }) => {
+        const { group, shown, isChild } = row.original
+        return isChild ? (
+          <div className={styles.occurrence}>
+            <span>{t('ledger.turn', { turn: shown.turn ?? '?' })}</span>
+            <span className="mono dim clip">{shown.tellingLine ?? shown.subject}</span>
+          </div>
+        ) : (
+          <div className={styles.cause}>
+            <span className="dim">
+              {row.getCanExpand() && (row.getIsExpanded() ? <ChevronDown /> : <ChevronRight />)}
+            </span>
+            <CauseCell tool={group.tool} subject={shown.subject} tellingLine={shown.tellingLine} />
+          </div>
+        )
+      },
+    }),
+    column.accessor(({ group }) => group.kind, {
+      id: 'kind',
+      header: t('failures.columns.kind'),
+      cell: ({
+        row: {
+          original: { group, shown, isChild },
+        },
+      }) => {
+        const isAlike = isChild || group.occurrences.every(({ detail }) => detail === shown.detail)
+        return (
+          <span data-tone={outcomeTone(group.kind)}>{outcomeText(group.kind, isAlike ? shown.detail : undefined)}</span>
+        )
+      },
+      meta: { width: 116 },
+    }),
+    column.accessor(({ group }) => group.count, {
+      id: 'count',
+      header: t('failures.columns.count'),
+      cell: ({ row: { original } }) => !original.isChild && original.group.count,
+      meta: { width: 56, numeric: true },
+    }),
+    column.accessor(({ group }) => group.neverPassed / group.count, {
+      id: 'later',
+      header: t('failures.columns.later'),
+      cell: ({
+        row: {
+          original: { group, shown, isChild },
+        },
+      }) =>
+        isFailure(group.kind) && (
+          <Passes
+            count={isChild ? 1 : group.count}
+            passed={isChild ? Number(shown.passedLater) : group.count - group.neverPassed}
+          />
+        ),
+      meta: { width: 104, numeric: true, optional: true },
+    }),
+  ]
+}
+
+export function FailureTable({ switcher }: { switcher: ReactNode }): ReactNode {
+  const { t } = useTranslation()
+  const { key, set } = useViewing()
+  const selected = useNavigation(({ place }) => place.rowId)
+  const [withBenign, setWithBenign] = useState(false)
+  const [text, setText] = useState('')
+  const [sorting, setSorting] = useState<SortingState>([])
+  const input = useRef<HTMLInputElement>(null)
+  useKeys({ '/': () => input.current?.select() })
+  const { data } = useCall('sessionFailures', [key, withBenign])
+  const columns = useMemo(() => columnsOf(t), [t])
+
+  const lines = useMemo(() => {
+    const holds = (value: string | undefined): boolean =>
+      value?.toLowerCase().includes(text.trim().toLowerCase()) ?? false
+    const matches = ({ tool, kind, occurrences }: SessionFailure): boolean =>
+      holds(tool) ||
+      holds(outcomeText(kind)) ||
+      occurrences.some(({ subject, tellingLine, detail }) =>
+        [subject, tellingLine, outcomeText(kind, detail)].some(holds),
+      )
+    return (data?.items ?? []).filter(matches).map((group) => ({ group, shown: group.occurrences[0]!, isChild: false }))
+  }, [data, text])
+
+  return (
+    <>
+      <Bar end={<TextField ref={input} type="search" label={t('failures.filter')} value={text} onChange={setText} />}>
+        {switcher}
+        <Toggle value={withBenign} onChange={setWithBenign}>
+          {t('failures.withBenign')}
+        </Toggle>
+      </Bar>
+      {data?.total === 0 && <Empty icon={CircleCheck} title={t('failures.none')} hint={t('failures.noneHint')} />}
+      {data && data.total > 0 && lines.length === 0 && <Empty icon={SearchX} title={t('failures.noMatch')} />}
+      {lines.length > 0 && (
+        <DataTable
+          label={t('failures.label')}
+          columns={columns}
+          rows={lines}
+          idOf={idOf}
+          childrenOf={childrenOf}
+          rowHeight={52}
+          sorting={sorting}
+          onSort={setSorting}
+          isSelected={({ group, shown, isChild }) => shown.rowId === selected && (isChild || group.count === 1)}
+          onPick={({ shown }) => selectRow(shown.rowId)}
+          onOpen={({ shown }) => {
+            set({ tab: 'all' })
+            selectRow(shown.rowId)
+          }}
+        />
+      )}
+      {data && data.total > data.items.length && (
+        <p className={styles.note}>{t('failures.shown', { shown: data.items.length, total: data.total })}</p>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,105 @@
+import { ArrowLeft, ArrowRight, Download, FolderSearch } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { COMMAND_FAILURES, countOf, type Outcome } from '#shared/outcomes.ts'
+import type { Overview } from '#shared/session.ts'
+import { promptTokens, totalTokens } from '#shared/usage.ts'
+import { api } from '../engine/api.ts'
+import { COMMANDS } from '../frame/commands.ts'
+import { openSession, useNavigation } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
+import { outcomeTone } from '../locales/words.ts'
+import { IconButton } from '../ui/button.tsx'
+import { compact, duration, percent } from '../ui/format.ts'
+import styles from './header.module.css'
+import { RemoveImport } from './remove-import.tsx'
+import { useViewing } from './store.ts'
+
+/** The kinds of failure that are counted apart. */
+const TALLIES = {
+  toolErrors: ['tool-error'],
+  failedCommands: COMMAND_FAILURES,
+  modelErrors: ['model-error', 'turn-error'],
+  retries: ['retry'],
+  unanswered: ['no-result', 'unknown', 'not-started'],
+} satisfies Record<string, Outcome[]>
+
+export function Header({ overview }: { overview: Overview }): ReactNode {
+  const { t } = useTranslation()
+  const { key, set } = useViewing()
+  const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
+  const canGoForward = useNavigation(({ later }) => later.length > 0)
+  const { title, directory, kind, parent, importedAs, live, model, sandbox, totals, activeMs } = overview
+  const tokens = t('counts.tokens', { value: compact(totalTokens(totals)) })
+  return (
+    <header className={styles.header}>
+      <div className={styles.title}>
+        <h1 className="clip selectable" title={title}>
+          {title ?? t('untitled')}
+        </h1>
+        <span className="mono dim clip selectable" title={directory}>
+          {directory}
+        </span>
+        {importedAs !== undefined && <span className={styles.tag}>{t('session.imported')}</span>}
+        {live && (
+          <span className={styles.tag} data-tone="busy">
+            {t('session.live')}
+          </span>
+        )}
+        <div className={styles.actions}>
+          <IconButton icon={ArrowLeft} label={t('commands.back')} isDisabled={!canGoBack} onPress={COMMANDS.back} />
+          <IconButton
+            icon={ArrowRight}
+            label={t('commands.forward')}
+            isDisabled={!canGoForward}
+            onPress={COMMANDS.forward}
+          />
+          {importedAs === undefined ? (
+            <IconButton icon={FolderSearch} label={t('session.reveal')} onPress={() => attempt(api.reveal(key))} />
+          ) : (
+            <RemoveImport sessionKey={key} name={importedAs} />
+          )}
+          <IconButton icon={Download} label={t('commands.save-report')} onPress={COMMANDS['save-report']} />
+        </div>
+      </div>
+      <div className={styles.facts}>
+        {kind !== 'session' && (
+          <span className="clip">
+            {parent ? t('session.of', { kind: t(`kinds.${kind}`) }) : `${t(`kinds.${kind}`)}, ${t('list.orphan')}`}{' '}
+            {parent && (
+              <button className="link" onClick={() => openSession(parent.key)}>
+                {parent.title ?? t('untitled')}
+              </button>
+            )}
+          </span>
+        )}
+        {model && <span className="clip">{model}</span>}
+        {sandbox && (
+          <span className="clip" title={t('summary.sandbox')}>
+            {sandbox}
+          </span>
+        )}
+        <span>{t('counts.turns', { count: totals.turns })}</span>
+        <span>{t('counts.calls', { count: totals.calls })}</span>
+        {Object.entries<Outcome[]>(TALLIES).map(([name, outcomes]) => {
+          const count = countOf(totals.outcomes, outcomes)
+          return (
+            count > 0 && (
+              <button key={name} data-tone={outcomeTone(outcomes[0]!)} onClick={() => set({ tab: 'failures' })}>
+                {t(`session.${name as keyof typeof TALLIES}`, { count })}
+              </button>
+            )
+          )
+        })}
+        {totalTokens(totals) > 0 && (
+          <span>
+            {totals.cachedTokens > 0
+              ? t('session.cached', { tokens, percent: percent(totals.cachedTokens, promptTokens(totals)) })
+              : tokens}
+          </span>
+        )}
+        {totals.turns > 0 && activeMs > 0 && <span>{t('session.active', { duration: duration(activeMs) })}</span>}
+      </div>
+    </header>
+  )
+}

@@ -1,0 +1,37 @@
+import { Trash2 } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { api } from '../engine/api.ts'
+import { openSession } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
+import { Button, IconButton } from '../ui/button.tsx'
+import { Dialog } from '../ui/dialog.tsx'
+import styles from './remove-import.module.css'
+
+/** Our copy may be the only one left, so it asks first. */
+export function RemoveImport({ sessionKey, name }: { sessionKey: string; name?: string }): ReactNode {
+  const { t } = useTranslation()
+  const [isAsking, setAsking] = useState(false)
+
+  function remove(): void {
+    openSession(undefined)
+    attempt(api.removeImport(sessionKey))
+  }
+
+  return (
+    <>
+      <IconButton icon={Trash2} label={t('imports.remove')} onPress={() => setAsking(true)} />
+      {isAsking && (
+        <Dialog title={t('imports.removeTitle')} onClose={() => setAsking(false)}>
+          <p className={styles.hint}>{t('imports.removeHint', { name: name ?? t('imports.thisFile') })}</p>
+          <div className={styles.actions}>
+            <Button onPress={() => setAsking(false)}>{t('cancel')}</Button>
+            <Button primary onPress={remove}>
+              {t('imports.confirmRemove')}
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  )
+}

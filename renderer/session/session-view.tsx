@@ -1,0 +1,122 @@
+import { useMemo, useRef, useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { countOf, withSeverity } from '#shared/outcomes.ts'
+import type { Overview } from '#shared/session.ts'
+import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
+import { COMMANDS } from '../frame/commands.ts'
+import { selectRow, useNavigation } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
+import { Inspector } from '../inspector/inspector.tsx'
+import { Ledger } from '../ledger/ledger.tsx'
+import { useHighlight } from '../text/use-highlight.ts'
+import { Timeline } from '../timeline/timeline.tsx'
+import { Bar } from '../ui/bar.tsx'
+import { Button } from '../ui/button.tsx'
+import { Segments } from '../ui/choices.tsx'
+import { Broken } from '../ui/empty.tsx'
+import { Panes } from '../ui/panes.tsx'
+import { Progress } from '../ui/progress.tsx'
+import { useKeys } from '../ui/use-keys.ts'
+import { Banners } from './banners.tsx'
+import { FailureTable } from './failure-table.tsx'
+import { FindField } from './find-field.tsx'
+import { Header } from './header.tsx'
+import { RemoveImport } from './remove-import.tsx'
+import styles from './session-view.module.css'
+import { createViewing, ledgerViewOf, useViewing, ViewingContext, type Tab } from './store.ts'
+
+export function SessionView({ sessionKey: key }: { sessionKey: string }): ReactNode {
+  const { t } = useTranslation()
+  const [viewing] = useState(() => createViewing(key))
+  const { data: overview, error } = useCall('overview', [key])
+
+  if (error) {
+    return (
+      <Broken error={error}>
+        <Button onPress={() => attempt(api.resumeReading(key))}>{t('retry')}</Button>
+        <Button onPress={COMMANDS['all-sessions']}>{t('commands.all-sessions')}</Button>
+        {key.startsWith('import:') && <RemoveImport sessionKey={key} />}
+      </Broken>
+    )
+  }
+  if (!overview) {
+    return (
+      <div className={styles.opening}>
+        <Progress label={t('session.opening')}>
+          <Button onPress={() => attempt(api.cancelReading(key))}>{t('cancel')}</Button>
+        </Progress>
+      </div>
+    )
+  }
+  return (
+    <ViewingContext value={viewing}>
+      <OpenSession overview={overview} />
+    </ViewingContext>
+  )
+}
+
+function OpenSession({ overview }: { overview: Overview }): ReactNode {
+  const { t } = useTranslation()
+  const viewing = useViewing()
+  const { key, tab, find, set } = viewing
+  const root = useRef<HTMLDivElement>(null)
+  const searched = useNavigation(({ terms }) => terms)
+  useHighlight(
+    root,
+    useMemo(() => (find ? [find] : searched), [find, searched]),
+  )
+  useRowKeys()
+
+  const failures = countOf(overview.totals.outcomes, withSeverity('failed', 'unsure'))
+  const tabs = (['all', 'messages', 'tools', 'failures'] as const).map((name): [Tab, ReactNode] => [
+    name,
+    `${t(`session.tabs.${name}`)}${name === 'failures' && failures > 0 ? ` ${failures}` : ''}`,
+  ])
+  const switcher = (
+    <Segments label={t('session.tabs.label')} value={tab} options={tabs} onChange={(next) => set({ tab: next })} />
+  )
+  return (
+    <div ref={root} className={styles.session}>
+      <Panes id="session" at="end" sizePx={380} side={<Inspector overview={overview} />}>
+        <main className={styles.work}>
+          <Header overview={overview} />
+          <Banners overview={overview} />
+          <Timeline />
+          {tab === 'failures' ? (
+            <FailureTable switcher={switcher} />
+          ) : (
+            <>
+              <Bar end={<FindField />}>{switcher}</Bar>
+              <Ledger key={`${key} ${JSON.stringify(ledgerViewOf(viewing))}`} overview={overview} />
+            </>
+          )}
+        </main>
+      </Panes>
+    </div>
+  )
+}
+
+function useRowKeys(): void {
+  const viewing = useViewing()
+  // Each step starts from where the one before it ended, however fast the keys come.
+  const steps = useRef(Promise.resolve())
+  const step = (direction: 1 | -1, what: 'row' | 'failure') => (): void => {
+    const take = async (): Promise<void> => {
+      const from = useNavigation.getState().place.rowId
+      const rowId = await api.neighbour(viewing.key, ledgerViewOf(viewing), from, direction, what)
+      if (rowId === undefined) return
+      if (what === 'failure' ? viewing.tab === 'messages' : viewing.tab === 'failures') viewing.set({ tab: 'all' })
+      selectRow(rowId)
+    }
+    steps.current = steps.current.then(take, take)
+    attempt(steps.current)
+  }
+  useKeys({
+    j: step(1, 'row'),
+    k: step(-1, 'row'),
+    n: step(1, 'failure'),
+    p: step(-1, 'failure'),
+    escape: () => selectRow(undefined),
+  })
+}

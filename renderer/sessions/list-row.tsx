@@ -1,0 +1,86 @@
+import { ChevronDown, ChevronRight } from 'lucide-react'
+import type { CSSProperties, ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { ListItem, SessionEntry } from '#shared/library.ts'
+import { problemText } from '../locales/words.ts'
+import { dateAndTime, joined, lastPart, when } from '../ui/format.ts'
+import styles from './list-row.module.css'
+import { SessionOutcome } from './outcome.tsx'
+
+const MAX_INDENT = 5
+
+export function nameOf({ title, problem, importedAs, id }: SessionEntry): string | undefined {
+  return title ?? (problem && (importedAs ?? id))
+}
+
+export function ListRow({ item }: { item: ListItem }): ReactNode {
+  const { t } = useTranslation()
+  if (item.kind === 'project') {
+    const name = item.imports
+      ? t('list.imports')
+      : item.project === undefined
+        ? t('list.noProject')
+        : lastPart(item.project)
+    return (
+      <div className={`caption ${styles.project}`} title={item.project}>
+        <span className="clip">{name}</span>
+        {item.open ? <ChevronDown /> : <ChevronRight />}
+        <span>{item.sessions}</span>
+      </div>
+    )
+  }
+
+  const indent = { '--depth': Math.min(item.depth, MAX_INDENT) } as CSSProperties
+  if (item.kind === 'subagents') {
+    return (
+      <div className={styles.fold} style={indent}>
+        {item.open ? <ChevronDown /> : <ChevronRight />}
+        {t('counts.subagents', { count: item.sessions })}
+        <Failures count={item.failures} />
+      </div>
+    )
+  }
+
+  const { entry, orphan } = item
+  const { kind, turns, problem, error, interrupted, ending, lastAt } = entry
+  const name = nameOf(entry) ?? t('untitled')
+  const isKindPlain = kind === 'session' || (kind === 'subagent' && !orphan)
+  const facts = joined(
+    !isKindPlain && t(`kinds.${kind}`),
+    orphan && t('list.orphan'),
+    error ?? (turns > 0 ? t('counts.turns', { count: turns }) : t('list.noTurns')),
+  )
+  return (
+    <div className={styles.session} style={indent}>
+      <span className="clip" title={name}>
+        {name}
+      </span>
+      <SessionOutcome entry={entry} quiet />
+      <span className="dim clip">
+        {problem ? problemText(problem).message : facts}
+        {!error && <Failures count={entry.failures} />}
+        {interrupted && ending !== 'interrupted' && (
+          <>
+            {' · '}
+            <span data-tone="unsure">{t('list.wasInterrupted')}</span>
+          </>
+        )}
+      </span>
+      <time className="dim" title={dateAndTime(lastAt)}>
+        {when(lastAt)}
+      </time>
+    </div>
+  )
+}
+
+function Failures({ count }: { count: number }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    count > 0 && (
+      <span>
+        {' · '}
+        <span data-tone="failed">{t('counts.failures', { count })}</span>
+      </span>
+    )
+  )
+}

@@ -1,0 +1,85 @@
+import { FolderOpen, ListFilter, Search, Table2 } from 'lucide-react'
+import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { ListItem } from '#shared/library.ts'
+import { api } from '../engine/api.ts'
+import { useWindow } from '../engine/use-window.ts'
+import { COMMANDS } from '../frame/commands.ts'
+import { openSession, useNavigation } from '../frame/navigation.ts'
+import { IconButton } from '../ui/button.tsx'
+import { MOD } from '../ui/use-keys.ts'
+import { VirtualList } from '../ui/virtual-list.tsx'
+import { NoSessionMatches, SessionFilters } from './filters.tsx'
+import { ListRow } from './list-row.tsx'
+import styles from './session-list.module.css'
+import { toggleFold, useSessionFilter, useSessions } from './store.ts'
+
+export function SessionList(): ReactNode {
+  const { t } = useTranslation()
+  const selected = useNavigation(({ place }) => place.key)
+  const toggled = useSessions((state) => state.toggled)
+  const { filter, isFiltering } = useSessionFilter()
+  const [showsFilters, setShowsFilters] = useState(false)
+  const query = { filter, toggled, selected }
+  const window = useWindow('list', [query])
+
+  // A session that was just imported is listed a moment after it opens, so this is tried until it is found.
+  const [target, setTarget] = useState<{ index: number; key: string }>()
+  const findSelected = useEffectEvent(async () => {
+    if (selected === undefined || target?.key === selected) return
+    const index = await api.listIndexOf(query).catch(() => -1)
+    if (index >= 0) setTarget({ index, key: selected })
+  })
+  useEffect(() => void findSelected(), [selected, window.total])
+
+  function pick(item: ListItem): void {
+    if (item.kind !== 'session') return toggleFold(item.id)
+    if (item.id !== selected) openSession(item.id)
+  }
+
+  return (
+    <aside className={styles.pane} aria-label={t('screens.sessions')}>
+      <button className={styles.search} onClick={COMMANDS.search}>
+        <Search />
+        <span className="clip">{t('commands.search')}</span>
+        <kbd>{MOD} K</kbd>
+      </button>
+      <div className={styles.tools}>
+        <button aria-current={selected === undefined ? 'page' : undefined} onClick={COMMANDS['all-sessions']}>
+          <Table2 />
+          {t('commands.all-sessions')}
+        </button>
+        {selected !== undefined && !isFiltering && (
+          <IconButton
+            icon={ListFilter}
+            label={t('list.filter')}
+            aria-expanded={showsFilters}
+            onPress={() => setShowsFilters(!showsFilters)}
+          />
+        )}
+        <IconButton icon={FolderOpen} label={t('commands.open')} onPress={COMMANDS.open} />
+      </div>
+      {selected !== undefined && (showsFilters || isFiltering) && (
+        <div className={styles.filters}>
+          <SessionFilters />
+        </div>
+      )}
+      {window.total > 0 && (
+        <VirtualList
+          label={t('list.label')}
+          role="tree"
+          window={window}
+          rowHeight={48}
+          target={target}
+          render={(item) => <ListRow item={item} />}
+          rowProps={(item) => ({
+            'aria-level': item.kind === 'project' ? 1 : item.depth + 2,
+            ...(item.kind === 'session' ? { 'aria-selected': item.id === selected } : { 'aria-expanded': item.open }),
+          })}
+          onPick={pick}
+        />
+      )}
+      {window.total === 0 && isFiltering && selected !== undefined && <NoSessionMatches />}
+    </aside>
+  )
+}

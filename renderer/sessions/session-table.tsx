@@ -1,0 +1,117 @@
+import { FileDown } from 'lucide-react'
+import { useMemo, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { TFunction } from 'i18next'
+import type { SessionEntry, TableQuery } from '#shared/library.ts'
+import { useCall } from '../engine/queries.ts'
+import { useWindow } from '../engine/use-window.ts'
+import { COMMANDS } from '../frame/commands.ts'
+import { openSession } from '../frame/navigation.ts'
+import { Bar } from '../ui/bar.tsx'
+import { Button } from '../ui/button.tsx'
+import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
+import { Broken, Empty } from '../ui/empty.tsx'
+import { compact, dateAndTime, joined, lastPart } from '../ui/format.ts'
+import { NoSessionMatches, SessionFilters } from './filters.tsx'
+import { nameOf } from './list-row.tsx'
+import { SessionOutcome } from './outcome.tsx'
+import { useSessionFilter, useSessions } from './store.ts'
+
+function columnsOf(t: TFunction): Columns<SessionEntry> {
+  const column = columnsFor<SessionEntry>()
+  const number = (id: TableQuery['sortBy'], width: number, cell: (entry: SessionEntry) => ReactNode, optional?: true) =>
+    column.accessor(id, {
+      header: t(`list.columns.${id}`),
+      cell: ({ row }) => cell(row.original),
+      sortDescFirst: true,
+      meta: { width, numeric: true, optional },
+    })
+  return [
+    column.display({
+      id: 'title',
+      header: t('list.columns.title'),
+      cell: ({ row: { original: entry } }) => (
+        <>
+          {nameOf(entry) ?? t('untitled')}{' '}
+          <span className="dim">
+            {joined(entry.kind !== 'session' && t(`kinds.${entry.kind}`), entry.importedAs && t('session.imported'))}
+          </span>
+        </>
+      ),
+    }),
+    column.display({
+      id: 'project',
+      header: t('list.columns.project'),
+      cell: ({ row }) => (
+        <span className="dim" title={row.original.project}>
+          {lastPart(row.original.project ?? '')}
+        </span>
+      ),
+      meta: { width: 120, optional: true },
+    }),
+    column.display({
+      id: 'outcome',
+      header: t('list.columns.outcome'),
+      cell: ({ row }) => <SessionOutcome entry={row.original} />,
+      meta: { width: 120 },
+    }),
+    number('turns', 56, ({ turns }) => turns),
+    number('toolCalls', 56, ({ toolCalls }) => toolCalls, true),
+    number('failures', 68, ({ failures }) => <span data-tone={failures > 0 ? 'failed' : 'benign'}>{failures}</span>),
+    number('tokens', 64, ({ tokens }) => compact(tokens)),
+    number('lastAt', 148, ({ lastAt }) => <span className="dim">{dateAndTime(lastAt)}</span>),
+  ]
+}
+
+/** Every session at a glance. It is also the first screen, so it welcomes a user who has none. */
+export function SessionTable(): ReactNode {
+  const { t } = useTranslation()
+  const { sortBy, descending } = useSessions()
+  const { filter, isFiltering } = useSessionFilter()
+  const window = useWindow('table', [{ filter, sortBy, descending }])
+  const { data: status } = useCall('status', [])
+  const columns = useMemo(() => columnsOf(t), [t])
+  const sorting = useMemo(() => [{ id: sortBy, desc: descending }], [sortBy, descending])
+
+  if (window.error) return <Broken error={window.error} />
+  if (!status || status.sessions === 0) return status?.waiting === 0 && <Welcome home={status.home} />
+  return (
+    <main style={{ display: 'contents' }}>
+      <Bar title={t('commands.all-sessions')}>
+        <span className="dim">{t('counts.sessions', { count: window.total })}</span>
+      </Bar>
+      <Bar>
+        <SessionFilters />
+      </Bar>
+      {window.total === 0 && isFiltering ? (
+        <NoSessionMatches />
+      ) : (
+        <DataTable
+          label={t('commands.all-sessions')}
+          columns={columns}
+          rows={window}
+          idOf={({ key }) => key}
+          rowHeight={36}
+          sorting={sorting}
+          onSort={([sort]) =>
+            useSessions.setState({ sortBy: sort!.id as TableQuery['sortBy'], descending: sort!.desc })
+          }
+          onOpen={({ key }) => openSession(key)}
+        />
+      )}
+    </main>
+  )
+}
+
+function Welcome({ home }: { home: string }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <Empty icon={FileDown} title={t('welcome.title')} hint={t('welcome.hint', { home })}>
+      <Button primary onPress={COMMANDS.samples}>
+        {t('commands.samples')}
+      </Button>
+      <Button onPress={COMMANDS.open}>{t('commands.open')}</Button>
+      <Button onPress={COMMANDS.settings}>{t('welcome.addFolder')}</Button>
+    </Empty>
+  )
+}

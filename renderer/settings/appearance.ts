@@ -1,0 +1,37 @@
+import { changeLanguage } from 'i18next'
+import { useEffect, useLayoutEffect, useSyncExternalStore } from 'react'
+import { toProblem } from '#shared/errors.ts'
+import { defaultSettings, languageOf } from '#shared/settings.ts'
+import { useCall } from '../engine/queries.ts'
+import { warn } from '../frame/notices.ts'
+
+const systemIsDark = matchMedia('(prefers-color-scheme: dark)')
+
+function watchSystem(onChange: () => void): () => void {
+  systemIsDark.addEventListener('change', onChange)
+  return () => systemIsDark.removeEventListener('change', onChange)
+}
+
+export function useTheme(): 'light' | 'dark' {
+  const theme = useCall('settings', []).data?.values.theme ?? 'system'
+  const isDark = useSyncExternalStore(watchSystem, () => systemIsDark.matches)
+  if (theme !== 'system') return theme
+  return isDark ? 'dark' : 'light'
+}
+
+/** Applies the theme and the language. Returns whether they are known, so that nothing flashes in the wrong ones. */
+export function useAppearance(): boolean {
+  const { data, error, isFetched } = useCall('settings', [])
+  const theme = useTheme()
+  const language = languageOf((data?.values ?? defaultSettings()).language, navigator.language)
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = theme
+    document.documentElement.lang = language === 'zh' ? 'zh-Hans' : language
+    void changeLanguage(language)
+  }, [theme, language])
+
+  const problem = data?.problem
+  useEffect(() => problem && warn(problem), [problem])
+  useEffect(() => (error ? warn(toProblem(error)) : undefined), [error])
+  return isFetched
+}

@@ -1,0 +1,61 @@
+import { Folder, House, X } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
+import { attempt } from '../frame/notices.ts'
+import { Button, IconButton } from '../ui/button.tsx'
+import { TextField } from '../ui/text-field.tsx'
+import styles from './folder-list.module.css'
+
+interface Props {
+  folders: string[]
+  isRefused: boolean
+  /** Resolves to whether the value was taken. */
+  save: (folders: string[]) => Promise<boolean>
+}
+
+export function FolderList({ folders, isRefused, save }: Props): ReactNode {
+  const { t } = useTranslation()
+  const [typed, setTyped] = useState('')
+  const home = useCall('status', []).data?.home
+
+  async function add(path: string | undefined): Promise<void> {
+    // Windows puts quotes around a path that is copied from Explorer.
+    const folder = path?.trim().replace(/^"(.*)"$/, '$1')
+    if (folder && (await save([...folders, folder]))) setTyped('')
+  }
+
+  return (
+    <div className={styles.folders}>
+      <ul>
+        <li>
+          <House className="dim" />
+          <span className="mono clip selectable">{home}</span>
+          <span className="dim">{t('settings.home')}</span>
+        </li>
+        {folders.map((folder) => (
+          <li key={folder}>
+            <Folder className="dim" />
+            <span className="mono clip selectable">{folder}</span>
+            <IconButton
+              icon={X}
+              label={t('settings.removeFolder', { folder })}
+              onPress={() => void save(folders.filter((other) => other !== folder))}
+            />
+          </li>
+        ))}
+      </ul>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault()
+          void add(typed)
+        }}
+      >
+        <TextField label={t('settings.folderPath')} value={typed} onChange={setTyped} aria-invalid={isRefused} />
+        <Button type="submit">{t('settings.add')}</Button>
+        <Button onPress={() => attempt(api.pickFolder().then(add))}>{t('settings.browse')}</Button>
+      </form>
+    </div>
+  )
+}

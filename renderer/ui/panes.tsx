@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels'
+import styles from './panes.module.css'
+
+interface Props {
+  /** The sizes are remembered under this name. */
+  id: string
+  /** Which end the narrow pane is at. */
+  at: 'start' | 'end'
+  sizePx: number
+  side: ReactNode
+  children: ReactNode
+}
+
+/** A work area with a narrow pane beside it. */
+export function Panes({ id, at, sizePx, side, children }: Props): ReactNode {
+  const { t } = useTranslation()
+  const { defaultLayout, onLayoutChanged } = useDefaultLayout({ id, onlySaveAfterUserInteractions: true })
+  const narrow = (
+    <Panel
+      id={`${id}-side`}
+      className={styles.side}
+      defaultSize={Math.min(sizePx, sizePx * (window.innerWidth / 1360))}
+      minSize={200}
+      maxSize="65%"
+      groupResizeBehavior="preserve-pixel-size"
+    >
+      {side}
+    </Panel>
+  )
+  return (
+    <Group id={id} defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>
+      {at === 'start' && narrow}
+      {at === 'start' && <Separator className={styles.separator} aria-label={t('resize')} />}
+      <Panel id={`${id}-work`} className={styles.work} minSize={360}>
+        {children}
+      </Panel>
+      {at === 'end' && <Separator className={styles.separator} aria-label={t('resize')} />}
+      {at === 'end' && narrow}
+    </Group>
+  )
+}

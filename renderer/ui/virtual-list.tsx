@@ -1,0 +1,193 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import {
+  useEffect,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type ReactNode,
+} from 'react'
+import { useTranslation } from 'react-i18next'
+import type { ListWindow } from '../engine/use-window.ts'
+import styles from './virtual-list.module.css'
+
+/** Chromium caps an element's height near 33 million pixels, so a longer list is shown a part at a time. */
+const PART_ROWS = 250_000
+const NEAR_END_PX = 40
+
+interface Props<T> {
+  label: string
+  role: 'grid' | 'treegrid' | 'tree'
+  window: ListWindow<T>
+  rowHeight: number
+  render: (item: T) => ReactNode
+  rowProps: (item: T) => { 'aria-selected'?: boolean; 'aria-expanded'?: boolean; 'aria-level'?: number }
+  /** A click, or an arrow key onto a row that does not fold. */
+  onPick?: (item: T) => void
+  /** Enter, or a double click. In a list where nothing is picked, a single click. */
+  onOpen?: (item: T) => void
+  /** A row to bring into view. A new object does so again. */
+  target?: { index: number }
+  /** Whether the list keeps to its end as it grows, until the user scrolls away. */
+  follows?: boolean
+  startsAtEnd?: boolean
+  header?: ReactNode
+}
+
+/** A list of any length that renders only what is in view, and works with the keyboard. */
+export function VirtualList<T>(props: Props<T>): ReactNode {
+  const {
+    label,
+    role,
+    window: { start, total, items, onRange },
+    rowHeight,
+    render,
+    rowProps,
+    onPick,
+    onOpen,
+    target,
+    follows,
+    startsAtEnd = false,
+    header,
+  } = props
+  const { t } = useTranslation()
+  const id = useId()
+  const scroller = useRef<HTMLDivElement>(null)
+  const [cursor, setCursor] = useState(-1)
+  const [part, setPart] = useState(0)
+  const base = Math.min(part, Math.max(0, Math.ceil(total / PART_ROWS) - 1)) * PART_ROWS
+  const count = Math.min(PART_ROWS, total - base)
+  const virtualizer = useVirtualizer({
+    count,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 8,
+    paddingEnd: 16,
+    scrollPaddingStart: rowHeight,
+    scrollPaddingEnd: rowHeight,
+    useFlushSync: false,
+  })
+  const rows = virtualizer.getVirtualItems()
+  const first = base + (rows[0]?.index ?? 0)
+  const last = base + (rows.at(-1)?.index ?? 0)
+  const itemAt = (index: number): T | undefined => items[index - start]
+  useEffect(() => onRange?.(first, last), [onRange, first, last])
+
+  // Rows have their true heights only once they are loaded, so a jump is made again when its row arrives.
+  const [jump, setJump] = useState<{ index: number; align: 'auto' | 'center'; pick?: boolean }>()
+  const scroll = useRef({ atEnd: startsAtEnd, top: 0 })
+  const moveTo = (index: number, pick = false): void => {
+    scroll.current.atEnd = false
+    setCursor(index)
+    setPart(Math.floor(index / PART_ROWS))
+    setJump({ index, align: index >= first && index <= last ? 'auto' : 'center', pick })
+  }
+  const onTarget = useEffectEvent((index: number) => moveTo(index))
+  useEffect(() => target && onTarget(target.index), [target])
+
+  const landed = jump && itemAt(jump.index)
+  const land = useEffectEvent(() => {
+    if (!jump || jump.index >= total) return
+    virtualizer.scrollToIndex(jump.index - base, { align: jump.align })
+    if (landed === undefined) return
+    setJump(undefined)
+    if (jump.pick && rowProps(landed)['aria-expanded'] === undefined) onPick?.(landed)
+  })
+  useEffect(() => land(), [jump, landed, total])
+
+  const height = virtualizer.getTotalSize()
+  useLayoutEffect(() => {
+    const element = scroller.current!
+    if (count === 0) return
+    if (follows && scroll.current.atEnd) element.scrollTop = element.scrollHeight
+    else if (!startsAtEnd) scroll.current.atEnd = isNearEnd(element)
+  }, [follows, startsAtEnd, height, count])
+
+  const onScroll = (): void => {
+    const { scrollTop } = scroller.current!
+    scroll.current = {
+      atEnd: isNearEnd(scroller.current!) || (scroll.current.atEnd && scrollTop >= scroll.current.top),
+      top: scrollTop,
+    }
+  }
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.target !== event.currentTarget || event.altKey || total === 0) return
+    const pageRows = Math.max(1, Math.floor(scroller.current!.clientHeight / rowHeight) - 2)
+    const moves: Record<string, number> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: pageRows,
+      PageUp: -pageRows,
+      Home: -total,
+      End: total,
+    }
+    const item = itemAt(cursor)
+    const expanded = item && rowProps(item)['aria-expanded']
+    if (event.key in moves) moveTo(Math.max(0, Math.min(total - 1, cursor + moves[event.key]!)), true)
+    else if (item && event.key === 'Enter') (onOpen ?? onPick)?.(item)
+    else if (item && (event.key === ' ' || event.key === (expanded ? 'ArrowLeft' : expanded === false && 'ArrowRight')))
+      onPick?.(item)
+    else return
+    event.preventDefault()
+  }
+
+  const partButton = (step: 1 | -1, index: number): ReactNode => (
+    <button className={`link ${styles.part}`} onClick={() => moveTo(index)}>
+      {t(step > 0 ? 'laterRows' : 'earlierRows')}
+    </button>
+  )
+  return (
+    <>
+      {base > 0 && partButton(-1, base - 1)}
+      <div
+        ref={scroller}
+        className={`scroll ${styles.list}`}
+        role={role}
+        aria-label={label}
+        aria-rowcount={role === 'tree' ? undefined : total}
+        aria-activedescendant={cursor >= first && cursor <= last && itemAt(cursor) ? `${id}-${cursor}` : undefined}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+        onScroll={onScroll}
+      >
+        {header}
+        <div role="presentation" style={{ height, paddingTop: rows[0]?.start }}>
+          {rows.map(({ index: inPart, size }) => {
+            const index = base + inPart
+            const item = itemAt(index)
+            if (item === undefined) return <div key={`gap ${index}`} role="presentation" style={{ height: size }} />
+            return (
+              <div
+                key={index}
+                ref={virtualizer.measureElement}
+                id={`${id}-${index}`}
+                className={styles.row}
+                role={role === 'tree' ? 'treeitem' : 'row'}
+                aria-rowindex={role === 'tree' ? undefined : index + 1}
+                data-index={inPart}
+                data-cursor={index === cursor || undefined}
+                onClick={() => {
+                  setCursor(index)
+                  if (onPick) onPick(item)
+                  else onOpen?.(item)
+                }}
+                onDoubleClick={() => onOpen?.(item)}
+                {...rowProps(item)}
+              >
+                {render(item)}
+              </div>
+            )
+          })}
+        </div>
+      </div>
+      {base + count < total && partButton(1, base + count)}
+    </>
+  )
+}
+
+function isNearEnd({ scrollHeight, scrollTop, clientHeight }: Element): boolean {
+  return scrollHeight - scrollTop - clientHeight < NEAR_END_PX
+}
