@@ -8,8 +8,8 @@ export default defineConfig({
   main: {
     build: {
       ...bundled,
-      // The command line runs on plain Node, which may be older than Electron's.
-      target: 'node22',
+      // An old Node must get far enough to say that it is too old.
+      target: 'node20',
       rolldownOptions: {
         input: {
           main: 'electron/main/main.ts',

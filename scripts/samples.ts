@@ -108,19 +108,17 @@ function askASubagent(log: LogBuilder): LogBuilder {
     )
     log.time = child.time
   }
-  log
-    .wait(95_000)
-    .turn(
-      'Do refunds have the same fault?',
-      bash('grep -rn "roundPerLine" src', '(no output)\n[exit code: 1]', { ms: 40 }),
-      {
-        tool: 'subagent',
-        args: { description: 'Audit refunds', prompt: task },
-        output: 'It rounds once, on the total.',
-        during,
-      },
-      'No. Refunds already round once.',
-    )
+  log.wait(95_000).turn(
+    'Do refunds have the same fault?',
+    bash('grep -rn "roundPerLine" src', '(no output)\n[exit code: 1]', { ms: 40 }),
+    {
+      tool: 'subagent',
+      args: { description: 'Audit refunds', prompt: task },
+      output: 'It rounds once, on the total.',
+      during,
+    },
+    'No. Refunds already round once.',
+  )
   return child!
 }
 
@@ -166,25 +164,23 @@ function recheckOldInvoices(log: LogBuilder, image: object): void {
 
 function deploy(log: LogBuilder): void {
   const asking = (outcome: string, reason: string) => (callId: string) => void log.approval(callId, outcome, reason)
-  log
-    .wait(60_000)
-    .turn(
-      'Deploy it to staging and check that it answers.',
-      bash('bash scripts/deploy.sh staging', 'Deployed 2.3.1', {
-        ms: 2200,
-        during: asking('allowed-once', 'The deployment needs the network.'),
-      }),
-      bash('bash scripts/wait-ready.sh', 'Waiting for the database\n[timed out after 3000ms]\n[exit code: null]', {
-        ms: 3000,
-      }),
-      bash(SMOKE, SMOKE_FAILURE, { ms: 400 }),
-      bash('bash scripts/restart-db.sh', 'Error: the user rejected this call', {
-        error: true,
-        during: asking('rejected', 'This restarts a shared database.'),
-      }),
-      bash(SMOKE, SMOKE_FAILURE, { ms: 380 }),
-      'The build is deployed, but staging refuses connections because its database is down. I did not restart it, as you asked.',
-    )
+  log.wait(60_000).turn(
+    'Deploy it to staging and check that it answers.',
+    bash('bash scripts/deploy.sh staging', 'Deployed 2.3.1', {
+      ms: 2200,
+      during: asking('allowed-once', 'The deployment needs the network.'),
+    }),
+    bash('bash scripts/wait-ready.sh', 'Waiting for the database\n[timed out after 3000ms]\n[exit code: null]', {
+      ms: 3000,
+    }),
+    bash(SMOKE, SMOKE_FAILURE, { ms: 400 }),
+    bash('bash scripts/restart-db.sh', 'Error: the user rejected this call', {
+      error: true,
+      during: asking('rejected', 'This restarts a shared database.'),
+    }),
+    bash(SMOKE, SMOKE_FAILURE, { ms: 380 }),
+    'The build is deployed, but staging refuses connections because its database is down. I did not restart it, as you asked.',
+  )
 }
 
 function invoiceRounding(): Buffer {

@@ -143,6 +143,11 @@ export const ERRORS = {
     message: 'The window needs Electron, which could not be loaded: {{detail}}',
     fix: 'Run "npx install-electron" with a network connection. The commands work without it.',
   },
+  'old-node': {
+    code: 'NODE_TOO_OLD',
+    message: 'This is Node {{name}}, and the command line needs Node {{min}} or later.',
+    fix: 'Install a current Node.',
+  },
   usage: { code: 'CLI_USAGE', message: '{{detail}}', fix: 'See dsh-companion --help.' },
   cancelled: { code: 'CANCELLED', message: 'Cancelled.', fix: 'Nothing was changed.' },
   unexpected: {

@@ -38,7 +38,7 @@ export class App {
   }
 
   async open(title) {
-    await this.list.getByRole('treeitem').filter({ hasText: title }).first().click()
+    await this.list.locator('[aria-selected]').filter({ hasText: title }).first().click()
     await expect(this.title).toHaveText(title)
   }
 

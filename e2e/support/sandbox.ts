@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import {
   cpSync,
   existsSync,
@@ -14,6 +15,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 
 export const ROOT = join(import.meta.dirname, '../..')
+export const CLI = join(ROOT, 'out/main/cli.js')
 
 /** Real logs, kept beside the checkout. Tests that need them are skipped where they are absent. */
 export const DATA = join(ROOT, '../shared/data')
@@ -44,13 +46,15 @@ export function age(path, minutes = 10) {
   return path
 }
 
+const USERS_OWN = /^(XDG_\w+_HOME|DSH_|DEEPSEEK_|HERDR_|FORCE_COLOR)/
+
 /** A throwaway user: a home folder, a DSH home and a data folder. */
 export class Sandbox {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-companion-test-')))
   places = { home: join(this.root, 'dsh'), data: join(this.root, 'data') }
 
   get env() {
-    const { XDG_CONFIG_HOME: _config, XDG_DATA_HOME: _data, XDG_CACHE_HOME: _cache, ...inherited } = process.env
+    const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !USERS_OWN.test(name)))
     const { home, data } = this.places
     return {
       ...inherited,
@@ -73,6 +77,12 @@ export class Sandbox {
   session(log, content = log.zstd()) {
     const project = `--${log.header.cwd.replaceAll('/', '-').slice(1)}--`
     return this.file(join('dsh/sessions', project, log.id, `${log.fileName}.zstd`), content)
+  }
+
+  /** Runs the built command, with no display. */
+  run(...args) {
+    const env = { ...this.env, DISPLAY: '', WAYLAND_DISPLAY: '' }
+    return spawnSync(process.execPath, [CLI, ...args], { cwd: this.root, env, encoding: 'utf8' })
   }
 
   useRecordedHome() {

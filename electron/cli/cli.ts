@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander'
-import { problem, toProblem } from '#shared/errors.ts'
+import { fail, problem, toProblem } from '#shared/errors.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { printProblem } from './output.ts'
 
@@ -59,6 +59,8 @@ program
   .action(async (options: object) => (await library()).listFailures(options, signal))
 
 try {
+  const min = Number(manifest.engines.node.slice('>='.length))
+  if (Number.parseInt(process.versions.node) < min) fail('old-node', { name: process.versions.node, min })
   await program.parseAsync()
 } catch (error) {
   // Commander also throws after it has printed the help or the version.

@@ -47,7 +47,9 @@ export function refresh(isStale: (method: keyof Api, subject: unknown) => boolea
     if (!isStale(queryKey[0] as keyof Api, queryKey[1]) || waiting.has(queryHash)) continue
     const again = (): void => {
       waiting.delete(queryHash)
-      void queries.invalidateQueries({ queryKey, exact: true })
+      // An old answer that nobody is showing must not flash up when it is wanted again.
+      if (query.getObserversCount() === 0) queries.getQueryCache().remove(query)
+      else void queries.invalidateQueries({ queryKey, exact: true })
     }
     waiting.add(queryHash)
     if (query.state.fetchStatus === 'fetching' && query.promise) query.promise.then(again, again)

@@ -70,12 +70,22 @@ function findLine(text: string, tellingLine: string | undefined): [number, numbe
 function Terminal({ text, tellingLine }: { text: string; tellingLine: string | undefined }): ReactNode {
   const [start, end] = findLine(text, tellingLine) ?? [text.length, text.length]
   return (
-    <pre className={`mono selectable ${box.box}`}>
+    <pre className={`mono scroll selectable ${box.box} ${styles.terminal}`} tabIndex={0}>
       {text.slice(0, start)}
-      {end > start && <strong className={styles.telling}>{text.slice(start, end)}</strong>}
+      {end > start && (
+        <strong ref={scrollPastPreamble} className={styles.telling}>
+          {text.slice(start, end)}
+        </strong>
+      )}
       {text.slice(end)}
     </pre>
   )
+}
+
+function scrollPastPreamble(line: HTMLElement | null): void {
+  const terminal = line?.parentElement
+  if (terminal && line.offsetTop > terminal.clientHeight / 2)
+    terminal.scrollTop = line.offsetTop - terminal.clientHeight / 4
 }
 
 function Diff({ path, lines }: { path: string; lines: DiffLine[] }): ReactNode {

@@ -102,7 +102,7 @@ function TimeByTool({ summary: { modelMs, tools } }: { summary: Summary }): Reac
         style={{ width: `${(100 * totalMs) / longest}%`, background: `var(--${colour})` }}
       />
       <span className="dim">{note}</span>
-      <span>{duration(totalMs)}</span>
+      <span>{totalMs > 0 && duration(totalMs)}</span>
     </Fragment>
   )
   return (

@@ -9,7 +9,6 @@ declare module 'i18next' {
   }
 }
 
-// oxlint-disable-next-line import/no-named-as-default-member
 void i18next.use(initReactI18next).init({
   lng: 'en',
   resources: { en: { translation: en }, zh: { translation: zh } },

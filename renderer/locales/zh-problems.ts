@@ -65,6 +65,7 @@ export const errors: Catalogue['errors'] = {
     message: '窗口需要 Electron，但未能加载：{{detail}}',
     fix: '请联网后运行“npx install-electron”。命令行功能不需要它。',
   },
+  'old-node': { message: '当前是 Node {{name}}，命令行需要 Node {{min}} 或更高版本。', fix: '请安装较新的 Node。' },
   usage: { message: '{{detail}}', fix: '请参见 dsh-companion --help。' },
   cancelled: { message: '已取消。', fix: '没有做任何更改。' },
   unexpected: { message: '出错了：{{detail}}', fix: '请重试。如果反复出现，请向我们报告。' },

@@ -36,6 +36,7 @@ function columnsOf(t: TFunction): Columns<SessionEntry> {
           <span className="dim">
             {joined(entry.kind !== 'session' && t(`kinds.${entry.kind}`), entry.importedAs && t('session.imported'))}
           </span>
+          {entry.interrupted && <span data-tone="unsure"> {t('list.wasInterrupted')}</span>}
         </>
       ),
     }),

@@ -15,7 +15,6 @@ function startHighlighter(): BirpcReturn<Highlighter> {
   return createBirpc<Highlighter>(
     {},
     {
-      // oxlint-disable-next-line unicorn/require-post-message-target-origin -- a worker has one recipient
       post: (message) => worker.postMessage(message),
       on: (listener) => worker.addEventListener('message', ({ data }) => listener(data)),
     },

@@ -51,7 +51,6 @@ const highlighter = {
 export type Highlighter = typeof highlighter
 
 createBirpc(highlighter, {
-  // oxlint-disable-next-line unicorn/require-post-message-target-origin -- a worker has one recipient
   post: (message) => self.postMessage(message),
   on: (listener) => self.addEventListener('message', ({ data }) => listener(data)),
 })

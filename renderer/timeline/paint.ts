@@ -39,6 +39,7 @@ export class Painter {
     pen.rect(LABEL_PX, 0, plotWidth, minimapY)
     pen.clip()
     this.#ruler()
+    pen.font = `10px ${this.#style.fontFamily}`
     // Failures go on top, so that a neighbour never covers one.
     for (const bar of timeline.bars) if (bar.tone !== 'failed') this.#bar(bar)
     for (const bar of timeline.bars) if (bar.tone === 'failed') this.#bar(bar)
@@ -73,20 +74,28 @@ export class Painter {
     const colour = TONE_COLOURS[tone] ?? LANE_COLOURS[lane]
     if (lane === 'context') {
       const height = Math.max(1, (box.height * value) / this.#geometry.timeline.maxContextTokens)
-      return this.#fill({ ...box, y: box.y + box.height - height, height }, colour)
+      const width = Math.round(box.x + box.width + 1) - Math.round(box.x)
+      this.#pen.fillStyle = this.#colour(colour)
+      return this.#pen.fillRect(Math.round(box.x), box.y + box.height - height, width, height)
     }
     if (lane === 'model' && split !== undefined && !bar.merged) {
       // Pale while it waits for the first token, solid while it streams.
       const x = Math.min(box.x + box.width - 1, Math.max(box.x, this.#geometry.x(split)))
-      this.#fill(box, colour, 0.35)
+      this.#fill(box, colour, 0.45)
       return this.#fill({ ...box, x, width: box.x + box.width - x }, colour)
     }
     const isLabelled = lane === 'turns' || lane === 'subagents'
     this.#fill(box, colour, lane === 'turns' ? 0.45 : 1)
-    const x = Math.max(box.x, LABEL_PX) + 3
-    if (isLabelled && !bar.merged && box.height >= 12 && x + this.#pen.measureText(label).width <= box.x + box.width) {
-      this.#text(label, x, box.y + box.height / 2 + 0.5, lane === 'turns' ? 'text' : 'on-accent')
-    }
+    if (!isLabelled || bar.merged || box.height < 12) return
+    const left = Math.max(box.x, LABEL_PX)
+    const spare = box.x + box.width - left - this.#pen.measureText(label).width
+    if (spare < 0) return
+    this.#text(
+      label,
+      left + Math.min(4, spare / 2),
+      box.y + box.height / 2 + 0.5,
+      lane === 'turns' ? 'text' : 'on-accent',
+    )
   }
 
   #selection(): void {

@@ -151,7 +151,7 @@ async function entriesOf(path: string, name: string): Promise<number[] | undefin
   } finally {
     file.close()
   }
-  return ExportZip.use(path, name, (zip) => zip.logs().map(({ entry }) => entry))
+  return ExportZip.with(path, name, (zip) => zip.logs().map(({ entry }) => entry))
 }
 
 /** Returns the SHA-256 of what was copied. */

@@ -85,7 +85,6 @@ export class IndexFile {
     return this.#statement(sql).all(...nulled(values)) as T[]
   }
 
-  // oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- the caller's SQL decides the row's shape
   get<T>(sql: string, ...values: Parameters): T | undefined {
     return this.#statement(sql).get(...nulled(values)) as T | undefined
   }

@@ -36,7 +36,6 @@ export interface LibraryLinks {
 }
 
 const EVENT_MS = 250
-const HITS_PER_SESSION = 5
 const FAILURE_GROUPS = 2000
 
 function page<T>(items: T[], start: number, count: number): Page<T> {
@@ -72,8 +71,7 @@ export function serveLibrary(
     list: (query, start, count) => page(listItems(catalog.family, query), start, count),
     listIndexOf: (query) => listItems(catalog.family, query).findIndex(({ id }) => id === query.selected),
     table: (query, start, count) => page(tableRows(catalog.entries(), query), start, count),
-    search: (text, limit) =>
-      library.withIndex(() => search(index, catalog, text, { limit, perSession: HITS_PER_SESSION })),
+    search: (text, limit) => library.withIndex(() => search(index, catalog, text, { limit, shared: true })),
     failures: (filter) => library.withIndex(() => failureTable(index, filter, FAILURE_GROUPS)),
     failuresCsv: (filter) => library.withIndex(() => failuresCsv(failureGroups(index, filter))),
     occurrences: (filter, cause) => library.withIndex(() => occurrencesOf(index, catalog, filter, cause)),

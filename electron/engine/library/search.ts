@@ -14,10 +14,11 @@ interface StoredText {
 
 export interface SearchOptions {
   limit: number
-  /** Keeps one talkative session from filling the results. */
-  perSession?: number
+  /** Shares the limit among the sessions, so that one talkative session does not fill the results. */
+  shared?: boolean
 }
 
+const LEAST_PER_SESSION = 4
 const BEFORE_CHARS = 40
 const SNIPPET_CHARS = 160
 const HAS_WORD = /[\p{L}\p{N}]/u
@@ -30,7 +31,7 @@ export function search(
   index: IndexFile,
   catalog: Catalog,
   query: string,
-  { limit, perSession = Infinity }: SearchOptions,
+  { limit, shared }: SearchOptions,
 ): SearchResult {
   const terms = searchTerms(query)
   if (terms.length === 0) return { hits: [], more: false }
@@ -39,7 +40,11 @@ export function search(
   const hits: SearchHit[] = []
   const inheritedSeen = new Set<string>()
 
-  for (const { entry, ids } of candidates(index, catalog, terms)) {
+  const sessions = candidates(index, catalog, terms)
+  const perSession = shared ? Math.max(LEAST_PER_SESSION, Math.floor(limit / sessions.length)) : Infinity
+  let more = false
+
+  for (const { entry, ids } of sessions) {
     const parent = catalog.family.parents.get(entry.key)
     const rowsSeen = new Set<number | undefined>()
     for (const id of ids) {
@@ -53,11 +58,13 @@ export function search(
       if (isInherited && inheritedSeen.has(copy)) continue
       if (isInherited) inheritedSeen.add(copy)
       if (hits.length === limit) return { hits, more: true }
+      more ||= rowsSeen.size === perSession
+      if (rowsSeen.size === perSession) break
       hits.push(hitOf(entry, rowId, text, (phrase.exec(text.body) ?? patterns[0]!.exec(text.body))!.index))
-      if (rowsSeen.add(rowId).size >= perSession) break
+      rowsSeen.add(rowId)
     }
   }
-  return { hits, more: false }
+  return { hits, more }
 }
 
 function candidates(index: IndexFile, catalog: Catalog, terms: string[]): { entry: SessionEntry; ids: number[] }[] {

@@ -158,7 +158,7 @@ async function openFile({ path, name = basename(path), entry }: LogSource, signa
   } finally {
     if (!keep) file.close()
   }
-  return ExportZip.use(path, name, async (zip) => {
+  return ExportZip.with(path, name, async (zip) => {
     const logs = zip.logs()
     const log = entry === undefined ? logs[0] : (logs.find((other) => other.entry === entry) ?? fail('session-gone'))
     return { file: await zip.unpack(log.entry, signal), name: log.name, isEntry: true }

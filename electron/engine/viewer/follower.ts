@@ -14,7 +14,7 @@ export interface FollowerEvents {
   /** There is more to show. */
   onChange(): void
   /** A log was opened, for the first time or again. */
-  onOpen(open: OpenLog): Promise<void>
+  onOpen(open: OpenLog): Promise<unknown>
   /** The file is not what it was. */
   onWrite(): void
 }

@@ -13,7 +13,7 @@ export async function imageUrl(location: Location, home: string, attachmentId: s
   if (digest === undefined) return null
   const isExport = 'source' in location && location.source.entry !== undefined
   const packed = isExport
-    ? await ExportZip.use(location.source.path, location.importedAs, (zip) => zip.image(digest, MAX_BYTES))
+    ? await ExportZip.with(location.source.path, location.importedAs, (zip) => zip.image(digest, MAX_BYTES))
     : undefined
   const folder = 'folder' in location ? location.folder : dirname(location.originalPath ?? location.source.path)
   const path = placesFor(digest, folder, home).find((candidate) => {

@@ -54,7 +54,7 @@ export function serveViewer(places: Places, engine: Remote<ViewerLinks>): Served
     const [often, seldom] = [throttle(EVENT_MS, announce), throttle(READING_EVENT_MS, announce)]
     const follower: Follower = new Follower(await engine.locate(key), {
       onChange: () => (follower.progress.reading?.cancelled === false ? seldom() : often()),
-      onOpen: async (open) => void (await link(key, open)),
+      onOpen: (open) => link(key, open),
       onWrite: () => void engine.touch(key).catch(() => {}),
     })
     return follower
@@ -95,7 +95,8 @@ export function serveViewer(places: Places, engine: Remote<ViewerLinks>): Served
     resumeReading: async (key) => (await follow(key)).resume(),
 
     async libraryChanged() {
-      for (const [key, follower] of [...followers]) {
+      // Using a session moves it to the end of the map, so the loop runs over a copy.
+      for (const [key, follower] of new Map(followers)) {
         const open = await follower.then(({ current }) => current).catch(() => undefined)
         if (open && (await link(key, open))) void engine.emit({ kind: 'session-changed', key })
       }

@@ -22,7 +22,7 @@ export class ExportZip {
     this.#entries = entries.map((entry) => ({ path: entry.fileNameRaw.toString().split(/[/\\]/), entry }))
   }
 
-  static async use<T>(path: string, name: string, work: (zip: ExportZip) => T | Promise<T>): Promise<T> {
+  static async with<T>(path: string, name: string, work: (zip: ExportZip) => T | Promise<T>): Promise<T> {
     const zip = await asZipError(name, () => yauzl.openPromise(path, { autoClose: false, decodeStrings: false }))
     try {
       checkLimit('zipEntries', zip.entryCount)

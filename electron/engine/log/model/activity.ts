@@ -11,7 +11,7 @@ export interface Activity {
   ownFrom: number
 }
 
-const IDLE_MS = 10_000
+const IDLE_MS = 1500
 /** A silence this long is folded even inside a turn: the machine slept, or the host was down. */
 const SILENT_MS = 30 * 60_000
 

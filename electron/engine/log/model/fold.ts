@@ -129,6 +129,9 @@ function changeSetting(session: Session, at: Place, { setting, value }: Extract<
 }
 
 function endSeed(session: Session, at: Place, inherited: boolean): void {
-  if (inherited && session.header?.inherited !== 0) cut(session, at, at.seq)
-  else if (session.totals.turns > 0) addNote(session, at, 'restart', '')
+  const seed = session.header?.inherited
+  // Before format 2, an ancestor's cut inside the inherited history looks just like a restart.
+  const mayBeCut = typeof seed === 'number' && at.seq < seed
+  if (inherited && seed !== 0) cut(session, at, at.seq)
+  else if (session.totals.turns > 0 && !mayBeCut) addNote(session, at, 'restart', '')
 }

@@ -66,17 +66,22 @@ export function redactLines(text: string): string {
   return lines.map((line) => (holdsCredential(line) ? '[redacted: possible credential]' : line)).join('\n')
 }
 
-/** A text on one line, with likely credentials taken out first and the cut made after. */
-export function redactText(
-  text: string,
-  maxChars: number = VALUE_LIMITS.textChars,
-): { text: string; truncated: boolean } {
-  const safe = withoutControls(redactLines(text))
-  const truncated = safe.length > maxChars || text.length > CHECKED_CHARS
-  return { text: truncated ? `${head(safe, maxChars)}…[omitted]` : safe, truncated }
+interface Clipped {
+  text: string
+  truncated: boolean
 }
 
-/** A call's arguments without credentials or conversation, within the report's limits. */
+export function clip(text: string, maxChars: number = VALUE_LIMITS.textChars, isCut = false): Clipped {
+  const truncated = isCut || text.length > maxChars
+  return { text: truncated ? `${head(text, maxChars)}…[omitted]` : text, truncated }
+}
+
+/** A text on one line, with likely credentials taken out first and the cut made after. */
+export function redactText(text: string, maxChars?: number): Clipped {
+  return clip(withoutControls(redactLines(text)), maxChars, text.length > CHECKED_CHARS)
+}
+
+/** A value without credentials or conversation, within the report's limits. */
 export function redactValue(root: unknown): { value: unknown; truncated: boolean } {
   const left = { nodes: VALUE_LIMITS.valueNodes as number, chars: VALUE_LIMITS.valueChars as number }
   let truncated = false

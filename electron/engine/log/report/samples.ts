@@ -1,7 +1,7 @@
 import type { CallRow } from '#shared/rows.ts'
 import { head, withoutControls } from '#shared/text.ts'
 import { textOf, type Result } from '../events/event.ts'
-import { string } from '../events/json.ts'
+import { parseJson, string } from '../events/json.ts'
 import { commandEnd } from '../failures/classify.ts'
 import type { ShellEnd } from '../failures/shell.ts'
 import { tellingLine } from '../failures/telling-line.ts'
@@ -9,7 +9,7 @@ import type { Log } from '../log.ts'
 import { parseArguments, relaysConversation } from '../tools.ts'
 import { isProcessFailure } from '../view/facts.ts'
 import { callOf, resultOf } from '../view/texts.ts'
-import { redactLines, redactText, redactValue } from './redact.ts'
+import { clip, redactLines, redactText, redactValue } from './redact.ts'
 
 /** The report's entries for single calls. Their keys are dsh-developer's. */
 
@@ -40,6 +40,7 @@ export type ErrorSample = Identity & Output & { seq: number }
 export type ProcessSample = ErrorSample & Process & { step: number | null; command: string; tellingLine?: string }
 
 const ID_CHARS = 256
+const JSON_CHARS = 1_000_000
 
 /** An id is not redacted: real ones look random, and they are how a reader finds the call again. */
 export function identifier(text: string): string {
@@ -52,8 +53,12 @@ function identityOf({ callId, tool, turn }: CallRow): Identity {
 
 function outputOf(row: CallRow, result: Result | undefined): Output {
   if (relaysConversation(row.tool) && !row.isError) return { summary: '[redacted]', truncated: false }
-  const { text, truncated } = redactText(textOf(result?.blocks ?? []))
-  return { summary: text, truncated }
+  const output = textOf(result?.blocks ?? [])
+  // In JSON, a value is also known by its key.
+  const parsed = /^\s*[{[]/.test(output) && output.length < JSON_CHARS ? parseJson(output) : undefined
+  const safe = parsed === undefined ? undefined : redactValue(parsed)
+  const { text, truncated } = safe ? clip(JSON.stringify(safe.value)) : redactText(output)
+  return { summary: text, truncated: truncated || safe?.truncated === true }
 }
 
 function processOf(row: CallRow, result: Result | undefined): Process | undefined {

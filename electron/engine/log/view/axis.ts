@@ -12,44 +12,41 @@ export function activeMs(stretches: Stretch[]): number {
 /** Time with its idle gaps folded. */
 export class Axis {
   readonly length: number
-  readonly #stretches: (Stretch & { at: number })[]
-  readonly #gapLength: number
+  /** Each with the place on the axis where it starts and where it ends. */
+  readonly #stretches: (Stretch & { from: number; to: number })[] = []
 
   constructor(stretches: Stretch[]) {
     const joined = joinStretches(stretches)
-    const active = Math.max(1, activeMs(joined))
-    this.#gapLength = active * Math.min(GAP_SHARE, ALL_GAPS_SHARE / joined.length)
-    let at = 0
-    this.#stretches = joined.map((stretch) => {
-      const placed = { ...stretch, at }
-      at += stretch.end - stretch.start + this.#gapLength
-      return placed
-    })
-    this.length = joined.length === 0 ? 0 : Math.max(1, at - this.#gapLength)
+    const longestGap = Math.max(1, activeMs(joined)) * Math.min(GAP_SHARE, ALL_GAPS_SHARE / joined.length)
+    for (const { start, end } of joined) {
+      const before = this.#stretches.at(-1)
+      const from = before ? before.to + Math.min(longestGap, start - before.end) : 0
+      this.#stretches.push({ start, end, from, to: from + end - start })
+    }
+    this.length = joined.length === 0 ? 0 : Math.max(1, this.#stretches.at(-1)!.to)
   }
 
   place(time: number): number {
     const index = partitionPoint(this.#stretches, ({ start }) => start <= time) - 1
     const stretch = this.#stretches[index]
-    if (!stretch) return 0
-    if (time <= stretch.end) return stretch.at + time - stretch.start
     const next = this.#stretches[index + 1]
-    const intoGap = next ? (time - stretch.end) / (next.start - stretch.end) : 0
-    return stretch.at + stretch.end - stretch.start + intoGap * this.#gapLength
+    if (!stretch) return 0
+    if (time <= stretch.end) return stretch.from + time - stretch.start
+    return next
+      ? stretch.to + ((next.from - stretch.to) * (time - stretch.end)) / (next.start - stretch.end)
+      : stretch.to
   }
 
   /** The clock time at a place, unless that is inside a gap. */
   timeAt(at: number): number | undefined {
-    const stretch = this.#stretches[partitionPoint(this.#stretches, (other) => other.at <= at) - 1]
-    const time = stretch && stretch.start + at - stretch.at
-    return stretch && time! <= stretch.end ? time : undefined
+    const stretch = this.#stretches[partitionPoint(this.#stretches, ({ from }) => from <= at) - 1]
+    return stretch && at <= stretch.to ? stretch.start + at - stretch.from : undefined
   }
 
   gaps(): { from: number; to: number; idleMs: number }[] {
-    return this.#stretches.slice(1).map(({ at, start }, index) => ({
-      from: at - this.#gapLength,
-      to: at,
-      idleMs: start - this.#stretches[index]!.end,
-    }))
+    return this.#stretches.slice(1).map(({ from, start }, index) => {
+      const before = this.#stretches[index]!
+      return { from: before.to, to: from, idleMs: start - before.end }
+    })
   }
 }

@@ -62,6 +62,8 @@ export function barsOf(
 
   for (const bars of Object.values(lanes)) bars.sort((a, b) => a.from - b.from)
   for (const bars of [lanes.turns, lanes.tools, lanes.subagents]) stack(bars)
+  // The context keeps its size until the next request.
+  for (const [index, bar] of lanes.context.entries()) bar.to = lanes.context[index + 1]?.from ?? axis.length
   return lanes
 }
 

@@ -1,0 +1,271 @@
+import {
+  appendFileSync,
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { openLibrary } from '#testing/library.ts'
+import { bash, exportZip, LogBuilder } from '#testing/log-builder.ts'
+import { sandbox } from '#testing/reading.ts'
+import { ordinary } from '#testing/sessions.ts'
+import { age } from '#testing/sandbox.ts'
+import { Log } from '../log/log.ts'
+import { failureGroups } from './failures.ts'
+import { search } from './search.ts'
+import { listItems, tableRows } from './session-list.ts'
+
+const titles = ({ catalog }) =>
+  catalog
+    .entries()
+    .map(({ title }) => title)
+    .toSorted((a, b) => a.localeCompare(b))
+const hits = ({ index, catalog }, text) => search(index, catalog, text, { limit: 50 }).hits
+const named = (id, header) => new LogBuilder({ id, ...header }).title(id).turn(`Prompt of ${id}.`, 'Done.')
+
+function watchOpens() {
+  const opens = vi.spyOn(Log, 'open')
+  onTestFinished(() => opens.mockRestore())
+  return opens
+}
+
+describe('discovery', () => {
+  test('the highest generation wins, and other files are ignored', async () => {
+    const box = sandbox()
+    const folder = dirname(box.session(named('a', { version: 0 }).title('stale')))
+    box.session(named('a', { version: 3 }).title('current'))
+    for (const name of ['session.lock', 'session.v4.jsonl.zstd.1f.tmp']) writeFileSync(join(folder, name), 'x')
+    expect(titles(await openLibrary(box))).toEqual(['current'])
+  })
+
+  test('added folders are searched, and a session reached twice is listed once', async () => {
+    const box = sandbox()
+    box.session(named('at home'))
+    box.file('backup/2026/x/session.v3.jsonl', named('in backup').text())
+    symlinkSync(box.places.home, join(box.root, 'backup/link'))
+    expect(titles(await openLibrary(box, [join(box.root, 'backup'), box.places.home]))).toEqual([
+      'at home',
+      'in backup',
+    ])
+  })
+
+  test('the newest session is read first', async () => {
+    const box = sandbox()
+    const paths = [30, 10, 20].map((minutes) => age(box.session(named(`s${minutes}`)), minutes))
+    const opens = watchOpens()
+    await openLibrary(box)
+    expect(opens.mock.calls.map(([{ path }]) => path)).toEqual([paths[1], paths[2], paths[0]])
+  })
+})
+
+describe('keeping current', () => {
+  test('after a restart, only the changed log is read, and only its new bytes', async () => {
+    const box = sandbox()
+    const built = ordinary()
+    for (let turn = 0; turn < 20; turn++) built.turn('Padding.', 'x'.repeat(9000))
+    const path = box.session(built, Buffer.concat(built.takeFrames()))
+    box.session(named('other'))
+    await openLibrary(box)
+
+    // Were the old bytes read again, this would show as damage.
+    const file = openSync(path, 'r+')
+    writeSync(file, Buffer.alloc(300, 7), 0, 300, 600)
+    closeSync(file)
+    appendFileSync(path, Buffer.concat(built.turn('An afterthought.', 'Noted.').takeFrames()))
+    const opens = watchOpens()
+    const library = await openLibrary(box)
+    expect(opens).toHaveBeenCalledTimes(1)
+    expect(library.catalog.entries().find(({ id }) => id === built.id)).toMatchObject({ turns: 23, findings: [] })
+    expect([hits(library, 'afterthought').length, hits(library, 'subtracted').length]).toEqual([1, 1])
+  })
+
+  test('a result that comes later settles its call, and can be found', async () => {
+    const box = sandbox()
+    const built = new LogBuilder().start('Go.').step(bash('make', null, { id: 'c' }))
+    const path = box.session(built, Buffer.concat(built.takeFrames()))
+    const library = await openLibrary(box)
+    expect(failureGroups(library.index, { imports: false })).toMatchObject([{ kind: 'no-result' }])
+    appendFileSync(path, Buffer.concat(built.result('c', { output: 'linked' }).takeFrames()))
+    await library.sync()
+    expect([failureGroups(library.index, { imports: false }), hits(library, 'linked').length]).toEqual([[], 1])
+  })
+
+  test('a rewritten log loses its old text, and a deleted one leaves', async () => {
+    const box = sandbox()
+    box.session(ordinary())
+    const library = await openLibrary(box)
+    const path = box.session(new LogBuilder().turn('Something else.', 'Yes.'))
+    await library.sync()
+    expect([hits(library, 'subtracted'), failureGroups(library.index, { imports: false })]).toEqual([[], []])
+    rmSync(dirname(path), { recursive: true })
+    await library.sync()
+    expect([library.catalog.size, library.index.all('SELECT id FROM texts')]).toEqual([0, []])
+  })
+
+  test('an unreadable file is listed with the reason, and left alone until it changes', async () => {
+    const box = sandbox()
+    box.session(named('good'))
+    box.session(named('bad'), 'Not a log at all.\n')
+    mkdirSync(join(box.places.home, 'sessions/p/odd/session.jsonl'), { recursive: true })
+    const library = await openLibrary(box)
+    const reasons = () => Object.fromEntries(library.catalog.entries().map(({ id, problem }) => [id, problem?.reason]))
+    expect(reasons()).toEqual({ good: undefined, bad: 'not-a-log', odd: 'not-a-file' })
+    const opens = watchOpens()
+    await library.sync()
+    expect(opens).not.toHaveBeenCalled()
+    box.session(named('bad'))
+    await library.sync()
+    expect(reasons().bad).toBeUndefined()
+  })
+
+  test('a torn tail is damage only once its file has been still for a while', async () => {
+    const box = sandbox()
+    age(box.session(ordinary(), ordinary().zstd().subarray(0, -5)), 0)
+    const library = await openLibrary(box)
+    expect(library.catalog.entries()[0].findings).toEqual([])
+    vi.setSystemTime(Date.now() + 60_000)
+    onTestFinished(() => vi.useRealTimers())
+    expect((await library.sync()).catalog.entries()[0].findings).toEqual(['torn-tail'])
+  })
+
+  test.each([
+    ['from its first byte', 0],
+    ['in its pages', 4096],
+  ])('an index damaged %s rebuilds itself', async (_where, offset) => {
+    const box = sandbox()
+    box.session(ordinary())
+    ;(await openLibrary(box)).index.close()
+    const path = join(
+      box.places.data,
+      'index',
+      readdirSync(join(box.places.data, 'index')).find((name) => name.endsWith('.sqlite')),
+    )
+    const file = openSync(path, 'r+')
+    writeSync(file, Buffer.alloc(statSync(path).size - offset, 0x55), 0, undefined, offset)
+    closeSync(file)
+    expect(hits(await openLibrary(box), 'subtracted')).toHaveLength(1)
+  })
+
+  test('two libraries that start at once both end with everything, once', async () => {
+    const box = sandbox()
+    for (let index = 0; index < 40; index++) box.session(ordinary({ id: `s${index}` }))
+    for (const library of await Promise.all([openLibrary(box), openLibrary(box)]))
+      expect(hits(library, 'subtracted')).toHaveLength(40)
+  })
+})
+
+describe('imports', () => {
+  const importInto = async (library, ...paths) => {
+    const result = await library.importPaths(paths, new AbortController().signal)
+    await library.update()
+    return result
+  }
+
+  test('an export is copied, known again under another name, kept apart from its original, and removable', async () => {
+    const box = sandbox()
+    box.session(named('root'))
+    const zip = exportZip([named('root'), named('child', { parentSession: 'root', origin: 'subagent' })])
+    const library = await openLibrary(box)
+    const [{ key }] = (await importInto(library, box.file('a.zip', zip))).opened
+    rmSync(join(box.root, 'a.zip'))
+    expect((await importInto(library, box.file('b.zip', zip))).opened).toMatchObject([{ key, known: true }])
+    expect(titles(await openLibrary(box))).toEqual(['child', 'root', 'root'])
+    expect([...library.catalog.family.parents.values()]).toMatchObject([{ key }])
+    await library.removeImport(key)
+    expect([titles(await library.sync()), readdirSync(join(box.places.data, 'imports'))]).toEqual([['root'], []])
+  })
+
+  test('a folder gives its logs, and what is refused leaves nothing', async () => {
+    const box = sandbox()
+    box.file('drop/x/session.jsonl', named('stale', { version: 0 }).text())
+    box.file('drop/x/session.v3.jsonl', named('current').text())
+    box.file('drop/data.jsonl', '{"a":1}\n')
+    box.file('drop/readme.txt', 'hello')
+    const library = await openLibrary(box)
+    expect((await importInto(library, join(box.root, 'drop'))).refused).toMatchObject([{ reason: 'other-json' }])
+    expect([titles(library), readdirSync(join(box.places.data, 'imports')).length]).toEqual([['current'], 1])
+  })
+
+  test("a ZIP's entry names never become paths", async () => {
+    const box = sandbox()
+    const evil = Buffer.from(named('evil').text())
+    const library = await openLibrary(box)
+    await importInto(
+      library,
+      box.file(
+        'in/a.zip',
+        exportZip([named('root')], { '../../../session.jsonl': evil, [`${box.root}/x/session.jsonl`]: evil }),
+      ),
+    )
+    expect(readdirSync(box.root, { recursive: true }).filter((path) => path.endsWith('.jsonl'))).toEqual([])
+    expect(titles(library)).toContain('root')
+  })
+
+  test('a cancelled import leaves nothing', async () => {
+    const box = sandbox()
+    const library = await openLibrary(box)
+    const stop = new AbortController()
+    await expect(
+      library.imports.add(box.file('a', ordinary().text()), stop.signal, () => stop.abort()),
+    ).rejects.toThrow('Cancelled')
+    expect(readdirSync(join(box.places.data, 'imports'))).toEqual([])
+  })
+})
+
+describe('the list', () => {
+  async function family() {
+    const box = sandbox()
+    const parent = named('parent')
+    const logs = [
+      parent,
+      new LogBuilder({ id: 'fork' }).inherit(parent).title('fork'),
+      named('helper', { parentSession: 'parent', origin: 'subagent' }).turn('Try.', bash('make', '[exit code: 2]')),
+      named('orphan', { parentSession: 'gone', cwd: '/work/api', createdAt: 1_700_000_000_000 }),
+      named('hen', { parentSession: 'egg', cwd: '/work/farm', createdAt: 1_600_000_000_000 }),
+      named('egg', { parentSession: 'hen', cwd: '/work/farm', createdAt: 1_600_000_000_000 }),
+    ]
+    for (const log of logs) box.session(log)
+    return (await openLibrary(box)).catalog
+  }
+  const outline = (catalog, filter) =>
+    listItems(catalog.family, { filter: { states: [], ...filter }, toggled: [] }).map(
+      (item) => item.project ?? `${'-'.repeat(item.depth)}${item.entry?.title ?? 'subagents'}`,
+    )
+
+  test('groups by project and nests children, with orphans and circles shown too', async () => {
+    expect(outline(await family())).toEqual([
+      '/work/shop',
+      'parent',
+      '-subagents',
+      '-fork',
+      '/work/api',
+      'orphan',
+      '/work/farm',
+      'egg',
+      '-hen',
+    ])
+  })
+
+  test('a filter shows a matching child under its parent', async () => {
+    const catalog = await family()
+    expect(outline(catalog, { states: ['failures'] })).toEqual(['/work/shop', 'parent', '-subagents', '-helper'])
+    expect(outline(catalog, { from: 1_650_000_000_000, to: 1_750_000_000_000 })).toEqual(['/work/api', 'orphan'])
+  })
+
+  test('the table sorts by any count', async () => {
+    const entries = (await family()).entries()
+    const first = (sortBy, descending) => tableRows(entries, { filter: { states: [] }, sortBy, descending })[0].title
+    expect([first('failures', true), first('turns', false), first('tokens', true)]).toEqual([
+      'helper',
+      'fork',
+      'helper',
+    ])
+  })
+})

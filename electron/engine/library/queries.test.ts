@@ -1,0 +1,131 @@
+import { describe, expect, test } from 'vitest'
+import { openLibrary } from '#testing/library.ts'
+import { bash, LogBuilder } from '#testing/log-builder.ts'
+import { sandbox } from '#testing/reading.ts'
+import { ordinary } from '#testing/sessions.ts'
+import { failuresCsv } from './csv.ts'
+import { failureGroups, occurrencesOf } from './failures.ts'
+import { search } from './search.ts'
+
+async function libraryOf(...logs) {
+  const box = sandbox()
+  for (const log of logs) box.session(log)
+  const library = await openLibrary(box)
+  return {
+    box,
+    library,
+    find: (text, options) => search(library.index, library.catalog, text, { limit: 50, ...options }),
+  }
+}
+
+describe('search', () => {
+  const PROMPTS = [
+    '脚本损坏，重跑gen-itgc后再核对',
+    'say "hello there" twice',
+    'use --force or SELECT * FROM t',
+    'cats OR dogs',
+    'only cats',
+    '损失，坏了',
+    'a => b',
+  ]
+
+  test.each([
+    ['损坏', [0]],
+    ['itgc', [0]],
+    ['重跑gen-itgc', [0]],
+    ['"hello', [1]],
+    ['--force', [2]],
+    ['*', [2]],
+    ['cat*', []],
+    ['cats OR dogs', [3]],
+    ['CATS', [3, 4]],
+    ['-cats', []],
+    ['NEAR(cats', []],
+    ['body:cats', []],
+    ['=>', [6]],
+    ['  ', []],
+  ])('%j finds the prompts %j', async (query, expected) => {
+    const built = new LogBuilder().title('Prompts')
+    for (const prompt of PROMPTS) built.turn(prompt)
+    const { find } = await libraryOf(built)
+    expect(find(query).hits.map(({ snippet }) => PROMPTS.indexOf(snippet))).toEqual(expected)
+  })
+
+  test('it covers titles, prompts, answers, commands and output, each at its own event', async () => {
+    const built = ordinary()
+    const { find } = await libraryOf(built)
+    const typeOf = (text) => built.rows[find(text).hits[0].position - 1].type
+    expect(['Fix the', 'wrong', 'subtracted', 'npm test', 'AssertionError'].map(typeOf)).toEqual([
+      'session/title',
+      'user/message',
+      'assistant/message',
+      'tool/call',
+      'tool/result',
+    ])
+  })
+
+  test('inherited text is found once: in the parent, or in one fork if the parent is gone', async () => {
+    const forks = ['one', 'two'].map((id) => new LogBuilder({ id }).inherit(ordinary()))
+    expect((await libraryOf(ordinary(), ...forks)).find('subtracted').hits).toMatchObject([
+      { sessionId: 'session-test' },
+    ])
+    expect((await libraryOf(...forks)).find('subtracted').hits).toHaveLength(1)
+  })
+
+  test('newer sessions come first, and hits that are left out are owned up to', async () => {
+    const talkative = new LogBuilder({ id: 'new', createdAt: 1_800_000_000_000 }).title('New')
+    for (let turn = 0; turn < 20; turn++) talkative.turn('Thanks.')
+    const { hits, more } = (await libraryOf(ordinary(), talkative)).find('thanks', { limit: 10, shared: true })
+    expect([hits.map(({ sessionId }) => sessionId), more]).toEqual([[...Array(5).fill('new'), 'session-test'], true])
+  })
+})
+
+describe('failures', () => {
+  const failing = (id, cwd, createdAt, n) =>
+    new LogBuilder({ id, cwd, createdAt }).turn(
+      'Go.',
+      bash(`pytest tests/t${n}.py`, '[exit code: 1]'),
+      bash('grep x y', '[exit code: 1]'),
+    )
+
+  test('one cause is counted over all sessions, and can be filtered', async () => {
+    const first = failing('a', '/work/shop', 1_000_000, 1).turn('Again.', bash('pytest tests/t1.py'))
+    const { library } = await libraryOf(
+      first,
+      failing('b', '/work/api', 9_000_000, 2),
+      new LogBuilder({ id: 'fork' }).inherit(first),
+    )
+    const groups = (filter) => failureGroups(library.index, { imports: false, ...filter })
+    expect(groups()).toMatchObject([
+      { tool: 'bash', kind: 'exit', count: 2, sessions: 2, passedLater: 1, example: 'pytest tests/t2.py' },
+    ])
+    for (const filter of [{ project: '/work/api' }, { from: 5_000_000 }, { text: 'T2.py' }])
+      expect(groups(filter)).toMatchObject([{ count: 1 }])
+    for (const filter of [{ tool: 'read' }, { kind: 'timeout' }, { text: '%' }]) expect(groups(filter)).toEqual([])
+    expect(occurrencesOf(library.index, library.catalog, { imports: false }, groups()[0]).items).toMatchObject([
+      { passedLater: false },
+      { passedLater: true },
+    ])
+  })
+
+  test('imports stay out unless asked for', async () => {
+    const { box, library } = await libraryOf()
+    await library.importPaths([box.file('log', ordinary().text())], new AbortController().signal)
+    await library.update()
+    expect([false, true].map((imports) => failureGroups(library.index, { imports }).length)).toEqual([0, 1])
+  })
+
+  test('a spreadsheet finds no formula in the CSV', () => {
+    const group = {
+      tool: '@tool',
+      kind: 'exit',
+      cause: '=1+1',
+      count: 1,
+      sessions: 1,
+      passedLater: 0,
+      example: 'echo "a,b"',
+      tellingLine: '\t-2\n+3',
+    }
+    expect(failuresCsv([group]).split('\r\n')[1]).toBe(`'@tool,exit,'=1+1,1,1,0,,"echo ""a,b""",' -2 +3`)
+  })
+})

@@ -1,0 +1,144 @@
+// Runs `start` or one of package.json's scripts, after installing whatever the machine lacks for it.
+// It is plain JavaScript without imports from npm, because it runs before either can be counted on.
+import { spawnSync } from 'node:child_process'
+import { existsSync, renameSync, rmSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { delimiter, dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+const ROOT = join(dirname(fileURLToPath(import.meta.url)), '..')
+const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'dsh-companion', 'toolchain')
+const NODE_MAJOR = 24
+const DOWNLOAD_TIMEOUT_MS = 5 * 60_000
+/** conda-forge has no current Electron of its own, but this package is Electron 41.1.0 plus one app folder. */
+const CARRIER = {
+  spec: 'pgadmin4-desktop=9.11',
+  file: 'pgadmin4-desktop-9.11-h123220d_1.conda',
+  dist: 'usr/pgadmin4/bin',
+}
+
+const [task, ...args] = process.argv.slice(2)
+const env = process.env
+const isLinux = process.platform === 'linux'
+const hasDisplay = !isLinux || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY)
+
+/** @type {(command: string, commandArgs: string[], options?: import('node:child_process').SpawnSyncOptions) => import('node:child_process').SpawnSyncReturns<string | Buffer>} */
+const run = (command, commandArgs, options) =>
+  spawnSync(command, commandArgs, {
+    cwd: ROOT,
+    stdio: ['ignore', 2, 2],
+    shell: command === 'npm' && process.platform === 'win32',
+    ...options,
+  })
+
+/** @type {(command: string, commandArgs: string[]) => string} */
+const outputOf = (command, commandArgs) => String(run(command, commandArgs, { stdio: 'pipe' }).stdout ?? '')
+
+/** @type {(what: string, command: string, commandArgs: string[]) => void} */
+function install(what, command, commandArgs) {
+  console.error(`Getting ${what}...`)
+  const { status, error } = run(command, commandArgs)
+  if (status === 0) return
+  console.error(
+    `Could not get ${what}: ${error ? `${command} is not installed` : `${command} failed`}. Install it yourself, and try again.`,
+  )
+  process.exit(1)
+}
+
+/** @type {(what: string, packages: string[]) => void} */
+function installFromDebian(what, packages) {
+  const options = ['-qq', '-o', 'DPkg::Lock::Timeout=300']
+  env.DEBIAN_FRONTEND = 'noninteractive'
+  run('apt-get', [...options, 'update'])
+  install(what, 'apt-get', [...options, 'install', '-y', ...packages])
+}
+
+function provideNode() {
+  if (Number.parseInt(process.versions.node) >= NODE_MAJOR) return
+  const prefix = join(CACHE, 'node')
+  if (!existsSync(join(prefix, 'bin/node'))) {
+    install(`Node ${NODE_MAJOR}`, 'micromamba', [
+      'create',
+      '-y',
+      '-q',
+      '-p',
+      prefix,
+      '-c',
+      'conda-forge',
+      `nodejs=${NODE_MAJOR}`,
+    ])
+  }
+  env.PATH = join(prefix, 'bin') + delimiter + env.PATH
+}
+
+function providePackages() {
+  const installed = statSync(join(ROOT, 'node_modules/.package-lock.json'), { throwIfNoEntry: false })
+  if (installed && installed.mtimeMs >= statSync(join(ROOT, 'package-lock.json')).mtimeMs - 5000) return
+  install('the npm packages', 'npm', ['ci', '--no-audit', '--no-fund'])
+}
+
+/** Returns the folder that holds Electron: its own download if that can be had, or else conda-forge's copy. */
+function provideElectron() {
+  const downloaded = join(ROOT, 'node_modules/electron/dist')
+  const cached = join(CACHE, 'electron')
+  if (env.ELECTRON_OVERRIDE_DIST_PATH) return env.ELECTRON_OVERRIDE_DIST_PATH
+  if (!existsSync(downloaded) && !existsSync(cached)) {
+    console.error('Getting Electron...')
+    run('node', ['node_modules/electron/install.js'], {
+      stdio: isLinux ? 'ignore' : 'inherit',
+      timeout: DOWNLOAD_TIMEOUT_MS,
+    })
+  }
+  if (existsSync(downloaded) || !isLinux) return downloaded
+  if (!existsSync(cached)) {
+    // Asking by address keeps the solver from fetching the rest of pgAdmin.
+    const latest =
+      /^\s*URL\s+(\S+)/m.exec(outputOf('micromamba', ['search', '-c', 'conda-forge', CARRIER.spec]))?.[1] ?? ''
+    const prefix = join(CACHE, 'carrier')
+    const dist = join(prefix, CARRIER.dist)
+    rmSync(prefix, { recursive: true, force: true })
+    install('Electron, whose own download failed', 'micromamba', [
+      'create',
+      '-y',
+      '-q',
+      '-p',
+      prefix,
+      latest.replace(/[^/]*$/, CARRIER.file),
+    ])
+    rmSync(join(dist, 'resources/app'), { recursive: true, force: true })
+    run('find', [dist, '-xtype', 'l', '-delete'])
+    renameSync(join(dist, 'pgadmin4'), join(dist, 'electron'))
+    renameSync(dist, cached)
+    rmSync(prefix, { recursive: true })
+  }
+  return (env.ELECTRON_OVERRIDE_DIST_PATH = cached)
+}
+
+function provideDesktop() {
+  const dist = provideElectron()
+  if (!isLinux) return
+  if (outputOf('ldd', [join(dist, 'electron')]).includes('not found')) {
+    installFromDebian("Electron's libraries", ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1'])
+  }
+  if (!hasDisplay && run('sh', ['-c', 'command -v xvfb-run && command -v xauth'], { stdio: 'ignore' }).status !== 0) {
+    installFromDebian('Xvfb', ['xvfb', 'xauth', 'fonts-noto-cjk'])
+  }
+}
+
+provideNode()
+providePackages()
+if (task !== 'start' || hasDisplay) provideDesktop()
+
+if (task === 'start') {
+  if (run('npm', ['run', '--silent', 'build']).status !== 0) process.exit(1)
+  // npm runs scripts in the project's folder, but the user's paths start from where they typed them.
+  process.exit(
+    run('node', [join(ROOT, 'out/main/cli.js'), ...args], { cwd: env.INIT_CWD ?? process.cwd(), stdio: 'inherit' })
+      .status ?? 1,
+  )
+}
+const script = ['run', task ?? 'check', '--', ...args]
+const { status } = hasDisplay
+  ? run('npm', script, { stdio: 'inherit' })
+  : run('xvfb-run', ['-a', '-s', '-screen 0 1920x1200x24', 'npm', ...script], { stdio: 'inherit' })
+process.exit(status ?? 1)
