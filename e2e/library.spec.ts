@@ -128,7 +128,7 @@ test('new sessions appear, an unreadable one says why, and the list filters', as
 
 function fingerprint(folder) {
   return readdirSync(folder, { recursive: true })
-    .toSorted()
+    .toSorted((a, b) => a.localeCompare(b))
     .map((name) => {
       const stats = statSync(join(folder, name))
       return [name, stats.mtimeMs, stats.ctimeMs, stats.isFile() && hash('sha1', readFileSync(join(folder, name)))]

@@ -34,10 +34,10 @@ const run = (command, commandArgs, options) =>
 /** @type {(command: string, commandArgs: string[]) => string} */
 const outputOf = (command, commandArgs) => String(run(command, commandArgs, { stdio: 'pipe' }).stdout ?? '')
 
-/** @type {(what: string, command: string, commandArgs: string[]) => void} */
-function install(what, command, commandArgs) {
+/** @type {(what: string, command: string, commandArgs: string[], cwd?: string) => void} */
+function install(what, command, commandArgs, cwd = ROOT) {
   console.error(`Getting ${what}...`)
-  const { status, error } = run(command, commandArgs)
+  const { status, error } = run(command, commandArgs, { cwd })
   if (status === 0) return
   console.error(
     `Could not get ${what}: ${error ? `${command} is not installed` : `${command} failed`}. Install it yourself, and try again.`,
@@ -71,10 +71,11 @@ function provideNode() {
   env.PATH = join(prefix, 'bin') + delimiter + env.PATH
 }
 
-function providePackages() {
-  const installed = statSync(join(ROOT, 'node_modules/.package-lock.json'), { throwIfNoEntry: false })
-  if (installed && installed.mtimeMs >= statSync(join(ROOT, 'package-lock.json')).mtimeMs - 5000) return
-  install('the npm packages', 'npm', ['ci', '--no-audit', '--no-fund'])
+/** @type {(what: string, folder: string) => void} */
+function providePackages(what, folder) {
+  const installed = statSync(join(folder, 'node_modules/.package-lock.json'), { throwIfNoEntry: false })
+  if (installed && installed.mtimeMs >= statSync(join(folder, 'package-lock.json')).mtimeMs - 5000) return
+  install(what, 'npm', ['ci', '--no-audit', '--no-fund'], folder)
 }
 
 /** Returns the folder that holds Electron: its own download if that can be had, or else conda-forge's copy. */
@@ -126,7 +127,8 @@ function provideDesktop() {
 }
 
 provideNode()
-providePackages()
+providePackages('the npm packages', ROOT)
+if (task !== 'start') providePackages('a real DSH to test against', join(ROOT, 'e2e/dsh'))
 if (task !== 'start' || hasDisplay) provideDesktop()
 
 if (task === 'start') {

@@ -22,8 +22,8 @@ const WORDS =
   `cart total price tax order stock invoice refund coupon ledger queue retry parse build deploy schema index cache
   token session 库存 订单 价格 核对 the a of to and in is it for on with that`.split(/\s+/)
 
-/** A working session of about so many events: reads, edits and tests, some of which fail. A seed fixes its words. */
-export function longSession({ events, seed = 1, ...header }) {
+/** A working session of about so many events, or so many turns: reads, edits and tests, some of which fail. A seed fixes its words. */
+export function longSession({ events, turns, seed = 1, ...header }) {
   let state = seed
   const random = (below) => (state = (state * 48_271) % 2_147_483_647) % below
   const words = (count) => Array.from({ length: count }, () => WORDS[random(WORDS.length)]).join(' ')
@@ -31,7 +31,7 @@ export function longSession({ events, seed = 1, ...header }) {
     Array.from({ length: lines }, () => `const ${WORDS[random(20)]}${random(5000)} = '${words(4)}'`).join('\n')
 
   const log = new LogBuilder(header).title(words(4))
-  while (log.seq < events) {
+  while (turns === undefined ? log.seq < events : log.turnNumber < turns) {
     const path = `src/${WORDS[random(20)]}${random(400)}.js`
     const check = `node --test ${path}`
     const failure = bash(check, `${code(3)}\nAssertionError: ${random(9000)} == ${random(9000)}\n[exit code: 1]`, {

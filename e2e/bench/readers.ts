@@ -1,0 +1,42 @@
+/** One reader over some logs, in a process of its own: `readers.ts dsh ROOT ID` or `readers.ts baseline FILE...`. */
+import { createRequire } from 'node:module'
+import { pathToFileURL } from 'node:url'
+import { ByteFile } from '../../electron/engine/log/bytes/byte-file.ts'
+import { decodeFrames } from '../../electron/engine/log/bytes/decode.ts'
+import { loadZstd } from '../../electron/engine/log/bytes/zstd.ts'
+
+const READERS = {
+  /** DSH's own, already started, as it is in a running DSH. */
+  async dsh(root, id) {
+    const { resolve } = createRequire(new URL('../dsh/package.json', import.meta.url))
+    const load = (name) => import(pathToFileURL(resolve(`@deepseek-ai/${name}`)).href)
+    const context = new (await load('cordis')).Context()
+    await context.plugin((await load('dsh-session')).default)
+    await context.plugin((await load('dsh-session-persistence-jsonl')).default, { root })
+    return async () => (await context.sessionPersistence.inspect(id)).events.length
+  },
+
+  /** The least that any reader must do: decode every frame and parse every line. */
+  async baseline(...paths) {
+    await loadZstd()
+    return async () => {
+      let lines = 0
+      for (const path of paths) {
+        const file = ByteFile.open(path)
+        for (const piece of decodeFrames(file, 0, true)) {
+          if (Buffer.isBuffer(piece))
+            for (const line of piece.toString().split('\n')) if (line && JSON.parse(line)) lines++
+        }
+        file.close()
+      }
+      return lines
+    }
+  },
+}
+
+const [name, ...args] = process.argv.slice(2)
+const read = await READERS[name](...args)
+const start = performance.now()
+const count = await read()
+console.log(JSON.stringify({ ms: performance.now() - start, count }))
+process.exit()
