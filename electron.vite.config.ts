@@ -4,8 +4,16 @@ import { defineConfig } from 'electron-vite'
 /** Every library is bundled, so the package needs nothing installed but Electron. Their licences go beside them. */
 const bundled = { externalizeDeps: false, license: { fileName: 'third-party-licenses.md' } }
 
+/** zstddec fetches its own WebAssembly from a `data:` URL if it can. Loading `fetch` costs each thread 100 ms and 20 MB. */
+const zstdWithoutFetch = {
+  name: 'zstd-without-fetch',
+  transform: (code: string, id: string) =>
+    id.includes('/zstddec/') ? code.replace('typeof fetch !== "undefined"', 'false') : null,
+}
+
 export default defineConfig({
   main: {
+    plugins: [zstdWithoutFetch],
     build: {
       ...bundled,
       // An old Node must get far enough to say that it is too old.

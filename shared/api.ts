@@ -112,11 +112,12 @@ export type Served<T> = {
   [M in keyof T]: T[M] extends (...args: infer A) => infer R ? (...args: A) => R | Promise<R> : never
 }
 
-export type Reply<T> = { value: T } | { problem: Problem }
+export type Reply = { value?: unknown } | { problem: Problem }
 
 /** All that the preload script gives the page. */
 export interface Bridge {
-  call(method: keyof Api, args: unknown[]): Promise<Reply<unknown>>
+  /** Resolves to the JSON of a `Reply`. */
+  call(method: keyof Api, args: unknown[]): Promise<string>
   listen(listener: (event: AppEvent) => void): void
   /** The path of a dropped file. */
   pathOf(file: unknown): string

@@ -59,7 +59,7 @@ async function appendTime(app, log, path) {
   await app.selectedRow.waitFor()
   const times = []
   for (let round = 0; round < 7; round++) {
-    await setTimeout(700)
+    await setTimeout(700 + round * 29)
     const bytes = Buffer.concat(log.turn('More.', `Appended ${round}.`).takeFrames())
     const shown = timeFromClick(app.title, [[ROWS, `Appended ${round}.`]])
     const start = performance.now()

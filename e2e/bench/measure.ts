@@ -91,7 +91,7 @@ export function callTimes(app, calls) {
     const times = []
     for (const [method, ...args] of list) {
       const start = performance.now()
-      const { problem } = await window.companion.call(method, args)
+      const { problem } = JSON.parse(await window.companion.call(method, args))
       if (problem) throw new Error(problem.message)
       times.push(performance.now() - start)
     }

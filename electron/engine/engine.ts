@@ -3,9 +3,15 @@ import type { AppEvent, EngineApi, LibraryApi, Served, SessionApi, SettingsApi }
 import { LIBRARY_CALLS, SESSION_CALLS, SETTINGS_CALLS } from './arguments.ts'
 import type { LibraryLinks } from './library/library-service.ts'
 import type { Places } from './places.ts'
+import { replyText } from './reply.ts'
 import { SettingsStore } from './settings/settings-store.ts'
 import { Supervisor } from './threads/supervisor.ts'
 import type { ViewerControls, ViewerLinks } from './viewer/viewer-service.ts'
+
+export interface Engine extends EngineApi {
+  /** Any call of the API, answered with the JSON of a `Reply`. */
+  answer(method: string, args: unknown[]): string
+}
 
 type Handler = (...args: unknown[]) => unknown
 
@@ -22,7 +28,7 @@ function checked<Api>(schemas: Record<keyof Api, z.ZodType>, handlerOf: (method:
  * The engine keeps the settings, and passes all else to two reader threads: the viewer has the open sessions, and the
  * library has the index. It does no long work itself, so it always answers.
  */
-export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent) => void): Served<EngineApi> {
+export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent) => void): Served<Engine> {
   const store = new SettingsStore(places.data)
 
   const library = new Supervisor<LibraryApi & LibraryLinks>({
@@ -42,6 +48,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     locate: (key) => library.call('locate', key),
     relatives: (key) => library.call('relatives', key),
     touch: (key) => library.call('touch', key),
+    hold: (forMs) => library.call('hold', forMs),
   }
   const viewer = new Supervisor<SessionApi & ViewerControls>({
     thread: 'viewer',
@@ -74,7 +81,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     ),
     ...checked<SettingsApi>(SETTINGS_CALLS, (method) => settings[method]),
   }
-  return {
+  const whole: Served<EngineApi> = {
     ...api,
     async removeImport(key) {
       // Windows cannot delete a file that is open.
@@ -82,4 +89,5 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       await api.removeImport(key)
     },
   }
+  return { ...whole, answer: (method, args) => replyText(whole, method, args) }
 }

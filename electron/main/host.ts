@@ -1,19 +1,16 @@
 import { clipboard, dialog, shell, type BrowserWindow } from 'electron'
 import writeFileAtomic from 'write-file-atomic'
-import type { EngineApi, HostApi, Served } from '#shared/api.ts'
+import type { HostApi, Served } from '#shared/api.ts'
 import { fail, messageOf } from '#shared/errors.ts'
 import { isWebLink } from '#shared/text.ts'
+import type { Engine } from '../engine/engine.ts'
 import type { Supervisor } from '../engine/threads/supervisor.ts'
 import { SAMPLES } from '../resources.ts'
 
 /** Excel reads a CSV file as UTF-8 only if it starts with this. */
 const BYTE_ORDER_MARK = '\uFEFF'
 
-export function hostApi(
-  window: BrowserWindow,
-  engine: Supervisor<EngineApi>,
-  takeFiles: () => string[],
-): Served<HostApi> {
+export function hostApi(window: BrowserWindow, engine: Supervisor<Engine>, takeFiles: () => string[]): Served<HostApi> {
   async function save(defaultPath: string, content: () => Promise<string>): Promise<string | undefined> {
     const { canceled, filePath } = await dialog.showSaveDialog(window, { defaultPath })
     if (canceled) return undefined

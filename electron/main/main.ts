@@ -1,7 +1,8 @@
 import { resolve } from 'node:path'
 import { app, nativeTheme, type BrowserWindow } from 'electron'
-import { CHANNELS, type AppEvent, type EngineApi } from '#shared/api.ts'
+import { CHANNELS, type AppEvent } from '#shared/api.ts'
 import { languageOf } from '#shared/settings.ts'
+import type { Engine } from '../engine/engine.ts'
 import { placesFrom, privateFolder } from '../engine/places.ts'
 import { Supervisor } from '../engine/threads/supervisor.ts'
 import { serveBridge } from './bridge.ts'
@@ -32,7 +33,7 @@ function openFiles(paths: string[]): void {
 }
 
 async function start(): Promise<void> {
-  const engine: Supervisor<EngineApi> = new Supervisor({
+  const engine: Supervisor<Engine> = new Supervisor({
     thread: 'engine',
     script: new URL('engine.js', import.meta.url),
     workerData: () => ({ places, scripts: import.meta.url }),

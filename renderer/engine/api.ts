@@ -1,4 +1,4 @@
-import type { Api, Bridge, Remote } from '#shared/api.ts'
+import type { Api, Bridge, Remote, Reply } from '#shared/api.ts'
 import { AppError } from '#shared/errors.ts'
 
 export const bridge = (window as unknown as { companion: Bridge }).companion
@@ -8,7 +8,7 @@ export const api = new Proxy({} as Remote<Api>, {
   get:
     (_target, method: keyof Api) =>
     async (...args: unknown[]) => {
-      const reply = await bridge.call(method, args)
+      const reply = JSON.parse(await bridge.call(method, args)) as Reply
       if ('problem' in reply) throw new AppError(reply.problem)
       return reply.value
     },

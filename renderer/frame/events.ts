@@ -5,16 +5,24 @@ import { refresh } from '../engine/queries.ts'
 import { COMMANDS, importFiles } from './commands.ts'
 import { attempt, tell } from './notices.ts'
 
+const ROW_CALLS = new Set<keyof Api>(['overview', 'ledger', 'detail'])
+const WHOLE_SESSION_CALLS = new Set<keyof Api>(['timeline', 'summary', 'sessionFailures', 'find'])
 const LIBRARY_CALLS = new Set<keyof Api>(['status', 'list', 'table', 'search', 'failures', 'occurrences'])
 
 function openWaitingFiles(): void {
   attempt(api.takeFiles().then(importFiles))
 }
 
+/** New rows cost the same in any log. What covers the whole session costs more in a long one, so it is asked for after. */
+function refreshSession(key: string): void {
+  refresh((method, subject) => subject === key && ROW_CALLS.has(method))
+  setTimeout(() => refresh((method, subject) => subject === key && WHOLE_SESSION_CALLS.has(method)), 50)
+}
+
 function handle(event: AppEvent): void {
   switch (event.kind) {
     case 'session-changed':
-      return refresh((method, subject) => subject === event.key && method !== 'image')
+      return refreshSession(event.key)
     case 'library-changed':
       return refresh((method) => LIBRARY_CALLS.has(method))
     case 'status-changed':

@@ -23,27 +23,33 @@ function entryOf({ key, source, importedAs, modifiedMs }: Found, session: Sessio
   return { ...facts, id, lastAt: facts.lastAt ?? modifiedMs, key, path: source.path, importedAs }
 }
 
+export interface IndexerHooks {
+  onChange?: () => void
+  /** Awaited between slices of the work, to let something more urgent have the processor. */
+  giveWay?: () => Promise<void>
+}
+
 /** Brings sessions in the index up to date. It lives for one turn as the index's owner. */
 export class Indexer {
   readonly #index: IndexFile
   readonly #catalog: Catalog
   readonly #signal: AbortSignal | undefined
-  readonly #onChange: () => void
+  readonly #hooks: IndexerHooks
   readonly #pacer: Pacer
   #committedAt = performance.now()
 
-  constructor(index: IndexFile, catalog: Catalog, signal: AbortSignal | undefined, onChange: () => void) {
+  constructor(index: IndexFile, catalog: Catalog, signal: AbortSignal | undefined, hooks: IndexerHooks) {
     this.#index = index
     this.#catalog = catalog
     this.#signal = signal
-    this.#onChange = onChange
+    this.#hooks = hooks
     this.#pacer = new Pacer(signal)
   }
 
   async remove(key: string): Promise<void> {
     new SessionWriter(this.#index, key).remove()
     this.#catalog.delete(key)
-    this.#onChange()
+    this.#hooks.onChange?.()
     if (this.#pacer.isDue) await this.#pause()
   }
 
@@ -53,7 +59,7 @@ export class Indexer {
     const publish = (entry: SessionEntry, stamp?: string): void => {
       writer.finish(entry, stamp)
       this.#catalog.set({ id: writer.id, stamp, entry })
-      this.#onChange()
+      this.#hooks.onChange?.()
     }
     let log: Log | undefined
     try {
@@ -63,8 +69,9 @@ export class Indexer {
       const { session } = log
       const settled = found.importedAs !== undefined || hasSettled(log.file.stats.mtimeMs)
       // A long log is listed as soon as it has a name.
-      const onProgress = (): void => {
+      const onProgress = async (): Promise<void> => {
         if (!this.#catalog.get(found.key)) publish(entryOf(found, session))
+        await this.#hooks.giveWay?.()
       }
       await log.read({ signal: this.#signal, settled, onProgress })
       const entry = entryOf(found, session)
@@ -89,6 +96,7 @@ export class Indexer {
       this.#index.checkpoint()
       this.#committedAt = performance.now()
     }
+    await this.#hooks.giveWay?.()
     await this.#pacer.pause()
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises'
 import type { AppEvent, LibraryApi, Served } from '#shared/api.ts'
 import { fail } from '#shared/errors.ts'
 import type { Page, SessionEntry } from '#shared/library.ts'
@@ -31,8 +32,9 @@ export interface LibraryLinks {
   relatives(key: string): Relatives
   /** An open session has changed, whether or not its folder is watched. */
   touch(key: string): void
+  /** The user is waiting for a log to be read, so indexing pauses for a moment. */
+  hold(forMs: number): void
   setFolders(folders: string[]): void
-  close(): void
 }
 
 const EVENT_MS = 250
@@ -54,7 +56,11 @@ export function serveLibrary(
     if (now !== lastStatus) emit({ kind: 'status-changed' })
     lastStatus = now
   })
-  const library = new Library({ places, folders, restFactor: 10, onChange, onStatus })
+  let heldUntil = 0
+  const giveWay = async (): Promise<void> => {
+    while (performance.now() < heldUntil) await setTimeout(heldUntil - performance.now())
+  }
+  const library = new Library({ places, folders, restFactor: 10, onChange, onStatus, giveWay })
   const { index, catalog } = library
   const watcher = new Watcher(library)
   const firstScan = watcher.sweep()
@@ -106,13 +112,12 @@ export function serveLibrary(
       const folder = folderOf(key)
       if (folder !== undefined) watcher.touch(folder)
     },
+    hold(forMs) {
+      heldUntil = performance.now() + forMs
+    },
     setFolders(changed) {
       library.folders = changed
       void watcher.sweep()
-    },
-    async close() {
-      await watcher.close()
-      index.close()
     },
   }
 }

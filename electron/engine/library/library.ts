@@ -8,15 +8,14 @@ import { discover, folderOf, liveKey, logIn, type Found, type Sighting } from '.
 import { filesOf } from './dropped.ts'
 import { importOf, Imports } from './imports.ts'
 import { IndexFile, isDamagedIndex } from './index-file.ts'
-import { Indexer } from './indexer.ts'
+import { Indexer, type IndexerHooks } from './indexer.ts'
 
-export interface LibraryOptions {
+export interface LibraryOptions extends IndexerHooks {
   places: Places
   /** The folders that the user added. */
   folders: string[]
   /** A session that is being written is indexed again no sooner than this many times what it last cost. */
   restFactor?: number
-  onChange?: () => void
   onStatus?: () => void
 }
 
@@ -106,7 +105,7 @@ export class Library {
   async update(signal?: AbortSignal): Promise<void> {
     const work = async (): Promise<void> => {
       this.#catchUp()
-      const indexer = new Indexer(this.index, this.catalog, signal, () => this.#options.onChange?.())
+      const indexer = new Indexer(this.index, this.catalog, signal, this.#options)
       for (const key of this.#vanished()) await indexer.remove(key)
       for (let log = this.#queue.pop(); log; log = this.#queue.pop()) {
         const startedAt = performance.now()

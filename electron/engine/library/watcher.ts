@@ -12,14 +12,13 @@ const RECHECK_MS = 1000
 /** Sweeps are spaced to take a small share of one core. */
 const SWEEP = { minMs: 5000, maxMs: 120_000, restFactor: 400 }
 
-/** Keeps a library current in the background. */
+/** Keeps a library current in the background, for as long as its thread lives. */
 export class Watcher {
   /** Why the last update failed, such as a full disk. */
   problem: Problem | undefined
   readonly #library: Library
   readonly #watches = new Map<string, FSWatcher>()
   readonly #changed = new Set<string>()
-  readonly #stop = new AbortController()
   #gathering: NodeJS.Timeout | undefined
   #nextSweep: NodeJS.Timeout | undefined
   #recheck: NodeJS.Timeout | undefined
@@ -33,7 +32,6 @@ export class Watcher {
   async sweep(): Promise<void> {
     const startedAt = performance.now()
     await this.#library.scan()
-    if (this.#stop.signal.aborted) return
     const restMs = Math.min(SWEEP.maxMs, Math.max(SWEEP.minMs, (performance.now() - startedAt) * SWEEP.restFactor))
     clearTimeout(this.#nextSweep)
     this.#nextSweep = setTimeout(() => void this.sweep(), restMs)
@@ -53,34 +51,24 @@ export class Watcher {
     return (this.#updating ??= this.#run())
   }
 
-  async close(): Promise<void> {
-    this.#stop.abort()
-    for (const timer of [this.#gathering, this.#nextSweep, this.#recheck]) clearTimeout(timer)
-    for (const watcher of this.#watches.values()) watcher.close()
-    await this.#updating
-  }
-
   async #rescan(): Promise<void> {
     const folders = [...this.#changed]
     this.#changed.clear()
     await this.#library.scan(folders)
     this.#gathering = undefined
-    if (this.#stop.signal.aborted) return
     for (const folder of this.#changed) this.touch(folder)
     this.#renewWatches()
     void this.update()
   }
 
   async #run(): Promise<void> {
-    const { signal } = this.#stop
     do {
       this.#again = false
-      this.problem = await this.#library.update(signal).then(() => undefined, toProblem)
-    } while (this.#again && !signal.aborted)
+      this.problem = await this.#library.update().then(() => undefined, toProblem)
+    } while (this.#again)
     this.#updating = undefined
     clearTimeout(this.#recheck)
-    if (this.#library.isBehind && !this.problem && !signal.aborted)
-      this.#recheck = setTimeout(() => void this.update(), RECHECK_MS)
+    if (this.#library.isBehind && !this.problem) this.#recheck = setTimeout(() => void this.update(), RECHECK_MS)
   }
 
   #renewWatches(): void {

@@ -38,7 +38,7 @@ export interface ReadOptions {
   /** Whether nobody is writing the file. */
   settled: boolean
   /** Called between slices of the work. */
-  onProgress?: () => void
+  onProgress?: () => void | Promise<void>
 }
 
 /** DSH writes a frame in one go, so a file that has been still this long is not in the middle of one. */
@@ -102,7 +102,7 @@ export class Log {
     const pacer = new Pacer(signal)
     while (!steps.next().done) {
       if (!pacer.isDue) continue
-      onProgress?.()
+      await onProgress?.()
       await pacer.pause()
     }
     this.#paused = undefined

@@ -15,7 +15,7 @@ import type { OpenLog } from './open-log.ts'
 import { overviewOf } from './overview.ts'
 
 /** What the viewer asks of the engine. */
-export type ViewerLinks = Upstream & Pick<LibraryLinks, 'locate' | 'relatives' | 'touch'>
+export type ViewerLinks = Upstream & Pick<LibraryLinks, 'locate' | 'relatives' | 'touch' | 'hold'>
 
 /** What the engine tells the viewer. */
 export interface ViewerControls {
@@ -51,7 +51,11 @@ export function serveViewer(places: Places, engine: Remote<ViewerLinks>): Served
   async function start(key: string): Promise<Follower> {
     const announce = (): void => void engine.emit({ kind: 'session-changed', key })
     // Each event makes the window ask for the timeline again, which would slow a long first read.
-    const [often, seldom] = [throttle(EVENT_MS, announce), throttle(READING_EVENT_MS, announce)]
+    const often = throttle(EVENT_MS, announce)
+    const seldom = throttle(READING_EVENT_MS, () => {
+      announce()
+      if (follower.progress.reading) engine.hold(1.5 * READING_EVENT_MS).catch(() => {})
+    })
     const follower: Follower = new Follower(await engine.locate(key), {
       onChange: () => (follower.progress.reading?.cancelled === false ? seldom() : often()),
       onOpen: (open) => link(key, open),

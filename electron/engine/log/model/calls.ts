@@ -140,7 +140,7 @@ export function addResult(session: Session, at: Place, result: Result): CallRow 
   if (outcome === 'ok' || outcome === 'background') return row
 
   const line = tellingLine(textOf(result.blocks))
-  row.tellingLine = line && previewOf(line)
+  row.tellingLine = line && detached(previewOf(line))
   row.detail = detail && detached(detail)
   if (result.isError) row.isError = true
   if (outcome === 'cancelled' && ABORTED_CODE.test(detail ?? '')) calls.aborted.push(row.id)
@@ -193,8 +193,6 @@ export function closeCalls(session: Session, byUser: boolean): void {
   const { calls } = session
   if (!byUser) for (const rowId of calls.aborted) setOutcome(session, callRow(session, rowId)!, 'tool-error')
   for (const { attemptKey: key, rowId } of calls.running.values()) awaitPass(session, key, rowId)
-  calls.aborted = []
-  calls.running.clear()
-  calls.programs.clear()
-  calls.waitingForUser.clear()
+  calls.aborted.length = 0
+  for (const open of [calls.running, calls.programs, calls.waitingForUser]) if (open.size > 0) open.clear()
 }

@@ -107,13 +107,18 @@ export function elapsedMs(start: number | undefined, end: number | undefined): n
 
 export const PREVIEW_CHARS = 200
 
+const NEEDS_TIDYING = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]|\s\s|^\s|\s$/u
+
 /** The start of a text, on one line. */
 export function previewOf(text: string): string {
-  const line = withoutControls(head(text.trimStart(), 2 * PREVIEW_CHARS)).replace(/\s{2,}/g, ' ')
-  return detached(line.length > PREVIEW_CHARS ? `${head(line, PREVIEW_CHARS)}…` : line.trimEnd())
+  if (text.length <= PREVIEW_CHARS && !NEEDS_TIDYING.test(text)) return text
+  const start = withoutControls(head(text.trimStart(), PREVIEW_CHARS))
+    .replace(/\s{2,}/g, ' ')
+    .trimEnd()
+  return detached(text.trim().length > PREVIEW_CHARS ? `${start}…` : start)
 }
 
 /** A copy. In V8 a substring keeps the whole of its parent alive. */
 export function detached(text: string): string {
-  return Buffer.from(text).toString()
+  return JSON.parse(JSON.stringify(text)) as string
 }
