@@ -49,7 +49,11 @@ export function Explanation({
   }
   return (
     <Part label={t('inspector.happened')}>
-      <p className="selectable">{sentences.join(' ')}</p>
+      {sentences.map((sentence) => (
+        <p key={String(sentence)} className="selectable">
+          {sentence}
+        </p>
+      ))}
       {row.children?.map((child) => (
         <Lead key={child.key} onClick={() => openSession(child.key)}>
           {t('ledger.openChild', { title: child.title ?? t('untitled') })}

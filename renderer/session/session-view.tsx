@@ -68,7 +68,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
   )
   useRowKeys()
 
-  const failures = countOf(overview.totals.outcomes, withSeverity('failed', 'unsure'))
+  const failures = countOf(overview.totals.outcomes, withSeverity('failed'))
   const tabs = (['all', 'messages', 'tools', 'failures'] as const).map((name): [Tab, ReactNode] => [
     name,
     `${t(`session.tabs.${name}`)}${name === 'failures' && failures > 0 ? ` ${failures}` : ''}`,

@@ -56,13 +56,17 @@ export class Painter {
       const label = duration(idleMs)
       const labelWidth = this.#pen.measureText(label).width
       if (labelWidth < width - 2) this.#text(label, x + (width - labelWidth) / 2, RULER_PX + 8, 'dim')
+      else if (width >= 14) this.#upright(label, x + width / 2, RULER_PX + 4)
     }
     let before = ''
+    let freeFrom = -Infinity
     for (const { at, time } of ticks) {
       const x = Math.round(geometry.x(at))
       const isFine = geometry.range[1] - geometry.range[0] < 10_000
       const label = isFine ? `${clock(time)}.${String(Math.floor(time % 1000)).padStart(3, '0')}` : clock(time)
-      if (label === before || x + this.#pen.measureText(label).width + 4 > LABEL_PX + geometry.plotWidth) continue
+      const end = x + this.#pen.measureText(label).width + 4
+      if (label === before || x < freeFrom || end > LABEL_PX + geometry.plotWidth) continue
+      freeFrom = end + 8
       this.#fill({ x, y: 2, width: 1, height: 11 }, 'line-strong')
       this.#text((before = label), x + 4, 8, 'dim')
     }
@@ -151,6 +155,14 @@ export class Painter {
     pen.beginPath()
     pen.roundRect(Math.round(x) + 0.5, y + 0.5, Math.round(width) - 1, height - 1, 3)
     pen.stroke()
+  }
+
+  #upright(text: string, x: number, y: number): void {
+    this.#pen.save()
+    this.#pen.translate(x, y)
+    this.#pen.rotate(Math.PI / 2)
+    this.#text(text, 0, 0, 'dim')
+    this.#pen.restore()
   }
 
   #text(text: string, x: number, y: number, colour: string): void {

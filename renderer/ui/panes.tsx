@@ -21,10 +21,9 @@ export function Panes({ id, at, sizePx, side, children }: Props): ReactNode {
     <Panel
       id={`${id}-side`}
       className={styles.side}
-      defaultSize={Math.min(sizePx, sizePx * (window.innerWidth / 1360))}
+      defaultSize={sizePx * Math.min(1.25, window.innerWidth / 1440)}
       minSize={200}
-      maxSize="65%"
-      groupResizeBehavior="preserve-pixel-size"
+      maxSize={at === 'start' ? 420 : '65%'}
     >
       {side}
     </Panel>

@@ -31,7 +31,7 @@ export function readSettings(dataFolder: string): SettingsFile {
   try {
     const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))
     const parsed = FILE.safeParse(JSON.parse(text))
-    if (!parsed.success) return { ...file, fault: 'it is not an object of settings' }
+    if (!parsed.success) return { ...file, fault: 'it must be an object, and "formatVersion" a whole number' }
     file.stored = parsed.data
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'ENOENT' ? file : { ...file, fault: messageOf(error) }

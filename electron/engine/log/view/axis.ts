@@ -37,10 +37,11 @@ export class Axis {
       : stretch.to
   }
 
-  /** The clock time at a place, unless that is inside a gap. */
-  timeAt(at: number): number | undefined {
-    const stretch = this.#stretches[partitionPoint(this.#stretches, ({ from }) => from <= at) - 1]
-    return stretch && at <= stretch.to ? stretch.start + at - stretch.from : undefined
+  /** The clock time at a place, or at the end of the gap that it is in. */
+  tickFrom(place: number): { at: number; time: number } | undefined {
+    const stretch = this.#stretches[partitionPoint(this.#stretches, ({ to }) => to < place)]
+    const at = Math.max(place, stretch?.from ?? 0)
+    return stretch && { at, time: stretch.start + at - stretch.from }
   }
 
   gaps(): { from: number; to: number; idleMs: number }[] {

@@ -8,7 +8,7 @@ import { barsOf, toneOf } from './bars.ts'
 /** Bars that start and end within this many pixels of each other are drawn as one. */
 const MERGE_PX = 3
 const TICK_PX = 140
-const URGENCY: Record<Tone, number> = { plain: 0, benign: 1, unsure: 2, failed: 3, damage: 4 }
+const URGENCY: Record<Tone, number> = { plain: 0, benign: 1, unsure: 2, damage: 3, failed: 4 }
 
 /** A session laid out in time. It is built once for a state of the session, and then cut for each zoom. */
 export class TimelineLayout {
@@ -51,10 +51,7 @@ export class TimelineLayout {
       ...this.#sizes,
       bars: Object.values(this.#lanes).flatMap((bars) => merge(bars.filter(isNear), MERGE_PX * perPixel)),
       gaps: this.#gaps.filter((gap) => isNear(gap) && gap.to - gap.from >= MERGE_PX * perPixel),
-      ticks: ticks.flatMap((at) => {
-        const time = this.#axis.timeAt(at)
-        return time === undefined ? [] : { at, time }
-      }),
+      ticks: ticks.flatMap((at) => this.#axis.tickFrom(at) ?? []),
       marks: this.#thinMarks((MERGE_PX * length) / widthPx),
       selected: selected === undefined ? undefined : this.#place(selected),
     }
