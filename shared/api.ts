@@ -1,4 +1,5 @@
 import type { Problem } from './errors.ts'
+import type { Answer, Check, InboxItem, Link, Outgoing, Presence, Receipt } from './harness.ts'
 import type {
   Cause,
   FailureFilter,
@@ -44,7 +45,8 @@ export interface SessionApi {
   image(key: string, attachmentId: string): string | null
   timeline(key: string, query: TimelineQuery): Timeline
   summary(key: string): Summary
-  sessionFailures(key: string, withBenign: boolean): Page<SessionFailure>
+  /** With `isRunning`, the open turn's calls that have no result yet are left out. */
+  sessionFailures(key: string, withBenign: boolean, isRunning: boolean): Page<SessionFailure>
   /** The rows that hold a text. A newer search of the same session cancels this one. */
   find(key: string, text: string): number[]
   report(key: string): string
@@ -57,6 +59,10 @@ export interface LibraryApi {
   list(query: ListQuery, start: number, count: number): Page<ListItem>
   listIndexOf(query: ListQuery): number
   table(query: TableQuery, start: number, count: number): Page<SessionEntry>
+  /** Sessions that take messages, by a part of their title, the newest first. */
+  recipients(text: string): SessionEntry[]
+  /** The folders that sessions were started in, the latest first. */
+  projects(): string[]
   search(text: string, limit: number): SearchResult
   failures(filter: FailureFilter): FailureTable
   failuresCsv(filter: FailureFilter): string
@@ -72,7 +78,35 @@ export interface SettingsApi {
   setSetting(name: SettingName, value: unknown): void
 }
 
-export type EngineApi = SessionApi & LibraryApi & SettingsApi
+/** The running DSH. It knows sessions by their ids. */
+export interface HarnessApi {
+  link(): Link
+  reconnect(): void
+  /** A session's state, and why a message to it would be refused right now. */
+  target(sessionId: string): { presence: Presence | undefined; refusal: Problem | undefined }
+  send(message: Outgoing): Receipt
+  /** Only for an unconfirmed message, and only because the user says so. */
+  sendAgain(id: string): void
+  /** Drops an unconfirmed message from the record. */
+  forgetMessage(id: string): void
+  /** The messages sent to a session, oldest first. */
+  receipts(sessionId: string): Receipt[]
+  /** Where a message's answer is, or else the message itself. */
+  placeOf(id: string): { key: string; rowId: number | undefined } | undefined
+  draft(name: string): string
+  saveDraft(name: string, text: string): void
+  cancelTurn(sessionId: string): void
+  removeParked(sessionId: string, id: string): void
+  /** These two return the new session's key, once it has a log. */
+  startSession(folder: string, text: string): string | undefined
+  askAside(sessionId: string, question: string, atSeq: number | undefined): string | undefined
+  inbox(): InboxItem[]
+  answer(id: string, answer: Answer): void
+  diagnostics(): Check[]
+  problemReport(): string
+}
+
+export type EngineApi = SessionApi & LibraryApi & SettingsApi & HarnessApi
 
 /** What only Electron's main process can do. The `save` calls return the chosen path, if the user chose one. */
 export interface HostApi {
@@ -91,13 +125,27 @@ export interface HostApi {
 export type Api = EngineApi & HostApi
 
 export type Thread = 'engine' | 'viewer' | 'library'
-export type MenuCommand = 'open' | 'open-folder' | 'save-report' | 'search' | 'settings' | 'help' | 'back' | 'forward'
+export type MenuCommand =
+  | 'new-session'
+  | 'inbox'
+  | 'open'
+  | 'open-folder'
+  | 'save-report'
+  | 'search'
+  | 'settings'
+  | 'help'
+  | 'back'
+  | 'forward'
 
 export type AppEvent =
   | { kind: 'session-changed'; key: string }
   | { kind: 'library-changed' }
   | { kind: 'status-changed' }
   | { kind: 'settings-changed' }
+  | { kind: 'link-changed' }
+  | { kind: 'receipts-changed' }
+  | { kind: 'inbox-changed'; waiting: number }
+  | { kind: 'asked'; what: InboxItem['kind']; title: string | undefined }
   | { kind: 'restarted'; thread: Thread }
   | { kind: 'files-waiting' }
   | { kind: 'menu'; command: MenuCommand }

@@ -1,3 +1,4 @@
+import { HARNESS_ERRORS } from './harness-errors.ts'
 import { LIMITS, type Bound } from './limits.ts'
 import { fill } from './text.ts'
 
@@ -5,6 +6,7 @@ const PICK_A_LOG = 'Choose a session.jsonl or session.jsonl.zstd file, or a ZIP 
 
 /** Everything that can go wrong. Programs match on `code`; several reasons can share one. */
 export const ERRORS = {
+  ...HARNESS_ERRORS,
   'empty-file': {
     code: 'SESSION_SOURCE_INVALID',
     message: '{{name}} is empty.',
@@ -118,6 +120,11 @@ export const ERRORS = {
     message: 'That is not a value that "{{name}}" can have.',
     fix: 'Choose one of the values offered.',
   },
+  'bad-number': {
+    code: 'SETTING_INVALID',
+    message: 'That is not a whole number from {{min, number}} to {{max, number}}.',
+    fix: 'The earlier value still applies.',
+  },
   'bad-folder': {
     code: 'SETTING_INVALID',
     message: '{{name}} is not a folder on this computer.',
@@ -169,6 +176,7 @@ export interface Details {
   max?: number
   frame?: number
   line?: number
+  length?: number
 }
 
 /** An error as plain data: what crosses threads, and what the command line prints. */

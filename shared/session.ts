@@ -1,4 +1,5 @@
 import type { PlacedFinding } from './findings.ts'
+import type { Parked } from './harness.ts'
 import type { Cause, Occurrence, SessionEntry, SessionKind } from './library.ts'
 import type { OutcomeCounts } from './outcomes.ts'
 import type { Approval, Row } from './rows.ts'
@@ -31,6 +32,10 @@ export interface Overview {
   /** The first row that is not inherited. */
   ownFrom: number
   findings: PlacedFinding[]
+  /** In the order in which they will run. */
+  parked: Parked[]
+  /** The turn that has not ended, and how many of its calls have no result yet. */
+  openTurn: { rowId: number; calls: number } | undefined
   /** Set until the whole file has been read. */
   reading: { fraction: number; cancelled: boolean } | undefined
   /** The file was written to a moment ago. */
@@ -79,6 +84,8 @@ export interface Detail {
   arguments: Content | undefined
   raw: { line: number; content: Content }[]
   cause: Cause | undefined
+  /** Where the row's turn ends, if it has. */
+  turnEndSeq: number | undefined
   passed: { rowId: number; afterMs: number | undefined; edits: { rowId: number; path: string }[] } | undefined
 }
 

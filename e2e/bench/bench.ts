@@ -49,10 +49,6 @@ async function withApp(sandbox, work) {
   }
 }
 
-function listed(app, title) {
-  return app.list.locator('[aria-selected]').filter({ hasText: title })
-}
-
 /** From a write to the frame that shows it. */
 async function appendTime(app, log, path) {
   await app.ledger.press('End')
@@ -126,7 +122,7 @@ async function oneLog(sandbox, version, dshBefore) {
   })
   await withApp(sandbox, async (app) => {
     await setTimeout(1000)
-    const [, again] = await timeFromClick(listed(app, 'Long'), whole)
+    const [, again] = await timeFromClick(app.listed('Long'), whole)
     print('Opening it again after a restart', ms(again), ofDsh(again))
     const onLong = await appendTime(app, log, path)
     await app.open('Fix the total')

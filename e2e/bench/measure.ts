@@ -53,11 +53,12 @@ export async function stallsDuring(app, work) {
   await app.electron.evaluate(({ BrowserWindow, ipcMain }) => {
     const senderFrame = BrowserWindow.getAllWindows()[0].webContents.mainFrame
     globalThis.slowest = 0
-    globalThis.asking = setInterval(async () => {
+    const ask = async () => {
       const start = performance.now()
       await ipcMain._invokeHandlers.get('companion:call')({ senderFrame }, 'settings', [])
       globalThis.slowest = Math.max(globalThis.slowest, performance.now() - start)
-    }, 25)
+    }
+    globalThis.asking = setInterval(() => void ask(), 25)
   })
   const result = await work()
   const stalls = await app.electron.evaluate(() => {

@@ -37,8 +37,26 @@ export class App {
     return this.page.getByRole('heading', { level: 1 })
   }
 
+  get composer() {
+    return this.page.getByRole('region', { name: 'Messages to this session' })
+  }
+
+  receipt(text) {
+    return this.composer.getByRole('listitem').filter({ hasText: text })
+  }
+
+  async send(text) {
+    await this.composer.getByRole('textbox').fill(text)
+    await this.composer.getByRole('textbox').press('Enter')
+    await expect(this.composer.getByRole('textbox')).toHaveValue('')
+  }
+
+  listed(title) {
+    return this.list.locator('[aria-selected]').filter({ hasText: title }).first()
+  }
+
   async open(title) {
-    await this.list.locator('[aria-selected]').filter({ hasText: title }).first().click()
+    await this.listed(title).click()
     await expect(this.title).toHaveText(title)
   }
 

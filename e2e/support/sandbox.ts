@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process'
+import { execFile, spawnSync } from 'node:child_process'
 import {
   cpSync,
   existsSync,
@@ -53,6 +53,9 @@ export class Sandbox {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-companion-test-')))
   places = { home: join(this.root, 'dsh'), data: join(this.root, 'data') }
 
+  /** Set, so that no test ever tries DSH's default port. `fetch` refuses port 9 without connecting. */
+  webUrl = 'http://127.0.0.1:9'
+
   get env() {
     const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !USERS_OWN.test(name)))
     const { home, data } = this.places
@@ -62,6 +65,7 @@ export class Sandbox {
       USERPROFILE: this.root,
       DSH_HOME: home,
       DSH_COMPANION_HOME: data,
+      DSH_WEB_URL: this.webUrl,
       LANGUAGE: 'en',
     }
   }
@@ -83,6 +87,18 @@ export class Sandbox {
   run(...args) {
     const env = { ...this.env, DISPLAY: '', WAYLAND_DISPLAY: '' }
     return spawnSync(process.execPath, [CLI, ...args], { cwd: this.root, env, encoding: 'utf8' })
+  }
+
+  /** The same, for tests whose own servers must go on answering meanwhile. */
+  runAsync(...args) {
+    return new Promise((resolve) => {
+      const child = execFile(
+        process.execPath,
+        [CLI, ...args],
+        { cwd: this.root, env: this.env },
+        (_error, stdout, stderr) => resolve({ status: child.exitCode, stdout, stderr }),
+      )
+    })
   }
 
   useRecordedHome() {

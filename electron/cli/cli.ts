@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander'
 import { fail, problem, toProblem } from '#shared/errors.ts'
+import { SEND_MODES } from '#shared/harness.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { printProblem } from './output.ts'
 
@@ -13,6 +14,7 @@ process.stdout.on('error', () => process.exit())
 /** Each command loads only its own code: the report needs neither the index nor Electron. */
 const session = () => import('./session.ts')
 const library = () => import('./library.ts')
+const harness = () => import('./harness.ts')
 
 const program = new Command('dsh-companion')
   .description('Read DeepSeek Harness session logs, in a window or here.')
@@ -58,6 +60,22 @@ program
   .option('--json', 'print one JSON value')
   .action(async (options: object) => (await library()).listFailures(options, signal))
 
+program
+  .command('send')
+  .description('send a message to a session of the running DSH, and print its receipt')
+  .argument('<session>', "the session's id")
+  .argument('<text>', 'the message')
+  .addOption(new Option('--mode <mode>', 'get a turn of its own, or join the running one').choices(SEND_MODES))
+  .option('--wait', 'wait for the answer, and print it')
+  .option('--json', 'print one JSON value')
+  .action(async (id: string, text: string, options: object) => (await harness()).send(id, text, options, signal))
+
+program
+  .command('doctor')
+  .description('check the set-up, and say how to fix what is wrong')
+  .option('--json', 'print one JSON value')
+  .action(async (options: object) => (await harness()).doctor(options))
+
 try {
   const min = Number(manifest.engines.node.slice('>='.length))
   if (Number.parseInt(process.versions.node) < min) fail('old-node', { name: process.versions.node, min })
@@ -71,3 +89,6 @@ try {
     process.exitCode = cause.code === 'CANCELLED' ? 130 : 1
   }
 }
+
+// A server that never finishes closing its socket must not keep a finished command alive.
+process.stdout.write('', () => process.stderr.write('', () => process.exit()))

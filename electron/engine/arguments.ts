@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import type { LibraryApi, SessionApi, SettingsApi } from '#shared/api.ts'
+import type { HarnessApi, LibraryApi, SessionApi, SettingsApi } from '#shared/api.ts'
+import { SEND_MODES } from '#shared/harness.ts'
 import { SORT_KEYS, STATES } from '#shared/library.ts'
 import { OUTCOMES } from '#shared/outcomes.ts'
 import { LEDGER_FILTERS } from '#shared/session.ts'
@@ -43,7 +44,7 @@ export const SESSION_CALLS: Schemas<SessionApi> = {
   image: z.tuple([key, text]),
   timeline: z.tuple([key, timelineQuery]),
   summary: z.tuple([key]),
-  sessionFailures: z.tuple([key, z.boolean()]),
+  sessionFailures: z.tuple([key, z.boolean(), z.boolean()]),
   find: z.tuple([key, text.min(1)]),
   report: z.tuple([key]),
   cancelReading: z.tuple([key]),
@@ -55,6 +56,8 @@ export const LIBRARY_CALLS: Schemas<LibraryApi> = {
   list: z.tuple([listQuery, index, count]),
   listIndexOf: z.tuple([listQuery]),
   table: z.tuple([tableQuery, index, count]),
+  recipients: z.tuple([text]),
+  projects: none,
   search: z.tuple([text, count]),
   failures: z.tuple([failureFilter]),
   failuresCsv: z.tuple([failureFilter]),
@@ -67,4 +70,29 @@ export const LIBRARY_CALLS: Schemas<LibraryApi> = {
 export const SETTINGS_CALLS: Schemas<SettingsApi> = {
   settings: none,
   setSetting: z.tuple([z.enum(SETTING_NAMES), z.unknown()]),
+}
+
+/** A message's own limit is checked later, so that its refusal can name the length. */
+const body = z.string()
+const answers = z.array(z.object({ id: text, selected: z.array(text), custom: text.optional() }))
+
+export const HARNESS_CALLS: Schemas<HarnessApi> = {
+  link: none,
+  reconnect: none,
+  target: z.tuple([text]),
+  send: z.tuple([z.object({ sessionId: text, text: body, mode: z.enum(SEND_MODES), fromId: text.optional() })]),
+  sendAgain: z.tuple([text]),
+  forgetMessage: z.tuple([text]),
+  receipts: z.tuple([text]),
+  placeOf: z.tuple([text]),
+  draft: z.tuple([text]),
+  saveDraft: z.tuple([text, body]),
+  cancelTurn: z.tuple([text]),
+  removeParked: z.tuple([text, text]),
+  startSession: z.tuple([text, body]),
+  askAside: z.tuple([text, body, z.union([index, z.undefined()])]),
+  inbox: none,
+  answer: z.tuple([text, z.union([z.enum(['allowed-once', 'rejected']), z.object({ answers })])]),
+  diagnostics: none,
+  problemReport: none,
 }

@@ -1,6 +1,11 @@
 import type { z } from 'zod'
-import type { AppEvent, EngineApi, LibraryApi, Served, SessionApi, SettingsApi } from '#shared/api.ts'
-import { LIBRARY_CALLS, SESSION_CALLS, SETTINGS_CALLS } from './arguments.ts'
+import type { AppEvent, EngineApi, HarnessApi, LibraryApi, Served, SessionApi, SettingsApi } from '#shared/api.ts'
+import { HARNESS_CALLS, LIBRARY_CALLS, SESSION_CALLS, SETTINGS_CALLS } from './arguments.ts'
+import { parseAddress } from './harness/address.ts'
+import type { FailedCall } from './harness/diagnostics.ts'
+import { serveHarness } from './harness/harness-service.ts'
+import { SignInFile } from './harness/sign-in-file.ts'
+import type { Testimony } from './harness/witness.ts'
 import type { LibraryLinks } from './library/library-service.ts'
 import type { Places } from './places.ts'
 import { replyText } from './reply.ts'
@@ -10,7 +15,7 @@ import type { ViewerControls, ViewerLinks } from './viewer/viewer-service.ts'
 
 export interface Engine extends EngineApi {
   /** Any call of the API, answered with the JSON of a `Reply`. */
-  answer(method: string, args: unknown[]): string
+  relay(method: string, args: unknown[]): string
 }
 
 type Handler = (...args: unknown[]) => unknown
@@ -25,7 +30,7 @@ function checked<Api>(schemas: Record<keyof Api, z.ZodType>, handlerOf: (method:
 }
 
 /**
- * The engine keeps the settings, and passes all else to two reader threads: the viewer has the open sessions, and the
+ * The engine keeps the settings and talks to DSH. It passes all else to two reader threads: the viewer has the open sessions, and the
  * library has the index. It does no long work itself, so it always answers.
  */
 export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent) => void): Served<Engine> {
@@ -38,7 +43,9 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     local: {
       emit(event) {
         emit(event)
-        if (event.kind === 'library-changed') viewer.call('libraryChanged').catch(() => {})
+        if (event.kind !== 'library-changed') return
+        viewer.call('libraryChanged').catch(() => {})
+        harness.logsChanged()
       },
     },
   })
@@ -50,11 +57,25 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     touch: (key) => library.call('touch', key),
     hold: (forMs) => library.call('hold', forMs),
   }
-  const viewer = new Supervisor<SessionApi & ViewerControls>({
+  const viewer = new Supervisor<SessionApi & ViewerControls & Testimony>({
     thread: 'viewer',
     script: new URL('viewer.js', scripts),
-    workerData: () => places,
+    workerData: () => ({ places, folders: store.values.folders }),
     local: links,
+  })
+
+  let lastFailure: FailedCall | undefined
+  const harness = serveHarness({
+    places,
+    settings: () => store.values,
+    logs: {
+      progress: (...args) => viewer.call('progress', ...args),
+      reply: (...args) => viewer.call('reply', ...args),
+      context: (...args) => viewer.call('context', ...args),
+      openPrompts: (...args) => viewer.call('openPrompts', ...args),
+    },
+    emit,
+    lastFailure: () => lastFailure,
   })
 
   const settings: Served<SettingsApi> = {
@@ -62,7 +83,11 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     async setSetting(name, value) {
       store.set(name, value)
       emit({ kind: 'settings-changed' })
-      if (name === 'folders') await library.call('setFolders', store.values.folders)
+      const { folders } = store.values
+      if (name === 'folders')
+        await Promise.all([library.call('setFolders', folders), viewer.call('setFolders', folders)])
+      if (name === 'dshUrl') new SignInFile(places.data).takeFrom(parseAddress(String(value)))
+      if (name === 'dshUrl' || name === 'folders') await harness.api.reconnect()
     },
   }
 
@@ -80,6 +105,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
           library.call(method, ...(args as never)),
     ),
     ...checked<SettingsApi>(SETTINGS_CALLS, (method) => settings[method]),
+    ...checked<HarnessApi>(HARNESS_CALLS, (method) => harness.api[method]),
   }
   const whole: Served<EngineApi> = {
     ...api,
@@ -89,5 +115,11 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       await api.removeImport(key)
     },
   }
-  return { ...whole, answer: (method, args) => replyText(whole, method, args) }
+  return {
+    ...whole,
+    relay: (method, args) =>
+      replyText(whole, method, args, ({ code, message }) => {
+        if (code !== 'CANCELLED') lastFailure = { method, at: new Date().toISOString(), code, message }
+      }),
+  }
 }

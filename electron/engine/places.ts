@@ -1,7 +1,8 @@
 import { mkdirSync, statSync, type Stats } from 'node:fs'
 import { homedir } from 'node:os'
-import { join, resolve, sep } from 'node:path'
+import { dirname, join, resolve, sep } from 'node:path'
 import envPaths from 'env-paths'
+import writeFileAtomic from 'write-file-atomic'
 import { fail, messageOf } from '#shared/errors.ts'
 
 export interface Places {
@@ -9,6 +10,8 @@ export interface Places {
   home: string
   /** Everything of ours. */
   data: string
+  /** Where the environment says that DSH runs. It may hold a token. */
+  webUrl?: string
 }
 
 export function expandTilde(path: string): string {
@@ -20,6 +23,7 @@ export function placesFrom(env: NodeJS.ProcessEnv): Places {
   return {
     home: chosen('DSH_HOME', '~/.dsh'),
     data: chosen('DSH_COMPANION_HOME', envPaths('dsh-companion', { suffix: '' }).data),
+    webUrl: env.DSH_WEB_URL,
   }
 }
 
@@ -32,6 +36,21 @@ export function privateFolder(...parts: string[]): string {
     fail('not-saved', { name: path, detail: messageOf(error) })
   }
   return path
+}
+
+/** Writes JSON that only the user can read, whole or not at all. */
+export function savePrivately(path: string, value: object): void {
+  privateFolder(dirname(path))
+  try {
+    writeFileAtomic.sync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 })
+  } catch (error) {
+    fail('not-saved', { name: path, detail: messageOf(error) })
+  }
+}
+
+/** The folders that sessions are looked for in, DSH's own first. */
+export function rootsOf({ home }: Places, folders: string[]): string[] {
+  return [join(home, 'sessions'), ...folders]
 }
 
 export function isWithin(path: string, folder: string): boolean {

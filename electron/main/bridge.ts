@@ -13,6 +13,6 @@ export function serveBridge(window: BrowserWindow, engine: Supervisor<Engine>, h
       throw new Error('Only the app itself may call.')
     }
     if (Object.hasOwn(host, method)) return replyText(host, method, args)
-    return engine.call('answer', method, args).catch((error: unknown) => JSON.stringify({ problem: toProblem(error) }))
+    return engine.call('relay', method, args).catch((error: unknown) => JSON.stringify({ problem: toProblem(error) }))
   })
 }

@@ -1,18 +1,20 @@
 import { resolve } from 'node:path'
 import { app, nativeTheme, type BrowserWindow } from 'electron'
 import { CHANNELS, type AppEvent } from '#shared/api.ts'
-import { languageOf } from '#shared/settings.ts'
+import { languageOf, type Language } from '#shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import { placesFrom, privateFolder } from '../engine/places.ts'
 import { Supervisor } from '../engine/threads/supervisor.ts'
 import { serveBridge } from './bridge.ts'
 import { hostApi } from './host.ts'
 import { setMenu } from './menu.ts'
+import { notify, withdrawNotifications } from './notify.ts'
 import { registerScheme, secureSession } from './page.ts'
 import { createWindow } from './window.ts'
 
 const places = placesFrom(process.env)
 let window: BrowserWindow | undefined
+let language: Language = 'en'
 
 /** The files on a command line. Unpackaged, Electron's first argument is the app itself. */
 const waitingFiles = process.argv
@@ -28,8 +30,17 @@ function send(event: AppEvent): void {
 function openFiles(paths: string[]): void {
   waitingFiles.push(...paths)
   send({ kind: 'files-waiting' })
+  comeForward()
+}
+
+function comeForward(): void {
   if (window?.isMinimized()) window.restore()
   window?.focus()
+}
+
+function showInbox(): void {
+  comeForward()
+  send({ kind: 'menu', command: 'inbox' })
 }
 
 async function start(): Promise<void> {
@@ -41,6 +52,10 @@ async function start(): Promise<void> {
       emit(event) {
         send(event)
         if (event.kind === 'settings-changed') void applySettings()
+        if (event.kind === 'asked') void app.whenReady().then(() => notify(event, language, showInbox))
+        if (event.kind !== 'inbox-changed') return
+        app.setBadgeCount(event.waiting)
+        if (event.waiting === 0) withdrawNotifications()
       },
     },
   })
@@ -50,9 +65,8 @@ async function start(): Promise<void> {
     const settings = await engine.call('settings').catch(() => undefined)
     await app.whenReady()
     nativeTheme.themeSource = settings?.values.theme ?? 'system'
-    setMenu(languageOf(settings?.values.language ?? 'system', app.getLocale()), (command) =>
-      send({ kind: 'menu', command }),
-    )
+    language = languageOf(settings?.values.language ?? 'system', app.getLocale())
+    setMenu(language, (command) => send({ kind: 'menu', command }))
   }
 
   await applySettings()

@@ -1,67 +1,13 @@
 import { app, Menu, type MenuItemConstructorOptions as Item } from 'electron'
 import type { MenuCommand } from '#shared/api.ts'
 import type { Language } from '#shared/settings.ts'
-
-const ENGLISH = {
-  file: '&File',
-  edit: '&Edit',
-  view: '&View',
-  helpMenu: '&Help',
-  open: 'Open…',
-  'open-folder': 'Open Folder…',
-  'save-report': 'Save Report…',
-  settings: 'Settings',
-  search: 'Search All Sessions',
-  back: 'Back',
-  forward: 'Forward',
-  help: 'Keyboard Shortcuts',
-  quit: 'Quit',
-  undo: 'Undo',
-  redo: 'Redo',
-  cut: 'Cut',
-  copy: 'Copy',
-  paste: 'Paste',
-  selectAll: 'Select All',
-  zoomIn: 'Zoom In',
-  zoomOut: 'Zoom Out',
-  resetZoom: 'Actual Size',
-  togglefullscreen: 'Full Screen',
-}
-
-const LABELS: Record<Language, typeof ENGLISH> = {
-  en: ENGLISH,
-  zh: {
-    file: '文件(&F)',
-    edit: '编辑(&E)',
-    view: '视图(&V)',
-    helpMenu: '帮助(&H)',
-    open: '打开…',
-    'open-folder': '打开文件夹…',
-    'save-report': '保存报告…',
-    settings: '设置',
-    search: '搜索所有会话',
-    back: '后退',
-    forward: '前进',
-    help: '键盘快捷键',
-    quit: '退出',
-    undo: '撤销',
-    redo: '重做',
-    cut: '剪切',
-    copy: '复制',
-    paste: '粘贴',
-    selectAll: '全选',
-    zoomIn: '放大',
-    zoomOut: '缩小',
-    resetZoom: '实际大小',
-    togglefullscreen: '全屏',
-  },
-}
+import { LABELS } from './labels.ts'
 
 export function setMenu(language: Language, run: (command: MenuCommand) => void): void {
   const labels = LABELS[language]
   const isMac = process.platform === 'darwin'
   const separator: Item = { type: 'separator' }
-  const role = (name: keyof typeof ENGLISH & Item['role']): Item => ({ role: name, label: labels[name] })
+  const role = (name: keyof typeof labels & Item['role']): Item => ({ role: name, label: labels[name] })
   const command = (id: MenuCommand, accelerator?: string): Item => ({
     id,
     label: labels[id],
@@ -69,6 +15,7 @@ export function setMenu(language: Language, run: (command: MenuCommand) => void)
     click: () => run(id),
   })
   const file = [
+    command('new-session', 'CmdOrCtrl+N'),
     command('open', 'CmdOrCtrl+O'),
     command('open-folder', 'CmdOrCtrl+Shift+O'),
     command('save-report', 'CmdOrCtrl+S'),
@@ -78,6 +25,7 @@ export function setMenu(language: Language, run: (command: MenuCommand) => void)
   ]
   const view = [
     command('search', 'CmdOrCtrl+K'),
+    command('inbox', 'CmdOrCtrl+I'),
     command('back', isMac ? 'Cmd+[' : 'Alt+Left'),
     command('forward', isMac ? 'Cmd+]' : 'Alt+Right'),
     separator,

@@ -32,7 +32,11 @@ export function useCall<M extends keyof Api>(
     queryKey: [method, ...(args ?? [])],
     queryFn: args ? ask : skipToken,
     placeholderData: (previous, query) => {
-      const isSameSubject = method === 'search' || typeof args?.[0] !== 'string' || query?.queryKey[1] === args[0]
+      const isSameSubject =
+        method === 'search' ||
+        method === 'recipients' ||
+        typeof args?.[0] !== 'string' ||
+        query?.queryKey[1] === args[0]
       return (args && isSameSubject ? previous : undefined) as never
     },
   })

@@ -2,6 +2,10 @@ import type { ReactNode } from 'react'
 import { I18nProvider } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
 import { FailuresScreen } from '../failures/failures-screen.tsx'
+import { InboxScreen } from '../inbox/inbox-screen.tsx'
+import { AsideDialog } from '../messaging/aside-dialog.tsx'
+import { NewSessionDialog } from '../messaging/new-session-dialog.tsx'
+import { RelayDialog } from '../messaging/relay-dialog.tsx'
 import { Palette } from '../search/palette.tsx'
 import { SessionsScreen } from '../sessions/sessions-screen.tsx'
 import { useAppearance } from '../settings/appearance.ts'
@@ -18,7 +22,7 @@ import { useOverlay } from './overlays.ts'
 import { Rail } from './rail.tsx'
 import { StatusLine } from './status-line.tsx'
 
-const SCREENS = { sessions: SessionsScreen, failures: FailuresScreen, settings: SettingsScreen }
+const SCREENS = { sessions: SessionsScreen, failures: FailuresScreen, inbox: InboxScreen, settings: SettingsScreen }
 
 export function App(): ReactNode {
   const { i18n } = useTranslation()
@@ -51,8 +55,11 @@ export function App(): ReactNode {
       </div>
       <NoticeList />
       <DropZone />
-      {overlay === 'search' && <Palette />}
-      {overlay === 'help' && <Help />}
+      {overlay?.kind === 'search' && <Palette />}
+      {overlay?.kind === 'help' && <Help />}
+      {overlay?.kind === 'new-session' && <NewSessionDialog />}
+      {overlay?.kind === 'aside' && <AsideDialog {...overlay} />}
+      {overlay?.kind === 'relay' && <RelayDialog {...overlay} />}
     </I18nProvider>
   )
 }

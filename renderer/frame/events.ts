@@ -7,7 +7,16 @@ import { attempt, tell } from './notices.ts'
 
 const ROW_CALLS = new Set<keyof Api>(['overview', 'ledger', 'detail'])
 const WHOLE_SESSION_CALLS = new Set<keyof Api>(['timeline', 'summary', 'sessionFailures', 'find'])
-const LIBRARY_CALLS = new Set<keyof Api>(['status', 'list', 'table', 'search', 'failures', 'occurrences'])
+const LIBRARY_CALLS = new Set<keyof Api>([
+  'status',
+  'list',
+  'table',
+  'search',
+  'failures',
+  'occurrences',
+  'recipients',
+  'projects',
+])
 
 function openWaitingFiles(): void {
   attempt(api.takeFiles().then(importFiles))
@@ -28,7 +37,14 @@ function handle(event: AppEvent): void {
     case 'status-changed':
       return refresh((method) => method === 'status')
     case 'settings-changed':
-      return refresh((method) => method === 'settings')
+      return refresh((method) => method === 'settings' || method === 'target')
+    case 'link-changed':
+      return refresh((method) => method === 'link' || method === 'target')
+    case 'receipts-changed':
+      return refresh((method) => method === 'receipts')
+    case 'inbox-changed':
+    case 'asked':
+      return refresh((method) => method === 'inbox')
     case 'restarted':
       tell(t(`restarted.${event.thread}`))
       return refresh(() => true)

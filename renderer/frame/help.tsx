@@ -3,7 +3,7 @@ import { useTranslation } from 'react-i18next'
 import { Dialog } from '../ui/dialog.tsx'
 import { MOD } from '../ui/use-keys.ts'
 import styles from './help.module.css'
-import { showOverlay } from './overlays.ts'
+import { closeOverlay } from './overlays.ts'
 
 const SHORTCUTS = {
   search: [`${MOD} K`],
@@ -21,7 +21,7 @@ const SHORTCUTS = {
 export function Help(): ReactNode {
   const { t } = useTranslation()
   return (
-    <Dialog title={t('commands.help')} onClose={() => showOverlay(undefined)}>
+    <Dialog title={t('commands.help')} onClose={closeOverlay}>
       <dl className={styles.keys}>
         {Object.entries(SHORTCUTS).map(([name, keys]) => (
           <Fragment key={name}>

@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 
-export type Screen = 'sessions' | 'failures' | 'settings'
+export type Screen = 'sessions' | 'failures' | 'inbox' | 'settings'
 
 /** Where the user is. The session and its row are kept on other screens, to come back to. */
 export interface Place {

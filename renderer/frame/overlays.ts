@@ -1,7 +1,17 @@
 import { create } from 'zustand'
 
-export const useOverlay = create<{ open: 'search' | 'help' | undefined }>(() => ({ open: undefined }))
+export type Overlay =
+  | { kind: 'search' | 'help' | 'new-session' }
+  | { kind: 'aside'; sessionId: string; turn?: { number: number | undefined; endSeq: number } }
+  | { kind: 'relay'; fromId: string; text: string }
 
-export function showOverlay(open: 'search' | 'help' | undefined): void {
+/** The one dialog that is open over the screen. */
+export const useOverlay = create<{ open: Overlay | undefined }>(() => ({ open: undefined }))
+
+export function showOverlay(open: Overlay): void {
   useOverlay.setState({ open })
+}
+
+export function closeOverlay(): void {
+  useOverlay.setState({ open: undefined })
 }

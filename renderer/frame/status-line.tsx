@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
+import { LinkStatus } from '../messaging/link-status.tsx'
 import { Progress } from '../ui/progress.tsx'
 import { COMMANDS } from './commands.ts'
 import { attempt, warn } from './notices.ts'
@@ -14,7 +15,9 @@ export function StatusLine(): ReactNode {
   const { sessions = 0, waiting, importing, problems = [] } = status ?? {}
   return (
     <footer className={styles.line}>
-      <span className="clip">{status?.home}</span>
+      <button onClick={COMMANDS.settings}>
+        <LinkStatus />
+      </button>
       {problems.length > 0 && (
         <button data-tone="unsure" onClick={() => problems.forEach(warn)}>
           <TriangleAlert />

@@ -8,7 +8,9 @@ import { useCall } from '../engine/queries.ts'
 import { selectRow, useNavigation } from '../frame/navigation.ts'
 import { attempt, tell } from '../frame/notices.ts'
 import { outcomeText, outcomeTone } from '../locales/words.ts'
-import { useViewing } from '../session/store.ts'
+import { PresenceWord } from '../messaging/presence.tsx'
+import { RowActions } from '../messaging/row-actions.tsx'
+import { useRunning, useViewing } from '../session/store.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
@@ -51,6 +53,7 @@ interface RowDetailProps {
 function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): ReactNode {
   const { t } = useTranslation()
   const { row, sections, raw } = detail
+  const running = useRunning(row)
   const parts: Record<View, { label: string; content: Content }[]> = {
     result: sections.map(({ label, content }) => ({ label: t(`inspector.sections.${label}`), content })),
     arguments: detail.arguments ? [{ label: t('inspector.tabs.arguments'), content: detail.arguments }] : [],
@@ -73,7 +76,8 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
       <header className={styles.header}>
         <h2 className="clip">
           {name}
-          {isAttempt(row) && (
+          {running && <PresenceWord presence={running} />}
+          {isAttempt(row) && !running && (
             <span data-tone={row.outcome === 'ok' ? 'ok' : outcomeTone(row.outcome)}>
               {outcomeText(row.outcome, row.detail)}
             </span>
@@ -98,7 +102,10 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
         )}
       </header>
       <div className={`scroll ${styles.body}`} tabIndex={0}>
-        {view === 'result' && <Explanation detail={detail} overview={overview} />}
+        {overview.importedAs === undefined && overview.id !== undefined && (
+          <RowActions detail={detail} sessionId={overview.id} />
+        )}
+        {view === 'result' && !running && <Explanation detail={detail} overview={overview} />}
         {parts[view].map(({ label, content }, index) => {
           const text = plainText(content)
           const copy = (): void => attempt(api.copy(text!).then(() => tell(t('copied'))))

@@ -7,6 +7,8 @@ import type { CallRow, ErrorRow } from '#shared/rows.ts'
 import type { LedgerRow } from '#shared/session.ts'
 import { openSession } from '../frame/navigation.ts'
 import { outcomeText, outcomeTone, wordFor } from '../locales/words.ts'
+import { PresenceWord } from '../messaging/presence.tsx'
+import { useRunning } from '../session/store.ts'
 import { SessionOutcome } from '../sessions/outcome.tsx'
 import { duration } from '../ui/format.ts'
 import { Line } from './line.tsx'
@@ -15,6 +17,7 @@ import styles from './rows.module.css'
 export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
   const { t } = useTranslation()
   const { tool, subject, outcome, detail, origin, approval, changes, children, nestedFailures, passedAt } = row
+  const running = useRunning(row)
   const name = (
     <>
       {origin === 'nested' && <CornerDownRight className="dim" />}
@@ -31,8 +34,11 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
       )}
       {origin === 'repeat' && <span>{t('ledger.secondResult')}</span>}
       {origin === 'result-only' && outcome !== 'not-started' && <span>{t('ledger.noCall')}</span>}
-      {approval && outcome !== 'rejected' && <span>{wordFor('decisions', approval.decision ?? 'waiting')}</span>}
-      {outcome !== 'ok' && <span data-tone={outcomeTone(outcome)}>{outcomeText(outcome, detail)}</span>}
+      {approval && outcome !== 'rejected' && running !== 'waiting' && (
+        <span>{wordFor('decisions', approval.decision ?? 'waiting')}</span>
+      )}
+      {running && <PresenceWord presence={running} />}
+      {outcome !== 'ok' && !running && <span data-tone={outcomeTone(outcome)}>{outcomeText(outcome, detail)}</span>}
       {nestedFailures && <span data-tone="failed">{t('ledger.nestedFailures', { count: nestedFailures })}</span>}
       {passedAt !== undefined && isFailure(outcome) && <span>{t('ledger.passedLater')}</span>}
     </>
@@ -41,7 +47,7 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
     <Line
       row={row}
       name={name}
-      tone={isFailure(outcome) ? outcomeTone(outcome) : undefined}
+      tone={isFailure(outcome) && !running ? outcomeTone(outcome) : undefined}
       status={status}
       time={duration(row.durationMs)}
     >

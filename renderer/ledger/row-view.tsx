@@ -6,7 +6,8 @@ import type { CutRow, FindingRow, NoteRow, TextRow, TurnRow } from '#shared/rows
 import type { LedgerRow } from '#shared/session.ts'
 import { selectRow } from '../frame/navigation.ts'
 import { endingTone, findingText, wordFor } from '../locales/words.ts'
-import { useViewing } from '../session/store.ts'
+import { PresenceWord } from '../messaging/presence.tsx'
+import { useRunning, useViewing } from '../session/store.ts'
 import { Markdown } from '../text/markdown.tsx'
 import { clock, compact, dateAndTime, duration, joined } from '../ui/format.ts'
 import { CallLine, ErrorLine } from './attempt-lines.tsx'
@@ -52,6 +53,7 @@ function RowContent({ row, isLastCut }: { row: LedgerRow; isLastCut: boolean }):
 function Turn({ row }: { row: TurnRow & LedgerRow }): ReactNode {
   const { t } = useTranslation()
   const { turn = '?', calls, tokens, ending = 'open', continued, branch, inherited } = row
+  const running = useRunning(row)
   const facts = joined(
     inherited && t('ledger.inherited'),
     continued && t('ledger.continued'),
@@ -63,7 +65,11 @@ function Turn({ row }: { row: TurnRow & LedgerRow }): ReactNode {
       <strong>{t('ledger.turn', { turn })}</strong>
       <span className="clip">
         {facts && `${facts} · `}
-        <span data-tone={endingTone(ending)}>{wordFor('endings', ending)}</span>
+        {running ? (
+          <PresenceWord presence={running} />
+        ) : (
+          <span data-tone={endingTone(ending)}>{wordFor('endings', ending)}</span>
+        )}
         {branch && <span data-tone="damage"> · {t('ledger.branch', { branch })}</span>}
       </span>
       <time title={dateAndTime(row.time)}>{clock(row.time)}</time>

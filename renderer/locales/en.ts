@@ -1,9 +1,13 @@
 import { ERRORS } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
+import { messaging } from './en-messaging.ts'
+import { settings } from './en-settings.ts'
 
 export const en = {
   errors: ERRORS,
   findings: FINDINGS,
+  settings,
+  ...messaging,
 
   cancel: 'Cancel',
   close: 'Close',
@@ -38,9 +42,11 @@ export const en = {
     tokens: '{{value}} tokens',
   },
 
-  screens: { label: 'Screens', sessions: 'Sessions', failures: 'Failures', settings: 'Settings' },
+  screens: { label: 'Screens', sessions: 'Sessions', failures: 'Failures', inbox: 'Inbox', settings: 'Settings' },
   commands: {
     open: 'Open a log…',
+    'new-session': 'New session…',
+    inbox: 'Inbox',
     'open-folder': 'Open a folder…',
     'all-sessions': 'All sessions',
     failures: 'Failures across sessions',
@@ -389,20 +395,6 @@ export const en = {
     none: 'Nothing holds all of those words.',
     indexing: 'Some sessions are still being indexed.',
     more: 'There are more hits. Add a word to narrow them.',
-  },
-  settings: {
-    home: 'DSH’s home, set by DSH_HOME',
-    add: 'Add',
-    browse: 'Browse…',
-    folderPath: 'Path of a folder',
-    removeFolder: 'Stop watching {{folder}}',
-    folders: {
-      label: 'Folders',
-      hint: 'Sessions in these folders are listed, searched and followed. They are only ever read.',
-    },
-    theme: { label: 'Theme', hint: 'Light or dark, or as the system is.' },
-    language: { label: 'Language', hint: 'For the window and its menus. Logs are shown as they were written.' },
-    choices: { system: 'System', light: 'Light', dark: 'Dark', en: 'English', zh: '简体中文' },
   },
 }
 

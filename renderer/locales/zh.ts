@@ -1,9 +1,13 @@
 import type { Catalogue } from './en.ts'
+import { messaging } from './zh-messaging.ts'
+import { settings } from './zh-settings.ts'
 import { errors, findings } from './zh-problems.ts'
 
 export const zh: Catalogue = {
   errors,
   findings,
+  settings,
+  ...messaging,
 
   cancel: '取消',
   close: '关闭',
@@ -30,9 +34,11 @@ export const zh: Catalogue = {
     tokens: '{{value}} token',
   },
 
-  screens: { label: '页面', sessions: '会话', failures: '失败', settings: '设置' },
+  screens: { label: '页面', sessions: '会话', failures: '失败', inbox: '收件箱', settings: '设置' },
   commands: {
     open: '打开日志…',
+    'new-session': '新建会话…',
+    inbox: '收件箱',
     'open-folder': '打开文件夹…',
     'all-sessions': '全部会话',
     failures: '所有会话的失败',
@@ -372,16 +378,5 @@ export const zh: Catalogue = {
     none: '没有同时包含这些词的内容。',
     indexing: '部分会话仍在建立索引。',
     more: '还有更多结果，再加一个词可缩小范围。',
-  },
-  settings: {
-    home: 'DSH 主目录，由 DSH_HOME 指定',
-    add: '添加',
-    browse: '浏览…',
-    folderPath: '文件夹路径',
-    removeFolder: '不再关注 {{folder}}',
-    folders: { label: '文件夹', hint: '这些文件夹中的会话会被列出、搜索和跟踪。应用只会读取它们。' },
-    theme: { label: '主题', hint: '浅色、深色，或跟随系统。' },
-    language: { label: '语言', hint: '用于窗口和菜单。日志按原样显示。' },
-    choices: { system: '跟随系统', light: '浅色', dark: '深色', en: 'English', zh: '简体中文' },
   },
 }

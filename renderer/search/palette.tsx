@@ -7,7 +7,7 @@ import { literalPattern, searchTerms } from '#shared/text.ts'
 import { useCall } from '../engine/queries.ts'
 import { COMMANDS, type Command } from '../frame/commands.ts'
 import { openSession } from '../frame/navigation.ts'
-import { showOverlay } from '../frame/overlays.ts'
+import { closeOverlay } from '../frame/overlays.ts'
 import { problemText, wordFor } from '../locales/words.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { joined, when } from '../ui/format.ts'
@@ -15,6 +15,8 @@ import styles from './palette.module.css'
 
 const HITS = 60
 const OFFERED: Command[] = [
+  'new-session',
+  'inbox',
   'open',
   'open-folder',
   'all-sessions',
@@ -24,10 +26,6 @@ const OFFERED: Command[] = [
   'settings',
   'help',
 ]
-
-function close(): void {
-  showOverlay(undefined)
-}
 
 export function Palette(): ReactNode {
   const { t } = useTranslation()
@@ -45,7 +43,7 @@ export function Palette(): ReactNode {
   const active = Math.min(cursor, options.length - 1)
 
   function run(option: Command | SearchHit): void {
-    close()
+    closeOverlay()
     if (typeof option === 'string') COMMANDS[option]()
     else openSession(option.key, option.rowId, terms)
   }
@@ -70,7 +68,7 @@ export function Palette(): ReactNode {
     data && isIndexing && t('search.indexing'),
   )
   return (
-    <Dialog bare title={t('commands.search')} onClose={close}>
+    <Dialog bare title={t('commands.search')} onClose={closeOverlay}>
       <label className={styles.field}>
         <Search />
         <input

@@ -99,14 +99,14 @@ function columnsOf(t: TFunction): Columns<Line> {
 
 export function FailureTable({ switcher }: { switcher: ReactNode }): ReactNode {
   const { t } = useTranslation()
-  const { key, set } = useViewing()
+  const { key, atWork, set } = useViewing()
   const selected = useNavigation(({ place }) => place.rowId)
   const [withBenign, setWithBenign] = useState(false)
   const [text, setText] = useState('')
   const [sorting, setSorting] = useState<SortingState>([])
   const input = useRef<HTMLInputElement>(null)
   useKeys({ '/': () => input.current?.select() })
-  const { data } = useCall('sessionFailures', [key, withBenign])
+  const { data } = useCall('sessionFailures', [key, withBenign, atWork !== undefined])
   const columns = useMemo(() => columnsOf(t), [t])
 
   const lines = useMemo(() => {

@@ -1,4 +1,4 @@
-import { ArrowLeft, ArrowRight, Download, FolderSearch } from 'lucide-react'
+import { ArrowLeft, ArrowRight, Download, FolderSearch, MessagesSquare } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { COMMAND_FAILURES, countOf, type Outcome } from '#shared/outcomes.ts'
@@ -8,7 +8,9 @@ import { api } from '../engine/api.ts'
 import { COMMANDS } from '../frame/commands.ts'
 import { openSession, useNavigation } from '../frame/navigation.ts'
 import { attempt } from '../frame/notices.ts'
+import { showOverlay } from '../frame/overlays.ts'
 import { outcomeTone } from '../locales/words.ts'
+import { PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { compact, duration, percent } from '../ui/format.ts'
 import styles from './header.module.css'
@@ -26,10 +28,11 @@ const TALLIES = {
 
 export function Header({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const { key, set } = useViewing()
+  const { key, atWork, set } = useViewing()
+  const presence = usePresence(overview)
   const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
   const canGoForward = useNavigation(({ later }) => later.length > 0)
-  const { title, directory, kind, parent, importedAs, live, model, sandbox, totals, activeMs } = overview
+  const { id, title, directory, kind, parent, importedAs, live, model, sandbox, totals, activeMs } = overview
   const tokens = t('counts.tokens', { value: compact(totalTokens(totals)) })
   return (
     <header className={styles.header}>
@@ -41,7 +44,12 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
           {directory}
         </span>
         {importedAs !== undefined && <span className={styles.tag}>{t('session.imported')}</span>}
-        {live && (
+        {presence && (
+          <span className={styles.tag}>
+            <PresenceWord presence={presence} />
+          </span>
+        )}
+        {live && !presence && (
           <span className={styles.tag} data-tone="busy">
             {t('session.live')}
           </span>
@@ -54,6 +62,13 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
             isDisabled={!canGoForward}
             onPress={COMMANDS.forward}
           />
+          {importedAs === undefined && id !== undefined && (
+            <IconButton
+              icon={MessagesSquare}
+              label={t('aside.title')}
+              onPress={() => showOverlay({ kind: 'aside', sessionId: id })}
+            />
+          )}
           {importedAs === undefined ? (
             <IconButton icon={FolderSearch} label={t('session.reveal')} onPress={() => attempt(api.reveal(key))} />
           ) : (
@@ -82,7 +97,8 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
         <span>{t('counts.turns', { count: totals.turns })}</span>
         <span>{t('counts.calls', { count: totals.calls })}</span>
         {Object.entries<Outcome[]>(TALLIES).map(([name, outcomes]) => {
-          const count = countOf(totals.outcomes, outcomes)
+          const stillRunning = atWork && name === 'unanswered' ? (overview.openTurn?.calls ?? 0) : 0
+          const count = countOf(totals.outcomes, outcomes) - stillRunning
           return (
             count > 0 && (
               <button key={name} data-tone={outcomeTone(outcomes[0]!)} onClick={() => set({ tab: 'failures' })}>

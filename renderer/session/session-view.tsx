@@ -1,4 +1,4 @@
-import { useMemo, useRef, useState, type ReactNode } from 'react'
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { countOf, withSeverity } from '#shared/outcomes.ts'
 import type { Overview } from '#shared/session.ts'
@@ -9,6 +9,8 @@ import { selectRow, useNavigation } from '../frame/navigation.ts'
 import { attempt } from '../frame/notices.ts'
 import { Inspector } from '../inspector/inspector.tsx'
 import { Ledger } from '../ledger/ledger.tsx'
+import { Composer } from '../messaging/composer.tsx'
+import { isAtWork, usePresence } from '../messaging/presence.tsx'
 import { useHighlight } from '../text/use-highlight.ts'
 import { Timeline } from '../timeline/timeline.tsx'
 import { Bar } from '../ui/bar.tsx'
@@ -67,6 +69,12 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
     useMemo(() => (find ? [find] : searched), [find, searched]),
   )
   useRowKeys()
+  const presence = usePresence(overview)
+  const fromRow = overview.openTurn?.rowId
+  useEffect(
+    () => set({ atWork: isAtWork(presence) && fromRow !== undefined ? { presence, fromRow } : undefined }),
+    [set, presence, fromRow],
+  )
 
   const failures = countOf(overview.totals.outcomes, withSeverity('failed'))
   const tabs = (['all', 'messages', 'tools', 'failures'] as const).map((name): [Tab, ReactNode] => [
@@ -90,6 +98,9 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
               <Bar end={<FindField />}>{switcher}</Bar>
               <Ledger key={`${key} ${JSON.stringify(ledgerViewOf(viewing))}`} overview={overview} />
             </>
+          )}
+          {overview.id !== undefined && overview.importedAs === undefined && (
+            <Composer sessionId={overview.id} overview={overview} />
           )}
         </main>
       </Panes>

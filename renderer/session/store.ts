@@ -1,5 +1,6 @@
 import { createContext, use } from 'react'
 import { createStore, useStore, type StoreApi } from 'zustand'
+import type { Row } from '#shared/rows.ts'
 import type { LedgerView } from '#shared/session.ts'
 
 export type Tab = LedgerView['filter'] | 'failures'
@@ -11,11 +12,13 @@ export interface Viewing {
   /** Whether the inherited history is unfolded. */
   inherited: boolean
   find: string
+  /** While DSH says that the session runs: its state, and the row where the running turn starts. */
+  atWork: { presence: 'running' | 'waiting'; fromRow: number } | undefined
   set: (change: Partial<Viewing>) => void
 }
 
 export function createViewing(key: string): StoreApi<Viewing> {
-  return createStore<Viewing>((set) => ({ key, tab: 'all', inherited: false, find: '', set }))
+  return createStore<Viewing>((set) => ({ key, tab: 'all', inherited: false, find: '', atWork: undefined, set }))
 }
 
 export const ViewingContext = createContext<StoreApi<Viewing> | undefined>(undefined)
@@ -26,4 +29,11 @@ export function useViewing(): Viewing {
 
 export function ledgerViewOf({ tab, inherited }: Pick<Viewing, 'tab' | 'inherited'>): LedgerView {
   return { filter: tab === 'failures' ? 'all' : tab, inherited }
+}
+
+/** A call without a result, or a turn without an end, is "running" only while DSH says so. */
+export function useRunning(row: Row): 'running' | 'waiting' | undefined {
+  const atWork = useStore(use(ViewingContext)!, (state) => state.atWork)
+  const isOpen = row.kind === 'turn' ? row.ending === undefined : row.kind === 'call' && row.outcome === 'no-result'
+  return isOpen && atWork && row.id >= atWork.fromRow ? atWork.presence : undefined
 }

@@ -1,19 +1,30 @@
-import type { ReactNode } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { SessionEntry } from '#shared/library.ts'
 import { endingTone, wordFor } from '../locales/words.ts'
+import { isAtWork, PresenceWord, usePresence } from '../messaging/presence.tsx'
 
-/** A session's state in a word or two. With `quiet`, one that simply completed says nothing. */
+/** A session's state in a word or two. With `quiet`, it says whether DSH has it loaded in place of "completed". */
 export function SessionOutcome({ entry, quiet }: { entry: SessionEntry; quiet?: boolean }): ReactNode {
   const { t } = useTranslation()
   const { problem, ending, damaged, findings } = entry
+  const presence = usePresence(entry)
   if (problem) return <span data-tone="failed">{t('list.unreadable')}</span>
-  const showsEnding = ending !== undefined && !(ending === 'completed' && (quiet || findings.length > 0))
+  const showsEnding =
+    ending !== undefined && !isAtWork(presence) && !(ending === 'completed' && (quiet || findings.length > 0))
+  const words = [
+    showsEnding && <span data-tone={endingTone(ending) ?? 'benign'}>{wordFor('endings', ending)}</span>,
+    findings.length > 0 && <span data-tone="damage">{t(damaged ? 'list.damaged' : 'list.flawed')}</span>,
+    presence && (quiet || isAtWork(presence)) && <PresenceWord presence={presence} />,
+  ].filter(Boolean)
   return (
     <span>
-      {showsEnding && <span data-tone={endingTone(ending) ?? 'benign'}>{wordFor('endings', ending)}</span>}
-      {showsEnding && findings.length > 0 && <span className="dim"> · </span>}
-      {findings.length > 0 && <span data-tone="damage">{t(damaged ? 'list.damaged' : 'list.flawed')}</span>}
+      {words.map((word, index) => (
+        <Fragment key={index}>
+          {index > 0 && <span className="dim"> · </span>}
+          {word}
+        </Fragment>
+      ))}
     </span>
   )
 }

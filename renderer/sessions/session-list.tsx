@@ -1,4 +1,4 @@
-import { FolderOpen, ListFilter, Search, Table2 } from 'lucide-react'
+import { FolderOpen, ListFilter, Plus, Search, Table2 } from 'lucide-react'
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ListItem } from '#shared/library.ts'
@@ -57,6 +57,7 @@ export function SessionList(): ReactNode {
             onPress={() => setShowsFilters(!showsFilters)}
           />
         )}
+        <IconButton icon={Plus} label={t('commands.new-session')} onPress={COMMANDS['new-session']} />
         <IconButton icon={FolderOpen} label={t('commands.open')} onPress={COMMANDS.open} />
       </div>
       {selected !== undefined && (showsFilters || isFiltering) && (

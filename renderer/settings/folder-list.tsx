@@ -7,12 +7,12 @@ import { attempt } from '../frame/notices.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import styles from './folder-list.module.css'
+import type { Save } from './setting.tsx'
 
 interface Props {
   folders: string[]
   isRefused: boolean
-  /** Resolves to whether the value was taken. */
-  save: (folders: string[]) => Promise<boolean>
+  save: Save
 }
 
 export function FolderList({ folders, isRefused, save }: Props): ReactNode {

@@ -9,15 +9,16 @@ interface Props {
   title: string
   /** Wider, and without a heading. */
   bare?: boolean
+  wide?: boolean
   onClose: () => void
   children: ReactNode
 }
 
-export function Dialog({ title, bare, onClose, children }: Props): ReactNode {
+export function Dialog({ title, bare, wide, onClose, children }: Props): ReactNode {
   const { t } = useTranslation()
   return (
     <ModalOverlay className={styles.overlay} isOpen isDismissable onOpenChange={onClose}>
-      <Modal className={bare ? styles.bare : styles.modal}>
+      <Modal className={bare ? styles.bare : styles.modal} data-wide={wide}>
         <AriaDialog aria-label={title}>
           {!bare && (
             <header>

@@ -4,7 +4,7 @@ import styles from './controls.module.css'
 
 interface Props extends Omit<ComponentProps<'input'>, 'onChange'> {
   label: string
-  onChange: (text: string) => void
+  onChange?: (text: string) => void
 }
 
 export function TextField({ label, onChange, children, ...props }: Props): ReactNode {
@@ -15,7 +15,7 @@ export function TextField({ label, onChange, children, ...props }: Props): React
         aria-label={label}
         placeholder={label}
         maxLength={1000}
-        onChange={({ target }) => onChange(target.value)}
+        onChange={({ target }) => onChange?.(target.value)}
         {...props}
       />
       {children}

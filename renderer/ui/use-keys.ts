@@ -2,8 +2,7 @@ import { useEffect, useEffectEvent } from 'react'
 
 export const MOD = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl'
 
-const OWNS_KEYS =
-  'input:not([type=radio], [type=checkbox]), [role=spinbutton], [role=dialog], [role=menu], [role=listbox]'
+const OWNS_KEYS = 'input:not([type=radio], [type=checkbox]), textarea, [role=dialog], [role=menu], [role=listbox]'
 
 /** Shortcuts such as `j` and `mod+k`. Those without Ctrl or Cmd give way to whatever the user is typing in. */
 export function useKeys(handlers: Record<string, () => void>): void {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, type Dirent } from 'node:fs'
 import { basename, join } from 'node:path'
 import { messageOf, problem, type Problem } from '#shared/errors.ts'
-import { currentLogName } from '../log/file-names.ts'
+import { currentLogName, folderNameOf } from '../log/file-names.ts'
 import type { LogSource } from '../log/log.ts'
 import { statsOf } from '../places.ts'
 
@@ -52,6 +52,18 @@ export function logIn(folder: string): Found | undefined {
   } catch {
     return undefined
   }
+}
+
+/** A session by its id, without the index: under each root that is a DSH home or its `sessions` folder. */
+export function findSession(roots: string[], sessionId: string): Found | undefined {
+  const name = folderNameOf(sessionId)
+  for (const root of name === '' ? [] : roots.flatMap((folder) => [folder, join(folder, 'sessions')])) {
+    const projects = statsOf(root)?.isDirectory() ? readdirSync(root) : []
+    const project = projects.find((candidate) => existsSync(join(root, candidate, name)))
+    const found = project === undefined ? undefined : logIn(join(root, project, name))
+    if (found) return found
+  }
+  return undefined
 }
 
 /** Walks a folder for logs with DSH's names. It also reports the folders that are not sessions, where new ones appear. */

@@ -1,4 +1,5 @@
 import type { Cause, FailureFilter, FailureGroup, FailureTable, Page, SessionOccurrence } from '#shared/library.ts'
+import { withoutNulls } from '../sql.ts'
 import type { Catalog } from './catalog.ts'
 import type { IndexFile } from './index-file.ts'
 
@@ -12,11 +13,6 @@ const FILTERED = `
 
 function valuesOf({ imports, project, tool, kind, from, to, text }: FailureFilter): (string | number | undefined)[] {
   return [Number(imports), project, tool, kind, from, to, text?.trim() || undefined]
-}
-
-/** SQL says null where the rest of the program says undefined. */
-function withoutNulls<T extends object>(row: T): T {
-  return Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as T
 }
 
 /** Every cause, the most frequent first. */

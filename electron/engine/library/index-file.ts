@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
 import { privateFolder } from '../places.ts'
+import { nulled } from '../sql.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
 const INDEX_VERSION = 1
@@ -126,10 +127,6 @@ export class IndexFile {
     if (!statement) this.#statements.set(sql, (statement = this.#database.prepare(sql)))
     return statement
   }
-}
-
-function nulled(values: Parameters): SQLInputValue[] {
-  return values.map((value) => value ?? null)
 }
 
 function tryLock(lock: DatabaseSync): boolean {

@@ -5,6 +5,7 @@ import type { Page, SessionEntry } from '#shared/library.ts'
 import type { LogSource } from '../log/log.ts'
 import { isWithin, type Places } from '../places.ts'
 import { throttle } from '../threads/throttle.ts'
+import { newestFirst } from './catalog.ts'
 import { failuresCsv } from './csv.ts'
 import { folderOf } from './discovery.ts'
 import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
@@ -38,6 +39,7 @@ export interface LibraryLinks {
 }
 
 const EVENT_MS = 250
+const CHOICES = 50
 const FAILURE_GROUPS = 2000
 
 function page<T>(items: T[], start: number, count: number): Page<T> {
@@ -77,6 +79,19 @@ export function serveLibrary(
     list: (query, start, count) => page(listItems(catalog.family, query), start, count),
     listIndexOf: (query) => listItems(catalog.family, query).findIndex(({ id }) => id === query.selected),
     table: (query, start, count) => page(tableRows(catalog.entries(), query), start, count),
+    recipients: (text) =>
+      catalog
+        .entries()
+        .filter(
+          ({ importedAs, kind, title = '', problem }) =>
+            !importedAs && !problem && kind !== 'subagent' && title.toLowerCase().includes(text.toLowerCase()),
+        )
+        .toSorted(newestFirst)
+        .slice(0, CHOICES),
+    projects: () =>
+      [
+        ...new Set(catalog.family.roots.flatMap(({ importedAs, project }) => (importedAs ? [] : (project ?? [])))),
+      ].slice(0, CHOICES),
     search: (text, limit) => library.withIndex(() => search(index, catalog, text, { limit, shared: true })),
     failures: (filter) => library.withIndex(() => failureTable(index, filter, FAILURE_GROUPS)),
     failuresCsv: (filter) => library.withIndex(() => failuresCsv(failureGroups(index, filter))),

@@ -1,8 +1,8 @@
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname, resolve } from 'node:path'
 import { fail, problem, toProblem, type Problem } from '#shared/errors.ts'
 import type { ImportResult, LibraryStatus } from '#shared/library.ts'
 import { Pacer } from '../log/pacer.ts'
-import { isWithin, statsOf, type Places } from '../places.ts'
+import { isWithin, rootsOf, statsOf, type Places } from '../places.ts'
 import { Catalog } from './catalog.ts'
 import { discover, folderOf, liveKey, logIn, type Found, type Sighting } from './discovery.ts'
 import { filesOf } from './dropped.ts'
@@ -47,7 +47,7 @@ export class Library {
   }
 
   get roots(): string[] {
-    return [join(this.#options.places.home, 'sessions'), ...this.folders]
+    return rootsOf(this.#options.places, this.folders)
   }
 
   get status(): LibraryStatus {

@@ -19,7 +19,7 @@ export class Watcher {
   readonly #library: Library
   readonly #watches = new Map<string, FSWatcher>()
   readonly #changed = new Set<string>()
-  #gathering: NodeJS.Timeout | undefined
+  #isGathering = false
   #nextSweep: NodeJS.Timeout | undefined
   #recheck: NodeJS.Timeout | undefined
   #updating: Promise<void> | undefined
@@ -42,7 +42,9 @@ export class Watcher {
   /** Notes that something in a folder has changed. */
   touch(folder: string): void {
     this.#changed.add(folder)
-    this.#gathering ??= setTimeout(() => void this.#rescan(), GATHER_MS)
+    if (this.#isGathering) return
+    this.#isGathering = true
+    setTimeout(() => void this.#rescan(), GATHER_MS)
   }
 
   /** Resolves once an update that started after this call has ended. */
@@ -55,7 +57,7 @@ export class Watcher {
     const folders = [...this.#changed]
     this.#changed.clear()
     await this.#library.scan(folders)
-    this.#gathering = undefined
+    this.#isGathering = false
     for (const folder of this.#changed) this.touch(folder)
     this.#renewWatches()
     void this.update()

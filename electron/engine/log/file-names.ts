@@ -18,3 +18,9 @@ export function currentLogName(names: Iterable<string>): string | undefined {
   }
   return best?.name
 }
+
+/** The name that DSH gives a session's folder. */
+export function folderNameOf(sessionId: string): string {
+  const escaped = /^\.\.?$/.test(sessionId) ? /./g : /[^\w.-]/g
+  return sessionId.replace(escaped, (unit) => `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`)
+}

@@ -3,16 +3,33 @@ import { isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '#shared/errors.ts'
 import { defaultSettings, SETTING_NAMES, SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
+import { parseAddress } from '../harness/address.ts'
 import { expandTilde } from '../places.ts'
 
 export const SETTINGS_FORMAT = 1
 
 const FOLDER = z.string().trim().transform(expandTilde).refine(isAbsolute)
+/** Only the origin is a setting. A token that came with it is kept elsewhere. */
+const ADDRESS = z
+  .string()
+  .transform((text) => text.trim() && parseAddress(text)?.origin)
+  .pipe(z.string())
 const FILE = z.looseObject({ formatVersion: z.int().default(SETTINGS_FORMAT) })
 
 export function schemaOf(name: SettingName): z.ZodType<Settings[SettingName]> {
   const spec = SETTINGS[name]
-  return spec.control === 'choice' ? z.enum(spec.choices) : z.array(FOLDER).max(100)
+  switch (spec.control) {
+    case 'choice':
+      return z.enum(spec.choices)
+    case 'switch':
+      return z.boolean()
+    case 'number':
+      return z.int().min(spec.min).max(spec.max)
+    case 'address':
+      return ADDRESS
+    case 'folders':
+      return z.array(FOLDER).max(100)
+  }
 }
 
 export interface SettingsFile {
@@ -38,9 +55,9 @@ export function readSettings(dataFolder: string): SettingsFile {
   }
   for (const name of SETTING_NAMES) {
     const value = schemaOf(name).optional().safeParse(file.stored[name])
-    if (value.data) Object.assign(file.values, { [name]: value.data })
+    if (value.data !== undefined) Object.assign(file.values, { [name]: value.data })
     if (value.success || file.stored.formatVersion > SETTINGS_FORMAT) continue
-    file.fault = `"${name}" cannot be ${JSON.stringify(file.stored[name])}`
+    file.fault = `"${name}": ${value.error.issues[0]!.message}`
     delete file.stored[name]
   }
   return file

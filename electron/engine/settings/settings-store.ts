@@ -1,9 +1,8 @@
 import { renameSync } from 'node:fs'
 import { resolve } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
-import { fail, messageOf, problem, type Problem } from '#shared/errors.ts'
-import type { SettingName, Settings } from '#shared/settings.ts'
-import { expandTilde, privateFolder, statsOf } from '../places.ts'
+import { fail, problem, type Problem } from '#shared/errors.ts'
+import { SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
+import { expandTilde, savePrivately, statsOf } from '../places.ts'
 import { readSettings, schemaOf, SETTINGS_FORMAT, type SettingsFile } from './settings-file.ts'
 
 export class SettingsStore {
@@ -19,11 +18,11 @@ export class SettingsStore {
 
   set(name: SettingName, input: unknown): void {
     const value = name === 'folders' ? this.#checkFolders(input) : schemaOf(name).safeParse(input).data
-    if (value === undefined) fail('bad-setting', { name })
+    if (value === undefined) refuse(name)
     // The user may have edited the file since it was read.
     const file = this.#load()
     if (file.stored.formatVersion > SETTINGS_FORMAT) fail('newer-data', { name: file.path })
-    this.#save({ ...file, stored: { ...file.stored, [name]: value } })
+    savePrivately(file.path, { ...file.stored, [name]: value })
     this.values = { ...file.values, [name]: value }
   }
 
@@ -33,17 +32,8 @@ export class SettingsStore {
     const aside = file.path.replace(/\.json$/, `.unreadable-${Date.now()}.json`)
     renameSync(file.path, aside)
     this.problem = problem('settings-kept-aside', { name: aside, detail: file.fault })
-    this.#save(file)
+    savePrivately(file.path, file.stored)
     return file
-  }
-
-  #save({ path, stored }: SettingsFile): void {
-    privateFolder(this.#folder)
-    try {
-      writeFileAtomic.sync(path, `${JSON.stringify(stored, null, 2)}\n`, { mode: 0o600 })
-    } catch (error) {
-      fail('not-saved', { name: path, detail: messageOf(error) })
-    }
   }
 
   /** A folder must exist when it is added. One that is already listed may be on a drive that is unplugged. */
@@ -55,4 +45,11 @@ export class SettingsStore {
     const folders = schemaOf('folders').safeParse(input).data as string[] | undefined
     return folders && [...new Set(folders.map((path) => resolve(path)))]
   }
+}
+
+function refuse(name: SettingName): never {
+  const spec = SETTINGS[name]
+  if (spec.control === 'number') fail('bad-number', { min: spec.min, max: spec.max })
+  // What was typed is not repeated, since it may hold a token.
+  fail(spec.control === 'address' ? 'bad-address' : 'bad-setting', { name })
 }

@@ -4,7 +4,9 @@ import type { Places } from '../places.ts'
 import { serveViewer, type ViewerLinks } from '../viewer/viewer-service.ts'
 import { serve } from './serve.ts'
 
-serve<ViewerLinks>((engine) => serveViewer(workerData as Places, engine))
+const { places, folders } = workerData as { places: Places; folders: string[] }
+
+serve<ViewerLinks>((engine) => serveViewer(places, folders, engine))
 
 // Compiling it now takes that time off the first log.
 void loadZstd()

@@ -1,6 +1,7 @@
 import type { Overview } from '#shared/session.ts'
 import { findingsOf } from '../log/model/findings.ts'
 import { kindOf } from '../log/model/lineage.ts'
+import { parkedOf } from '../log/model/queues.ts'
 import { activeMs } from '../log/view/axis.ts'
 import { titleOf } from '../log/view/facts.ts'
 import type { Follower } from './follower.ts'
@@ -8,7 +9,7 @@ import type { OpenLog } from './open-log.ts'
 
 export function overviewOf({ log, source, parent }: OpenLog, { location, progress }: Follower): Overview {
   const { session } = log
-  const { header, settings, activity } = session
+  const { header, settings, activity, turns } = session
   const findings = findingsOf(session)
   return {
     id: header?.id,
@@ -30,6 +31,8 @@ export function overviewOf({ log, source, parent }: OpenLog, { location, progres
     ownFrom: session.lineage.ownFrom,
     // What a log lacks cannot be said before its end.
     findings: progress.reading ? findings.filter(({ kind }) => !kind.startsWith('missing-')) : findings,
+    parked: parkedOf(session),
+    openTurn: turns.open === undefined ? undefined : { rowId: turns.open, calls: session.calls.running.size },
     ...progress,
   }
 }

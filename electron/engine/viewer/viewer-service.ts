@@ -1,4 +1,5 @@
 import type { Remote, Served, SessionApi } from '#shared/api.ts'
+import { Witness, type Testimony } from '../harness/witness.ts'
 import { importOf } from '../library/imports.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
 import { reportFile } from '../log/report/report-file.ts'
@@ -6,7 +7,7 @@ import { CALL_LIMIT, printReport } from '../log/report/report.ts'
 import { detailOf } from '../log/view/detail.ts'
 import { groupFailures } from '../log/view/failures.ts'
 import { summaryOf } from '../log/view/summary.ts'
-import type { Places } from '../places.ts'
+import { rootsOf, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
 import { Follower } from './follower.ts'
@@ -21,6 +22,7 @@ export type ViewerLinks = Upstream & Pick<LibraryLinks, 'locate' | 'relatives' |
 export interface ViewerControls {
   libraryChanged(): void
   closeImports(): void
+  setFolders(folders: string[]): void
 }
 
 /** The session in view and the one before it, for Back. Any other comes back from its snapshot in the index. */
@@ -28,7 +30,20 @@ const KEPT_OPEN = 2
 const EVENT_MS = 100
 const READING_EVENT_MS = 400
 
-export function serveViewer(places: Places, engine: Remote<ViewerLinks>): Served<SessionApi & ViewerControls> {
+export function serveViewer(
+  places: Places,
+  addedFolders: string[],
+  engine: Remote<ViewerLinks>,
+): Served<SessionApi & ViewerControls & Testimony> {
+  let folders = addedFolders
+  const witness = new Witness(
+    () => rootsOf(places, folders),
+    (key) =>
+      engine.locate(key).then(
+        ({ snapshot }) => snapshot,
+        () => undefined,
+      ),
+  )
   /** The most recently used is last. */
   const followers = new Map<string, Promise<Follower>>()
 
@@ -89,7 +104,8 @@ export function serveViewer(places: Places, engine: Remote<ViewerLinks>): Served
     image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.home, attachmentId)),
     timeline: (key, query) => using(key, (open) => open.layout(query.inherited).cut(query)),
     summary: (key) => using(key, ({ log }) => summaryOf(log.session)),
-    sessionFailures: (key, withBenign) => using(key, ({ log }) => groupFailures(log.session, withBenign)),
+    sessionFailures: (key, withBenign, isRunning) =>
+      using(key, ({ log }) => groupFailures(log.session, withBenign, isRunning)),
     find: (key, text) => using(key, (open) => open.find(text)),
     report: (key) =>
       using(key, async ({ source }) =>
@@ -104,6 +120,10 @@ export function serveViewer(places: Places, engine: Remote<ViewerLinks>): Served
         const open = await follower.then(({ current }) => current).catch(() => undefined)
         if (open && (await link(key, open))) void engine.emit({ kind: 'session-changed', key })
       }
+    },
+    ...witness.testimony,
+    setFolders(changed) {
+      folders = changed
     },
     closeImports() {
       for (const key of followers.keys()) if (importOf(key)) close(key)

@@ -1,3 +1,4 @@
+import type { SendMode } from '#shared/harness.ts'
 import type { Topic } from '#shared/rows.ts'
 import type { Usage } from '#shared/usage.ts'
 import type { Json } from './json.ts'
@@ -75,6 +76,17 @@ export interface Descriptor {
   label: string | undefined
 }
 
+/** A change to one of the two queues of messages that wait for the model. */
+export interface Splice {
+  kind: 'splice'
+  mode: SendMode
+  start: number
+  removed: number
+  /** The removed messages were taken back, not taken in. */
+  cancelled: boolean
+  inserted: { id: string; requestId: string | undefined; text: string }[]
+}
+
 export type Setting = Extract<Topic, 'model' | 'sandbox' | 'approval-policy' | 'directory'>
 
 /** What an event means, whichever format it was written in. */
@@ -83,7 +95,8 @@ export type Body =
   | { kind: 'turn-end'; turn: number | undefined; ending: string; cause?: string; failure?: ModelFailure }
   | { kind: 'request-start' }
   | { kind: 'request'; model: string | undefined; system: string | undefined }
-  | { kind: 'prompt'; blocks: Block[] }
+  | { kind: 'prompt'; blocks: Block[]; requestId: string | undefined }
+  | Splice
   | { kind: 'context'; blocks: Block[]; source: string }
   | { kind: 'stream'; stream: Stream }
   | Answer

@@ -1,4 +1,4 @@
-import type { Answer, Block, Body, Call, Result } from './event.ts'
+import { textOf, type Answer, type Block, type Body, type Call, type Result, type Splice } from './event.ts'
 import { fields, integer, isObject, items, string, type Json } from './json.ts'
 import { readStream, readUsage } from './stream.ts'
 
@@ -48,11 +48,28 @@ const PRODUCERS = new Map([
 export function readUserMessage(data: Json): Body {
   const message = messageIn(data)
   const blocks = readBlocks(message.content)
-  const { kind, plugin } = fields(message.source)
-  if (kind === 'user' || message.source === undefined) return { kind: 'prompt', blocks }
+  const { kind, plugin, rpcId } = fields(message.source)
+  if (kind === 'user' || message.source === undefined) return { kind: 'prompt', blocks, requestId: string(rpcId) }
   const named = string(kind === 'plugin' ? plugin : kind) ?? 'unknown'
   const source = PRODUCERS.get(named) ?? named.replace(/^plugin:/, '')
   return source === 'compact-checkpoint' ? { kind: 'checkpoint' } : { kind: 'context', blocks, source }
+}
+
+export function readSplice(data: Json): Splice {
+  return {
+    kind: 'splice',
+    mode: data.target === 'next-step' ? 'steer' : 'queue',
+    start: integer(data.start) ?? 0,
+    removed: integer(data.removedCount) ?? 0,
+    cancelled: data.outcome === 'canceled',
+    inserted: items(data.inserted)
+      .map(fields)
+      .map(({ id, source, content }) => ({
+        id: string(id) ?? '',
+        requestId: string(fields(source).rpcId),
+        text: textOf(readBlocks(content)),
+      })),
+  }
 }
 
 export function readInjected(data: Json, source: string): Body {

@@ -1,7 +1,7 @@
 import type { Topic } from '#shared/rows.ts'
 import type { Body, Header, LogEvent, Setting } from './event.ts'
 import { fields, integer, isObject, items, number, string, timestamp, type Json } from './json.ts'
-import { readAnswer, readBlocks, readCall, readInjected, readResult, readUserMessage } from './messages.ts'
+import { readAnswer, readBlocks, readCall, readInjected, readResult, readSplice, readUserMessage } from './messages.ts'
 import { addChunk, addPacked, PACKED_TYPES, readFailure, readStream, readUsage } from './stream.ts'
 
 export const NEWEST_FORMAT = 4
@@ -10,7 +10,7 @@ const BOOKKEEPING: Body = { kind: 'bookkeeping' }
 const REQUEST_START: Body = { kind: 'request-start' }
 
 const BOOKKEEPING_TYPES = `
-  step/end agent/inbox/spliced session/title-llm-request permission/preset agent-preset/selected todo/write
+  step/end session/title-llm-request permission/preset agent-preset/selected todo/write
   compaction/start compact/start compaction/prune compact/prune hook/invoked job/registered workspace/changes
   tool-workflow/run-start tool-workflow/run-end tool-workflow/agent-end image/offload deliverables/presented
   feedback/record feedback/message-put feedback/message-delete schedule/change subagent-name/bound
@@ -71,6 +71,7 @@ const READERS = new Map<string, Reader>([
       const header = fields(data.header)
       return { kind: 'request', model: string(fields(header.config).model), system: string(header.system) }
     },
+    'agent/inbox/spliced': readSplice,
     'user/message': readUserMessage,
     'steering/message': readUserMessage,
     'system/message': (data) => readInjected(data, 'system-prompt'),

@@ -6,6 +6,7 @@ import { askApproval, decideApproval } from './approvals.ts'
 import { addCall, addChild, addResult, markPruned, noteRequested } from './calls.ts'
 import { addFinding } from './findings.ts'
 import { cut, noteDescriptor } from './lineage.ts'
+import { splice } from './queues.ts'
 import { addAnswer, addRetry, addStream, addUsage, startRequest } from './requests.ts'
 import { followSeq, leaveBranches } from './sequence.ts'
 import { addNote, addRow, previewOf, type Place, type Session } from './session.ts'
@@ -52,7 +53,9 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
       if (body.system !== undefined) addSystemPrompt(session, at, body.system)
       return
     case 'prompt':
-      return addPrompt(session, at, body.blocks)
+      return addPrompt(session, at, body.blocks, body.requestId)
+    case 'splice':
+      return splice(session, body)
     case 'context':
       if (body.source === 'system-prompt') return addSystemPrompt(session, at, textOf(body.blocks))
       return [addText(session, at, 'context', body.blocks, body.source).id]
@@ -106,9 +109,10 @@ function addText(session: Session, at: Place, kind: 'prompt' | 'context', blocks
   return row
 }
 
-function addPrompt(session: Session, at: Place, blocks: Block[]): number[] {
+function addPrompt(session: Session, at: Place, blocks: Block[], requestId: string | undefined): number[] {
   const row = addText(session, at, 'prompt', blocks)
   session.firstPrompt ||= row.preview
+  if (requestId !== undefined) session.queues.deliveries.set(requestId, { state: 'read', rowId: row.id })
   return [row.id]
 }
 

@@ -2,6 +2,7 @@ import type { PlacedFinding } from '#shared/findings.ts'
 import type { SessionKind } from '#shared/library.ts'
 import type { CutRow } from '#shared/rows.ts'
 import type { Descriptor } from '../events/event.ts'
+import { inheritQueues } from './queues.ts'
 import { addRow, newTotals, previewOf, type Place, type Session } from './session.ts'
 
 /** What a session took from its parent, and what it says about itself. */
@@ -14,6 +15,8 @@ export interface Lineage {
   descriptor: (Descriptor & { seq: number }) | undefined
 }
 
+export const SIDE_PREFIX = 'Side: '
+
 /** Ends the inherited history. In a fork of a fork this happens more than once, and the last time counts. */
 export function cut(session: Session, at: Place, cutSeq: number): void {
   const { lineage, rows, totals, activity } = session
@@ -24,6 +27,7 @@ export function cut(session: Session, at: Place, cutSeq: number): void {
   lineage.cutSeq = cutSeq
   activity.ownFrom = activity.stretches.length
   session.totals = newTotals()
+  inheritQueues(session)
 }
 
 export function noteDescriptor({ lineage }: Session, at: Place, descriptor: Descriptor): void {
@@ -41,7 +45,10 @@ export function kindOf(session: Session): SessionKind {
   const { origin, parentId } = session.header ?? {}
   if (origin === 'side' || descriptorOf(session)?.provider === 'sidechat') return 'side-thread'
   if (origin === 'subagent') return 'subagent'
-  return parentId === undefined ? 'session' : 'fork'
+  if (parentId === undefined) return 'session'
+  // DSH's API cannot make a true side thread, so ours is a fork that says so in a title of its own.
+  const hasOwnTitle = session.titledAt.seq >= (session.lineage.cutSeq ?? 0)
+  return hasOwnTitle && session.title?.startsWith(SIDE_PREFIX) ? 'side-thread' : 'fork'
 }
 
 /** These depend on what the whole log lacks, so they are asked for and never stored. */

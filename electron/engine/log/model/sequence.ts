@@ -1,9 +1,7 @@
-import type { TurnRow } from '#shared/rows.ts'
-import { partitionPoint } from '#shared/sorted.ts'
 import { addFinding } from './findings.ts'
 import { dropRequest } from './requests.ts'
 import type { Place, Session } from './session.ts'
-import { continueTurn } from './turns.ts'
+import { continueTurn, turnOf } from './turns.ts'
 
 /** Follows `seq`, which should count up without a gap, and in real logs does not always. */
 export interface Sequence {
@@ -36,13 +34,13 @@ export function leaveBranches({ sequence }: Session, seq: number): void {
 }
 
 /** Marks the rows that the second writer did not know of, and returns the turn that was open where it took over. */
-function markFirstBranch({ rows, sequence, turns }: Session, seq: number): number | undefined {
+function markFirstBranch(session: Session, seq: number): number | undefined {
+  const { rows, sequence } = session
   let first = rows.length
   while (first > sequence.markedThrough && rows[first - 1]!.seq >= seq) rows[--first]!.branch = 1
   sequence.markedThrough = rows.length
   sequence.branch = 1
-  const turnRowId = turns.rowIds[partitionPoint(turns.rowIds, (id) => id < first) - 1]
-  const turn = rows[turnRowId ?? -1] as TurnRow | undefined
+  const turn = turnOf(session, first - 1)
   return turn && (turn.endSeq ?? seq) >= seq ? turn.id : undefined
 }
 

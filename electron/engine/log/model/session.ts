@@ -6,6 +6,7 @@ import type { Header, Setting } from '../events/event.ts'
 import { newActivity, type Activity } from './activity.ts'
 import { newCalls, type Calls } from './calls.ts'
 import type { Lineage } from './lineage.ts'
+import type { Queues } from './queues.ts'
 import type { Requests } from './requests.ts'
 import type { Sequence } from './sequence.ts'
 import type { Surface } from './surface.ts'
@@ -40,6 +41,7 @@ export interface Session {
   activity: Activity
   calls: Calls
   lineage: Lineage
+  queues: Queues
   requests: Requests
   sequence: Sequence
   surface: Surface
@@ -67,6 +69,7 @@ export function newSession(): Session {
     activity: newActivity(),
     calls: newCalls(),
     lineage: { ownFrom: 0, cutSeq: undefined, descriptor: undefined },
+    queues: { steer: [], queue: [], deliveries: new Map() },
     requests: { spans: [], open: undefined, lastError: undefined },
     sequence: { next: undefined, afterDamage: false, branch: undefined, other: undefined, markedThrough: 0 },
     surface: { seqs: [], rowIds: [] },

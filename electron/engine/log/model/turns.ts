@@ -1,4 +1,5 @@
 import type { TurnRow } from '#shared/rows.ts'
+import { partitionPoint } from '#shared/sorted.ts'
 import type { Body } from '../events/event.ts'
 import { closeCalls } from './calls.ts'
 import { dropRequest, failTurn } from './requests.ts'
@@ -14,6 +15,11 @@ export interface Turns {
 
 export function openTurn({ rows, turns }: Session): TurnRow | undefined {
   return turns.open === undefined ? undefined : (rows[turns.open] as TurnRow)
+}
+
+/** The turn that a row is in, or the last one before it. */
+export function turnOf({ rows, turns }: Session, rowId: number): TurnRow | undefined {
+  return rows[turns.rowIds[partitionPoint(turns.rowIds, (id) => id <= rowId) - 1] ?? -1] as TurnRow | undefined
 }
 
 function addTurn(session: Session, at: Place, number: number | undefined): TurnRow {

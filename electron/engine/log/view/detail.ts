@@ -7,6 +7,7 @@ import { parseJson, prettyJson, string } from '../events/json.ts'
 import { causeOf } from '../failures/cause.ts'
 import type { Log } from '../log.ts'
 import { elapsedMs } from '../model/session.ts'
+import { turnOf } from '../model/turns.ts'
 import { mayEditFiles, parseArguments } from '../tools.ts'
 import { ledgerRow } from './ledger.ts'
 import { blockSections, callSections, code } from './sections.ts'
@@ -30,6 +31,7 @@ export function detailOf(log: Log, rowId: number, children: Map<number, SessionE
         return { line: position + 1, content: code(prettyJson(parseJson(line)) ?? line, 'json') }
       }),
     cause: isAttempt(row) && isFailure(row.outcome) ? causeOf(row) : undefined,
+    turnEndSeq: turnOf(log.session, rowId)?.endSeq,
     passed: isAttempt(row) ? passOf(log, row) : undefined,
   }
 }

@@ -23,8 +23,9 @@ export function occurrenceOf(row: AttemptRow): Occurrence {
 }
 
 /** The session's own failures by cause. Those that never passed are what the user is looking for, so they lead. */
-export function groupFailures(session: Session, withBenign: boolean): Page<SessionFailure> {
-  const byCause = Map.groupBy(failureRows(session, withBenign), (row) => JSON.stringify(causeOf(row)))
+export function groupFailures(session: Session, withBenign: boolean, isRunning = false): Page<SessionFailure> {
+  const ended = failureRows(session, withBenign).filter(({ id }) => !isRunning || !session.calls.running.has(id))
+  const byCause = Map.groupBy(ended, (row) => JSON.stringify(causeOf(row)))
   const groups = [...byCause.values()].map((rows): SessionFailure => {
     const open = rows.filter((row) => row.passedAt === undefined)
     const ordered = [...open, ...rows.filter((row) => row.passedAt !== undefined)]

@@ -1,0 +1,88 @@
+import { spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { createInterface } from 'node:readline'
+import { expect } from '@playwright/test'
+import { ROOT } from './sandbox.ts'
+import { ScriptedModel } from './scripted-model.ts'
+
+const PROGRAM = join(ROOT, 'e2e/dsh/node_modules/@deepseek-ai/dsh/lib/bin.js')
+/** Without these two plugins, DSH dials nothing but the model. */
+const PATCH = ['session-telemetry-otel', 'web-search-deepseek'].map((id) => `- id: ${id}\n  disabled: true\n`).join('')
+
+/** A real `dsh web` on a sandbox's home, talking to a scripted model. */
+export class RealDsh {
+  model = new ScriptedModel()
+  #port = 0
+
+  constructor(sandbox) {
+    this.sandbox = sandbox
+    this.project = join(sandbox.root, 'project')
+    mkdirSync(this.project)
+    sandbox.file('dsh/cordis.patch.yml', PATCH)
+  }
+
+  /** Started again, it takes the same port. */
+  async start() {
+    this.modelUrl ??= await this.model.start()
+    const { DSH_WEB_URL: _, ...inherited } = this.sandbox.env
+    const endpoints = { DEEPSEEK_BASE_URL: this.modelUrl, DEEPSEEK_SEARCH_BASE_URL: this.modelUrl }
+    const env = { ...inherited, ...endpoints, DEEPSEEK_API_KEY: 'dummy', DSH_TELEMETRY_DISABLED: '1' }
+    const args = [PROGRAM, 'web', '--no-open', '--host', '127.0.0.1', '--port', String(this.#port)]
+    this.process = spawn(process.execPath, args, { env, cwd: this.project, stdio: ['ignore', 'pipe', 'inherit'] })
+    const [line] = await once(createInterface(this.process.stdout), 'line')
+    this.origin = /http:\S+/.exec(line)[0]
+    this.#port = new URL(this.origin).port
+    await expect(() => this.call('session.list', {})).toPass()
+  }
+
+  async kill() {
+    if (this.process.exitCode !== null || this.process.signalCode !== null) return
+    this.process.kill('SIGKILL')
+    await once(this.process, 'exit')
+  }
+
+  async stop() {
+    // Lets a command that is still waiting end by itself.
+    this.sandbox.file('project/go', '')
+    await this.kill()
+    this.model.stop()
+  }
+
+  async post(path, body) {
+    const response = await fetch(this.origin + path, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', connection: 'close' },
+      body: JSON.stringify(body),
+    })
+    return response.json()
+  }
+
+  async result(method, payload, rpcId = randomUUID()) {
+    return (await this.post(`/api/${method}`, { type: 'client-request', rpcId, method, payload })).result
+  }
+
+  async call(method, payload) {
+    const { ok, value, error } = await this.result(method, payload)
+    if (!ok) throw new Error(`${method}: ${error.code}: ${error.message}`)
+    return value
+  }
+
+  prompt(sessionId, text) {
+    return this.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
+  }
+
+  /** A session with one finished turn, on the disk. */
+  async session(title, firstPrompt = 'Hello.') {
+    const { sessionId } = await this.call('session.create', { cwd: this.project })
+    await this.call('session.rename', { sessionId, title })
+    await this.prompt(sessionId, firstPrompt)
+    const outcome = async () =>
+      JSON.parse((await this.sandbox.runAsync('list', '--json')).stdout).sessions.find(({ id }) => id === sessionId)
+        ?.outcome
+    await expect.poll(outcome).toBe('completed')
+    return sessionId
+  }
+}

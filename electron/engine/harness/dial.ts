@@ -1,0 +1,49 @@
+import { fail, toProblem } from '#shared/errors.ts'
+import { fields } from '../log/events/json.ts'
+import type { Address } from './address.ts'
+import { dotted } from './dotted.ts'
+import type { Protocol } from './protocol.ts'
+import type { SignInFile } from './sign-in-file.ts'
+import { slash } from './slash.ts'
+import { Wire } from './wire.ts'
+
+const PROBE_TIMEOUT_MS = 5000
+
+/** Finds out which protocol a DSH speaks, and signs in if it asks for that. */
+export async function dial({ origin, token }: Address, signIns: SignInFile): Promise<Protocol> {
+  const wire = new Wire(origin)
+  // Sent without the cookie. The dotted protocol answers it, and the slash protocol asks for a sign-in.
+  const probe = { type: 'client-request', rpcId: 'probe', method: 'host.describe', payload: {} }
+  const { status, json } = await wire
+    .request('/api/host.describe', probe, PROBE_TIMEOUT_MS)
+    .catch(() => fail('dsh-unreachable', { name: origin }))
+  if (status === 200 && fields(json).type === 'server-response') return dotted(wire)
+  if (status === 403) fail('dsh-forbidden', { name: origin })
+  if (status !== 401) fail('dsh-unknown-reply', { name: origin, detail: `status ${status} from /api/host.describe` })
+
+  // A cookie outlives DSH's restarts, while its token is new at each start.
+  const protocol = slash(wire)
+  const stored = signIns.for(origin)
+  wire.cookie = stored.cookie
+  const refusal =
+    wire.cookie === undefined
+      ? 'dsh-signed-out'
+      : await protocol.list().then(
+          () => undefined,
+          (error: unknown) => toProblem(error).reason,
+        )
+  if (refusal !== 'dsh-signed-out') return protocol
+
+  for (const candidate of new Set([stored.token, token])) {
+    if (candidate === undefined) continue
+    const { headers } = await wire.request(`/?token=${encodeURIComponent(candidate)}`)
+    wire.cookie = headers
+      .getSetCookie()
+      .find((cookie) => cookie.startsWith('dsh-auth-'))
+      ?.split(';')[0]
+    if (wire.cookie === undefined) continue
+    signIns.keep(origin, { cookie: wire.cookie })
+    return protocol
+  }
+  fail('dsh-signed-out', { name: origin })
+}

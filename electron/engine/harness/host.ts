@@ -1,0 +1,121 @@
+import type { Ask, Presence } from '#shared/harness.ts'
+import type { Protocol, SessionRow } from './protocol.ts'
+
+export interface HostEvents {
+  onPresence?: () => void
+  onAsks?: () => void
+}
+
+interface Known {
+  /** Absent for a session that DSH has announced since it was last asked for its list. */
+  row?: SessionRow
+  loaded?: boolean
+  running?: boolean
+}
+
+/** One connection to a running DSH, and what it has said of its sessions. A new connection starts from nothing. */
+export class Host {
+  readonly protocol: Protocol
+  readonly asks = new Map<string, Ask>()
+  /** Resolves when the connection ends, with the error if it did not simply close. */
+  readonly ended: Promise<unknown>
+  readonly #events: HostEvents
+  readonly #known = new Map<string, Known>()
+  readonly #stop = new AbortController()
+  readonly #end = Promise.withResolvers<unknown>()
+
+  private constructor(protocol: Protocol, events: HostEvents) {
+    this.#events = events
+    this.protocol = protocol
+    this.ended = this.#end.promise
+  }
+
+  static async attach(protocol: Protocol, events: HostEvents): Promise<Host> {
+    const host = new Host(protocol, events)
+    try {
+      await protocol.listen(
+        {
+          onSession: (sessionId, change) => host.#note(sessionId, change),
+          onAsk(ask) {
+            host.asks.set(ask.id, ask)
+            events.onAsks?.()
+          },
+          onAskGone: (id) => host.forgetAsk(id),
+          onEnd: (error) => host.close(error),
+        },
+        host.#stop.signal,
+      )
+      await host.refresh()
+      return host
+    } catch (error) {
+      host.close()
+      throw error
+    }
+  }
+
+  get isOpen(): boolean {
+    return !this.#stop.signal.aborted
+  }
+
+  /** What an idle session is, where DSH has said nothing more. */
+  get others(): Presence {
+    const says =
+      this.protocol.announcesLoaded || this.#known.values().some(({ row }) => row?.agentAvailable !== undefined)
+    return says ? 'cold' : 'idle'
+  }
+
+  close(error?: unknown): void {
+    this.#end.resolve(error)
+    this.#stop.abort()
+  }
+
+  /** What was announced is newer than a list that may have been made before it, so the list only fills the gaps. */
+  async refresh(): Promise<void> {
+    for (const row of await this.protocol.list())
+      this.#known.set(row.sessionId, { ...this.#known.get(row.sessionId), row })
+  }
+
+  rows(): SessionRow[] {
+    return [...this.#known.values()].flatMap(({ row }) => row ?? [])
+  }
+
+  /** Undefined for a session that DSH does not have. */
+  async row(sessionId: string): Promise<SessionRow | undefined> {
+    if (!this.#known.get(sessionId)?.row) await this.refresh()
+    return this.#known.get(sessionId)?.row
+  }
+
+  /** A session that we have just made is loaded, though DSH's word of that may still be on its way. */
+  noteLoaded(sessionId: string): void {
+    this.#note(sessionId, { loaded: true })
+  }
+
+  forgetAsk(id: string): void {
+    if (this.asks.delete(id)) this.#events.onAsks?.()
+  }
+
+  presence(sessionId: string): Presence {
+    return this.#activity(sessionId) ?? this.others
+  }
+
+  /** The sessions that are more than idle. */
+  presences(): Record<string, Presence> {
+    return Object.fromEntries(
+      this.#known
+        .keys()
+        .map((id) => [id, this.#activity(id)] as const)
+        .filter(([, presence]) => presence),
+    ) as Record<string, Presence>
+  }
+
+  #note(sessionId: string, change: Known): void {
+    this.#known.set(sessionId, { ...this.#known.get(sessionId), ...change })
+    this.#events.onPresence?.()
+  }
+
+  #activity(sessionId: string): Presence | undefined {
+    const { row, running = row?.running, loaded = row?.agentAvailable } = this.#known.get(sessionId) ?? {}
+    if (this.asks.values().some((ask) => ask.sessionId === sessionId)) return 'waiting'
+    return running ? 'running' : loaded ? 'live' : undefined
+  }
+}

@@ -1,0 +1,128 @@
+import { join } from 'node:path'
+import { DatabaseSync, type SQLInputValue } from 'node:sqlite'
+import { AppError, fail, messageOf } from '#shared/errors.ts'
+import { isSettled, type Progress, type Receipt } from '#shared/harness.ts'
+import { privateFolder } from '../places.ts'
+import { nulled, withoutNulls } from '../sql.ts'
+
+const MESSAGES_FORMAT = 1
+const LISTED = 50
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS messages (
+    id TEXT PRIMARY KEY, sessionId TEXT NOT NULL, fromId TEXT, mode TEXT NOT NULL, text TEXT NOT NULL,
+    delivered TEXT NOT NULL, sentAt INTEGER NOT NULL,
+    state TEXT NOT NULL, turn INTEGER, ending TEXT, error TEXT, settled INTEGER NOT NULL DEFAULT 0
+  );
+  CREATE INDEX IF NOT EXISTS messages_by_session ON messages (sessionId);
+  CREATE INDEX IF NOT EXISTS messages_unsettled ON messages (id) WHERE NOT settled;
+  CREATE TABLE IF NOT EXISTS drafts (name TEXT PRIMARY KEY, text TEXT NOT NULL);
+  PRAGMA user_version = ${MESSAGES_FORMAT};
+`
+const RECEIPT = 'SELECT id, sessionId, fromId, mode, text, sentAt, state, turn, ending, error FROM messages'
+
+/** What the user has sent, and what they are writing. None of it can be rebuilt, so a fault here is never wiped away. */
+export class MessageStore {
+  readonly path: string
+  readonly #folder: string
+  #database: DatabaseSync | undefined
+
+  constructor(dataFolder: string) {
+    this.#folder = dataFolder
+    this.path = join(dataFolder, 'messages', 'messages.sqlite')
+  }
+
+  /** `delivered` is the text as DSH gets it. Once this returns, the message is on the disk. */
+  add({ id, sessionId, fromId, mode, text, sentAt }: Receipt, delivered: string): void {
+    const sql = `INSERT INTO messages (id, sessionId, fromId, mode, text, delivered, sentAt, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'sent')`
+    this.#durably(() => this.#query(sql, id, sessionId, fromId, mode, text, delivered, sentAt))
+  }
+
+  /** Takes an unconfirmed message for sending again. Of two processes that try at once, one gets its text. */
+  claim(id: string): string | undefined {
+    const sql = `UPDATE messages SET state = 'sent', sentAt = ? WHERE id = ? AND state = 'unconfirmed' RETURNING delivered`
+    return this.#durably(() => this.#query<{ delivered: string }>(sql, Date.now(), id))[0]?.delivered
+  }
+
+  remove(id: string): void {
+    this.#query('DELETE FROM messages WHERE id = ?', id)
+  }
+
+  /** Evidence that came first is not overruled. */
+  doubt(id: string): void {
+    this.#query(`UPDATE messages SET state = 'unconfirmed' WHERE id = ? AND state = 'sent'`, id)
+  }
+
+  advance(id: string, progress: Progress): void {
+    const { state, turn, ending, error } = progress
+    const sql =
+      'UPDATE messages SET state = ?, turn = ?, ending = ?, error = ?, settled = ? WHERE id = ? AND NOT settled'
+    this.#query(sql, state, turn, ending, error, Number(isSettled(progress)), id)
+  }
+
+  get(id: string): Receipt | undefined {
+    return this.#query<Receipt>(`${RECEIPT} WHERE id = ?`, id)[0]
+  }
+
+  /** The latest messages to a session, and all older ones whose fate is open. */
+  to(sessionId: string): Receipt[] {
+    const latest = `SELECT id FROM messages WHERE sessionId = ?1 ORDER BY rowid DESC LIMIT ${LISTED}`
+    return this.#query(
+      `${RECEIPT} WHERE sessionId = ?1 AND (NOT settled OR id IN (${latest})) ORDER BY rowid`,
+      sessionId,
+    )
+  }
+
+  unsettled(): Receipt[] {
+    return this.#query(`${RECEIPT} WHERE NOT settled`)
+  }
+
+  draft(name: string): string {
+    return this.#query<{ text: string }>('SELECT text FROM drafts WHERE name = ?', name)[0]?.text ?? ''
+  }
+
+  saveDraft(name: string, text: string): void {
+    if (text === '') this.#query('DELETE FROM drafts WHERE name = ?', name)
+    else this.#query('INSERT OR REPLACE INTO drafts VALUES (?, ?)', name, text)
+  }
+
+  close(): void {
+    this.#database?.close()
+    this.#database = undefined
+  }
+
+  /** Other writes outlive a crash of the app. These outlive a power cut too. */
+  #durably<T>(write: () => T): T {
+    this.#query('PRAGMA synchronous = FULL')
+    try {
+      return write()
+    } finally {
+      this.#query('PRAGMA synchronous = NORMAL')
+    }
+  }
+
+  #query<T extends object>(sql: string, ...values: (SQLInputValue | undefined)[]): T[] {
+    try {
+      const rows = (this.#database ??= this.#open()).prepare(sql).all(...nulled(values))
+      return (rows as T[]).map(withoutNulls)
+    } catch (error) {
+      if (error instanceof AppError) throw error
+      fail('store-unusable', { name: this.path, detail: messageOf(error) })
+    }
+  }
+
+  #open(): DatabaseSync {
+    privateFolder(this.#folder, 'messages')
+    const database = new DatabaseSync(this.path, { timeout: 5000 })
+    try {
+      const version = Number(database.prepare('PRAGMA user_version').get()!.user_version)
+      if (version > MESSAGES_FORMAT) fail('newer-data', { name: this.path })
+      database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL')
+      if (version === 0) database.exec(`BEGIN IMMEDIATE; ${SCHEMA} COMMIT`)
+      return database
+    } catch (error) {
+      database.close()
+      throw error
+    }
+  }
+}

@@ -1,0 +1,26 @@
+import type { Remote } from '#shared/api.ts'
+import type { Settings } from '#shared/settings.ts'
+import { findSession } from '../library/discovery.ts'
+import { rootsOf, type Places } from '../places.ts'
+import { chooseAddress } from './address.ts'
+import { Connection, type ConnectionOptions } from './connection.ts'
+import { MessageStore } from './message-store.ts'
+import type { MessengerParts } from './messenger.ts'
+import { SignInFile } from './sign-in-file.ts'
+import type { Testimony } from './witness.ts'
+
+/** What it takes to talk to DSH, put together the same way for the window and for the command line. */
+export function assemble(
+  places: Places,
+  settings: () => Settings,
+  logs: Remote<Testimony>,
+  events: Pick<ConnectionOptions, 'onLink' | 'onPresence' | 'onAsks'> = {},
+): MessengerParts {
+  const connection = new Connection({
+    where: () => chooseAddress(places.webUrl, settings().dshUrl),
+    signIns: new SignInFile(places.data),
+    hasLog: (ids) => ids.some((id) => findSession(rootsOf(places, settings().folders), id)),
+    ...events,
+  })
+  return { connection, store: new MessageStore(places.data), logs, settings }
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod'
+import type { Answer, Ask, SendMode } from '#shared/harness.ts'
+
+/** What DSH's two wire protocols have in common. */
+
+const ROW = z.object({
+  sessionId: z.string(),
+  running: z.boolean().default(false),
+  /** It has had no prompt, and may have no log. */
+  blank: z.boolean().default(false),
+  origin: z.string().optional(),
+  /** Whether it is loaded. Only later versions say. */
+  agentAvailable: z.boolean().optional(),
+})
+export type SessionRow = z.infer<typeof ROW>
+
+export const LISTING = z.object({ items: z.array(ROW) })
+export const NEW_SESSION = z.object({ sessionId: z.string() })
+export const ACCEPTED = z.object({ accepted: z.literal(true) })
+export const COMMAND_RESULT = z.object({ result: z.object({ kind: z.string(), text: z.string().optional() }) })
+export const APPROVAL = z.object({ toolName: z.string(), callId: z.string().optional(), reason: z.string().optional() })
+export const QUESTIONS = z.object({
+  questions: z.array(
+    z.object({
+      id: z.string(),
+      question: z.string(),
+      header: z.string().optional(),
+      detail: z.string().optional(),
+      options: z.array(z.object({ label: z.string(), description: z.string().optional() })).default([]),
+      multiSelect: z.boolean().default(false),
+    }),
+  ),
+})
+
+/** What a DSH tells a client that listens. */
+export interface Listener {
+  onSession(sessionId: string, change: { loaded: boolean; running?: boolean }): void
+  onAsk(ask: Ask): void
+  /** It was answered, here or elsewhere, or its turn ended. */
+  onAskGone(id: string): void
+  onEnd(error?: unknown): void
+}
+
+export interface Protocol {
+  readonly name: 'dotted' | 'slash'
+  /** Whether a listener is told of every session that is already loaded. */
+  readonly announcesLoaded: boolean
+  /** Resolves once it listens. Waiting asks are told again to each new listener. */
+  listen(listener: Listener, signal: AbortSignal): Promise<void>
+  list(): Promise<SessionRow[]>
+  create(sessionId: string, cwd: string): Promise<unknown>
+  /** `id` is logged with the message, which is what makes receipts possible. */
+  prompt(id: string, sessionId: string, mode: SendMode, text: string): Promise<unknown>
+  cancel(sessionId: string): Promise<unknown>
+  /** Loads a cold session without starting a turn. */
+  load(sessionId: string): Promise<unknown>
+  removeParked(sessionId: string, itemId: string): Promise<unknown>
+  fork(sessionId: string, atSeq: number | undefined): Promise<z.infer<typeof NEW_SESSION>>
+  /** Takes out of a new fork's queues whatever was waiting in its parent. */
+  clearInherited(sessionId: string): Promise<void>
+  rename(sessionId: string, title: string): Promise<unknown>
+  execute(sessionId: string, line: string): Promise<z.infer<typeof COMMAND_RESULT>>
+  answer(ask: Ask, answer: Answer): Promise<void>
+}

@@ -1,0 +1,125 @@
+import type { Remote } from '#shared/api.ts'
+import type { AskContext, Progress } from '#shared/harness.ts'
+import type { CallRow } from '#shared/rows.ts'
+import { head } from '#shared/text.ts'
+import { findSession } from '../library/discovery.ts'
+import { prettyJson, string } from '../log/events/json.ts'
+import { Log } from '../log/log.ts'
+import { isShell, parseArguments } from '../log/tools.ts'
+import { progressOf } from '../log/view/delivery.ts'
+import { titleOf } from '../log/view/facts.ts'
+import { callOf, ownText } from '../log/view/texts.ts'
+
+/** What the logs say about the sessions of a running DSH. Reading a log never loads its session. */
+export interface Testimony {
+  /** By message id, for those that the session's log has. */
+  progress(sessionId: string, ids: string[]): Record<string, Progress & { rowId?: number }>
+  /** The text of the answer to a message. */
+  reply(sessionId: string, id: string): string | undefined
+  /** The session's name, and the unanswered call that an approval is about. */
+  context(sessionId: string, call?: { tool: string; callId?: string }): AskContext
+  /** What the turn that is still open was asked. */
+  openPrompts(sessionId: string): string[]
+}
+
+/** A log stays open this long after its last use, so that a session that is being followed costs only its new bytes. */
+const KEPT_MS = 30_000
+const CALL_CHARS = 100_000
+
+export class Witness {
+  readonly #roots: () => string[]
+  readonly #snapshotOf: (key: string) => Promise<Uint8Array | undefined>
+  readonly #open = new Map<string, { log: Log; path: string; timer: NodeJS.Timeout }>()
+  #turn: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    roots: () => string[],
+    snapshotOf: (key: string) => Promise<Uint8Array | undefined> = () => Promise.resolve(undefined),
+  ) {
+    this.#roots = roots
+    this.#snapshotOf = snapshotOf
+  }
+
+  readonly testimony: Remote<Testimony> = {
+    progress: async (sessionId, ids) =>
+      (await this.#ask(sessionId, ({ session }) =>
+        Object.fromEntries(
+          ids.flatMap((id) => {
+            const progress = progressOf(session, id)
+            return progress ? [[id, progress]] : []
+          }),
+        ),
+      )) ?? {},
+    reply: (sessionId, id) =>
+      this.#ask(sessionId, (log) => {
+        const { state, rowId = -1 } = progressOf(log.session, id) ?? {}
+        return state === 'answered' ? ownText(log, log.session.rows[rowId]!) : undefined
+      }),
+    context: async (sessionId, call) =>
+      (await this.#ask(sessionId, (log, key) => ({ key, ...contextOf(log, call) }))) ?? {},
+    openPrompts: async (sessionId) =>
+      (await this.#ask(sessionId, (log) => {
+        const { rows, turns } = log.session
+        return rows
+          .slice(turns.open ?? rows.length)
+          .filter(({ kind }) => kind === 'prompt')
+          .map((row) => ownText(log, row))
+      })) ?? [],
+  }
+
+  /** One question at a time, since each may reopen a log. A log that is missing or unreadable proves nothing. */
+  #ask<T>(sessionId: string, question: (log: Log, key: string) => T): Promise<T | undefined> {
+    const answer = async (): Promise<T | undefined> => {
+      const found = findSession(this.#roots(), sessionId)
+      if (!found) return undefined
+      const { key, source } = found
+      const kept = this.#open.get(key)
+      this.#open.delete(key)
+      clearTimeout(kept?.timer)
+      let log = kept?.log
+      try {
+        if (kept?.path !== source.path || !kept.log.refresh(source.path)) {
+          log?.close()
+          log = undefined
+        }
+        log ??= await Log.open(source, { snapshot: await this.#snapshotOf(key) })
+        await log.read({ settled: false })
+        const result = question(log, key)
+        this.#open.set(key, { log, path: source.path, timer: setTimeout(() => this.#close(key), KEPT_MS).unref() })
+        return result
+      } catch {
+        log?.close()
+        return undefined
+      }
+    }
+    return (this.#turn = this.#turn.then(answer)) as Promise<T | undefined>
+  }
+
+  #close(key: string): void {
+    this.#open.get(key)?.log.close()
+    this.#open.delete(key)
+  }
+}
+
+function contextOf(log: Log, wanted: { tool: string; callId?: string } | undefined): AskContext {
+  const { session } = log
+  const named = { title: titleOf(session), directory: session.settings.directory ?? session.header?.cwd }
+  const running = Array.from(session.calls.running.keys(), (rowId) => session.rows[rowId] as CallRow)
+  const candidates = running.filter(({ tool, callId }) =>
+    wanted?.callId === undefined ? tool === wanted?.tool : callId === wanted.callId,
+  )
+  // Showing the wrong command for an approval is worse than showing none.
+  if (candidates.length !== 1) return named
+  const row = candidates[0]!
+  const args = parseArguments(callOf(log, row)?.arguments)
+  const command = isShell(row.tool) ? string(args?.command) : undefined
+  const text = visible(command ?? prettyJson(args) ?? row.subject)
+  const language = command === undefined ? 'json' : row.tool
+  const call = { text: head(text, CALL_CHARS), language, omittedChars: Math.max(0, text.length - CALL_CHARS) }
+  return { ...named, directory: string(args?.workdir) ?? named.directory, rowId: row.id, call }
+}
+
+/** The user approves what they see, so nothing may hide or reorder a part of it. */
+function visible(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)!.toString(16)}}`)
+}

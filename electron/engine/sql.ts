@@ -1,0 +1,11 @@
+import type { SQLInputValue } from 'node:sqlite'
+
+/** SQL says null where the rest of the program says undefined. */
+
+export function nulled(values: (SQLInputValue | undefined)[]): SQLInputValue[] {
+  return values.map((value) => value ?? null)
+}
+
+export function withoutNulls<T extends object>(row: T): T {
+  return Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)) as T
+}

@@ -1,0 +1,92 @@
+import { useId, useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { Question } from '#shared/harness.ts'
+import { Markdown } from '../text/markdown.tsx'
+import { Button } from '../ui/button.tsx'
+import { TextField } from '../ui/text-field.tsx'
+import styles from './ask-card.module.css'
+
+interface Reply {
+  id: string
+  selected: string[]
+  custom?: string
+}
+
+export function Questions({
+  questions,
+  isDisabled,
+  onAnswer,
+}: {
+  questions: Question[]
+  isDisabled: boolean
+  onAnswer: (replies: Reply[]) => void
+}): ReactNode {
+  const { t } = useTranslation()
+  const [replies, setReplies] = useState<Reply[]>(() => questions.map(({ id }) => ({ id, selected: [] })))
+  const answers = replies.map(({ id, selected, custom }) => ({ id, selected, custom: custom?.trim() || undefined }))
+  const isComplete = answers.every(({ selected, custom }) => selected.length > 0 || custom)
+  return (
+    <>
+      {questions.map((question, index) => (
+        <QuestionFields
+          key={question.id}
+          question={question}
+          reply={replies[index]!}
+          onChange={(reply) => setReplies(replies.with(index, reply))}
+        />
+      ))}
+      <footer>
+        <Button primary isDisabled={isDisabled || !isComplete} onPress={() => onAnswer(answers)}>
+          {t('inbox.answer')}
+        </Button>
+      </footer>
+    </>
+  )
+}
+
+/** With one choice allowed, an option and the user's own words exclude each other. */
+function QuestionFields({
+  question,
+  reply,
+  onChange,
+}: {
+  question: Question
+  reply: Reply
+  onChange: (reply: Reply) => void
+}): ReactNode {
+  const { t } = useTranslation()
+  const group = useId()
+  const { id, selected, custom = '' } = reply
+  const { multiSelect, options, detail } = question
+  const choose = (label: string, isOn: boolean): void =>
+    onChange(
+      multiSelect
+        ? { id, custom, selected: isOn ? [...selected, label] : selected.filter((other) => other !== label) }
+        : { id, selected: [label] },
+    )
+  return (
+    <fieldset className={styles.question}>
+      <legend className="selectable">{question.question}</legend>
+      {detail && <Markdown text={detail} />}
+      {options.map(({ label, description }) => (
+        <label key={label} className={styles.option}>
+          <input
+            type={multiSelect ? 'checkbox' : 'radio'}
+            name={group}
+            checked={selected.includes(label)}
+            onChange={({ target }) => choose(label, target.checked)}
+          />
+          <span>
+            {label} <span className="dim">{description}</span>
+          </span>
+        </label>
+      ))}
+      <TextField
+        label={t(options.length > 0 ? 'inbox.other' : 'inbox.yourAnswer')}
+        maxLength={undefined}
+        value={custom}
+        onChange={(text) => onChange({ id, custom: text, selected: multiSelect ? selected : [] })}
+      />
+    </fieldset>
+  )
+}

@@ -1,0 +1,59 @@
+export const settings = {
+  home: 'DSH’s home, set by DSH_HOME',
+  add: 'Add',
+  browse: 'Browse…',
+  folderPath: 'Path of a folder',
+  removeFolder: 'Stop watching {{folder}}',
+  folders: {
+    label: 'Folders',
+    hint: 'Sessions in these folders are listed, searched and followed. They are only ever read.',
+  },
+  theme: { label: 'Theme', hint: 'Light or dark, or as the system is.' },
+  language: { label: 'Language', hint: 'For the window and its menus. Logs are shown as they were written.' },
+  connect: 'Connect',
+  fromEnvironment:
+    'DSH_WEB_URL is set, so {{origin}} is used. A token pasted here applies to it if the address is the same.',
+  range: '{{min, number}} to {{max, number}}',
+  pages: { general: 'General', messaging: 'Messages', tools: 'Agent tools', diagnostics: 'Diagnostics' },
+  toolsNote:
+    'These belong to the tools with which agents list and read each other’s sessions. This version does not include those tools, so the values are only stored.',
+  dshUrl: {
+    label: 'Address of DSH',
+    hint: 'Paste what "dsh web" printed, with its token. Leave it empty for DSH’s default port.',
+  },
+  defaultSendMode: {
+    label: 'Usual delivery',
+    hint: 'Queue gives a message a turn of its own. Steer joins the running turn.',
+  },
+  allowResume: {
+    label: 'Wake cold sessions',
+    hint: 'When off, a message to a session that DSH has not loaded is refused.',
+  },
+  frameMessages: {
+    label: 'Frame messages between sessions',
+    hint: 'The frame tells the receiver which session a message is from. Your own messages are never framed.',
+  },
+  maxSendChars: {
+    label: 'Longest message between sessions',
+    hint: 'In characters. A longer one is refused, never cut. Your own may have 40,000.',
+  },
+  enabled: { label: 'Offer the tools', hint: 'When off, no tools are registered.' },
+  includeInjectedByDefault: {
+    label: 'Include injected context',
+    hint: 'Whether reading a session includes it when the agent does not say.',
+  },
+  maxListResults: { label: 'Sessions in a list', hint: 'The default and the most.' },
+  maxReadMessages: { label: 'Messages in a read', hint: 'The default and the most.' },
+  maxMessageChars: { label: 'Characters of each message read', hint: 'The rest is cut, and marked.' },
+  choices: {
+    queue: 'Queue',
+    steer: 'Steer',
+    on: 'On',
+    off: 'Off',
+    system: 'System',
+    light: 'Light',
+    dark: 'Dark',
+    en: 'English',
+    zh: '简体中文',
+  },
+}

@@ -1,0 +1,71 @@
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { SEND_MODES, type Presence, type SendMode } from '#shared/harness.ts'
+import { Button } from '../ui/button.tsx'
+import { Segments } from '../ui/choices.tsx'
+import { Refusal } from '../ui/refusal.tsx'
+import styles from './message-box.module.css'
+import type { Draft } from './use-draft.ts'
+
+interface Props {
+  label: string
+  action: string
+  draft: Draft
+  send: (text: string) => Promise<unknown>
+  /** Taller, and focused at once. */
+  inDialog?: boolean
+  hint?: ReactNode
+  /** Controls that stand before the button. */
+  children?: ReactNode
+}
+
+export function MessageBox({ label, action, draft, send, inDialog, hint, children }: Props): ReactNode {
+  return (
+    <div className={styles.message}>
+      <div className={styles.box} data-tall={inDialog}>
+        <textarea
+          aria-label={label}
+          placeholder={label}
+          autoFocus={inDialog}
+          rows={1}
+          value={draft.text}
+          onChange={({ target }) => draft.write(target.value)}
+          onKeyDown={(event) => {
+            if (event.key === 'Escape' && !inDialog) event.currentTarget.blur()
+            // During composition, Enter picks a candidate.
+            if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
+            event.preventDefault()
+            draft.submit(send)
+          }}
+        />
+        <div className={styles.controls}>
+          {children}
+          <Button primary isDisabled={draft.isSending} onPress={() => draft.submit(send)}>
+            {action}
+          </Button>
+        </div>
+      </div>
+      {draft.refusal ? <Refusal problem={draft.refusal} /> : hint && <p className="dim">{hint}</p>}
+    </div>
+  )
+}
+
+export function ModeChoice({ mode, onChange }: { mode: SendMode; onChange: (mode: SendMode) => void }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <Segments
+      label={t('composer.mode')}
+      value={mode}
+      options={SEND_MODES.map((name) => [name, t(`settings.choices.${name}`)])}
+      onChange={onChange}
+    />
+  )
+}
+
+/** What sending will do to a session in its present state. */
+export function Effect({ presence, mode }: { presence: Presence; mode: SendMode }): ReactNode {
+  const { t } = useTranslation()
+  return presence === 'running' || presence === 'waiting'
+    ? t(`composer.effects.${presence}.${mode}`)
+    : t(`composer.effects.${presence}`)
+}

@@ -1,0 +1,135 @@
+import { Check, Circle, X } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { isSettled, type Parked, type Receipt } from '#shared/harness.ts'
+import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
+import { openSession } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
+import { wordFor } from '../locales/words.ts'
+import { joined } from '../ui/format.ts'
+import styles from './outbox.module.css'
+
+/** The messages on their way to a session: ours with their receipts, and any others that DSH holds for it. */
+export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parked[] }): ReactNode {
+  const { t } = useTranslation()
+  const [showsAll, setShowsAll] = useState(false)
+  const receipts = useCall('receipts', [sessionId]).data ?? []
+  const shown = receipts.filter((receipt) => showsAll || !isSettled(receipt) || receipt === receipts.at(-1))
+  const foreign = parked.filter(({ requestId }) => !receipts.some(({ id }) => id === requestId))
+  if (shown.length + foreign.length === 0) return null
+
+  const removal = (waiting: Parked | undefined): ReactNode =>
+    waiting && (
+      <>
+        <span data-tone="unsure">{t(`receipts.parked.${waiting.mode}`)}</span>
+        <button className="link" onClick={() => attempt(api.removeParked(sessionId, waiting.id))}>
+          {t('receipts.remove')}
+        </button>
+      </>
+    )
+  return (
+    <ul className={styles.outbox} aria-label={t('receipts.label')}>
+      {(showsAll || shown.length < receipts.length) && (
+        <li>
+          <button className="link" onClick={() => setShowsAll(!showsAll)}>
+            {showsAll ? t('receipts.fewer') : t('receipts.earlier', { count: receipts.length - shown.length })}
+          </button>
+        </li>
+      )}
+      {foreign.map((waiting) => (
+        <li key={waiting.id}>
+          <q className="clip" title={waiting.preview}>
+            {waiting.preview}
+          </q>
+          {removal(waiting)}
+        </li>
+      ))}
+      {shown.map((receipt) => (
+        <li key={receipt.id}>
+          <q className="clip" title={receipt.text.slice(0, 1000)}>
+            {receipt.text.slice(0, 300)}
+          </q>
+          {receipt.fromId !== undefined && <span>{t('receipts.relayed')}</span>}
+          <Steps receipt={receipt} />
+          {removal(parked.find(({ requestId }) => requestId === receipt.id))}
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+function Step({ done, children }: { done: boolean; children: ReactNode }): ReactNode {
+  return (
+    <span className={styles.step} data-tone={done ? 'ok' : undefined}>
+      {done ? <Check /> : <Circle />}
+      {children}
+    </span>
+  )
+}
+
+async function goTo(id: string): Promise<void> {
+  const place = await api.placeOf(id)
+  if (place) openSession(place.key, place.rowId)
+}
+
+/** Only what the target's log proves gets a tick. */
+function Steps({ receipt: { id, text, state, turn, ending, error } }: { receipt: Receipt }): ReactNode {
+  const { t } = useTranslation()
+  const copy = (
+    <button className="link" onClick={() => attempt(api.copy(text))}>
+      {t('copy')}
+    </button>
+  )
+  switch (state) {
+    case 'sent':
+      return <Step done={false}>{t('receipts.sent')}</Step>
+    case 'unconfirmed':
+      return (
+        <>
+          <span data-tone="unsure" title={t('receipts.unconfirmedHint')}>
+            {t('receipts.unconfirmed')}
+          </span>
+          <button className="link" onClick={() => attempt(api.sendAgain(id))}>
+            {t('receipts.sendAgain')}
+          </button>
+          {copy}
+          <button className="link" onClick={() => attempt(api.forgetMessage(id))}>
+            {t('dismiss')}
+          </button>
+        </>
+      )
+    case 'removed':
+      return (
+        <>
+          <span>{t('receipts.removed')}</span>
+          {copy}
+        </>
+      )
+    case 'failed':
+      return (
+        <>
+          <span className={`clip ${styles.step}`} data-tone="failed" title={error}>
+            <X />
+            {joined(turn === undefined ? t('receipts.neverRead') : t('receipts.failedIn', { turn }), error)}
+          </span>
+          {copy}
+        </>
+      )
+    default:
+      return (
+        <>
+          <Step done>{t('receipts.accepted')}</Step>
+          {state !== 'accepted' && <Step done>{t('receipts.read', { turn: turn ?? '?' })}</Step>}
+          {state === 'read' && ending !== undefined && (
+            <span>{t('receipts.noAnswer', { ending: wordFor('endings', ending) })}</span>
+          )}
+          {state === 'answered' && (
+            <button className="link" onClick={() => attempt(goTo(id))}>
+              <Step done>{t('receipts.answered')}</Step>
+            </button>
+          )}
+        </>
+      )
+  }
+}

@@ -1,0 +1,54 @@
+import { useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useCall } from '../engine/queries.ts'
+import { problemText } from '../locales/words.ts'
+import { LinkStatus } from '../messaging/link-status.tsx'
+import { Button } from '../ui/button.tsx'
+import { TextField } from '../ui/text-field.tsx'
+import styles from './folder-list.module.css'
+import type { Save } from './setting.tsx'
+
+/** Once it is saved, only the origin is shown again. The token stays in the engine. */
+export function AddressField({
+  origin,
+  isRefused,
+  save,
+}: {
+  origin: string
+  isRefused: boolean
+  save: Save
+}): ReactNode {
+  const { t } = useTranslation()
+  const [typed, setTyped] = useState<string>()
+  const { data: link } = useCall('link', [])
+  return (
+    <div className={styles.folders}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault()
+          void save(typed ?? origin).then((isTaken) => isTaken && setTyped(undefined))
+        }}
+      >
+        <TextField
+          label={t('settings.dshUrl.label')}
+          placeholder={link?.origin}
+          value={typed ?? origin}
+          onChange={setTyped}
+          aria-invalid={isRefused}
+        />
+        <Button type="submit">{t('settings.connect')}</Button>
+      </form>
+      <p className="selectable">
+        <LinkStatus />{' '}
+        {link?.problem ? (
+          Object.values(problemText(link.problem)).join(' ')
+        ) : (
+          <span className="mono dim">{link?.origin}</span>
+        )}
+      </p>
+      {link?.source === 'environment' && (
+        <p className="dim">{t('settings.fromEnvironment', { origin: link.origin })}</p>
+      )}
+    </div>
+  )
+}

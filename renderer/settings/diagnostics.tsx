@@ -1,0 +1,49 @@
+import { CircleAlert, CircleCheck, Copy, RefreshCw, TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
+import { attempt, tell } from '../frame/notices.ts'
+import { problemText } from '../locales/words.ts'
+import { Button } from '../ui/button.tsx'
+import { Broken } from '../ui/empty.tsx'
+import styles from './diagnostics.module.css'
+
+const LOOKS = { ok: [CircleCheck, 'ok'], warn: [TriangleAlert, 'unsure'], fail: [CircleAlert, 'failed'] } as const
+
+export function Diagnostics(): ReactNode {
+  const { t } = useTranslation()
+  const { data: checks = [], error, refetch } = useCall('diagnostics', [])
+  if (error) return <Broken error={error} />
+
+  async function copyReport(): Promise<void> {
+    await api.copy(await api.problemReport())
+    tell(t('diagnostics.copied'))
+  }
+
+  return (
+    <>
+      <ul className={styles.checks}>
+        {checks.map(({ id, status, detail, problem }) => {
+          const [Icon, tone] = LOOKS[status]
+          return (
+            <li key={id} className="selectable">
+              <Icon data-tone={tone} />
+              <strong>{t(`diagnostics.checks.${id}`)}</strong>
+              <span data-tone={tone}>{t(`diagnostics.statuses.${status}`)}</span>
+              {problem ? <p>{Object.values(problemText(problem)).join(' ')}</p> : <p className="mono dim">{detail}</p>}
+            </li>
+          )
+        })}
+      </ul>
+      <div className={styles.actions}>
+        <Button icon={RefreshCw} onPress={() => void refetch()}>
+          {t('diagnostics.again')}
+        </Button>
+        <Button icon={Copy} onPress={() => attempt(copyReport())}>
+          {t('diagnostics.copy')}
+        </Button>
+      </div>
+    </>
+  )
+}

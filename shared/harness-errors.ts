@@ -1,0 +1,113 @@
+const PASTE_THE_URL = 'Paste the address that "dsh web" printed when it started, with its token, in Settings.'
+
+/** What can go wrong with a running DSH. The lower-case codes are dsh-cross-session's refusals. */
+export const HARNESS_ERRORS = {
+  'dsh-unreachable': {
+    code: 'DSH_UNREACHABLE',
+    message: 'No DSH answers at {{name}}.',
+    fix: 'Start "dsh web". If it runs at another address, paste that in Settings.',
+  },
+  'dsh-signed-out': {
+    code: 'DSH_SIGN_IN',
+    message: 'DSH at {{name}} needs a sign-in, and ours is missing or has expired.',
+    fix: PASTE_THE_URL,
+  },
+  'dsh-forbidden': {
+    code: 'DSH_FORBIDDEN',
+    message: 'DSH at {{name}} refuses callers that use this address.',
+    fix: 'Use the 127.0.0.1 address that "dsh web" printed.',
+  },
+  'dsh-unknown-reply': {
+    code: 'DSH_UNKNOWN_REPLY',
+    message: 'The server at {{name}} gave a reply that this version does not know: {{detail}}',
+    fix: 'Check that the address is that of "dsh web". If it is, update DSH Companion, or send us the problem report from Diagnostics.',
+  },
+  'dsh-no-reply': {
+    code: 'DSH_NO_REPLY',
+    message: 'DSH at {{name}} did not reply, so it may or may not have done what was asked.',
+    fix: 'Look at the session before you try again.',
+  },
+  'dsh-other-home': {
+    code: 'DSH_OTHER_HOME',
+    message: 'DSH at {{name}} keeps its sessions in a folder that this app does not read.',
+    fix: "Add that DSH's home under Folders in Settings, or start this app with the same DSH_HOME.",
+  },
+  'no-home': {
+    code: 'DSH_HOME_MISSING',
+    message: '{{name}} holds no DSH sessions.',
+    fix: "Run DSH once, set DSH_HOME to its home, or add the sessions' folder in Settings.",
+  },
+  'bad-address': { code: 'SETTING_INVALID', message: '{{name}} is not an http or https address.', fix: PASTE_THE_URL },
+  'store-unusable': {
+    code: 'STORAGE_FAILED',
+    message: 'The record of sent messages in {{name}} cannot be used: {{detail}}',
+    fix: 'Check that the disk has space. If the file is damaged, move it away to start a new record.',
+  },
+
+  'empty-body': { code: 'empty-body', message: 'The message is empty.', fix: 'Write something first.' },
+  'too-long': {
+    code: 'too-long',
+    message: 'The message has {{length, number}} characters, and the limit is {{max, number}}.',
+    fix: 'Shorten it, or save it as a file and send the path. Nothing was cut or sent.',
+  },
+  'not-found': {
+    code: 'not-found',
+    message: 'The running DSH has no session {{name}}.',
+    fix: 'Check the id. A session from another home needs the DSH of that home.',
+  },
+  'not-messageable': {
+    code: 'not-messageable',
+    message: 'This session is a subagent, and takes messages only from its parent.',
+    fix: 'Message its parent, or ask about it on the side.',
+  },
+  'resume-disabled': {
+    code: 'resume-disabled',
+    message: 'This session is not loaded, and waking cold sessions is turned off.',
+    fix: 'Open it in DSH first, or turn on "Wake cold sessions" in Settings.',
+  },
+  'self-send': {
+    code: 'rejected',
+    message: 'A session cannot send a message to itself.',
+    fix: 'Choose another session.',
+  },
+  'imitates-frame': {
+    code: 'rejected',
+    message: 'The text has a line of the cross-session frame in it, so its receiver could mistake who sent it.',
+    fix: 'Take that line out.',
+  },
+  rejected: {
+    code: 'rejected',
+    message: 'DSH refused: {{detail}}',
+    fix: "Open the session in DSH's own interface to see what it needs.",
+  },
+  'no-model': {
+    code: 'rejected',
+    message: 'DSH refused: {{detail}}',
+    fix: 'Choose a model for this session in DSH, and check its API key.',
+  },
+  'writer-held': {
+    code: 'rejected',
+    message: 'DSH refused: {{detail}}',
+    fix: 'Another DSH has this session open. Close that one, or connect to it instead.',
+  },
+  'no-fork': {
+    code: 'rejected',
+    message: 'DSH refused: {{detail}}',
+    fix: 'A side thread starts from a finished turn. Wait for this one to end, or choose an earlier one.',
+  },
+  'not-parked': {
+    code: 'rejected',
+    message: 'That message is no longer waiting.',
+    fix: 'The session has read it, or it was removed elsewhere.',
+  },
+  'side-unfinished': {
+    code: 'rejected',
+    message: 'The side thread could not be prepared, so nothing was asked. {{detail}}',
+    fix: 'An empty fork remains in the list, and may not be read-only. Ask again to get a new one.',
+  },
+  'already-answered': {
+    code: 'NOT_PENDING',
+    message: 'This was already answered, or its turn has ended.',
+    fix: "The session's ledger shows what was decided.",
+  },
+} as const

@@ -1,0 +1,99 @@
+import type { Problem } from './errors.ts'
+
+export const SEND_MODES = ['queue', 'steer'] as const
+export type SendMode = (typeof SEND_MODES)[number]
+
+/** The longest message that the user may send. Messages between sessions have a setting of their own. */
+export const OWN_MESSAGE_CHARS = 40_000
+
+/** What DSH says of a session. Some versions do not say whether an idle one is loaded. */
+export type Presence = 'running' | 'waiting' | 'live' | 'cold' | 'idle'
+
+/** The connection to a running DSH. It never holds the token. */
+export interface Link {
+  state: 'connecting' | 'connected' | 'down'
+  origin: string
+  source: 'environment' | 'settings' | 'default'
+  protocol: 'dotted' | 'slash' | undefined
+  /** Why it is down, or what is wrong although it is up. */
+  problem: Problem | undefined
+  /** By session id, for those that differ from `others`. */
+  presences: Record<string, Presence>
+  others: Presence | undefined
+}
+
+/** A message that DSH holds for a session and has not given to the model yet. */
+export interface Parked {
+  id: string
+  /** The id that its sender gave it, which for one of ours is its receipt's. */
+  requestId: string | undefined
+  mode: SendMode
+  preview: string
+}
+
+export interface Outgoing {
+  sessionId: string
+  text: string
+  mode: SendMode
+  /** The session that it is relayed from. The user's own messages have none. */
+  fromId?: string
+}
+
+/** `sent` and `unconfirmed` are all that is known without the target's log. The other states are read from it. */
+export type ReceiptState = 'sent' | 'unconfirmed' | 'accepted' | 'read' | 'answered' | 'removed' | 'failed'
+
+export interface Progress {
+  state: ReceiptState
+  /** The turn that read it. */
+  turn?: number
+  /** How that turn ended, once it has. */
+  ending?: string
+  error?: string
+}
+
+export interface Receipt extends Outgoing, Progress {
+  id: string
+  sentAt: number
+}
+
+/** Whether nothing more can happen to a message. */
+export function isSettled({ state, ending }: Progress): boolean {
+  return state === 'removed' || ending !== undefined
+}
+
+export interface Question {
+  id: string
+  question: string
+  header?: string
+  detail?: string
+  options: { label: string; description?: string }[]
+  multiSelect: boolean
+}
+
+/** Something that a session waits for the user to answer. */
+export type Ask = { id: string; sessionId: string } & (
+  | { kind: 'approval'; tool: string; callId?: string; reason?: string }
+  | { kind: 'question'; questions: Question[] }
+)
+
+export type Answer = 'allowed-once' | 'rejected' | { answers: { id: string; selected: string[]; custom?: string }[] }
+
+/** What a session's log adds to an ask. */
+export interface AskContext {
+  key?: string
+  title?: string
+  directory?: string
+  rowId?: number
+  /** The command, or the arguments of another tool. */
+  call?: { text: string; language: string; omittedChars: number }
+}
+
+export type InboxItem = Ask & { since: number; context: AskContext | undefined }
+
+export interface Check {
+  id: 'versions' | 'data' | 'settings' | 'sessions' | 'connection' | 'same-home' | 'messages'
+  status: 'ok' | 'warn' | 'fail'
+  /** Paths, versions and addresses, which need no translation. */
+  detail: string
+  problem?: Problem
+}
