@@ -16,7 +16,9 @@ const HIT_LIMIT = { default: 50, min: 0, max: 100_000 }
 async function ask<T>(signal: AbortSignal, { json }: OutputOptions, query: (library: Library) => T): Promise<T> {
   const places = placesFrom(process.env)
   const settings = readSettings(places.data)
-  const library = new Library({ places, folders: settings.values.folders })
+  const onWait = (): void =>
+    printLines(json ? [] : ['Waiting for another DSH Companion to finish indexing…'], process.stderr)
+  const library = new Library({ places, folders: settings.values.folders, onWait })
   try {
     await library.scan(undefined, signal)
     await library.update(signal)

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
-import { app, nativeTheme, type BrowserWindow } from 'electron'
+import { app, dialog, nativeTheme, type BrowserWindow } from 'electron'
 import { CHANNELS, type AppEvent } from '#shared/api.ts'
+import { toProblem } from '#shared/errors.ts'
 import { languageOf, type Language } from '#shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import { placesFrom, privateFolder } from '../engine/places.ts'
@@ -80,7 +81,13 @@ async function start(): Promise<void> {
 }
 
 // Chromium's own files go in our folder too. The single-instance lock is kept there, so it is one for each folder.
-app.setPath('userData', privateFolder(places.data, 'window'))
+try {
+  app.setPath('userData', privateFolder(places.data, 'window'))
+} catch (error) {
+  const { message, fix } = toProblem(error)
+  dialog.showErrorBox('DSH Companion', `${message}\n\n${fix} DSH_COMPANION_HOME names another folder.`)
+  process.exit(1)
+}
 if (app.requestSingleInstanceLock({ files: waitingFiles })) {
   registerScheme()
   app.on('second-instance', (_event, _argv, _folder, data) => openFiles((data as { files: string[] }).files))

@@ -62,7 +62,9 @@ function Body({ content, tellingLine }: { content: Content; tellingLine: string 
 function findLine(text: string, tellingLine: string | undefined): [number, number] | undefined {
   const words = tellingLine?.replace(/…$/, '').split(' ').filter(Boolean)
   if (!words?.length) return undefined
-  const start = text.search(words.map((word) => literalPattern([word]).source).join('\\s+'))
+  const find = (some: string[]): number => text.search(some.map((word) => literalPattern([word]).source).join('\\s+'))
+  // It may be put together from several lines, and then its opening words find the first.
+  const start = find(words) < 0 ? find(words.slice(0, 2)) : find(words)
   const end = text.indexOf('\n', start)
   return start < 0 ? undefined : [start, end < 0 ? text.length : end]
 }

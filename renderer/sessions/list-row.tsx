@@ -65,6 +65,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
             <span data-tone="unsure">{t('list.wasInterrupted')}</span>
           </>
         )}
+        {!problem && item.depth === 0 && entry.importedAs !== undefined && ` · ${entry.importedAs}`}
       </span>
       <time className="dim" title={dateAndTime(lastAt)}>
         {when(lastAt)}

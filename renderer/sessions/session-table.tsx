@@ -11,7 +11,7 @@ import { Bar } from '../ui/bar.tsx'
 import { Button } from '../ui/button.tsx'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
-import { compact, dateAndTime, joined, lastPart } from '../ui/format.ts'
+import { compact, dateAndTime, lastPart } from '../ui/format.ts'
 import { NoSessionMatches, SessionFilters } from './filters.tsx'
 import { nameOf } from './list-row.tsx'
 import { SessionOutcome } from './outcome.tsx'
@@ -32,11 +32,10 @@ function columnsOf(t: TFunction): Columns<SessionEntry> {
       header: t('list.columns.title'),
       cell: ({ row: { original: entry } }) => (
         <>
-          {nameOf(entry) ?? t('untitled')}{' '}
-          <span className="dim">
-            {joined(entry.kind !== 'session' && t(`kinds.${entry.kind}`), entry.importedAs && t('session.imported'))}
-          </span>
-          {entry.interrupted && <span data-tone="unsure"> {t('list.wasInterrupted')}</span>}
+          {nameOf(entry) ?? t('untitled')}
+          {entry.kind !== 'session' && <span className="dim"> · {t(`kinds.${entry.kind}`)}</span>}
+          {entry.importedAs !== undefined && <span className="dim"> · {entry.importedAs}</span>}
+          {entry.interrupted && <span data-tone="unsure"> · {t('list.wasInterrupted')}</span>}
         </>
       ),
     }),
@@ -56,9 +55,11 @@ function columnsOf(t: TFunction): Columns<SessionEntry> {
       cell: ({ row }) => <SessionOutcome entry={row.original} />,
       meta: { width: 120 },
     }),
-    number('turns', 56, ({ turns }) => turns),
-    number('toolCalls', 56, ({ toolCalls }) => toolCalls, true),
-    number('failures', 68, ({ failures }) => <span data-tone={failures > 0 ? 'failed' : 'benign'}>{failures}</span>),
+    number('turns', 56, ({ turns }) => turns.toLocaleString()),
+    number('toolCalls', 56, ({ toolCalls }) => toolCalls.toLocaleString(), true),
+    number('failures', 68, ({ failures }) => (
+      <span data-tone={failures > 0 ? 'failed' : 'benign'}>{failures.toLocaleString()}</span>
+    )),
     number('tokens', 64, ({ tokens }) => compact(tokens)),
     number('lastAt', 148, ({ lastAt }) => <span className="dim">{dateAndTime(lastAt)}</span>),
   ]

@@ -45,7 +45,8 @@ export function duration(ms: number | undefined): string {
 
 export function compact(value: number): string {
   if (value < 1000) return String(value)
-  const [scaled, unit] = value < 999_500 ? [value / 1000, 'k'] : [value / 1_000_000, 'M']
+  const [scaled, unit] =
+    value < 999_500 ? [value / 1e3, 'k'] : value < 999_500_000 ? [value / 1e6, 'M'] : [value / 1e9, 'B']
   return `${scaled.toFixed(scaled < 9.95 ? 1 : 0)}${unit}`
 }
 

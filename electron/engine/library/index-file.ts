@@ -1,8 +1,10 @@
+import { hash } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
-import { privateFolder } from '../places.ts'
+import { AppError, messageOf, problem, type Problem } from '#shared/errors.ts'
+import { privateFolder, statsOf, type Places } from '../places.ts'
 import { nulled } from '../sql.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
@@ -27,6 +29,7 @@ const SQLITE_BUSY = 5
 const SQLITE_CORRUPT = 11
 const SQLITE_NOTADB = 26
 const LOCK_RETRY_MS = 100
+const LOCK_TRIES_IN_SILENCE = 10
 
 function sqliteCode(error: unknown): number {
   return ((error as { errcode?: number }).errcode ?? 0) & 0xff
@@ -53,24 +56,32 @@ type Parameters = (SQLInputValue | undefined)[]
 
 /** The SQLite index. All of it can be made again from the logs, so a damaged one is thrown away. */
 export class IndexFile {
+  /** Set if the file cannot be used. The index is then a temporary one, and is made anew at each start. */
+  problem: Problem | undefined
   readonly #path: string
   readonly #statements = new Map<string, StatementSync>()
   #database!: DatabaseSync
+  #inode: number | undefined
 
-  constructor(dataFolder: string) {
-    this.#path = join(privateFolder(dataFolder, 'index'), `index-v${INDEX_VERSION}.sqlite`)
-    try {
-      this.#open()
-    } catch (error) {
-      if (!isDamagedIndex(error)) throw error
-      this.rebuild()
-    }
+  /** Each DSH home has its own, or a command run for another home would empty this one's. */
+  constructor({ data, home }: Places) {
+    this.#path = join(data, 'index', `index-v${INDEX_VERSION}-${hash('sha1', home).slice(0, 8)}.sqlite`)
+    this.#open(false)
   }
 
-  rebuild(): void {
+  /** Whether the file was deleted, or rebuilt by another process, while we had it open. */
+  get isOrphaned(): boolean {
+    return !this.problem && statsOf(this.#path)?.ino !== this.#inode
+  }
+
+  get isWriting(): boolean {
+    return this.#database.isTransaction
+  }
+
+  /** Opens the file that is there now, or with `discard`, a new one. */
+  reopen(discard: boolean): void {
     this.close()
-    for (const suffix of ['', '-wal', '-shm']) rmSync(this.#path + suffix, { force: true })
-    this.#open()
+    this.#open(discard)
   }
 
   close(): void {
@@ -97,29 +108,59 @@ export class IndexFile {
 
   /** Ends a batch of writes and starts the next. */
   checkpoint(): void {
-    this.#database.exec('COMMIT; BEGIN IMMEDIATE')
+    this.#commit()
+    this.#database.exec('BEGIN IMMEDIATE')
   }
 
   /**
    * Runs `work` as the index's only writer, waiting for any other process to finish. The lock is an open transaction
    * on a file of its own, so the system releases it if its owner dies.
    */
-  async asOwner(signal: AbortSignal | undefined, work: () => Promise<void>): Promise<void> {
-    const lock = new DatabaseSync(`${this.#path}.lock`)
+  async asOwner(work: () => Promise<void>, signal?: AbortSignal, onWait?: () => void): Promise<void> {
+    let lock: DatabaseSync | undefined
     try {
-      while (!tryLock(lock)) await setTimeout(LOCK_RETRY_MS, undefined, { signal })
+      for (let tries = 1; !this.problem && !(lock = tryLock(`${this.#path}.lock`)); tries++) {
+        if (tries === LOCK_TRIES_IN_SILENCE) onWait?.()
+        await setTimeout(LOCK_RETRY_MS, undefined, { signal })
+      }
       this.#database.exec('BEGIN IMMEDIATE')
       await work()
-      this.#database.exec('COMMIT')
+      this.#commit()
     } finally {
       if (this.#database.isOpen && this.#database.isTransaction) this.#database.exec('ROLLBACK')
-      lock.close()
+      lock?.close()
     }
   }
 
-  #open(): void {
-    this.#database = new DatabaseSync(this.#path, { timeout: 5000 })
-    this.#database.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; ${SCHEMA}`)
+  #commit(): void {
+    if (!this.#database.isTransaction) throw new Damaged('it was replaced in the middle of a write')
+    this.#database.exec('COMMIT')
+  }
+
+  #open(discard: boolean): void {
+    this.problem = undefined
+    try {
+      privateFolder(dirname(this.#path))
+      if (discard) for (const suffix of ['', '-wal', '-shm']) rmSync(this.#path + suffix, { force: true })
+      this.#connect(this.#path)
+      this.#inode = statsOf(this.#path)?.ino
+    } catch (error) {
+      if (isDamagedIndex(error) && !discard) return this.#open(true)
+      this.problem =
+        error instanceof AppError ? error.problem : problem('not-saved', { name: this.#path, detail: messageOf(error) })
+      this.#connect('')
+    }
+  }
+
+  #connect(path: string): void {
+    const database = new DatabaseSync(path, { timeout: 5000 })
+    try {
+      database.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; ${SCHEMA}`)
+    } catch (error) {
+      database.close()
+      throw error
+    }
+    this.#database = database
   }
 
   #statement(sql: string): StatementSync {
@@ -129,12 +170,16 @@ export class IndexFile {
   }
 }
 
-function tryLock(lock: DatabaseSync): boolean {
+function tryLock(path: string): DatabaseSync | undefined {
+  const lock = new DatabaseSync(path)
   try {
     lock.exec('BEGIN EXCLUSIVE')
-    return true
+    return lock
   } catch (error) {
-    if (sqliteCode(error) === SQLITE_BUSY) return false
-    throw error
+    lock.close()
+    // The file is meant to stay empty, so one that is not has nothing to lose.
+    if (isDamagedIndex(error)) rmSync(path, { force: true })
+    else if (sqliteCode(error) !== SQLITE_BUSY) throw error
+    return undefined
   }
 }

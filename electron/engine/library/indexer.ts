@@ -53,8 +53,11 @@ export class Indexer {
     if (this.#pacer.isDue) await this.#pause()
   }
 
-  /** Reads what is new in a log. One that cannot be read is stored with the reason, and left until it changes. */
-  async update(found: Found): Promise<void> {
+  /**
+   * Reads what is new in a log. One that cannot be read is stored with the reason, and left until it changes.
+   * `between` runs between the slices of a long one.
+   */
+  async update(found: Found, between: () => Promise<void>): Promise<void> {
     const writer = new SessionWriter(this.#index, found.key)
     const publish = (entry: SessionEntry, stamp?: string): void => {
       writer.finish(entry, stamp)
@@ -72,11 +75,12 @@ export class Indexer {
       const onProgress = async (): Promise<void> => {
         if (!this.#catalog.get(found.key)) publish(entryOf(found, session))
         await this.#hooks.giveWay?.()
+        await between()
       }
       await log.read({ signal: this.#signal, settled, onProgress })
       const entry = entryOf(found, session)
       publish(entry)
-      for (const _ of writer.addTexts(log, from)) if (this.#pacer.isDue) await this.#pause()
+      for (const _ of writer.addTexts(log, from)) if (this.#pacer.isDue) await this.#pause().then(between)
       writer.addWhole(log, entry)
       // An unfinished end is judged once the file has been still for a while, even though it has not changed.
       publish(entry, log.isUndecided && !settled ? undefined : found.stamp)

@@ -62,9 +62,17 @@ export function serveLibrary(
   const giveWay = async (): Promise<void> => {
     while (performance.now() < heldUntil) await setTimeout(heldUntil - performance.now())
   }
-  const library = new Library({ places, folders, restFactor: 10, onChange, onStatus, giveWay })
+  const library = new Library({
+    places,
+    folders,
+    restFactor: 10,
+    onChange,
+    onStatus,
+    giveWay,
+    onEmptied: () => queueMicrotask(() => void watcher.update()),
+  })
   const { index, catalog } = library
-  const watcher = new Watcher(library)
+  const watcher: Watcher = new Watcher(library)
   const firstScan = watcher.sweep()
   void library.imports.tidy()
   let importing = new AbortController()

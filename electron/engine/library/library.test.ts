@@ -15,10 +15,11 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { openLibrary } from '#testing/library.ts'
 import { bash, exportZip, LogBuilder } from '#testing/log-builder.ts'
 import { sandbox } from '#testing/reading.ts'
-import { ordinary } from '#testing/sessions.ts'
+import { longSession, ordinary } from '#testing/sessions.ts'
 import { age } from '#testing/sandbox.ts'
 import { Log } from '../log/log.ts'
 import { failureGroups } from './failures.ts'
+import { Library } from './library.ts'
 import { search } from './search.ts'
 import { listItems, tableRows } from './session-list.ts'
 
@@ -153,6 +154,60 @@ describe('keeping current', () => {
     expect(hits(await openLibrary(box), 'subtracted')).toHaveLength(1)
   })
 
+  test.each([
+    ['the folder is deleted', (folder) => rmSync(folder, { recursive: true })],
+    [
+      'its lock is damaged',
+      (folder) =>
+        writeFileSync(
+          join(
+            folder,
+            readdirSync(folder).find((name) => name.endsWith('.lock')),
+          ),
+          'junk'.repeat(100),
+        ),
+    ],
+  ])('indexing goes on after %s', async (_what, harm) => {
+    const box = sandbox()
+    box.session(named('before'))
+    const library = await openLibrary(box)
+    harm(join(box.places.data, 'index'))
+    box.session(named('after'))
+    expect(titles(await library.sync())).toEqual(['after', 'before'])
+  })
+
+  test('without a usable index folder, sessions are still listed, and the reason is given', async () => {
+    const box = sandbox()
+    box.session(named('a'))
+    box.file('data/index', 'in the way')
+    const library = await openLibrary(box)
+    expect([titles(library), library.status.problems]).toMatchObject([['a'], [{ code: 'STORAGE_FAILED' }]])
+  })
+
+  test("a look at another home leaves this one's index alone", async () => {
+    const box = sandbox()
+    box.session(named('a'))
+    await openLibrary(box)
+    await openLibrary({ places: { ...box.places, home: join(box.root, 'other') } })
+    const opens = watchOpens()
+    expect([titles(await openLibrary(box)), opens.mock.calls]).toEqual([['a'], []])
+  })
+
+  test('a new session does not wait for a long one', async () => {
+    const box = sandbox()
+    age(box.session(longSession({ events: 60_000, id: 'long' })), 60)
+    const library = new Library({ places: box.places, folders: [] })
+    onTestFinished(() => library.index.close())
+    await library.scan()
+    const updating = library.update()
+    box.session(named('new'))
+    await library.scan()
+    await vi.waitUntil(() => titles(library).includes('new'), { interval: 1, timeout: 30_000 })
+    expect(library.isBehind).toBe(true)
+    await updating
+    expect(library.isBehind).toBe(false)
+  })
+
   test('two libraries that start at once both end with everything, once', async () => {
     const box = sandbox()
     for (let index = 0; index < 40; index++) box.session(ordinary({ id: `s${index}` }))
@@ -206,6 +261,16 @@ describe('imports', () => {
     )
     expect(readdirSync(box.root, { recursive: true }).filter((path) => path.endsWith('.jsonl'))).toEqual([])
     expect(titles(library)).toContain('root')
+  })
+
+  test('a live log opens where it is, also through a link, and one past a limit is not kept', async () => {
+    const box = sandbox()
+    const path = box.session(named('live'))
+    symlinkSync(box.places.home, join(box.root, 'link'))
+    const library = await openLibrary(box)
+    const huge = box.file('huge', `${ordinary().text()}${'x'.repeat(33 * 1024 * 1024)}\n`)
+    const { opened, refused } = await importInto(library, path.replace(box.places.home, join(box.root, 'link')), huge)
+    expect([opened[0].key, refused[0].bound, titles(library)]).toEqual([`file:${dirname(path)}`, 'lineBytes', ['live']])
   })
 
   test('a cancelled import leaves nothing', async () => {

@@ -1,10 +1,11 @@
+import { realpath } from 'node:fs/promises'
 import { basename, dirname, resolve } from 'node:path'
 import { fail, problem, toProblem, type Problem } from '#shared/errors.ts'
 import type { ImportResult, LibraryStatus } from '#shared/library.ts'
 import { Pacer } from '../log/pacer.ts'
 import { isWithin, rootsOf, statsOf, type Places } from '../places.ts'
 import { Catalog } from './catalog.ts'
-import { discover, folderOf, liveKey, logIn, type Found, type Sighting } from './discovery.ts'
+import { discover, folderOf, logIn, type Found, type Sighting } from './discovery.ts'
 import { filesOf } from './dropped.ts'
 import { importOf, Imports } from './imports.ts'
 import { IndexFile, isDamagedIndex } from './index-file.ts'
@@ -17,7 +18,14 @@ export interface LibraryOptions extends IndexerHooks {
   /** A session that is being written is indexed again no sooner than this many times what it last cost. */
   restFactor?: number
   onStatus?: () => void
+  /** Another process has been indexing for a while, and this one is waiting its turn. */
+  onWait?: () => void
+  /** The index was thrown away outside an update, and needs one. */
+  onEmptied?: () => void
 }
+
+const MAX_UNDER_WAY = 3
+const MAX_REST_MS = 10_000
 
 /** Every session that there is: what is on disk, what the index says of it, and the work of keeping the two alike. */
 export class Library {
@@ -35,13 +43,14 @@ export class Library {
   readonly #restUntil = new Map<string, number>()
   #problems: Problem[] = []
   #scanned = false
+  #mayHaveLosses = false
   #foreignVersion: number | undefined
   #importing: LibraryStatus['importing']
 
   constructor(options: LibraryOptions) {
     this.#options = options
     this.folders = options.folders
-    this.index = new IndexFile(options.places.data)
+    this.index = new IndexFile(options.places)
     this.imports = new Imports(options.places.data)
     this.withIndex(() => this.#catchUp())
   }
@@ -53,7 +62,13 @@ export class Library {
   get status(): LibraryStatus {
     const waiting = this.#scanned ? this.#queue.length : undefined
     const { home } = this.#options.places
-    return { home, sessions: this.catalog.size, waiting, problems: this.#problems, importing: this.#importing }
+    return {
+      home,
+      sessions: this.catalog.size,
+      waiting,
+      problems: this.index.problem ? [this.index.problem, ...this.#problems] : this.#problems,
+      importing: this.#importing,
+    }
   }
 
   /** Runs a query. If the index proves damaged it is emptied, to be filled again by the next update. */
@@ -63,13 +78,14 @@ export class Library {
     } catch (error) {
       if (!isDamagedIndex(error)) throw error
       this.startOver()
+      this.#options.onEmptied?.()
       return query()
     }
   }
 
   /** Throws the index away. */
   startOver(): void {
-    this.index.rebuild()
+    this.index.reopen(true)
     this.#restUntil.clear()
     this.#foreignVersion = undefined
     this.#catchUp()
@@ -103,29 +119,52 @@ export class Library {
 
   /** Brings the index in line with the last scan, newest first. */
   async update(signal?: AbortSignal): Promise<void> {
-    const work = async (): Promise<void> => {
-      this.#catchUp()
-      const indexer = new Indexer(this.index, this.catalog, signal, this.#options)
-      for (const key of this.#vanished()) await indexer.remove(key)
-      for (let log = this.#queue.pop(); log; log = this.#queue.pop()) {
-        const startedAt = performance.now()
-        if (startedAt < (this.#restUntil.get(log.key) ?? 0) || !this.found.has(log.key) || !this.#isStale(log)) continue
-        await indexer.update(log)
-        this.#restUntil.set(log.key, startedAt + (performance.now() - startedAt) * (this.#options.restFactor ?? 0))
-      }
-    }
-    try {
+    const attempt = async (): Promise<void> => {
       this.#catchUp()
       this.#plan()
-      if (this.#queue.length > 0 || this.#vanished().length > 0) await this.index.asOwner(signal, work)
+      if (this.#queue.length === 0 && this.#vanished().length === 0) return
+      const work = (): Promise<void> => {
+        this.#catchUp()
+        return this.#drain(new Indexer(this.index, this.catalog, signal, this.#options), [])
+      }
+      await this.index.asOwner(work, signal, this.#options.onWait)
+    }
+    try {
+      await attempt()
     } catch (error) {
       // What was rolled back is still in the catalog.
       this.#foreignVersion = undefined
       if (!isDamagedIndex(error)) throw error
       this.startOver()
-      await this.index.asOwner(signal, work)
+      await attempt()
     } finally {
       this.#options.onStatus?.()
+    }
+  }
+
+  /** Works through the queue. Inside a long log it is called again for what is newer, which must not wait for that one. */
+  async #drain(indexer: Indexer, underWay: Found[]): Promise<void> {
+    const outer = underWay.at(-1)
+    const isUnderWay = (key: string): boolean => underWay.some((log) => log.key === key)
+    if (outer && !this.found.has(outer.key)) fail('session-gone')
+    for (;;) {
+      if (this.#mayHaveLosses) {
+        this.#mayHaveLosses = false
+        for (const key of this.#vanished()) {
+          if (isUnderWay(key)) this.#mayHaveLosses = true
+          else await indexer.remove(key)
+        }
+      }
+      const log = this.#queue.at(-1)
+      if (!log || (outer && (log.modifiedMs <= outer.modifiedMs || underWay.length > MAX_UNDER_WAY))) return
+      this.#queue.pop()
+      const startedAt = performance.now()
+      const isResting = startedAt < (this.#restUntil.get(log.key) ?? 0)
+      if (isResting || isUnderWay(log.key) || !this.found.has(log.key) || !this.#isStale(log)) continue
+      await indexer.update(log, () => this.#drain(indexer, [...underWay, log]))
+      const restMs = Math.min(MAX_REST_MS, (performance.now() - startedAt) * (this.#options.restFactor ?? 0))
+      this.#restUntil.set(log.key, performance.now() + restMs)
+      this.#mayHaveLosses ||= !this.found.has(log.key)
     }
   }
 
@@ -162,12 +201,17 @@ export class Library {
     const digest = importOf(key) ?? fail('session-gone')
     await this.imports.remove(digest)
     for (const other of this.found.keys()) if (importOf(other) === digest) this.found.delete(other)
+    this.#plan()
   }
 
   async #importFile(path: string, signal: AbortSignal): Promise<ImportResult['opened'][number]> {
-    const inPlace = logIn(dirname(path))
-    const isWatched = this.found.has(liveKey(dirname(path))) || isWithin(path, this.roots[0]!)
-    if (isWatched && inPlace?.source.path === path) return { key: inPlace.key, name: path, known: false }
+    // By its real path, since a link leads to the same live file.
+    const real = await realpath(path).catch(() => path)
+    const inPlace = logIn(dirname(real))
+    const listed =
+      inPlace?.source.path === real && this.found.values().find(({ identity }) => identity === inPlace.identity)
+    const isNew = inPlace?.source.path === path && isWithin(path, this.roots[0]!)
+    if (listed || isNew) return { key: (listed || inPlace!).key, name: path, known: false }
     const name = basename(path)
     const { log, known } = await this.imports.add(path, signal, (fraction) => {
       this.#importing = { name, fraction }
@@ -188,6 +232,7 @@ export class Library {
   }
 
   #plan(): void {
+    this.#mayHaveLosses = true
     this.#queue = [...this.found.values()]
       .filter((log) => this.#isStale(log))
       .toSorted((a, b) => a.modifiedMs - b.modifiedMs)
@@ -201,6 +246,11 @@ export class Library {
 
   /** Takes in what another process has written to the index. */
   #catchUp(): void {
+    if (this.index.isOrphaned && !this.index.isWriting) {
+      this.index.reopen(false)
+      this.#foreignVersion = undefined
+      this.#restUntil.clear()
+    }
     const version = this.index.foreignVersion
     if (version === this.#foreignVersion) return
     this.catalog.load(this.index)

@@ -69,6 +69,8 @@ describe('search', () => {
     expect((await libraryOf(ordinary(), ...forks)).find('subtracted').hits).toMatchObject([
       { sessionId: 'session-test' },
     ])
+    const shortened = new LogBuilder().turn('All that is left.')
+    expect((await libraryOf(shortened, ...forks)).find('subtracted').hits).toHaveLength(1)
     expect((await libraryOf(...forks)).find('subtracted').hits).toHaveLength(1)
   })
 
@@ -113,6 +115,13 @@ describe('failures', () => {
     await library.importPaths([box.file('log', ordinary().text())], new AbortController().signal)
     await library.update()
     expect([false, true].map((imports) => failureGroups(library.index, { imports }).length)).toEqual([0, 1])
+  })
+
+  test('the CSV holds no credential', async () => {
+    const { library } = await libraryOf(
+      new LogBuilder().turn('Go.', bash('deploy sk-a1bc2de3fg4hi5jk6lm7no8pq', '[exit code: 1]')),
+    )
+    expect(failuresCsv(failureGroups(library.index, { imports: false }))).not.toContain('sk-')
   })
 
   test('a spreadsheet finds no formula in the CSV', () => {

@@ -43,6 +43,14 @@ export function search(
   const sessions = candidates(index, catalog, terms)
   const perSession = shared ? Math.max(LEAST_PER_SESSION, Math.floor(limit / sessions.length)) : Infinity
   let more = false
+  const idsByKey = new Map(sessions.map(({ entry, ids }) => [entry.key, ids]))
+  const events = new Map<string, Set<string>>()
+  const eventsFoundIn = (key: string): Set<string> => {
+    const sql = 'SELECT seq, time, label FROM texts WHERE id IN (SELECT value FROM json_each(?))'
+    if (!events.has(key))
+      events.set(key, new Set(index.all<StoredText>(sql, JSON.stringify(idsByKey.get(key) ?? [])).map(eventOf)))
+    return events.get(key)!
+  }
 
   for (const { entry, ids } of sessions) {
     const parent = catalog.family.parents.get(entry.key)
@@ -50,10 +58,11 @@ export function search(
     for (const id of ids) {
       const { rowId } = placeOf(id)
       const isInherited = rowId === undefined ? entry.title === parent?.title : rowId < entry.ownFrom
-      if (rowsSeen.has(rowId) || (isInherited && parent && !parent.problem)) continue
+      if (rowsSeen.has(rowId) || (isInherited && rowId === undefined)) continue
       const text = index.get<StoredText>('SELECT position, seq, time, label, body FROM texts WHERE id = ?', id)
       if (!text || !patterns.every((pattern) => pattern.test(text.body))) continue
-      // Forks of a parent that is gone each hold a copy of its text.
+      if (isInherited && parent && eventsFoundIn(parent.key).has(eventOf(text))) continue
+      // Forks of a parent that is gone, or that has lost the text, each hold a copy of it.
       const copy = `${entry.parentId} ${text.time} ${text.body}`
       if (isInherited && inheritedSeen.has(copy)) continue
       if (isInherited) inheritedSeen.add(copy)
@@ -65,6 +74,11 @@ export function search(
     }
   }
   return { hits, more }
+}
+
+/** Names an event in a parent and in its forks alike. A migration changes `seq`, and never the time. */
+function eventOf({ time, seq, label }: StoredText): string {
+  return `${time ?? seq} ${label}`
 }
 
 function candidates(index: IndexFile, catalog: Catalog, terms: string[]): { entry: SessionEntry; ids: number[] }[] {

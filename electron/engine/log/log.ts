@@ -43,6 +43,7 @@ export interface ReadOptions {
 
 /** DSH writes a frame in one go, so a file that has been still this long is not in the middle of one. */
 export const SETTLE_MS = 5000
+const OPENING_LINES = 1000
 const DIGEST_BYTES = 256
 
 export function hasSettled(modifiedMs: number): boolean {
@@ -109,10 +110,10 @@ export class Log {
     this.#mark = markOf(this.file, this.reading)
   }
 
-  /** Reads just enough to refuse a file that is not a log. */
+  /** Reads just enough to refuse a file that is not a log, or that is past a limit from the start. */
   recognise(): void {
     const steps = (this.#paused ??= readOn(this.reading, this.file, true))
-    while (!this.reading.recognised && !steps.next().done);
+    while ((!this.reading.recognised || this.lineCount < OPENING_LINES) && !steps.next().done);
   }
 
   /** Takes in the file's new length. False means that it changed in another way, and must be opened again. */

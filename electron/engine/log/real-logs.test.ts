@@ -43,8 +43,11 @@ describe.skipIf(!HAS_DATA)('real logs, where ../shared/data is present', () => {
       const actual = JSON.parse(JSON.stringify(await report(join(DATA, folder, expected.source.path))))
       // That tool redacts most call ids, and ours does not.
       const withoutIds = (samples) => samples.map(({ callId: _id, ...sample }) => sample)
-      // It also quotes a subagent's reply, which is conversation.
-      for (const call of expected.calls) if (call.name === 'subagent') call.result.summary = '[redacted]'
+      // It also quotes what subagents are told and reply, which is conversation.
+      for (const call of expected.calls.filter(({ name }) => name === 'subagent' || name === 'workflow')) {
+        call.result.summary = '[redacted]'
+        if (call.name === 'workflow') delete call.arguments
+      }
       const { counts, completion, omissions, usage, source, calls, errors, processFailures } = expected
       expect(actual).toMatchObject({ counts, completion, omissions, usage })
       expect(actual).toMatchObject({

@@ -39,7 +39,11 @@ export function subjectOf(tool: string, args: Json): string {
   return labels.join(' · ') || (Object.values(args).map(string).find(Boolean) ?? '')
 }
 
-/** Tools whose arguments and results are what an agent, a subagent or the user says. */
-export function relaysConversation(tool: string): boolean {
-  return startsSubagent(tool) || waitsForUser(tool) || tool === 'send_message' || tool === 'report'
+/** Tools whose arguments and results are what an agent, a subagent or the user says. A job may be a subagent. */
+const SPEAKING_TOOLS =
+  /\b(?:subagent\w*|ask_user_question|exit_plan_mode|send_message|job_output|workflow|ralph|sessions_(?:read|send)|herdr_\w+)\b/
+
+/** Whether a call passes conversation, by itself or through the program that it runs. */
+export function relaysConversation(tool: string, args: Json | undefined): boolean {
+  return tool === 'report' || SPEAKING_TOOLS.test(tool === 'run_code' ? (string(args?.code) ?? '') : tool)
 }

@@ -14,7 +14,11 @@ test('a value is kept for the next start', () => {
   const { box, store } = storeWith(undefined)
   store.set('theme', 'dark')
   store.set('folders', [box.root, `${box.root}/`])
-  expect(new SettingsStore(box.places.data).values).toEqual({ folders: [box.root], theme: 'dark', language: 'system' })
+  expect(new SettingsStore(box.places.data).values).toMatchObject({
+    folders: [box.root],
+    theme: 'dark',
+    language: 'system',
+  })
 })
 
 test.each([

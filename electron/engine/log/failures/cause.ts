@@ -14,7 +14,7 @@ function withoutNumbers(text: string): string {
 
 /** A program or a script is what a command *is*, so it keeps its name. Other paths are operands, which vary. */
 function commandCause(command: string): string {
-  const words = withoutNumbers(command).split(' ')
+  const words = withoutNumbers(command.replace(/^cd (?:"[^"]*"|'[^']*'|\S+) ?(?:&&|;) ?/, '')).split(' ')
   return words
     .map((word, index) => {
       const previous = words[index - 1]

@@ -46,6 +46,18 @@ test.each([
     'src/a.ts(3,1): error TS2304: Cannot find name',
   ],
   ['✔ handles an error\n\x1b[31mfatal: not a git repository\x1b[0m', 'fatal: not a git repository'],
+  [
+    'AssertionError: Expected values to be strictly equal:\n\n1200 !== 1100\n    at a.js:4',
+    'AssertionError: Expected values to be strictly equal: 1200 !== 1100',
+  ],
+  [
+    'FAIL a.test.js\n  ● total\n\n    Expected: 1100\n    Received: 1200',
+    'FAIL a.test.js Expected: 1100 Received: 1200',
+  ],
+  [
+    '--- FAIL: TestTotal\n    a_test.go:9: got 1200, want 1100\nFAIL',
+    '--- FAIL: TestTotal a_test.go:9: got 1200, want 1100',
+  ],
   ['checking\nSKU-204: stock is -2\n[exit code: 3]', 'SKU-204: stock is -2'],
   ['(no output)\n[exit code: 1]', undefined],
 ])('the telling line of %j is %j', (output, line) => {
@@ -57,6 +69,7 @@ const ofMessage = (line) => causeOf({ kind: 'call', tool: 'read', outcome: 'tool
 
 test('a cause leaves out the numbers and paths that vary', () => {
   expect(ofCommand('pytest tests/a.py -n 4')).toBe(ofCommand('pytest /srv/app/b.py -n 16'))
+  expect(ofCommand('cd /srv/app && npm test')).toBe(ofCommand('npm test'))
   expect(ofCommand('git show 4f2a9c1')).toBe(ofCommand('git show 0be77d1'))
   expect(ofMessage('Error: cannot read "/a/b.js": not found')).toBe(
     ofMessage('Error: cannot read "C:\\my app\\c.ts": not found'),

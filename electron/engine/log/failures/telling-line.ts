@@ -30,7 +30,20 @@ export function tellingLine(output: string): string | undefined {
   const ordered = scanned.includes('Traceback (most recent call last)') ? lines.toReversed() : lines
   for (const sign of SIGNS) {
     const line = ordered.find((candidate) => sign.test(candidate))
-    if (line) return line
+    if (line) return withFigures(line, lines.slice(lines.indexOf(line) + 1))
   }
   return lines.at(-1)
+}
+
+const FIGURES = /^(?:Expected|Received|Actual|left|right)\b.*:|\b(?:got|want|expected)\b| [!=]==? /i
+
+/** Test runners put what differed under a heading that says only that something did. */
+function withFigures(line: string, after: string[]): string {
+  if (!/:$|^(?:--- )?FAIL|^not ok\b/.test(line)) return line
+  const figures = after
+    .slice(0, 8)
+    .filter((other) => FIGURES.test(other))
+    .slice(0, 2)
+  const added = figures.length > 0 ? figures : line.endsWith(':') ? after.slice(0, 1) : []
+  return [line, ...added].join(' ').slice(0, LINE_CHARS)
 }

@@ -1,5 +1,5 @@
 import { head, withoutControls, withoutEscapes } from '#shared/text.ts'
-import { isObject } from '../events/json.ts'
+import { fields, isObject, string } from '../events/json.ts'
 
 export const VALUE_LIMITS = { valueNodes: 128, valueDepth: 6, valueChars: 4096, textChars: 1024 } as const
 
@@ -9,8 +9,12 @@ const OVER_LIMIT = '[omitted: value limit]'
 const CHECKED_CHARS = 64 * 1024
 
 const SECRET_NAME =
-  'secret|passw(?:or)?d|passphrase|credential|token|authorization|cookie|(?:api|access|private)[-_ ]?key'
+  '(?:secret|(?:api|access|private)[-_ ]?key|passw(?:or)?d|passphrase|credential|token|authorization|cookie|[-_](?:pass|pwd|auth))(?:s|key)?'
 const SECRET_KEY = new RegExp(`${SECRET_NAME}|^(?:pwd|pass|auth)$`, 'i')
+/** A quoted value, or a bare one that is not a variable or a placeholder. */
+const VALUE = `\\\\?(?:'[^']{3}|"[^"$]{3}|[^\\s"'$<{=,;)]{4})`
+/** A line or an object that names a secret whose value stands beside it, as in Kubernetes manifests. */
+const NAMES_SECRET = new RegExp(`\\b(?:name|key)["']?\\s{0,8}:\\s{0,8}["']?[\\w.-]{0,64}${SECRET_NAME}`, 'i')
 const CONVERSATION_KEY =
   /reasoning|thinking|analysis|prompt|message|instruction|system|assistant|chain[-_ ]?of[-_ ]?thought/i
 const CONVERSATION_TEXT =
@@ -27,14 +31,17 @@ const CREDENTIALS = [
   /\beyJ[\w-]{8,2048}\.[\w-]{8}/,
   /\bbearer\s{1,8}(?=[\w.~+/-]{0,256}[\d_=.])[\w.~+/=-]{8}/i,
   /\bauthorization["']?\s{0,8}[:=]\s{0,8}["']?(?:basic|bearer|token)\s+\S/i,
-  /:\/\/[^\s/:@]{0,256}:[^\s/@]{1,256}@/,
+  /:\/\/[^\s/:@]{0,256}:(?!\d+\/)[^\s@]{1,256}@/,
   new RegExp(
-    `(?:${SECRET_NAME})(?:[-_]\\w{1,32})?\\\\?["']?\\s{0,8}(?::|=>?)\\s{0,8}\\\\?["']?[^\\s"'$<{=,;)]{4}`,
+    `(?<!unexpected |invalid )${SECRET_NAME}(?:[-_]\\w{1,32})?\\\\?["']?\\s{0,64}(?::|=>?)\\s{0,64}${VALUE}`,
     'i',
   ),
-  new RegExp(`\\s--?[\\w-]{0,24}(?:${SECRET_NAME})\\s{1,8}["']?[^\\s"'$<-]\\S{3}`, 'i'),
-  /\bcurl\b.{0,1024}\s(?:-u|--user)[\s=]{0,8}["']?[^\s:]{1,128}:[^\s$]/,
-  /\b(?:mysql\w{0,8}\b.{0,512}\s-p|sshpass\s{1,8}-p\s{0,8})[^\s$]/,
+  new RegExp(`\\s--?[\\w-]{0,24}${SECRET_NAME}\\s{1,8}(?!-)${VALUE}`, 'i'),
+  new RegExp(`<[\\w:.-]{0,32}${SECRET_NAME}>[^<]`, 'i'),
+  /\b(?:password|identified by)\s{1,8}\\?['"][^'"]|\blogin\s+\S{1,128}\s+password\s+\S|^\s*password\s+\S+\s*$|_secret_access_key\s+[^\s$=]/i,
+  /\bcurl\b.{0,1024}\s(?:(?:-u|--user)[\s=]{0,8}["']?[^\s:]{1,128}:[^\s$]|(?:-b|--cookie)\s{0,8}["']?\S{1,128}=)/,
+  /\b(?:mysql\w{0,8}\b.{0,512}\s-p|(?:sshpass|login\b.{0,512})\s-p\s{0,8}|redis-cli\b.{0,512}\s-a\s{1,8})[^\s$]/,
+  /\|\s{0,8}(?:sudo\s{1,8}-\w{0,4}S|chpasswd|.{0,256}--password-stdin)/,
 ]
 
 const TOKEN = /[\w+/=-]{24,}/g
@@ -52,7 +59,8 @@ function looksRandom(token: string): boolean {
   return CHARACTER_CLASSES.every((kind) => kind.test(token)) && bitsPerChar(token) >= RANDOM_BITS_PER_CHAR
 }
 
-function holdsCredential(line: string): boolean {
+function holdsCredential(line: string, before: string): boolean {
+  if (/\bvalue["']?\s{0,8}:/i.test(line) && NAMES_SECRET.test(`${before} ${line}`)) return true
   return CREDENTIALS.some((pattern) => pattern.test(line)) || (line.match(TOKEN) ?? []).some(looksRandom)
 }
 
@@ -63,7 +71,9 @@ export function redactLines(text: string): string {
   const lines = checked.replace(PRIVATE_KEY, '[redacted: private key]').split('\n')
   // A line that was cut for checking may have lost what shows it to be a credential.
   if (text.length > CHECKED_CHARS && lines.length > 1) lines.pop()
-  return lines.map((line) => (holdsCredential(line) ? '[redacted: possible credential]' : line)).join('\n')
+  return lines
+    .map((line, index) => (holdsCredential(line, lines[index - 1] ?? '') ? '[redacted: possible credential]' : line))
+    .join('\n')
 }
 
 interface Clipped {
@@ -106,7 +116,9 @@ export function redactValue(root: unknown): { value: unknown; truncated: boolean
         entries.push(['…', omit()])
         break
       }
-      const isHidden = SECRET_KEY.test(key) || CONVERSATION_KEY.test(key)
+      const isNamedBeside =
+        /^value$/i.test(key) && SECRET_KEY.test(string(fields(value).name ?? fields(value).key) ?? '')
+      const isHidden = SECRET_KEY.test(key) || CONVERSATION_KEY.test(key) || isNamedBeside
       entries.push([visitText(key), visit(isHidden ? REDACTED : child, depth + 1)])
     }
     return Array.isArray(value) ? entries.map(([, child]) => child) : Object.fromEntries(entries)

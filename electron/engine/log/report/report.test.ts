@@ -38,9 +38,16 @@ test('it holds no conversation, also where that passes through a tool', async ()
       { thinking: 'PRIVATE thought', text: 'PRIVATE answer', calls: [bash('ls')] },
       { tool: 'subagent', args: { description: 'Audit', prompt: 'PRIVATE task' }, output: 'PRIVATE reply' },
       { tool: 'ask_user_question', args: { questions: [{ question: 'PRIVATE question' }] }, output: 'PRIVATE choice' },
+      { tool: 'exit_plan_mode', args: { plan: 'PRIVATE plan' }, output: 'Error: their feedback: PRIVATE', error: true },
+      { tool: 'job_output', args: { job_id: 'j1' }, output: 'PRIVATE reply from the background' },
+      {
+        tool: 'run_code',
+        args: { code: "return tools.subagent({ prompt: 'PRIVATE task' })" },
+        output: 'PRIVATE reply',
+      },
     )
   const result = await report(built)
-  expect(result.calls).toHaveLength(3)
+  expect(result.calls).toHaveLength(6)
   expect(printReport(result)).not.toContain('PRIVATE')
 })
 
@@ -84,6 +91,20 @@ describe('redaction', () => {
     '{"api_key": "hunter22"}',
     'psql postgres://app:hunter22@db/shop',
     'deploy --token hunter22',
+    'DB_PASS=hunter22',
+    'MYSQL_PWD=hunter22 mysql',
+    'SECRETKEY=hunter22',
+    "PASSWORD='$x;hunter22'",
+    'password            = hunter22',
+    'docker login -u me -p hunter22',
+    'redis-cli -a hunter22 ping',
+    'aws configure set aws_secret_access_key hunter22',
+    "ALTER USER app PASSWORD 'hunter22'",
+    'echo hunter22 | sudo -S make install',
+    'curl -b "sid=hunter22" https://example.com',
+    'postgres://app:hun/ter22@db',
+    '<password>hunter22</password>',
+    'machine example.com login me password hunter22',
     'curl -u admin:hunter22 https://example.com',
     'Zq8Xv2LmN4pR7sT1uW9yB3dF6hJ0kC5e',
     `sk-\x1b[1m${filler}`,
@@ -95,10 +116,18 @@ describe('redaction', () => {
     'git checkout 4f2a9c1e8b7d6a5f4e3d2c1b0a9f8e7d6c5b4a39',
     'session-983e1062-c0a8-42c8-8331-05201e263911',
     'export TOKEN=$DEPLOY_TOKEN',
+    'SyntaxError: Unexpected token: punc (})',
+    'GET http://localhost:8080/users/a@example.com',
+    'tests: 3 pass, 1 fail',
     'SyntaxError: Unexpected token in src/parser.js',
     'cat packages/session-persistence-jsonl/src/index.ts',
   ])('leaves %j', (text) => {
     expect(redactText(text).text).toBe(text)
+  })
+
+  test('a value is hidden where its name stands beside it', () => {
+    expect(redactText('- name: DB_PASSWORD\n  value: hunter22').text).not.toContain('hunter22')
+    expect(redactValue({ name: 'DB_PASSWORD', value: 'hunter22' }).value.value).toBe('[redacted]')
   })
 
   test('a private key goes, even without its end', () => {

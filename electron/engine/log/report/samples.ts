@@ -51,8 +51,11 @@ function identityOf({ callId, tool, turn }: CallRow): Identity {
   return { callId: identifier(callId), name: identifier(tool) || null, turn: turn ?? null }
 }
 
-function outputOf(row: CallRow, result: Result | undefined): Output {
-  if (relaysConversation(row.tool) && !row.isError) return { summary: '[redacted]', truncated: false }
+function outputOf(log: Log, row: CallRow, result: Result | undefined): Output {
+  // Even its errors quote what was said, so only their code is kept.
+  if (relaysConversation(row.tool, parseArguments(callOf(log, row)?.arguments))) {
+    return { summary: `${result?.errorCode ? `${identifier(result.errorCode)} ` : ''}[redacted]`, truncated: false }
+  }
   const output = textOf(result?.blocks ?? [])
   // In JSON, a value is also known by its key.
   const parsed = /^\s*[{[]/.test(output) && output.length < JSON_CHARS ? parseJson(output) : undefined
@@ -70,7 +73,7 @@ export function callSample(log: Log, row: CallRow): CallSample {
   const args = parseArguments(callOf(log, row)?.arguments)
   const result = resultOf(log, row)
   const { value, truncated } =
-    args && relaysConversation(row.tool) ? redactValue(withoutSpeech(args)) : redactValue(args ?? null)
+    args && relaysConversation(row.tool, args) ? redactValue(withoutSpeech(args)) : redactValue(args ?? null)
   return {
     ...identityOf(row),
     step: row.step ?? null,
@@ -82,7 +85,7 @@ export function callSample(log: Log, row: CallRow): CallSample {
     result: result
       ? {
           isError: result.isError,
-          ...outputOf(row, result),
+          ...outputOf(log, row, result),
           omittedBlocks: result.blocks.filter(({ type }) => type !== 'text').length,
           process: processOf(row, result),
         }
@@ -100,13 +103,13 @@ function withoutSpeech(args: object): object {
 }
 
 export function errorSample(log: Log, row: CallRow): ErrorSample {
-  return { ...identityOf(row), seq: row.resultSeq!, ...outputOf(row, resultOf(log, row)) }
+  return { ...identityOf(row), seq: row.resultSeq!, ...outputOf(log, row, resultOf(log, row)) }
 }
 
 export function processSample(log: Log, row: CallRow): ProcessSample {
   const result = resultOf(log, row)
   const command = redactText(string(parseArguments(callOf(log, row)?.arguments)?.command) ?? '')
-  const { summary, truncated } = outputOf(row, result)
+  const { summary, truncated } = outputOf(log, row, result)
   const line = tellingLine(redactLines(textOf(result?.blocks ?? [])))
   return {
     ...identityOf(row),
