@@ -1,4 +1,4 @@
-import { Square } from 'lucide-react'
+import { CircleStop } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { SendMode } from '#shared/harness.ts'
@@ -8,7 +8,7 @@ import { useCall } from '../engine/queries.ts'
 import { attempt } from '../frame/notices.ts'
 import { AskCard } from '../inbox/ask-card.tsx'
 import { problemText } from '../locales/words.ts'
-import { IconButton } from '../ui/button.tsx'
+import { Button } from '../ui/button.tsx'
 import styles from './composer.module.css'
 import { Effect, MessageBox, ModeChoice } from './message-box.tsx'
 import { Outbox } from './outbox.tsx'
@@ -62,11 +62,9 @@ export function Composer({ sessionId, overview }: { sessionId: string; overview:
           send={(text) => api.send({ sessionId, text, mode })}
         >
           {isAtWork(presence) && (
-            <IconButton
-              icon={Square}
-              label={t('composer.cancelTurn')}
-              onPress={() => attempt(api.cancelTurn(sessionId))}
-            />
+            <Button icon={CircleStop} onPress={() => attempt(api.cancelTurn(sessionId))}>
+              {t('composer.cancelTurn')}
+            </Button>
           )}
           <ModeChoice mode={mode} onChange={setMode} />
         </MessageBox>

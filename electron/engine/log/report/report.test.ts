@@ -31,21 +31,19 @@ test('it stays within 64 KiB by dropping the oldest calls', async () => {
 })
 
 test('it holds no conversation, also where that passes through a tool', async () => {
-  const built = new LogBuilder()
-    .title('PRIVATE title')
-    .turn(
-      'PRIVATE prompt',
-      { thinking: 'PRIVATE thought', text: 'PRIVATE answer', calls: [bash('ls')] },
-      { tool: 'subagent', args: { description: 'Audit', prompt: 'PRIVATE task' }, output: 'PRIVATE reply' },
-      { tool: 'ask_user_question', args: { questions: [{ question: 'PRIVATE question' }] }, output: 'PRIVATE choice' },
-      { tool: 'exit_plan_mode', args: { plan: 'PRIVATE plan' }, output: 'Error: their feedback: PRIVATE', error: true },
-      { tool: 'job_output', args: { job_id: 'j1' }, output: 'PRIVATE reply from the background' },
-      {
-        tool: 'run_code',
-        args: { code: "return tools.subagent({ prompt: 'PRIVATE task' })" },
-        output: 'PRIVATE reply',
-      },
-    )
+  const built = new LogBuilder().title('PRIVATE title').turn(
+    'PRIVATE prompt',
+    { thinking: 'PRIVATE thought', text: 'PRIVATE answer', calls: [bash('ls')] },
+    { tool: 'subagent', args: { description: 'Audit', prompt: 'PRIVATE task' }, output: 'PRIVATE reply' },
+    { tool: 'ask_user_question', args: { questions: [{ question: 'PRIVATE question' }] }, output: 'PRIVATE choice' },
+    { tool: 'exit_plan_mode', args: { plan: 'PRIVATE plan' }, output: 'Error: their feedback: PRIVATE', error: true },
+    { tool: 'job_output', args: { job_id: 'j1' }, output: 'PRIVATE reply from the background' },
+    {
+      tool: 'run_code',
+      args: { code: "return tools.subagent({ prompt: 'PRIVATE task' })" },
+      output: 'PRIVATE reply',
+    },
+  )
   const result = await report(built)
   expect(result.calls).toHaveLength(6)
   expect(printReport(result)).not.toContain('PRIVATE')
