@@ -82,7 +82,7 @@ test('a server that is not DSH, or whose replies have changed, says what to do',
     const sockets = new WebSocketServer({ server })
     sandbox.webUrl = await listening(server)
     const { status, stdout } = await sandbox.runAsync('doctor', '--json')
-    expect([status, JSON.parse(stdout).checks.at(-1)]).toMatchObject([
+    expect([status, JSON.parse(stdout).checks.find((check) => check.status === 'fail')]).toMatchObject([
       1,
       { status: 'fail', detail: expect.stringContaining('does not know'), fix: expect.stringContaining('dsh web') },
     ])

@@ -128,7 +128,11 @@ function provideDesktop() {
 
 provideNode()
 providePackages('the npm packages', ROOT)
-if (task !== 'start') providePackages('a real DSH to test against', join(ROOT, 'e2e/dsh'))
+if (task !== 'start') {
+  providePackages('a real DSH to test against', join(ROOT, 'e2e/dsh'))
+  providePackages('a real pi to test against', join(ROOT, 'e2e/herdr'))
+  if (isLinux && !existsSync('/usr/sbin/sshd')) installFromDebian('a real sshd to test against', ['openssh-server'])
+}
 if (task !== 'start' || hasDisplay) provideDesktop()
 
 if (task === 'start') {

@@ -1,5 +1,7 @@
+import type { AgentsApi } from './agents-api.ts'
 import type { Problem } from './errors.ts'
-import type { Answer, Check, InboxItem, Link, Outgoing, Presence, Receipt } from './harness.ts'
+import type { HarnessApi } from './harness-api.ts'
+import type { Check, InboxItem } from './harness.ts'
 import type {
   Cause,
   FailureFilter,
@@ -76,37 +78,11 @@ export interface LibraryApi {
 export interface SettingsApi {
   settings(): { values: Settings; problem: Problem | undefined }
   setSetting(name: SettingName, value: unknown): void
-}
-
-/** The running DSH. It knows sessions by their ids. */
-export interface HarnessApi {
-  link(): Link
-  reconnect(): void
-  /** A session's state, and why a message to it would be refused right now. */
-  target(sessionId: string): { presence: Presence | undefined; refusal: Problem | undefined }
-  send(message: Outgoing): Receipt
-  /** Only for an unconfirmed message, and only because the user says so. */
-  sendAgain(id: string): void
-  /** Drops an unconfirmed message from the record. */
-  forgetMessage(id: string): void
-  /** The messages sent to a session, oldest first. */
-  receipts(sessionId: string): Receipt[]
-  /** Where a message's answer is, or else the message itself. */
-  placeOf(id: string): { key: string; rowId: number | undefined } | undefined
-  draft(name: string): string
-  saveDraft(name: string, text: string): void
-  cancelTurn(sessionId: string): void
-  removeParked(sessionId: string, id: string): void
-  /** These two return the new session's key, once it has a log. */
-  startSession(folder: string, text: string): string | undefined
-  askAside(sessionId: string, question: string, atSeq: number | undefined): string | undefined
-  inbox(): InboxItem[]
-  answer(id: string, answer: Answer): void
   diagnostics(): Check[]
   problemReport(): string
 }
 
-export type EngineApi = SessionApi & LibraryApi & SettingsApi & HarnessApi
+export type EngineApi = SessionApi & LibraryApi & SettingsApi & HarnessApi & AgentsApi
 
 /** What only Electron's main process can do. The `save` calls return the chosen path, if the user chose one. */
 export interface HostApi {
@@ -118,6 +94,7 @@ export interface HostApi {
   saveReport(key: string): string | undefined
   saveFailures(filter: FailureFilter): string | undefined
   reveal(key: string): void
+  revealTask(id: string): void
   openLink(url: string): void
   copy(text: string): void
 }
@@ -127,6 +104,7 @@ export type Api = EngineApi & HostApi
 export type Thread = 'engine' | 'viewer' | 'library'
 export type MenuCommand =
   | 'new-session'
+  | 'new-agent'
   | 'inbox'
   | 'open'
   | 'open-folder'
@@ -145,7 +123,9 @@ export type AppEvent =
   | { kind: 'link-changed' }
   | { kind: 'receipts-changed' }
   | { kind: 'inbox-changed'; waiting: number }
-  | { kind: 'asked'; what: InboxItem['kind']; title: string | undefined }
+  | { kind: 'agents-changed'; waiting: number }
+  | { kind: 'spawn-failed'; problem: Problem; objective: string | undefined }
+  | { kind: 'asked'; what: InboxItem['kind'] | 'agent-blocked' | 'agent-finished'; title: string | undefined }
   | { kind: 'restarted'; thread: Thread }
   | { kind: 'files-waiting' }
   | { kind: 'menu'; command: MenuCommand }

@@ -1,3 +1,4 @@
+import { AGENT_ERRORS } from './agent-errors.ts'
 import { HARNESS_ERRORS } from './harness-errors.ts'
 import { LIMITS, type Bound } from './limits.ts'
 import { fill } from './text.ts'
@@ -7,6 +8,7 @@ const PICK_A_LOG = 'Choose a session.jsonl or session.jsonl.zstd file, or a ZIP 
 /** Everything that can go wrong. Programs match on `code`; several reasons can share one. */
 export const ERRORS = {
   ...HARNESS_ERRORS,
+  ...AGENT_ERRORS,
   'empty-file': {
     code: 'SESSION_SOURCE_INVALID',
     message: '{{name}} is empty.',
@@ -118,7 +120,7 @@ export const ERRORS = {
   'bad-setting': {
     code: 'SETTING_INVALID',
     message: 'That is not a value that "{{name}}" can have.',
-    fix: 'Choose one of the values offered.',
+    fix: 'The text above the field says what it takes. The earlier value still applies.',
   },
   'bad-number': {
     code: 'SETTING_INVALID',
@@ -177,6 +179,8 @@ export interface Details {
   frame?: number
   line?: number
   length?: number
+  commits?: number
+  files?: number
 }
 
 /** An error as plain data: what crosses threads, and what the command line prints. */

@@ -1,3 +1,4 @@
+import type { CHECK_LABELS } from './check-labels.ts'
 import type { Problem } from './errors.ts'
 
 export const SEND_MODES = ['queue', 'steer'] as const
@@ -91,7 +92,7 @@ export interface AskContext {
 export type InboxItem = Ask & { since: number; context: AskContext | undefined }
 
 export interface Check {
-  id: 'versions' | 'data' | 'settings' | 'sessions' | 'connection' | 'same-home' | 'messages'
+  id: keyof typeof CHECK_LABELS
   status: 'ok' | 'warn' | 'fail'
   /** Paths, versions and addresses, which need no translation. */
   detail: string

@@ -14,13 +14,15 @@ export interface Totals extends Usage {
 
 export interface Overview {
   id: string | undefined
+  /** The id by which a running DSH would know it. An import or a transcript has none. */
+  liveId: string | undefined
   title: string | undefined
   kind: SessionKind
   parentId: string | undefined
   parent: SessionEntry | undefined
   path: string
   importedAs: string | undefined
-  version: number | undefined
+  version: string | undefined
   startedAt: number | undefined
   directory: string | undefined
   model: string | undefined

@@ -1,5 +1,9 @@
 import { SEND_MODES } from './harness.ts'
 
+const ANY = /^/
+const PATH = /./
+const FULL_PATH = /^(?:[~/\\]|[a-z]:)/i
+
 /** Every setting, by section. The defaults, the validation and the settings panel all come from this table. */
 export const SECTIONS = {
   general: {
@@ -22,15 +26,66 @@ export const SECTIONS = {
     maxReadMessages: { control: 'number', default: 12, min: 1, max: 100 },
     maxMessageChars: { control: 'number', default: 1200, min: 100, max: 20_000 },
   },
+  // These three are dsh-herdr's, with defaults that need no set-up.
+  agents: {
+    agentsEnabled: { control: 'switch', default: true },
+    defaultKind: { control: 'text', default: 'pi', pattern: /^[a-z][\w-]*$/ },
+    defaultModel: { control: 'text', default: '', pattern: /^\S*$/ },
+    aliasesFile: { control: 'text', default: '~/.pi/agent/model-aliases.md', pattern: PATH },
+    allowCwd: { control: 'lines', default: [], pattern: FULL_PATH },
+    maxParallelAgents: { control: 'number', default: 3, min: 1, max: 32 },
+    maxQueuedAgents: { control: 'number', default: 10, min: 0, max: 64 },
+    queueTimeoutMs: { control: 'number', default: 300_000, min: 0, max: 1_800_000 },
+    startTimeoutMs: { control: 'number', default: 60_000, min: 5000, max: 300_000 },
+    defaultTimeoutMs: { control: 'number', default: 900_000, min: 10_000, max: 3_600_000 },
+    maxResultChars: { control: 'number', default: 40_000, min: 1000, max: 400_000 },
+    maxDiffBytes: { control: 'number', default: 524_288, min: 1024, max: 16_777_216 },
+    editorCommand: { control: 'text', default: '', pattern: ANY },
+    editorArgs: { control: 'lines', default: [], pattern: ANY },
+  },
+  herdr: {
+    herdrBin: { control: 'text', default: '', pattern: ANY },
+    transport: { control: 'choice', default: 'auto', choices: ['auto', 'socket', 'cli'] },
+    socketPath: { control: 'text', default: '', pattern: ANY },
+    topology: { control: 'choice', default: 'auto', choices: ['auto', 'workspace', 'split'] },
+    splitDirection: { control: 'choice', default: 'right', choices: ['right', 'down'] },
+    workspaceLabel: { control: 'text', default: 'DSH · {repo}', pattern: /^[^-]/ },
+    homeDir: { control: 'text', default: '~/.dsh/herdr', pattern: FULL_PATH },
+    artifactsRoot: { control: 'text', default: 'tasks', pattern: PATH },
+    worktreesRoot: { control: 'text', default: 'worktrees', pattern: PATH },
+    stateFile: { control: 'text', default: 'state.json', pattern: PATH },
+    auditFile: { control: 'text', default: 'audit.ndjson', pattern: PATH },
+  },
+  machines: {
+    machines: { control: 'lines', default: [], pattern: /^[^-=][^=]*$/ },
+    machineTargets: { control: 'lines', default: [], pattern: /^[^=]+=[^-\s]\S*$/ },
+    sharedFilesystem: { control: 'lines', default: [], pattern: /^[^-=][^=]*$/ },
+    remoteHomeDir: { control: 'text', default: '~/.dsh/herdr', pattern: /^[~/]/ },
+  },
 } as const
 
-export const SETTINGS = { ...SECTIONS.general, ...SECTIONS.messaging, ...SECTIONS.tools }
+export const SETTINGS = {
+  ...SECTIONS.general,
+  ...SECTIONS.messaging,
+  ...SECTIONS.tools,
+  ...SECTIONS.agents,
+  ...SECTIONS.herdr,
+  ...SECTIONS.machines,
+}
 
 export type Section = keyof typeof SECTIONS
 export type SettingName = keyof typeof SETTINGS
 
 type Specs = typeof SETTINGS
-type Plain = { folders: string[]; address: string; switch: boolean; number: number; choice: never }
+type Plain = {
+  folders: string[]
+  lines: string[]
+  address: string
+  text: string
+  switch: boolean
+  number: number
+  choice: never
+}
 
 export type Settings = {
   -readonly [Name in SettingName]: Specs[Name] extends { choices: readonly (infer Choice)[] }

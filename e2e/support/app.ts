@@ -56,8 +56,11 @@ export class App {
   }
 
   async open(title) {
-    await this.listed(title).click()
-    await expect(this.title).toHaveText(title)
+    // The list puts the latest first, so a row can move from under the pointer.
+    await expect(async () => {
+      await this.listed(title).click()
+      await expect(this.title).toHaveText(title, { timeout: 3000 })
+    }).toPass()
   }
 
   goTo(screen) {

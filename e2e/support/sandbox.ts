@@ -56,6 +56,9 @@ export class Sandbox {
   /** Set, so that no test ever tries DSH's default port. `fetch` refuses port 9 without connecting. */
   webUrl = 'http://127.0.0.1:9'
 
+  /** Set, so that no test ever finds the user's own herdr. */
+  herdr = { HERDR_BIN: join(this.root, 'no-herdr'), HERDR_SOCKET_PATH: join(this.root, 'herdr.sock') }
+
   get env() {
     const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !USERS_OWN.test(name)))
     const { home, data } = this.places
@@ -67,6 +70,7 @@ export class Sandbox {
       DSH_COMPANION_HOME: data,
       DSH_WEB_URL: this.webUrl,
       LANGUAGE: 'en',
+      ...this.herdr,
     }
   }
 

@@ -3,6 +3,7 @@ import { Command, CommanderError, Option } from 'commander'
 import { fail, problem, toProblem } from '#shared/errors.ts'
 import { SEND_MODES } from '#shared/harness.ts'
 import manifest from '../../package.json' with { type: 'json' }
+import { addAgentCommands } from './agents-commands.ts'
 import { printProblem } from './output.ts'
 
 const stop = new AbortController()
@@ -74,7 +75,9 @@ program
   .command('doctor')
   .description('check the set-up, and say how to fix what is wrong')
   .option('--json', 'print one JSON value')
-  .action(async (options: object) => (await harness()).doctor(options))
+  .action(async (options: object) => (await import('./doctor.ts')).doctor(options))
+
+addAgentCommands(program, signal)
 
 try {
   const min = Number(manifest.engines.node.slice('>='.length))
@@ -86,7 +89,7 @@ try {
     const isUsage = error instanceof CommanderError
     const cause = isUsage ? problem('usage', { detail: error.message.replace(/^error: /, '') }) : toProblem(error)
     printProblem(cause, process.argv.includes('--json'))
-    process.exitCode = cause.code === 'CANCELLED' ? 130 : 1
+    process.exitCode = signal.aborted ? 130 : 1
   }
 }
 

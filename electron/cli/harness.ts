@@ -1,6 +1,5 @@
 import { setTimeout } from 'node:timers/promises'
-import { isSettled, type Check, type Receipt, type SendMode } from '#shared/harness.ts'
-import { diagnose } from '../engine/harness/diagnostics.ts'
+import { isSettled, type Receipt, type SendMode } from '#shared/harness.ts'
 import { Messenger } from '../engine/harness/messenger.ts'
 import { assemble } from '../engine/harness/parts.ts'
 import { Witness } from '../engine/harness/witness.ts'
@@ -12,17 +11,7 @@ const LOOK_MS = 100
 /** DSH says that it has stopped a moment before its log does. */
 const IDLE_MS = 3000
 
-const CHECK_LABELS: Record<Check['id'], string> = {
-  versions: 'Versions',
-  data: 'Data folder',
-  settings: 'Settings file',
-  messages: 'Sent messages',
-  sessions: "DSH's home",
-  connection: 'Connection to DSH',
-  'same-home': "DSH's sessions are read here",
-}
-
-async function withMessenger(work: (messenger: Messenger) => Promise<void>): Promise<void> {
+export async function withMessenger(work: (messenger: Messenger) => Promise<void>): Promise<void> {
   const places = placesFrom(process.env)
   const { values } = readSettings(places.data)
   const parts = assemble(places, () => values, new Witness(() => rootsOf(places, values.folders)).testimony)
@@ -70,26 +59,5 @@ export function send(
     if (options.json) return printJson({ id, state, turn, ending, error, reply })
     const facts = [state, turn !== undefined && `turn ${turn}`, ending !== 'completed' && ending, error].filter(Boolean)
     printLines([`${id}: ${facts.join(', ')}`, ...(reply === undefined ? [] : ['', ...reply.split('\n')])])
-  })
-}
-
-export function doctor({ json }: OutputOptions): Promise<void> {
-  return withMessenger(async ({ parts }) => {
-    const checks = (await diagnose(placesFrom(process.env), parts)).map(({ id, status, detail, problem }) => ({
-      status,
-      label: CHECK_LABELS[id],
-      detail: problem?.message ?? detail,
-      fix: problem?.fix,
-    }))
-    const ok = checks.every(({ status }) => status !== 'fail')
-    if (!ok) process.exitCode = 1
-    if (json) printJson({ ok, checks })
-    else
-      printLines(
-        checks.flatMap(({ status, label, detail, fix }) => [
-          `${status.padEnd(5)} ${label}: ${detail}`,
-          ...(fix ? [`      ${fix}`] : []),
-        ]),
-      )
   })
 }

@@ -1,19 +1,20 @@
 import { z } from 'zod'
-import type { HarnessApi, LibraryApi, SessionApi, SettingsApi } from '#shared/api.ts'
-import { SEND_MODES } from '#shared/harness.ts'
+import type { LibraryApi, SessionApi, SettingsApi } from '#shared/api.ts'
 import { SORT_KEYS, STATES } from '#shared/library.ts'
 import { OUTCOMES } from '#shared/outcomes.ts'
 import { LEDGER_FILTERS } from '#shared/session.ts'
 import { SETTING_NAMES } from '#shared/settings.ts'
 
 /** What each call may be given. The window is the least trusted part of the app. */
-type Schemas<Api> = { [M in keyof Api]: Api[M] extends (...args: infer A) => unknown ? z.ZodType<A> : never }
+export type Schemas<Api> = { [M in keyof Api]: Api[M] extends (...args: infer A) => unknown ? z.ZodType<A> : never }
 
-const text = z.string().max(32_768)
+export const text = z.string().max(32_768)
+/** A message's own limit is checked later, so that its refusal can name the length. */
+export const body = z.string()
 const key = text
-const index = z.int().nonnegative()
+export const index = z.int().nonnegative()
 const count = index.max(1000)
-const none = z.tuple([])
+export const none = z.tuple([])
 const dates = { from: z.number().optional(), to: z.number().optional() }
 
 const view = z.object({ filter: z.enum(LEDGER_FILTERS), inherited: z.boolean() })
@@ -69,30 +70,7 @@ export const LIBRARY_CALLS: Schemas<LibraryApi> = {
 
 export const SETTINGS_CALLS: Schemas<SettingsApi> = {
   settings: none,
-  setSetting: z.tuple([z.enum(SETTING_NAMES), z.unknown()]),
-}
-
-/** A message's own limit is checked later, so that its refusal can name the length. */
-const body = z.string()
-const answers = z.array(z.object({ id: text, selected: z.array(text), custom: text.optional() }))
-
-export const HARNESS_CALLS: Schemas<HarnessApi> = {
-  link: none,
-  reconnect: none,
-  target: z.tuple([text]),
-  send: z.tuple([z.object({ sessionId: text, text: body, mode: z.enum(SEND_MODES), fromId: text.optional() })]),
-  sendAgain: z.tuple([text]),
-  forgetMessage: z.tuple([text]),
-  receipts: z.tuple([text]),
-  placeOf: z.tuple([text]),
-  draft: z.tuple([text]),
-  saveDraft: z.tuple([text, body]),
-  cancelTurn: z.tuple([text]),
-  removeParked: z.tuple([text, text]),
-  startSession: z.tuple([text, body]),
-  askAside: z.tuple([text, body, z.union([index, z.undefined()])]),
-  inbox: none,
-  answer: z.tuple([text, z.union([z.enum(['allowed-once', 'rejected']), z.object({ answers })])]),
   diagnostics: none,
   problemReport: none,
+  setSetting: z.tuple([z.enum(SETTING_NAMES), z.unknown()]),
 }

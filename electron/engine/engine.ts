@@ -1,8 +1,16 @@
 import type { z } from 'zod'
-import type { AppEvent, EngineApi, HarnessApi, LibraryApi, Served, SessionApi, SettingsApi } from '#shared/api.ts'
-import { HARNESS_CALLS, LIBRARY_CALLS, SESSION_CALLS, SETTINGS_CALLS } from './arguments.ts'
+import type { AgentsApi } from '#shared/agents-api.ts'
+import { taskIdOf } from '#shared/agents.ts'
+import type { AppEvent, EngineApi, LibraryApi, Served, SessionApi, SettingsApi } from '#shared/api.ts'
+import type { HarnessApi } from '#shared/harness-api.ts'
+import type { Check } from '#shared/harness.ts'
+import { serveAgents } from './agents/agents-service.ts'
+import { AGENT_CALLS } from './agents/calls.ts'
+import { agentChecks } from './agents/checks.ts'
+import { LIBRARY_CALLS, SESSION_CALLS, SETTINGS_CALLS } from './arguments.ts'
+import { appChecks, problemReport, type FailedCall } from './diagnostics.ts'
 import { parseAddress } from './harness/address.ts'
-import type { FailedCall } from './harness/diagnostics.ts'
+import { HARNESS_CALLS } from './harness/calls.ts'
 import { serveHarness } from './harness/harness-service.ts'
 import { SignInFile } from './harness/sign-in-file.ts'
 import type { Testimony } from './harness/witness.ts'
@@ -30,8 +38,8 @@ function checked<Api>(schemas: Record<keyof Api, z.ZodType>, handlerOf: (method:
 }
 
 /**
- * The engine keeps the settings and talks to DSH. It passes all else to two reader threads: the viewer has the open sessions, and the
- * library has the index. It does no long work itself, so it always answers.
+ * The engine keeps the settings, and talks to DSH and herdr. It passes all else to two reader threads: the viewer has
+ * the open sessions, and the library has the index. It does no long work itself, so it always answers.
  */
 export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent) => void): Served<Engine> {
   const store = new SettingsStore(places.data)
@@ -52,7 +60,15 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
 
   const links: Served<ViewerLinks> = {
     emit,
-    locate: (key) => library.call('locate', key),
+    async locate(key) {
+      const taskId = taskIdOf(key)
+      if (taskId === undefined) return library.call('locate', key)
+      return {
+        file: await agents.transcriptPath(taskId),
+        title: (await agents.site.task(taskId)).name,
+        snapshot: undefined,
+      }
+    },
     relatives: (key) => library.call('relatives', key),
     touch: (key) => library.call('touch', key),
     hold: (forMs) => library.call('hold', forMs),
@@ -75,15 +91,20 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       openPrompts: (...args) => viewer.call('openPrompts', ...args),
     },
     emit,
-    lastFailure: () => lastFailure,
   })
+  const agents = serveAgents(() => store.values, emit)
+  const diagnostics = async (): Promise<Check[]> =>
+    (await Promise.all([appChecks(places), harness.checks(), agentChecks(agents.site)])).flat()
 
   const settings: Served<SettingsApi> = {
     settings: () => ({ values: store.values, problem: store.problem }),
+    diagnostics,
+    problemReport: async () => problemReport(await diagnostics(), lastFailure),
     async setSetting(name, value) {
       store.set(name, value)
       emit({ kind: 'settings-changed' })
       const { folders } = store.values
+      await agents.api.refreshFleet()
       if (name === 'folders')
         await Promise.all([library.call('setFolders', folders), viewer.call('setFolders', folders)])
       if (name === 'dshUrl') new SignInFile(places.data).takeFrom(parseAddress(String(value)))
@@ -106,6 +127,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     ),
     ...checked<SettingsApi>(SETTINGS_CALLS, (method) => settings[method]),
     ...checked<HarnessApi>(HARNESS_CALLS, (method) => harness.api[method]),
+    ...checked<AgentsApi>(AGENT_CALLS, (method) => agents.api[method]),
   }
   const whole: Served<EngineApi> = {
     ...api,

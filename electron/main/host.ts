@@ -37,6 +37,7 @@ export function hostApi(window: BrowserWindow, engine: Supervisor<Engine>, takeF
     saveFailures: (filter) =>
       save('failures.csv', async () => BYTE_ORDER_MARK + (await engine.call('failuresCsv', filter))),
     reveal: async (key) => shell.showItemInFolder((await engine.call('overview', key)).path),
+    revealTask: async (id) => shell.showItemInFolder(await engine.call('taskFolder', id)),
     async openLink(url) {
       if (isWebLink(url)) await shell.openExternal(url)
     },

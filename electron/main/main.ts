@@ -9,7 +9,7 @@ import { Supervisor } from '../engine/threads/supervisor.ts'
 import { serveBridge } from './bridge.ts'
 import { hostApi } from './host.ts'
 import { setMenu } from './menu.ts'
-import { notify, withdrawNotifications } from './notify.ts'
+import { countWaiting, notify } from './notify.ts'
 import { registerScheme, secureSession } from './page.ts'
 import { createWindow } from './window.ts'
 
@@ -54,9 +54,7 @@ async function start(): Promise<void> {
         send(event)
         if (event.kind === 'settings-changed') void applySettings()
         if (event.kind === 'asked') void app.whenReady().then(() => notify(event, language, showInbox))
-        if (event.kind !== 'inbox-changed') return
-        app.setBadgeCount(event.waiting)
-        if (event.waiting === 0) withdrawNotifications()
+        if (event.kind === 'inbox-changed' || event.kind === 'agents-changed') countWaiting(event.kind, event.waiting)
       },
     },
   })

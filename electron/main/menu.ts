@@ -16,6 +16,7 @@ export function setMenu(language: Language, run: (command: MenuCommand) => void)
   })
   const file = [
     command('new-session', 'CmdOrCtrl+N'),
+    command('new-agent', 'CmdOrCtrl+Shift+N'),
     command('open', 'CmdOrCtrl+O'),
     command('open-folder', 'CmdOrCtrl+Shift+O'),
     command('save-report', 'CmdOrCtrl+S'),

@@ -1,4 +1,4 @@
-import { Notification } from 'electron'
+import { app, Notification } from 'electron'
 import type { AppEvent } from '#shared/api.ts'
 import type { Language } from '#shared/settings.ts'
 import { LABELS } from './labels.ts'
@@ -22,7 +22,16 @@ export function notify(
     .show()
 }
 
-export function withdrawNotifications(): void {
+const waitingBySource = new Map<string, number>()
+
+/** Keeps the badge on the app's icon, and takes the notifications down once nothing waits. */
+export function countWaiting(source: string, count: number): void {
+  const total = waitingBySource
+    .set(source, count)
+    .values()
+    .reduce((sum, waiting) => sum + waiting)
+  app.setBadgeCount(total)
+  if (total > 0) return
   for (const notification of shown) notification.close()
   shown.clear()
 }

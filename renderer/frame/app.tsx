@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react'
 import { I18nProvider } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
+import { AgentsScreen } from '../agents/agents-screen.tsx'
+import { NewAgentDialog } from '../agents/new-agent-dialog.tsx'
 import { FailuresScreen } from '../failures/failures-screen.tsx'
 import { InboxScreen } from '../inbox/inbox-screen.tsx'
 import { AsideDialog } from '../messaging/aside-dialog.tsx'
@@ -22,7 +24,13 @@ import { useOverlay } from './overlays.ts'
 import { Rail } from './rail.tsx'
 import { StatusLine } from './status-line.tsx'
 
-const SCREENS = { sessions: SessionsScreen, failures: FailuresScreen, inbox: InboxScreen, settings: SettingsScreen }
+const SCREENS = {
+  sessions: SessionsScreen,
+  failures: FailuresScreen,
+  agents: AgentsScreen,
+  inbox: InboxScreen,
+  settings: SettingsScreen,
+}
 
 export function App(): ReactNode {
   const { i18n } = useTranslation()
@@ -58,6 +66,7 @@ export function App(): ReactNode {
       {overlay?.kind === 'search' && <Palette />}
       {overlay?.kind === 'help' && <Help />}
       {overlay?.kind === 'new-session' && <NewSessionDialog />}
+      {overlay?.kind === 'new-agent' && <NewAgentDialog {...overlay} />}
       {overlay?.kind === 'aside' && <AsideDialog {...overlay} />}
       {overlay?.kind === 'relay' && <RelayDialog {...overlay} />}
     </I18nProvider>

@@ -34,7 +34,7 @@ async function saveReport(): Promise<void> {
   else tell(t('session.noneOpen'))
 }
 
-export type Command = MenuCommand | 'samples' | 'all-sessions' | 'failures'
+export type Command = MenuCommand | 'samples' | 'all-sessions' | 'failures' | 'agents'
 
 /** What the menu, the palette and the buttons can do. */
 export const COMMANDS: Record<Command, () => void> = {
@@ -42,6 +42,8 @@ export const COMMANDS: Record<Command, () => void> = {
   'open-folder': () => attempt(api.pickFolder().then((folder) => importFiles(folder === undefined ? [] : [folder]))),
   'all-sessions': () => openSession(undefined),
   'new-session': () => showOverlay({ kind: 'new-session' }),
+  'new-agent': () => showOverlay({ kind: 'new-agent' }),
+  agents: () => showScreen('agents'),
   inbox: () => showScreen('inbox'),
   failures: () => showScreen('failures'),
   'save-report': () => attempt(saveReport()),

@@ -1,5 +1,6 @@
 import { t } from 'i18next'
 import type { Api, AppEvent } from '#shared/api.ts'
+import { spawnFailed } from '../agents/store.ts'
 import { api, bridge } from '../engine/api.ts'
 import { refresh } from '../engine/queries.ts'
 import { COMMANDS, importFiles } from './commands.ts'
@@ -45,6 +46,10 @@ function handle(event: AppEvent): void {
     case 'inbox-changed':
     case 'asked':
       return refresh((method) => method === 'inbox')
+    case 'agents-changed':
+      return refresh((method) => method === 'fleet' || method === 'task')
+    case 'spawn-failed':
+      return spawnFailed(event)
     case 'restarted':
       tell(t(`restarted.${event.thread}`))
       return refresh(() => true)

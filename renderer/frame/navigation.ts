@@ -1,7 +1,8 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
+import { taskIdOf } from '#shared/agents.ts'
 
-export type Screen = 'sessions' | 'failures' | 'inbox' | 'settings'
+export type Screen = 'sessions' | 'failures' | 'agents' | 'inbox' | 'settings'
 
 /** Where the user is. The session and its row are kept on other screens, to come back to. */
 export interface Place {
@@ -9,6 +10,8 @@ export interface Place {
   /** Without a session, the table of all of them shows. */
   key?: string
   rowId?: number
+  /** The agent that is selected. If `key` names its transcript, that shows in place of the panes. */
+  agent?: string
 }
 
 interface Navigation {
@@ -32,18 +35,30 @@ export const useNavigation = create<Navigation>()(
 
 function go(next: Place, terms: string[] = []): void {
   useNavigation.setState(({ place, earlier, later, reveals }) => {
-    const isSame = place.screen === next.screen && place.key === next.key && place.rowId === next.rowId
+    const isSame = (['screen', 'key', 'rowId', 'agent'] as const).every((part) => place[part] === next[part])
     const history = isSame ? { earlier, later } : { earlier: [...earlier, place].slice(-HISTORY), later: [] }
     return { place: next, ...history, reveals: reveals + 1, terms }
   })
 }
 
+/** The session that the user was last in, and their row in it. A task's transcript does not count. */
+function lastSession(): Pick<Place, 'key' | 'rowId'> {
+  const { place, earlier } = useNavigation.getState()
+  const { key, rowId } = [...earlier, place].findLast((past) => taskIdOf(past.key) === undefined) ?? {}
+  return { key, rowId }
+}
+
 export function showScreen(screen: Screen): void {
-  go({ ...useNavigation.getState().place, screen })
+  go({ ...useNavigation.getState().place, ...lastSession(), screen })
+}
+
+export function showAgent(agent: string | undefined): void {
+  go({ ...lastSession(), screen: 'agents', agent })
 }
 
 export function openSession(key: string | undefined, rowId?: number, terms?: string[]): void {
-  go({ screen: 'sessions', key, rowId }, terms)
+  const task = taskIdOf(key)
+  go({ screen: task ? 'agents' : 'sessions', key, rowId, agent: task ?? useNavigation.getState().place.agent }, terms)
 }
 
 /** The timeline, the ledger and the inspector share this one selection. */

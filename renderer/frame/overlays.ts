@@ -1,7 +1,9 @@
 import { create } from 'zustand'
+import type { SpawnRequest } from '#shared/agents.ts'
 
 export type Overlay =
   | { kind: 'search' | 'help' | 'new-session' }
+  | { kind: 'new-agent'; preset?: Partial<SpawnRequest> }
   | { kind: 'aside'; sessionId: string; turn?: { number: number | undefined; endSeq: number } }
   | { kind: 'relay'; fromId: string; text: string }
 

@@ -1,6 +1,7 @@
-import { Inbox, List, Settings, TriangleAlert, type LucideIcon } from 'lucide-react'
+import { Inbox, LayoutGrid, List, Settings, TriangleAlert, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { useWaitingAgents } from '../agents/store.ts'
 import { useCall } from '../engine/queries.ts'
 import { showScreen, useNavigation, type Screen } from './navigation.ts'
 import styles from './rail.module.css'
@@ -8,6 +9,7 @@ import styles from './rail.module.css'
 const ITEMS: [Screen, LucideIcon][] = [
   ['sessions', List],
   ['failures', TriangleAlert],
+  ['agents', LayoutGrid],
   ['inbox', Inbox],
   ['settings', Settings],
 ]
@@ -15,7 +17,7 @@ const ITEMS: [Screen, LucideIcon][] = [
 export function Rail(): ReactNode {
   const { t } = useTranslation()
   const current = useNavigation(({ place }) => place.screen)
-  const waiting = useCall('inbox', []).data?.length ?? 0
+  const waiting = (useCall('inbox', []).data?.length ?? 0) + useWaitingAgents().length
   return (
     <nav className={styles.rail} aria-label={t('screens.label')}>
       {ITEMS.map(([screen, Icon]) => (

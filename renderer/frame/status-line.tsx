@@ -1,6 +1,7 @@
 import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { HerdrStatus } from '../agents/status.tsx'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { LinkStatus } from '../messaging/link-status.tsx'
@@ -17,6 +18,9 @@ export function StatusLine(): ReactNode {
     <footer className={styles.line}>
       <button onClick={COMMANDS.settings}>
         <LinkStatus />
+      </button>
+      <button onClick={COMMANDS.agents}>
+        <HerdrStatus />
       </button>
       {problems.length > 0 && (
         <button data-tone="unsure" onClick={() => problems.forEach(warn)}>

@@ -1,13 +1,14 @@
 import { Circle, CircleCheck, CircleDot } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { Content, DiffLine } from '#shared/session.ts'
+import type { Content } from '#shared/session.ts'
 import { literalPattern } from '#shared/text.ts'
 import { useCall } from '../engine/queries.ts'
 import { wordFor } from '../locales/words.ts'
 import { useViewing } from '../session/store.ts'
 import box from '../text/code.module.css'
 import { Code } from '../text/code.tsx'
+import { Diff } from '../text/diff.tsx'
 import { Markdown } from '../text/markdown.tsx'
 import styles from './content.module.css'
 
@@ -88,20 +89,6 @@ function scrollPastPreamble(line: HTMLElement | null): void {
   const terminal = line?.parentElement
   if (terminal && line.offsetTop > terminal.clientHeight / 2)
     terminal.scrollTop = line.offsetTop - terminal.clientHeight / 4
-}
-
-function Diff({ path, lines }: { path: string; lines: DiffLine[] }): ReactNode {
-  return (
-    <div className={`mono selectable ${styles.diff}`}>
-      <p>{path}</p>
-      {lines.map(({ sign, text }, index) => (
-        <div key={index} data-sign={sign}>
-          <span>{sign === 'gap' ? '⋯' : sign}</span>
-          <span>{text}</span>
-        </div>
-      ))}
-    </div>
-  )
 }
 
 function Picture({ attachmentId, name }: { attachmentId: string; name: string | undefined }): ReactNode {

@@ -102,9 +102,7 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
         )}
       </header>
       <div className={`scroll ${styles.body}`} tabIndex={0}>
-        {overview.importedAs === undefined && overview.id !== undefined && (
-          <RowActions detail={detail} sessionId={overview.id} />
-        )}
+        {overview.liveId !== undefined && <RowActions detail={detail} sessionId={overview.liveId} />}
         {view === 'result' && !running && <Explanation detail={detail} overview={overview} />}
         {parts[view].map(({ label, content }, index) => {
           const text = plainText(content)

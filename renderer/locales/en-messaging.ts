@@ -85,19 +85,4 @@ export const messaging = {
     noCall: 'The call could not be read from the log. Look at it in DSH before you allow it.',
     cut: 'Its last {{count, number}} characters are not shown.',
   },
-  diagnostics: {
-    again: 'Check again',
-    copy: 'Copy a problem report',
-    copied: 'Copied: versions, checks and the last failed call, with no messages or tokens.',
-    statuses: { ok: 'ok', warn: 'note', fail: 'failed' },
-    checks: {
-      versions: 'Versions',
-      data: 'Data folder',
-      settings: 'Settings file',
-      messages: 'Sent messages',
-      sessions: 'DSH’s home',
-      connection: 'Connection to DSH',
-      'same-home': 'DSH’s sessions are read here',
-    },
-  },
 }

@@ -1,4 +1,9 @@
+import { CHECK_LABELS } from '#shared/check-labels.ts'
+import { agentSettings } from './en-agent-settings.ts'
+
 export const settings = {
+  ...agentSettings,
+  onePerLine: 'One on each line',
   home: 'DSH’s home, set by DSH_HOME',
   add: 'Add',
   browse: 'Browse…',
@@ -14,7 +19,15 @@ export const settings = {
   fromEnvironment:
     'DSH_WEB_URL is set, so {{origin}} is used. A token pasted here applies to it if the address is the same.',
   range: '{{min, number}} to {{max, number}}',
-  pages: { general: 'General', messaging: 'Messages', tools: 'Agent tools', diagnostics: 'Diagnostics' },
+  pages: {
+    general: 'General',
+    messaging: 'Messages',
+    agents: 'Agents',
+    herdr: 'herdr',
+    machines: 'Machines',
+    tools: 'Agent tools',
+    diagnostics: 'Diagnostics',
+  },
   toolsNote:
     'These belong to the tools with which agents list and read each other’s sessions. This version does not include those tools, so the values are only stored.',
   dshUrl: {
@@ -55,5 +68,20 @@ export const settings = {
     dark: 'Dark',
     en: 'English',
     zh: '简体中文',
+    auto: 'Automatic',
+    socket: 'Socket',
+    cli: 'Command line',
+    workspace: 'Own workspace',
+    split: 'Split',
+    right: 'Right',
+    down: 'Down',
   },
+}
+
+export const diagnostics = {
+  again: 'Check again',
+  copy: 'Copy a problem report',
+  copied: 'Copied: versions, checks and the last failed call, with no messages or tokens.',
+  statuses: { ok: 'ok', warn: 'note', fail: 'failed' },
+  checks: CHECK_LABELS,
 }

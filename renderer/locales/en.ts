@@ -1,12 +1,15 @@
 import { ERRORS } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
+import { agents } from './en-agents.ts'
 import { messaging } from './en-messaging.ts'
-import { settings } from './en-settings.ts'
+import { diagnostics, settings } from './en-settings.ts'
 
 export const en = {
   errors: ERRORS,
   findings: FINDINGS,
   settings,
+  diagnostics,
+  agents,
   ...messaging,
 
   cancel: 'Cancel',
@@ -42,10 +45,19 @@ export const en = {
     tokens: '{{value}} tokens',
   },
 
-  screens: { label: 'Screens', sessions: 'Sessions', failures: 'Failures', inbox: 'Inbox', settings: 'Settings' },
+  screens: {
+    label: 'Screens',
+    sessions: 'Sessions',
+    failures: 'Failures',
+    agents: 'Agents',
+    inbox: 'Inbox',
+    settings: 'Settings',
+  },
   commands: {
     open: 'Open a log…',
     'new-session': 'New session…',
+    'new-agent': 'New agent…',
+    agents: 'Agents',
     inbox: 'Inbox',
     'open-folder': 'Open a folder…',
     'all-sessions': 'All sessions',

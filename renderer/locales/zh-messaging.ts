@@ -79,19 +79,4 @@ export const messaging: Catalogue<typeof english> = {
     noCall: '无法从日志读出这次调用。请先在 DSH 中查看，再决定是否允许。',
     cut: '最后 {{count, number}} 个字符未显示。',
   },
-  diagnostics: {
-    again: '重新检查',
-    copy: '复制问题报告',
-    copied: '已复制版本、检查结果和最近一次失败的调用，不含消息和令牌。',
-    statuses: { ok: '正常', warn: '提示', fail: '失败' },
-    checks: {
-      versions: '版本',
-      data: '数据文件夹',
-      settings: '设置文件',
-      messages: '已发消息',
-      sessions: 'DSH 主目录',
-      connection: '与 DSH 的连接',
-      'same-home': 'DSH 的会话可在此读取',
-    },
-  },
 }

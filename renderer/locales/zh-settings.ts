@@ -1,6 +1,9 @@
 import type { Catalogue } from './en.ts'
+import { agentSettings } from './zh-agent-settings.ts'
 
 export const settings: Catalogue['settings'] = {
+  ...agentSettings,
+  onePerLine: '每行一项',
   home: 'DSH 主目录，由 DSH_HOME 指定',
   add: '添加',
   browse: '浏览…',
@@ -12,7 +15,15 @@ export const settings: Catalogue['settings'] = {
   connect: '连接',
   fromEnvironment: '已设置 DSH_WEB_URL，因此使用 {{origin}}。地址相同时，在此粘贴的令牌对它有效。',
   range: '{{min, number}} 至 {{max, number}}',
-  pages: { general: '常规', messaging: '消息', tools: '代理工具', diagnostics: '诊断' },
+  pages: {
+    general: '常规',
+    messaging: '消息',
+    agents: '代理',
+    herdr: 'herdr',
+    machines: '机器',
+    tools: '代理工具',
+    diagnostics: '诊断',
+  },
   toolsNote: '这些设置属于让代理互相列出、读取会话的工具。此版本不含这些工具，因此取值只会被保存。',
   dshUrl: { label: 'DSH 的地址', hint: '粘贴“dsh web”打印的地址，连同令牌。留空则使用 DSH 的默认端口。' },
   defaultSendMode: { label: '默认投递方式', hint: '排队让消息单独占一轮；引导让它加入正在运行的一轮。' },
@@ -37,5 +48,38 @@ export const settings: Catalogue['settings'] = {
     dark: '深色',
     en: 'English',
     zh: '简体中文',
+    auto: '自动',
+    socket: '套接字',
+    cli: '命令行',
+    workspace: '独立工作区',
+    split: '分屏',
+    right: '向右',
+    down: '向下',
+  },
+}
+
+export const diagnostics: Catalogue['diagnostics'] = {
+  again: '重新检查',
+  copy: '复制问题报告',
+  copied: '已复制版本、检查结果和最近一次失败的调用，不含消息和令牌。',
+  statuses: { ok: '正常', warn: '提示', fail: '失败' },
+  checks: {
+    versions: '版本',
+    data: '数据文件夹',
+    settings: '设置文件',
+    messages: '已发消息',
+    sessions: 'DSH 主目录',
+    connection: '与 DSH 的连接',
+    'same-home': 'DSH 的会话可在此读取',
+    'agents-enabled': '启动代理',
+    herdr: 'herdr',
+    'herdr-server': 'herdr 服务',
+    'default-kind': '默认代理种类',
+    'default-model': '默认模型与别名',
+    'task-state': '任务记录',
+    pi: 'pi',
+    'pi-integration': 'herdr 的 pi 集成',
+    machine: '其他机器上的 herdr',
+    'machine-files': '其他机器上的文件',
   },
 }

@@ -1,12 +1,15 @@
 import type { Catalogue } from './en.ts'
+import { agents } from './zh-agents.ts'
 import { messaging } from './zh-messaging.ts'
-import { settings } from './zh-settings.ts'
+import { diagnostics, settings } from './zh-settings.ts'
 import { errors, findings } from './zh-problems.ts'
 
 export const zh: Catalogue = {
   errors,
   findings,
   settings,
+  diagnostics,
+  agents,
   ...messaging,
 
   cancel: '取消',
@@ -34,10 +37,12 @@ export const zh: Catalogue = {
     tokens: '{{value}} token',
   },
 
-  screens: { label: '页面', sessions: '会话', failures: '失败', inbox: '收件箱', settings: '设置' },
+  screens: { label: '页面', sessions: '会话', failures: '失败', agents: '代理', inbox: '收件箱', settings: '设置' },
   commands: {
     open: '打开日志…',
     'new-session': '新建会话…',
+    'new-agent': '新建代理…',
+    agents: '代理',
     inbox: '收件箱',
     'open-folder': '打开文件夹…',
     'all-sessions': '全部会话',

@@ -16,6 +16,8 @@ import styles from './palette.module.css'
 const HITS = 60
 const OFFERED: Command[] = [
   'new-session',
+  'new-agent',
+  'agents',
   'inbox',
   'open',
   'open-folder',

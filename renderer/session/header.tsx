@@ -29,10 +29,10 @@ const TALLIES = {
 export function Header({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { key, atWork, set } = useViewing()
-  const presence = usePresence(overview)
+  const presence = usePresence({ ...overview, id: overview.liveId })
   const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
   const canGoForward = useNavigation(({ later }) => later.length > 0)
-  const { id, title, directory, kind, parent, importedAs, live, model, sandbox, totals, activeMs } = overview
+  const { liveId, title, directory, kind, parent, importedAs, live, model, sandbox, totals, activeMs } = overview
   const tokens = t('counts.tokens', { value: compact(totalTokens(totals)) })
   return (
     <header className={styles.header}>
@@ -62,11 +62,11 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
             isDisabled={!canGoForward}
             onPress={COMMANDS.forward}
           />
-          {importedAs === undefined && id !== undefined && (
+          {liveId !== undefined && (
             <IconButton
               icon={MessagesSquare}
               label={t('aside.title')}
-              onPress={() => showOverlay({ kind: 'aside', sessionId: id })}
+              onPress={() => showOverlay({ kind: 'aside', sessionId: liveId })}
             />
           )}
           {importedAs === undefined ? (

@@ -69,7 +69,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
     useMemo(() => (find ? [find] : searched), [find, searched]),
   )
   useRowKeys()
-  const presence = usePresence(overview)
+  const presence = usePresence({ ...overview, id: overview.liveId })
   const fromRow = overview.openTurn?.rowId
   useEffect(
     () => set({ atWork: isAtWork(presence) && fromRow !== undefined ? { presence, fromRow } : undefined }),
@@ -99,9 +99,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
               <Ledger key={`${key} ${JSON.stringify(ledgerViewOf(viewing))}`} overview={overview} />
             </>
           )}
-          {overview.id !== undefined && overview.importedAs === undefined && (
-            <Composer sessionId={overview.id} overview={overview} />
-          )}
+          {overview.liveId !== undefined && <Composer sessionId={overview.liveId} overview={overview} />}
         </main>
       </Panes>
     </div>

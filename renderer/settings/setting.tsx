@@ -5,7 +5,7 @@ import { SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
 import { api } from '../engine/api.ts'
 import { Segments } from '../ui/choices.tsx'
 import { Refusal } from '../ui/refusal.tsx'
-import { TextField } from '../ui/text-field.tsx'
+import { LinesField, linesOf, TextField } from '../ui/text-field.tsx'
 import { AddressField } from './address-field.tsx'
 import { FolderList } from './folder-list.tsx'
 
@@ -66,6 +66,27 @@ function Control({
           value={value ? 'on' : 'off'}
           options={(['on', 'off'] as const).map((state) => [state, t(`settings.choices.${state}`)])}
           onChange={(state) => void save(state === 'on')}
+        />
+      )
+    case 'text':
+      return (
+        <TextField
+          label={label}
+          placeholder=""
+          aria-invalid={isRefused}
+          defaultValue={value as string}
+          onBlur={({ target }) => void save(target.value.trim())}
+          onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
+        />
+      )
+    case 'lines':
+      return (
+        <LinesField
+          label={label}
+          placeholder={t('settings.onePerLine')}
+          aria-invalid={isRefused}
+          defaultValue={(value as string[]).join('\n')}
+          onBlur={({ target }) => void save(linesOf(target.value))}
         />
       )
     case 'number':

@@ -1,9 +1,9 @@
 import type { LucideIcon } from 'lucide-react'
-import type { ReactNode } from 'react'
+import type { ReactNode, RefAttributes } from 'react'
 import { Button as AriaButton, Tooltip, TooltipTrigger, type ButtonProps } from 'react-aria-components'
 import styles from './controls.module.css'
 
-interface Props extends ButtonProps {
+interface Props extends ButtonProps, RefAttributes<HTMLButtonElement> {
   icon?: LucideIcon
   primary?: boolean
   children: ReactNode

@@ -22,3 +22,15 @@ export function TextField({ label, onChange, children, ...props }: Props): React
     </label>
   )
 }
+
+export function LinesField({ label, ...props }: ComponentProps<'textarea'> & { label: string }): ReactNode {
+  return <textarea className={`mono ${styles.lines}`} aria-label={label} spellCheck={false} {...props} />
+}
+
+/** The entries of a `LinesField`. */
+export function linesOf(text: string): string[] {
+  return text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean)
+}

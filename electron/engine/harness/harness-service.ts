@@ -1,10 +1,12 @@
 import { setTimeout } from 'node:timers/promises'
-import type { AppEvent, HarnessApi, Remote, Served } from '#shared/api.ts'
+import type { AppEvent, Remote, Served } from '#shared/api.ts'
+import type { HarnessApi } from '#shared/harness-api.ts'
+import type { Check } from '#shared/harness.ts'
 import type { Settings } from '#shared/settings.ts'
 import { findSession, type Found } from '../library/discovery.ts'
 import { rootsOf, type Places } from '../places.ts'
 import { throttle } from '../threads/throttle.ts'
-import { diagnose, problemReport, type FailedCall } from './diagnostics.ts'
+import { harnessChecks } from './checks.ts'
 import { Inbox } from './inbox.ts'
 import { Messenger } from './messenger.ts'
 import { askAside, startSession } from './new-sessions.ts'
@@ -20,16 +22,16 @@ export interface HarnessOptions {
   settings: () => Settings
   logs: Remote<Testimony>
   emit: (event: AppEvent) => void
-  lastFailure: () => FailedCall | undefined
 }
 
 export interface Harness {
   api: Served<HarnessApi>
   /** Some log has changed, or the folders that hold them. */
   logsChanged(): void
+  checks(): Promise<Check[]>
 }
 
-export function serveHarness({ places, settings, logs, emit, lastFailure }: HarnessOptions): Harness {
+export function serveHarness({ places, settings, logs, emit }: HarnessOptions): Harness {
   const find = (sessionId: string): Found | undefined => findSession(rootsOf(places, settings().folders), sessionId)
   const linkChanged = throttle(EVENT_MS, () => emit({ kind: 'link-changed' }))
   const receiptsChanged = throttle(EVENT_MS, () => emit({ kind: 'receipts-changed' }))
@@ -63,6 +65,7 @@ export function serveHarness({ places, settings, logs, emit, lastFailure }: Harn
   }
 
   return {
+    checks: () => harnessChecks(parts),
     logsChanged() {
       watch.wake()
       // The command line may have sent something.
@@ -93,8 +96,6 @@ export function serveHarness({ places, settings, logs, emit, lastFailure }: Harn
       askAside: async (sessionId, question, atSeq) => keyOf(await askAside(messenger, sessionId, question, atSeq)),
       inbox: () => inbox.items,
       answer: (id, answer) => inbox.answer(id, answer),
-      diagnostics: () => diagnose(places, parts),
-      problemReport: async () => problemReport(await diagnose(places, parts), lastFailure()),
     },
   }
 }

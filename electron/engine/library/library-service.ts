@@ -19,6 +19,8 @@ import { Watcher } from './watcher.ts'
 /** How to get at a session. A live one is a folder, whose current log the reader finds for itself. */
 export type Location = { snapshot: Uint8Array | undefined } & (
   | { folder: string }
+  /** A task's transcript. */
+  | { file: string; title: string }
   | { source: LogSource; importedAs: string; originalPath: string | undefined }
 )
 

@@ -9,8 +9,9 @@ import { ExportZip } from './bytes/zip.ts'
 import { ZstdText } from './bytes/zstd-text.ts'
 import { loadZstd } from './bytes/zstd.ts'
 import type { Body } from './events/event.ts'
-import { parseJson } from './events/json.ts'
+import { fields, parseJson } from './events/json.ts'
 import { normalise } from './events/normalise.ts'
+import { piBodies } from './events/pi.ts'
 import { decodeLine, lineCount } from './lines.ts'
 import type { Session } from './model/session.ts'
 import { Pacer } from './pacer.ts'
@@ -138,8 +139,12 @@ export class Log {
     return decodeLine(this.#text.read(seekPoints, lines.textBytes, start, end))
   }
 
-  body(position: number | undefined): Body | undefined {
-    return position === undefined ? undefined : normalise(parseJson(this.line(position)))?.body
+  /** The events in a line. DSH writes one, and pi several. */
+  bodies(position: number | undefined): Body[] {
+    const row = position === undefined ? undefined : parseJson(this.line(position))
+    if (this.session.header?.dialect === 'pi') return piBodies(fields(row))
+    const body = normalise(row)?.body
+    return body ? [body] : []
   }
 
   close(): void {

@@ -6,10 +6,12 @@ import { SEEK_INTERVAL_BYTES, type SeekPoint } from './bytes/zstd-text.ts'
 import type { Header } from './events/event.ts'
 import { isObject, parseJson } from './events/json.ts'
 import { NEWEST_FORMAT, normalise, readHeader } from './events/normalise.ts'
+import { readPiHeader } from './events/pi.ts'
 import { generationOf } from './file-names.ts'
 import { addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
 import { addFinding } from './model/findings.ts'
 import { fold } from './model/fold.ts'
+import { foldPi } from './model/pi-fold.ts'
 import { newSession, type Session } from './model/session.ts'
 
 /** How far a file has been read, and what was in it. Plain data, so that reading can go on in another process. */
@@ -161,10 +163,14 @@ function readLine(reading: Reading, line: string, position: number, isText: bool
   checkLimit('events', position)
   if (line === '') return
   const row = parseJson(line)
+  if (session.header?.dialect === 'pi' && isObject(row)) {
+    reading.events++
+    return foldPi(session, position, row)
+  }
   const event = normalise(row)
   checkLimit('events', (reading.events += event?.count ?? 1))
   if (!reading.recognised) {
-    const header = readHeader(row)
+    const header = readPiHeader(row) ?? readHeader(row)
     if (header) return takeHeader(reading, header, position)
     reading.looksLikeJson ??= /^[{[]/.test(line)
     reading.recognised = event !== undefined && event.body.kind !== 'unknown'
@@ -184,6 +190,7 @@ function takeHeader(reading: Reading, header: Header, position: number): void {
   const named = generationOf(name)
   reading.recognised = true
   reading.session.header = header
+  if (header.dialect) return
   if (version > NEWEST_FORMAT) report(reading, 'newer-version', { version }, position)
   if (named !== undefined && named !== version) report(reading, 'version-mismatch', { named, version }, position)
   if (encoding === 'jsonl' && name.endsWith('.zstd')) report(reading, 'not-compressed', {}, position)

@@ -14,6 +14,11 @@ const ADDRESS = z
   .string()
   .transform((text) => text.trim() && parseAddress(text)?.origin)
   .pipe(z.string())
+const LINE = z
+  .string()
+  .trim()
+  .max(4096)
+  .regex(/^\P{Cc}*$/u)
 const FILE = z.looseObject({ formatVersion: z.int().default(SETTINGS_FORMAT) })
 
 export function schemaOf(name: SettingName): z.ZodType<Settings[SettingName]> {
@@ -27,6 +32,10 @@ export function schemaOf(name: SettingName): z.ZodType<Settings[SettingName]> {
       return z.int().min(spec.min).max(spec.max)
     case 'address':
       return ADDRESS
+    case 'text':
+      return LINE.regex(spec.pattern)
+    case 'lines':
+      return z.array(LINE.min(1).regex(spec.pattern)).max(100)
     case 'folders':
       return z.array(FOLDER).max(100)
   }

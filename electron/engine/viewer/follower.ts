@@ -79,7 +79,7 @@ export class Follower {
 
   async #look(): Promise<void> {
     const { location } = this
-    const found = 'folder' in location ? logIn(location.folder) : { source: location.source, stamp: '', modifiedMs: 0 }
+    const found = stateOf(location)
     const live = found !== undefined && !hasSettled(found.modifiedMs)
     const stamp = `${found?.stamp} ${live}`
     if (stamp === this.#stamp) return
@@ -95,7 +95,7 @@ export class Follower {
       }
       await open.log.read({ signal, settled: !live, onProgress: show })
       // A read that was resumed ends where the file did when it began.
-      if (found && 'folder' in location && statsOf(found.source.path)?.size !== open.log.file.size) this.#stamp = ''
+      if (found && !('source' in location) && statsOf(found.source.path)?.size !== open.log.file.size) this.#stamp = ''
       this.#isWhole = true
       show()
     } catch (error) {
@@ -135,4 +135,11 @@ export class Follower {
     this.#open?.close()
     this.#open = undefined
   }
+}
+
+function stateOf(location: Location): { source: LogSource; stamp: string; modifiedMs: number } | undefined {
+  if ('folder' in location) return logIn(location.folder)
+  if ('source' in location) return { source: location.source, stamp: '', modifiedMs: 0 }
+  const stats = statsOf(location.file)
+  return stats && { source: { path: location.file }, stamp: `${stats.ino} ${stats.size}`, modifiedMs: stats.mtimeMs }
 }

@@ -10,7 +10,7 @@ const EXTENSIONS = ['png', 'jpg', 'webp', 'gif']
 /** An image by its id, from the export that holds the log, the home that the log is in, or the user's own home. */
 export async function imageUrl(location: Location, home: string, attachmentId: string): Promise<string | null> {
   const digest = /^sha256:([0-9a-f]{64})$/.exec(attachmentId)?.[1]
-  if (digest === undefined) return null
+  if (digest === undefined || 'file' in location) return null
   const isExport = 'source' in location && location.source.entry !== undefined
   const packed = isExport
     ? await ExportZip.with(location.source.path, location.importedAs, (zip) => zip.image(digest, MAX_BYTES))

@@ -13,13 +13,14 @@ export function overviewOf({ log, source, parent }: OpenLog, { location, progres
   const findings = findingsOf(session)
   return {
     id: header?.id,
-    title: titleOf(session),
+    liveId: 'folder' in location ? header?.id : undefined,
+    title: 'title' in location ? location.title : titleOf(session),
     kind: kindOf(session),
     parentId: header?.parentId,
     parent,
     path: source.path,
     importedAs: 'source' in location ? location.importedAs : undefined,
-    version: header?.version,
+    version: header && (header.dialect ?? String(header.version)),
     startedAt: header?.createdAt,
     directory: settings.directory ?? header?.cwd,
     model: settings.model,

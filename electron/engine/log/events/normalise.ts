@@ -156,8 +156,7 @@ function readReplaced(operation: unknown): LogEvent['replaces'] {
 export function readHeader(row: unknown): Header | undefined {
   const header = fields(row)
   const version = integer(header.version)
-  // pi's session files start with the same type and a version, but have a `timestamp`.
-  if (header.type !== 'session' || version === undefined || 'timestamp' in header) return undefined
+  if (header.type !== 'session' || version === undefined) return undefined
   return {
     version,
     id: string(header.id),

@@ -57,7 +57,7 @@ const ARGUMENT_CHARS = 64 * 1024
 
 /** Ids alone need not be unique. Calls inside `run_code` name no turn or step, so they take the current turn. */
 function keyOf({ turns }: Session, { turn, step, callId, rootCallId }: CallKey): string {
-  return rootCallId === undefined ? `${turn} ${step} ${callId}` : `${turns.number} nested ${callId}`
+  return rootCallId === undefined ? `${turn ?? turns.number} ${step} ${callId}` : `${turns.number} nested ${callId}`
 }
 
 function callRow({ rows }: Session, rowId: number | undefined): CallRow | undefined {

@@ -38,6 +38,8 @@ export interface Session {
   findings: { rowIds: number[]; latest: Map<string, { rowId: number; rows: number }> }
   /** Ranges of positions whose text failed a check. */
   unverified: { from: number; to: number }[]
+  /** In a pi transcript, how many rows there were after each entry. */
+  entryEnds: Map<string, number>
   activity: Activity
   calls: Calls
   lineage: Lineage
@@ -66,6 +68,7 @@ export function newSession(): Session {
     troubled: new Set(),
     findings: { rowIds: [], latest: new Map() },
     unverified: [],
+    entryEnds: new Map(),
     activity: newActivity(),
     calls: newCalls(),
     lineage: { ownFrom: 0, cutSeq: undefined, descriptor: undefined },

@@ -18,8 +18,11 @@ export function changesOf(args: Json, result: Result | undefined): Change[] {
   if (reported.length > 0) {
     return reported.map((diff) => change(string(diff.path) ?? path, string(diff.oldText), string(diff.newText)))
   }
-  const before = string(args.old_string ?? args.old_str)
-  const after = string(args.new_string ?? args.new_str ?? args.content ?? args.file_text)
+  // pi's edit takes a list.
+  const edits = items(args.edits).map(fields)
+  if (edits.length > 0) return edits.map(({ oldText, newText }) => change(path, string(oldText), string(newText)))
+  const before = string(args.old_string ?? args.old_str ?? args.oldText)
+  const after = string(args.new_string ?? args.new_str ?? args.newText ?? args.content ?? args.file_text)
   return before === undefined && after === undefined ? [] : [change(path, before, after)]
 }
 

@@ -8,18 +8,18 @@ import { parseArguments } from '../tools.ts'
 /** The way back from a row to what its events hold. */
 
 export function callOf(log: Log, row: CallRow): Call | undefined {
-  const body = log.body(log.session.rows[row.firstRowId ?? row.id]!.position)
-  return body?.kind === 'call' ? body : undefined
+  const bodies = log.bodies(log.session.rows[row.firstRowId ?? row.id]!.position)
+  return bodies.filter((body) => body.kind === 'call').find(({ callId }) => callId === row.callId)
 }
 
 export function resultOf(log: Log, row: CallRow): Result | undefined {
-  const body = log.body(row.resultPosition)
-  return body?.kind === 'result' ? body : undefined
+  return log.bodies(row.resultPosition).find((body) => body.kind === 'result')
 }
 
 export function blocksOf(log: Log, row: Row): Block[] {
   if (isText(row) && row.streamedThrough !== undefined) return [{ type: 'text', text: streamedText(log, row) }]
-  const body = log.body(row.position)
+  const bodies = log.bodies(row.position)
+  const body = bodies.find(({ kind }) => kind !== 'request') ?? bodies[0]
   if (body?.kind === 'request') return [{ type: 'text', text: body.system ?? '' }]
   if (body?.kind === 'answer') {
     return [{ type: 'text', text: textOf(body.blocks, row.kind === 'thinking' ? 'reasoning' : 'text') }]
@@ -32,7 +32,7 @@ export function blocksOf(log: Log, row: Row): Block[] {
 function streamedText(log: Log, row: TextRow): string {
   let text = ''
   for (let position = row.position; position <= row.streamedThrough!; position++) {
-    const body = log.body(position)
+    const [body] = log.bodies(position)
     if (body?.kind === 'stream') text += (row.kind === 'thinking' ? body.stream.reasoning : body.stream.text) ?? ''
   }
   return text

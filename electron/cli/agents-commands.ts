@@ -1,0 +1,64 @@
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import { MESSAGE_KINDS, ROLES, THINKING_LEVELS } from '#shared/agents.ts'
+import type { commands } from './agents.ts'
+
+function wholeNumber(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.')
+  return Number(text)
+}
+
+/** Describes `dsh-companion agents`. The code behind it is loaded only when one of them runs. */
+export function addAgentCommands(program: Command, signal: AbortSignal): void {
+  const agents = program.command('agents').description('start and manage coding agents in herdr')
+  const add = (name: keyof typeof commands, args: string, description: string): Command => {
+    const command = agents
+      .command(`${name} ${args}`.trim())
+      .description(description)
+      .option('--json', 'print one JSON value')
+    return command.action(async () =>
+      (await import('./agents.ts')).commands[name](command.args, command.opts(), signal),
+    )
+  }
+  const machine = ['--machine <label>', 'on another machine'] as const
+  const timeout = ['--timeout-ms <ms>', 'how long to wait', wholeNumber] as const
+  const confirm = ['--confirm', 'accept a pane that matches the task by name, kind and folder'] as const
+
+  add('list', '', 'list the tasks, and the agents that others started')
+    .option('--owned-only', 'only our tasks')
+    .option(...machine)
+  add('spawn', '<prompt>', 'start an agent on a task, and wait for its result')
+    .option('--kind <kind>', 'pi, claude, codex or another that herdr knows')
+    .option('--model <model>', 'for pi: an alias, or provider/model')
+    .addOption(new Option('--thinking <level>', 'for pi').choices(THINKING_LEVELS))
+    .addOption(new Option('--role <role>').choices(ROLES))
+    .option('--name <name>', "the agent's name")
+    .option('--cwd <folder>', 'where it works (default: here)')
+    .option(
+      '--agent-arg <argument>',
+      'an extra argument for the agent; may be repeated',
+      (value: string, earlier?: string[]) => [...(earlier ?? []), value],
+    )
+    .option('--client-task-id <key>', 'a second spawn with this key gives the first task')
+    .option('--isolated', 'in a git worktree of its own')
+    .option('--no-wait', 'return once it has the task')
+    .option(...timeout)
+    .option(...machine)
+  add('result', '<target>', "wait for a task's result, and print it")
+    .option('--no-wait', 'print it as it is now')
+    .option(...timeout)
+    .option(...machine)
+  add('message', '<target> <text>', 'send a follow-up')
+    .addOption(new Option('--kind <kind>').choices(MESSAGE_KINDS))
+    .option('--round <n>', 'the round of a review', wholeNumber)
+    .option('--wait', 'wait until the agent has dealt with it')
+    .option(...timeout)
+    .option(...machine)
+  add('keys', '<target> <keys...>', 'answer a dialog, with keys such as down and enter').option(...confirm)
+  add('interrupt', '<target>', 'stop what the agent is doing').option(...confirm)
+  add('resume', '<target>', 'reopen a pi task whose pane is gone')
+  add('close', '<target>', 'close a task and its pane')
+    .option('--force', 'even if it is at work')
+    .option('--remove-worktree', 'remove its worktree too; the branch stays')
+    .option('--discard-work', 'even if the worktree has unmerged or uncommitted work')
+    .option(...confirm)
+}

@@ -1,0 +1,180 @@
+import { resolve } from 'node:path'
+import type { CloseOptions, FollowUp, SpawnRequest } from '#shared/agents.ts'
+import { fail } from '#shared/errors.ts'
+import * as actions from '../engine/agents/actions.ts'
+import { agentResult, foreignResult, settled } from '../engine/agents/agent-result.ts'
+import { fleetView } from '../engine/agents/fleet-view.ts'
+import { reconcile } from '../engine/agents/reconcile.ts'
+import { Site } from '../engine/agents/site.ts'
+import { resume, spawn } from '../engine/agents/spawn.ts'
+import type { Task } from '../engine/agents/task.ts'
+import { expandTilde, placesFrom } from '../engine/places.ts'
+import { readSettings } from '../engine/settings/settings-file.ts'
+import { columns, printJson, printLines, type OutputOptions } from './output.ts'
+
+export interface AgentOptions extends OutputOptions, CloseOptions, Omit<SpawnRequest, 'prompt' | 'cwd' | 'kind'> {
+  cwd?: string
+  kind?: string
+  agentArg?: string[]
+  round?: number
+  wait?: boolean
+  ownedOnly?: boolean
+  confirm?: boolean
+}
+
+const WAIT_MS = 600_000
+
+const { values } = readSettings(placesFrom(process.env).data)
+const site = new Site(() => values)
+
+function print({ json }: OutputOptions, value: object, lines: string[]): void {
+  if (site.state.notice) printLines([`Warning: ${site.state.notice.message} ${site.state.notice.fix}`], process.stderr)
+  if (json) printJson(value)
+  else printLines(lines)
+}
+
+async function printTask(task: Task, options: OutputOptions): Promise<void> {
+  const report = await agentResult(site, task)
+  const { status, summary, finalMessage, result: file, transcriptTail, blocked, error, files, warnings } = report
+  const text = blocked?.question ?? finalMessage ?? file?.text ?? transcriptTail ?? ''
+  const notes = [
+    ...(files.length > 0 ? [`Files: ${files.join(', ')}`] : []),
+    ...(error ? [error.message] : []),
+    ...warnings,
+  ]
+  print(options, report, [
+    `${task.name} (${task.taskId}): ${status}`,
+    ...(summary === status ? [] : [summary]),
+    ...notes,
+    '',
+    ...text.split('\n'),
+  ])
+}
+
+/** A task as herdr has it now, with its pane confirmed if the user says so. */
+async function ownTask(target: string, { confirm }: AgentOptions): Promise<Task> {
+  const { taskId } = await actions.ownTask(site, target)
+  const task = await settled(site, taskId, 0)
+  return confirm ? actions.confirmPane(site, task) : task
+}
+
+export const commands = {
+  async list(_args: string[], options: AgentOptions): Promise<void> {
+    const outlook = await reconcile(site, options.machine === undefined ? undefined : [options.machine])
+    const tasks = await site.state.tasks()
+    const view = fleetView(tasks, outlook, values.maxParallelAgents, [])
+    const shown = view.agents.filter(
+      ({ group, machine }) =>
+        group !== 'closed' && !(options.ownedOnly && group === 'foreign') && (options.machine ?? machine) === machine,
+    )
+    const agents = shown.map(({ id, group, name, kind, model, status, folder, pane, role, machine, createdAt }) => {
+      const seen = outlook.get(machine)
+      const live = seen && 'agents' in seen ? seen.agents.find((agent) => agent.pane_id === pane?.id) : undefined
+      const owned = group !== 'foreign'
+      const ageMs = createdAt && Date.now() - createdAt
+      return {
+        owned,
+        taskId: owned ? id : undefined,
+        name,
+        kind,
+        model,
+        status,
+        herdrStatus: live?.agent_status,
+        cwd: folder,
+        paneId: pane?.id,
+        tabId: live?.tab_id,
+        role,
+        machine,
+        ageMs,
+      }
+    })
+    const problems = [...(view.herdr && 'problem' in view.herdr ? [view.herdr.problem] : []), ...view.problems]
+    const warnings = problems.map(({ code, message, fix }) => ({ code, message, fix }))
+    const rows = agents.map(({ taskId = '', name, kind, status, machine, cwd = '' }) => [
+      taskId,
+      name,
+      kind,
+      status,
+      machine ? `${machine}:${cwd}` : cwd,
+    ])
+    const table = rows.length > 0 ? columns([['Task', 'Name', 'Kind', 'Status', 'Folder'], ...rows]) : ['No agents.']
+    print(options, { agents, warnings }, [...table, ...warnings.map(({ message, fix }) => `${message} ${fix}`)])
+  },
+
+  async spawn([prompt]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
+    const cwd = options.machine === undefined ? resolve(expandTilde(options.cwd ?? '.')) : (options.cwd ?? '')
+    const { task, started } = await spawn(
+      site,
+      { ...options, prompt: prompt!, cwd, agentArgs: options.agentArg },
+      signal,
+    )
+    await started
+    const ended = await settled(
+      site,
+      task.taskId,
+      options.wait ? (options.timeoutMs ?? values.defaultTimeoutMs) : 0,
+      signal,
+    )
+    if (!signal.aborted) return printTask(ended, options)
+    await actions.interrupt(site, ended)
+    fail('spawn-aborted')
+  },
+
+  async result([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
+    const task = await site.findTask(target!)
+    if (task)
+      return printTask(
+        await settled(site, task.taskId, options.wait ? (options.timeoutMs ?? WAIT_MS) : 0, signal),
+        options,
+      )
+    const report = await foreignResult(
+      site,
+      await actions.foreignAgent(site, target!, options.machine),
+      options.machine,
+    )
+    print(options, report, [`${target}: ${report.status}`, '', ...(report.transcriptTail ?? '').split('\n')])
+  },
+
+  async message([target, text]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
+    const message: FollowUp = { text: text!, kind: options.kind as FollowUp['kind'], round: options.round }
+    const task = await site.findTask(target!)
+    const before = task && (await settled(site, task.taskId, 0))
+    const foreign = task ? undefined : await actions.foreignAgent(site, target!, options.machine)
+    const delivered = await (task
+      ? actions.sendFollowUp(site, task.taskId, message)
+      : actions.messageForeign(site, foreign!, options.machine, message))
+    const status =
+      task && (await settled(site, task.taskId, options.wait ? (options.timeoutMs ?? WAIT_MS) : 0, signal)).status
+    const wasWorking = foreign
+      ? foreign.agent_status === 'working'
+      : before?.status === 'working' || before?.status === 'running'
+    const said = delivered
+      ? 'Delivered.'
+      : 'Unconfirmed: the agent did not react. Look at its pane before you send it again.'
+    if (!delivered) process.exitCode = 2
+    print(options, { delivered, startedTurn: delivered && !wasWorking, status, target, message: said }, [said])
+  },
+
+  async keys([target, ...keys]: string[], options: AgentOptions): Promise<void> {
+    await actions.sendKeys(site, await ownTask(target!, options), keys)
+    print(options, { sent: keys }, ['Sent.'])
+  },
+
+  async interrupt([target]: string[], options: AgentOptions): Promise<void> {
+    const interrupted = await actions.interrupt(site, await ownTask(target!, options))
+    const message = interrupted ? 'Interrupted.' : 'It was not at work.'
+    print(options, { interrupted, message }, [message])
+  },
+
+  async resume([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
+    const { task, started } = await resume(site, target!, signal)
+    await started
+    await printTask(await site.task(task.taskId), options)
+  },
+
+  async close([target]: string[], options: AgentOptions): Promise<void> {
+    const paneId = await actions.close(site, await ownTask(target!, options), options)
+    const message = paneId === undefined ? 'Closed. Its pane was already gone.' : `Closed, with its pane ${paneId}.`
+    print(options, { closed: true, paneId, message }, [message])
+  },
+}

@@ -1,0 +1,35 @@
+import type { Check } from '#shared/harness.ts'
+import { agentChecks } from '../engine/agents/checks.ts'
+import { Site } from '../engine/agents/site.ts'
+import { appChecks } from '../engine/diagnostics.ts'
+import { harnessChecks } from '../engine/harness/checks.ts'
+import { placesFrom } from '../engine/places.ts'
+import { CHECK_LABELS } from '#shared/check-labels.ts'
+import { withMessenger } from './harness.ts'
+import { printJson, printLines, type OutputOptions } from './output.ts'
+
+export function doctor({ json }: OutputOptions): Promise<void> {
+  return withMessenger(async ({ parts }) => {
+    const found: Check[][] = await Promise.all([
+      appChecks(placesFrom(process.env)),
+      harnessChecks(parts),
+      agentChecks(new Site(parts.settings)),
+    ])
+    const checks = found.flat().map(({ id, status, detail, problem }) => ({
+      status,
+      label: CHECK_LABELS[id],
+      detail: problem?.message ?? detail,
+      fix: problem?.fix,
+    }))
+    const ok = checks.every(({ status }) => status !== 'fail')
+    if (!ok) process.exitCode = 1
+    if (json) printJson({ ok, checks })
+    else
+      printLines(
+        checks.flatMap(({ status, label, detail, fix }) => [
+          `${status.padEnd(5)} ${label}: ${detail}`,
+          ...(fix ? [`      ${fix}`] : []),
+        ]),
+      )
+  })
+}

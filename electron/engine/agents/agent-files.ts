@@ -1,0 +1,58 @@
+import type { ResultFile, TaskMessage } from '#shared/agents.ts'
+import { textOf } from '../log/events/event.ts'
+import { fields, parseJson, string } from '../log/events/json.ts'
+import { readBlocks } from '../log/events/messages.ts'
+
+/** The files that an agent writes, as plain data. */
+
+const META_KEYS = new Set(['status', 'summary', 'tests', 'files'])
+const INBOX_TYPES = new Set(['BLOCKED', 'REVIEW_REQUEST', 'COMPLETE', 'NOTE', 'ACCEPT', 'REJECT'])
+
+/** Its header looks like YAML and is not: each line is a key, and the rest of the line. */
+export function parseResult(text: string): ResultFile {
+  const [whole = '', header = ''] = /^---[ \t]*\r?\n(.*?)^---[ \t]*$/ms.exec(text.startsWith('---') ? text : '') ?? []
+  const pairs = header
+    .matchAll(/^(\w+)[ \t]*:(.*)$/gm)
+    .map(([, key, value]) => [key!.toLowerCase(), value!.trim().replace(/^(["'])(.*)\1$/, '$2')] as const)
+  const meta: ResultFile['meta'] = Object.fromEntries(pairs.filter(([key]) => META_KEYS.has(key)))
+  return { meta: { ...meta, status: meta.status?.toLowerCase() }, body: text.slice(whole.length).trim() }
+}
+
+export function parseInbox(text: string, from: TaskMessage['from']): (TaskMessage & { time: number })[] {
+  return text.split('\n').flatMap((line) => {
+    const { type, text: said, ts } = fields(parseJson(line))
+    const named = string(type)?.toUpperCase() ?? ''
+    if (!string(said)?.trim()) return []
+    return {
+      from,
+      type: from === 'user' || INBOX_TYPES.has(named) ? named : 'NOTE',
+      text: said as string,
+      time: Date.parse(string(ts) ?? ''),
+    }
+  })
+}
+
+/** What pi did after the last thing that it was told. */
+export interface LastRound {
+  /** When that was, by the clock of pi's machine. Undefined if the text holds no prompt. */
+  promptedAt: number | undefined
+  prompt: string
+  final: { text: string; stopReason: string; error: string | undefined } | undefined
+}
+
+/** Reads from the end, along the chain of parents, since a transcript is a tree and may be long. */
+export function lastRound(transcript: string): LastRound {
+  const round: LastRound = { promptedAt: undefined, prompt: '', final: undefined }
+  let wanted: unknown
+  for (const line of transcript.split('\n').toReversed()) {
+    const { id, parentId, message, timestamp } = fields(parseJson(line))
+    if (id === undefined || (wanted !== undefined && id !== wanted)) continue
+    wanted = parentId
+    const { role, content, stopReason, errorMessage } = fields(message)
+    const text = textOf(readBlocks(content))
+    if (role === 'assistant')
+      round.final ??= { text, stopReason: string(stopReason) ?? '', error: string(errorMessage) }
+    if (role === 'user') return { ...round, prompt: text, promptedAt: Date.parse(string(timestamp) ?? '') || 0 }
+  }
+  return round
+}

@@ -1,0 +1,105 @@
+import { spawn as spawnProgram } from 'node:child_process'
+import { once } from 'node:events'
+import type { AgentsApi } from '#shared/agents-api.ts'
+import type { AppEvent, Served } from '#shared/api.ts'
+import { fail, messageOf, toProblem } from '#shared/errors.ts'
+import type { Settings } from '#shared/settings.ts'
+import { close, confirmPane, interrupt, markIdle, sendAgain, sendFollowUp, sendKeys } from './actions.ts'
+import { foreignId } from './fleet-view.ts'
+import { FleetWatch } from './fleet-watch.ts'
+import { findProgram } from './herdr/locate.ts'
+import { readAliases } from './models.ts'
+import { Panes } from './panes.ts'
+import { Site } from './site.ts'
+import { resume, spawn, type Starting } from './spawn.ts'
+import { taskDetail } from './task-detail.ts'
+import type { Task } from './task.ts'
+import { transcriptOf } from './transcripts.ts'
+
+export interface Agents {
+  api: Served<AgentsApi>
+  site: Site
+  transcriptPath(taskId: string): Promise<string>
+}
+
+export function serveAgents(settings: () => Settings, emit: (event: AppEvent) => void): Agents {
+  const site: Site = new Site(settings, () => watch.wakeAll())
+  const watch = new FleetWatch(site, emit)
+  const panes = new Panes(site)
+  const onTask =
+    <A extends unknown[], R>(act: (site: Site, task: Task, ...rest: A) => Promise<R>) =>
+    async (id: string, ...rest: A): Promise<R> =>
+      act(site, await site.task(id), ...rest)
+  watch.wakeAll()
+
+  /** The window gets the id at once. A start that then fails may leave no record, so it is told of that too. */
+  function inBackground({ task, started }: Starting): string {
+    started.catch((error: unknown) => {
+      const problem = toProblem(error)
+      if (problem.reason !== 'spawn-aborted')
+        emit({ kind: 'spawn-failed', problem, objective: task.promptedAt ? undefined : task.objective })
+    })
+    return task.taskId
+  }
+
+  async function localFolder(id: string): Promise<string> {
+    const task = await site.task(id)
+    const machine = site.machine(task.machine)
+    return (machine.isHere ? await machine.realFolder(task.cwd) : undefined) ?? fail('bad-folder', { name: task.cwd })
+  }
+
+  const api: Served<AgentsApi> = {
+    fleet: () => watch.view,
+    refreshFleet: () => watch.wakeAll(),
+    modelAliases: async () => [...(await readAliases(settings())).keys()],
+    spawnAgent: async (request) => inBackground(await spawn(site, request)),
+    resumeTask: async (id) => void inBackground(await resume(site, id)),
+    task: onTask(taskDetail),
+    followUp: (id, message) => sendFollowUp(site, id, message),
+    promptAgain: onTask(sendAgain),
+    sendKeys: onTask(sendKeys),
+    interruptTask: async (id) => {
+      await onTask(interrupt)(id)
+    },
+    markIdle: onTask(markIdle),
+    confirmPane: async (id) => {
+      await onTask(confirmPane)(id)
+    },
+    closeTask: async (id, options) => {
+      await onTask(close)(id, options)
+    },
+    markSeen: async (id) => {
+      await site.state.patch(await site.task(id), { unseen: undefined })
+    },
+    syncTranscript: async (id) => {
+      await onTask(transcriptOf)(id)
+    },
+    taskFolder: localFolder,
+    async openInEditor(id) {
+      const { editorCommand, editorArgs } = settings()
+      const program = (editorCommand && findProgram(editorCommand)) || fail('no-editor', { detail: editorCommand })
+      const editor = spawnProgram(program, [...editorArgs, await localFolder(id)], { detached: true, stdio: 'ignore' })
+      editor.unref()
+      await once(editor, 'spawn').catch((error: unknown) => fail('no-editor', { detail: messageOf(error) }))
+    },
+
+    async openPane(id, control) {
+      const task = (await site.state.tasks()).find(({ taskId }) => taskId === id)
+      if (task) {
+        const { pane, claim } = (await site.seat(task)) ?? fail('pane-gone')
+        return control && claim !== 'ours'
+          ? fail('unconfirmed-pane', { name: pane.pane_id })
+          : panes.open(pane, task.machine, control)
+      }
+      for (const [machine, seen] of watch.outlook) {
+        const agent = 'agents' in seen ? seen.agents.find((other) => foreignId(machine, other) === id) : undefined
+        if (agent) return control ? fail('not-ours') : panes.open(agent, machine, false)
+      }
+      fail('pane-gone')
+    },
+    paneFrames: (streamId) => panes.take(streamId),
+    paneInput: (streamId, input) => panes.input(streamId, input),
+    closePane: (streamId) => panes.close(streamId),
+  }
+  return { api, site, transcriptPath: onTask(transcriptOf) }
+}

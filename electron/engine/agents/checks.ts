@@ -1,0 +1,86 @@
+import { homedir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { AGENT_KINDS } from '#shared/agents.ts'
+import { fail } from '#shared/errors.ts'
+import type { Check } from '#shared/harness.ts'
+import { check } from '../diagnostics.ts'
+import { statsOf } from '../places.ts'
+import { findProgram } from './herdr/locate.ts'
+import { isAtLeast } from './herdr/records.ts'
+import { HERE } from './machine.ts'
+import { chooseModel, readAliases } from './models.ts'
+import { run } from './run.ts'
+import type { Site } from './site.ts'
+
+const VERSION_TIMEOUT_MS = 5000
+
+/** Agents are optional, so a machine without herdr gets one note and no failure. */
+export async function agentChecks(site: Site): Promise<Check[]> {
+  const { settings } = site
+  const herdr = site.herdr(undefined)
+  const ask = (...args: string[]): ReturnType<typeof run> =>
+    run([herdr.program, ...args], { timeoutMs: VERSION_TIMEOUT_MS })
+  const found = await check('herdr', () => herdr.program, 'warn')
+  if (found.problem) return [found]
+
+  const checks = [
+    check('agents-enabled', () => (settings.agentsEnabled ? '' : fail('spawning-off'))),
+    check('herdr', async () => {
+      const version = String((await ask('--version')).stdout).trim()
+      return isAtLeast(version, '0.9.0')
+        ? `${version}, ${herdr.program}`
+        : fail('herdr-too-old', { name: '0.9.0', detail: version })
+    }),
+    check(
+      'herdr-server',
+      async () => `${(await herdr.snapshot()).version}, ${settings.transport}, ${settings.topology}`,
+      'warn',
+    ),
+    check('default-kind', async () => {
+      // The bare command fails, and its help ends with the list.
+      const kinds = /kinds: (\S+)/.exec((await ask('agent')).stderr)?.[1]?.split('|') ?? AGENT_KINDS
+      return kinds.includes(settings.defaultKind)
+        ? settings.defaultKind
+        : fail('no-such-kind', { name: settings.defaultKind })
+    }),
+    check('default-model', async () => {
+      const aliases = await readAliases(settings)
+      return [chooseModel('pi', {}, settings, aliases).model, `${settings.aliasesFile} (${aliases.size})`]
+        .filter(Boolean)
+        .join(', ')
+    }),
+    check('task-state', async () => {
+      const folder = dirname(site.path('stateFile'))
+      for (const path of [folder, site.path('artifactsRoot')].map((under) => join(under, `.probe-${process.pid}`)))
+        await HERE.write(path, '').then(() => HERE.remove(path))
+      await site.state.tasks()
+      return folder
+    }),
+    check(
+      'pi',
+      async () => {
+        const { status, stdout } = await run([findProgram('pi') ?? fail('no-pi'), '--version'], {
+          timeoutMs: VERSION_TIMEOUT_MS,
+        })
+        return status === 0 ? String(stdout).trim() : fail('no-pi')
+      },
+      'warn',
+    ),
+    check(
+      'pi-integration',
+      () => {
+        const hook = join(
+          process.env.PI_CODING_AGENT_DIR || join(homedir(), '.pi/agent'),
+          'extensions/herdr-agent-state.ts',
+        )
+        return statsOf(hook) ? hook : fail('no-pi-integration')
+      },
+      'warn',
+    ),
+    ...settings.machines.flatMap((label) => [
+      check('machine', async () => `${label}: ${(await site.herdr(label).snapshot()).version}`, 'warn'),
+      check('machine-files', async () => `${label}: ${await site.machine(label).expand('~')}`),
+    ]),
+  ]
+  return Promise.all(checks)
+}

@@ -1,0 +1,75 @@
+import { fail, toProblem } from '#shared/errors.ts'
+import { gather, markRound } from './evidence.ts'
+import { transcriptPathOf, type Agent } from './herdr/records.ts'
+import type { Site } from './site.ts'
+import { hasLiveOwner, thisOwner, type Task } from './task.ts'
+
+/** A prompt is one argument on herdr's command line, which Linux caps at 128 KiB. */
+const PROMPT_BYTES = 100_000
+/** After any other error, herdr has typed nothing. */
+const MAY_HAVE_ARRIVED = new Set(['agent-stalled', 'herdr-timeout', 'herdr-garbled', 'pane-gone'])
+
+export function checkLength(text: string): void {
+  const length = Buffer.byteLength(text)
+  if (length > PROMPT_BYTES) fail('prompt-too-long', { length, max: PROMPT_BYTES })
+}
+
+/** Whether a prompt that got no visible reaction did arrive: the transcript has it, or the agent has worked since. */
+export async function hasArrived(site: Site, task: Task, agent: Agent | undefined): Promise<boolean> {
+  const { text = '', stateSeq = 0 } = task.unconfirmed ?? {}
+  if (agent && agent.state_change_seq > stateSeq && agent.agent_status !== 'idle' && agent.agent_status !== 'unknown')
+    return true
+  const { round, result } = await gather(site.machine(task.machine), {
+    ...task,
+    sessionPath: transcriptPathOf(agent) ?? task.sessionPath,
+  })
+  return round?.prompt.includes(text.split('\n')[0]!) === true || result?.isEarlier === false
+}
+
+/**
+ * Sends a prompt once. The record says so beforehand, so that after a crash it counts as unconfirmed and not as unsent.
+ * Returns whether it is known to have arrived, or undefined if somebody else got to the task first.
+ */
+export async function deliver(site: Site, found: Task, agent: Agent, text: string): Promise<boolean | undefined> {
+  const { state } = site
+  if (agent.agent_status === 'blocked') fail('agent-blocked')
+  const sessionPath = transcriptPathOf(agent) ?? found.sessionPath
+  const round = await markRound(site.machine(found.machine), { ...found, sessionPath })
+  const unconfirmed = { text, stateSeq: agent.state_change_seq }
+  const sending: Partial<Task> = {
+    status: 'working',
+    promptedAt: Date.now(),
+    owner: thisOwner(),
+    sessionPath,
+    round,
+    unconfirmed,
+    unsent: undefined,
+  }
+  const task = await state.patch(
+    found,
+    { ...sending, settledAt: undefined, settledSeq: undefined, error: undefined, unseen: undefined },
+    { ifUnchanged: true },
+  )
+  if (!task) return undefined
+
+  try {
+    await site.herdr(task.machine).prompt(agent.pane_id, text)
+  } catch (error) {
+    if (!MAY_HAVE_ARRIVED.has(toProblem(error).reason)) {
+      await state.edit((edit) => edit.put({ ...found, owner: undefined, updatedAt: task.updatedAt }))
+      throw error
+    }
+    const arrived = await site
+      .seat(task)
+      .then((seat) => hasArrived(site, task, seat?.agent))
+      .catch(() => false)
+    if (!arrived) return state.patch(task, { owner: undefined, status: 'blocked' }).then(() => false)
+  }
+  await state.patch(task, { owner: undefined, unconfirmed: undefined })
+  return true
+}
+
+/** For what the user asks of a task, which must not cut across a start or a prompt that is under way. */
+export function checkFree(task: Task): void {
+  if (hasLiveOwner(task)) fail('agent-busy', { name: task.name })
+}

@@ -1,0 +1,101 @@
+import { isActive, wantsAttention, type FleetView } from '#shared/agents.ts'
+import type { AppEvent } from '#shared/api.ts'
+import { toProblem } from '#shared/errors.ts'
+import { throttle } from '../threads/throttle.ts'
+import { fleetView } from './fleet-view.ts'
+import { News } from './herdr/news.ts'
+import { reconcile, type Outlook } from './reconcile.ts'
+import type { Site } from './site.ts'
+
+/** How often herdr is asked: while something is under way and it sends no events, and otherwise as a safety net. */
+const POLL_MS = { busy: 1500, calm: 10_000 }
+const LEAST_GAP_MS = 150
+
+/** Harvests in the background, and keeps the window's view of the fleet. Each machine is asked at its own pace. */
+export class FleetWatch {
+  view: FleetView
+  /** The latest word from each machine. */
+  readonly outlook: Outlook = new Map()
+  readonly #site: Site
+  readonly #emit: (event: AppEvent) => void
+  readonly #news = new News(() => this.wake(undefined))
+  readonly #loops = new Map<
+    string | undefined,
+    { soon: () => void; timer?: NodeJS.Timeout; isLooking: boolean; again: boolean }
+  >()
+  #attended: Map<string, string> | undefined
+
+  constructor(site: Site, emit: (event: AppEvent) => void) {
+    this.#site = site
+    this.#emit = emit
+    this.view = fleetView([], this.outlook, site.settings.maxParallelAgents, [])
+  }
+
+  wakeAll(): void {
+    for (const machine of [undefined, ...this.#site.settings.machines]) this.wake(machine)
+    void this.publish()
+  }
+
+  wake(machine: string | undefined): void {
+    const loop = this.#loops.get(machine) ?? {
+      soon: throttle(LEAST_GAP_MS, () => void this.#look(machine)),
+      isLooking: false,
+      again: false,
+    }
+    this.#loops.set(machine, loop)
+    loop.soon()
+  }
+
+  /** Shows the record as it is now, with the last that herdr said. */
+  async publish(): Promise<void> {
+    const { state, settings } = this.#site
+    const tasks = await state.tasks().catch(toProblem)
+    const problems = [state.notice, Array.isArray(tasks) ? undefined : tasks].filter((found) => found !== undefined)
+    const view = fleetView(Array.isArray(tasks) ? tasks : [], this.outlook, settings.maxParallelAgents, problems)
+    if (JSON.stringify(view) === JSON.stringify(this.view)) return
+    this.view = view
+
+    const attended = new Map(view.agents.filter(wantsAttention).map(({ id, status }) => [id, status]))
+    for (const { id, name, status } of view.agents) {
+      const isNews = this.#attended !== undefined && attended.has(id) && this.#attended.get(id) !== status
+      if (isNews)
+        this.#emit({ kind: 'asked', what: status === 'blocked' ? 'agent-blocked' : 'agent-finished', title: name })
+    }
+    this.#attended = attended
+    this.#emit({ kind: 'agents-changed', waiting: attended.size })
+  }
+
+  async #look(machine: string | undefined): Promise<void> {
+    const loop = this.#loops.get(machine)!
+    loop.again = loop.isLooking
+    if (loop.isLooking) return
+    loop.isLooking = true
+    clearTimeout(loop.timer)
+    const isKnown = machine === undefined || this.#site.settings.machines.includes(machine)
+    // If the record cannot be read, `publish` says so.
+    const seen = isKnown ? (await reconcile(this.#site, [machine]).catch(() => undefined))?.get(machine) : undefined
+    if (seen) this.outlook.set(machine, seen)
+    else this.outlook.delete(machine)
+    if (machine === undefined) {
+      const agents = seen && 'agents' in seen ? seen.agents : undefined
+      this.#news.listen(agents && this.#site.herdr(undefined).socketPath, agents?.map((agent) => agent.pane_id) ?? [])
+    }
+    await this.publish()
+    loop.isLooking = false
+
+    const isBusy = this.view.agents.some(
+      (agent) => agent.machine === machine && (isActive(agent.status) || agent.status === 'queued'),
+    )
+    const isTold = machine === undefined && this.#news.isListening
+    if (loop.again) loop.soon()
+    else if (isKnown)
+      loop.timer = setTimeout(loop.soon, isBusy && !(isTold && this.#isOnlyWorking) ? POLL_MS.busy : POLL_MS.calm)
+  }
+
+  /** Then herdr's events tell of every change. Doubts and dead processes are found only by looking. */
+  get #isOnlyWorking(): boolean {
+    return this.view.agents.every(
+      ({ status, waitsFor }) => status !== 'starting' && status !== 'queued' && waitsFor !== 'unconfirmed',
+    )
+  }
+}

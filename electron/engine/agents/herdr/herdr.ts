@@ -1,0 +1,193 @@
+import { setTimeout } from 'node:timers/promises'
+import type { z } from 'zod'
+import { fail } from '#shared/errors.ts'
+import type { Settings } from '#shared/settings.ts'
+import { findHerdr, socketPathOf } from './locate.ts'
+import { isAtLeast, isReady, REPLIES, type Agent, type Pane, type Snapshot } from './records.ts'
+import { isHerdrError, NotConnected, overCli, overSocket, type Request } from './transports.ts'
+
+const OLDEST = { local: '0.9.0', remote: '0.9.1' }
+const START_POLL_MS = 300
+/** A new pane's shell refuses an agent until its start-up files have run. */
+const SHELL_START_MS = 15_000
+/** herdr gives up after 5 s if the agent has not reacted, so this is only a ceiling. */
+const REACTION_MS = 15_000
+
+/** herdr on one machine. No request is ever repeated unless herdr has said that it did nothing. */
+export class Herdr {
+  readonly machine: string | undefined
+  readonly #settings: Settings
+
+  constructor(settings: Settings, machine?: string) {
+    if (machine !== undefined && !settings.machines.includes(machine)) fail('no-such-machine', { name: machine })
+    this.#settings = settings
+    this.machine = machine
+  }
+
+  get program(): string {
+    return findHerdr(this.#settings) ?? fail('herdr-missing')
+  }
+
+  /** Undefined where the socket is not to be used. */
+  get socketPath(): string | undefined {
+    return this.machine === undefined && this.#settings.transport !== 'cli' ? socketPathOf(this.#settings) : undefined
+  }
+
+  /** Points the program at the same server as the socket. */
+  get env(): Record<string, string> {
+    return this.#settings.socketPath ? { HERDR_SOCKET_PATH: socketPathOf(this.#settings) } : {}
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    const snapshot = await this.#ask(
+      { method: 'session.snapshot', params: {}, argv: ['api', 'snapshot'] },
+      REPLIES.snapshot,
+    )
+    const oldest = this.machine === undefined ? OLDEST.local : OLDEST.remote
+    // Every 0.9 speaks the same protocol number, so only the version tells them apart.
+    return isAtLeast(snapshot.version, oldest)
+      ? snapshot
+      : fail('herdr-too-old', { name: oldest, detail: snapshot.version })
+  }
+
+  createWorkspace(cwd: string, label: string): Promise<Pane> {
+    const argv = ['workspace', 'create', '--cwd', cwd, '--label', label, '--no-focus']
+    return this.#ask({ method: 'workspace.create', params: { cwd, label, focus: false }, argv }, REPLIES.rootPane)
+  }
+
+  createTab(workspaceId: string, cwd: string, label: string): Promise<Pane> {
+    const argv = ['tab', 'create', '--workspace', workspaceId, '--cwd', cwd, '--label', label, '--no-focus']
+    return this.#ask(
+      { method: 'tab.create', params: { workspace_id: workspaceId, cwd, label, focus: false }, argv },
+      REPLIES.rootPane,
+    )
+  }
+
+  split(paneId: string, direction: string, cwd: string): Promise<Pane> {
+    const argv = ['pane', 'split', '--pane', paneId, '--direction', direction, '--cwd', cwd, '--no-focus']
+    return this.#ask(
+      { method: 'pane.split', params: { target_pane_id: paneId, direction, cwd, focus: false }, argv },
+      REPLIES.pane,
+    )
+  }
+
+  async closePane(paneId: string): Promise<void> {
+    await this.#ask(
+      { method: 'pane.close', params: { pane_id: paneId }, argv: ['pane', 'close', paneId] },
+      REPLIES.anything,
+    )
+  }
+
+  /** Resolves with an agent that is ready, or alive at a dialog of its own start-up. */
+  async startAgent(pane: Pane, name: string, kind: string, args: string[]): Promise<Agent> {
+    const { pane_id: paneId } = pane
+    const waitMs = this.#settings.startTimeoutMs
+    const argv = [
+      'agent',
+      'start',
+      name,
+      '--kind',
+      kind,
+      '--pane',
+      paneId,
+      '--timeout',
+      String(waitMs),
+      ...(args.length > 0 ? ['--', ...args] : []),
+    ]
+    const request = {
+      method: 'agent.start',
+      params: { name, kind, pane_id: paneId, args, timeout_ms: waitMs },
+      argv,
+      waitMs,
+    }
+    for (const until = Date.now() + SHELL_START_MS; ; await setTimeout(START_POLL_MS)) {
+      const refusal: unknown = await this.#ask(request, REPLIES.anything).then(
+        () => undefined,
+        (error: unknown) => error,
+      )
+      if (refusal === undefined || isHerdrError(refusal, 'agent_not_ready')) break
+      if (isHerdrError(refusal, 'agent_name_taken')) fail('name-taken', { name })
+      if (isHerdrError(refusal, 'timeout')) fail('not-started', { detail: 'it was not ready in time' })
+      if (!isHerdrError(refusal, 'agent_pane_busy') || Date.now() > until) throw refusal
+    }
+    // The command line has waited already. The socket answers before the agent is up.
+    for (const until = Date.now() + waitMs; Date.now() < until; await setTimeout(START_POLL_MS)) {
+      const agent = await this.#agent(paneId)
+      if (agent?.terminal_id !== pane.terminal_id || agent.name !== name)
+        fail('not-started', { detail: 'it has left its pane' })
+      if (agent.agent !== undefined && agent.agent !== kind)
+        fail('not-started', { detail: `the pane runs ${agent.agent}` })
+      if (agent.agent_status === 'blocked' || (isReady(agent) && agent.interactive_ready)) return agent
+      if (!agent.launch_pending && !agent.interactive_ready) fail('not-started', { detail: 'it stopped' })
+    }
+    fail('not-started', { detail: 'it was not ready in time' })
+  }
+
+  /** Resolves once the agent has visibly reacted. */
+  prompt(target: string, text: string): Promise<Agent> {
+    const argv = [
+      'agent',
+      'prompt',
+      target,
+      text,
+      '--wait',
+      '--until',
+      'working',
+      '--until',
+      'blocked',
+      '--timeout',
+      String(REACTION_MS),
+    ]
+    const params = { target, text, wait: { until: ['working', 'blocked'], timeout_ms: REACTION_MS } }
+    return this.#ask({ method: 'agent.prompt', params, argv, waitMs: REACTION_MS }, REPLIES.agent)
+  }
+
+  async sendKeys(paneId: string, keys: string[]): Promise<void> {
+    await this.#ask(
+      { method: 'pane.send_keys', params: { pane_id: paneId, keys }, argv: ['pane', 'send-keys', paneId, ...keys] },
+      REPLIES.anything,
+    )
+  }
+
+  /** Unlike typing, this knows whether the program wants pastes marked. The command line cannot do it. */
+  async paste(paneId: string, text: string): Promise<void> {
+    await overSocket(socketPathOf(this.#settings), {
+      method: 'pane.send_input',
+      params: { pane_id: paneId, text },
+      argv: [],
+    })
+  }
+
+  /** Only what is on screen: asking for more scrolls the user's agent, or fails while it works. */
+  screen(paneId: string): Promise<string> {
+    const argv = ['pane', 'read', paneId, '--source', 'visible']
+    return this.#ask(
+      { method: 'pane.read', params: { pane_id: paneId, source: 'visible' }, argv, printsText: true },
+      REPLIES.text,
+    )
+  }
+
+  async #agent(target: string): Promise<Agent | undefined> {
+    return this.#ask({ method: 'agent.get', params: { target }, argv: ['agent', 'get', target] }, REPLIES.agent).catch(
+      (error: unknown) => {
+        if (isHerdrError(error, 'agent_not_found', 'pane_not_found')) return undefined
+        throw error
+      },
+    )
+  }
+
+  async #ask<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
+    const { data, error } = schema.safeParse(await this.#send(request))
+    return error ? fail('herdr-garbled', { detail: `${request.method}: ${error.issues[0]!.path.join('.')}` }) : data
+  }
+
+  async #send(request: Request): Promise<unknown> {
+    const { socketPath, machine } = this
+    try {
+      if (socketPath !== undefined) return await overSocket(socketPath, request)
+    } catch (error) {
+      if (!(error instanceof NotConnected) || this.#settings.transport === 'socket') throw error
+    }
+    return overCli([this.program, ...(machine === undefined ? [] : ['--machine', machine])], this.env, request, machine)
+  }
+}

@@ -1,0 +1,53 @@
+import { spawn } from 'node:child_process'
+
+export interface RunOptions {
+  input?: string
+  env?: Record<string, string>
+  timeoutMs?: number
+  /** The program is stopped once it has printed this much, and `truncated` is set. */
+  maxBytes?: number
+}
+
+export interface Ran {
+  /** Null if it was stopped, or could not be started. */
+  status: number | null
+  stdout: Buffer
+  stderr: string
+  truncated: boolean
+  /** The system's code for why it never started. */
+  notStarted: string | undefined
+}
+
+const STDERR_CHARS = 8192
+
+/** Runs a program, never through a shell. It does not throw: each caller knows what a failure means. */
+export function run(
+  [program, ...args]: string[],
+  { input = '', env, timeoutMs = 120_000, maxBytes = 64 * 1024 * 1024 }: RunOptions = {},
+): Promise<Ran> {
+  const ran: Ran = { status: null, stdout: Buffer.alloc(0), stderr: '', truncated: false, notStarted: undefined }
+  const chunks: Buffer[] = []
+  let bytes = 0
+  return new Promise((resolve) => {
+    const onFailure = (error: unknown): void => {
+      const { code = 'EINVAL', message } = error as NodeJS.ErrnoException
+      resolve({ ...ran, stderr: message, notStarted: code })
+    }
+    try {
+      const child = spawn(program!, args, { env: { ...process.env, ...env }, timeout: timeoutMs, windowsHide: true })
+      child.stdin.on('error', () => {}).end(input)
+      child.stderr
+        .setEncoding('utf8')
+        .on('data', (text: string) => (ran.stderr = (ran.stderr + text).slice(-STDERR_CHARS)))
+      child.stdout.on('data', (chunk: Buffer) => {
+        chunks.push(chunk)
+        ran.truncated = (bytes += chunk.length) > maxBytes
+        if (ran.truncated) child.stdout.destroy()
+      })
+      child.on('error', onFailure)
+      child.on('close', (status) => resolve({ ...ran, status, stdout: Buffer.concat(chunks).subarray(0, maxBytes) }))
+    } catch (error) {
+      onFailure(error)
+    }
+  })
+}

@@ -1,0 +1,150 @@
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod'
+import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors.ts'
+import { fields, number, parseJson } from '../log/events/json.ts'
+import { statsOf } from '../places.ts'
+import { TASK, type Task } from './task.ts'
+
+const SCHEMA_VERSION = 1
+/** dsh-herdr's lock protocol, which every writer of the file must follow. */
+const LOCK = { staleMs: 15_000, retryMs: 25, giveUpMs: 3000 }
+const AUDIT_BYTES = 5 * 1024 * 1024
+
+const STATE = z.looseObject({
+  schemaVersion: z.number().default(SCHEMA_VERSION),
+  tasks: z.record(z.string(), z.unknown()).default({}),
+  workspaces: z
+    .record(z.string(), z.looseObject({ workspaceId: z.string(), label: z.string().optional() }))
+    .default({}),
+})
+type Stored = z.infer<typeof STATE>
+
+/** The file's content during a change. A record that we cannot read is not offered, and stays as it is. */
+export interface Edit {
+  tasks: Task[]
+  workspaces: Stored['workspaces']
+  put(task: Task): Task
+  drop(taskId: string): void
+}
+
+function tasksIn(stored: Stored): Task[] {
+  return Object.values(stored.tasks).flatMap((record) => TASK.safeParse(record).data ?? [])
+}
+
+/** `state.json` and `audit.ndjson`, shared with dsh-herdr. */
+export class StateFile {
+  /** Set once a damaged file has been kept aside. */
+  notice: Problem | undefined
+  readonly #paths: () => { stateFile: string; auditFile: string }
+  readonly #onChange: () => void
+  #cache: { stamp: string; tasks: Task[] } | undefined
+
+  constructor(paths: () => { stateFile: string; auditFile: string }, onChange: () => void) {
+    this.#paths = paths
+    this.#onChange = onChange
+  }
+
+  /** Newest first. Readers take no lock. */
+  async tasks(): Promise<Task[]> {
+    const path = this.#paths().stateFile
+    const stats = statsOf(path)
+    const stamp = [path, stats?.ino, stats?.size, stats?.mtimeMs].join()
+    if (this.#cache?.stamp === stamp) return this.#cache.tasks
+    const stored = this.#read()
+    const tasks = stored ? tasksIn(stored) : await this.edit((edit) => edit.tasks)
+    this.#cache = { stamp, tasks: tasks.toSorted((a, b) => b.createdAt - a.createdAt) }
+    return this.#cache.tasks
+  }
+
+  /** Reads the file afresh under its lock, and writes it if `change` changed anything. */
+  async edit<T>(change: (edit: Edit) => T): Promise<T> {
+    const path = this.#paths().stateFile
+    await this.#lock(path)
+    try {
+      const stored = this.#read() ?? this.#keepAside(path)
+      const before = JSON.stringify(stored)
+      const result = change({
+        tasks: tasksIn(stored),
+        workspaces: stored.workspaces,
+        // Two changes in one millisecond must still differ, since `patch` tells them apart by this.
+        put: (task) => (stored.tasks[task.taskId] = { ...task, updatedAt: Math.max(Date.now(), task.updatedAt + 1) }),
+        drop: (taskId) => {
+          delete stored.tasks[taskId]
+        },
+      })
+      if (JSON.stringify(stored) === before) return result
+      if (stored.schemaVersion > SCHEMA_VERSION) fail('newer-data', { name: path })
+      writeFileAtomic.sync(path, `${JSON.stringify(stored, null, 2)}\n`)
+      this.#cache = undefined
+      this.#onChange()
+      return result
+    } catch (error) {
+      throw error instanceof AppError ? error : unusable(path, error)
+    } finally {
+      rmSync(`${path}.lock`, { force: true })
+    }
+  }
+
+  /** With `ifUnchanged`, it does nothing if somebody else has changed the task since it was read. */
+  patch(task: Task, change: Partial<Task>, { ifUnchanged = false } = {}): Promise<Task | undefined> {
+    return this.edit((edit) => {
+      const now = edit.tasks.find(({ taskId }) => taskId === task.taskId)
+      return now && (!ifUnchanged || now.updatedAt === task.updatedAt) ? edit.put({ ...now, ...change }) : undefined
+    })
+  }
+
+  audit(event: string, details: object): void {
+    const path = this.#paths().auditFile
+    try {
+      if ((statsOf(path)?.size ?? 0) >= AUDIT_BYTES) renameSync(path, `${path}.1`)
+      appendFileSync(path, `${JSON.stringify({ ts: new Date().toISOString(), event, ...details })}\n`)
+    } catch {
+      // Nothing reads the audit log, so work does not stop for it.
+    }
+  }
+
+  /** Undefined if it is damaged. A file that cannot be read at all is not known to be damaged, and is an error. */
+  #read(): Stored | undefined {
+    const path = this.#paths().stateFile
+    let value: unknown
+    try {
+      value = parseJson(new TextDecoder().decode(readFileSync(path)))
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return STATE.parse({})
+      throw unusable(path, error)
+    }
+    const stored = STATE.safeParse(value).data
+    return !stored && (number(fields(value).schemaVersion) ?? 0) > SCHEMA_VERSION
+      ? fail('newer-data', { name: path })
+      : stored
+  }
+
+  #keepAside(path: string): Stored {
+    const name = `${path}.corrupt-${Date.now()}`
+    renameSync(path, name)
+    this.notice = problem('state-kept-aside', { name })
+    return STATE.parse({})
+  }
+
+  async #lock(path: string): Promise<void> {
+    const lock = `${path}.lock`
+    for (const until = Date.now() + LOCK.giveUpMs; Date.now() < until; await setTimeout(LOCK.retryMs)) {
+      try {
+        mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+        return writeFileSync(lock, JSON.stringify({ pid: process.pid, ts: Date.now() }), { flag: 'wx' })
+      } catch (error) {
+        if (!statsOf(dirname(path))?.isDirectory() || (error as NodeJS.ErrnoException).code !== 'EEXIST')
+          throw unusable(path, error)
+        if (Date.now() - (statsOf(lock)?.mtimeMs ?? Infinity) > LOCK.staleMs) rmSync(lock, { force: true })
+      }
+    }
+    throw unusable(path, 'another program holds its lock')
+  }
+}
+
+function unusable(path: string, error: unknown): AppError {
+  return new AppError(problem('state-unusable', { name: path, detail: messageOf(error) }))
+}

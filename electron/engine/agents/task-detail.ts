@@ -1,0 +1,86 @@
+import { join } from 'node:path'
+import { isActive, type TaskDetail, type TaskMessage } from '#shared/agents.ts'
+import { toProblem } from '#shared/errors.ts'
+import { head } from '#shared/text.ts'
+import { SENT_FILE } from './actions.ts'
+import { parseInbox } from './agent-files.ts'
+import { objectiveIn } from './envelope.ts'
+import { gather } from './evidence.ts'
+import { diffOf } from './git.ts'
+import { keptOf } from './harvest.ts'
+import { HERE, readText } from './machine.ts'
+import type { Site } from './site.ts'
+import type { Task } from './task.ts'
+
+const MESSAGES = 200
+
+/** All there is to read about a task. It changes nothing: the agent's inbox is left for its DSH session to consume. */
+export async function taskDetail(site: Site, task: Task): Promise<TaskDetail> {
+  const kept = await keptOf(site, task)
+  const sent = parseInbox((await readText(HERE, join(site.localFolder(task), SENT_FILE)))?.text ?? '', 'user')
+  const detail: TaskDetail = {
+    objective: task.objective ?? '',
+    changes: kept.changes,
+    messages: sent,
+    hasTranscript: false,
+  }
+  try {
+    await addFromMachine(site, task, detail, kept.screen)
+  } catch (error) {
+    detail.problem = toProblem(error)
+  }
+  return detail
+}
+
+async function addFromMachine(site: Site, task: Task, detail: TaskDetail, screen: string | undefined): Promise<void> {
+  const { maxResultChars, maxDiffBytes } = site.settings
+  const machine = site.machine(task.machine)
+  const read = async (name: string): Promise<string> =>
+    (await readText(machine, machine.join(task.artifactDir, name)))?.text ?? ''
+  const cut = (text: string): string =>
+    text.length > maxResultChars
+      ? `${head(text, maxResultChars)}\n…[truncated ${text.length - maxResultChars} chars]`
+      : text
+  const isAtWork = isActive(task.status) && task.settledSeq === undefined
+  const { round, result } = await gather(machine, task)
+
+  detail.objective ||= objectiveIn(await read('prompt.md'))
+  detail.hasTranscript = task.sessionPath !== undefined && (await machine.stat(task.sessionPath)) !== undefined
+  detail.result = result && { meta: result.meta, body: cut(result.body), isEarlier: result.isEarlier }
+  detail.messages = inOrder([...parseInbox(await read('inbox.ndjson'), 'agent'), ...(detail.messages as Timed[])]).map(
+    (message) => ({ ...message, text: cut(message.text) }),
+  )
+  const answers = {
+    transcript: round?.final?.text,
+    result: result?.isEarlier ? undefined : result?.body || result?.meta.summary,
+    pane: screen,
+  }
+  const [source, text] = Object.entries(answers).find(([, found]) => found) ?? []
+  if (text && !isAtWork) detail.answer = { source: source as keyof typeof answers, text: cut(text) }
+
+  if (task.unconfirmed && !task.owner) {
+    const seat = await site.seat(task)
+    const shown = seat ? await site.herdr(task.machine).screen(seat.pane.pane_id) : ''
+    const lines = task.unconfirmed.text.split('\n')
+    detail.unconfirmed = {
+      text: task.unconfirmed.text,
+      inPane: [lines[0]!, lines.at(-1)!].some((line) => shown.includes(line.slice(0, 40))),
+    }
+  }
+  // Once a round has ended, later changes in the folder are not the agent's.
+  const live =
+    (isAtWork || !detail.changes) && task.status !== 'starting' && task.promptedAt !== undefined
+      ? await diffOf(machine, task, maxDiffBytes)
+      : undefined
+  if (live) detail.changes = { files: live.files, truncated: live.truncated }
+}
+
+type Timed = TaskMessage & { time: number }
+
+/** Agents often leave the time out. Those lines keep their order, before the dated ones. */
+function inOrder(messages: Timed[]): TaskMessage[] {
+  return messages
+    .toSorted((a, b) => (a.time || 0) - (b.time || 0))
+    .slice(-MESSAGES)
+    .map(({ from, type, text }) => ({ from, type, text }))
+}

@@ -1,0 +1,35 @@
+import { appendFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { fail } from '#shared/errors.ts'
+import { privateFolder, statsOf } from '../places.ts'
+import type { Site } from './site.ts'
+import type { Task } from './task.ts'
+
+const STEP_BYTES = 16 * 1024 * 1024
+
+const copying = new Map<string, Promise<string>>()
+
+/** A path here from which a task's transcript can be read. One on another machine is copied, and added to as it grows. */
+export function transcriptOf(site: Site, task: Task): Promise<string> {
+  const { taskId } = task
+  const pending = copying.get(taskId) ?? bringHere(site, task).finally(() => copying.delete(taskId))
+  copying.set(taskId, pending)
+  return pending
+}
+
+async function bringHere(site: Site, task: Task): Promise<string> {
+  const machine = site.machine(task.machine)
+  const { sessionPath = fail('no-transcript') } = task
+  if (machine.isHere) return sessionPath
+  const copy = join(privateFolder(site.localFolder(task)), 'transcript.jsonl')
+  const have = (): number => statsOf(copy)?.size ?? 0
+  // With the machine out of reach, what was copied earlier still reads.
+  const stats = await machine
+    .stat(sessionPath)
+    .catch((error: unknown) => (have() > 0 ? { size: have() } : Promise.reject(error)))
+  if (!stats) fail('no-transcript')
+  if (stats.size < have()) await writeFile(copy, '')
+  for (let from = have(); from < stats.size; from += STEP_BYTES)
+    await appendFile(copy, await machine.read(sessionPath, from, STEP_BYTES), { mode: 0o600 })
+  return copy
+}

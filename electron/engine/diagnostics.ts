@@ -1,0 +1,69 @@
+import { accessSync, constants } from 'node:fs'
+import { arch, homedir, release } from 'node:os'
+import { join } from 'node:path'
+import { fail, messageOf, toProblem } from '#shared/errors.ts'
+import type { Check } from '#shared/harness.ts'
+import manifest from '../../package.json' with { type: 'json' }
+import { redactLines } from './log/report/redact.ts'
+import { privateFolder, statsOf, type Places } from './places.ts'
+import { readSettings } from './settings/settings-file.ts'
+
+export interface FailedCall {
+  method: string
+  at: string
+  code: string
+  message: string
+}
+
+/** `test` returns what it found, or throws what is wrong. */
+export async function check(
+  id: Check['id'],
+  test: () => string | Promise<string>,
+  severity: Check['status'] = 'fail',
+): Promise<Check> {
+  try {
+    return { id, status: 'ok', detail: await test() }
+  } catch (error) {
+    return { id, status: severity, detail: '', problem: toProblem(error) }
+  }
+}
+
+export function appChecks({ data, home }: Places): Promise<Check[]> {
+  const { node, electron } = process.versions
+  const versions = [
+    `DSH Companion ${manifest.version}`,
+    `Node ${node}`,
+    electron && `Electron ${electron}`,
+    `${process.platform} ${release()} ${arch()}`,
+  ]
+  return Promise.all([
+    check('versions', () => versions.filter(Boolean).join(', ')),
+    check('data', () => {
+      try {
+        accessSync(privateFolder(data), constants.W_OK)
+        return data
+      } catch (error) {
+        fail('not-saved', { name: data, detail: messageOf(error) })
+      }
+    }),
+    check('settings', () => {
+      const { path, fault } = readSettings(data)
+      return fault === undefined ? path : fail('settings-ignored', { name: path, detail: fault })
+    }),
+    check('sessions', () => (statsOf(join(home, 'sessions')) ? home : fail('no-home', { name: home })), 'warn'),
+  ])
+}
+
+/** For a bug report. It holds no message, no token, and not the user's name in paths. */
+export function problemReport(checks: Check[], lastFailure: FailedCall | undefined): string {
+  const lines = [
+    ...checks.map(
+      ({ id, status, detail, problem }) =>
+        `${status} ${id}: ${problem ? `${problem.code} ${problem.message}` : detail}`,
+    ),
+    lastFailure
+      ? `Last failed call: ${lastFailure.method} at ${lastFailure.at}\n  ${lastFailure.code} ${lastFailure.message}`
+      : 'No call has failed.',
+  ]
+  return redactLines(lines.join('\n').replaceAll(homedir(), '~'))
+}

@@ -1,0 +1,47 @@
+import { CircleCheck, Hand } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { AgentRow } from '#shared/agents.ts'
+import { api } from '../engine/api.ts'
+import { showAgent } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
+import styles from '../inbox/ask-card.module.css'
+import { Button } from '../ui/button.tsx'
+import { AgentStatus, ChangeCounts } from './status.tsx'
+import { useAgents } from './store.ts'
+
+/** A blocked or finished agent, in the Inbox. A dialog is answered at its pane, where it can be read. */
+export function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
+  const { t } = useTranslation()
+  const { id, name, folder, waitsFor, summary, error } = agent
+
+  function show(): void {
+    if (waitsFor) useAgents.setState({ layout: 'panes' })
+    showAgent(id)
+  }
+
+  return (
+    <article className={styles.card} aria-label={name}>
+      <header>
+        {waitsFor ? <Hand data-tone="unsure" /> : <CircleCheck className="dim" />}
+        <strong>{name}</strong>
+        <span className="mono dim clip">{folder}</span>
+        <div>
+          <AgentStatus agent={agent} />
+        </div>
+      </header>
+      <footer>
+        <p className="selectable">
+          {waitsFor && waitsFor !== 'answer' ? t(`agents.next.${waitsFor}`) : (error ?? summary)}{' '}
+          <span className="dim">
+            <ChangeCounts agent={agent} />
+          </span>
+        </p>
+        {!waitsFor && <Button onPress={() => attempt(api.markSeen(id))}>{t('dismiss')}</Button>}
+        <Button primary onPress={show}>
+          {t('agents.show')}
+        </Button>
+      </footer>
+    </article>
+  )
+}

@@ -1,0 +1,83 @@
+import { ChevronDown, ChevronRight } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { AGENT_GROUPS, type AgentRow, type FleetView } from '#shared/agents.ts'
+import { COMMANDS } from '../frame/commands.ts'
+import { showAgent, useNavigation } from '../frame/navigation.ts'
+import rows from '../sessions/list-row.module.css'
+import { Button } from '../ui/button.tsx'
+import { dateAndTime, joined, lastPart, when } from '../ui/format.ts'
+import { VirtualList } from '../ui/virtual-list.tsx'
+import styles from './agent-list.module.css'
+import { AgentStatus, ChangeCounts } from './status.tsx'
+
+type Group = AgentRow['group']
+type Item = AgentRow | { heading: Group; count: number; isOpen: boolean }
+
+export function AgentList({ fleet: { agents, slots } }: { fleet: FleetView }): ReactNode {
+  const { t } = useTranslation()
+  const selected = useNavigation(({ place }) => place.agent)
+  const [folded, setFolded] = useState<Partial<Record<Group, boolean>>>({ closed: true })
+  const items = AGENT_GROUPS.flatMap((heading): Item[] => {
+    const members = agents.filter(({ group }) => group === heading)
+    const isOpen = !folded[heading]
+    return members.length === 0 ? [] : [{ heading, count: members.length, isOpen }, ...(isOpen ? members : [])]
+  })
+  return (
+    <aside className={styles.pane} aria-label={t('screens.agents')}>
+      <header>
+        <Button primary onPress={COMMANDS['new-agent']}>
+          {t('agents.new.title')}
+        </Button>
+        <span className="dim clip">
+          {joined(t('agents.slots', slots), slots.queued > 0 && t('agents.queued', slots))}
+        </span>
+      </header>
+      {items.length > 0 && (
+        <VirtualList
+          label={t('screens.agents')}
+          role="tree"
+          window={{ start: 0, total: items.length, items }}
+          rowHeight={48}
+          rowProps={(item) =>
+            'heading' in item
+              ? { 'aria-level': 1, 'aria-expanded': item.isOpen }
+              : { 'aria-level': 2, 'aria-selected': item.id === selected }
+          }
+          onPick={(item) =>
+            'heading' in item ? setFolded({ ...folded, [item.heading]: item.isOpen }) : showAgent(item.id)
+          }
+          render={(item) =>
+            'heading' in item ? (
+              <div className={`caption ${rows.project}`}>
+                <span className="clip">{t(`agents.groups.${item.heading}`)}</span>
+                {item.isOpen ? <ChevronDown /> : <ChevronRight />}
+                <span>{item.count}</span>
+              </div>
+            ) : (
+              <Row agent={item} />
+            )
+          }
+        />
+      )}
+    </aside>
+  )
+}
+
+function Row({ agent }: { agent: AgentRow }): ReactNode {
+  const { t } = useTranslation()
+  const { name, kind, group, machine, branch, folder = '', changes, createdAt, unseen } = agent
+  const place = group === 'foreign' ? t('agents.viewOnly') : branch ? t('agents.worktree') : lastPart(folder)
+  return (
+    <div className={rows.session}>
+      <span className={`clip ${unseen ? styles.unseen : ''}`}>{name}</span>
+      <AgentStatus agent={agent} />
+      <span className="dim clip">
+        {joined(kind, machine)} · {changes?.files ? <ChangeCounts agent={agent} /> : place}
+      </span>
+      <time className="dim" title={dateAndTime(createdAt)}>
+        {when(createdAt)}
+      </time>
+    </div>
+  )
+}

@@ -1,0 +1,64 @@
+import type { SortingState } from '@tanstack/react-table'
+import type { TFunction } from 'i18next'
+import { useMemo, useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { AgentRow } from '#shared/agents.ts'
+import { showAgent, useNavigation } from '../frame/navigation.ts'
+import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
+import { joined, lastPart, when } from '../ui/format.ts'
+import { AgentStatus, ChangeCounts } from './status.tsx'
+import { byNeed } from './store.ts'
+
+function columnsOf(t: TFunction): Columns<AgentRow> {
+  const column = columnsFor<AgentRow>()
+  return [
+    column.accessor('name', { header: t('agents.columns.name') }),
+    column.accessor('status', {
+      header: t('agents.columns.status'),
+      cell: ({ row }) => <AgentStatus agent={row.original} />,
+      meta: { width: 110 },
+    }),
+    column.accessor(({ kind, model }) => joined(kind, model), {
+      id: 'kind',
+      header: t('agents.new.kind'),
+      meta: { width: 130, optional: true },
+    }),
+    column.accessor(({ machine, folder = '' }) => joined(machine, lastPart(folder)), {
+      id: 'folder',
+      header: t('agents.task.folder'),
+      meta: { width: 130, optional: true },
+    }),
+    column.accessor(({ changes }) => changes?.files ?? 0, {
+      id: 'changes',
+      header: t('agents.task.changes'),
+      cell: ({ row }) => <ChangeCounts agent={row.original} />,
+      meta: { width: 130, numeric: true },
+    }),
+    column.accessor(({ createdAt }) => createdAt ?? 0, {
+      id: 'started',
+      header: t('agents.columns.started'),
+      cell: ({ row }) => when(row.original.createdAt),
+      meta: { width: 80, numeric: true },
+    }),
+  ]
+}
+
+export function AgentTable({ agents }: { agents: AgentRow[] }): ReactNode {
+  const { t } = useTranslation()
+  const selected = useNavigation(({ place }) => place.agent)
+  const [sorting, setSorting] = useState<SortingState>([])
+  return (
+    <DataTable
+      label={t('agents.layouts.table')}
+      columns={useMemo(() => columnsOf(t), [t])}
+      rows={useMemo(() => byNeed(agents), [agents])}
+      idOf={({ id }) => id}
+      sorting={sorting}
+      onSort={setSorting}
+      rowHeight={36}
+      isSelected={({ id }) => id === selected}
+      onPick={({ id }) => showAgent(id)}
+      onOpen={({ id }) => showAgent(id)}
+    />
+  )
+}

@@ -1,0 +1,121 @@
+import { LayoutGrid } from 'lucide-react'
+import { useEffect, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { taskIdOf, transcriptKey, type AgentRow, type FleetView } from '#shared/agents.ts'
+import { AppError } from '#shared/errors.ts'
+import { api } from '../engine/api.ts'
+import { COMMANDS } from '../frame/commands.ts'
+import { useNavigation } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
+import { SessionView } from '../session/session-view.tsx'
+import { Bar } from '../ui/bar.tsx'
+import { Boundary } from '../ui/boundary.tsx'
+import { Button } from '../ui/button.tsx'
+import { Segments } from '../ui/choices.tsx'
+import { Broken, Empty } from '../ui/empty.tsx'
+import { Panes } from '../ui/panes.tsx'
+import { Refusal } from '../ui/refusal.tsx'
+import { AgentList } from './agent-list.tsx'
+import { AgentTable } from './agent-table.tsx'
+import styles from './agents-screen.module.css'
+import { PaneGrid } from './pane-grid.tsx'
+import { useAgents, useFleet } from './store.ts'
+import { TaskInspector } from './task-inspector.tsx'
+
+const HERDR_URL = 'https://github.com/herdrdev/herdr'
+const SYNC_MS = 3000
+
+export function AgentsScreen(): ReactNode {
+  const fleet = useFleet()
+  const { key, agent: selectedId } = useNavigation(({ place }) => place)
+  useEffect(() => attempt(api.refreshFleet()), [])
+  if (!fleet) return <main />
+
+  const selected = fleet.agents.find(({ id }) => id === selectedId)
+  const inspector = selected && (
+    <Boundary key={selected.id}>
+      <TaskInspector agent={selected} />
+    </Boundary>
+  )
+  return (
+    <Panes id="agents" at="start" sizePx={272} side={<AgentList fleet={fleet} />}>
+      {selected && taskIdOf(key) === selected.id ? (
+        <Transcript key={key} agent={selected} />
+      ) : fleet.agents.length === 0 ? (
+        <Fleet fleet={fleet} />
+      ) : (
+        <Panes id="agent" at="end" sizePx={360} side={inspector ?? <NothingSelected />}>
+          <Fleet fleet={fleet} />
+        </Panes>
+      )}
+    </Panes>
+  )
+}
+
+function NothingSelected(): ReactNode {
+  const { t } = useTranslation()
+  return <p className={`dim ${styles.hint}`}>{t('agents.selectOne')}</p>
+}
+
+function Transcript({ agent: { id, machine, status } }: { agent: AgentRow }): ReactNode {
+  useEffect(() => {
+    if (machine === undefined) return undefined
+    // A machine that is out of reach is reported with the fleet.
+    const timer = setInterval(() => void api.syncTranscript(id).catch(() => {}), SYNC_MS)
+    return () => clearInterval(timer)
+  }, [id, machine, status])
+  return (
+    <Boundary>
+      <SessionView sessionKey={transcriptKey(id)} />
+    </Boundary>
+  )
+}
+
+function Fleet({ fleet: { agents, problems, herdr } }: { fleet: FleetView }): ReactNode {
+  const { t } = useTranslation()
+  const layout = useAgents((state) => state.layout)
+  const trouble = herdr && 'problem' in herdr ? herdr.problem : undefined
+  const withPanes = agents.filter(({ pane }) => pane)
+  const showsTable = layout === 'table' && agents.length > 0
+  const isFilled = showsTable || withPanes.length > 0
+  const notes = [...(trouble && isFilled ? [trouble] : []), ...problems]
+  const switcher = (
+    <Segments
+      label={t('agents.layout')}
+      value={layout}
+      options={(['panes', 'table'] as const).map((name) => [name, t(`agents.layouts.${name}`)])}
+      onChange={(next) => useAgents.setState({ layout: next })}
+    />
+  )
+  return (
+    <main className={styles.fleet}>
+      <Bar title={t('screens.agents')} end={agents.length > 0 && switcher} />
+      {notes.length > 0 && (
+        <div className={styles.problems}>
+          {notes.map((problem) => (
+            <Refusal key={problem.message} problem={problem} />
+          ))}
+        </div>
+      )}
+      {showsTable ? <AgentTable agents={agents} /> : isFilled && <PaneGrid agents={withPanes} />}
+      {!isFilled && trouble && (
+        <Broken error={new AppError(trouble)}>
+          {trouble.reason === 'herdr-missing' && (
+            <Button primary onPress={() => attempt(api.openLink(HERDR_URL))}>
+              {t('agents.getHerdr')}
+            </Button>
+          )}
+          <Button onPress={() => attempt(api.refreshFleet())}>{t('retry')}</Button>
+          <Button onPress={COMMANDS.settings}>{t('commands.settings')}</Button>
+        </Broken>
+      )}
+      {!isFilled && herdr && !trouble && (
+        <Empty icon={LayoutGrid} title={t('agents.none')} hint={t('agents.noneHint')}>
+          <Button primary onPress={COMMANDS['new-agent']}>
+            {t('commands.new-agent')}
+          </Button>
+        </Empty>
+      )}
+    </main>
+  )
+}

@@ -1,0 +1,40 @@
+import { create } from 'zustand'
+import { persist } from 'zustand/middleware'
+import { AGENT_GROUPS, wantsAttention, type AgentRow, type FleetView } from '#shared/agents.ts'
+import type { AppEvent } from '#shared/api.ts'
+import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
+import { attempt, warn } from '../frame/notices.ts'
+
+export const NEW_AGENT_DRAFT = 'new agent'
+
+interface Agents {
+  layout: 'panes' | 'table'
+  /** The agent whose pane has the whole work area. */
+  enlarged?: string
+  /** The agent whose pane takes the user's typing. */
+  controlled?: string
+}
+
+export const useAgents = create<Agents>()(
+  persist((): Agents => ({ layout: 'panes' }), { name: 'agents', partialize: ({ layout }) => ({ layout }) }),
+)
+
+export function useFleet(): FleetView | undefined {
+  return useCall('fleet', []).data
+}
+
+export function useWaitingAgents(): AgentRow[] {
+  return byNeed(useFleet()?.agents.filter(wantsAttention) ?? [])
+}
+
+export function byNeed(agents: AgentRow[]): AgentRow[] {
+  return agents.toSorted((a, b) => AGENT_GROUPS.indexOf(a.group) - AGENT_GROUPS.indexOf(b.group))
+}
+
+/** A task that never started gives its text back to the New agent dialog, ahead of whatever is there. */
+export function spawnFailed({ problem, objective }: AppEvent & { kind: 'spawn-failed' }): void {
+  warn(problem)
+  if (objective === undefined) return
+  attempt(api.draft(NEW_AGENT_DRAFT).then((text) => api.saveDraft(NEW_AGENT_DRAFT, `${objective}\n\n${text}`.trim())))
+}

@@ -1,0 +1,109 @@
+import { useEffect, useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { isActive, transcriptKey, type AgentRow, type TaskDetail } from '#shared/agents.ts'
+import { toProblem } from '#shared/errors.ts'
+import { api } from '../engine/api.ts'
+import { refresh, useCall } from '../engine/queries.ts'
+import { openSession } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
+import inspector from '../inspector/inspector.module.css'
+import { Button } from '../ui/button.tsx'
+import { Segments } from '../ui/choices.tsx'
+import { Refusal } from '../ui/refusal.tsx'
+import { CloseDialog } from './close-dialog.tsx'
+import { AgentStatus } from './status.tsx'
+import { TaskChanges } from './task-changes.tsx'
+import { TaskMessages } from './task-messages.tsx'
+import { NextStep } from './task-next-step.tsx'
+import { TaskFacts, TaskOverview } from './task-overview.tsx'
+import { TaskResult } from './task-result.tsx'
+import styles from './task.module.css'
+
+/** Nothing announces an agent's edits and notes, so they are looked for while it works. */
+const LOOK_AGAIN_MS = 2500
+
+type Tab = 'task' | 'transcript' | 'diff' | 'result'
+
+export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
+  const { t } = useTranslation()
+  const { id, name, status, group, pane, unseen } = agent
+  const isOurs = group !== 'foreign'
+  const { data: detail, error } = useCall('task', isOurs ? [id] : undefined)
+  const [tab, setTab] = useState<Tab>('task')
+  const [isClosing, setClosing] = useState(false)
+
+  useEffect(() => {
+    if (!isActive(status)) return undefined
+    const timer = setInterval(() => refresh((method) => method === 'task'), LOOK_AGAIN_MS)
+    return () => clearInterval(timer)
+  }, [status])
+  useEffect(() => {
+    // A window in the background has shown nobody anything.
+    const see = (): void => {
+      if (unseen && document.hasFocus()) attempt(api.markSeen(id))
+    }
+    see()
+    window.addEventListener('focus', see)
+    return () => window.removeEventListener('focus', see)
+  }, [id, unseen])
+
+  const files = detail?.changes?.files.length
+  const tabs = (['task', 'transcript', 'diff', 'result'] as const)
+    .filter((value) => value !== 'transcript' || detail?.hasTranscript)
+    .map((value): [Tab, string] => [
+      value,
+      `${t(`agents.tabs.${value}`)}${value === 'diff' && files ? ` ${files}` : ''}`,
+    ])
+  const problem = error ? toProblem(error) : detail?.problem
+  return (
+    <aside className={inspector.inspector} aria-label={t('agents.tabs.task')}>
+      <header className={inspector.header}>
+        <h2 className="clip selectable">{name}</h2>
+        <span className={styles.actions}>
+          {pane?.claim === 'ours' && pane.hasAgent && isActive(status) && status !== 'starting' && (
+            <Button onPress={() => attempt(api.interruptTask(id))}>{t('agents.interrupt')}</Button>
+          )}
+          {isOurs && status !== 'starting' && (status !== 'closed' || agent.branch) && (
+            <Button onPress={() => setClosing(true)}>{t(status === 'closed' ? 'agents.close.tidy' : 'close')}</Button>
+          )}
+        </span>
+        <p>
+          <AgentStatus agent={agent} />
+        </p>
+        {isOurs && (
+          <Segments
+            label={t('inspector.tabs.label')}
+            value={tab}
+            options={tabs}
+            onChange={(next) => (next === 'transcript' ? openSession(transcriptKey(id)) : setTab(next))}
+          />
+        )}
+      </header>
+      <div className={`scroll ${inspector.body}`} tabIndex={0}>
+        {problem && <Refusal problem={problem} />}
+        <NextStep agent={agent} detail={detail} />
+        {!isOurs && <TaskFacts agent={agent} />}
+        {detail && <TabBody tab={tab} agent={agent} detail={detail} onDiff={() => setTab('diff')} />}
+      </div>
+      {isClosing && <CloseDialog agent={agent} onDone={() => setClosing(false)} />}
+    </aside>
+  )
+}
+
+interface TabProps {
+  tab: Tab
+  agent: AgentRow
+  detail: TaskDetail
+  onDiff: () => void
+}
+
+function TabBody({ tab, agent, detail, onDiff }: TabProps): ReactNode {
+  if (tab === 'diff') return <TaskChanges changes={detail.changes} />
+  if (tab === 'result') return <TaskResult agent={agent} detail={detail} />
+  return (
+    <>
+      <TaskOverview agent={agent} detail={detail} onDiff={onDiff} />
+      <TaskMessages agent={agent} messages={detail.messages} />
+    </>
+  )
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { AgentRow, TaskDetail } from '#shared/agents.ts'
+import { api } from '../engine/api.ts'
+import { attempt } from '../frame/notices.ts'
+import { Button } from '../ui/button.tsx'
+import styles from './task.module.css'
+
+/** What a task needs of the user, if anything, with the button that does it. */
+export function NextStep({ agent, detail }: { agent: AgentRow; detail: TaskDetail | undefined }): ReactNode {
+  const { t } = useTranslation()
+  const { id, pane, waitsFor, canResume, status, error } = agent
+  const step = (text: string, ...actions: [string, (id: string) => Promise<unknown>][]): ReactNode => (
+    <div className={styles.step}>
+      <p className="selectable">{text}</p>
+      {actions.map(([label, act]) => (
+        <Button key={label} onPress={() => attempt(act(id))}>
+          {label}
+        </Button>
+      ))}
+    </div>
+  )
+  if (pane?.claim === 'foreign') return step(t('agents.next.foreign'))
+  if (pane?.claim === 'likely')
+    return step(t('agents.next.likely', { pane: pane.id }), [t('agents.next.confirm'), api.confirmPane])
+  if (waitsFor === 'unconfirmed')
+    return step(
+      t(detail?.unconfirmed?.inPane ? 'agents.next.inPane' : 'agents.next.unconfirmed'),
+      [t('receipts.sendAgain'), api.promptAgain],
+      [t('agents.next.giveUp'), api.markIdle],
+    )
+  if (waitsFor) return step(t(`agents.next.${waitsFor}`))
+  if (canResume) return step(error ?? t('agents.next.paneGone'), [t('agents.next.resume'), api.resumeTask])
+  if (status === 'queued') return step(t('agents.next.queued'))
+  return error && step(error)
+}

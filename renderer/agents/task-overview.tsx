@@ -1,0 +1,83 @@
+import { Code, FolderSearch } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { AgentRow, TaskDetail } from '#shared/agents.ts'
+import { api } from '../engine/api.ts'
+import { attempt } from '../frame/notices.ts'
+import { Part } from '../inspector/part.tsx'
+import { IconButton } from '../ui/button.tsx'
+import { joined } from '../ui/format.ts'
+import { LineCounts } from './status.tsx'
+import styles from './task.module.css'
+
+const FILES_SHOWN = 8
+
+export function TaskOverview({
+  agent,
+  detail,
+  onDiff,
+}: {
+  agent: AgentRow
+  detail: TaskDetail
+  onDiff: () => void
+}): ReactNode {
+  const { t } = useTranslation()
+  const files = detail.changes?.files.filter(({ dirtyAtStart }) => !dirtyAtStart) ?? []
+  return (
+    <>
+      <Part label={t('agents.task.objective')}>
+        <p className={`selectable scroll ${styles.objective}`}>{detail.objective}</p>
+      </Part>
+      {agent.summary && agent.group !== 'working' && (
+        <Part label={t('agents.task.summary')}>
+          <p className="selectable">{agent.summary}</p>
+        </Part>
+      )}
+      <TaskFacts agent={agent} />
+      {files.length > 0 && (
+        <Part label={t('agents.task.changes')}>
+          {files.slice(0, FILES_SHOWN).map((file) => (
+            <button key={file.path} className={`mono ${styles.file}`} onClick={onDiff}>
+              <span className="clip">{file.path}</span>
+              <LineCounts {...file} />
+            </button>
+          ))}
+          {files.length > FILES_SHOWN && (
+            <button className="link" onClick={onDiff}>
+              {t('agents.task.allFiles', { count: files.length })}
+            </button>
+          )}
+        </Part>
+      )}
+    </>
+  )
+}
+
+export function TaskFacts({ agent }: { agent: AgentRow }): ReactNode {
+  const { t } = useTranslation()
+  const { id, kind, model, role, machine, folder, branch, pane, status, group } = agent
+  const actions = group !== 'foreign' && (
+    <span>
+      <IconButton icon={FolderSearch} label={t('agents.task.reveal')} onPress={() => attempt(api.revealTask(id))} />
+      <IconButton icon={Code} label={t('agents.task.edit')} onPress={() => attempt(api.openInEditor(id))} />
+    </span>
+  )
+  const markIdle = pane?.hasAgent && group === 'working' && status !== 'starting' && (
+    <button className="link" title={t('agents.task.markIdleHint')} onClick={() => attempt(api.markIdle(id))}>
+      {t('agents.task.markIdle')}
+    </button>
+  )
+  return (
+    <>
+      <Part label={t('agents.new.kind')} action={markIdle}>
+        <p className="selectable">
+          {joined(kind, model, role === 'reviewer' && t('agents.roles.reviewer'), machine, pane?.id)}
+        </p>
+      </Part>
+      <Part label={t('agents.task.folder')} action={actions}>
+        <p className="mono selectable">{folder}</p>
+        {branch && <p className="dim selectable">{t('agents.task.branch', { branch })}</p>}
+      </Part>
+    </>
+  )
+}

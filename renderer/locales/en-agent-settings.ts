@@ -1,0 +1,52 @@
+export const agentSettings = {
+  agentsEnabled: {
+    label: 'Start agents',
+    hint: 'When off, nothing is started or resumed. Running agents can still be watched and closed.',
+  },
+  defaultKind: { label: 'Usual kind', hint: 'One of herdr’s kinds, such as pi, claude or codex.' },
+  defaultModel: { label: 'Usual model', hint: 'An alias, or provider/model. Leave it empty for the agent’s own.' },
+  aliasesFile: { label: 'Model aliases', hint: 'The Markdown file whose table gives each alias its model.' },
+  allowCwd: {
+    label: 'Allowed folders',
+    hint: 'Full paths. Agents work only inside these. With none, any folder is allowed.',
+  },
+  maxParallelAgents: { label: 'Agents at once', hint: 'A blocked agent keeps its slot.' },
+  maxQueuedAgents: { label: 'Places in the queue', hint: 'With 0, a task is refused when every slot is taken.' },
+  queueTimeoutMs: { label: 'Longest wait in the queue', hint: 'In milliseconds.' },
+  startTimeoutMs: { label: 'Longest wait for an agent to start', hint: 'In milliseconds.' },
+  defaultTimeoutMs: {
+    label: 'Longest wait for a result',
+    hint: 'In milliseconds, for commands and tools that wait. The agent goes on after it.',
+  },
+  maxResultChars: { label: 'Longest answer', hint: 'In characters. The rest is cut, and marked.' },
+  maxDiffBytes: { label: 'Largest diff', hint: 'In bytes. Files past it are listed without their lines.' },
+  editorCommand: { label: 'Editor', hint: 'The program that “Open in editor” starts, such as code.' },
+  editorArgs: { label: 'Editor’s arguments', hint: 'They come before the folder.' },
+  herdrBin: {
+    label: 'herdr’s program',
+    hint: 'Leave it empty to use HERDR_BIN, the PATH, or where herdr usually installs itself.',
+  },
+  transport: { label: 'Transport', hint: 'Automatic uses the socket, and the command line only if it cannot connect.' },
+  socketPath: { label: 'herdr’s socket', hint: 'Leave it empty to use HERDR_SOCKET_PATH, or herdr’s usual place.' },
+  topology: {
+    label: 'Where a pane goes',
+    hint: 'Automatic splits the pane that the app was started in, and otherwise makes a workspace.',
+  },
+  splitDirection: { label: 'Direction of a split', hint: 'Where the new pane goes.' },
+  workspaceLabel: { label: 'Name of a workspace', hint: '{repo} stands for the name of the task’s folder.' },
+  homeDir: { label: 'Home of the tasks', hint: 'A full path. It is shared with the dsh-herdr plugin.' },
+  artifactsRoot: { label: 'Task folders', hint: 'A full path, or one inside that home.' },
+  worktreesRoot: { label: 'Worktrees', hint: 'A full path, or one inside that home.' },
+  stateFile: { label: 'Record of tasks', hint: 'A full path, or one inside that home.' },
+  auditFile: { label: 'Audit log', hint: 'A full path, or one inside that home.' },
+  machines: { label: 'Other machines', hint: 'Their labels in herdr. Agents can be started and watched there.' },
+  machineTargets: {
+    label: 'SSH targets',
+    hint: 'As label=user@host. Transcripts, results and diffs are read over SSH.',
+  },
+  sharedFilesystem: {
+    label: 'Mounted machines',
+    hint: 'The labels of machines whose files are here under the same paths.',
+  },
+  remoteHomeDir: { label: 'Home of the tasks there', hint: 'A path that starts with ~ or /.' },
+}

@@ -1,0 +1,84 @@
+const LOOK_FIRST = '请先查看代理的窗格，再决定是否重试。'
+
+export const agentErrors = {
+  'herdr-missing': {
+    message: '未找到用于运行代理的 herdr。',
+    fix: '请从 github.com/herdrdev/herdr 安装 herdr 0.9.0 或更高版本，或在设置中填写它的路径。',
+  },
+  'herdr-stopped': { message: 'herdr 服务没有运行。', fix: '请在终端中运行“herdr”或“herdr server”。' },
+  'machine-down': {
+    message: '无法连接机器 {{name}}：{{detail}}',
+    fix: '请确认 ssh 无需交互即可连上，且那台机器上运行着 herdr。',
+  },
+  'herdr-too-old': {
+    message: '需要 herdr {{name}} 或更高版本，当前是 {{detail}}。',
+    fix: '请更新 herdr 并重启其服务。',
+  },
+  'herdr-mismatch': { message: 'herdr 程序与正在运行的服务版本不同。', fix: '请重启 herdr 服务。' },
+  'herdr-garbled': { message: 'herdr 没有给出可用的应答，操作可能已执行，也可能没有：{{detail}}', fix: LOOK_FIRST },
+  'herdr-refused': { message: 'herdr 拒绝了：{{detail}}', fix: '请改正它指出的问题后重试。' },
+  'herdr-timeout': { message: 'herdr 未能按时完成：{{detail}}', fix: LOOK_FIRST },
+  'agent-not-found': { message: 'herdr 中没有这个代理：{{detail}}', fix: '它可能已经退出。请查看代理列表。' },
+  'pane-gone': { message: '代理已不在它的窗格中。', fix: '如果是 pi 任务，可以恢复它；否则请新建任务。' },
+  'agent-blocked': { message: '代理正在显示对话框，因此没有发送。', fix: '请先用按键回答对话框。' },
+  'agent-stalled': { message: '代理对上一条提示没有可见的反应，提示可能已送达，也可能没有。', fix: LOOK_FIRST },
+  'agent-busy': { message: '任务 {{name}} 仍在进行。', fix: '请等待或中断它。若仍要关闭，请使用 --force。' },
+  'spawning-off': { message: '启动代理的功能已关闭。', fix: '请在设置的“代理”中开启。' },
+  'not-started': { message: '代理没有启动：{{detail}}', fix: '请查看它的窗格。代理程序必须在 herdr 服务的 PATH 中。' },
+  'name-taken': { message: '已有名为 {{name}} 的代理在运行。', fix: '请换一个名称，或留空。' },
+  'queue-full': { message: '{{max}} 个名额都已占用，队列也已满。', fix: '请等某个代理结束，或在设置中提高上限。' },
+  'queue-timeout': {
+    message: '等待超时，仍没有空出名额。没有启动任何代理。',
+    fix: '请回答或关闭受阻的代理，或在设置中提高上限。',
+  },
+  'folder-not-allowed': { message: '{{name}} 不在允许代理工作的文件夹内。', fix: '请换一个文件夹，或在设置中允许它。' },
+  'no-such-folder': { message: '{{name}} 在那台机器上不是文件夹。', fix: '请给出已存在的文件夹的完整路径。' },
+  'no-such-machine': {
+    message: '机器 {{name}} 尚未配置。',
+    fix: '请在设置的“机器”中列出它，并填写 SSH 目标或标为已挂载。',
+  },
+  'no-such-model': {
+    message: '{{name}} 既不是 {{detail}} 中的别名，也不是 provider/model 形式。',
+    fix: '请准确拼写别名，或留空以使用代理自己的模型。',
+  },
+  'takes-no-model': {
+    message: '不能为 {{name}} 选择模型或思考级别。',
+    fix: '请留空，或把该代理自己的选项作为额外参数传入。',
+  },
+  'bad-spawn': { message: '“{{name}}”的值无法使用。', fix: '它不能为空或过长，也不能含控制字符。' },
+  'prompt-too-long': {
+    message: '文本有 {{length, number}} 字节，上限是 {{max, number}}。',
+    fix: '请把它存入文件，再给出文件名。没有截断或发送任何内容。',
+  },
+  'no-such-kind': { message: 'herdr 不认识名为 {{name}} 的代理种类。', fix: '请在设置中选择其他默认种类。' },
+  'git-failed': { message: 'git 出错：{{detail}}', fix: '工作树需要一个至少有一次提交的 git 仓库。' },
+  'unmerged-work': {
+    message: '工作树中有未合并的提交（{{commits}}）或未提交的文件（{{files}}）。',
+    fix: '请先合并或提交，或用 --discard-work 确认删除。分支总会保留。',
+  },
+  'task-not-found': { message: '没有任务或代理 {{name}}。', fix: '请查看“dsh-companion agents list”。' },
+  'not-ours': { message: '那个代理不是在这里启动的。', fix: '请在 herdr 中管理它。' },
+  'unconfirmed-pane': {
+    message: '窗格 {{name}} 的名称、种类和文件夹与此任务相符，但终端与记录不同。',
+    fix: '请查看该窗格并确认它就是此任务，或使用 --confirm。',
+  },
+  'no-transcript': {
+    message: '此任务没有对话记录。',
+    fix: '只有 pi 在收到提示后才有对话记录，且需先运行“herdr integration install pi”。',
+  },
+  'spawn-aborted': { message: '任务已取消。', fix: '如仍需要，请重新启动它。' },
+  'state-unusable': { message: '无法使用 {{name}}：{{detail}}', fix: '请检查它的权限和剩余空间。没有覆盖任何内容。' },
+  'state-kept-aside': {
+    message: '任务记录已损坏，因此新建了一份。',
+    fix: '旧记录已保留为 {{name}}。代理本身仍在运行。',
+  },
+  'no-editor': { message: '无法启动编辑器。{{detail}}', fix: '请在设置的“代理”中填写编辑器命令。' },
+  'no-pi-integration': {
+    message: 'herdr 的 pi 集成缺失或已过时，因此 pi 任务没有对话记录。',
+    fix: '请运行“herdr integration install pi”。',
+  },
+  'no-pi': {
+    message: '在当前 PATH 中没有找到 pi。',
+    fix: '请安装 @earendil-works/pi-coding-agent，除非 herdr 服务能在它自己的 PATH 中找到。',
+  },
+}

@@ -1,0 +1,17 @@
+import type { ReactNode } from 'react'
+import type { DiffLine } from '#shared/session.ts'
+import styles from './diff.module.css'
+
+export function Diff({ path, lines }: { path: ReactNode; lines: DiffLine[] }): ReactNode {
+  return (
+    <div className={`mono selectable ${styles.diff}`}>
+      <p>{path}</p>
+      {lines.map(({ sign, text }, index) => (
+        <div key={index} data-sign={sign}>
+          <span>{sign === 'gap' ? '⋯' : sign}</span>
+          <span>{text}</span>
+        </div>
+      ))}
+    </div>
+  )
+}

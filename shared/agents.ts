@@ -1,0 +1,165 @@
+import type { Problem } from './errors.ts'
+import type { DiffLine } from './session.ts'
+
+export const AGENT_KINDS = (
+  'pi claude codex gemini cursor devin agy cline omp mastracode opencode copilot kimi kiro droid amp grok hermes kilo ' +
+  'qodercli qwen letta maki muse'
+).split(' ')
+export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
+export const ROLES = ['worker', 'reviewer'] as const
+export const MESSAGE_KINDS = ['NOTE', 'REVIEW_FINDINGS', 'ACCEPT', 'REJECT', 'ANSWER'] as const
+
+/** A task in one of these holds a slot. They are dsh-herdr's, as are the others but for `queued`. */
+export const ACTIVE_STATUSES = ['starting', 'working', 'running', 'blocked'] as const
+export const TASK_STATUSES = [
+  'queued',
+  ...ACTIVE_STATUSES,
+  'completed',
+  'failed',
+  'gone',
+  'interrupted',
+  'closed',
+  'idle',
+] as const
+export type TaskStatus = (typeof TASK_STATUSES)[number]
+
+export function isActive(status: string): boolean {
+  return (ACTIVE_STATUSES as readonly string[]).includes(status)
+}
+
+/** Other kinds have flags of their own for a model and a thinking level, or none. */
+export function takesModel(kind: string): boolean {
+  return kind === 'pi'
+}
+
+export interface SpawnRequest {
+  prompt: string
+  cwd: string
+  kind?: string
+  model?: string
+  thinking?: (typeof THINKING_LEVELS)[number]
+  name?: string
+  role?: (typeof ROLES)[number]
+  agentArgs?: string[]
+  /** A second spawn with the same key gives the first task. */
+  clientTaskId?: string
+  isolated?: boolean
+  machine?: string
+  timeoutMs?: number
+}
+
+export interface FollowUp {
+  text: string
+  kind?: (typeof MESSAGE_KINDS)[number]
+  round?: number
+}
+
+export interface CloseOptions {
+  /** Close it although it is at work. */
+  force?: boolean
+  removeWorktree?: boolean
+  /** Remove the worktree although it has work that is nowhere else. */
+  discardWork?: boolean
+}
+
+export const AGENT_GROUPS = ['needs-you', 'working', 'finished', 'foreign', 'closed'] as const
+
+/** A task of ours, or an agent that somebody else started. */
+export interface AgentRow {
+  /** A task's id, or for a foreign agent one made from its terminal. */
+  id: string
+  group: (typeof AGENT_GROUPS)[number]
+  name: string
+  kind: string
+  status: TaskStatus
+  /** Why it is blocked: a dialog on its screen, a prompt that may not have arrived, or a question in its result. */
+  waitsFor?: 'dialog' | 'unconfirmed' | 'answer'
+  role?: string
+  model?: string
+  folder?: string
+  machine?: string
+  branch?: string
+  /** The commit that its diff starts from. */
+  baseline?: string
+  createdAt?: number
+  /** `likely` matches the task by name, kind and folder, but not by terminal, so the user must confirm it. */
+  pane?: { id: string; claim: 'ours' | 'likely' | 'foreign'; hasAgent: boolean }
+  canResume: boolean
+  summary?: string
+  error?: string
+  changes?: { files: number; added: number; removed: number }
+  /** It has finished, and the user has not looked yet. */
+  unseen: boolean
+}
+
+export interface FleetView {
+  /** Undefined until herdr has been asked. */
+  herdr: { version: string } | { problem: Problem } | undefined
+  /** Of the state file and of other machines. */
+  problems: Problem[]
+  agents: AgentRow[]
+  slots: { used: number; max: number; queued: number }
+}
+
+export function wantsAttention({ group, unseen }: AgentRow): boolean {
+  return group === 'needs-you' || unseen
+}
+
+export interface ChangedFile {
+  path: string
+  added: number
+  removed: number
+  /** It had uncommitted changes before the task began, so these are not all the agent's. */
+  dirtyAtStart: boolean
+  untracked: boolean
+  /** Empty for a binary file, and for one past the size limit of the patch. */
+  lines: DiffLine[]
+}
+
+export interface Changes {
+  files: ChangedFile[]
+  truncated: boolean
+}
+
+export interface ResultFile {
+  meta: Partial<Record<'status' | 'summary' | 'tests' | 'files', string>>
+  body: string
+}
+
+export interface TaskMessage {
+  from: 'agent' | 'user'
+  type: string
+  text: string
+}
+
+export interface TaskDetail {
+  objective: string
+  /** This round's answer, and where it was found. */
+  answer?: { text: string; source: 'transcript' | 'result' | 'pane' }
+  result?: ResultFile & { isEarlier: boolean }
+  changes?: Changes
+  messages: TaskMessage[]
+  hasTranscript: boolean
+  /** A prompt that may not have arrived, and whether the pane shows it. */
+  unconfirmed?: { text: string; inPane: boolean }
+  /** Some of this could not be read. */
+  problem?: Problem
+}
+
+/** A repaint of a pane. `bytes` is base64. */
+export interface PaneFrame {
+  width: number
+  height: number
+  bytes: string
+}
+
+export type PaneInput = { text: string } | { paste: string } | { scroll: number }
+
+/** The key under which a task's transcript opens like a session. */
+export function transcriptKey(taskId: string): string {
+  return `task:${taskId}`
+}
+
+export function taskIdOf(key: string | undefined): string | undefined {
+  return key?.startsWith('task:') ? key.slice('task:'.length) : undefined
+}

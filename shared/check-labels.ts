@@ -1,0 +1,20 @@
+/** What Diagnostics and `doctor` look at. */
+export const CHECK_LABELS = {
+  versions: 'Versions',
+  data: 'Data folder',
+  settings: 'Settings file',
+  sessions: "DSH's home",
+  messages: 'Sent messages',
+  connection: 'Connection to DSH',
+  'same-home': "DSH's sessions are read here",
+  'agents-enabled': 'Starting agents',
+  herdr: 'herdr',
+  'herdr-server': "herdr's server",
+  'default-kind': 'Default kind of agent',
+  'default-model': 'Default model and aliases',
+  'task-state': 'Record of tasks',
+  pi: 'pi',
+  'pi-integration': "herdr's pi integration",
+  machine: 'herdr on another machine',
+  'machine-files': 'Files of another machine',
+}

@@ -1,0 +1,28 @@
+import type { Problem } from './errors.ts'
+import type { Answer, InboxItem, Link, Outgoing, Presence, Receipt } from './harness.ts'
+
+/** The running DSH. It knows sessions by their ids. */
+export interface HarnessApi {
+  link(): Link
+  reconnect(): void
+  /** A session's state, and why a message to it would be refused right now. */
+  target(sessionId: string): { presence: Presence | undefined; refusal: Problem | undefined }
+  send(message: Outgoing): Receipt
+  /** Only for an unconfirmed message, and only because the user says so. */
+  sendAgain(id: string): void
+  /** Drops an unconfirmed message from the record. */
+  forgetMessage(id: string): void
+  /** The messages sent to a session, oldest first. */
+  receipts(sessionId: string): Receipt[]
+  /** Where a message's answer is, or else the message itself. */
+  placeOf(id: string): { key: string; rowId: number | undefined } | undefined
+  draft(name: string): string
+  saveDraft(name: string, text: string): void
+  cancelTurn(sessionId: string): void
+  removeParked(sessionId: string, id: string): void
+  /** These two return the new session's key, once it has a log. */
+  startSession(folder: string, text: string): string | undefined
+  askAside(sessionId: string, question: string, atSeq: number | undefined): string | undefined
+  inbox(): InboxItem[]
+  answer(id: string, answer: Answer): void
+}
