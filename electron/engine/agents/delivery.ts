@@ -47,7 +47,14 @@ export async function deliver(site: Site, found: Task, agent: Agent, text: strin
   }
   const task = await state.patch(
     found,
-    { ...sending, settledAt: undefined, settledSeq: undefined, error: undefined, unseen: undefined },
+    {
+      ...sending,
+      settledAt: undefined,
+      settledSeq: undefined,
+      error: undefined,
+      summary: undefined,
+      unseen: undefined,
+    },
     { ifUnchanged: true },
   )
   if (!task) return undefined

@@ -95,6 +95,7 @@ export function fleetView(tasks: Task[], outlook: Outlook, maxSlots: number, oth
         )
       continue
     }
+    problems.push(...seen.problems)
     const found = seatsOf(
       tasks.filter((task) => task.machine === machine),
       seen,
@@ -109,7 +110,7 @@ export function fleetView(tasks: Task[], outlook: Outlook, maxSlots: number, oth
   const count = (test: (status: string) => boolean): number => tasks.filter(({ status }) => test(status)).length
   return {
     herdr: local && ('code' in local ? { problem: local } : { version: local.version }),
-    problems,
+    problems: [...new Map(problems.map((one) => [one.message, one])).values()],
     agents: [...tasks.map((task) => taskRow(task, seats.get(task.taskId))), ...foreign],
     slots: { used: count(isActive), max: maxSlots, queued: count((status) => status === 'queued') },
   }

@@ -12,8 +12,8 @@ import { hasLiveOwner, type Task } from './task.ts'
 /** dsh-herdr does not say which process is starting a task, or prompting it, so it is given time. */
 const PLUGIN = { startMs: 6 * 60_000, promptMs: 10_000 }
 
-/** What herdr says on each machine, or why it does not. The local one has no label. */
-export type Outlook = Map<string | undefined, Snapshot | Problem>
+/** What herdr says on each machine, with why any task there could not be followed. The local one has no label. */
+export type Outlook = Map<string | undefined, (Snapshot & { problems: Problem[] }) | Problem>
 
 /**
  * Brings the record in line with herdr. Each change is made only if its task is as it was before herdr was asked,
@@ -27,7 +27,8 @@ export async function reconcile(
   const outlook: Outlook = new Map()
   const visit = async (machine: string | undefined): Promise<void> => {
     const snapshot = await site.herdr(machine).snapshot().catch(toProblem)
-    outlook.set(machine, snapshot)
+    const problems: Problem[] = []
+    outlook.set(machine, 'code' in snapshot ? snapshot : { ...snapshot, problems })
     // Not being able to ask proves nothing about a pane.
     if ('code' in snapshot) return
     const here = tasks.filter((task) => task.machine === machine)
@@ -35,7 +36,7 @@ export async function reconcile(
     for (const task of here) {
       if (task.status === 'closed' || hasLiveOwner(task)) continue
       await advance(site, task, seats.get(task.taskId), snapshot).catch((error: unknown) =>
-        outlook.set(`task ${task.taskId}`, toProblem(error)),
+        problems.push(toProblem(error)),
       )
     }
   }
@@ -77,7 +78,14 @@ async function advance(site: Site, task: Task, seat: Seat | undefined, snapshot:
     ? (await markRound(site.machine(task.machine), task))?.resultStamp
     : task.round?.resultStamp
   const round = { transcriptBytes: task.round?.transcriptBytes ?? 0, resultStamp }
-  return change({ status: 'running', round, settledAt: undefined, settledSeq: undefined, unseen: undefined })
+  const cleared = {
+    settledAt: undefined,
+    settledSeq: undefined,
+    summary: undefined,
+    error: undefined,
+    unseen: undefined,
+  }
+  return change({ status: 'running', round, ...cleared })
 }
 
 async function sendTask(site: Site, task: Task, { agent }: Seat): Promise<unknown> {

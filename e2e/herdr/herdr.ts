@@ -1,0 +1,129 @@
+/** A stand-in for the `herdr` program, written from herdr's manual and schema, with the original's sharp edges. */
+import { spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { appendFileSync, cpSync, readFileSync } from 'node:fs'
+import { connect } from 'node:net'
+import { homedir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { text as readAll } from 'node:stream/consumers'
+import { setTimeout } from 'node:timers/promises'
+import { parseArgs } from 'node:util'
+import { KINDS } from './kinds.ts'
+
+const version = process.env.DOUBLE_VERSION ?? '0.9.5'
+const config = join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'herdr')
+const socketPath = process.env.HERDR_SOCKET_PATH ?? join(config, 'herdr.sock')
+const terminalsPath = join(dirname(socketPath), 'herdr-client.sock')
+const argv = process.argv.slice(2)
+const id = `cli:${argv[0]}:${argv[1]}`
+
+function exit(status, message) {
+  console.error(message)
+  process.exit(status)
+}
+
+function fail(code, message = code.replaceAll('_', ' ')) {
+  exit(1, JSON.stringify({ error: { code, message }, id }))
+}
+
+async function attempt(method, params) {
+  const socket = connect(socketPath)
+  socket.write(`${JSON.stringify({ id, method, params })}\n`)
+  const reply = await readAll(socket).catch(() => fail('server_not_running'))
+  return reply ? JSON.parse(reply) : exit(1, 'the server closed the connection')
+}
+
+async function ask(method, params) {
+  const { result, error } = await attempt(method, params)
+  return result ?? fail(error.code, error.message)
+}
+
+const print = async (result) => console.log(JSON.stringify({ id, result: await result }))
+
+/** Targets and texts come first, and options after them. */
+function options(from, ...names) {
+  const known = Object.fromEntries(
+    names.map((name) => [
+      name,
+      { type: /^(wait|no-focus)$/.test(name) ? 'boolean' : 'string', multiple: name === 'until' },
+    ]),
+  )
+  const end = argv.includes('--', from) ? argv.indexOf('--', from) : argv.length
+  try {
+    return { ...parseArgs({ args: argv.slice(from, end), options: known }).values, rest: argv.slice(end + 1) }
+  } catch (error) {
+    return exit(2, error.message)
+  }
+}
+
+async function startAgent(name) {
+  const { kind, pane, timeout = '30000', rest } = options(3, 'kind', 'pane', 'timeout')
+  const since = Date.now()
+  let reply
+  do reply = await attempt('agent.start', { name, kind, pane_id: pane, args: rest, timeout_ms: Number(timeout) })
+  while (reply.error?.code === 'agent_pane_busy' && Date.now() - since < 2000 && (await setTimeout(100, true)))
+  if (reply.error) fail(reply.error.code, reply.error.message)
+  for (; Date.now() - since < Number(timeout); await setTimeout(100)) {
+    const agent = (await attempt('agent.get', { target: name })).result?.agent ?? fail('agent_start_failed')
+    if (agent.agent_status === 'blocked') fail('agent_not_ready')
+    if (agent.interactive_ready) return { ...reply.result, agent }
+  }
+  return fail('timeout')
+}
+
+async function attach(mode, target) {
+  const { cols = 120, rows = 40 } = options(4, 'cols', 'rows')
+  const socket = connect(terminalsPath)
+  await once(socket, 'connect').catch(() => exit(1, 'no herdr server is running'))
+  socket.write(
+    `${JSON.stringify({ target, control: mode === 'control', width: Number(cols), height: Number(rows) })}\n`,
+  )
+  if (mode === 'control') process.stdin.pipe(socket)
+  process.stdout.on('error', () => process.exit())
+  socket.on('close', () => process.stdin.destroy()).pipe(process.stdout)
+}
+
+function forward(label, args) {
+  if (args[0] === 'terminal') exit(2, 'terminal commands are not forwarded')
+  if (!readFileSync(join(config, 'machines'), 'utf8').split('\n').includes(label)) exit(1, `no saved machine ${label}`)
+  const words = ['herdr', ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`)
+  process.exit(spawnSync('ssh', ['-T', label, ...words], { stdio: 'inherit' }).status === 0 ? 0 : 1)
+}
+
+const COMMANDS = {
+  '--version': () => console.log(`herdr ${version}`),
+  agent: () => exit(2, `usage: herdr agent COMMAND\n  kinds: ${KINDS.join('|')}`),
+  server: async () => (await import('./server.ts')).serve({ socketPath, terminalsPath, version }),
+  'machine add': (host) => appendFileSync(join(config, 'machines'), `${host}\n`),
+  'integration install': () =>
+    cpSync(join(import.meta.dirname, 'pi-hook.ts'), join(homedir(), '.pi/agent/extensions/herdr-agent-state.ts')),
+  'api snapshot': () => print(ask('session.snapshot', {})),
+  'workspace create'() {
+    const { cwd, label } = options(2, 'cwd', 'label', 'no-focus')
+    return print(ask('workspace.create', { cwd, label }))
+  },
+  'tab create'() {
+    const { workspace, cwd, label } = options(2, 'workspace', 'cwd', 'label', 'no-focus')
+    return print(ask('tab.create', { workspace_id: workspace, cwd, label }))
+  },
+  'tab close': (tab) => print(ask('tab.close', { tab_id: tab })),
+  'pane split'() {
+    const { pane, direction, cwd } = options(2, 'pane', 'direction', 'cwd', 'no-focus')
+    return print(ask('pane.split', { target_pane_id: pane, direction, cwd }))
+  },
+  'pane close': (pane) => print(ask('pane.close', { pane_id: pane })),
+  'pane read': async (pane) =>
+    console.log((await ask('pane.read', { pane_id: pane, source: options(3, 'source').source ?? 'recent' })).read.text),
+  'pane send-keys': (pane, ...keys) => ask('pane.send_keys', { pane_id: pane, keys }),
+  'pane run': (pane, text) => ask('pane.send_input', { pane_id: pane, text, keys: ['enter'] }),
+  'agent start': (name) => print(startAgent(name)),
+  'agent get': (target) => print(ask('agent.get', { target })),
+  'agent prompt'(target, text) {
+    const { wait, until, timeout } = options(4, 'wait', 'until', 'timeout')
+    return print(ask('agent.prompt', { target, text, wait: wait && { until, timeout_ms: timeout && Number(timeout) } }))
+  },
+  'terminal session': attach,
+}
+
+if (argv[0] === '--machine') forward(argv[1], argv.slice(2))
+await (COMMANDS[argv.slice(0, 2).join(' ')] ?? exit(2, `unknown command: ${argv.join(' ')}`))(...argv.slice(2))

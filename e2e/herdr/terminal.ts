@@ -1,0 +1,83 @@
+import { basename } from 'node:path'
+import pty from '@lydell/node-pty'
+import headless from '@xterm/headless'
+
+const KEYS = {
+  enter: '\r',
+  esc: '\x1b',
+  tab: '\t',
+  backspace: '\x7f',
+  up: '\x1b[A',
+  down: '\x1b[B',
+  right: '\x1b[C',
+  left: '\x1b[D',
+}
+
+/** Undefined for a key that herdr does not know. */
+export function bytesOfKey(key) {
+  if (/^ctrl\+[a-z]$/.test(key)) return String.fromCharCode(key.charCodeAt(5) - 96)
+  return KEYS[key] ?? (key.length === 1 ? key : undefined)
+}
+
+function colour(base, isDefault, isRgb, value) {
+  if (isDefault) return ''
+  return isRgb ? `;${base};2;${value >> 16};${(value >> 8) & 255};${value & 255}` : `;${base};5;${value}`
+}
+
+function styleOf(cell) {
+  const foreground = colour(38, cell.isFgDefault(), cell.isFgRGB(), cell.getFgColor())
+  const background = colour(48, cell.isBgDefault(), cell.isBgRGB(), cell.getBgColor())
+  return `\x1b[0${cell.isBold() ? ';1' : ''}${cell.isInverse() ? ';7' : ''}${foreground}${background}m`
+}
+
+/** A real shell on a real PTY, behind a terminal emulator. */
+export class Terminal {
+  revision = 0
+
+  constructor(cwd, env, onExit) {
+    this.screen = new headless.Terminal({ cols: 120, rows: 40, scrollback: 0, allowProposedApi: true })
+    this.pty = pty.spawn('bash', ['--norc', '--noprofile'], { name: 'xterm-256color', cols: 120, rows: 40, cwd, env })
+    this.pty.onData((data) => {
+      this.pty.pause()
+      this.screen.write(data, () => {
+        this.revision++
+        this.pty.resume()
+      })
+    })
+    this.screen.onData((reply) => this.pty.write(reply))
+    this.pty.onExit(onExit)
+  }
+
+  get foreground() {
+    return basename(this.pty.process.trim())
+  }
+
+  get text() {
+    const { rows, buffer } = this.screen
+    return Array.from({ length: rows }, (_, row) => buffer.active.getLine(row).translateToString(true)).join('\n')
+  }
+
+  paste(text) {
+    this.pty.write(this.screen.modes.bracketedPasteMode ? `\x1b[200~${text}\x1b[201~` : text)
+  }
+
+  resize(cols, rows) {
+    this.screen.resize(cols, rows)
+    this.pty.resize(cols, rows)
+  }
+
+  /** Each row of the top-left part, as a repaint that places itself. */
+  paint(cols, rows) {
+    return Array.from({ length: Math.min(rows, this.screen.rows) }, (_, row) => {
+      const line = this.screen.buffer.active.getLine(row)
+      let [painted, style] = [`\x1b[${row + 1};1H`, '']
+      for (let column = 0; column < Math.min(cols, this.screen.cols); column++) {
+        const cell = line.getCell(column)
+        if (cell.getWidth() === 0) continue
+        const next = styleOf(cell)
+        painted += (next === style ? '' : (style = next)) + (cell.getChars() || ' ')
+      }
+      return painted
+    })
+  }
+}
