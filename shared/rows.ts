@@ -37,6 +37,8 @@ export interface TextRow extends RowBase {
   /** Who injected a `context` row. */
   source?: string
   attachments?: number
+  /** When a prompt that had to wait in a queue was sent. */
+  sentAt?: number
   durationMs?: number
   interrupted?: boolean
   /** The message never came: the text is in the stream's lines, from `position` through this one. */
@@ -58,6 +60,8 @@ export interface Approval {
   reason: string | undefined
   /** `allowed-once`, `rejected`, `cancelled`, `unavailable`, or `policy` for a refusal that nobody was asked about. */
   decision?: string
+  askedAt: number | undefined
+  decidedAt?: number
 }
 
 export interface CallRow extends RowBase, Attempt {
@@ -113,6 +117,8 @@ export interface NoteRow extends RowBase {
   kind: 'note'
   topic: Topic
   text: string
+  /** How long a compaction took to write its summary. */
+  durationMs?: number
   approval?: Approval
 }
 

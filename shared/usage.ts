@@ -12,3 +12,9 @@ export function promptTokens(usage: Usage): number {
 export function totalTokens(usage: Usage): number {
   return promptTokens(usage) + usage.outputTokens
 }
+
+export function addUsage(sum: Usage, usage: Usage): void {
+  sum.inputTokens += usage.inputTokens
+  sum.cachedTokens += usage.cachedTokens
+  sum.outputTokens += usage.outputTokens
+}

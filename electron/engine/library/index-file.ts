@@ -8,7 +8,7 @@ import { privateFolder, statsOf, type Places } from '../places.ts'
 import { nulled } from '../sql.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
-const INDEX_VERSION = 1
+const INDEX_VERSION = 2
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, stamp TEXT, entry TEXT);

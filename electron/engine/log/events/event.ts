@@ -64,11 +64,20 @@ export interface Result extends CallKey {
   meta: Json
 }
 
+export interface Prompt {
+  kind: 'prompt'
+  blocks: Block[]
+  /** The id that it had in its queue. */
+  id?: string
+  requestId: string | undefined
+}
+
 export interface Answer {
   kind: 'answer'
   blocks: Block[]
   stream: Stream
   usage: Usage | undefined
+  model?: string
   interrupted: boolean
 }
 
@@ -86,7 +95,7 @@ export interface Splice {
   removed: number
   /** The removed messages were taken back, not taken in. */
   cancelled: boolean
-  inserted: { id: string; requestId: string | undefined; text: string }[]
+  inserted: { id: string; requestId: string | undefined; text: string; isPrompt: boolean }[]
 }
 
 export type Setting = Extract<Topic, 'model' | 'sandbox' | 'approval-policy' | 'directory'>
@@ -96,8 +105,8 @@ export type Body =
   | { kind: 'turn-start'; turn: number | undefined }
   | { kind: 'turn-end'; turn: number | undefined; ending: string; cause?: string; failure?: ModelFailure }
   | { kind: 'request-start' }
-  | { kind: 'request'; model: string | undefined; system: string | undefined }
-  | { kind: 'prompt'; blocks: Block[]; requestId: string | undefined }
+  | { kind: 'request'; model: string | undefined; system: string | undefined; tools?: readonly unknown[] }
+  | Prompt
   | Splice
   | { kind: 'context'; blocks: Block[]; source: string }
   | { kind: 'stream'; stream: Stream }
@@ -112,8 +121,10 @@ export type Body =
   | Descriptor
   | { kind: 'child'; childId: string }
   | { kind: 'seed-end'; inherited: boolean }
-  | { kind: 'compaction'; blocks: Block[]; replacedTokens: number | undefined; usage: Usage | undefined }
-  | { kind: 'checkpoint' }
+  | { kind: 'compaction-start' }
+  | { kind: 'compaction'; blocks: Block[]; usage: Usage | undefined; model?: string }
+  /** A compaction's summary, as the message that the model is given. */
+  | { kind: 'checkpoint'; blocks: Block[] }
   | { kind: 'note'; topic: Topic; text: string }
   /** Known, and of no interest to a reader. */
   | { kind: 'bookkeeping' }

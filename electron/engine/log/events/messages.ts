@@ -45,14 +45,18 @@ const PRODUCERS = new Map([
   ['tools-ptc', 'ptc-mode'],
 ])
 
+function isPrompt(source: unknown): boolean {
+  return source === undefined || fields(source).kind === 'user'
+}
+
 export function readUserMessage(data: Json): Body {
   const message = messageIn(data)
   const blocks = readBlocks(message.content)
   const { kind, plugin, rpcId } = fields(message.source)
-  if (kind === 'user' || message.source === undefined) return { kind: 'prompt', blocks, requestId: string(rpcId) }
+  if (isPrompt(message.source)) return { kind: 'prompt', blocks, id: string(message.id), requestId: string(rpcId) }
   const named = string(kind === 'plugin' ? plugin : kind) ?? 'unknown'
   const source = PRODUCERS.get(named) ?? named.replace(/^plugin:/, '')
-  return source === 'compact-checkpoint' ? { kind: 'checkpoint' } : { kind: 'context', blocks, source }
+  return source === 'compact-checkpoint' ? { kind: 'checkpoint', blocks } : { kind: 'context', blocks, source }
 }
 
 export function readSplice(data: Json): Splice {
@@ -68,6 +72,7 @@ export function readSplice(data: Json): Splice {
         id: string(id) ?? '',
         requestId: string(fields(source).rpcId),
         text: textOf(readBlocks(content)),
+        isPrompt: isPrompt(source),
       })),
   }
 }
@@ -82,6 +87,7 @@ export function readAnswer(data: Json): Answer {
     blocks: readBlocks(messageIn(data).content),
     stream: readStream(data.stream, { keepText: false }),
     usage: readUsage(data.usage),
+    model: string(fields(messageIn(data).source ?? data.provenance).model),
     interrupted: data.interrupted === true,
   }
 }

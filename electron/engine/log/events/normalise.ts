@@ -1,6 +1,6 @@
 import type { Topic } from '#shared/rows.ts'
 import type { Body, Header, LogEvent, Setting } from './event.ts'
-import { fields, integer, isObject, items, number, string, timestamp, type Json } from './json.ts'
+import { fields, integer, isObject, items, string, timestamp, type Json } from './json.ts'
 import { readAnswer, readBlocks, readCall, readInjected, readResult, readSplice, readUserMessage } from './messages.ts'
 import { addChunk, addPacked, PACKED_TYPES, readFailure, readStream, readUsage } from './stream.ts'
 
@@ -11,7 +11,7 @@ const REQUEST_START: Body = { kind: 'request-start' }
 
 const BOOKKEEPING_TYPES = `
   step/end session/title-llm-request permission/preset agent-preset/selected todo/write
-  compaction/start compact/start compaction/prune compact/prune hook/invoked job/registered workspace/changes
+  compaction/prune compact/prune hook/invoked job/registered workspace/changes
   tool-workflow/run-start tool-workflow/run-end tool-workflow/agent-end image/offload deliverables/presented
   feedback/record feedback/message-put feedback/message-delete schedule/change subagent-name/bound
   subagent/model-selection-policy session-log-deepseek/delivery-accepted web/deepseek-search-llm-request
@@ -42,8 +42,8 @@ function readTurnEnd(data: Json): Body {
 const readCompaction: Reader = (data) => ({
   kind: 'compaction',
   blocks: readBlocks(data.summary),
-  replacedTokens: number(data.shadowedTokenCount),
   usage: readUsage(data.usage),
+  model: string(data.model),
 })
 
 /** A compaction inside a step delays its request, so the wait for the first token starts again. */
@@ -68,8 +68,8 @@ const READERS = new Map<string, Reader>([
       failure: readFailure(data.failure),
     }),
     'request/header': (data) => {
-      const header = fields(data.header)
-      return { kind: 'request', model: string(fields(header.config).model), system: string(header.system) }
+      const { config, system, tools } = fields(data.header)
+      return { kind: 'request', model: string(fields(config).model), system: string(system), tools: items(tools) }
     },
     'agent/inbox/spliced': readSplice,
     'user/message': readUserMessage,
@@ -112,6 +112,8 @@ const READERS = new Map<string, Reader>([
     }),
     'subagent/catalog': readChild,
     'tool-workflow/agent-start': readChild,
+    'compaction/start': () => ({ kind: 'compaction-start' }),
+    'compact/start': () => ({ kind: 'compaction-start' }),
     'compaction/summary': readCompaction,
     'compact/summary': readCompaction,
     'compaction/end': readCompactionEnd,

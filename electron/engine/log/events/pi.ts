@@ -95,8 +95,7 @@ function resultBody({ toolCallId, toolName, content, isError }: Json): Body {
 
 export function piBodies(entry: Json): Body[] {
   const message = fields(entry.message)
-  if (entry.type === 'compaction')
-    return [{ kind: 'compaction', blocks: readBlocks(entry.summary), replacedTokens: undefined, usage: undefined }]
+  if (entry.type === 'compaction') return [{ kind: 'compaction', blocks: readBlocks(entry.summary), usage: undefined }]
   if (entry.type === 'session_info') return [{ kind: 'title', title: string(entry.name) ?? '' }]
   if (entry.type === 'custom_message')
     return [{ kind: 'context', blocks: blocksOf(entry.content), source: string(entry.customType) ?? 'pi' }]

@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto'
 import type { TextRow } from '#shared/rows.ts'
-import { textOf, type Block, type Body, type LogEvent } from '../events/event.ts'
+import { textOf, type Block, type Body, type LogEvent, type Prompt } from '../events/event.ts'
 import { noteActivity } from './activity.ts'
 import { askApproval, decideApproval } from './approvals.ts'
 import { addCall, addChild, addResult, markPruned, noteRequested } from './calls.ts'
 import { addFinding } from './findings.ts'
 import { cut, noteDescriptor } from './lineage.ts'
-import { splice } from './queues.ts'
-import { addAnswer, addRetry, addStream, addUsage, startRequest } from './requests.ts'
+import { markRead, splice } from './queues.ts'
+import { addAnswer, addCompaction, addRetry, addStream, startRequest } from './requests.ts'
 import { followSeq, leaveBranches } from './sequence.ts'
 import { addNote, addRow, previewOf, type Place, type Session } from './session.ts'
 import { putOnSurface } from './surface.ts'
@@ -26,7 +26,7 @@ export function fold(session: Session, position: number, event: LogEvent): void 
   }
 
   const shown = apply(session, at, event)
-  if (shown) putOnSurface(session, at.seq, event.replaces, shown)
+  if (shown) putOnSurface(session, at, event.replaces, shown)
 
   const inherited = header?.inherited
   if (typeof inherited === 'number' && inherited > 0 && lineage.cutSeq === undefined && sequence.next! >= inherited) {
@@ -49,13 +49,14 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
     case 'request-start':
       return void startRequest(session, at.time)
     case 'request':
+      session.surface.headers.push(at.position)
       if (body.model !== undefined) changeSetting(session, at, { kind: 'setting', setting: 'model', value: body.model })
       if (body.system !== undefined) addSystemPrompt(session, at, body.system)
       return
     case 'prompt':
-      return addPrompt(session, at, body.blocks, body.requestId)
+      return addPrompt(session, at, body)
     case 'splice':
-      return splice(session, body)
+      return splice(session, at, body)
     case 'context':
       if (body.source === 'system-prompt') return addSystemPrompt(session, at, textOf(body.blocks))
       return [addText(session, at, 'context', body.blocks, body.source).id]
@@ -74,7 +75,7 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
     case 'approval-asked':
       return askApproval(session, at, body)
     case 'approval-decided':
-      return decideApproval(session, body)
+      return decideApproval(session, at, body)
     case 'setting':
       return changeSetting(session, at, body)
     case 'title':
@@ -87,9 +88,11 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
       return addChild(session, body.childId)
     case 'seed-end':
       return endSeed(session, at, body.inherited)
+    case 'compaction-start':
+      session.requests.compactingSince = at.time
+      return
     case 'compaction':
-      addUsage(session, body.usage)
-      return void addNote(session, at, 'compaction', textOf(body.blocks))
+      return addCompaction(session, at, body)
     case 'checkpoint':
       return []
     case 'note':
@@ -109,10 +112,10 @@ function addText(session: Session, at: Place, kind: 'prompt' | 'context', blocks
   return row
 }
 
-function addPrompt(session: Session, at: Place, blocks: Block[], requestId: string | undefined): number[] {
-  const row = addText(session, at, 'prompt', blocks)
+function addPrompt(session: Session, at: Place, prompt: Prompt): number[] {
+  const row = addText(session, at, 'prompt', prompt.blocks)
   session.firstPrompt ||= row.preview
-  if (requestId !== undefined) session.queues.deliveries.set(requestId, { state: 'read', rowId: row.id })
+  markRead(session, prompt, row)
   return [row.id]
 }
 

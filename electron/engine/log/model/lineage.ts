@@ -27,6 +27,7 @@ export function cut(session: Session, at: Place, cutSeq: number): void {
   lineage.cutSeq = cutSeq
   activity.ownFrom = activity.stretches.length
   session.totals = newTotals()
+  session.charges = []
   inheritQueues(session)
 }
 

@@ -1,9 +1,18 @@
 import type { ErrorRow, TextRow } from '#shared/rows.ts'
-import { promptTokens, totalTokens, type Usage } from '#shared/usage.ts'
+import { promptTokens, type Usage } from '#shared/usage.ts'
 import { textOf, type Answer, type Body, type ModelFailure, type Stream } from '../events/event.ts'
+import { charge } from './charges.ts'
 import { awaitPass, markPassed } from './passes.ts'
-import { addRow, elapsedMs, PREVIEW_CHARS, previewOf, setOutcome, type Place, type Session } from './session.ts'
-import { openTurn } from './turns.ts'
+import {
+  addNote,
+  addRow,
+  elapsedMs,
+  PREVIEW_CHARS,
+  previewOf,
+  setOutcome,
+  type Place,
+  type Session,
+} from './session.ts'
 
 /** One request to the model, as the timeline draws it. */
 export interface RequestSpan {
@@ -11,6 +20,8 @@ export interface RequestSpan {
   firstTokenAt: number | undefined
   end: number | undefined
   contextTokens: number | undefined
+  /** The first line that came back. The model was given what lies before it. */
+  position: number
   /** The first row that it led to. */
   rowId: number
   failed: boolean
@@ -37,6 +48,8 @@ export interface Requests {
   open: OpenRequest | undefined
   /** The row of the error that the latest request ended with. */
   lastError: number | undefined
+  /** When the latest compaction began. */
+  compactingSince: number | undefined
 }
 
 const MODEL = 'model'
@@ -60,18 +73,8 @@ export function dropRequest(session: Session): void {
   for (const streamed of [open.thinking, open.answer]) {
     if (streamed) (session.rows[streamed.rowId] as TextRow).interrupted = true
   }
-  addUsage(session, open.usage)
+  charge(session, open.usage, session.requests.spans[open.span ?? -1]?.end)
   session.requests.open = undefined
-}
-
-export function addUsage(session: Session, usage: Usage | undefined): void {
-  if (!usage) return
-  const { totals } = session
-  totals.inputTokens += usage.inputTokens
-  totals.cachedTokens += usage.cachedTokens
-  totals.outputTokens += usage.outputTokens
-  const turn = openTurn(session)
-  if (turn) turn.tokens += totalTokens(usage)
 }
 
 function track(session: Session, at: Place, stream: Stream): { request: OpenRequest; span: RequestSpan } {
@@ -80,7 +83,7 @@ function track(session: Session, at: Place, stream: Stream): { request: OpenRequ
   if (request.span === undefined) {
     request.span = requests.spans.length
     const unknown = { firstTokenAt: undefined, end: undefined, contextTokens: undefined }
-    requests.spans.push({ start: request.start, ...unknown, rowId: rows.length, failed: false })
+    requests.spans.push({ start: request.start, ...unknown, position: at.position, rowId: rows.length, failed: false })
   }
   const span = requests.spans[request.span]!
   span.firstTokenAt ??= stream.firstTokenAt
@@ -125,7 +128,7 @@ export function addAnswer(session: Session, at: Place, answer: Answer): number[]
   if (!answer.interrupted) markPassed(session, MODEL, span.rowId)
   span.end = at.time
   span.contextTokens = usage && promptTokens(usage)
-  addUsage(session, usage)
+  charge(session, usage, at.time, answer.model)
   session.requests.open = session.requests.lastError = undefined
 
   const thinking = finish(session, at, 'thinking', request.thinking, textOf(answer.blocks, 'reasoning'))
@@ -175,6 +178,12 @@ export function addRetry(session: Session, at: Place, retry: Extract<Body, { kin
   row.retry = retry.retry
   row.maxRetries = retry.maxRetries
   setOutcome(session, row, 'retry')
+}
+
+export function addCompaction(session: Session, at: Place, summary: Extract<Body, { kind: 'compaction' }>): void {
+  charge(session, summary.usage, at.time, summary.model)
+  const row = addNote(session, at, 'compaction', textOf(summary.blocks))
+  row.durationMs = elapsedMs(session.requests.compactingSince, at.time)
 }
 
 export function failTurn(session: Session, at: Place, failure: ModelFailure): void {

@@ -13,6 +13,8 @@ export interface Sequence {
   other: { next: number; turnRowId: number | undefined } | undefined
   /** Rows before this one belong to an earlier rewind. */
   markedThrough: number
+  /** Where one writer's events give way to the other's: the last `seq` before, and the first after. */
+  switches: { position: number; from: number; to: number }[]
 }
 
 export function followSeq(session: Session, at: Place, count: number): void {
@@ -53,6 +55,7 @@ function switchBranch(
 ): void {
   const { sequence, turns } = session
   dropRequest(session)
+  sequence.switches.push({ position: at.position, ...facts })
   sequence.other = { next: facts.from + 1, turnRowId: turns.open }
   sequence.branch = sequence.branch === 1 ? 2 : 1
   addFinding(session, at, kind, facts)

@@ -5,11 +5,12 @@ import type { Totals } from '#shared/session.ts'
 import type { Header, Setting } from '../events/event.ts'
 import { newActivity, type Activity } from './activity.ts'
 import { newCalls, type Calls } from './calls.ts'
+import type { Charge } from './charges.ts'
 import type { Lineage } from './lineage.ts'
 import type { Queues } from './queues.ts'
 import type { Requests } from './requests.ts'
 import type { Sequence } from './sequence.ts'
-import type { Surface } from './surface.ts'
+import { newSurface, type Surface } from './surface.ts'
 import type { Tally } from './tally.ts'
 import type { Turns } from './turns.ts'
 
@@ -42,6 +43,8 @@ export interface Session {
   entryEnds: Map<string, number>
   activity: Activity
   calls: Calls
+  /** Of the session's own requests, like the totals. */
+  charges: Charge[]
   lineage: Lineage
   queues: Queues
   requests: Requests
@@ -71,11 +74,19 @@ export function newSession(): Session {
     entryEnds: new Map(),
     activity: newActivity(),
     calls: newCalls(),
+    charges: [],
     lineage: { ownFrom: 0, cutSeq: undefined, descriptor: undefined },
-    queues: { steer: [], queue: [], deliveries: new Map() },
-    requests: { spans: [], open: undefined, lastError: undefined },
-    sequence: { next: undefined, afterDamage: false, branch: undefined, other: undefined, markedThrough: 0 },
-    surface: { seqs: [], rowIds: [] },
+    queues: { steer: [], queue: [], deliveries: new Map(), sent: new Map() },
+    requests: { spans: [], open: undefined, lastError: undefined, compactingSince: undefined },
+    sequence: {
+      next: undefined,
+      afterDamage: false,
+      branch: undefined,
+      other: undefined,
+      markedThrough: 0,
+      switches: [],
+    },
+    surface: newSurface(),
     tally: { ignored: 0, uninterpreted: 0, unsupported: 0, turnEnds: 0, lastEnd: undefined, wentOn: false },
     turns: { rowIds: [], open: undefined, number: undefined },
   }
