@@ -25,6 +25,7 @@ export default defineConfig({
           engine: 'electron/engine/threads/engine-thread.ts',
           viewer: 'electron/engine/threads/viewer-thread.ts',
           library: 'electron/engine/threads/library-thread.ts',
+          'decode-thread': 'electron/engine/log/bytes/decode-thread.ts',
         },
         // Code finds the package's folder from its own, so all of it stays at one depth.
         output: { chunkFileNames: 'chunk-[name]-[hash].js' },

@@ -153,7 +153,7 @@ export class LogBuilder {
       id: call.id ?? `call_${this.seq}_${index}`,
       raw: typeof call.args === 'string' ? call.args : JSON.stringify(call.args),
     }))
-    this.event('step/start', at).#answer([
+    this.event('step/start', at).answer([
       ...(thinking === undefined ? [] : [{ type: 'reasoning', text: thinking }]),
       ...(text === undefined ? [] : [{ type: 'text', text }]),
       ...made.map(({ id, tool, raw }) => ({ type: 'tool-call', id, name: tool, arguments: raw })),
@@ -243,9 +243,18 @@ export class LogBuilder {
       if (time >= closesAt) batches.push('')
       if (time >= closesAt) closesAt = time + BATCH_MS
       batches[batches.length - 1] += `${JSON.stringify(row)}\n`
+      if (this.flushesAfter(row)) closesAt = 0
     }
     this.#taken = this.rows.length + 1
     return batches.map(frame)
+  }
+
+  /** Like `takeFrames`, and forgets their rows, so that a log of any length can be written. */
+  drainFrames(): Buffer[] {
+    const frames = this.takeFrames()
+    this.rows = []
+    this.#taken = 1
+    return frames
   }
 
   frames(): Buffer[] {
@@ -257,7 +266,12 @@ export class LogBuilder {
     return Buffer.concat(this.frames())
   }
 
-  #answer(content: { type: string; text?: string; arguments?: string }[]): void {
+  /** Whether a frame ends with this row, even though its time is not up. */
+  protected flushesAfter(_row: Record<string, unknown>): boolean {
+    return false
+  }
+
+  protected answer(content: { type: string; text?: string; arguments?: string }[]): void {
     const at = { turn: this.turnNumber, step: this.stepNumber }
     const stream: object[] = []
     const chunk = (body: object): void => {

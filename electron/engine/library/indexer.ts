@@ -77,7 +77,7 @@ export class Indexer {
         await this.#hooks.giveWay?.()
         await between()
       }
-      await log.read({ signal: this.#signal, settled, onProgress })
+      await log.read({ signal: this.#signal, settled, background: true, onProgress })
       const entry = entryOf(found, session)
       publish(entry)
       for (const _ of writer.addTexts(log, from)) if (this.#pacer.isDue) await this.#pause().then(between)

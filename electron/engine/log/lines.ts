@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer'
+import { isAscii, isUtf8 } from 'node:buffer'
 import { checkLimit } from '#shared/errors.ts'
 
 /** Where the lines of a text are, and the part of the last one that has come so far. */
@@ -13,8 +13,6 @@ export interface Lines {
 /** `isText` is false if the line had bytes that are not UTF-8. */
 export type LineHandler = (line: string, position: number, isText: boolean) => void
 
-const LINE_FEED = 10
-
 export function newLines(): Lines {
   return { offsets: [0], carry: [], textBytes: 0 }
 }
@@ -27,14 +25,16 @@ export function lineCount(lines: Lines): number {
 export function addText(lines: Lines, text: Buffer, handle: LineHandler): void {
   const base = lines.textBytes
   checkLimit('decodedBytes', (lines.textBytes += text.length))
+  // Read as Latin-1, each byte is one character, and a line of ASCII needs no decoding of its own.
+  const chars = text.toString('latin1')
+  const isPlain = isAscii(text)
   let start = 0
-  for (let end = text.indexOf(LINE_FEED); end >= 0; end = text.indexOf(LINE_FEED, start)) {
+  for (let end = chars.indexOf('\n'); end >= 0; end = chars.indexOf('\n', start)) {
     checkLimit('lineBytes', base + end - lines.offsets.at(-1)!)
-    if (lines.carry.length === 0) emit(lines, text, start, end, base + end + 1, handle)
-    else {
-      const whole = Buffer.concat([...lines.carry.splice(0), text.subarray(0, end)])
-      emit(lines, whole, 0, whole.length, base + end + 1, handle)
-    }
+    const position = lines.offsets.push(base + end + 1) - 2
+    if (lines.carry.length > 0) emit(Buffer.concat([...lines.carry.splice(0), text.subarray(0, end)]), position, handle)
+    else if (isPlain) handle(chars.slice(start, end).trim(), position, true)
+    else emit(text.subarray(start, end), position, handle)
     start = end + 1
     if (start === text.length) return
   }
@@ -44,17 +44,14 @@ export function addText(lines: Lines, text: Buffer, handle: LineHandler): void {
 
 /** Takes a last line that has no line feed. */
 export function endText(lines: Lines, handle: LineHandler): void {
-  const rest = Buffer.concat(lines.carry.splice(0))
-  emit(lines, rest, 0, rest.length, lines.textBytes, handle)
+  emit(Buffer.concat(lines.carry.splice(0)), lines.offsets.push(lines.textBytes) - 2, handle)
 }
 
-function emit(lines: Lines, bytes: Buffer, start: number, end: number, next: number, handle: LineHandler): void {
-  const position = lines.offsets.push(next) - 2
-  const line = decodeLine(bytes, start, end)
-  handle(line, position, !line.includes('\uFFFD') || isUtf8(bytes.subarray(start, end)))
+function emit(bytes: Buffer, position: number, handle: LineHandler): void {
+  handle(decodeLine(bytes), position, isUtf8(bytes))
 }
 
-export function decodeLine(bytes: Buffer, start = 0, end = bytes.length): string {
+export function decodeLine(bytes: Buffer): string {
   // Trimming also takes off a byte order mark and a carriage return.
-  return bytes.toString('utf8', start, end).trim()
+  return bytes.toString().trim()
 }

@@ -38,6 +38,8 @@ export interface ReadOptions {
   signal?: AbortSignal
   /** Whether nobody is writing the file. */
   settled: boolean
+  /** Nobody is waiting for this log, so it takes one core only. */
+  background?: boolean
   /** Called between slices of the work. */
   onProgress?: () => void | Promise<void>
 }
@@ -99,8 +101,8 @@ export class Log {
   }
 
   /** Reads to the end of the file in short slices. After a cancellation, the next call goes on where this stopped. */
-  async read({ signal, settled, onProgress }: ReadOptions): Promise<void> {
-    const steps = (this.#paused ??= readOn(this.reading, this.file, settled))
+  async read({ signal, settled, background, onProgress }: ReadOptions): Promise<void> {
+    const steps = (this.#paused ??= readOn(this.reading, this.file, settled, !background))
     const pacer = new Pacer(signal)
     while (!steps.next().done) {
       if (!pacer.isDue) continue

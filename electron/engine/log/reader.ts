@@ -7,6 +7,7 @@ import type { Header } from './events/event.ts'
 import { isObject, parseJson } from './events/json.ts'
 import { NEWEST_FORMAT, normalise, readHeader } from './events/normalise.ts'
 import { readPiHeader } from './events/pi.ts'
+import { skim } from './events/skim.ts'
 import { generationOf } from './file-names.ts'
 import { addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
 import { addFinding } from './model/findings.ts'
@@ -57,9 +58,9 @@ export function newReading(name: string, encoding: Reading['encoding']): Reading
  * Reads the rest of the file, pausing now and then for the caller's other work. An unfinished end is left for next
  * time unless the file is `settled`, which means that nobody is writing it.
  */
-export function* readOn(reading: Reading, file: ByteFile, settled: boolean): Generator<void> {
+export function* readOn(reading: Reading, file: ByteFile, settled: boolean, hurry = false): Generator<void> {
   if (reading.sealed) return
-  yield* reading.encoding === 'jsonl' ? readPlain(reading, file) : readFrames(reading, file, settled)
+  yield* reading.encoding === 'jsonl' ? readPlain(reading, file) : readFrames(reading, file, settled, hurry)
   if (!settled && !endsInWholeLine(reading, file)) return
   if (reading.lines.carry.length > 0) readLastLine(reading)
   if (!reading.recognised && (reading.lines.textBytes > 0 || !reading.sealed)) refuse(reading)
@@ -81,7 +82,7 @@ function* readPlain(reading: Reading, file: ByteFile): Generator<void> {
   }
 }
 
-function* readFrames(reading: Reading, file: ByteFile, settled: boolean): Generator<void> {
+function* readFrames(reading: Reading, file: ByteFile, settled: boolean, hurry: boolean): Generator<void> {
   const { lines, session } = reading
   let damage: Damage | undefined
   let frameStart = lineCount(lines)
@@ -91,7 +92,7 @@ function* readFrames(reading: Reading, file: ByteFile, settled: boolean): Genera
     readLine(reading, line, position, isText, damage !== undefined)
   }
 
-  for (const piece of decodeFrames(file, reading.byteOffset, settled)) {
+  for (const piece of decodeFrames(file, reading.byteOffset, settled, hurry)) {
     if (Buffer.isBuffer(piece)) addText(lines, piece, handle)
     else if (piece.kind !== 'boundary') {
       damage = piece
@@ -162,7 +163,7 @@ function readLine(reading: Reading, line: string, position: number, isText: bool
   const { session } = reading
   checkLimit('events', position)
   if (line === '') return
-  const row = parseJson(line)
+  const row = skim(line) ?? parseJson(line)
   if (session.header?.dialect === 'pi' && isObject(row)) {
     reading.events++
     return foldPi(session, position, row)

@@ -21,7 +21,7 @@ export class ByteFile {
   #window: Buffer = Buffer.alloc(0)
   #windowOffset = 0
 
-  private constructor(fd: number) {
+  constructor(fd: number) {
     this.fd = fd
     this.stats = fstatSync(fd)
   }

@@ -1,5 +1,6 @@
 import { checkLimit } from '#shared/errors.ts'
 import type { ByteFile } from './byte-file.ts'
+import { DecodeAhead } from './decode-ahead.ts'
 import { frameCandidates, frameEnd, hasChecksum, startsFrame, type FrameEnd } from './frames.ts'
 import { recoverText } from './recover.ts'
 import { FrameDecoder } from './zstd.ts'
@@ -19,17 +20,27 @@ export interface Boundary {
 export type Piece = Buffer | Damage | Boundary
 
 const NEWLINE = Buffer.from('\n')
+/** The reader is through about half of this before another thread has started. */
+const WORTH_A_THREAD_BYTES = 4 * 1024 * 1024
 
 /**
  * Decodes the frames from `start` on, and goes on after damage. A `Damage` comes before the text recovered from it.
  * Unless the file is `settled`, a last frame that is not whole is left unread: its writer may still be at work.
  * The same bytes always give the same pieces, so a caller can come back to any boundary.
+ * In a `hurry`, a long file gets a second core.
  */
-export function* decodeFrames(file: ByteFile, start: number, settled: boolean): Generator<Piece> {
+export function* decodeFrames(file: ByteFile, start: number, settled: boolean, hurry = false): Generator<Piece> {
   const decoder = new FrameDecoder()
+  const ahead = hurry && file.size - start > WORTH_A_THREAD_BYTES ? new DecodeAhead(file, start) : undefined
   const search = { decoder, failures: 0 }
   try {
     for (let offset = start; offset < file.size;) {
+      const ready = ahead?.take(offset)
+      if (ready) {
+        yield ready.text
+        yield { kind: 'boundary', byteOffset: (offset = ready.end) }
+        continue
+      }
       const end = frameEnd(file, offset)
       let yielded = 0
       let sound = false
@@ -55,6 +66,7 @@ export function* decodeFrames(file: ByteFile, start: number, settled: boolean): 
     }
   } finally {
     decoder.close()
+    ahead?.close()
   }
 }
 

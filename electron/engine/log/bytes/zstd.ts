@@ -34,14 +34,14 @@ export function loadZstd(): Promise<void> {
 export const MAX_WINDOW_BYTES = 128 * 1024 * 1024
 
 const INPUT_BYTES = 128 * 1024
-const OUTPUT_BYTES = 256 * 1024
+export const PIECE_BYTES = 256 * 1024
 /** `ZSTD_inBuffer` and `ZSTD_outBuffer` are both a pointer, a size and a position. */
 const STRUCT_BYTES = 12
 
 /** One decompression context with its buffers, reused from frame to frame. */
 export class FrameDecoder {
   #context = libzstd.ZSTD_createDCtx()
-  readonly #structs = libzstd.malloc(2 * STRUCT_BYTES + INPUT_BYTES + OUTPUT_BYTES)
+  readonly #structs = libzstd.malloc(2 * STRUCT_BYTES + INPUT_BYTES + PIECE_BYTES)
   readonly #input = this.#structs + 2 * STRUCT_BYTES
   readonly #output = this.#input + INPUT_BYTES
   #cachedHeap = Buffer.alloc(0)
@@ -63,7 +63,7 @@ export class FrameDecoder {
     let unread = 0
     let written = 0
     let sound = false
-    this.#point(outputStruct, this.#output, OUTPUT_BYTES)
+    this.#point(outputStruct, this.#output, PIECE_BYTES)
     try {
       for (;;) {
         if (unread === 0 && offset < end) {
@@ -78,9 +78,9 @@ export class FrameDecoder {
         unread = this.#heap.readUInt32LE(inputStruct + 4) - this.#heap.readUInt32LE(inputStruct + 8)
         written = this.#heap.readUInt32LE(outputStruct + 8)
         if (expected === 0) break
-        if (written === OUTPUT_BYTES) {
+        if (written === PIECE_BYTES) {
           yield this.#heap.subarray(this.#output, this.#output + written)
-          this.#point(outputStruct, this.#output, OUTPUT_BYTES)
+          this.#point(outputStruct, this.#output, PIECE_BYTES)
         } else if (unread === 0 && offset === end) return false
       }
       sound = true
@@ -89,6 +89,12 @@ export class FrameDecoder {
     } finally {
       if (!sound) this.#renew()
     }
+  }
+
+  /** The text of a sound frame, if it is less than one piece. */
+  decodeSmall(file: ByteFile, start: number, end: number): Buffer | undefined {
+    for (const piece of this.decode(file, start, end)) return piece.length < PIECE_BYTES ? piece : undefined
+    return undefined
   }
 
   close(): void {

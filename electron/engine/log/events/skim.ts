@@ -1,0 +1,33 @@
+import type { Json } from './json.ts'
+
+/** JSON's numbers and strings, as strict as `JSON.parse` is. */
+const COUNT = String.raw`(?:0|[1-9]\d{0,14})`
+const UNESCAPED = String.raw`[^"\\\x00-\x1f]*`
+const STRING = String.raw`"${UNESCAPED}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${UNESCAPED})*"`
+
+const CALL = `"id":${STRING},"name":${STRING}`
+const CHUNKS = [
+  `"(block-start)","index":${COUNT},"blockType":"([a-z-]+)"`,
+  `"(tool-call-delta)","index":${COUNT},${CALL},"argumentsDelta":${STRING}`,
+  `"block-end","index":${COUNT},"block":{"type":${STRING},(?:"text":${STRING}|${CALL},"arguments":${STRING})}`,
+  `"finish","reason":{"kind":"(?:stop|tool-calls)"}`,
+]
+const TICK = new RegExp(
+  `^{"type":"(assistant/chunk|step/start|step/end)","seq":(${COUNT}),"time":(${COUNT}),` +
+    `"data":{"turn":${COUNT},"step":${COUNT}(?:,"chunk":{"type":(?:${CHUNKS.join('|')})})?}}$`,
+)
+
+/** Each escape in a string takes a place on the pattern's stack. */
+const MAX_CHARS = 64 * 1024
+
+/**
+ * Before format 2, over half of a log's lines say only when the model's stream reached some point: what they hold comes
+ * again in the message. For such a line, spelled as DSH spells it, this checks every character but builds only what
+ * `normalise` will look at, in a third of the time. Any other line is for the parser.
+ */
+export function skim(line: string): Json | undefined {
+  const match = line.length <= MAX_CHARS && TICK.exec(line)
+  if (!match) return undefined
+  const chunk = { type: match[4] ?? match[6], blockType: match[5] }
+  return { type: match[1], seq: Number(match[2]), time: Number(match[3]), data: { chunk } }
+}
