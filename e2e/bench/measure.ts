@@ -1,30 +1,14 @@
-import { spawnSync } from 'node:child_process'
-import { join } from 'node:path'
+/** Measures the running app. */
+import { App } from '../support/app.ts'
 
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
-
-/** Runs a Node program. Returns its JSON output, its time from start to exit, and its peak memory. */
-export function runNode(args, env) {
-  const start = performance.now()
-  const { status, stdout, stderr } = spawnSync(process.execPath, ['--import', PRINT_PEAK, ...args], {
-    env,
-    encoding: 'utf8',
-    maxBuffer: 1e9,
-  })
-  if (status !== 0) throw new Error(stderr)
-  return {
-    ...JSON.parse(stdout),
-    wallMs: performance.now() - start,
-    peakMb: Number(stderr.trim().split('\n').at(-1)) / 1024,
+export async function withApp(sandbox, work) {
+  const app = await App.launch(sandbox)
+  try {
+    app.page.setDefaultTimeout(600_000)
+    return await work(app)
+  } finally {
+    await app.close()
   }
-}
-
-export function runReader(env, ...args) {
-  return runNode([join(import.meta.dirname, 'readers.ts'), ...args], env)
-}
-
-export function percentile(values, share) {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))]
 }
 
 /** Clicks an element from inside the page, and times each condition from the click to the frame that shows it. */
@@ -69,10 +53,15 @@ export async function stallsDuring(app, work) {
   return { ...stalls, result }
 }
 
-/** The lengths of the frames while the ledger scrolls, jumps, and the timeline zooms. */
+/** The lengths of the frames, and the page's longest task, while the ledger scrolls and jumps and the timeline zooms. */
 export function frameTimes(app) {
   return app.ledger.evaluate(async (ledger) => {
     const canvas = document.querySelector('canvas')
+    const lengths = [0]
+    const observer = new PerformanceObserver((list) =>
+      lengths.push(...list.getEntries().map(({ duration }) => duration)),
+    )
+    observer.observe({ type: 'longtask' })
     const frames = []
     for (let frame = 0, last = await new Promise(requestAnimationFrame); frame < 360; frame++) {
       if (frame < 180) ledger.scrollTop += 60
@@ -82,7 +71,8 @@ export function frameTimes(app) {
       frames.push(now - last)
       last = now
     }
-    return frames
+    observer.disconnect()
+    return { frames, taskMs: Math.max(...lengths) }
   })
 }
 
@@ -98,4 +88,41 @@ export function callTimes(app, calls) {
     }
     return times
   }, calls)
+}
+
+/** The processor time that all the app's processes have used. */
+export function cpuSeconds(app) {
+  return app.electron.evaluate((electron) =>
+    electron.app.getAppMetrics().reduce((sum, { cpu }) => sum + cpu.cumulativeCPUUsage, 0),
+  )
+}
+
+/** What the page and the engine's threads hold on their heaps and in buffers, once their garbage is collected. */
+export async function heldMb(app) {
+  const devtools = await app.page.context().newCDPSession(app.page)
+  await devtools.send('HeapProfiler.collectGarbage')
+  const page = await devtools.send('Runtime.getHeapUsage')
+  await devtools.detach()
+  const threads = await app.electron.evaluate(async () => {
+    const session = new (process.getBuiltinModule('node:inspector/promises').Session)()
+    const events = process.getBuiltinModule('node:events')
+    const workers = []
+    session.connect()
+    session.on('NodeWorker.attachedToWorker', ({ params }) => workers.push(params.sessionId))
+    await session.post('NodeWorker.enable', { waitForDebuggerOnStart: false })
+    const ask = async (sessionId, method) => {
+      const reply = events.once(session, 'NodeWorker.receivedMessageFromWorker')
+      await session.post('NodeWorker.sendMessageToWorker', { sessionId, message: JSON.stringify({ id: 1, method }) })
+      return JSON.parse((await reply)[0].params.message).result
+    }
+    const usages = []
+    for (const worker of workers) {
+      await ask(worker, 'HeapProfiler.collectGarbage')
+      usages.push(await ask(worker, 'Runtime.getHeapUsage'))
+    }
+    session.disconnect()
+    return usages
+  })
+  if (threads.length < 3) throw new Error("The engine's threads were not found.")
+  return [page, ...threads].reduce((sum, usage) => sum + usage.usedSize + usage.backingStorageSize, 0) / 2 ** 20
 }

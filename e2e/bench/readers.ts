@@ -1,4 +1,5 @@
-/** One reader over some logs, in a process of its own: `readers.ts dsh ROOT ID` or `readers.ts baseline FILE...`. */
+/** One reader over some logs, in a process of its own: `readers.ts dsh|baseline`, with its arguments as JSON on its input. */
+import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { pathToFileURL } from 'node:url'
 import { ByteFile } from '../../electron/engine/log/bytes/byte-file.ts'
@@ -34,9 +35,9 @@ const READERS = {
   },
 }
 
-const [name, ...args] = process.argv.slice(2)
-const read = await READERS[name](...args)
-const start = performance.now()
+const read = await READERS[process.argv[2]](...JSON.parse(readFileSync(0, 'utf8')))
+const [start, usedBefore] = [performance.now(), process.cpuUsage()]
 const count = await read()
-console.log(JSON.stringify({ ms: performance.now() - start, count }))
+const { user, system } = process.cpuUsage(usedBefore)
+console.log(JSON.stringify({ ms: performance.now() - start, cpuMs: (user + system) / 1000, count }))
 process.exit()

@@ -1,0 +1,16 @@
+import { statSync } from 'node:fs'
+import { BusyLog } from '../support/busy-log.ts'
+import { age } from '../support/sandbox.ts'
+import { mb, whole } from './table.ts'
+
+/** Writes a session into the sandbox's home. Its title is its id. */
+export function writeLog(sandbox, id, size, header = {}) {
+  const log = new BusyLog({ version: 0, id, ...header }).title(id)
+  const path = sandbox.session(log, '')
+  log.work(size, path)
+  return Object.assign(log, { path: age(path) })
+}
+
+export function shapeOf({ version, seq, frameCount, path }) {
+  return `Format ${version}: ${whole(seq)} events, ${whole(frameCount)} frames, ${mb(statSync(path).size / 1e6)}`
+}
