@@ -27,4 +27,6 @@ export interface AgentsApi {
   paneFrames(streamId: string): { frames: PaneFrame[]; ended: string | undefined }
   paneInput(streamId: string, input: PaneInput): void
   closePane(streamId: string): void
+  /** Each live view is a process, which would outlive the app. None opens after this. */
+  closePanesForGood(): void
 }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { app, dialog, nativeTheme, type BrowserWindow } from 'electron'
 import { CHANNELS, type AppEvent } from '#shared/api.ts'
 import { toProblem } from '#shared/errors.ts'
@@ -12,6 +13,8 @@ import { setMenu } from './menu.ts'
 import { countWaiting, notify } from './notify.ts'
 import { registerScheme, secureSession } from './page.ts'
 import { createWindow } from './window.ts'
+
+const QUIT_WAIT_MS = 1000
 
 const places = placesFrom(process.env)
 let window: BrowserWindow | undefined
@@ -67,6 +70,12 @@ async function start(): Promise<void> {
     language = languageOf(settings?.values.language ?? 'system', app.getLocale())
     setMenu(language, (command) => send({ kind: 'menu', command }))
   }
+
+  app.once('will-quit', (event) => {
+    event.preventDefault()
+    const closing = engine.call('closePanesForGood').catch(() => {})
+    void Promise.race([closing, setTimeout(QUIT_WAIT_MS)]).then(() => app.quit())
+  })
 
   await applySettings()
   secureSession()

@@ -16,29 +16,29 @@ function columnsOf(t: TFunction): Columns<AgentRow> {
     column.accessor('status', {
       header: t('agents.columns.status'),
       cell: ({ row }) => <AgentStatus agent={row.original} />,
-      meta: { width: 110 },
+      meta: { width: 96 },
     }),
     column.accessor(({ kind, model }) => joined(kind, model), {
       id: 'kind',
       header: t('agents.new.kind'),
-      meta: { width: 130, optional: true },
+      meta: { width: 80, optional: true },
     }),
     column.accessor(({ machine, folder = '' }) => joined(machine, lastPart(folder)), {
       id: 'folder',
       header: t('agents.task.folder'),
-      meta: { width: 130, optional: true },
+      meta: { optional: true },
     }),
     column.accessor(({ changes }) => changes?.files ?? 0, {
       id: 'changes',
       header: t('agents.task.changes'),
       cell: ({ row }) => <ChangeCounts agent={row.original} />,
-      meta: { width: 130, numeric: true },
+      meta: { width: 110, numeric: true },
     }),
     column.accessor(({ createdAt }) => createdAt ?? 0, {
       id: 'started',
       header: t('agents.columns.started'),
       cell: ({ row }) => when(row.original.createdAt),
-      meta: { width: 80, numeric: true },
+      meta: { width: 64, numeric: true },
     }),
   ]
 }

@@ -9,7 +9,7 @@ import { PaneFeed } from './pane-feed.ts'
 import styles from './terminal.module.css'
 
 /** A narrow tile scrolls sideways, rather than shrink its text past reading. */
-const FONT_PX = { least: 10, most: 14 }
+const FONT_PX = { least: 9, most: 14 }
 const CHARACTER_WIDTH_EM = 0.6
 const PADDING_PX = 8
 
@@ -33,6 +33,7 @@ export default function Terminal({ agentId, hasControl, onRelease }: Props): Rea
       fontFamily: getComputedStyle(element).getPropertyValue('--mono'),
       theme: { background: '#0b0c0f', foreground: '#e7e8ec' },
       scrollback: 0,
+      minimumContrastRatio: 4.5,
       disableStdin: !hasControl,
       // Following a link that an agent printed is not the terminal's to offer.
       linkHandler: { activate() {} },

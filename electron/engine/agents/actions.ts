@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { isActive, type CloseOptions, type FollowUp } from '#shared/agents.ts'
 import { fail, toProblem } from '#shared/errors.ts'
 import { privateFolder } from '../places.ts'
-import { checkFree, checkLength, deliver, hasArrived } from './delivery.ts'
+import { checkLength, deliver, hasArrived, whenFree } from './delivery.ts'
 import { followUp, typable } from './envelope.ts'
 import { checkMerged, removeWorktree } from './git.ts'
 import { harvest } from './harvest.ts'
@@ -57,9 +57,8 @@ function wrapped(name: string, message: FollowUp): { text: string; prompt: strin
 /** Returns whether it is known to have arrived. */
 export async function sendFollowUp(site: Site, taskId: string, message: FollowUp): Promise<boolean> {
   for (;;) {
-    const task = await site.task(taskId)
+    const task = await whenFree(site, await site.task(taskId))
     const { text, prompt } = wrapped(task.name, message)
-    checkFree(task)
     const { agent } = await agentOf(site, task)
     if (task.unsent) fail(agent.agent_status === 'blocked' ? 'agent-blocked' : 'agent-busy', { name: task.name })
     // The doubtful prompt may still stand in the agent's input, where this one would be joined to it.
@@ -97,8 +96,8 @@ export async function messageForeign(
 }
 
 /** Only because the user says so, and only after one more look. */
-export async function sendAgain(site: Site, task: Task): Promise<void> {
-  checkFree(task)
+export async function sendAgain(site: Site, found: Task): Promise<void> {
+  const task = await whenFree(site, found)
   const { agent } = await agentOf(site, task)
   if (task.unconfirmed && !(await hasArrived(site, task, agent)))
     await deliver(site, task, agent, task.unconfirmed.text)
@@ -126,8 +125,8 @@ async function stop(site: Site, task: Task, seat: Seat, status: 'interrupted' | 
 }
 
 /** Returns whether there was anything to interrupt. */
-export async function interrupt(site: Site, task: Task): Promise<boolean> {
-  checkFree(task)
+export async function interrupt(site: Site, found: Task): Promise<boolean> {
+  const task = await whenFree(site, found)
   const seat = await agentOf(site, task)
   checkOurs(seat)
   if (!isActive(task.status)) return false
@@ -138,19 +137,18 @@ export async function interrupt(site: Site, task: Task): Promise<boolean> {
 }
 
 /** For a pane that herdr wrongly reports as working. It holds until herdr reports a change. */
-export async function markIdle(site: Site, task: Task): Promise<void> {
-  checkFree(task)
+export async function markIdle(site: Site, found: Task): Promise<void> {
+  const task = await whenFree(site, found)
   await stop(site, task, await agentOf(site, task), 'idle')
 }
 
 /** Returns the pane that it closed, if the task still had one. Everything that can refuse does so before anything goes. */
 export async function close(
   site: Site,
-  task: Task,
+  found: Task,
   { force = false, removeWorktree: removing, discardWork = false }: CloseOptions,
 ): Promise<string | undefined> {
   const { state } = site
-  const { taskId, name, worktree, status } = task
   const closed: Partial<Task> = {
     status: 'closed',
     closedAt: Date.now(),
@@ -160,9 +158,10 @@ export async function close(
     unconfirmed: undefined,
   }
   // Its process sees that it has left the queue, and gives up.
-  if (status === 'queued' && hasLiveOwner(task) && (await state.patch(task, closed, { ifUnchanged: true })))
+  if (found.status === 'queued' && hasLiveOwner(found) && (await state.patch(found, closed, { ifUnchanged: true })))
     return undefined
-  checkFree(task)
+  const task = await whenFree(site, found)
+  const { taskId, name, worktree, status } = task
   if (isActive(status) && !force) fail('agent-busy', { name })
   const seat = status === 'closed' ? undefined : await site.seat(task)
   checkOurs(seat)

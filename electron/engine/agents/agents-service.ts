@@ -100,6 +100,7 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     paneFrames: (streamId) => panes.take(streamId),
     paneInput: (streamId, input) => panes.input(streamId, input),
     closePane: (streamId) => panes.close(streamId),
+    closePanesForGood: () => panes.closeForGood(),
   }
   return { api, site, transcriptPath: onTask(transcriptOf) }
 }

@@ -44,4 +44,5 @@ export const AGENT_CALLS: Schemas<AgentsApi> = {
     z.union([z.object({ text }), z.object({ paste: body.max(500_000) }), z.object({ scroll: z.int() })]),
   ]),
   closePane: byId,
+  closePanesForGood: none,
 }

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises'
 import { fail, toProblem } from '#shared/errors.ts'
 import { gather, markRound } from './evidence.ts'
 import { transcriptPathOf, type Agent } from './herdr/records.ts'
@@ -6,6 +7,7 @@ import { hasLiveOwner, thisOwner, type Task } from './task.ts'
 
 /** A prompt is one argument on herdr's command line, which Linux caps at 128 KiB. */
 const PROMPT_BYTES = 100_000
+const PROMPTING_MS = 20_000
 /** After any other error, herdr has typed nothing. */
 const MAY_HAVE_ARRIVED = new Set(['agent-stalled', 'herdr-timeout', 'herdr-garbled', 'pane-gone'])
 
@@ -76,7 +78,14 @@ export async function deliver(site: Site, found: Task, agent: Agent, text: strin
   return true
 }
 
-/** For what the user asks of a task, which must not cut across a start or a prompt that is under way. */
-export function checkFree(task: Task): void {
-  if (hasLiveOwner(task)) fail('agent-busy', { name: task.name })
+/** What the user asks of a task must not cut across its start, which is refused, or a prompt, which is waited for. */
+export async function whenFree(site: Site, found: Task): Promise<Task> {
+  const until = Date.now() + PROMPTING_MS
+  let task = found
+  while (hasLiveOwner(task)) {
+    if (task.status !== 'working' || Date.now() > until) fail('agent-busy', { name: task.name })
+    await setTimeout(100)
+    task = await site.task(task.taskId)
+  }
+  return task
 }

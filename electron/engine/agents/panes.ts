@@ -19,6 +19,7 @@ export class Panes {
     string,
     { stream: PaneStream; paneId: string; machine: string | undefined; control: boolean }
   >()
+  #isClosed = false
 
   constructor(site: Site) {
     this.#site = site
@@ -26,6 +27,7 @@ export class Panes {
 
   /** Control resizes the real terminal, so it asks for the size that the pane most likely has. */
   open(pane: Pane, machine: string | undefined, control: boolean): string {
+    if (this.#isClosed) fail('pane-gone')
     const herdr = this.#site.herdr(machine)
     const size = ['--cols', String(COLUMNS), '--rows', String(pane.scroll?.viewport_rows ?? ROWS)]
     const args = ['terminal', 'session', control ? 'control' : 'observe', pane.terminal_id, ...size]
@@ -69,5 +71,10 @@ export class Panes {
 
   close(id: string): void {
     this.#open.get(id)?.stream.close()
+  }
+
+  closeForGood(): void {
+    this.#isClosed = true
+    for (const { stream } of this.#open.values()) stream.close()
   }
 }

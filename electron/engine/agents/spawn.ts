@@ -1,7 +1,7 @@
 import { isActive, type SpawnRequest } from '#shared/agents.ts'
 import { fail, messageOf } from '#shared/errors.ts'
 import { isWithin } from '../places.ts'
-import { checkFree, checkLength, deliver } from './delivery.ts'
+import { checkLength, deliver, whenFree } from './delivery.ts'
 import { envelope, typable } from './envelope.ts'
 import { resultPath } from './evidence.ts'
 import { addWorktree, baselineOf, repositoryOf } from './git.ts'
@@ -155,10 +155,9 @@ async function start(site: Site, queued: Task, timeoutMs: number, signal: AbortS
 /** Opens a pi task's stored session in a new pane. The task itself is not sent again. */
 export async function resume(site: Site, target: string, signal?: AbortSignal): Promise<Starting> {
   await reconcile(site)
-  const found = await site.task(target)
+  const found = await whenFree(site, await site.task(target))
   const { kind, sessionPath, name, cwd } = found
   const machine = site.machine(found.machine)
-  checkFree(found)
   if (kind !== 'pi' || sessionPath === undefined || !(await machine.stat(sessionPath))) fail('no-transcript')
   if (isActive(found.status) || (await site.seat(found))?.agent) fail('agent-busy', { name })
   if (!site.settings.agentsEnabled) fail('spawning-off')

@@ -1,0 +1,212 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { connect, createServer } from 'node:net'
+import { delimiter, dirname, join } from 'node:path'
+import { test as base, expect } from './support/app.ts'
+import { agentsCommand, herdr as herdrFixture, REAL_HERDR, RunningHerdr, write } from './support/running-herdr.ts'
+import { CLI } from './support/sandbox.ts'
+import { HAS_SSHD, startSshd } from './support/sshd.ts'
+
+const test = base.extend({
+  herdr: herdrFixture,
+  agents: ({ sandbox }, provide) => provide((...args) => agentsCommand(sandbox, ...args)),
+})
+
+const refused = (code) => ({ code })
+const configure = (sandbox, settings) => sandbox.file('data/settings.json', JSON.stringify(settings))
+const tasksOf = (sandbox) =>
+  Object.values(JSON.parse(readFileSync(join(sandbox.root, '.dsh/herdr/state.json'), 'utf8')).tasks)
+
+/** Stands before herdr's socket. When herdr has carried out a request, `swallows` decides whether the answer is lost. */
+async function lossyLink(sandbox, herdr, swallows) {
+  const socketPath = join(sandbox.root, 'lossy.sock')
+  const server = createServer((client) =>
+    client
+      .on('error', () => {})
+      .once('data', (line) => {
+        const upstream = connect(herdr.socketPath).on('error', () => {})
+        upstream.write(line)
+        upstream.once('data', (reply) =>
+          reply.includes('"result"') && swallows(JSON.parse(line).method)
+            ? client.destroy()
+            : client.write(reply) && upstream.pipe(client),
+        )
+      }),
+  )
+  await once(server.listen(socketPath).unref(), 'listening')
+  return socketPath
+}
+
+for (const transport of ['socket', 'cli']) {
+  test(`over the ${transport}, a task runs in its own worktree, which is removed only with consent`, async ({
+    sandbox,
+    herdr,
+    agents,
+  }) => {
+    configure(sandbox, { transport, allowCwd: [herdr.repo] })
+    sandbox.file('.pi/agent/model-aliases.md', '| Alias | Model |\n|---|---|\n| `cheap` | `scripted/other` |\n')
+    symlinkSync(sandbox.root, join(herdr.repo, 'way-out'))
+    const start = (...args) => agents('spawn', 'EDIT the cart', '--cwd', herdr.repo, ...args)
+    expect(await start('--cwd', join(herdr.repo, 'way-out'))).toMatchObject(refused('CWD_NOT_ALLOWED'))
+    expect(await start('--model', 'chea')).toMatchObject(refused('VALIDATION_ERROR'))
+    expect(await start('--kind', 'claude', '--model', 'cheap')).toMatchObject(refused('VALIDATION_ERROR'))
+
+    const options = ['--isolated', '--model', 'cheap', '--thinking', 'high', '--client-task-id', 'once']
+    const task = await start(...options)
+    expect(task).toMatchObject({
+      status: 'completed',
+      summary: 'Totals are summed.',
+      files: ['cart.js', 'new notes.md'],
+    })
+    expect(readFileSync(task.sessionPath, 'utf8')).toMatch(/"modelId":"other".*"thinkingLevel":"high"/s)
+    expect(readFileSync(join(herdr.repo, 'cart.js'), 'utf8')).toContain('() => 0')
+    expect(await start(...options)).toMatchObject({ taskId: task.taskId })
+
+    await agents('message', task.taskId, 'RISKY step', '--wait')
+    const blocked = await agents('result', task.taskId)
+    expect(blocked).toMatchObject({
+      summary: 'blocked',
+      blocked: { question: expect.stringContaining('Run this command?') },
+    })
+    expect(await agents('message', task.taskId, 'Yes')).toMatchObject(refused('AGENT_BLOCKED'))
+    await agents('keys', task.taskId, 'down', 'enter')
+    await expect
+      .poll(() => agents('result', task.taskId))
+      .toMatchObject({ status: 'completed', finalMessage: 'Done with: RISKY step' })
+    await agents('message', task.taskId, 'BROKE now', '--wait')
+    expect(await agents('result', task.taskId)).toMatchObject({
+      status: 'failed',
+      error: { message: expect.stringContaining('402') },
+    })
+    expect(herdr.model.prompts).toEqual(['EDIT the cart', 'RISKY step', 'BROKE now'])
+
+    expect((await agents('close', task.taskId, '--remove-worktree')).message).toContain(
+      'unmerged commits (1) or uncommitted files (1)',
+    )
+    expect(await agents('close', task.taskId, '--remove-worktree', '--discard-work')).toMatchObject({ closed: true })
+    expect([existsSync(task.worktree.path), herdr.git('log', '-1', '--format=%s', task.worktree.branch)]).toEqual([
+      false,
+      'Sum\n',
+    ])
+  })
+}
+
+test('a prompt whose reply is lost is proved from the transcript, and not repeated', async ({
+  sandbox,
+  herdr,
+  agents,
+}) => {
+  configure(sandbox, { socketPath: await lossyLink(sandbox, herdr, (method) => method === 'agent.prompt') })
+  expect(await agents('spawn', 'Only once', '--cwd', herdr.repo)).toMatchObject({ status: 'completed' })
+  expect(herdr.model.prompts).toEqual(['Only once'])
+})
+
+test('after a crash at any step of a spawn, the pane is found again and no slot is lost', async ({
+  sandbox,
+  herdr,
+  agents,
+}) => {
+  let [child, fatal] = []
+  const socketPath = await lossyLink(sandbox, herdr, (method) => method === fatal && child.kill('SIGKILL'))
+  configure(sandbox, { socketPath, maxParallelAgents: 1, queueTimeoutMs: 0 })
+  const outcomes = { 'workspace.create': 'failed', 'agent.start': 'completed', 'agent.prompt': 'completed' }
+  for (const [step, status] of Object.entries(outcomes)) {
+    const name = step.replace('.', '-')
+    child = spawn(process.execPath, [CLI, 'agents', 'spawn', step, '--name', name, '--cwd', herdr.repo], {
+      env: sandbox.env,
+    })
+    fatal = step
+    expect((await once(child, 'exit'))[1]).toBe('SIGKILL')
+    fatal = undefined
+    await expect.poll(async () => (await agents('result', name)).status, { timeout: 30_000 }).toBe(status)
+    await agents('close', name)
+    expect((await herdr.snapshot()).panes).toEqual([])
+  }
+  expect(herdr.model.prompts).toEqual(['agent.start', 'agent.prompt'])
+})
+
+test('two writers share the record and its cap, and a wait in the queue has an end', async ({
+  sandbox,
+  herdr,
+  agents,
+}) => {
+  const theirs = {
+    schemaVersion: 1,
+    taskId: 'told1',
+    name: 'theirs',
+    kind: 'pi',
+    role: 'worker',
+    cwd: herdr.repo,
+    artifactDir: sandbox.root,
+    status: 'completed',
+    createdAt: 1,
+    updatedAt: 1,
+    inboxOffset: 4,
+  }
+  sandbox.file('.dsh/herdr/state.json', JSON.stringify({ schemaVersion: 1, tasks: { told1: theirs }, workspaces: {} }))
+  configure(sandbox, { maxParallelAgents: 2, queueTimeoutMs: 2000 })
+  const results = await Promise.all(
+    ['a', 'b', 'c'].map((name) => agents('spawn', 'WAIT', '--no-wait', '--name', name, '--cwd', herdr.repo)),
+  )
+  expect(results.map(({ status, code }) => code ?? status).toSorted((a, b) => a.localeCompare(b))).toEqual([
+    'CONCURRENCY_LIMIT',
+    'running',
+    'running',
+  ])
+  expect(tasksOf(sandbox)).toEqual([theirs, expect.anything(), expect.anything()])
+  expect(readdirSync(join(sandbox.root, '.dsh/herdr/tasks'))).toHaveLength(2)
+  expect((await agents('list')).agents.map(({ name }) => name)).toContain('theirs')
+})
+
+test('a herdr older than 0.9 is refused, and `auto` uses the program when the socket is elsewhere', async ({
+  sandbox,
+  herdr,
+  agents,
+}) => {
+  test.skip(REAL_HERDR !== undefined, 'Only the double can claim another version.')
+  await herdr.stop()
+  await herdr.start({ DOUBLE_VERSION: '0.8.2' })
+  sandbox.herdr.HERDR_SESSION = 'unknown-to-the-double'
+  expect(await agents('spawn', 'Hello', '--cwd', herdr.repo)).toMatchObject(refused('HERDR_TOO_OLD'))
+  configure(sandbox, { transport: 'socket' })
+  expect(await agents('spawn', 'Hello', '--cwd', herdr.repo)).toMatchObject(refused('HERDR_UNAVAILABLE'))
+})
+
+test('a task on another machine, in a folder with an awkward name, is read and watched over a real sshd', async ({
+  sandbox,
+  herdr,
+  agents,
+  launch,
+}) => {
+  test.skip(!HAS_SSHD, 'This needs openssh-server.')
+  const far = await new RunningHerdr(
+    sandbox,
+    join(sandbox.root, "Jo's box"),
+    '-a $(touch pwned) `b` \'c\' "d"; 商店',
+  ).setUp()
+  const sshd = await startSshd(sandbox, far)
+  try {
+    sandbox.herdr.PATH = dirname(sshd.ssh) + delimiter + sandbox.herdr.PATH
+    await herdr.run('machine', 'add', 'build-box')
+    configure(sandbox, { machines: ['build-box'], machineTargets: ['build-box=build-box'] })
+    write(join(far.repo, "it's dirty.txt"), 'mine\n')
+    const task = await agents('spawn', 'EDIT the cart', '--name', 'far', '--machine', 'build-box', '--cwd', far.repo)
+    expect(task).toMatchObject({
+      status: 'completed',
+      result: { path: join(far.home, '.dsh/herdr/tasks', task.taskId, 'result.md'), text: 'Only cart.js needed it.' },
+      diff: { files: ['cart.js', 'new notes.md'], dirtyAtStart: ["it's dirty.txt"] },
+    })
+    expect(readdirSync(sandbox.root, { recursive: true }).filter((path) => path.endsWith('/pwned'))).toEqual([])
+
+    const app = await launch()
+    await app.goTo('Agents')
+    await expect(app.page.getByRole('region', { name: 'far', exact: true })).toContainText('Done with: EDIT the cart')
+    await app.page.getByRole('treeitem').filter({ hasText: 'build-box' }).click()
+    await app.page.getByRole('radio', { name: 'Transcript' }).click()
+    await expect(app.ledger).toContainText('Done with: EDIT the cart')
+  } finally {
+    sshd.stop()
+    await far.tearDown()
+  }
+})

@@ -1,0 +1,213 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test as base, expect } from './support/app.ts'
+import { agentsCommand, herdr as herdrFixture, write } from './support/running-herdr.ts'
+
+const test = base.extend({ herdr: herdrFixture })
+const STARTED = { timeout: 40_000 }
+
+function screenOf({ page }) {
+  const task = page.getByRole('complementary', { name: 'Task' })
+  return {
+    task,
+    row: (name) => page.getByRole('treeitem').filter({ hasText: name }),
+    tile: (name) => page.getByRole('region', { name, exact: true }),
+    press: (name, within = task) => within.getByRole('button', { name, exact: true }).click(),
+    tab: (name) => task.getByRole('radio', { name }).click(),
+    start: async (name, prompt, folder) => {
+      await page.getByRole('button', { name: 'New agent', exact: true }).click()
+      const dialog = page.getByRole('dialog')
+      await dialog.getByLabel('Folder to work in').fill(folder)
+      await dialog.getByText('Name and extra arguments').click()
+      await dialog.getByLabel('Name', { exact: true }).fill(name)
+      await dialog.getByLabel('What should it do?').fill(prompt)
+      await dialog.getByRole('button', { name: 'Start' }).click()
+      await expect(dialog).toBeHidden()
+    },
+  }
+}
+
+async function agentsScreen(launch) {
+  const app = await launch()
+  await app.goTo('Agents')
+  return { app, ...screenOf(app) }
+}
+
+function streamsOf(app) {
+  const children = execFileSync('ps', ['-A', '-o', 'ppid=,args='], { encoding: 'utf8' }).split('\n')
+  return children.filter(
+    (line) => Number.parseInt(line) === app.electron.process().pid && line.includes('terminal session'),
+  ).length
+}
+
+test('pi edits a repository, and its pane, transcript, diff and result show, also once herdr is gone', async ({
+  herdr,
+  launch,
+}) => {
+  write(join(herdr.repo, 'README.md'), '# Shop, half rewritten\n')
+  const { app, task, row, tile, tab, press, start } = await agentsScreen(launch)
+  await start('summer', 'EDIT the cart', herdr.repo)
+  await expect(tile('summer')).toContainText('Done with: EDIT the cart', STARTED)
+  await expect(row('summer')).toContainText('completed')
+  await expect(row('summer')).toContainText('2 files +2 −1')
+
+  await tab('Diff')
+  await expect(task.getByRole('region', { name: 'Changes' })).toContainText(
+    /cart\.js.*\+export const total = \(items\).*new notes\.md · new/,
+  )
+  await expect(task.getByRole('region', { name: 'Already changed at the start' })).toContainText('README.md')
+  expect(herdr.git('status', '--porcelain')).toBe(' M README.md\n?? "new notes.md"\n')
+
+  await tab('Result')
+  await expect(task).toContainText('Only cart.js needed it.')
+  await press('Copy review summary')
+  await expect
+    .poll(() => app.electron.evaluate(({ clipboard }) => clipboard.readText()))
+    .toMatch(/EDIT the cart.*cart\.js \+1 -1.*none run/s)
+  await press('Review with another agent')
+  await expect(app.page.getByRole('checkbox', { name: 'Review only' })).toBeChecked()
+  await expect(app.page.getByLabel('What should it do?')).toHaveValue(/^Review the work.*EDIT the cart/s)
+  await app.page.keyboard.press('Escape')
+
+  await tab('Task')
+  await task.getByLabel('Send a follow-up').fill('And the tax?')
+  await press('Send')
+  await expect(task.getByRole('region', { name: 'Summary' })).toContainText('Done with: And the tax?')
+  await tab('Result')
+  await expect(task).toContainText('result.md, from an earlier round')
+
+  await herdr.stop()
+  await expect(app.page.getByText('The herdr server is not running.')).toBeVisible()
+  await tab('Transcript')
+  await expect(app.ledger).toContainText('Done with: And the tax?')
+  await app.page.getByRole('radio', { name: 'Failures 1' }).click()
+  await expect(app.page.getByRole('main')).toContainText("cannot access 'missing-folder'")
+})
+
+test('a blocked agent reaches the Inbox and is answered with keys; typing needs control; only visible panes stream', async ({
+  herdr,
+  launch,
+}) => {
+  const { app, row, tile, press, start } = await agentsScreen(launch)
+  await app.electron.evaluate(({ BrowserWindow, Notification }) => {
+    globalThis.notified = []
+    Notification.isSupported = () => true
+    BrowserWindow.prototype.isFocused = () => false
+    Notification.prototype.show = function () {
+      globalThis.notified.push(`${this.title}: ${this.body}`)
+    }
+  })
+  await start('migrator', 'RISKY change', herdr.repo)
+  await app.goTo('Inbox')
+  await herdr.startByHand('stranger')
+  const card = app.page.getByRole('article', { name: 'migrator' })
+  await expect(card).toContainText('showing a dialog', STARTED)
+  expect(await app.electron.evaluate(() => globalThis.notified)).toEqual(['An agent needs you: migrator'])
+  expect(streamsOf(app)).toBe(0)
+
+  await press('Show', card)
+  await expect(tile('migrator')).toContainText('Run this command?')
+  await expect(row('stranger')).toContainText('view only')
+  await expect(tile('stranger').getByRole('button', { name: 'Take control' })).toHaveCount(0)
+  await expect.poll(() => streamsOf(app)).toBe(2)
+  await press('Enlarge', tile('migrator'))
+  await expect.poll(() => streamsOf(app)).toBe(1)
+  await press('Enter', tile('migrator'))
+  await expect(row('migrator')).toContainText('completed')
+  expect(existsSync(join(herdr.repo, 'migrated.txt'))).toBe(true)
+
+  await tile('migrator').locator('.xterm').click()
+  await app.page.keyboard.type('unheard')
+  await press('Take control', tile('migrator'))
+  await expect(tile('migrator').getByRole('textbox')).toBeFocused()
+  await app.page.keyboard.type('typed by hand\n')
+  await expect(tile('migrator')).toContainText('Done with: typed by hand')
+  await app.page.keyboard.press('Control+]')
+  await expect(tile('migrator').getByRole('button', { name: 'Take control' })).toBeFocused()
+  expect(herdr.model.prompts).toEqual(['RISKY change', 'typed by hand'])
+})
+
+test('a prompt that vanishes is shown as unconfirmed, and is sent again only when the user says so', async ({
+  herdr,
+  launch,
+}) => {
+  const { task, row, press, start } = await agentsScreen(launch)
+  await start('deaf', 'DROPPED at first', herdr.repo)
+  await expect(row('deaf')).toContainText('unconfirmed', STARTED)
+  await task.getByLabel('Send a follow-up').fill('Hello?')
+  await press('Send')
+  await expect(task.getByRole('alert')).toContainText('AGENT_STALLED')
+  expect(herdr.model.prompts).toEqual([])
+
+  await press('Send again')
+  await expect(row('deaf')).toContainText('completed')
+  expect(herdr.model.prompts).toEqual(['DROPPED at first'])
+})
+
+test('a pane closed from outside frees its slot for the queue, and its task resumes without being sent again', async ({
+  sandbox,
+  herdr,
+  launch,
+}) => {
+  sandbox.file('data/settings.json', JSON.stringify({ maxParallelAgents: 1 }))
+  const { app, task, row, tile, press, start } = await agentsScreen(launch)
+  await start('first', 'WAIT here', herdr.repo)
+  await start('second', 'WAIT there', herdr.repo)
+  await expect(app.page.getByText('1 of 1 slots · 1 queued')).toBeVisible()
+  await expect(tile('first')).toContainText('until [ -e', STARTED)
+
+  await herdr.run('tab', 'close', (await herdr.agent('first')).tab_id)
+  await expect(row('first')).toContainText('pane gone')
+  await expect(tile('second')).toContainText('until [ -e', STARTED)
+  await row('first').click()
+  await press('Resume')
+  await expect(row('first')).toContainText('queued')
+
+  await row('second').click()
+  await press('Interrupt')
+  await expect(row('second')).toContainText('interrupted')
+  await expect(row('first')).toContainText('idle', STARTED)
+  await expect(tile('first')).toContainText('until [ -e')
+  expect(herdr.model.prompts).toEqual(['WAIT here', 'WAIT there'])
+
+  await row('first').click()
+  await task.getByLabel('Send a follow-up').fill('WAIT again')
+  await press('Send')
+  await expect(row('first')).toContainText('working')
+  await press('Mark as idle')
+  await expect(app.page.getByText('0 of 1 slots')).toBeVisible()
+})
+
+test('after a restart of herdr, a matching pane is not touched until the user confirms it', async ({
+  sandbox,
+  herdr,
+  launch,
+}) => {
+  const { agent } = await agentsCommand(sandbox, 'spawn', 'Hello', '--name', 'keeper', '--cwd', herdr.repo)
+  await herdr.stop()
+  await herdr.start()
+  await herdr.startByHand('keeper', agent.paneId)
+  expect(await agentsCommand(sandbox, 'close', 'keeper')).toMatchObject({ code: 'TASK_NOT_OWNED' })
+
+  const { app, row, tile, press } = await agentsScreen(launch)
+  await row('keeper').click()
+  await expect(tile('keeper').getByRole('button', { name: 'Take control' })).toHaveCount(0)
+  await press('Yes, it is this task')
+  await expect(tile('keeper').getByRole('button', { name: 'Take control' })).toBeVisible()
+  await press('Close')
+  await press('Close the task', app.page.getByRole('dialog'))
+  await expect.poll(async () => (await herdr.snapshot()).panes).toEqual([])
+  expect(readFileSync(join(sandbox.root, '.dsh/herdr/audit.ndjson'), 'utf8')).toContain('"event":"close"')
+})
+
+base('without herdr the screen says how to get it, and a refused task keeps its text', async ({ sandbox, launch }) => {
+  const { app } = await agentsScreen(launch)
+  await expect(app.page.getByRole('main')).toContainText('Install herdr 0.9.0 or later')
+  await app.menu('new-agent')
+  await app.page.getByLabel('Folder to work in').fill(sandbox.root)
+  await app.page.getByLabel('What should it do?').fill('Fix the cart.')
+  await app.page.keyboard.press('Enter')
+  await expect(app.page.getByRole('dialog').getByRole('alert')).toContainText('HERDR_UNAVAILABLE')
+  await expect(app.page.getByLabel('What should it do?')).toHaveValue('Fix the cart.')
+})

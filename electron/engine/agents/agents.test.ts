@@ -1,0 +1,163 @@
+import { execFileSync } from 'node:child_process'
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { defaultSettings } from '#shared/settings.ts'
+import { problemOf, sandbox } from '#testing/reading.ts'
+import { age } from '#testing/sandbox.ts'
+import { parseResult } from './agent-files.ts'
+import { typable } from './envelope.ts'
+import { gather, markRound, verdictOf } from './evidence.ts'
+import { baselineOf, diffOf } from './git.ts'
+import { HERE } from './machine.ts'
+import { chooseModel, readAliases } from './models.ts'
+import { seatsOf, Site } from './site.ts'
+
+const TASK = {
+  taskId: 't1',
+  name: 'one',
+  kind: 'pi',
+  cwd: '/work',
+  artifactDir: '/tasks/t1',
+  role: 'worker',
+  status: 'working',
+  createdAt: 1,
+  updatedAt: 1,
+}
+
+describe('the record shared with dsh-herdr', () => {
+  function recordWith(content) {
+    const box = sandbox()
+    const path = content === undefined ? join(box.root, 'state.json') : box.file('state.json', content)
+    const open = () => new Site(() => ({ ...defaultSettings(), homeDir: box.root })).state
+    return { box, path, open, state: open(), put: (state, task = TASK) => state.edit((edit) => edit.put(task)) }
+  }
+
+  test('a damaged file is kept aside, and that is reported', async () => {
+    const { box, state } = recordWith('{"tasks": {')
+    expect(await state.tasks()).toEqual([])
+    expect(readFileSync(state.notice.name, 'utf8')).toBe('{"tasks": {')
+    expect(readdirSync(box.root)).toEqual([expect.stringMatching(/^state\.json\.corrupt-/)])
+  })
+
+  test('a newer schema is read, and never written', async () => {
+    const content = JSON.stringify({ schemaVersion: 2, tasks: { t1: TASK } })
+    const { path, state, put } = recordWith(content)
+    expect(await state.tasks()).toEqual([TASK])
+    expect(await problemOf(put(state))).toMatchObject({ code: 'DATA_TOO_NEW' })
+    expect(readFileSync(path, 'utf8')).toBe(content)
+  })
+
+  test('a file that cannot be read is not taken for an empty one', async () => {
+    const { box, path, state, put } = recordWith()
+    mkdirSync(path)
+    expect(await problemOf(put(state))).toMatchObject({ code: 'STORE_UNAVAILABLE' })
+    expect(readdirSync(box.root)).toEqual(['state.json'])
+  })
+
+  test('records and fields that are not understood survive a change, also after a byte-order mark', async () => {
+    const tasks = { t1: { ...TASK, novel: 1 }, t2: { status: 'dreaming' } }
+    const { path, state } = recordWith(`\uFEFF${JSON.stringify({ schemaVersion: 1, tasks })}`)
+    await state.patch(TASK, { status: 'completed' })
+    expect(JSON.parse(readFileSync(path, 'utf8')).tasks).toMatchObject({
+      t1: { novel: 1, status: 'completed' },
+      t2: tasks.t2,
+    })
+  })
+
+  test("another writer's lock is respected until it is stale", async () => {
+    const { path, state, put } = recordWith()
+    writeFileSync(`${path}.lock`, '{}')
+    expect(await problemOf(put(state))).toMatchObject({ code: 'STORE_UNAVAILABLE' })
+    age(`${path}.lock`)
+    expect(await put(state)).toMatchObject({ taskId: 't1' })
+  })
+})
+
+describe('which pane is a task’s', () => {
+  const agent = { pane_id: 'w1:p1', terminal_id: 'new', name: 'one', agent: 'pi', cwd: '/work' }
+  const claims = (tasks, live = agent) =>
+    [...seatsOf(tasks, { panes: [live], agents: [live] })].map(([taskId, { claim }]) => `${taskId} ${claim}`)
+  const placed = { ...TASK, paneId: 'w1:p1' }
+
+  test('its terminal proves it, a match makes it likely, and a reused pane id means nothing', () => {
+    expect(claims([{ ...placed, terminalId: 'new' }])).toEqual(['t1 ours'])
+    expect(claims([placed])).toEqual(['t1 likely'])
+    expect(claims([{ ...placed, terminalId: 'old' }], { ...agent, cwd: '/elsewhere' })).toEqual([])
+    expect(claims([placed, { ...placed, taskId: 't2', terminalId: 'new' }])).toEqual(['t2 ours'])
+  })
+})
+
+test('the diff has committed, new and oddly named files, and sets apart what was dirty', async () => {
+  const box = sandbox()
+  const cwd = join(box.root, 'repo')
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.invalid', ...args], { cwd, env: box.env })
+  for (const name of ['kept', 'committed', 'dirty "商"']) box.file(`repo/${name}`, 'one\n')
+  for (const args of [
+    ['init', '-q'],
+    ['add', '.'],
+    ['commit', '-m', 'Begin'],
+  ])
+    git(...args)
+  appendFileSync(join(cwd, 'dirty "商"'), 'mine\n')
+  const task = { cwd, artifactDir: box.root, baseline: await baselineOf(HERE, cwd) }
+
+  box.file('repo/committed', '-- two\n')
+  git('commit', '-m', 'Change', 'committed')
+  box.file('repo/new folder/a\tb', 'diff --git a/x b/x\n')
+  expect((await diffOf(HERE, task, 10_000)).files).toMatchObject([
+    {
+      path: 'committed',
+      dirtyAtStart: false,
+      lines: [
+        { sign: '-', text: 'one' },
+        { sign: '+', text: '-- two' },
+      ],
+    },
+    { path: 'dirty "商"', dirtyAtStart: true, added: 1 },
+    { path: 'new folder/a\tb', untracked: true, lines: [{ sign: '+', text: 'diff --git a/x b/x' }] },
+  ])
+  expect(await diffOf(HERE, task, 100)).toMatchObject({ truncated: true, files: { length: 3 } })
+})
+
+test('what an earlier round left is never taken for this round’s answer', async () => {
+  const box = sandbox()
+  const line = (id, message) =>
+    `${JSON.stringify({ id, parentId: id - 1, timestamp: new Date(0).toISOString(), message })}\n`
+  const answer = (id, text, stopReason) =>
+    line(id, { role: 'assistant', content: [{ type: 'text', text }], stopReason })
+  const sessionPath = box.file('pi.jsonl', line(1, { role: 'user', content: 'Go' }) + answer(2, 'Old answer', 'stop'))
+  box.file('result.md', '---\nstatus: completed\nsummary: Old result\n---\n')
+  const first = { ...TASK, sessionPath, artifactDir: box.root, round: { transcriptBytes: 0 } }
+  const second = { ...first, round: await markRound(HERE, first) }
+  const verdict = async (task) => verdictOf(await gather(HERE, task), 'gone')
+
+  expect(await verdict(first)).toMatchObject({ status: 'completed', summary: 'Old result' })
+  expect(await verdict(second)).toMatchObject({ status: 'gone', summary: undefined })
+  appendFileSync(sessionPath, line(3, { role: 'user', content: 'More' }) + answer(4, 'Half', 'aborted'))
+  expect(await verdict(second)).toMatchObject({ status: 'interrupted', summary: 'Half' })
+})
+
+test('result.md reads the same with Windows line ends, and is all body without its header', () => {
+  expect(parseResult('---\r\nStatus: Blocked\r\nsummary: "Which: a or b?"\r\n---\r\nBody')).toEqual({
+    meta: { status: 'blocked', summary: 'Which: a or b?' },
+    body: 'Body',
+  })
+  expect(parseResult('Notes\n---\nstatus: failed\n---').body).toContain('status: failed')
+})
+
+test('a model is an exact alias or a full name, and by default the agent’s own', async () => {
+  const aliasesFile = sandbox().file('aliases.md', '| `fast` | `a/old` |\r\n| `fast` | `a/new` | cheap | low |\r\n')
+  const settings = { ...defaultSettings(), aliasesFile }
+  const aliases = await readAliases(settings)
+  const choose = (request) => chooseModel('pi', request, settings, aliases)
+  expect(choose({})).toEqual({})
+  expect(choose({ model: 'fast[low]' })).toEqual({ alias: 'fast', model: 'a/new', thinking: 'low' })
+  expect(choose({ model: 'b/c[low]', thinking: 'max' })).toEqual({ model: 'b/c', thinking: 'max' })
+  for (const model of ['Fast', '--flag/x']) expect(() => choose({ model })).toThrow('neither an alias')
+})
+
+test('a prompt cannot end its paste and go on as keys', () => {
+  expect(typable('one\x1b[201~\r!rm x\x03\n')).toBe('one[201~\n!rm x')
+})
