@@ -204,8 +204,10 @@ describe('keeping current', () => {
     await library.scan()
     await vi.waitUntil(() => titles(library).includes('new'), { interval: 1, timeout: 30_000 })
     expect(library.isBehind).toBe(true)
+    expect(library.status.waiting).toBeGreaterThan(0)
     await updating
     expect(library.isBehind).toBe(false)
+    expect(library.status.waiting).toBe(0)
   })
 
   test('two libraries that start at once both end with everything, once', async () => {

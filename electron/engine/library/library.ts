@@ -40,6 +40,8 @@ export class Library {
   readonly #options: LibraryOptions
   /** The logs that differ from the index, the newest last. */
   #queue: Found[] = []
+  /** The logs that are on their way into the index for the first time. */
+  readonly #begun = new Set<string>()
   readonly #restUntil = new Map<string, number>()
   #problems: Problem[] = []
   #scanned = false
@@ -60,7 +62,9 @@ export class Library {
   }
 
   get status(): LibraryStatus {
-    const waiting = this.#scanned ? this.#queue.length : undefined
+    const waiting = this.#scanned
+      ? this.#queue.filter(({ key }) => !this.#begun.has(key)).length + this.#begun.size
+      : undefined
     const { home } = this.#options.places
     return {
       home,
@@ -161,7 +165,10 @@ export class Library {
       const startedAt = performance.now()
       const isResting = startedAt < (this.#restUntil.get(log.key) ?? 0)
       if (isResting || isUnderWay(log.key) || !this.found.has(log.key) || !this.#isStale(log)) continue
-      await indexer.update(log, () => this.#drain(indexer, [...underWay, log]))
+      if (this.catalog.get(log.key)?.stamp === undefined) this.#begun.add(log.key)
+      await indexer
+        .update(log, () => this.#drain(indexer, [...underWay, log]))
+        .finally(() => this.#begun.delete(log.key))
       const restMs = Math.min(MAX_REST_MS, (performance.now() - startedAt) * (this.#options.restFactor ?? 0))
       this.#restUntil.set(log.key, performance.now() + restMs)
       this.#mayHaveLosses ||= !this.found.has(log.key)

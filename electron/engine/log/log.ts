@@ -102,7 +102,8 @@ export class Log {
 
   /** Reads to the end of the file in short slices. After a cancellation, the next call goes on where this stopped. */
   async read({ signal, settled, background, onProgress }: ReadOptions): Promise<void> {
-    const steps = (this.#paused ??= readOn(this.reading, this.file, settled, !background))
+    const onText = this.#text.keeper()
+    const steps = (this.#paused ??= readOn(this.reading, this.file, { settled, hurry: !background, onText }))
     const pacer = new Pacer(signal)
     while (!steps.next().done) {
       if (!pacer.isDue) continue
@@ -115,7 +116,7 @@ export class Log {
 
   /** Reads just enough to refuse a file that is not a log, or that is past a limit from the start. */
   recognise(): void {
-    const steps = (this.#paused ??= readOn(this.reading, this.file, true))
+    const steps = (this.#paused ??= readOn(this.reading, this.file, { settled: true }))
     while ((!this.reading.recognised || this.lineCount < OPENING_LINES) && !steps.next().done);
   }
 

@@ -33,6 +33,15 @@ export interface Reading {
   session: Session
 }
 
+export interface Manner {
+  /** Whether nobody is writing the file. */
+  settled: boolean
+  /** Whether a long file may take a second core. */
+  hurry?: boolean
+  /** Sees each piece of text that is decoded, and where it starts. */
+  onText?: (text: Buffer, textOffset: number) => void
+}
+
 /** A file whose first lines hold nothing of DSH's is refused without reading the rest. */
 const LINES_TO_RECOGNISE = 50
 const PAUSE_BYTES = 64 * 1024
@@ -56,12 +65,12 @@ export function newReading(name: string, encoding: Reading['encoding']): Reading
 
 /**
  * Reads the rest of the file, pausing now and then for the caller's other work. An unfinished end is left for next
- * time unless the file is `settled`, which means that nobody is writing it.
+ * time unless the file is settled.
  */
-export function* readOn(reading: Reading, file: ByteFile, settled: boolean, hurry = false): Generator<void> {
+export function* readOn(reading: Reading, file: ByteFile, manner: Manner): Generator<void> {
   if (reading.sealed) return
-  yield* reading.encoding === 'jsonl' ? readPlain(reading, file) : readFrames(reading, file, settled, hurry)
-  if (!settled && !endsInWholeLine(reading, file)) return
+  yield* reading.encoding === 'jsonl' ? readPlain(reading, file) : readFrames(reading, file, manner)
+  if (!manner.settled && !endsInWholeLine(reading, file)) return
   if (reading.lines.carry.length > 0) readLastLine(reading)
   if (!reading.recognised && (reading.lines.textBytes > 0 || !reading.sealed)) refuse(reading)
 }
@@ -82,7 +91,7 @@ function* readPlain(reading: Reading, file: ByteFile): Generator<void> {
   }
 }
 
-function* readFrames(reading: Reading, file: ByteFile, settled: boolean, hurry: boolean): Generator<void> {
+function* readFrames(reading: Reading, file: ByteFile, { settled, hurry, onText }: Manner): Generator<void> {
   const { lines, session } = reading
   let damage: Damage | undefined
   let frameStart = lineCount(lines)
@@ -93,8 +102,10 @@ function* readFrames(reading: Reading, file: ByteFile, settled: boolean, hurry: 
   }
 
   for (const piece of decodeFrames(file, reading.byteOffset, settled, hurry)) {
-    if (Buffer.isBuffer(piece)) addText(lines, piece, handle)
-    else if (piece.kind !== 'boundary') {
+    if (Buffer.isBuffer(piece)) {
+      onText?.(piece, lines.textBytes)
+      addText(lines, piece, handle)
+    } else if (piece.kind !== 'boundary') {
       damage = piece
       if (damage.kind !== 'torn-tail') reportDamage(reading, damage)
     } else {

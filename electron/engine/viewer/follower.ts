@@ -73,6 +73,7 @@ export class Follower {
   async #follow(): Promise<void> {
     while (!this.#closed.signal.aborted) {
       if (!this.#reading.signal.aborted) await this.#look()
+      if (this.#open?.takeDue()) this.#events.onChange()
       await setTimeout(POLL_MS)
     }
   }
@@ -90,15 +91,17 @@ export class Follower {
     try {
       const open = await this.#reopenIfChanged(found?.source ?? fail('session-gone'), signal)
       const show = (): void => {
-        open.changed()
+        open.grew()
         this.#publish(open)
       }
       await open.log.read({ signal, settled: !live, onProgress: show })
       // A read that was resumed ends where the file did when it began.
       if (found && !('source' in location) && statsOf(found.source.path)?.size !== open.log.file.size) this.#stamp = ''
+      if (!this.#isWhole) open.changed()
       this.#isWhole = true
       show()
     } catch (error) {
+      this.#open?.changed()
       if (signal.aborted && this.#open) return this.#publish(this.#open)
       this.#drop()
       this.#publish(error)

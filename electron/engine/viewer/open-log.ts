@@ -5,6 +5,7 @@ import { linkChildren } from '../log/view/children.ts'
 import { Finder } from '../log/view/find.ts'
 import { Ledger } from '../log/view/ledger.ts'
 import { TimelineLayout } from '../log/view/timeline.ts'
+import { Derived } from './derived.ts'
 
 /** A log, and what is worked out from it. All of it goes when the file has to be read again. */
 export class OpenLog {
@@ -13,7 +14,7 @@ export class OpenLog {
   readonly source: LogSource
   #relatives: Relatives = { parent: undefined, children: [] }
   #children: Map<number, SessionEntry[]> | undefined
-  readonly #layouts = new Map<boolean, TimelineLayout>()
+  readonly #derived = new Map<string, Derived<unknown>>()
   #finding: { finder: Finder; stop: AbortController } | undefined
 
   constructor(log: Log, source: LogSource) {
@@ -38,15 +39,33 @@ export class OpenLog {
     return true
   }
 
+  /** More has been read. */
+  grew(): void {
+    this.#children = undefined
+    for (const derived of this.#derived.values()) derived.outdate()
+  }
+
+  /** Nothing that was worked out so far may stand. */
   changed(): void {
     this.#children = undefined
-    this.#layouts.clear()
+    this.#derived.clear()
+  }
+
+  /** Whether the window has something outdated, and should ask again. It is told so once. */
+  takeDue(): boolean {
+    const due = [...this.#derived.values()].filter(({ isDue }) => isDue)
+    for (const derived of due) derived.outdate()
+    return due.length > 0
+  }
+
+  /** What `compute` gives, which while a long log grows may be a little behind. */
+  derive<T>(name: string, compute: () => T): T {
+    if (!this.#derived.has(name)) this.#derived.set(name, new Derived(compute))
+    return this.#derived.get(name)!.value as T
   }
 
   layout(inherited: boolean): TimelineLayout {
-    const layout = this.#layouts.get(inherited) ?? new TimelineLayout(this.log.session, inherited, this.children)
-    this.#layouts.set(inherited, layout)
-    return layout
+    return this.derive(`layout ${inherited}`, () => new TimelineLayout(this.log.session, inherited, this.children))
   }
 
   find(text: string): Promise<number[]> {

@@ -19,7 +19,7 @@ const IN_MEMORY_BYTES = 1024 * 1024
  */
 class Segment {
   readonly #pieces: Generator<Piece>
-  #chunks: Buffer[] = []
+  readonly #chunks: Buffer[] = []
   #scratch: ByteFile | undefined
   length = 0
 
@@ -38,8 +38,7 @@ class Segment {
       if (Buffer.isBuffer(piece.value)) this.#keep(piece.value)
     }
     if (this.#scratch) return this.#scratch.read(start, end - start)
-    if (this.#chunks.length !== 1) this.#chunks = [Buffer.concat(this.#chunks)]
-    return this.#chunks[0]!.subarray(start, end)
+    return joined(this.#chunks).subarray(start, end)
   }
 
   /** Decodes the whole segment at once if it is small, which frees its decoder. */
@@ -65,17 +64,42 @@ class Segment {
   }
 }
 
+interface Stretch {
+  start: number
+  end: number
+  chunks: Buffer[]
+}
+
 /** Random access to the decoded text of a Zstandard log. */
 export class ZstdText {
   readonly #file: ByteFile
   readonly #segments = new Map<number, { segment: Segment; knownLength: number }>()
+  #fresh: Stretch | undefined
 
   constructor(file: ByteFile) {
     this.#file = file
   }
 
+  /**
+   * Returns a listener for one pass of the reader, which keeps the first text that it sees. Those lines are the next to
+   * be asked for: all of a short log by the index, the top of a long one by the window, and whatever was appended.
+   */
+  keeper(): (text: Buffer, textOffset: number) => void {
+    let kept: Stretch | undefined
+    return (text, start) => {
+      kept ??= this.#fresh = { start, end: start, chunks: [] }
+      if (start + text.length - kept.start > IN_MEMORY_BYTES) return
+      kept.chunks.push(Buffer.from(text))
+      kept.end += text.length
+    }
+  }
+
   /** `textBytes` is how much text the reader has seen so far. */
   read(points: SeekPoint[], textBytes: number, start: number, end: number): Buffer {
+    const fresh = this.#fresh
+    if (fresh && start >= fresh.start && end <= fresh.end) {
+      return joined(fresh.chunks).subarray(start - fresh.start, end - fresh.start)
+    }
     const parts: Buffer[] = []
     for (let index = lastAtOrBefore(points, start); index < points.length; index++) {
       const point = points[index]!
@@ -108,6 +132,12 @@ export class ZstdText {
     segment.fill(length)
     return segment
   }
+}
+
+/** Joins the chunks in place, so that they are copied only once. */
+function joined(chunks: Buffer[]): Buffer {
+  if (chunks.length !== 1) chunks.push(Buffer.concat(chunks.splice(0)))
+  return chunks[0]!
 }
 
 function lastAtOrBefore(points: SeekPoint[], textOffset: number): number {
