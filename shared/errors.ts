@@ -1,6 +1,7 @@
 import { AGENT_ERRORS } from './agent-errors.ts'
 import { HARNESS_ERRORS } from './harness-errors.ts'
 import { LIMITS, type Bound } from './limits.ts'
+import { REPAIR_ERRORS } from './repair-errors.ts'
 import { fill } from './text.ts'
 
 const PICK_A_LOG = 'Choose a session.jsonl or session.jsonl.zstd file, or a ZIP made by /export in DSH.'
@@ -9,6 +10,7 @@ const PICK_A_LOG = 'Choose a session.jsonl or session.jsonl.zstd file, or a ZIP 
 export const ERRORS = {
   ...HARNESS_ERRORS,
   ...AGENT_ERRORS,
+  ...REPAIR_ERRORS,
   'empty-file': {
     code: 'SESSION_SOURCE_INVALID',
     message: '{{name}} is empty.',
@@ -101,6 +103,16 @@ export const ERRORS = {
     code: 'SESSION_NOT_FOUND',
     message: 'This row is no longer in the log.',
     fix: 'The file was rewritten. Choose another row.',
+  },
+  'partly-read': {
+    code: 'CANCELLED',
+    message: 'This needs the whole log, and reading it was cancelled.',
+    fix: 'Choose "Read on" above the timeline.',
+  },
+  'too-long-to-share': {
+    code: 'SESSION_LIMIT',
+    message: 'As Markdown this is longer than {{max, number}} characters.',
+    fix: 'Leave out the tool calls, or copy single rows.',
   },
   'stale-logs': {
     code: 'LOGS_MAY_BE_STALE',

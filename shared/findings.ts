@@ -117,6 +117,63 @@ export const FINDINGS = {
     title: 'This subagent has no descriptor',
     explanation: 'Without one, DSH lists the subagent as corrupt and cannot resume it. The conversation is whole.',
   },
+  // The rest are no trouble to a reader. Only the health check looks for them.
+  'byte-order-mark': {
+    code: 'resaved',
+    level: 'notice',
+    title: 'A byte order mark before the header',
+    explanation: 'An editor added it, and DSH then does not recognise the header. Nothing is lost.',
+  },
+  'blank-line': {
+    code: 'resaved',
+    level: 'notice',
+    title: 'An empty line',
+    explanation: 'Line {{line}} is empty. DSH stops reading there, or refuses the log. Nothing is lost.',
+  },
+  'bad-header': {
+    code: 'bad-header',
+    level: 'notice',
+    title: 'The header lacks a field',
+    explanation: 'DSH needs "{{type}}" in the first line, and does not take this file for a session without it.',
+  },
+  unreadable: {
+    code: 'unreadable',
+    level: 'damage',
+    title: 'Not readable as a log',
+    explanation: 'Restore it from a backup, or move it out of DSH’s sessions folder.',
+  },
+  'stray-file': {
+    code: 'stray-file',
+    level: 'notice',
+    title: 'A log directly in a project’s folder',
+    explanation: 'DSH takes it for a layout that it no longer reads. Move it out of the sessions folder.',
+  },
+  'plain-among-compressed': {
+    code: 'mixed-compression',
+    level: 'notice',
+    title: 'A plain log among compressed ones',
+    explanation:
+      'DSH allows one kind in a home. If this is an unpacked copy, move it out of the sessions folder. If it is the session’s only log, put a compressed copy in its place.',
+  },
+  'compressed-among-plain': {
+    code: 'mixed-compression',
+    level: 'notice',
+    title: 'A compressed log among plain ones',
+    explanation:
+      'DSH allows one kind in a home. If this is a spare copy, move it out of the sessions folder. If it is the session’s only log, put a plain copy in its place.',
+  },
+  'wrong-folder': {
+    code: 'wrong-folder',
+    level: 'notice',
+    title: 'Not in the folder that its header names',
+    explanation: 'DSH expects this session in {{path}}. Move it there, or if it is a copy, out of the sessions folder.',
+  },
+  'duplicate-id': {
+    code: 'duplicate-id',
+    level: 'notice',
+    title: 'Another session has the same id',
+    explanation: 'So has {{path}}. Move one of the two out of the sessions folder.',
+  },
 } as const
 
 export type FindingKind = keyof typeof FINDINGS
@@ -132,6 +189,7 @@ export interface FindingFacts {
   type?: string
   version?: number
   named?: number
+  path?: string
 }
 
 export interface Finding extends FindingFacts {

@@ -1,4 +1,5 @@
 import { SEND_MODES } from './harness.ts'
+import { PRICE_LINE } from './prices.ts'
 
 const ANY = /^/
 const PATH = /./
@@ -11,6 +12,10 @@ export const SECTIONS = {
     dshUrl: { control: 'address', default: '' },
     theme: { control: 'choice', default: 'system', choices: ['system', 'light', 'dark'] },
     language: { control: 'choice', default: 'system', choices: ['system', 'en', 'zh'] },
+  },
+  usage: {
+    prices: { control: 'lines', default: [], pattern: PRICE_LINE },
+    currency: { control: 'text', default: '$', pattern: /^.{0,4}$/ },
   },
   // The names, defaults and ranges of these two sections are dsh-cross-session's.
   messaging: {
@@ -66,6 +71,7 @@ export const SECTIONS = {
 
 export const SETTINGS = {
   ...SECTIONS.general,
+  ...SECTIONS.usage,
   ...SECTIONS.messaging,
   ...SECTIONS.tools,
   ...SECTIONS.agents,

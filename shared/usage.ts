@@ -1,3 +1,5 @@
+import type { Dates } from './library.ts'
+
 export interface Usage {
   /** Prompt tokens that were not read from the cache. */
   inputTokens: number
@@ -17,4 +19,51 @@ export function addUsage(sum: Usage, usage: Usage): void {
   sum.inputTokens += usage.inputTokens
   sum.cachedTokens += usage.cachedTokens
   sum.outputTokens += usage.outputTokens
+}
+
+export const GROUPINGS = ['day', 'project', 'model', 'session'] as const
+
+export interface UsageQuery extends Dates {
+  by: (typeof GROUPINGS)[number]
+  project?: string
+  /** The lines of the setting. */
+  prices: string[]
+}
+
+export interface Spend extends Usage {
+  /** Of the tokens whose model has a price. Absent if none has. */
+  cost?: number
+  unpricedTokens: number
+}
+
+export interface UsageRow {
+  /** A local day such as `2026-01-31`, a folder, a model or a session's id. Empty where the log does not say. */
+  key: string
+  /** With the subagents rolled up. */
+  total: Spend
+  own: Spend
+  subagents: Spend
+  session?: { key: string; title: string | undefined; parentId: string | undefined }
+  /** A session's subagents, each with those under it. */
+  children?: UsageRow[]
+}
+
+export interface UsageTable {
+  by: UsageQuery['by']
+  /** Days come latest first, and all else largest first. */
+  rows: UsageRow[]
+  /** How many rows there are. The table holds the first of them. */
+  count: number
+  sum: UsageRow
+  days: UsageRow[]
+  /** Of all sessions, whatever the query's filters. */
+  projects: string[]
+  models: string[]
+}
+
+export function localDay(time: number): string {
+  const date = new Date(time)
+  return [date.getFullYear(), date.getMonth() + 1, date.getDate()]
+    .map((part) => String(part).padStart(2, '0'))
+    .join('-')
 }

@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from 'commander'
 import { fail, problem, toProblem } from '#shared/errors.ts'
 import { SEND_MODES } from '#shared/harness.ts'
+import { GROUPINGS, type UsageQuery } from '#shared/usage.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { addAgentCommands } from './agents-commands.ts'
 import { printProblem } from './output.ts'
@@ -15,6 +16,7 @@ process.stdout.on('error', () => process.exit())
 /** Each command loads only its own code: the report needs neither the index nor Electron. */
 const session = () => import('./session.ts')
 const library = () => import('./library.ts')
+const health = () => import('./health.ts')
 const harness = () => import('./harness.ts')
 
 const program = new Command('dsh-companion')
@@ -60,6 +62,29 @@ program
   .addOption(new Option('--csv', 'print CSV').conflicts('json'))
   .option('--json', 'print one JSON value')
   .action(async (options: object) => (await library()).listFailures(options, signal))
+
+program
+  .command('usage')
+  .description('total the tokens of all sessions, and their cost once the settings have prices')
+  .addOption(new Option('--by <what>', 'what each row is').choices(GROUPINGS).default('day'))
+  .option('--json', 'print one JSON value')
+  .action(async (options: Pick<UsageQuery, 'by'>) => (await import('./usage.ts')).printUsage(options, signal))
+
+program
+  .command('check')
+  .description('name the logs that DSH would refuse, or that would stop it starting')
+  .argument('[files...]', 'the logs to check (default: all sessions)')
+  .option('--json', 'print one JSON value')
+  .action(async (files: string[], options: object) => (await health()).check(files, options, signal))
+
+program
+  .command('repair')
+  .description('write a corrected copy of a log, and say how to put it in place')
+  .argument('<file>', 'the log, which is only read')
+  .option('--out <file>', 'the copy: compressed if it ends in .zstd, and plain if in .jsonl')
+  .option('--dry-run', 'only list the changes')
+  .option('--json', 'print one JSON value')
+  .action(async (file: string, options: object) => (await health()).repair(file, options, signal))
 
 program
   .command('send')

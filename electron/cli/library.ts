@@ -1,5 +1,6 @@
 import { problem } from '#shared/errors.ts'
 import type { SessionEntry } from '#shared/library.ts'
+import type { Settings } from '#shared/settings.ts'
 import { newestFirst } from '../engine/library/catalog.ts'
 import { failuresCsv } from '../engine/library/csv.ts'
 import { failureGroups } from '../engine/library/failures.ts'
@@ -13,7 +14,11 @@ import { columns, parseLimit, plural, printJson, printLines, type OutputOptions 
 const HIT_LIMIT = { default: 50, min: 0, max: 100_000 }
 
 /** Brings the index up to date, and then asks it. */
-async function ask<T>(signal: AbortSignal, { json }: OutputOptions, query: (library: Library) => T): Promise<T> {
+export async function ask<T>(
+  signal: AbortSignal,
+  { json }: OutputOptions,
+  query: (library: Library, settings: Settings) => T | Promise<T>,
+): Promise<T> {
   const places = placesFrom(process.env)
   const settings = readSettings(places.data)
   const onWait = (): void =>
@@ -34,12 +39,12 @@ async function ask<T>(signal: AbortSignal, { json }: OutputOptions, query: (libr
         process.stderr,
       )
     try {
-      return query(library)
+      return await query(library, settings.values)
     } catch (error) {
       if (!isDamagedIndex(error)) throw error
       library.startOver()
       await library.update(signal)
-      return query(library)
+      return await query(library, settings.values)
     }
   } finally {
     library.index.close()

@@ -27,13 +27,15 @@ export function printProblem({ reason: _reason, ...cause }: Problem, asJson: boo
   else printLines([`${cause.message} (${cause.code})`, cause.fix], process.stderr)
 }
 
-/** Lines up all columns but the last, which may hold any text. */
-export function columns(rows: (string | number)[][]): string[] {
+/** Lines up all columns but the last, which may hold any text. Numbers stand to the right, and so do figures that are text. */
+export function columns(rows: (string | number)[][], isFigure?: (column: number) => boolean): string[] {
   const widths = (rows[0] ?? []).map((_, index) =>
     rows.reduce((widest, row) => Math.max(widest, String(row[index]).length), 0),
   )
   const pad = (value: string | number, index: number): string =>
-    typeof value === 'number' ? String(value).padStart(widths[index]!) : value.padEnd(widths[index]!)
+    typeof value === 'number' || isFigure?.(index)
+      ? String(value).padStart(widths[index]!)
+      : value.padEnd(widths[index]!)
   return rows.map((row) => row.map(pad).join('  '))
 }
 

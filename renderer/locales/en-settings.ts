@@ -15,12 +15,21 @@ export const settings = {
   },
   theme: { label: 'Theme', hint: 'Light or dark, or as the system is.' },
   language: { label: 'Language', hint: 'For the window and its menus. Logs are shown as they were written.' },
+  prices: {
+    label: 'Prices',
+    hint: 'What a million tokens cost, as "model = uncached, cached, output". The Usage screen has a form for them.',
+  },
+  currency: {
+    label: 'Currency',
+    hint: 'The sign that stands before a cost, in up to four characters. Nothing is converted.',
+  },
   connect: 'Connect',
   fromEnvironment:
     'DSH_WEB_URL is set, so {{origin}} is used. A token pasted here applies to it if the address is the same.',
   range: '{{min, number}} to {{max, number}}',
   pages: {
     general: 'General',
+    usage: 'Prices',
     messaging: 'Messages',
     agents: 'Agents',
     herdr: 'herdr',

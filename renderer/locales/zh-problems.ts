@@ -1,6 +1,7 @@
 import type { Catalogue } from './en.ts'
 import { agentErrors } from './zh-agent-errors.ts'
 import { harnessErrors } from './zh-harness-errors.ts'
+import { healthFindings, repairErrors } from './zh-health-problems.ts'
 
 const PICK_A_LOG = '请选择 session.jsonl 或 session.jsonl.zstd 文件，或 DSH 中 /export 生成的 ZIP。'
 const SALVAGE = '加上 --salvage 可报告能读出的部分，也可以在窗口中打开该文件。'
@@ -9,6 +10,12 @@ const BY_NAME = 'DSH 按文件名判断格式，因此会拒绝此日志。内�
 export const errors: Catalogue['errors'] = {
   ...harnessErrors,
   ...agentErrors,
+  ...repairErrors,
+  'partly-read': { message: '这需要完整的日志，而读取已被取消。', fix: '请点击时间线上方的“继续读取”。' },
+  'too-long-to-share': {
+    message: '转成 Markdown 后超过 {{max, number}} 个字符。',
+    fix: '请不包含工具调用，或逐行复制。',
+  },
   'bad-number': { message: '这不是 {{min, number}} 到 {{max, number}} 之间的整数。', fix: '仍沿用之前的值。' },
   'empty-file': { message: '{{name}} 是空文件。', fix: '如果它还在复制或下载，请等完成后再打开。' },
   picture: { message: '{{name}} 是图片，不是 DSH 日志。', fix: PICK_A_LOG },
@@ -77,6 +84,7 @@ export const errors: Catalogue['errors'] = {
 }
 
 export const findings: Catalogue['findings'] = {
+  ...healthFindings,
   'torn-tail': {
     title: '日志在写入中途结束',
     explanation: '最后 {{bytes, number}} 字节没有写完，常见于崩溃或断电之后。此前的内容完好。',

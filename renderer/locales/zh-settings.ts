@@ -12,11 +12,17 @@ export const settings: Catalogue['settings'] = {
   folders: { label: '文件夹', hint: '这些文件夹中的会话会被列出、搜索和跟踪。应用只会读取它们。' },
   theme: { label: '主题', hint: '浅色、深色，或跟随系统。' },
   language: { label: '语言', hint: '用于窗口和菜单。日志按原样显示。' },
+  prices: {
+    label: '价格',
+    hint: '每百万 token 的价格，格式为“模型 = 未命中缓存, 命中缓存, 输出”。也可以在“用量”页面的表单中填写。',
+  },
+  currency: { label: '货币', hint: '显示在费用前的符号，最多四个字符。不做任何换算。' },
   connect: '连接',
   fromEnvironment: '已设置 DSH_WEB_URL，因此使用 {{origin}}。地址相同时，在此粘贴的令牌对它有效。',
   range: '{{min, number}} 至 {{max, number}}',
   pages: {
     general: '常规',
+    usage: '价格',
     messaging: '消息',
     agents: '代理',
     herdr: 'herdr',

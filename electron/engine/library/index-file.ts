@@ -8,7 +8,7 @@ import { privateFolder, statsOf, type Places } from '../places.ts'
 import { nulled } from '../sql.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
-const INDEX_VERSION = 2
+const INDEX_VERSION = 3
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, stamp TEXT, entry TEXT);
@@ -23,6 +23,11 @@ const SCHEMA = `
     PRIMARY KEY (session, row)
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS failures_by_cause ON failures (tool, kind, cause);
+  CREATE TABLE IF NOT EXISTS charges (
+    session INTEGER, time REAL, model TEXT, inputTokens REAL, cachedTokens REAL, outputTokens REAL
+  );
+  CREATE INDEX IF NOT EXISTS charges_by_session ON charges (session);
+  CREATE TABLE IF NOT EXISTS health (session INTEGER PRIMARY KEY, findings TEXT NOT NULL);
 `
 
 const SQLITE_BUSY = 5

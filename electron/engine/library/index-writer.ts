@@ -1,6 +1,7 @@
 import type { SessionEntry } from '#shared/library.ts'
 import type { Row } from '#shared/rows.ts'
 import { causeOf } from '../log/failures/cause.ts'
+import { checkLog } from '../log/health/check.ts'
 import type { Log } from '../log/log.ts'
 import { failureRows, occurrenceOf } from '../log/view/failures.ts'
 import { outputText, ownText, rowsChangedSince } from '../log/view/texts.ts'
@@ -36,7 +37,7 @@ export class SessionWriter {
     )) {
       index.run('DELETE FROM words WHERE rowid = ?', BigInt(id))
     }
-    index.run('DELETE FROM failures WHERE session = ?', this.id)
+    this.#clearWhole()
     index.run('DELETE FROM snapshots WHERE session = ?', this.id)
   }
 
@@ -65,7 +66,20 @@ export class SessionWriter {
   addWhole(log: Log, entry: SessionEntry): void {
     const index = this.#index
     this.#addText(titleId(this.id), 'title', entry.title ?? '', { ...log.session.titledAt, time: entry.lastAt })
-    index.run('DELETE FROM failures WHERE session = ?', this.id)
+    this.#clearWhole()
+    for (const { from = entry.lastAt, model = '', inputTokens, cachedTokens, outputTokens } of log.session.charges) {
+      index.run(
+        'INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?)',
+        this.id,
+        from,
+        model,
+        inputTokens,
+        cachedTokens,
+        outputTokens,
+      )
+    }
+    const findings = checkLog(log)
+    if (findings.length > 0) index.run('INSERT INTO health VALUES (?, ?)', this.id, JSON.stringify(findings))
     for (const row of failureRows(log.session, false)) {
       const { tool, kind, cause } = causeOf(row)
       const { rowId, turn, time = entry.lastAt, subject, tellingLine, detail, passedLater } = occurrenceOf(row)
@@ -79,6 +93,11 @@ export class SessionWriter {
   /** Without a stamp, the session is looked at again next time. */
   finish(entry: SessionEntry, stamp: string | undefined): void {
     this.#index.run('UPDATE sessions SET stamp = ?, entry = ? WHERE id = ?', stamp, JSON.stringify(entry), this.id)
+  }
+
+  #clearWhole(): void {
+    for (const table of ['failures', 'charges', 'health'])
+      this.#index.run(`DELETE FROM ${table} WHERE session = ?`, this.id)
   }
 
   #addText(

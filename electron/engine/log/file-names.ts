@@ -22,5 +22,23 @@ export function currentLogName(names: Iterable<string>): string | undefined {
 /** The name that DSH gives a session's folder. */
 export function folderNameOf(sessionId: string): string {
   const escaped = /^\.\.?$/.test(sessionId) ? /./g : /[^\w.-]/g
-  return sessionId.replace(escaped, (unit) => `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`)
+  return sessionId.replace(escaped, escapeUnit)
+}
+
+/** The name that DSH gives the folder of a project's sessions. */
+export function projectNameOf(cwd: string | undefined): string {
+  if (cwd === undefined) return '_no-cwd'
+  const name = cwd
+    .replace(/[/\\:]+/g, '-')
+    .replace(/[^\w.-]/g, escapeUnit)
+    .replace(/^-+/, '')
+  return `--${(name || 'root').slice(0, 251)}--`
+}
+
+export function logNameOf(version: number, isCompressed: boolean): string {
+  return `session${version > 0 ? `.v${version}` : ''}.jsonl${isCompressed ? '.zstd' : ''}`
+}
+
+function escapeUnit(unit: string): string {
+  return `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`
 }

@@ -1,0 +1,91 @@
+import { join, resolve } from 'node:path'
+import { fail } from '#shared/errors.ts'
+import { FINDINGS } from '#shared/findings.ts'
+import {
+  CHANGES,
+  EFFECT_WORDS,
+  STEPS,
+  stepsOf,
+  type Change,
+  type FileHealth,
+  type HealthFinding,
+  type Repair,
+} from '#shared/health.ts'
+import { fill } from '#shared/text.ts'
+import { healthOf } from '../engine/library/health.ts'
+import { repairLog } from '../engine/library/repair.ts'
+import { checkFile } from '../engine/log/health/check.ts'
+import { isWithin, placesFrom } from '../engine/places.ts'
+import { ask } from './library.ts'
+import { plural, printJson, printLines, type OutputOptions } from './output.ts'
+
+function sessionsFolder(): string {
+  return join(placesFrom(process.env).home, 'sessions')
+}
+
+function described({ kind, effect, problem, ...facts }: HealthFinding) {
+  const { code, title, explanation } = FINDINGS[kind]
+  return { code, effect, message: `${problem?.message ?? `${title}.`} ${fill(explanation, facts)}`, ...facts }
+}
+
+async function filesToCheck(paths: string[], options: OutputOptions, signal: AbortSignal): Promise<FileHealth[]> {
+  const needsHome = paths.length === 0 || paths.some((path) => isWithin(path, sessionsFolder()))
+  const known = needsHome ? await ask(signal, options, (library) => healthOf(library, signal)) : []
+  if (paths.length === 0) return known.filter(({ session }) => session?.importedAs === undefined)
+  const files: FileHealth[] = []
+  for (const path of paths)
+    files.push(known.find((file) => file.path === path) ?? { path, findings: await checkFile(path, signal) })
+  return files
+}
+
+export async function check(paths: string[], options: OutputOptions, signal: AbortSignal): Promise<void> {
+  const checked = await filesToCheck(
+    paths.map((path) => resolve(path)),
+    options,
+    signal,
+  )
+  const files = checked.map(({ path, findings }) => ({ path, findings: findings.map(described) }))
+  const refused = files.filter(({ findings }) => findings.some(({ effect }) => effect !== 'loads'))
+  if (refused.length > 0) process.exitCode = 1
+  if (options.json) return printJson({ files })
+  printLines([
+    ...files.flatMap(({ path, findings }) =>
+      findings.length === 0
+        ? []
+        : [path, ...findings.map(({ code, effect, message }) => `  ${code}, ${EFFECT_WORDS[effect]}: ${message}`), ''],
+    ),
+    `${plural(files.length, 'file')} checked. DSH would refuse ${refused.length || 'none'}.`,
+    ...(refused.length > 0 ? ['"dsh-companion repair FILE --dry-run" says what a repair would change.'] : []),
+  ])
+}
+
+function changeText(change: Change): string {
+  return fill(CHANGES[change.kind], { ...change })
+}
+
+export async function repair(
+  path: string,
+  options: OutputOptions & { out?: string; dryRun?: boolean },
+  signal: AbortSignal,
+): Promise<void> {
+  const { json, dryRun } = options
+  if (!dryRun && !options.out) fail('usage', { detail: 'repair needs --out <file> for the copy, or --dry-run' })
+  const out = dryRun ? undefined : resolve(options.out!)
+  const onPlan = ({ changes }: Repair): void => {
+    if (json) return
+    printLines(
+      changes.length === 0
+        ? ['Nothing needs repairing, so no copy is written.']
+        : ['Changes', ...changes.map((change) => `  - ${changeText(change)}`)],
+    )
+  }
+  const done = await repairLog({ path }, { root: sessionsFolder(), out, onPlan, signal })
+  const copy = done.changes.length > 0 ? out : undefined
+  const steps = copy === undefined ? [] : stepsOf(done).map((step) => fill(STEPS[step], { ...done, copy }))
+  if (json) {
+    const changes = done.changes.map((change) => ({ ...change, message: changeText(change) }))
+    printJson({ changes, out: copy ?? null, target: done.target, steps })
+  } else if (copy !== undefined) {
+    printLines(['', `Wrote ${copy}. To put it in place:`, ...steps.map((step, index) => `  ${index + 1}. ${step}`)])
+  }
+}

@@ -1,0 +1,39 @@
+import { worstFirst, type FileHealth, type HealthFinding } from '#shared/health.ts'
+import { checkFile, unreadable } from '../log/health/check.ts'
+import { newestFirst } from './catalog.ts'
+import { layoutOf } from './layout.ts'
+import type { Library } from './library.ts'
+
+/** DSH passes over a file whose header it does not recognise, so where that file lies cannot stop it. */
+const UNLISTED: HealthFinding['kind'][] = ['no-header', 'bad-header', 'byte-order-mark', 'unreadable']
+
+/**
+ * Every log in the library and every file that is out of place in DSH's home, the worst first. The findings are the
+ * index's. With `settle`, a log that the index has left undecided is read again, as one that nobody is writing.
+ */
+export async function healthOf(library: Library, settle?: AbortSignal): Promise<FileHealth[]> {
+  const { index, catalog, roots } = library
+  const stored = new Map(
+    library
+      .withIndex(() => index.all<{ session: number; findings: string }>('SELECT * FROM health'))
+      .map(({ session, findings }) => [catalog.withId(session)?.key, findings]),
+  )
+  const files: FileHealth[] = []
+  const listed = []
+  for (const entry of catalog.entries().toSorted(newestFirst)) {
+    const { key, path, title, importedAs, problem } = entry
+    let findings = JSON.parse(stored.get(key) ?? '[]') as HealthFinding[]
+    if (problem) findings = [await unreadable(path, problem)]
+    else if (settle && catalog.get(key)?.stamp === undefined) findings = await checkFile(path, settle)
+    files.push({ path, session: { key, title, importedAs }, findings })
+    if (!findings.some(({ kind }) => UNLISTED.includes(kind))) listed.push(entry)
+  }
+
+  const misplaced = (await layoutOf(roots[0]!, listed)).findings
+  for (const file of files) {
+    file.findings.unshift(...(misplaced.get(file.path) ?? []))
+    misplaced.delete(file.path)
+  }
+  const others = Array.from(misplaced, ([path, findings]) => ({ path, findings }))
+  return [...others, ...files].toSorted((a, b) => worstFirst(a.findings[0], b.findings[0]))
+}

@@ -1,0 +1,86 @@
+import type { Problem } from './errors.ts'
+import type { Finding } from './findings.ts'
+
+/** What DSH does about a file, the worst first. `stops` keeps it from starting at all. */
+export const EFFECTS = ['stops', 'refused', 'loads'] as const
+export type Effect = (typeof EFFECTS)[number]
+
+export const EFFECT_WORDS: Record<Effect, string> = {
+  stops: 'stops DSH starting',
+  refused: 'refused by DSH',
+  loads: 'loads, with a flaw',
+}
+
+export interface HealthFinding extends Finding {
+  effect: Effect
+  /** Why the file cannot be read at all. */
+  problem?: Problem
+}
+
+export interface FileHealth {
+  path: string
+  /** Absent for a file that is not a session's current log. */
+  session?: { key: string; title: string | undefined; importedAs: string | undefined }
+  /** The worst first. */
+  findings: HealthFinding[]
+}
+
+export interface Health {
+  checked: number
+  /** Those with findings, the worst first. */
+  files: FileHealth[]
+}
+
+export function worstFirst(a: { effect: Effect } | undefined, b: { effect: Effect } | undefined): number {
+  return (a ? EFFECTS.indexOf(a.effect) : EFFECTS.length) - (b ? EFFECTS.indexOf(b.effect) : EFFECTS.length)
+}
+
+/** All that a repair can do. */
+export const CHANGES = {
+  reframe: 'Compress it again as DSH does: the header in a frame of its own, and whole lines in the others.',
+  compress: 'Compress it as DSH does.',
+  decompress: 'Write it as plain text.',
+  rename: 'Give it the name that fits its content.',
+  'cut-tail':
+    'Leave out the unfinished end ({{bytes, number}} bytes). Whole events that can be read from it are kept: {{events, number}}.',
+  'drop-mark': 'Leave out the byte order mark before the header.',
+  'drop-blank': 'Leave out the empty lines: {{lines, number}}.',
+  'mark-ignorable':
+    'Mark "{{type}}" as ignorable, so that DSH keeps it and reads past it. Events marked: {{events, number}}.',
+  'drop-recovery':
+    'Leave out the events with which a second DSH closed the turn as interrupted, from line {{line}} on: {{events, number}}. They hold no conversation.',
+  'move-cut':
+    'End the inherited history at event {{to}} instead of {{from}}, so that the descriptor, and any directory stamp before it, are the thread’s own.',
+} as const
+
+export interface Change {
+  kind: keyof typeof CHANGES
+  bytes?: number
+  events?: number
+  lines?: number
+  line?: number
+  type?: string
+  from?: number
+  to?: number
+}
+
+export interface Repair {
+  changes: Change[]
+  /** The damaged file, if it is in a folder that DSH reads. */
+  original: string | undefined
+  /** Where DSH looks for this session. */
+  target: string
+}
+
+/** How a copy is put in place. Nothing here does it: the app never writes among DSH's sessions. */
+export const STEPS = {
+  stop: 'Stop DSH. If the session has gone on since the copy was made, repair it again.',
+  'move-original': 'Move {{original}} out of DSH’s sessions folder, and keep it.',
+  'make-room': 'If the folder of {{target}} has a log already, move that out of DSH’s sessions folder, and keep it.',
+  copy: 'Copy {{copy}} to {{target}}',
+  start: 'Start DSH again.',
+} as const
+
+export function stepsOf({ original }: Repair): (keyof typeof STEPS)[] {
+  return ['stop', original === undefined ? 'make-room' : 'move-original', 'copy', 'start']
+}

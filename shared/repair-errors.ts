@@ -1,0 +1,55 @@
+const STILL_READABLE = 'The window shows all of it that can be read, and saves that as Markdown.'
+
+export const REPAIR_ERRORS = {
+  'lost-text': {
+    code: 'REPAIR_DECLINED',
+    message: 'Frame {{frame}} is damaged, so a copy would lack its events or hold text that may have changed.',
+    fix: `Restore the file from a backup. ${STILL_READABLE}`,
+  },
+  'lost-line': {
+    code: 'REPAIR_DECLINED',
+    message: 'Line {{line}} cannot be read, so a copy would have to drop or alter what may be conversation.',
+    fix: `Correct that line by hand in a copy, or restore the file from a backup. ${STILL_READABLE}`,
+  },
+  'lost-events': {
+    code: 'REPAIR_DECLINED',
+    message: 'Events are missing before line {{line}}, so a copy would have to drop all that follows.',
+    fix: `Restore the file from a backup. ${STILL_READABLE}`,
+  },
+  'two-conversations': {
+    code: 'REPAIR_DECLINED',
+    message:
+      'Two writers part at line {{line}}, and both went on with the session. A copy would have to drop one’s conversation.',
+    fix: `Go on in a new session. ${STILL_READABLE}`,
+  },
+  'unknown-message': {
+    code: 'REPAIR_DECLINED',
+    message: 'The unknown event in line {{line}} is a message to the model, so skipping it would drop conversation.',
+    fix: 'Open the session with the DSH and the plugins that wrote it.',
+  },
+  'would-invent': {
+    code: 'REPAIR_DECLINED',
+    message: 'The log does not hold what is needed to correct "{{name}}", and a repair makes nothing up.',
+    fix: `Restore the file from a backup. ${STILL_READABLE}`,
+  },
+  'other-writer': {
+    code: 'REPAIR_DECLINED',
+    message: '{{name}} is not in one of DSH’s formats 0 to 4, so a repair could not tell what it changes.',
+    fix: 'Open it with the program that wrote it.',
+  },
+  'repair-overtaken': {
+    code: 'SESSION_SOURCE_CHANGED',
+    message: '{{name}} was written to during the repair, so the copy would have lacked its end.',
+    fix: 'Stop DSH, and repair it again.',
+  },
+  'copy-among-sessions': {
+    code: 'REPAIR_OUTPUT_INVALID',
+    message: '{{name}} is among DSH’s sessions, where the app never writes. A second log there can stop DSH starting.',
+    fix: 'Save the copy somewhere else, and put it in place while DSH is stopped.',
+  },
+  'copy-exists': {
+    code: 'REPAIR_OUTPUT_INVALID',
+    message: '{{name}} exists already, and a repair overwrites nothing.',
+    fix: 'Choose another name.',
+  },
+} as const
