@@ -1,7 +1,9 @@
 import type { AgentsApi } from './agents-api.ts'
 import type { Problem } from './errors.ts'
+import type { ChangedFiles, Compaction, FileEdit, ModelContext } from './explain.ts'
 import type { HarnessApi } from './harness-api.ts'
 import type { Check, InboxItem } from './harness.ts'
+import type { Health, Repair } from './health.ts'
 import type {
   Cause,
   FailureFilter,
@@ -21,12 +23,15 @@ import type {
   LedgerRow,
   LedgerView,
   Overview,
+  Section,
   SessionFailure,
   Summary,
   Timeline,
   TimelineQuery,
 } from './session.ts'
 import type { SettingName, Settings } from './settings.ts'
+import type { Reference, Shared, ShareOptions, Sharing } from './share.ts'
+import type { UsageQuery, UsageTable } from './usage.ts'
 
 /** One session, named by its key. Asking about a session opens it, so a restarted thread needs no reminding. */
 export interface SessionApi {
@@ -51,6 +56,19 @@ export interface SessionApi {
   sessionFailures(key: string, withBenign: boolean, isRunning: boolean): Page<SessionFailure>
   /** The rows that hold a text. A newer search of the same session cancels this one. */
   find(key: string, text: string): number[]
+  /** What the model was given at a row's step, with its last `count` messages. Without a row, what it sees now. */
+  modelContext(key: string, rowId: number | undefined, count: number): ModelContext
+  /** The whole of one of those messages. */
+  message(key: string, position: number): Section[]
+  compaction(key: string, rowId: number, count: number): Compaction
+  /** What the session and its subagents changed with editing tools, in the files whose path holds `text`. */
+  changedFiles(key: string, text: string): ChangedFiles
+  fileEdits(key: string, path: string, start: number, count: number): Page<FileEdit>
+  markdown(key: string, sharing: Sharing, options: ShareOptions): Shared
+  /** The row that a reference means, once the log has been read. */
+  referredRow(key: string, reference: Reference): number | undefined
+  /** What a repair would change. It fails with the reason if a repair would be declined. */
+  repairPlan(key: string): Repair
   report(key: string): string
   cancelReading(key: string): void
   resumeReading(key: string): void
@@ -69,6 +87,11 @@ export interface LibraryApi {
   failures(filter: FailureFilter): FailureTable
   failuresCsv(filter: FailureFilter): string
   occurrences(filter: FailureFilter, cause: Cause): Page<SessionOccurrence> & { sessions: number }
+  failuresMarkdown(filter: FailureFilter, cause: Cause, options: ShareOptions): Shared
+  usage(query: UsageQuery): UsageTable
+  health(): Health
+  /** Live sessions first. */
+  sessionsWithId(id: string): SessionEntry[]
   importPaths(paths: string[]): ImportResult
   cancelImport(): void
   /** Deletes our copy of an import, with every session in it. */
@@ -93,6 +116,8 @@ export interface HostApi {
   takeFiles(): string[]
   saveReport(key: string): string | undefined
   saveFailures(filter: FailureFilter): string | undefined
+  saveMarkdown(name: string, markdown: string): string | undefined
+  saveRepair(key: string): (Repair & { copy: string }) | undefined
   reveal(key: string): void
   revealTask(id: string): void
   openLink(url: string): void

@@ -1,4 +1,5 @@
 import type { SendMode } from './harness.ts'
+import type { Page } from './library.ts'
 import type { Content } from './session.ts'
 
 /** What a session's time can go to. Where two overlap, the one that is listed first gets it. */
@@ -85,6 +86,11 @@ export interface ChangedFile {
   removed: number
 }
 
+export interface ChangedFiles extends Page<ChangedFile> {
+  /** How many subagents' logs could not be read. */
+  unread: number
+}
+
 /** One call's change to one file. */
 export interface FileEdit {
   /** The session that made the call. */
@@ -97,5 +103,5 @@ export interface FileEdit {
   tool: string
   /** `written` replaced a whole file, and the log does not say what was in it. */
   kind: 'created' | 'written' | 'edited'
-  diff: Content
+  diff: Extract<Content, { kind: 'diff' }>
 }

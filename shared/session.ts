@@ -1,3 +1,4 @@
+import type { QueuedMessage, RankedTurn, TimeSplit } from './explain.ts'
 import type { PlacedFinding } from './findings.ts'
 import type { Parked } from './harness.ts'
 import type { Cause, Occurrence, SessionEntry, SessionKind } from './library.ts'
@@ -76,7 +77,18 @@ export type Content =
   | { kind: 'todos'; todos: { text: string; status: string }[] }
 
 export interface Section {
-  label: 'command' | 'program' | 'task' | 'output' | 'changes' | 'file' | 'text' | 'attachment' | 'todos' | 'request'
+  label:
+    | 'command'
+    | 'program'
+    | 'task'
+    | 'output'
+    | 'changes'
+    | 'file'
+    | 'text'
+    | 'attachment'
+    | 'todos'
+    | 'request'
+    | 'thinking'
   content: Content
 }
 
@@ -99,7 +111,9 @@ export interface SessionFailure extends Cause {
 }
 
 export interface Summary {
-  modelMs: number
+  time: TimeSplit
+  turns: Record<'byTime' | 'byTokens', RankedTurn[]>
+  queued: QueuedMessage[]
   tools: { tool: string; calls: number; failures: number; totalMs: number }[]
   slowest: { rowId: number; tool: string; subject: string; durationMs: number }[]
   approvals: ({ rowId: number; subject: string } & Approval)[]

@@ -4,6 +4,7 @@ import { SORT_KEYS, STATES } from '#shared/library.ts'
 import { OUTCOMES } from '#shared/outcomes.ts'
 import { LEDGER_FILTERS } from '#shared/session.ts'
 import { SETTING_NAMES } from '#shared/settings.ts'
+import { GROUPINGS } from '#shared/usage.ts'
 
 /** What each call may be given. The window is the least trusted part of the app. */
 export type Schemas<Api> = { [M in keyof Api]: Api[M] extends (...args: infer A) => unknown ? z.ZodType<A> : never }
@@ -36,6 +37,14 @@ const failureFilter = z.object({
   imports: z.boolean(),
 })
 
+const cause = z.object({ tool: text, kind: z.enum(OUTCOMES), cause: text })
+const sharing = z.union([
+  z.object({ what: z.enum(['row', 'group']), rowId: index }),
+  z.object({ what: z.literal('session'), calls: z.boolean(), background: z.boolean() }),
+])
+const shareOptions = z.object({ redact: z.boolean(), words: z.record(text, text) })
+const reference = z.object({ sessionId: text, kind: text, seq: index, time: z.number() })
+
 export const SESSION_CALLS: Schemas<SessionApi> = {
   overview: z.tuple([key]),
   ledger: z.tuple([key, view, index, count]),
@@ -47,6 +56,14 @@ export const SESSION_CALLS: Schemas<SessionApi> = {
   summary: z.tuple([key]),
   sessionFailures: z.tuple([key, z.boolean(), z.boolean()]),
   find: z.tuple([key, text.min(1)]),
+  modelContext: z.tuple([key, z.union([index, z.undefined()]), index.min(1)]),
+  message: z.tuple([key, index]),
+  compaction: z.tuple([key, index, index.min(1)]),
+  changedFiles: z.tuple([key, text]),
+  fileEdits: z.tuple([key, text, index, count]),
+  markdown: z.tuple([key, sharing, shareOptions]),
+  referredRow: z.tuple([key, reference]),
+  repairPlan: z.tuple([key]),
   report: z.tuple([key]),
   cancelReading: z.tuple([key]),
   resumeReading: z.tuple([key]),
@@ -62,7 +79,11 @@ export const LIBRARY_CALLS: Schemas<LibraryApi> = {
   search: z.tuple([text, count]),
   failures: z.tuple([failureFilter]),
   failuresCsv: z.tuple([failureFilter]),
-  occurrences: z.tuple([failureFilter, z.object({ tool: text, kind: z.enum(OUTCOMES), cause: text })]),
+  occurrences: z.tuple([failureFilter, cause]),
+  failuresMarkdown: z.tuple([failureFilter, cause, shareOptions]),
+  usage: z.tuple([z.object({ ...dates, by: z.enum(GROUPINGS), project: text.optional(), prices: z.array(text) })]),
+  health: none,
+  sessionsWithId: z.tuple([text]),
   importPaths: z.tuple([z.array(text.min(1))]),
   cancelImport: none,
   removeImport: z.tuple([key]),

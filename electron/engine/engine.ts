@@ -24,6 +24,8 @@ import type { ViewerControls, ViewerLinks } from './viewer/viewer-service.ts'
 export interface Engine extends EngineApi {
   /** Any call of the API, answered with the JSON of a `Reply`. */
   relay(method: string, args: unknown[]): string
+  /** Not for the window, which may not choose a path to write to. */
+  repair: ViewerControls['repair']
 }
 
 type Handler = (...args: unknown[]) => unknown
@@ -139,6 +141,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
   }
   return {
     ...whole,
+    repair: (key, out) => viewer.call('repair', key, out),
     relay: (method, args) =>
       replyText(whole, method, args, ({ code, message }) => {
         if (code !== 'CANCELLED') lastFailure = { method, at: new Date().toISOString(), code, message }

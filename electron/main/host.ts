@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path'
 import { clipboard, dialog, shell, type BrowserWindow } from 'electron'
 import writeFileAtomic from 'write-file-atomic'
 import type { HostApi, Served } from '#shared/api.ts'
@@ -9,6 +10,10 @@ import { SAMPLES } from '../resources.ts'
 
 /** Excel reads a CSV file as UTF-8 only if it starts with this. */
 const BYTE_ORDER_MARK = '\uFEFF'
+
+function fileName(text: string): string {
+  return text.replace(/[^\p{L}\p{N}_-]+/gu, '_').slice(0, 80)
+}
 
 export function hostApi(window: BrowserWindow, engine: Supervisor<Engine>, takeFiles: () => string[]): Served<HostApi> {
   async function save(defaultPath: string, content: () => Promise<string>): Promise<string | undefined> {
@@ -32,10 +37,17 @@ export function hostApi(window: BrowserWindow, engine: Supervisor<Engine>, takeF
       (await dialog.showOpenDialog(window, { properties: ['openDirectory', 'showHiddenFiles'] })).filePaths[0],
     async saveReport(key) {
       const { id = 'session' } = await engine.call('overview', key)
-      return save(`${id.replace(/[^\w-]/g, '_').slice(0, 80)}-report.json`, () => engine.call('report', key))
+      return save(`${fileName(id)}-report.json`, () => engine.call('report', key))
     },
     saveFailures: (filter) =>
       save('failures.csv', async () => BYTE_ORDER_MARK + (await engine.call('failuresCsv', filter))),
+    saveMarkdown: (name, markdown) => save(`${fileName(name)}.md`, () => Promise.resolve(markdown)),
+    async saveRepair(key) {
+      const { target } = await engine.call('repairPlan', key)
+      const name = `${fileName(basename(dirname(target)))}.repaired.jsonl${target.endsWith('.zstd') ? '.zstd' : ''}`
+      const { canceled, filePath: copy } = await dialog.showSaveDialog(window, { defaultPath: name })
+      return canceled ? undefined : { ...(await engine.call('repair', key, copy)), copy }
+    },
     reveal: async (key) => shell.showItemInFolder((await engine.call('overview', key)).path),
     revealTask: async (id) => shell.showItemInFolder(await engine.call('taskFolder', id)),
     async openLink(url) {

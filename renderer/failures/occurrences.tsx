@@ -1,9 +1,12 @@
+import { Share } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { FailureFilter, FailureGroup } from '#shared/library.ts'
 import { useCall } from '../engine/queries.ts'
 import { openSession } from '../frame/navigation.ts'
+import { showOverlay } from '../frame/overlays.ts'
 import { outcomeText, outcomeTone } from '../locales/words.ts'
+import { IconButton } from '../ui/button.tsx'
 import { dateAndTime, joined } from '../ui/format.ts'
 import { VirtualList } from '../ui/virtual-list.tsx'
 import styles from './occurrences.module.css'
@@ -19,6 +22,13 @@ export function Occurrences({ filter, group }: { filter: FailureFilter; group: F
         <h2>
           {tool} <span data-tone={outcomeTone(kind)}>{outcomeText(kind)}</span>
         </h2>
+        <IconButton
+          icon={Share}
+          label={t('share.group')}
+          onPress={() =>
+            showOverlay({ kind: 'share', subject: { what: 'cause', filter, cause: { tool, kind, cause } } })
+          }
+        />
         <p className="mono selectable">{cause}</p>
         <p className="dim">
           {joined(

@@ -4,6 +4,7 @@ import { useTranslation } from 'react-i18next'
 import { AgentsScreen } from '../agents/agents-screen.tsx'
 import { NewAgentDialog } from '../agents/new-agent-dialog.tsx'
 import { FailuresScreen } from '../failures/failures-screen.tsx'
+import { HealthScreen } from '../health/health-screen.tsx'
 import { InboxScreen } from '../inbox/inbox-screen.tsx'
 import { AsideDialog } from '../messaging/aside-dialog.tsx'
 import { NewSessionDialog } from '../messaging/new-session-dialog.tsx'
@@ -12,8 +13,10 @@ import { Palette } from '../search/palette.tsx'
 import { SessionsScreen } from '../sessions/sessions-screen.tsx'
 import { useAppearance } from '../settings/appearance.ts'
 import { SettingsScreen } from '../settings/settings-screen.tsx'
+import { ShareDialog } from '../share/share-dialog.tsx'
 import { Boundary } from '../ui/boundary.tsx'
 import { useKeys } from '../ui/use-keys.ts'
+import { UsageScreen } from '../usage/usage-screen.tsx'
 import styles from './app.module.css'
 import { COMMANDS } from './commands.ts'
 import { DropZone } from './drop-zone.tsx'
@@ -27,6 +30,8 @@ import { StatusLine } from './status-line.tsx'
 const SCREENS = {
   sessions: SessionsScreen,
   failures: FailuresScreen,
+  usage: UsageScreen,
+  health: HealthScreen,
   agents: AgentsScreen,
   inbox: InboxScreen,
   settings: SettingsScreen,
@@ -67,6 +72,7 @@ export function App(): ReactNode {
       {overlay?.kind === 'help' && <Help />}
       {overlay?.kind === 'new-session' && <NewSessionDialog />}
       {overlay?.kind === 'new-agent' && <NewAgentDialog {...overlay} />}
+      {overlay?.kind === 'share' && <ShareDialog subject={overlay.subject} />}
       {overlay?.kind === 'aside' && <AsideDialog {...overlay} />}
       {overlay?.kind === 'relay' && <RelayDialog {...overlay} />}
     </I18nProvider>

@@ -1,4 +1,5 @@
 import { t } from 'i18next'
+import { taskIdOf } from '#shared/agents.ts'
 import type { MenuCommand } from '#shared/api.ts'
 import { api } from '../engine/api.ts'
 import { openSession, showScreen, travel, useNavigation } from './navigation.ts'
@@ -34,7 +35,24 @@ async function saveReport(): Promise<void> {
   else tell(t('session.noneOpen'))
 }
 
-export type Command = MenuCommand | 'samples' | 'all-sessions' | 'failures' | 'agents'
+function share(what: 'session' | 'row'): void {
+  const { screen, key, rowId } = useNavigation.getState().place
+  if (key === undefined || screen !== (taskIdOf(key) ? 'agents' : 'sessions')) tell(t('session.noneOpen'))
+  else if (what === 'session') showOverlay({ kind: 'share', subject: { what, key } })
+  else if (rowId === undefined) tell(t('share.noRow'))
+  else showOverlay({ kind: 'share', subject: { what, key, rowId } })
+}
+
+export type Command =
+  | MenuCommand
+  | 'usage'
+  | 'health'
+  | 'share-session'
+  | 'share-row'
+  | 'samples'
+  | 'all-sessions'
+  | 'failures'
+  | 'agents'
 
 /** What the menu, the palette and the buttons can do. */
 export const COMMANDS: Record<Command, () => void> = {
@@ -46,6 +64,10 @@ export const COMMANDS: Record<Command, () => void> = {
   agents: () => showScreen('agents'),
   inbox: () => showScreen('inbox'),
   failures: () => showScreen('failures'),
+  usage: () => showScreen('usage'),
+  health: () => showScreen('health'),
+  'share-session': () => share('session'),
+  'share-row': () => share('row'),
   'save-report': () => attempt(saveReport()),
   samples: () => attempt(api.samplePaths().then(importFiles)),
   settings: () => showScreen('settings'),

@@ -7,7 +7,16 @@ import { COMMANDS, importFiles } from './commands.ts'
 import { attempt, tell } from './notices.ts'
 
 const ROW_CALLS = new Set<keyof Api>(['overview', 'ledger', 'detail'])
-const WHOLE_SESSION_CALLS = new Set<keyof Api>(['timeline', 'summary', 'sessionFailures', 'find'])
+const WHOLE_SESSION_CALLS = new Set<keyof Api>([
+  'timeline',
+  'summary',
+  'sessionFailures',
+  'find',
+  'modelContext',
+  'compaction',
+  'changedFiles',
+  'fileEdits',
+])
 const LIBRARY_CALLS = new Set<keyof Api>([
   'status',
   'list',
@@ -17,6 +26,9 @@ const LIBRARY_CALLS = new Set<keyof Api>([
   'occurrences',
   'recipients',
   'projects',
+  'usage',
+  'health',
+  'sessionsWithId',
 ])
 
 function openWaitingFiles(): void {

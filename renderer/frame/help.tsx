@@ -11,6 +11,7 @@ const SHORTCUTS = {
   find: ['/'],
   rows: ['J', 'K'],
   failures: ['N', 'P'],
+  share: ['C'],
   zoom: ['W', 'S'],
   pan: ['A', 'D'],
   fit: ['F'],

@@ -2,7 +2,7 @@ import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import { taskIdOf } from '#shared/agents.ts'
 
-export type Screen = 'sessions' | 'failures' | 'agents' | 'inbox' | 'settings'
+export type Screen = 'sessions' | 'failures' | 'usage' | 'health' | 'agents' | 'inbox' | 'settings'
 
 /** Where the user is. The session and its row are kept on other screens, to come back to. */
 export interface Place {

@@ -1,9 +1,16 @@
 import { create } from 'zustand'
 import type { SpawnRequest } from '#shared/agents.ts'
+import type { Cause, FailureFilter } from '#shared/library.ts'
+
+export type ShareSubject =
+  | { what: 'session'; key: string }
+  | { what: 'row' | 'group'; key: string; rowId: number }
+  | { what: 'cause'; filter: FailureFilter; cause: Cause }
 
 export type Overlay =
   | { kind: 'search' | 'help' | 'new-session' }
   | { kind: 'new-agent'; preset?: Partial<SpawnRequest> }
+  | { kind: 'share'; subject: ShareSubject }
   | { kind: 'aside'; sessionId: string; turn?: { number: number | undefined; endSeq: number } }
   | { kind: 'relay'; fromId: string; text: string }
 

@@ -1,4 +1,13 @@
-import { Inbox, LayoutGrid, List, Settings, TriangleAlert, type LucideIcon } from 'lucide-react'
+import {
+  ChartColumn,
+  HeartPulse,
+  Inbox,
+  LayoutGrid,
+  List,
+  Settings,
+  TriangleAlert,
+  type LucideIcon,
+} from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useWaitingAgents } from '../agents/store.ts'
@@ -9,6 +18,8 @@ import styles from './rail.module.css'
 const ITEMS: [Screen, LucideIcon][] = [
   ['sessions', List],
   ['failures', TriangleAlert],
+  ['usage', ChartColumn],
+  ['health', HeartPulse],
   ['agents', LayoutGrid],
   ['inbox', Inbox],
   ['settings', Settings],

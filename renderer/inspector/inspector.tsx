@@ -1,4 +1,4 @@
-import { Copy, X } from 'lucide-react'
+import { Copy, Share, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { isAttempt } from '#shared/rows.ts'
@@ -7,6 +7,7 @@ import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { selectRow, useNavigation } from '../frame/navigation.ts'
 import { attempt, tell } from '../frame/notices.ts'
+import { showOverlay } from '../frame/overlays.ts'
 import { outcomeText, outcomeTone } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
 import { RowActions } from '../messaging/row-actions.tsx'
@@ -19,10 +20,11 @@ import { clock, duration, joined } from '../ui/format.ts'
 import { ContentView, plainText } from './content.tsx'
 import { Explanation } from './explanation.tsx'
 import styles from './inspector.module.css'
+import { CompactionView, ModelContextView } from './model-context.tsx'
 import { Part } from './part.tsx'
 import { SessionSummary } from './summary.tsx'
 
-type View = 'result' | 'arguments' | 'raw'
+type View = 'result' | 'arguments' | 'raw' | 'context'
 
 export function Inspector({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
@@ -32,7 +34,7 @@ export function Inspector({ overview }: { overview: Overview }): ReactNode {
   const [view, setView] = useState<View>('result')
   return (
     <aside className={styles.inspector} aria-label={t('inspector.label')}>
-      {rowId === undefined && <SessionSummary overview={overview} />}
+      {rowId === undefined && <WholeSession overview={overview} />}
       {error && !overview.reading && <Broken error={error} />}
       {detail && !error && (
         <Boundary key={detail.row.id}>
@@ -40,6 +42,34 @@ export function Inspector({ overview }: { overview: Overview }): ReactNode {
         </Boundary>
       )}
     </aside>
+  )
+}
+
+/** A pi transcript has neither the system prompt nor what a compaction replaced. */
+function recordsContext({ version }: Overview): boolean {
+  return version !== 'pi'
+}
+
+function WholeSession({ overview }: { overview: Overview }): ReactNode {
+  const { t } = useTranslation()
+  const [view, setView] = useState<'summary' | 'context'>('summary')
+  const options = [
+    ['summary', t('summary.title')],
+    ['context', t('context.tabNow')],
+  ] as const
+  return (
+    <>
+      <header className={styles.whole}>
+        {recordsContext(overview) ? (
+          <Segments label={t('inspector.tabs.label')} value={view} options={options} onChange={setView} />
+        ) : (
+          <h2>{t('summary.title')}</h2>
+        )}
+      </header>
+      <div className={`scroll ${styles.body}`} tabIndex={0}>
+        {view === 'summary' ? <SessionSummary overview={overview} /> : <ModelContextView rowId={undefined} />}
+      </div>
+    </>
   )
 }
 
@@ -53,23 +83,41 @@ interface RowDetailProps {
 function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): ReactNode {
   const { t } = useTranslation()
   const { row, sections, raw } = detail
+  const { key } = useViewing()
   const running = useRunning(row)
   const parts: Record<View, { label: string; content: Content }[]> = {
     result: sections.map(({ label, content }) => ({ label: t(`inspector.sections.${label}`), content })),
     arguments: detail.arguments ? [{ label: t('inspector.tabs.arguments'), content: detail.arguments }] : [],
     raw: raw.map(({ line, content }) => ({ label: t('inspector.line', { line }), content })),
+    context: [],
   }
   const isRawOnly = row.kind === 'turn' || (row.kind === 'note' && sections.length === 0)
-  const views = (['result', 'arguments', 'raw'] as const).filter((name) =>
-    name === 'result' ? !isRawOnly : parts[name].length > 0,
+  const views = (['result', 'arguments', 'raw', 'context'] as const).filter((name) =>
+    name === 'result' ? !isRawOnly : name === 'context' ? recordsContext(overview) : parts[name].length > 0,
   )
   const view = views.includes(wanted) ? wanted : (views[0] ?? 'result')
+  const isCompaction = row.kind === 'note' && row.topic === 'compaction'
   const name =
     row.kind === 'call'
       ? row.tool || t('ledger.unnamed')
       : row.kind === 'turn'
         ? t('ledger.turn', { turn: row.turn })
-        : t(`inspector.kinds.${row.kind}`)
+        : isCompaction
+          ? t('compaction.title')
+          : t(`inspector.kinds.${row.kind}`)
+  const body = parts[view].map(({ label, content }, index) => {
+    const text = plainText(content)
+    const copy = (): void => attempt(api.copy(text!).then(() => tell(t('copied'))))
+    return (
+      <Part
+        key={`${view} ${index}`}
+        label={isCompaction && view === 'result' ? t('summary.title') : label}
+        action={text !== undefined && <IconButton icon={Copy} label={`${t('copy')}: ${label}`} onPress={copy} />}
+      >
+        <ContentView content={content} tellingLine={isAttempt(row) ? row.tellingLine : undefined} />
+      </Part>
+    )
+  })
 
   return (
     <>
@@ -83,7 +131,14 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
             </span>
           )}
         </h2>
-        <IconButton icon={X} label={t('help.deselect')} onPress={() => selectRow(undefined)} />
+        <span>
+          <IconButton
+            icon={Share}
+            label={t('share.row')}
+            onPress={() => showOverlay({ kind: 'share', subject: { key, what: 'row', rowId: row.id } })}
+          />
+          <IconButton icon={X} label={t('help.deselect')} onPress={() => selectRow(undefined)} />
+        </span>
         <p className="dim selectable">
           {joined(
             row.turn === undefined ? `seq ${row.seq}` : t('inspector.place', { turn: row.turn, seq: row.seq }),
@@ -104,19 +159,12 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
       <div className={`scroll ${styles.body}`} tabIndex={0}>
         {overview.liveId !== undefined && <RowActions detail={detail} sessionId={overview.liveId} />}
         {view === 'result' && !running && <Explanation detail={detail} overview={overview} />}
-        {parts[view].map(({ label, content }, index) => {
-          const text = plainText(content)
-          const copy = (): void => attempt(api.copy(text!).then(() => tell(t('copied'))))
-          return (
-            <Part
-              key={`${view} ${index}`}
-              label={label}
-              action={text !== undefined && <IconButton icon={Copy} label={`${t('copy')}: ${label}`} onPress={copy} />}
-            >
-              <ContentView content={content} tellingLine={isAttempt(row) ? row.tellingLine : undefined} />
-            </Part>
-          )
-        })}
+        {view === 'context' && <ModelContextView rowId={row.id} />}
+        {isCompaction && view === 'result' && recordsContext(overview) ? (
+          <CompactionView rowId={row.id}>{body}</CompactionView>
+        ) : (
+          body
+        )}
       </div>
     </>
   )

@@ -80,11 +80,12 @@ function Turn({ row }: { row: TurnRow & LedgerRow }): ReactNode {
 
 function Message({ row }: { row: TextRow & LedgerRow }): ReactNode {
   const { t } = useTranslation()
-  const { kind, body = '', clipped, attachments } = row
+  const { kind, body = '', clipped, attachments, sentAt } = row
   return (
     <div className={kind === 'prompt' ? styles.prompt : styles.answer}>
       {kind === 'prompt' ? <p className="selectable">{body.trim()}</p> : <Markdown text={body} />}
       <span className={styles.footnote}>
+        {sentAt !== undefined && <span title={dateAndTime(sentAt)}>{t('queued.sentAt', { time: clock(sentAt) })}</span>}
         {clipped && <span>{t('ledger.more')}</span>}
         {attachments && <span>{t('counts.attachments', { count: attachments })}</span>}
         <Marks row={row} />

@@ -1,6 +1,7 @@
 import { ERRORS } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
 import { agents } from './en-agents.ts'
+import { explain } from './en-explain.ts'
 import { messaging } from './en-messaging.ts'
 import { diagnostics, settings } from './en-settings.ts'
 
@@ -11,6 +12,7 @@ export const en = {
   diagnostics,
   agents,
   ...messaging,
+  ...explain,
 
   cancel: 'Cancel',
   close: 'Close',
@@ -49,6 +51,8 @@ export const en = {
     label: 'Screens',
     sessions: 'Sessions',
     failures: 'Failures',
+    usage: 'Usage',
+    health: 'Health',
     agents: 'Agents',
     inbox: 'Inbox',
     settings: 'Settings',
@@ -62,6 +66,10 @@ export const en = {
     'open-folder': 'Open a folder…',
     'all-sessions': 'All sessions',
     failures: 'Failures across sessions',
+    usage: 'Usage and cost',
+    health: 'Health of the logs, and repair',
+    'share-session': 'Save the session as Markdown…',
+    'share-row': 'Copy the row as Markdown…',
     'save-report': 'Save report',
     samples: 'Open the sample sessions',
     settings: 'Settings',
@@ -76,6 +84,7 @@ export const en = {
     find: 'Find in this session',
     rows: 'Next and previous row',
     failures: 'Next and previous failure',
+    share: 'Copy the selected row as Markdown',
     zoom: 'Zoom the timeline in and out (or Ctrl + wheel)',
     pan: 'Pan the timeline (or drag)',
     fit: 'Fit the whole session',
@@ -221,7 +230,14 @@ export const en = {
     cached: '{{tokens}}, {{percent}} cached',
     active: '{{duration}} active',
     moreFindings: '{{count}} more',
-    tabs: { label: 'What to show', all: 'All', messages: 'Messages', tools: 'Tools', failures: 'Failures' },
+    tabs: {
+      label: 'What to show',
+      all: 'All',
+      messages: 'Messages',
+      tools: 'Tools',
+      failures: 'Failures',
+      files: 'Files',
+    },
     find: 'Find in session',
     finding: '…',
     matches: '{{index}} of {{count}}',
@@ -283,7 +299,7 @@ export const en = {
   },
   inspector: {
     label: 'Inspector',
-    tabs: { label: 'View', result: 'Result', arguments: 'Arguments', raw: 'Raw' },
+    tabs: { label: 'View', result: 'Result', arguments: 'Arguments', raw: 'Raw', context: 'Model saw' },
     kinds: {
       prompt: 'Prompt',
       answer: 'Answer',
@@ -307,6 +323,7 @@ export const en = {
       attachment: 'Attachment',
       todos: 'To-do list',
       request: 'Asked',
+      thinking: 'Thinking',
     },
     omittedChars: '{{count, number}} characters in the middle are not shown.',
     omittedLines: '{{count, number}} more lines are not shown.',

@@ -1,6 +1,7 @@
 import { t } from 'i18next'
 import type { Problem } from '#shared/errors.ts'
 import type { Finding } from '#shared/findings.ts'
+import type { Change, Repair, STEPS } from '#shared/health.ts'
 import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
 import { duration } from '../ui/format.ts'
 import { en } from './en.ts'
@@ -21,6 +22,14 @@ export function problemText(problem: Problem): { message: string; fix: string } 
 export function findingText(finding: Finding): { title: string; explanation: string } {
   const key = `findings.${finding.kind}`
   return { title: translate(`${key}.title`), explanation: translate(`${key}.explanation`, { replace: finding }) }
+}
+
+export function changeText(change: Change): string {
+  return translate(`health.changes.${change.kind}`, { replace: change })
+}
+
+export function stepText(step: keyof typeof STEPS, repair: Repair & { copy: string }): string {
+  return translate(`health.steps.${step}`, { replace: repair })
 }
 
 /** Plugins add values of their own, which are shown as they are. */

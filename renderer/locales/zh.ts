@@ -1,5 +1,6 @@
 import type { Catalogue } from './en.ts'
 import { agents } from './zh-agents.ts'
+import { explain } from './zh-explain.ts'
 import { messaging } from './zh-messaging.ts'
 import { diagnostics, settings } from './zh-settings.ts'
 import { errors, findings } from './zh-problems.ts'
@@ -11,6 +12,7 @@ export const zh: Catalogue = {
   diagnostics,
   agents,
   ...messaging,
+  ...explain,
 
   cancel: '取消',
   close: '关闭',
@@ -37,7 +39,16 @@ export const zh: Catalogue = {
     tokens: '{{value}} token',
   },
 
-  screens: { label: '页面', sessions: '会话', failures: '失败', agents: '代理', inbox: '收件箱', settings: '设置' },
+  screens: {
+    label: '页面',
+    sessions: '会话',
+    failures: '失败',
+    usage: '用量',
+    health: '健康',
+    agents: '代理',
+    inbox: '收件箱',
+    settings: '设置',
+  },
   commands: {
     open: '打开日志…',
     'new-session': '新建会话…',
@@ -47,6 +58,10 @@ export const zh: Catalogue = {
     'open-folder': '打开文件夹…',
     'all-sessions': '全部会话',
     failures: '所有会话的失败',
+    usage: '用量与费用',
+    health: '日志健康与修复',
+    'share-session': '将会话保存为 Markdown…',
+    'share-row': '将此行复制为 Markdown…',
     'save-report': '保存报告',
     samples: '打开示例会话',
     settings: '设置',
@@ -61,6 +76,7 @@ export const zh: Catalogue = {
     find: '在本会话中查找',
     rows: '下一行、上一行',
     failures: '下一个、上一个失败',
+    share: '将所选行复制为 Markdown',
     zoom: '放大、缩小时间线（或 Ctrl + 滚轮）',
     pan: '平移时间线（或拖动）',
     fit: '显示整个会话',
@@ -198,7 +214,7 @@ export const zh: Catalogue = {
     cached: '{{tokens}}，{{percent}} 命中缓存',
     active: '活跃 {{duration}}',
     moreFindings: '另有 {{count}} 项',
-    tabs: { label: '显示内容', all: '全部', messages: '消息', tools: '工具', failures: '失败' },
+    tabs: { label: '显示内容', all: '全部', messages: '消息', tools: '工具', failures: '失败', files: '文件' },
     find: '在会话中查找',
     finding: '…',
     matches: '{{index}} / {{count}}',
@@ -260,7 +276,7 @@ export const zh: Catalogue = {
   },
   inspector: {
     label: '详情',
-    tabs: { label: '视图', result: '结果', arguments: '参数', raw: '原始' },
+    tabs: { label: '视图', result: '结果', arguments: '参数', raw: '原始', context: '模型所见' },
     kinds: {
       prompt: '提示词',
       answer: '回答',
@@ -283,6 +299,7 @@ export const zh: Catalogue = {
       text: '文本',
       attachment: '附件',
       todos: '待办列表',
+      thinking: '思考',
       request: '请求',
     },
     omittedChars: '中间有 {{count, number}} 个字符未显示。',

@@ -2,13 +2,16 @@ import { ChevronRight, Search } from 'lucide-react'
 import { useId, useState, type KeyboardEvent, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem } from '#shared/errors.ts'
-import type { SearchHit } from '#shared/library.ts'
+import type { SearchHit, SessionEntry } from '#shared/library.ts'
+import { parseReference } from '#shared/share.ts'
 import { literalPattern, searchTerms } from '#shared/text.ts'
 import { useCall } from '../engine/queries.ts'
 import { COMMANDS, type Command } from '../frame/commands.ts'
 import { openSession } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
 import { closeOverlay } from '../frame/overlays.ts'
 import { problemText, wordFor } from '../locales/words.ts'
+import { openReference } from '../share/open-reference.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { joined, when } from '../ui/format.ts'
 import styles from './palette.module.css'
@@ -23,11 +26,18 @@ const OFFERED: Command[] = [
   'open-folder',
   'all-sessions',
   'failures',
+  'usage',
+  'health',
+  'share-session',
+  'share-row',
   'save-report',
   'samples',
   'settings',
   'help',
 ]
+
+/** A session is offered where the query holds a reference to one of its rows. */
+type Option = Command | SearchHit | SessionEntry
 
 export function Palette(): ReactNode {
   const { t } = useTranslation()
@@ -35,19 +45,25 @@ export function Palette(): ReactNode {
   const [query, setQuery] = useState('')
   const [cursor, setCursor] = useState(0)
   const terms = searchTerms(query)
-  const { data, error, isPlaceholderData } = useCall('search', terms.length > 0 ? [query, HITS] : undefined)
+  const reference = parseReference(query)
+  const referred = useCall('sessionsWithId', reference && [reference.sessionId]).data
+  const { data, error, isPlaceholderData } = useCall(
+    'search',
+    terms.length > 0 && !reference ? [query, HITS] : undefined,
+  )
   const isIndexing = useCall('status', []).data?.waiting !== 0
 
   const commands = OFFERED.filter((command) =>
     t(`commands.${command}`).toLowerCase().includes(query.trim().toLowerCase()),
   )
-  const options: (Command | SearchHit)[] = [...commands, ...(data?.hits ?? [])]
+  const options: Option[] = [...commands, ...(referred ?? []), ...(data?.hits ?? [])]
   const active = Math.min(cursor, options.length - 1)
 
-  function run(option: Command | SearchHit): void {
+  function run(option: Option): void {
     closeOverlay()
     if (typeof option === 'string') COMMANDS[option]()
-    else openSession(option.key, option.rowId, terms)
+    else if ('snippet' in option) openSession(option.key, option.rowId, terms)
+    else attempt(openReference(option.key, reference!))
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -66,6 +82,7 @@ export function Palette(): ReactNode {
   const note = joined(
     error ? problemText(toProblem(error)).message : undefined,
     data && options.length === 0 && t('search.none'),
+    referred?.length === 0 && t('share.sessionMissing', { id: reference?.sessionId }),
     data?.more && t('search.more'),
     data && isIndexing && t('search.indexing'),
   )
@@ -93,7 +110,7 @@ export function Palette(): ReactNode {
       <div id={id} role="listbox" aria-label={t('search.results')} className={`scroll ${styles.options}`}>
         {options.map((option, index) => (
           <div
-            key={typeof option === 'string' ? option : `${option.key} ${option.rowId}`}
+            key={typeof option === 'string' ? option : `${option.key} ${'snippet' in option && option.rowId}`}
             id={`${id}-${index}`}
             role="option"
             aria-selected={index === active}
@@ -105,8 +122,16 @@ export function Palette(): ReactNode {
                 <ChevronRight />
                 {t(`commands.${option}`)}
               </span>
-            ) : (
+            ) : 'snippet' in option ? (
               <Hit hit={option} terms={terms} />
+            ) : (
+              <span className={styles.command}>
+                <ChevronRight />
+                {joined(
+                  t('share.openRow', { title: option.title ?? t('untitled') }),
+                  option.importedAs !== undefined && t('session.imported'),
+                )}
+              </span>
             )}
           </div>
         ))}

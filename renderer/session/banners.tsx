@@ -6,18 +6,20 @@ import type { Overview } from '#shared/session.ts'
 import { api } from '../engine/api.ts'
 import { selectRow } from '../frame/navigation.ts'
 import { attempt } from '../frame/notices.ts'
+import { showHealthOf } from '../health/store.ts'
 import { findingText } from '../locales/words.ts'
 import { percent } from '../ui/format.ts'
 import { Progress } from '../ui/progress.tsx'
 import styles from './banners.module.css'
-import { useViewing } from './store.ts'
+import { useJump, useViewing } from './store.ts'
 
 const SHOWN = 2
 
 /** What a reader must know before trusting the rest: that the log is not all read, or not all sound. */
 export function Banners({ overview: { reading, findings } }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const { key, set } = useViewing()
+  const { key } = useViewing()
+  const jump = useJump()
   const done = percent(reading?.fraction ?? 1, 1)
   return (
     <>
@@ -43,14 +45,7 @@ export function Banners({ overview: { reading, findings } }: { overview: Overvie
         <div className={styles.warning}>
           <TriangleAlert data-tone="damage" />
           {findings.slice(0, SHOWN).map((finding) => (
-            <button
-              key={`${finding.kind} ${finding.rowId}`}
-              className="clip"
-              onClick={() => {
-                set({ tab: 'all' })
-                selectRow(finding.rowId)
-              }}
-            >
+            <button key={`${finding.kind} ${finding.rowId}`} className="clip" onClick={() => jump(finding.rowId)}>
               {findingText(finding).title} <span className="mono dim">{FINDINGS[finding.kind].code}</span>
             </button>
           ))}
@@ -59,6 +54,9 @@ export function Banners({ overview: { reading, findings } }: { overview: Overvie
               {t('session.moreFindings', { count: findings.length - SHOWN })}
             </button>
           )}
+          <button className={`link ${styles.repair}`} onClick={() => showHealthOf(key)}>
+            {t('health.fromSession')}
+          </button>
         </div>
       )}
     </>

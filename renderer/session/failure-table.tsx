@@ -1,6 +1,6 @@
 import type { SortingState } from '@tanstack/react-table'
 import type { TFunction } from 'i18next'
-import { ChevronDown, ChevronRight, CircleCheck, SearchX } from 'lucide-react'
+import { ChevronDown, ChevronRight, CircleCheck, SearchX, Share } from 'lucide-react'
 import { useMemo, useRef, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Occurrence } from '#shared/library.ts'
@@ -9,8 +9,10 @@ import type { SessionFailure } from '#shared/session.ts'
 import { useCall } from '../engine/queries.ts'
 import { CauseCell, Passes } from '../failures/cells.tsx'
 import { selectRow, useNavigation } from '../frame/navigation.ts'
+import { showOverlay } from '../frame/overlays.ts'
 import { outcomeText, outcomeTone } from '../locales/words.ts'
 import { Bar } from '../ui/bar.tsx'
+import { IconButton } from '../ui/button.tsx'
 import { Toggle } from '../ui/choices.tsx'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { Empty } from '../ui/empty.tsx'
@@ -121,9 +123,25 @@ export function FailureTable({ switcher }: { switcher: ReactNode }): ReactNode {
     return (data?.items ?? []).filter(matches).map((group) => ({ group, shown: group.occurrences[0]!, isChild: false }))
   }, [data, text])
 
+  const picked = data?.items.flatMap(({ occurrences }) => occurrences).find(({ rowId }) => rowId === selected)
+  const share = (
+    <IconButton
+      icon={Share}
+      label={t('share.group')}
+      isDisabled={!picked}
+      onPress={() => showOverlay({ kind: 'share', subject: { key, what: 'group', rowId: picked!.rowId } })}
+    />
+  )
   return (
     <>
-      <Bar end={<TextField ref={input} type="search" label={t('failures.filter')} value={text} onChange={setText} />}>
+      <Bar
+        end={
+          <>
+            <TextField ref={input} type="search" label={t('failures.filter')} value={text} onChange={setText} />
+            {share}
+          </>
+        }
+      >
         {switcher}
         <Toggle value={withBenign} onChange={setWithBenign}>
           {t('failures.withBenign')}

@@ -1,4 +1,4 @@
-import { ArrowLeft, ArrowRight, Download, FolderSearch, MessagesSquare } from 'lucide-react'
+import { ArrowLeft, ArrowRight, Download, FolderSearch, MessagesSquare, Share } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { COMMAND_FAILURES, countOf, type Outcome } from '#shared/outcomes.ts'
@@ -74,6 +74,7 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
           ) : (
             <RemoveImport sessionKey={key} name={importedAs} />
           )}
+          <IconButton icon={Share} label={t('commands.share-session')} onPress={COMMANDS['share-session']} />
           <IconButton icon={Download} label={t('commands.save-report')} onPress={COMMANDS['save-report']} />
         </div>
       </div>

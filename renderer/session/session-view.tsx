@@ -22,6 +22,7 @@ import { Progress } from '../ui/progress.tsx'
 import { useKeys } from '../ui/use-keys.ts'
 import { Banners } from './banners.tsx'
 import { FailureTable } from './failure-table.tsx'
+import { FileList } from './file-list.tsx'
 import { FindField } from './find-field.tsx'
 import { Header } from './header.tsx'
 import { RemoveImport } from './remove-import.tsx'
@@ -77,7 +78,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
   )
 
   const failures = countOf(overview.totals.outcomes, withSeverity('failed'))
-  const tabs = (['all', 'messages', 'tools', 'failures'] as const).map((name): [Tab, ReactNode] => [
+  const tabs = (['all', 'messages', 'tools', 'failures', 'files'] as const).map((name): [Tab, ReactNode] => [
     name,
     `${t(`session.tabs.${name}`)}${name === 'failures' && failures > 0 ? ` ${failures}` : ''}`,
   ])
@@ -91,9 +92,9 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
           <Header overview={overview} />
           <Banners overview={overview} />
           <Timeline />
-          {tab === 'failures' ? (
-            <FailureTable switcher={switcher} />
-          ) : (
+          {tab === 'failures' && <FailureTable switcher={switcher} />}
+          {tab === 'files' && <FileList switcher={switcher} />}
+          {tab !== 'failures' && tab !== 'files' && (
             <>
               <Bar end={<FindField />}>{switcher}</Bar>
               <Ledger key={`${key} ${JSON.stringify(ledgerViewOf(viewing))}`} overview={overview} />
@@ -115,7 +116,8 @@ function useRowKeys(): void {
       const from = useNavigation.getState().place.rowId
       const rowId = await api.neighbour(viewing.key, ledgerViewOf(viewing), from, direction, what)
       if (rowId === undefined) return
-      if (what === 'failure' ? viewing.tab === 'messages' : viewing.tab === 'failures') viewing.set({ tab: 'all' })
+      if (viewing.tab === 'files' || viewing.tab === (what === 'failure' ? 'messages' : 'failures'))
+        viewing.set({ tab: 'all' })
       selectRow(rowId)
     }
     steps.current = steps.current.then(take, take)
@@ -126,6 +128,7 @@ function useRowKeys(): void {
     k: step(-1, 'row'),
     n: step(1, 'failure'),
     p: step(-1, 'failure'),
+    c: COMMANDS['share-row'],
     escape: () => selectRow(undefined),
   })
 }

@@ -2,8 +2,9 @@ import { createContext, use } from 'react'
 import { createStore, useStore, type StoreApi } from 'zustand'
 import type { Row } from '#shared/rows.ts'
 import type { LedgerView } from '#shared/session.ts'
+import { selectRow } from '../frame/navigation.ts'
 
-export type Tab = LedgerView['filter'] | 'failures'
+export type Tab = LedgerView['filter'] | 'failures' | 'files'
 
 /** How the open session is being looked at. It starts afresh with each session. */
 export interface Viewing {
@@ -27,8 +28,17 @@ export function useViewing(): Viewing {
   return useStore(use(ViewingContext)!)
 }
 
+/** Goes to a row in the ledger, from whichever tab. */
+export function useJump(): (rowId: number | undefined) => void {
+  const store = use(ViewingContext)!
+  return (rowId) => {
+    store.setState({ tab: 'all' })
+    selectRow(rowId)
+  }
+}
+
 export function ledgerViewOf({ tab, inherited }: Pick<Viewing, 'tab' | 'inherited'>): LedgerView {
-  return { filter: tab === 'failures' ? 'all' : tab, inherited }
+  return { filter: tab === 'failures' || tab === 'files' ? 'all' : tab, inherited }
 }
 
 /** A call without a result, or a turn without an end, is "running" only while DSH says so. */

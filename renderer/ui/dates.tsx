@@ -24,6 +24,10 @@ function parseDay(text: string, days: number): number | undefined {
   return midnight(new Date(`${text}T00:00`), days) || undefined
 }
 
+export function periodOfDay(day: string): Period {
+  return { name: 'custom', from: parseDay(day, 0), to: parseDay(day, 1) }
+}
+
 export function DateFilter({ value, onChange }: { value: Period; onChange: (period: Period) => void }): ReactNode {
   const { t } = useTranslation()
   const choose = (name: Period['name']): void => {

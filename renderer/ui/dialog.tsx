@@ -9,7 +9,7 @@ interface Props {
   title: string
   /** Wider, and without a heading. */
   bare?: boolean
-  wide?: boolean
+  wide?: boolean | 'very'
   onClose: () => void
   children: ReactNode
 }

@@ -22,6 +22,13 @@ export function dateAndTime(time: number | undefined): string {
   return time === undefined ? '' : dateText(time, { dateStyle: 'medium', timeStyle: 'short' })
 }
 
+/** A local day such as `2026-01-31`, in the window's language. */
+export function day(key: string, inFull = true): string {
+  const time = new Date(`${key}T12:00`).getTime()
+  if (Number.isNaN(time)) return key
+  return dateText(time, { month: 'short', day: 'numeric', ...(inFull && { year: 'numeric', weekday: 'short' }) })
+}
+
 /** As short as it can be and still tell the day. It names no span of time, so it does not go stale on screen. */
 export function when(time: number | undefined): string {
   if (time === undefined) return ''

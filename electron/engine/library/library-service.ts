@@ -3,17 +3,21 @@ import type { AppEvent, LibraryApi, Served } from '#shared/api.ts'
 import { fail } from '#shared/errors.ts'
 import type { Page, SessionEntry } from '#shared/library.ts'
 import type { LogSource } from '../log/log.ts'
+import { MarkdownDocument } from '../log/share/document.ts'
+import { addGroup } from '../log/share/failures.ts'
 import { isWithin, type Places } from '../places.ts'
 import { throttle } from '../threads/throttle.ts'
 import { newestFirst } from './catalog.ts'
 import { failuresCsv } from './csv.ts'
 import { folderOf } from './discovery.ts'
 import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
+import { healthOf } from './health.ts'
 import { importOf } from './imports.ts'
 import { snapshotOf } from './indexer.ts'
 import { Library } from './library.ts'
 import { search } from './search.ts'
 import { listItems, tableRows } from './session-list.ts'
+import { usageTable } from './usage.ts'
 import { Watcher } from './watcher.ts'
 
 /** How to get at a session. A live one is a folder, whose current log the reader finds for itself. */
@@ -43,6 +47,7 @@ export interface LibraryLinks {
 const EVENT_MS = 250
 const CHOICES = 50
 const FAILURE_GROUPS = 2000
+const USAGE_ROWS = 2000
 
 function page<T>(items: T[], start: number, count: number): Page<T> {
   return { total: items.length, items: items.slice(start, start + count) }
@@ -106,6 +111,22 @@ export function serveLibrary(
     failures: (filter) => library.withIndex(() => failureTable(index, filter, FAILURE_GROUPS)),
     failuresCsv: (filter) => library.withIndex(() => failuresCsv(failureGroups(index, filter))),
     occurrences: (filter, cause) => library.withIndex(() => occurrencesOf(index, catalog, filter, cause)),
+    failuresMarkdown(filter, cause, options) {
+      const { total, items } = library.withIndex(() => occurrencesOf(index, catalog, filter, cause))
+      const document = new MarkdownDocument(options)
+      addGroup(document, cause, total, items)
+      return document.shared
+    },
+    usage: (query) => library.withIndex(() => usageTable(index, catalog, query, USAGE_ROWS)),
+    async health() {
+      const files = await healthOf(library)
+      return { checked: files.length, files: files.filter(({ findings }) => findings.length > 0) }
+    },
+    sessionsWithId: (id) =>
+      catalog
+        .entries()
+        .filter((entry) => entry.id === id)
+        .toSorted((a, b) => Number(a.importedAs !== undefined) - Number(b.importedAs !== undefined)),
 
     async importPaths(paths) {
       const { signal } = importing

@@ -1,15 +1,23 @@
+import { setTimeout } from 'node:timers/promises'
 import type { Remote, Served, SessionApi } from '#shared/api.ts'
+import { fail } from '#shared/errors.ts'
+import type { Repair } from '#shared/health.ts'
 import { Witness, type Testimony } from '../harness/witness.ts'
 import { importOf } from '../library/imports.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
+import { repairLog } from '../library/repair.ts'
+import type { Log } from '../log/log.ts'
 import { reportFile } from '../log/report/report-file.ts'
 import { CALL_LIMIT, printReport } from '../log/report/report.ts'
+import { rowOf, shareOf } from '../log/share/session.ts'
+import { compactionAt, contextAt, messageAt } from '../log/view/context-size.ts'
 import { detailOf } from '../log/view/detail.ts'
 import { groupFailures } from '../log/view/failures.ts'
 import { summaryOf } from '../log/view/summary.ts'
 import { rootsOf, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
+import { FileHistory } from './changed-files.ts'
 import { Follower } from './follower.ts'
 import { imageUrl } from './images.ts'
 import type { OpenLog } from './open-log.ts'
@@ -23,6 +31,8 @@ export interface ViewerControls {
   libraryChanged(): void
   closeImports(): void
   setFolders(folders: string[]): void
+  /** Writes a corrected copy of a session's log. */
+  repair(key: string, out: string): Repair
 }
 
 /** The session in view and the one before it, for Back. Any other comes back from its snapshot in the index. */
@@ -44,6 +54,7 @@ export function serveViewer(
         () => undefined,
       ),
   )
+  const history = new FileHistory(engine)
   /** The most recently used is last. */
   const followers = new Map<string, Promise<Follower>>()
 
@@ -95,6 +106,21 @@ export function serveViewer(
     return work(await follower.current, follower)
   }
 
+  /** For what would be wrong if it covered only a part of the log. */
+  async function usingWhole<T>(key: string, work: (log: Log) => T | Promise<T>): Promise<T> {
+    const follower = await follow(key)
+    for (;;) {
+      const { log } = await follower.current
+      const { reading } = follower.progress
+      if (!reading) return work(log)
+      if (reading.cancelled) fail('partly-read')
+      await setTimeout(EVENT_MS)
+    }
+  }
+
+  const repair = (key: string, out?: string): Promise<Repair> =>
+    using(key, ({ source }) => repairLog(source, { root: rootsOf(places, folders)[0]!, out }))
+
   return {
     overview: (key) => using(key, overviewOf),
     ledger: (key, view, from, count) => using(key, ({ ledger, children }) => ledger.page(view, from, count, children)),
@@ -107,6 +133,15 @@ export function serveViewer(
     sessionFailures: (key, withBenign, isRunning) =>
       using(key, ({ log }) => groupFailures(log.session, withBenign, isRunning)),
     find: (key, text) => using(key, (open) => open.find(text)),
+    modelContext: (key, rowId, count) => usingWhole(key, (log) => contextAt(log, rowId, count)),
+    message: (key, position) => using(key, ({ log }) => messageAt(log, position)),
+    compaction: (key, rowId, count) => usingWhole(key, (log) => compactionAt(log, rowId, count)),
+    changedFiles: (key, text) => usingWhole(key, (log) => history.files(key, log, text)),
+    fileEdits: (key, path, from, count) => usingWhole(key, (log) => history.edits(key, log, path, from, count)),
+    markdown: (key, sharing, options) => usingWhole(key, (log) => shareOf(log, sharing, options)),
+    referredRow: (key, reference) => usingWhole(key, ({ session }) => rowOf(session, reference)),
+    repairPlan: (key) => repair(key),
+    repair,
     report: (key) =>
       using(key, async ({ source }) =>
         printReport(await reportFile(source, { limit: CALL_LIMIT.default, salvage: true })),

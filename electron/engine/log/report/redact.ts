@@ -19,7 +19,8 @@ const CONVERSATION_KEY =
   /reasoning|thinking|analysis|prompt|message|instruction|system|assistant|chain[-_ ]?of[-_ ]?thought/i
 const CONVERSATION_TEXT =
   /<\/?(?:think(?:ing)?|reasoning|analysis|compacted-summary)>|"role"\s*:\s*"(?:user|assistant|system|developer)"|"(?:type"\s*:\s*"reasoning|reasoning_content)"/i
-const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z ]{0,60}-----|$)/gs
+const KEY_START = /-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,10}-----/
+const PRIVATE_KEY = new RegExp(`${KEY_START.source}.*?(?:-----END [A-Z ]{0,60}-----|$)`, 'gs')
 
 const CREDENTIALS = [
   /\b(?:sk|dsk|rk)[-_][\w-]{16}/,
@@ -62,6 +63,17 @@ function looksRandom(token: string): boolean {
 function holdsCredential(line: string, before: string): boolean {
   if (/\bvalue["']?\s{0,8}:/i.test(line) && NAMES_SECRET.test(`${before} ${line}`)) return true
   return CREDENTIALS.some((pattern) => pattern.test(line)) || (line.match(TOKEN) ?? []).some(looksRandom)
+}
+
+/** The lines of a text of any length, with each that is likely to hold a credential replaced. */
+export function withoutCredentials(lines: string[]): string[] {
+  let isInKey = false
+  return lines.map((line, index) => {
+    const isKey = isInKey || KEY_START.test(line)
+    isInKey = isKey && !line.slice(Math.max(0, line.lastIndexOf('-----BEGIN '))).includes('-----END ')
+    if (isKey) return '[redacted: private key]'
+    return holdsCredential(line, lines[index - 1] ?? '') ? '[redacted: possible credential]' : line
+  })
 }
 
 /** The start of a text, without the lines that are likely to hold a credential. */

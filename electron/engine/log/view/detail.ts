@@ -22,7 +22,7 @@ export function detailOf(log: Log, rowId: number, children: Map<number, SessionE
   const argumentsText = args ? prettyJson(args) : string(raw)
   return {
     row: ledgerRow(log, row, children),
-    sections: row.kind === 'call' ? callSections(row, args, resultOf(log, row)) : textSections(log, row),
+    sections: sectionsOf(log, row),
     arguments: argumentsText === undefined ? undefined : code(argumentsText, 'json'),
     raw: positionsOf(row)
       .filter((position) => position < log.lineCount)
@@ -36,7 +36,8 @@ export function detailOf(log: Log, rowId: number, children: Map<number, SessionE
   }
 }
 
-function textSections(log: Log, row: Row): Section[] {
+export function sectionsOf(log: Log, row: Row): Section[] {
+  if (row.kind === 'call') return callSections(row, parseArguments(callOf(log, row)?.arguments), resultOf(log, row))
   if (row.kind === 'error') return blockSections(blocksOf(log, row), 'output', 'terminal')
   const isProse =
     row.kind === 'answer' || row.kind === 'thinking' || (row.kind === 'note' && row.topic === 'compaction')

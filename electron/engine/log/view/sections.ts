@@ -5,17 +5,19 @@ import { head, withoutEscapes } from '#shared/text.ts'
 import { textOf, type Block, type Result } from '../events/event.ts'
 import { fields, integer, items, prettyJson, string, type Json } from '../events/json.ts'
 import { isShell, mayEditFiles, startsSubagent } from '../tools.ts'
-import { changesOf } from './changes.ts'
+import { changesOf, type Change } from './changes.ts'
 
 const SHOWN_CHARS = 100_000
 const DIFF_LINES = 2000
 const DIFF_LINE_CHARS = 2000
 const SECTIONS = 50
 
+export const CUT_MARK = '\n⋯\n'
+
 /** Keeps both ends of a long text, because a command's verdict is usually at its end. */
 function clip(text: string): { text: string; omittedChars: number } {
   if (text.length <= SHOWN_CHARS) return { text, omittedChars: 0 }
-  const kept = `${head(text, SHOWN_CHARS / 2)}\n⋯\n${text.slice(-SHOWN_CHARS / 2).toWellFormed()}`
+  const kept = `${head(text, SHOWN_CHARS / 2)}${CUT_MARK}${text.slice(-SHOWN_CHARS / 2).toWellFormed()}`
   return { text: kept, omittedChars: text.length - SHOWN_CHARS }
 }
 
@@ -64,16 +66,15 @@ export function callSections(row: CallRow, args: Json | undefined, result: Resul
 function diffSections(args: Json, result: Result | undefined): Section[] {
   return changesOf(args, result)
     .slice(0, SECTIONS)
-    .map(({ path, lines }) => {
-      const shown = lines.slice(0, DIFF_LINES).map(({ sign, text }) => ({
-        sign,
-        text: text.length > DIFF_LINE_CHARS ? `${head(text, DIFF_LINE_CHARS)}…` : text,
-      }))
-      return {
-        label: 'changes',
-        content: { kind: 'diff', path, lines: shown, omittedLines: lines.length - shown.length },
-      }
-    })
+    .map((change) => ({ label: 'changes', content: diff(change) }))
+}
+
+export function diff({ path, lines }: Change): Extract<Content, { kind: 'diff' }> {
+  const shown = lines.slice(0, DIFF_LINES).map(({ sign, text }) => ({
+    sign,
+    text: text.length > DIFF_LINE_CHARS ? `${head(text, DIFF_LINE_CHARS)}…` : text,
+  }))
+  return { kind: 'diff', path, lines: shown, omittedLines: lines.length - shown.length }
 }
 
 function fileSections(result: Result | undefined): Section[] {

@@ -1,0 +1,100 @@
+import type { Remote } from '#shared/api.ts'
+import { fail } from '#shared/errors.ts'
+import type { ChangedFile, ChangedFiles, FileEdit } from '#shared/explain.ts'
+import type { Page, SessionEntry } from '#shared/library.ts'
+import type { CallRow } from '#shared/rows.ts'
+import type { LibraryLinks } from '../library/library-service.ts'
+import { Log } from '../log/log.ts'
+import { editsOf, fileChanges, shortPath, type Edit } from '../log/view/edits.ts'
+import { diff } from '../log/view/sections.ts'
+
+type Library = Remote<Pick<LibraryLinks, 'locate' | 'relatives'>>
+type FamilyEdit = Edit & { child: SessionEntry | undefined }
+
+const FILES = 1000
+
+/** The files that a session and its subagents changed. A subagent's log is open only while it is being asked. */
+export class FileHistory {
+  readonly #library: Library
+  /** For each open log, its subagents' edits, and the state in which each subagent had them. */
+  readonly #known = new WeakMap<Log, Map<string, { stamp: string; edits: Edit[] }>>()
+
+  constructor(library: Library) {
+    this.#library = library
+  }
+
+  /** In the order of their first change, and only those whose path holds `text`. */
+  async files(key: string, log: Log, text: string): Promise<ChangedFiles> {
+    const { byPath, unread } = await this.#gather(key, log)
+    const files = Array.from(byPath, ([path, edits]): ChangedFile => ({
+      path,
+      isNew: edits[0]!.kind === 'created',
+      edits: edits.length,
+      bySubagents: edits.filter(({ child }) => child).length,
+      added: edits.reduce((sum, { added }) => sum + added, 0),
+      removed: edits.reduce((sum, { removed }) => sum + removed, 0),
+    })).filter(({ path }) => path.toLowerCase().includes(text.toLowerCase()))
+    return { total: files.length, items: files.slice(0, FILES), unread }
+  }
+
+  async edits(key: string, log: Log, path: string, start: number, count: number): Promise<Page<FileEdit>> {
+    const all = (await this.#gather(key, log)).byPath.get(path) ?? []
+    const wanted = all.slice(start, start + count)
+    const shown = new Map<FamilyEdit, FileEdit>()
+    for (const [child, edits] of Map.groupBy(wanted, (edit) => edit.child)) {
+      const show = (from: Log): void => {
+        for (const edit of edits) {
+          const { rowId, turn, time, tool, kind, index } = edit
+          const change = fileChanges(from, (from.session.rows[rowId] ?? fail('row-gone')) as CallRow)[index]
+          const author = { key: child?.key ?? key, subagent: child && (child.title ?? child.id ?? '') }
+          shown.set(edit, { ...author, rowId, turn, time, tool, kind, diff: diff(change ?? fail('row-gone')) })
+        }
+      }
+      if (child) await this.#withLog(child, show)
+      else show(log)
+    }
+    return { total: all.length, items: wanted.map((edit) => shown.get(edit)!) }
+  }
+
+  async #gather(key: string, log: Log): Promise<{ byPath: Map<string, FamilyEdit[]>; unread: number }> {
+    const known = this.#known.get(log) ?? new Map<string, { stamp: string; edits: Edit[] }>()
+    this.#known.set(log, known)
+    const lists: FamilyEdit[][] = [(await editsOf(log)).map((edit) => ({ ...edit, child: undefined }))]
+    let unread = 0
+    for (const child of await this.#subagentsOf(key)) {
+      const stamp = JSON.stringify(child)
+      try {
+        if (known.get(child.key)?.stamp !== stamp)
+          known.set(child.key, { stamp, edits: await this.#withLog(child, editsOf) })
+        lists.push(known.get(child.key)!.edits.map((edit) => ({ ...edit, child })))
+      } catch {
+        unread++
+      }
+    }
+    // Within one log the file's order is right, even where its clock is not.
+    const inOrder = lists
+      .flatMap((edits) => {
+        let at = 0
+        return edits.map((edit) => ({ edit, at: (at = Math.max(at, edit.time ?? 0)) }))
+      })
+      .toSorted((a, b) => a.at - b.at)
+      .map(({ edit }) => edit)
+    return { byPath: Map.groupBy(inOrder, ({ path }) => shortPath(log.session.header?.cwd, path)), unread }
+  }
+
+  async #subagentsOf(key: string): Promise<SessionEntry[]> {
+    const children = (await this.#library.relatives(key)).children.filter(({ kind }) => kind === 'subagent')
+    return [...children, ...(await Promise.all(children.map((child) => this.#subagentsOf(child.key)))).flat()]
+  }
+
+  async #withLog<T>({ key, path }: SessionEntry, work: (log: Log) => T | Promise<T>): Promise<T> {
+    const location = await this.#library.locate(key)
+    const log = await Log.open('source' in location ? location.source : { path }, { snapshot: location.snapshot })
+    try {
+      await log.read({ settled: 'source' in location })
+      return await work(log)
+    } finally {
+      log.close()
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import { Download } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { toProblem, type Problem } from '#shared/errors.ts'
+import { FINDINGS } from '#shared/findings.ts'
+import { stepsOf, type Effect, type FileHealth, type Repair } from '#shared/health.ts'
+import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
+import { openSession } from '../frame/navigation.ts'
+import frame from '../inspector/inspector.module.css'
+import { Part } from '../inspector/part.tsx'
+import { changeText, findingText, problemText, stepText } from '../locales/words.ts'
+import { Button } from '../ui/button.tsx'
+import { lastPart } from '../ui/format.ts'
+import { Progress } from '../ui/progress.tsx'
+import { Refusal } from '../ui/refusal.tsx'
+import styles from './file-pane.module.css'
+
+const TONES: Record<Effect, string> = { stops: 'failed', refused: 'unsure', loads: 'benign' }
+
+export function EffectWord({ effect }: { effect: Effect }): ReactNode {
+  const { t } = useTranslation()
+  return <span data-tone={TONES[effect]}>{t(`health.effects.${effect}`)}</span>
+}
+
+export function FilePane({ file: { path, session, findings } }: { file: FileHealth }): ReactNode {
+  const { t } = useTranslation()
+  const isReadable = session && !findings.some(({ problem }) => problem)
+  return (
+    <aside className={frame.inspector} aria-label={t('health.pane')}>
+      <header className={frame.header}>
+        <h2 className="clip">{session?.title ?? (session ? t('untitled') : lastPart(path))}</h2>
+        {isReadable && <Button onPress={() => openSession(session.key)}>{t('health.open')}</Button>}
+      </header>
+      <div className={`scroll selectable ${frame.body} ${styles.pane}`} tabIndex={0}>
+        <p className="mono dim">{session?.importedAs ?? path}</p>
+        <Part label={t('summary.findings')}>
+          {findings.map((finding, index) => (
+            <div key={index} className={styles.finding}>
+              <strong>{findingText(finding).title}</strong>
+              <p>
+                <EffectWord effect={finding.effect} /> <span className="mono dim">{FINDINGS[finding.kind].code}</span>
+              </p>
+              <p className="dim">
+                {finding.problem && problemText(finding.problem).message} {findingText(finding).explanation}
+              </p>
+            </div>
+          ))}
+        </Part>
+        {isReadable && <RepairPart sessionKey={session.key} />}
+      </div>
+    </aside>
+  )
+}
+
+function RepairPart({ sessionKey }: { sessionKey: string }): ReactNode {
+  const { t } = useTranslation()
+  const { data: plan, error } = useCall('repairPlan', [sessionKey])
+  const [saved, setSaved] = useState<Repair & { copy: string }>()
+  const [refusal, setRefusal] = useState<Problem>()
+  const [isSaving, setSaving] = useState(false)
+  const save = (): void => {
+    setRefusal(undefined)
+    setSaving(true)
+    api
+      .saveRepair(sessionKey)
+      .then(setSaved, (cause: unknown) => setRefusal(toProblem(cause)))
+      .finally(() => setSaving(false))
+  }
+
+  const changes = (saved ?? plan)?.changes
+  return (
+    <>
+      <Part label={t('health.repair')}>
+        {error && <Refusal problem={toProblem(error)} />}
+        {!error && !changes && <Progress label={t('health.planning')} />}
+        {!error && changes?.length === 0 && <p className="dim">{t('health.noChanges')}</p>}
+        {!error && changes && changes.length > 0 && (
+          <>
+            <p className="dim">{t('health.repairHint')}</p>
+            <ul>
+              {changes.map((change, index) => (
+                <li key={index}>{changeText(change)}</li>
+              ))}
+            </ul>
+            <div>
+              <Button primary={!saved} icon={Download} isPending={isSaving} onPress={save}>
+                {t('health.save')}
+              </Button>
+            </div>
+          </>
+        )}
+        {refusal && <Refusal problem={refusal} />}
+      </Part>
+      {saved && saved.changes.length > 0 && (
+        <Part label={t('health.putInPlace')}>
+          <ol aria-live="polite">
+            {stepsOf(saved).map((step) => (
+              <li key={step}>{stepText(step, saved)}</li>
+            ))}
+          </ol>
+        </Part>
+      )}
+    </>
+  )
+}

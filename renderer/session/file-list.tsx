@@ -1,0 +1,127 @@
+import { FileDiff, SearchX } from 'lucide-react'
+import { useRef, useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { toProblem } from '#shared/errors.ts'
+import type { ChangedFile, FileEdit } from '#shared/explain.ts'
+import { useCall } from '../engine/queries.ts'
+import { openSession } from '../frame/navigation.ts'
+import { Diff } from '../text/diff.tsx'
+import { Bar } from '../ui/bar.tsx'
+import { Broken, Empty } from '../ui/empty.tsx'
+import { Fold } from '../ui/fold.tsx'
+import { clock, dateAndTime, joined } from '../ui/format.ts'
+import { Refusal } from '../ui/refusal.tsx'
+import { TextField } from '../ui/text-field.tsx'
+import { useKeys } from '../ui/use-keys.ts'
+import styles from './file-list.module.css'
+import { useJump, useViewing } from './store.ts'
+
+const PAGE = 20
+/** With so few files, their diffs are what the user came for. */
+const OPEN_AT_ONCE = 3
+
+/** The files that the session and its subagents changed, each with its diffs in order. */
+export function FileList({ switcher }: { switcher: ReactNode }): ReactNode {
+  const { t } = useTranslation()
+  const { key } = useViewing()
+  const [text, setText] = useState('')
+  const input = useRef<HTMLInputElement>(null)
+  useKeys({ '/': () => input.current?.select() })
+  const { data, error } = useCall('changedFiles', [key, text.trim()])
+  const { items = [], total = 0, unread = 0 } = data ?? {}
+  return (
+    <>
+      <Bar end={<TextField ref={input} type="search" label={t('files.filter')} value={text} onChange={setText} />}>
+        {switcher}
+      </Bar>
+      {error && <Broken error={error} />}
+      {data?.total === 0 &&
+        (text ? (
+          <Empty icon={SearchX} title={t('files.noMatch')} />
+        ) : (
+          <Empty icon={FileDiff} title={t('files.none')} />
+        ))}
+      {!error && data?.total !== 0 && (
+        <section className={`scroll ${styles.files}`} aria-label={t('files.label')}>
+          {items.map((file) => (
+            <Fold key={file.path} line={<FileLine file={file} />} startsOpen={total <= OPEN_AT_ONCE}>
+              <Edits path={file.path} start={0} />
+            </Fold>
+          ))}
+        </section>
+      )}
+      <p className={styles.note}>
+        {unread > 0 && <span data-tone="unsure">{t('files.unread', { count: unread })} </span>}
+        {total > items.length && `${t('failures.shown', { shown: items.length, total })} `}
+        {t('files.notCovered')}
+      </p>
+    </>
+  )
+}
+
+function FileLine({ file: { path, isNew, edits, bySubagents, added, removed } }: { file: ChangedFile }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <>
+      <span className="mono clip" title={path}>
+        {path}
+      </span>
+      <span className={styles.facts}>
+        {joined(
+          isNew && t('files.new'),
+          t('files.edits', { count: edits }),
+          bySubagents > 0 && t('files.bySubagents', { count: bySubagents }),
+        )}
+      </span>
+      <span className={styles.counts} data-numeric>
+        {added > 0 && <span data-tone="ok">+{added}</span>} {removed > 0 && <span data-tone="failed">−{removed}</span>}
+      </span>
+    </>
+  )
+}
+
+/** A page of a file's diffs, and on request the pages after it. */
+function Edits({ path, start }: { path: string; start: number }): ReactNode {
+  const { t } = useTranslation()
+  const [wantsMore, setWantsMore] = useState(false)
+  const { data, error } = useCall('fileEdits', [useViewing().key, path, start, PAGE])
+  if (error) return <Refusal problem={toProblem(error)} />
+  const left = (data?.total ?? 0) - start - PAGE
+  return (
+    <>
+      {data?.items.map((edit) => (
+        <Edit key={`${edit.key} ${edit.rowId}`} edit={edit} />
+      ))}
+      {wantsMore && <Edits path={path} start={start + PAGE} />}
+      {left > 0 && !wantsMore && (
+        <button className="link" onClick={() => setWantsMore(true)}>
+          {t('files.later', { count: left })}
+        </button>
+      )}
+    </>
+  )
+}
+
+function Edit({ edit: { key, subagent, rowId, turn, time, tool, kind, diff } }: { edit: FileEdit }): ReactNode {
+  const { t } = useTranslation()
+  const jump = useJump()
+  const heading = (
+    <span className={styles.heading}>
+      <button className="link clip" onClick={() => (subagent === undefined ? jump(rowId) : openSession(key, rowId))}>
+        {joined(
+          subagent !== undefined && t('files.subagent', { title: subagent }),
+          t('ledger.turn', { turn: turn ?? '?' }),
+          tool,
+        )}
+      </button>
+      <span>{kind !== 'edited' && t(`files.${kind}`)}</span>
+      <time title={dateAndTime(time)}>{clock(time)}</time>
+    </span>
+  )
+  return (
+    <div>
+      <Diff path={heading} lines={diff.lines} />
+      {diff.omittedLines > 0 && <p data-tone="unsure">{t('inspector.omittedLines', { count: diff.omittedLines })}</p>}
+    </div>
+  )
+}

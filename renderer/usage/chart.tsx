@@ -1,0 +1,89 @@
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { localDay, type Spend, type UsageRow } from '#shared/usage.ts'
+import { compact, day, joined } from '../ui/format.ts'
+import styles from './chart.module.css'
+import { money } from './money.ts'
+import type { Measure } from './store.ts'
+
+const MIN_DAYS = 14
+const MAX_DAYS = 180
+const LABELS = 7
+
+/** From the bottom of a column up. */
+const LAYERS = {
+  tokens: ['cachedTokens', 'inputTokens', 'outputTokens'],
+  output: ['outputTokens'],
+  cost: ['cost'],
+} as const satisfies Record<Measure, (keyof Spend)[]>
+
+/** The days up to the last one with any use, those without any included. */
+function calendarOf(days: UsageRow[]): { key: string; spend: Spend | undefined }[] {
+  const byKey = new Map(days.map(({ key, total }) => [key, total]))
+  const date = new Date(`${days[0]!.key}T12:00`)
+  const keys: string[] = []
+  while (keys.length < MIN_DAYS || (keys.length < MAX_DAYS && keys[0]! > days.at(-1)!.key)) {
+    keys.unshift(localDay(date.getTime()))
+    date.setDate(date.getDate() - 1)
+  }
+  return keys.map((key) => ({ key, spend: byKey.get(key) }))
+}
+
+/** The next round number: 1, 2, 4, 6 or 8, with any number of zeros. Half of each is round too. */
+function roundUp(value: number): number {
+  const unit = 10 ** Math.floor(Math.log10(value))
+  return [1, 2, 4, 6, 8, 10].find((step) => step * unit >= value)! * unit
+}
+
+/** A column for each day. The table holds the same figures for a screen reader. */
+export function Chart({
+  days,
+  measure,
+  currency,
+}: {
+  days: UsageRow[]
+  measure: Measure
+  currency: string
+}): ReactNode {
+  const { t } = useTranslation()
+  const layers: readonly Exclude<keyof Spend, 'unpricedTokens'>[] = LAYERS[measure]
+  const calendar = calendarOf(days)
+  const format = (value: number): string => (measure === 'cost' ? money(value, currency) : compact(value))
+  const heights = calendar.map(({ spend }) => layers.reduce((sum, layer) => sum + (spend?.[layer] ?? 0), 0))
+  const top = roundUp(Math.max(...heights) || 2)
+  const labelEvery = Math.ceil(calendar.length / LABELS)
+  return (
+    <figure className={styles.chart} aria-label={t('usage.chart')}>
+      <div className={styles.scale} aria-hidden>
+        {[top, top / 2, 0].map((value) => (
+          <span key={value}>{format(value)}</span>
+        ))}
+      </div>
+      <div className={styles.columns}>
+        {calendar.map(({ key, spend }, index) => (
+          <div
+            key={key}
+            role={spend && 'img'}
+            title={joined(
+              day(key),
+              ...layers.map((layer) => spend && `${t(`usage.${layer}`)} ${format(spend[layer] ?? 0)}`),
+            )}
+          >
+            {layers.map((layer) => (
+              <span key={layer} data-layer={layer} style={{ height: `${(100 * (spend?.[layer] ?? 0)) / top}%` }} />
+            ))}
+            {(calendar.length - 1 - index) % labelEvery === 0 && <time aria-hidden>{day(key, false)}</time>}
+          </div>
+        ))}
+      </div>
+      <figcaption>
+        {layers.map((layer) => (
+          <span key={layer}>
+            <span data-layer={layer} />
+            {t(`usage.${layer}`)}
+          </span>
+        ))}
+      </figcaption>
+    </figure>
+  )
+}

@@ -1,0 +1,129 @@
+import { ChartColumn, Coins, SearchX } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { GROUPINGS, promptTokens, totalTokens, type UsageRow } from '#shared/usage.ts'
+import { useCall } from '../engine/queries.ts'
+import { Bar } from '../ui/bar.tsx'
+import { Button } from '../ui/button.tsx'
+import { Segments, Select } from '../ui/choices.tsx'
+import { DateFilter } from '../ui/dates.tsx'
+import { Broken, Empty } from '../ui/empty.tsx'
+import { compact, joined, percent } from '../ui/format.ts'
+import { Chart } from './chart.tsx'
+import { costText } from './money.ts'
+import { PricesDialog } from './prices-dialog.tsx'
+import { useUsage, type Measure } from './store.ts'
+import { UsageTable } from './usage-table.tsx'
+import styles from './usage.module.css'
+
+const set = useUsage.setState
+
+export function UsageScreen(): ReactNode {
+  const { t } = useTranslation()
+  const { by, project, period, measure: wanted } = useUsage()
+  const [isPricing, setPricing] = useState(false)
+  const settings = useCall('settings', []).data?.values
+  const isIndexing = useCall('status', []).data?.waiting !== 0
+  const { data, error } = useCall(
+    'usage',
+    settings && [{ by, project, from: period.from, to: period.to, prices: settings.prices }],
+  )
+  if (error) return <Broken error={error} />
+  if (!data || !settings) return <main />
+
+  const { rows, count, sum, days, projects, models } = data
+  const { currency } = settings
+  const isPriced = sum.total.cost !== undefined
+  const measures: Measure[] = isPriced ? ['tokens', 'output', 'cost'] : ['tokens', 'output']
+  const measure = measures.includes(wanted) ? wanted : 'tokens'
+  const prices = (
+    <Button icon={Coins} isDisabled={models.length === 0} onPress={() => setPricing(true)}>
+      {t('usage.prices')}
+    </Button>
+  )
+  return (
+    <main className={styles.usage}>
+      <Bar title={t('screens.usage')} end={prices}>
+        <Segments
+          label={t('usage.groupBy')}
+          value={by}
+          options={GROUPINGS.map((name) => [name, t(`usage.by.${name}`)])}
+          onChange={(value) => set({ by: value })}
+        />
+        <Select
+          label={t('failures.project')}
+          any={t('failures.anyProject')}
+          value={project}
+          options={projects.map((path) => [path, path])}
+          onChange={(value) => set({ project: value })}
+        />
+        <DateFilter value={period} onChange={(value) => set({ period: value })} />
+      </Bar>
+      {count > 0 && (
+        <>
+          <div className={styles.top}>
+            <Totals sum={sum} currency={currency} />
+            <Segments
+              label={t('usage.measure')}
+              value={measure}
+              options={measures.map((name) => [name, t(`usage.measures.${name}`)])}
+              onChange={(value) => set({ measure: value })}
+            />
+          </div>
+          <Chart days={days} measure={measure} currency={currency} />
+          <UsageTable key={data.by} rows={rows} by={data.by} currency={isPriced ? currency : undefined} />
+        </>
+      )}
+      {count === 0 && (project ?? period.name) && (
+        <Empty icon={SearchX} title={t('usage.noMatch')}>
+          <Button onPress={() => set({ project: undefined, period: {} })}>{t('clearFilters')}</Button>
+        </Empty>
+      )}
+      {count === 0 && !(project ?? period.name) && <Empty icon={ChartColumn} title={t('usage.none')} />}
+      <p className={styles.note}>
+        {isIndexing && <span data-tone="unsure">{t('search.indexing')} </span>}
+        {count > rows.length && `${t('failures.shown', { shown: rows.length, total: count })} `}
+        {t('usage.note')}
+      </p>
+      {isPricing && <PricesDialog models={models} settings={settings} onClose={() => setPricing(false)} />}
+    </main>
+  )
+}
+
+function Totals({ sum: { total, subagents }, currency }: { sum: UsageRow; currency: string }): ReactNode {
+  const { t } = useTranslation()
+  const figure = (
+    name: 'inputTokens' | 'cachedTokens' | 'outputTokens' | 'subagents',
+    value: number,
+    note?: string | false,
+  ): ReactNode => (
+    <div>
+      <dt>{joined(t(`usage.${name}`), note)}</dt>
+      <dd title={value.toLocaleString()}>{compact(value)}</dd>
+    </div>
+  )
+  return (
+    <dl className={styles.totals}>
+      {figure('inputTokens', total.inputTokens)}
+      {figure(
+        'cachedTokens',
+        total.cachedTokens,
+        total.cachedTokens > 0 && percent(total.cachedTokens, promptTokens(total)),
+      )}
+      {figure('outputTokens', total.outputTokens)}
+      {totalTokens(subagents) > 0 &&
+        figure('subagents', totalTokens(subagents), percent(totalTokens(subagents), totalTokens(total)))}
+      {total.cost !== undefined && (
+        <div>
+          <dt>
+            {joined(
+              t('usage.cost'),
+              total.unpricedTokens > 0 && t('usage.unpriced', { value: compact(total.unpricedTokens) }),
+            )}
+          </dt>
+          <dd>{costText(total, currency)}</dd>
+        </div>
+      )}
+    </dl>
+  )
+}

@@ -1,0 +1,51 @@
+import type { Row } from './rows.ts'
+
+/** What to write as Markdown. A `group` is all the failures in the session that have this row's cause. */
+export type Sharing =
+  | { what: 'row' | 'group'; rowId: number }
+  | { what: 'session'; calls: boolean; background: boolean }
+
+export interface ShareOptions {
+  redact: boolean
+  /** The labels, in the window's language. */
+  words: Record<string, string>
+}
+
+export interface Shared {
+  markdown: string
+  /** How many lines were replaced for holding a likely credential. */
+  redacted: number
+}
+
+/** Names a row on any machine that has the session. A migration renumbers `seq` and keeps the time. */
+export interface Reference {
+  sessionId: string
+  kind: string
+  seq: number
+  time: number
+}
+
+const REFERENCE = /dsh-row:([\w.%~-]+)\/([a-z]+)\/(\d{1,15})\/(\d{1,16})/
+
+export function printReference(sessionId: string, { kind, seq, time = 0 }: Row): string {
+  const id = encodeURIComponent(sessionId.toWellFormed()).replace(
+    /[!'()*]/g,
+    (char) => `%${char.charCodeAt(0).toString(16)}`,
+  )
+  return `dsh-row:${id}/${kind}/${Math.max(0, seq)}/${Math.trunc(time)}`
+}
+
+/** The first reference anywhere in a text. */
+export function parseReference(text: string): Reference | undefined {
+  const [, id, kind, seq, time] = REFERENCE.exec(text) ?? []
+  const sessionId = id && decoded(id)
+  return sessionId ? { sessionId, kind: kind!, seq: Number(seq), time: Number(time) } : undefined
+}
+
+function decoded(text: string): string | undefined {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return undefined
+  }
+}
