@@ -25,7 +25,7 @@ async function paste(app, text) {
   return app.page.getByRole('region', { name: 'Address of DSH' })
 }
 
-test.describe('signing in', () => {
+test.describe('the slash protocol', () => {
   test.use({ protocol: 'slash' })
 
   test('a pasted token is kept for the user alone, goes only to its origin, and is asked for again when it expires', async ({
@@ -36,7 +36,7 @@ test.describe('signing in', () => {
     useSetting(sandbox)
     const app = await launch()
     const { token, url, origin } = dsh.double
-    await expect(await paste(app, 'nonsense')).toContainText('SETTING_INVALID')
+    await expect(await paste(app, 'nonsense')).toContainText(/That is not an http.*SETTING_INVALID/)
     await expect(await paste(app, origin)).toContainText('needs a sign-in')
     await expect(await paste(app, `dsh web: ${url}`)).toContainText('DSH connected')
     await expect(app.page.getByRole('textbox', { name: 'Address of DSH' })).toHaveValue(origin)
@@ -55,8 +55,8 @@ test.describe('signing in', () => {
         response.writeHead(401).end(String(seen.push([path, headers.cookie]))),
       ),
     )
-    await expect(await paste(app, other)).toContainText('needs a sign-in')
-    expect(new Set(seen.map(String))).toEqual(new Set(['/api/host.describe,']))
+    await expect(await paste(app, `${other}/?token=theirs`)).toContainText('needs a sign-in')
+    await expect.poll(() => new Set(seen.map(String))).toEqual(new Set(['/api/host.describe,', '/?token=theirs,']))
 
     const field = await paste(app, origin)
     await expect(field).toContainText('DSH connected')
@@ -72,6 +72,19 @@ test.describe('signing in', () => {
     const report = await app.electron.evaluate(({ clipboard }) => clipboard.readText())
     expect(report).toMatch(/DSH Companion \d.*DSH_SIGN_IN.*Last failed call: setSetting/s)
     for (const secret of [token, sandbox.root]) expect(report).not.toContain(secret)
+  })
+
+  test('DSH 0.1.5 does not say what is loaded, and the refusal to wake a session does not claim to know', async ({
+    dsh,
+    sandbox,
+  }) => {
+    dsh.double.version = '0.1.5'
+    const id = await dsh.session('Loaded')
+    sandbox.file('data/settings.json', JSON.stringify({ allowResume: false }))
+    expect(JSON.parse((await sandbox.runAsync('send', id, 'Hi.', '--json')).stderr)).toMatchObject({
+      code: 'resume-disabled',
+      message: expect.stringContaining('does not say whether the session is loaded'),
+    })
   })
 })
 
@@ -90,16 +103,20 @@ test('a server that is not DSH, or whose replies have changed, says what to do',
   }
 })
 
-test('a DSH on another home is told apart, and can be used once its folder is added', async ({
+test('a DSH on another home is told apart once it has a session, and can be used once its folder is added', async ({
   dsh,
   sandbox,
   launch,
 }) => {
-  await dsh.session('Over there')
   const theirs = sandbox.places.home
   sandbox.places.home = join(sandbox.root, 'another home')
   const app = await launch()
+  await expect(app.page.getByText('DSH connected')).toBeVisible()
+  const { sessionId } = await dsh.call('session.create', { cwd: dsh.project })
+  await dsh.call('session.rename', { sessionId, title: 'Over there' })
+  await dsh.prompt(sessionId, 'Hello.')
   await app.page.getByRole('button', { name: 'DSH uses another home' }).click()
+  expect(JSON.parse((await sandbox.runAsync('send', sessionId, 'Hi.', '--json')).stderr).code).toBe('DSH_OTHER_HOME')
   await expect(app.page.getByRole('region', { name: 'Address of DSH' })).toContainText(
     "Add that DSH's home under Folders",
   )

@@ -23,7 +23,7 @@ for (const protocol of ['dotted', 'slash']) {
       await expect(app.ledger.getByRole('row', { name: /^bash/ })).toContainText('running')
 
       await expect(app.composer).toContainText('a turn of its own')
-      await app.send('Afterwards.')
+      await app.send('\n  Afterwards.\n')
       await app.send('Never mind.')
       await app.composer.getByRole('radio', { name: 'Steer' }).click()
       await expect(app.composer).toContainText('joins this turn')
@@ -37,14 +37,19 @@ for (const protocol of ['dotted', 'slash']) {
       await expect(app.receipt('Afterwards.')).toContainText(/read in turn 3.*answered/)
       await app.receipt('Meanwhile.').getByRole('button', { name: 'answered' }).click()
       await expect(app.selectedRow).toHaveText('You said: Meanwhile.')
-      expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Go SLOW.', 'Meanwhile.', 'Afterwards.'])
+      expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Go SLOW.', 'Meanwhile.', '  Afterwards.'])
 
       await app.send('ESCALATE and wait.')
-      await app.composer.getByRole('article').waitFor()
+      await expect(app.composer.getByRole('button', { name: 'Allow once' })).toBeInViewport({ ratio: 1 })
       await app.composer.getByRole('button', { name: 'Cancel the turn' }).click()
       await expect(app.receipt('ESCALATE')).toContainText('cancelled, with no answer')
       await app.send('We are BROKE.')
       await expect(app.receipt('BROKE')).toContainText('failed in turn 5 · Insufficient Balance')
+      await app.composer.getByRole('button', { name: 'Show fewer' }).click()
+      await app.send('Paid.')
+      await expect(app.receipt('Paid.')).toContainText('answered')
+      await app.receipt('BROKE').getByRole('button', { name: 'Dismiss' }).click()
+      await expect(app.composer.getByRole('listitem')).toHaveText([/6 earlier/, /Paid/])
     })
 
     test('a cold session stays cold when viewed, shows what is parked, and wakes for a message', async ({
@@ -54,12 +59,16 @@ for (const protocol of ['dotted', 'slash']) {
       const id = await dsh.session('Sleeper')
       const app = await launch()
       await app.open('Sleeper')
-      for (const text of ['Go SLOW.', 'Parked one.', 'Parked two.']) await dsh.prompt(id, text)
+      await app.send('Go SLOW.')
+      await expect(app.receipt('Go SLOW.')).toContainText(/read in turn 2$/)
+      for (const text of ['Parked one.', 'Parked two.']) await dsh.prompt(id, text)
       await expect(app.receipt('Parked two.')).toContainText('parked')
       await dsh.kill()
       await expect(app.page.getByText('DSH not connected')).toBeVisible()
+      await expect(app.receipt('Go SLOW.')).toContainText('interrupted')
       await dsh.startAgain()
       await expect(app.composer).toContainText('The 2 parked messages will run first.')
+      await expect(app.receipt('Go SLOW.')).toContainText('interrupted')
       await expect(app.listed('Sleeper')).toContainText(/left open.*cold/)
       await expect(dsh.call('session.cancel', { sessionId: id })).rejects.toThrow('session-not-found')
 
@@ -68,10 +77,18 @@ for (const protocol of ['dotted', 'slash']) {
       await dsh.kill()
       await dsh.startAgain()
       await expect(app.composer).toContainText('DSH loads it and starts a turn')
+      // One protocol queues and the other steers, so that each promise is held against what the model is given.
+      const steers = protocol === 'slash'
+      if (steers) await app.composer.getByRole('radio', { name: 'Steer' }).click()
+      await expect(app.composer).toContainText(steers ? /turn\. It goes ahead of the queued message/ : 'will run first')
       await app.send('Wake up.')
       await expect(app.receipt('Wake up.')).toContainText('answered')
-      expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Go SLOW.', 'Parked two.', 'Wake up.'])
-      await expect(app.listed('Sleeper')).toContainText('live')
+      expect(dsh.model.prompts.get(id)).toEqual([
+        'Hello.',
+        'Go SLOW.',
+        ...(steers ? ['Wake up.', 'Parked two.'] : ['Parked two.', 'Wake up.']),
+      ])
+      await expect(app.listed('Sleeper')).toContainText('idle')
     })
 
     test('each refusal leaves the target untouched, and the draft survives it, a lost link and a restart', async ({
@@ -158,6 +175,11 @@ for (const protocol of ['dotted', 'slash']) {
 
       const card = (title) => app.page.getByRole('article', { name: title })
       await expect(card('Allowed')).toContainText(/echo granted > granted\.txt.*It writes a report\./s)
+      await card('Curious').getByRole('textbox').fill('In JPY, please')
+      await app.goTo('Sessions')
+      await app.open('Curious')
+      await expect(card('Curious').getByRole('textbox')).toHaveValue('In JPY, please')
+      await app.goTo('Inbox')
       await dsh.call('session.cancel', { sessionId: ids.Elsewhere })
       await expect(card('Elsewhere')).toHaveCount(0)
       await card('Rejected').getByRole('button', { name: 'Reject', exact: true }).click()
@@ -205,6 +227,11 @@ for (const protocol of ['dotted', 'slash']) {
       ])
       expect(parentLog().equals(before)).toBe(true)
 
+      await app.send('ESCALATE.')
+      await expect(app.composer.getByRole('article')).toContainText('This session is read-only')
+      await app.composer.getByRole('button', { name: 'Reject', exact: true }).click()
+      await expect(app.receipt('ESCALATE.')).toContainText('answered')
+
       await dsh.kill()
       await dsh.startAgain()
       await app.send('Try to WRITE again.')
@@ -225,7 +252,15 @@ for (const protocol of ['dotted', 'slash']) {
       await app.ledger.getByText('You said: Hello.').click()
       await app.inspector.getByRole('button', { name: 'Relay to another session' }).click()
       await app.page.getByRole('option').click()
-      await app.page.getByRole('dialog').getByRole('button', { name: 'Send' }).click()
+      await app.page.getByLabel('Text to relay').fill('  You said: Hello. Check it.')
+      await app.page.getByLabel('Find a session by its title').fill('no such title')
+      await expect(app.page.getByRole('button', { name: 'Send to' })).toHaveCount(0)
+      await app.page.getByLabel('Find a session by its title').fill('')
+      await expect(app.page.getByRole('option')).toHaveAttribute('aria-selected', 'false')
+      await app.page.getByRole('dialog').getByRole('button', { name: 'Close' }).click()
+      await app.inspector.getByRole('button', { name: 'Relay to another session' }).click()
+      await app.page.getByRole('option').click()
+      await app.page.getByRole('button', { name: 'Send to Untitled work' }).click()
       await expect(app.receipt('You said: Hello.')).toContainText(/relayed.*answered/)
       const [, prompts] = [...dsh.model.prompts].find(([id]) => id !== source)
       expect(prompts.at(-1).split('\n')).toEqual([
@@ -233,7 +268,7 @@ for (const protocol of ['dotted', 'slash']) {
         `from-session: ${source} ("Source \\"one\\"")`,
         'delivery: queue',
         '--- message begins ---',
-        'You said: Hello.',
+        '  You said: Hello. Check it.',
         '--- message ends ---',
       ])
     })
@@ -247,8 +282,7 @@ for (const protocol of ['dotted', 'slash']) {
       await app.open('Fragile')
       await expect(app.composer).toContainText('starts a turn now')
       dsh.process.kill('SIGSTOP')
-      await app.composer.getByRole('textbox').fill('Did this arrive?')
-      await app.page.keyboard.press('Enter')
+      await app.send('Did this arrive?')
       await expect(app.receipt('Did this arrive?')).toContainText('sent')
       await dsh.kill()
       await expect(app.receipt('Did this arrive?')).toContainText('unconfirmed')

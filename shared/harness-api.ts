@@ -7,22 +7,25 @@ export interface HarnessApi {
   reconnect(): void
   /** A session's state, and why a message to it would be refused right now. */
   target(sessionId: string): { presence: Presence | undefined; refusal: Problem | undefined }
-  send(message: Outgoing): Receipt
+  /** Each call that sends takes its text out of the named draft as it stores it, and puts it back on a refusal. */
+  send(message: Outgoing, draft: string): Receipt
   /** Only for an unconfirmed message, and only because the user says so. */
   sendAgain(id: string): void
-  /** Drops an unconfirmed message from the record. */
-  forgetMessage(id: string): void
+  /** Drops an unconfirmed message from the record, and lets one that went wrong join the earlier ones. */
+  dismissMessage(id: string): void
   /** The messages sent to a session, oldest first. */
   receipts(sessionId: string): Receipt[]
   /** Where a message's answer is, or else the message itself. */
   placeOf(id: string): { key: string; rowId: number | undefined } | undefined
   draft(name: string): string
   saveDraft(name: string, text: string): void
+  /** Waits until the send that is under way has taken its text out of a draft. False if none does. */
+  draftTaken(name: string): boolean
   cancelTurn(sessionId: string): void
   removeParked(sessionId: string, id: string): void
   /** These two return the new session's key, once it has a log. */
-  startSession(folder: string, text: string): string | undefined
-  askAside(sessionId: string, question: string, atSeq: number | undefined): string | undefined
+  startSession(folder: string, text: string, draft: string): string | undefined
+  askAside(sessionId: string, question: string, atSeq: number | undefined, draft: string): string | undefined
   inbox(): InboxItem[]
   answer(id: string, answer: Answer): void
 }

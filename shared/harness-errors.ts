@@ -37,7 +37,12 @@ export const HARNESS_ERRORS = {
     message: '{{name}} holds no DSH sessions.',
     fix: "Run DSH once, set DSH_HOME to its home, or add the sessions' folder in Settings.",
   },
-  'bad-address': { code: 'SETTING_INVALID', message: '{{name}} is not an http or https address.', fix: PASTE_THE_URL },
+  'bad-address': { code: 'SETTING_INVALID', message: 'That is not an http or https address.', fix: PASTE_THE_URL },
+  'bad-web-url': {
+    code: 'SETTING_INVALID',
+    message: 'DSH_WEB_URL is not an http or https address.',
+    fix: 'Set it to the address that "dsh web" printed, or unset it, and start this app again.',
+  },
   'store-unusable': {
     code: 'STORAGE_FAILED',
     message: 'The record of sent messages in {{name}} cannot be used: {{detail}}',
@@ -64,6 +69,11 @@ export const HARNESS_ERRORS = {
     code: 'resume-disabled',
     message: 'This session is not loaded, and waking cold sessions is turned off.',
     fix: 'Open it in DSH first, or turn on "Wake cold sessions" in Settings.',
+  },
+  'maybe-cold': {
+    code: 'resume-disabled',
+    message: 'This version of DSH does not say whether the session is loaded, and waking cold sessions is turned off.',
+    fix: 'Send it one message in DSH first, or turn on "Wake cold sessions" in Settings.',
   },
   'self-send': {
     code: 'rejected',

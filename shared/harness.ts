@@ -55,11 +55,18 @@ export interface Progress {
 export interface Receipt extends Outgoing, Progress {
   id: string
   sentAt: number
+  /** The user has seen that it went wrong. */
+  dismissedAt?: number
 }
 
 /** Whether nothing more can happen to a message. */
 export function isSettled({ state, ending }: Progress): boolean {
   return state === 'removed' || ending !== undefined
+}
+
+/** Whether its turn went wrong, in a way that the user did not ask for. */
+export function hasMiscarried({ state, ending }: Progress): boolean {
+  return state === 'failed' || (ending !== undefined && ending !== 'completed' && ending !== 'aborted')
 }
 
 export interface Question {
@@ -73,8 +80,10 @@ export interface Question {
 
 /** Something that a session waits for the user to answer. */
 export type Ask = { id: string; sessionId: string } & (
-  | { kind: 'approval'; tool: string; callId?: string; reason?: string }
-  | { kind: 'question'; questions: Question[] }
+  | { kind: 'approval'; tool: string; callId?: string; reason?: string; isUnreadable?: undefined }
+  | { kind: 'question'; questions: Question[]; isUnreadable?: undefined }
+  // Its shape is not one that we know, so only DSH's own interface can answer it.
+  | { kind: 'approval' | 'question'; isUnreadable: true }
 )
 
 export type Answer = 'allowed-once' | 'rejected' | { answers: { id: string; selected: string[]; custom?: string }[] }
@@ -85,8 +94,9 @@ export interface AskContext {
   title?: string
   directory?: string
   rowId?: number
+  isReadOnly?: boolean
   /** The command, or the arguments of another tool. */
-  call?: { text: string; language: string; omittedChars: number }
+  call?: { text: string; language: string; lines: number; omittedChars: number }
 }
 
 export type InboxItem = Ask & { since: number; context: AskContext | undefined }

@@ -7,7 +7,7 @@ import { z } from 'zod'
 
 const id = z.string().min(1)
 const request = (fields) => z.strictObject({ request: z.strictObject({ sessionId: id, ...fields }) })
-const text = z.array(z.strictObject({ type: z.literal('text'), text: z.string().trim().min(1) }))
+const text = z.array(z.strictObject({ type: z.literal('text'), text: z.string().regex(/\S/) }))
 
 /** Every name is checked, and nothing more is allowed. */
 const ARGUMENTS = {
@@ -18,6 +18,14 @@ const ARGUMENTS = {
   'session/fork': request({ atSeq: z.int().optional() }),
   'session/rename': request({ title: id }),
   'session/updateQueue': request({ itemId: id, action: z.strictObject({ kind: z.literal('remove') }) }),
+  'session/page': z.strictObject({
+    request: z.strictObject({
+      address: z.strictObject({ kind: z.literal('session'), sessionId: id }),
+      throughSeq: z.int(),
+      beforeSeq: z.int().optional(),
+      maxMessages: z.int().optional(),
+    }),
+  }),
   'commands/execute': z.strictObject({ agentId: id, line: id, submittedAttachments: z.tuple([]) }),
   '$events/result': z.strictObject({
     clientId: id,
@@ -34,6 +42,12 @@ const OPEN = z.strictObject({
 
 const refuse = (code, message = code) => ({ ok: false, error: { code, message } })
 
+/** Pages are as short as can be: each stops before a change to the queues, so none is in a snapshot. */
+function pageOf(events) {
+  const start = events.slice(0, -1).findLastIndex(({ type }) => type === 'agent/inbox/spliced') + 1
+  return { records: events.slice(start).map((event) => ({ type: 'event', event })), hasMore: start > 0 }
+}
+
 /**
  * The protocol of DSH 0.1.5 and later, which cannot be installed for tests. This speaks it strictly, with its sign-in,
  * its duplicate check and its forks that inherit waiting messages. The agents and logs behind it are the real DSH's.
@@ -41,6 +55,12 @@ const refuse = (code, message = code) => ({ ok: false, error: { code, message } 
 export class SlashDouble {
   /** Requests that broke the protocol. */
   violations = []
+  /** Before 0.1.7, the list does not say which sessions are loaded. */
+  version = '0.1.7'
+  /** The ids of the asks that a client has passed on. */
+  passed = []
+  /** While this promise is set, a prompt waits for it, and is refused if it gives a code. */
+  holdPrompts
   #dsh
   #server = createServer((incoming, response) => void this.#serve(incoming, response).catch(() => response.destroy()))
   #sockets = new WebSocketServer({ noServer: true })
@@ -95,6 +115,13 @@ export class SlashDouble {
     for (const client of this.#sockets.clients) client.terminate()
   }
 
+  /** Raises an ask that the DSH behind it cannot be made to raise. It can only be passed on. */
+  ask(eventId, agentId, event, asked) {
+    const item = { type: 'waterfall', eventId, agentId, event, request: asked }
+    this.#waterfalls.set(eventId, { item })
+    this.#listeners.forEach((send) => send(item))
+  }
+
   #cookieFor({ headers }) {
     return `dsh-auth-${hash('sha1', headers.host).slice(0, 8)}=${this.#cookie}`
   }
@@ -130,14 +157,22 @@ export class SlashDouble {
       return dsh.result(method, { args: { agentId: args.agentId, line: args.line, images: [] } })
     if (method === 'session/updateQueue' && inherited?.delete(payload.itemId))
       return { ok: true, value: { accepted: true } }
+    if (method === 'session/page') {
+      const events = await this.#events(payload.address.sessionId)
+      const { throughSeq, beforeSeq = Infinity } = payload
+      if (throughSeq > events.at(-1).seq) return refuse('gateway/bad-request')
+      return { ok: true, value: pageOf(events.filter(({ seq }) => seq <= throughSeq && seq < beforeSeq)) }
+    }
     if (method === 'session/prompt') {
+      const code = await this.holdPrompts
+      if (code) return refuse(code)
       if (JSON.stringify(await this.#events(payload.sessionId)).includes(requestId))
         return { ok: true, value: { accepted: true } }
       for (const { content } of inherited?.values() ?? []) await dsh.result('session.prompt', { ...payload, content })
       inherited?.clear()
     }
     const result = await dsh.result(method.replace('/', '.'), payload, requestId)
-    if (method === 'session/list')
+    if (method === 'session/list' && this.version !== '0.1.5')
       for (const row of result.value.items) row.agentAvailable = this.#loaded.has(row.sessionId)
     if (method === 'session/fork' && result.ok) await this.#inherit(result.value.sessionId)
     return result
@@ -160,9 +195,10 @@ export class SlashDouble {
     this.#inherited.set(sessionId, waiting)
   }
 
-  async #settle({ clientId, eventId, outcome: { value } }) {
+  async #settle({ clientId, eventId, outcome: { kind, value } }) {
     const asked = this.#waterfalls.get(eventId)
     if (!this.#listeners.has(clientId) || !asked) return refuse('gateway/bad-request')
+    if (kind === 'next') return { ok: true, value: void this.passed.push(eventId) }
     const { sessionId, approvalId } = asked.payload
     const answer = approvalId ? { sessionId, approvalId, outcome: value } : { sessionId, answer: value }
     const { accepted } = await this.#dsh.post('/api/respond', {
@@ -179,9 +215,9 @@ export class SlashDouble {
     const send = (value) => client.send(JSON.stringify({ type: 'item', streamId, value }))
     if (endpoint === 'session/follow') {
       const { sessionId } = payload.args.request.address
-      const records = (await this.#events(sessionId)).map((event) => ({ type: 'event', event }))
+      const events = await this.#events(sessionId)
       await this.#dsh.result('session.models', { sessionId })
-      return send({ type: 'snapshot', cursor: records.length - 1, records, hasMore: false })
+      return send({ type: 'snapshot', cursor: events.at(-1).seq, ...pageOf(events) })
     }
     const clientId = randomUUID()
     this.#listeners.set(clientId, send)

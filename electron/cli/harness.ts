@@ -35,7 +35,8 @@ async function follow(messenger: Messenger, sent: Receipt, toTheEnd: boolean, si
     const isStuck = performance.now() - busyAt > IDLE_MS
     const isEnough = toTheEnd || receipt.state === 'unconfirmed' ? isSettled(receipt) || isStuck : true
     // After Ctrl+C the message is still on its way, so its receipt is what the user needs.
-    if (signal.aborted || (receipt.state !== 'sent' && isEnough)) return receipt
+    if (signal.aborted || (receipt.state !== 'sent' && isEnough))
+      return isStuck ? messenger.asItStands(receipt) : receipt
     await setTimeout(LOOK_MS)
   }
 }

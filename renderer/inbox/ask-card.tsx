@@ -2,9 +2,10 @@ import { MessageCircleQuestion, ShieldAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem, type Problem } from '#shared/errors.ts'
-import type { Answer, InboxItem } from '#shared/harness.ts'
+import type { Answer, AskContext, InboxItem } from '#shared/harness.ts'
 import { api } from '../engine/api.ts'
 import { openSession } from '../frame/navigation.ts'
+import { useSteady } from '../messaging/use-steady.ts'
 import { Code } from '../text/code.tsx'
 import { Button } from '../ui/button.tsx'
 import { joined, when } from '../ui/format.ts'
@@ -12,56 +13,71 @@ import { Refusal } from '../ui/refusal.tsx'
 import styles from './ask-card.module.css'
 import { Questions } from './questions.tsx'
 
+/** A longer command may not be in view all at once. */
+const SHORT_LINES = 3
+const BLANK_RUN = /\n(?:[ \t]*\n){3,}/g
+
 /** An approval or a question, answerable in place. With `named`, it says which session asks. */
 export function AskCard({ item, named }: { item: InboxItem; named?: boolean }): ReactNode {
   const { t } = useTranslation()
   const [isAnswering, setAnswering] = useState(false)
   const [refusal, setRefusal] = useState<Problem>()
   const { context } = item
-  const heading = item.kind === 'approval' ? t('inbox.approval', { tool: item.tool }) : t('inbox.question')
+  const { ref, isSteady, isSteadyNow } = useSteady<HTMLElement>(context?.call?.text)
+  // Unlike a disabled button, a pending one keeps the keyboard's focus.
+  const isPending = isAnswering || !isSteady
+  const heading =
+    item.kind === 'question'
+      ? t('inbox.question')
+      : item.isUnreadable
+        ? t('inbox.someApproval')
+        : t('inbox.approval', { tool: item.tool })
+  const lines = context?.call?.lines ?? 0
 
-  function answer(value: Answer, clicks = 1): void {
-    // The next card moves into this one's place, where the second half of a double click would answer it too.
-    if (clicks > 1) return
+  function answer(value: Answer, onAnswered?: () => void): void {
+    if (!isSteadyNow()) return
     setAnswering(true)
     void api
       .answer(item.id, value)
-      .catch((error: unknown) => setRefusal(toProblem(error)))
+      .then(onAnswered, (error: unknown) => setRefusal(toProblem(error)))
       .finally(() => setAnswering(false))
   }
 
   return (
-    <article className={styles.card} aria-label={joined(heading, context?.title)}>
+    <article ref={ref} className={styles.card} aria-label={joined(heading, context?.title)}>
       <header>
         {item.kind === 'approval' ? <ShieldAlert data-tone="unsure" /> : <MessageCircleQuestion data-tone="unsure" />}
         <strong>{heading}</strong>
+        {lines > SHORT_LINES && <strong data-tone="unsure">{t('inbox.lines', { count: lines })}</strong>}
         {named && context?.key !== undefined && (
           <button className="link clip" onClick={() => openSession(context.key, context.rowId)}>
             {context.title ?? t('untitled')}
           </button>
         )}
-        <span className="mono dim clip">{context?.key === undefined ? item.sessionId : context.directory}</span>
+        <span className="mono dim clip" title={context?.directory}>
+          {context?.key === undefined ? item.sessionId : context.directory}
+        </span>
         <time className="dim">{when(item.since)}</time>
       </header>
-      {item.kind === 'question' ? (
-        <Questions questions={item.questions} isDisabled={isAnswering} onAnswer={(answers) => answer({ answers })} />
+      {item.isUnreadable ? (
+        <p data-tone="unsure">{t('inbox.unreadable')}</p>
+      ) : item.kind === 'question' ? (
+        <Questions
+          draftName={`answer ${item.sessionId} ${item.id}`}
+          questions={item.questions}
+          isPending={isPending}
+          onAnswer={(answers, onAnswered) => answer({ answers }, onAnswered)}
+        />
       ) : (
         <>
-          {context?.call && <Code text={context.call.text} language={context.call.language} />}
-          {context?.call && context.call.omittedChars > 0 && (
-            <p data-tone="unsure">{t('inbox.cut', { count: context.call.omittedChars })}</p>
-          )}
-          {!context?.call && <p data-tone={context && 'unsure'}>{t(context ? 'inbox.noCall' : 'inbox.readingCall')}</p>}
+          <Call context={context} />
+          {context?.isReadOnly && <p data-tone="unsure">{t('inbox.readOnly')}</p>}
           <footer>
             <p className="selectable">{item.reason}</p>
-            <Button isDisabled={isAnswering} onClick={({ detail }) => answer('rejected', detail)}>
+            <Button isPending={isPending} onPress={() => answer('rejected')}>
               {t('inbox.reject')}
             </Button>
-            <Button
-              primary
-              isDisabled={isAnswering || !context}
-              onClick={({ detail }) => answer('allowed-once', detail)}
-            >
+            <Button primary isPending={isPending || !context} onPress={() => answer('allowed-once')}>
               {t('inbox.allow')}
             </Button>
           </footer>
@@ -69,5 +85,19 @@ export function AskCard({ item, named }: { item: InboxItem; named?: boolean }): 
       )}
       {refusal && <Refusal problem={refusal} />}
     </article>
+  )
+}
+
+/** Blank lines are folded, since enough of them would pass for the command's end. */
+function Call({ context }: { context: AskContext | undefined }): ReactNode {
+  const { t } = useTranslation()
+  if (!context?.call) return <p data-tone={context && 'unsure'}>{t(context ? 'inbox.noCall' : 'inbox.readingCall')}</p>
+  const { text, language, omittedChars } = context.call
+  const folded = text.replace(BLANK_RUN, (run) => `\n${t('inbox.blankLines', { count: run.split('\n').length - 2 })}\n`)
+  return (
+    <>
+      <Code text={folded} language={language} />
+      {omittedChars > 0 && <p data-tone="unsure">{t('inbox.cut', { count: omittedChars })}</p>}
+    </>
   )
 }

@@ -1,8 +1,10 @@
-import { useId, useState, type ReactNode } from 'react'
+import { useId, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Question } from '#shared/harness.ts'
+import { useDraft } from '../messaging/use-draft.ts'
 import { Markdown } from '../text/markdown.tsx'
 import { Button } from '../ui/button.tsx'
+import { Refusal } from '../ui/refusal.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import styles from './ask-card.module.css'
 
@@ -13,16 +15,22 @@ interface Reply {
 }
 
 export function Questions({
+  draftName,
   questions,
-  isDisabled,
+  isPending,
   onAnswer,
 }: {
+  draftName: string
   questions: Question[]
-  isDisabled: boolean
-  onAnswer: (replies: Reply[]) => void
+  isPending: boolean
+  onAnswer: (replies: Reply[], onAnswered: () => void) => void
 }): ReactNode {
   const { t } = useTranslation()
-  const [replies, setReplies] = useState<Reply[]>(() => questions.map(({ id }) => ({ id, selected: [] })))
+  const draft = useDraft(draftName)
+  const drafted = JSON.parse(draft.text || '[]') as Reply[]
+  const replies = questions.map(({ id }, index): Reply =>
+    drafted[index]?.id === id ? drafted[index] : { id, selected: [] },
+  )
   const answers = replies.map(({ id, selected, custom }) => ({ id, selected, custom: custom?.trim() || undefined }))
   const isComplete = answers.every(({ selected, custom }) => selected.length > 0 || custom)
   return (
@@ -32,14 +40,20 @@ export function Questions({
           key={question.id}
           question={question}
           reply={replies[index]!}
-          onChange={(reply) => setReplies(replies.with(index, reply))}
+          onChange={(reply) => draft.write(JSON.stringify(replies.with(index, reply)))}
         />
       ))}
       <footer>
-        <Button primary isDisabled={isDisabled || !isComplete} onPress={() => onAnswer(answers)}>
+        <Button
+          primary
+          isDisabled={!isComplete}
+          isPending={isPending}
+          onPress={() => onAnswer(answers, () => draft.write(''))}
+        >
           {t('inbox.answer')}
         </Button>
       </footer>
+      {draft.refusal && <Refusal problem={draft.refusal} />}
     </>
   )
 }

@@ -1,5 +1,5 @@
 export const messaging = {
-  presences: { running: 'running', waiting: 'needs you', live: 'live', cold: 'cold', idle: 'idle' },
+  presences: { running: 'running', waiting: 'needs you', live: 'idle', cold: 'cold', idle: 'idle' },
   link: {
     connecting: 'Looking for DSH…',
     connected: 'DSH connected',
@@ -16,6 +16,8 @@ export const messaging = {
     cancelTurn: 'Cancel the turn',
     parkedFirst_one: 'The parked message will run first.',
     parkedFirst_other: 'The {{count}} parked messages will run first.',
+    parkedAfter_one: 'It goes ahead of the queued message, which joins the same turn.',
+    parkedAfter_other: 'It goes ahead of the {{count}} queued messages, and the first of them joins the same turn.',
     effects: {
       running: {
         queue: 'It gets a turn of its own after this one.',
@@ -55,6 +57,7 @@ export const messaging = {
     first: 'First message',
     start: 'Start',
     hint: 'DSH starts it with its default model and permissions.',
+    notListed: 'The session was made and has your message, but cannot be listed here yet.',
     noLogYet: 'The session was made. It will be listed once DSH writes its log.',
   },
   aside: {
@@ -69,13 +72,20 @@ export const messaging = {
     find: 'Find a session by its title',
     to: 'Recipient',
     text: 'Text to relay',
+    sendTo: 'Send to {{title}}',
   },
   inbox: {
     waiting: '{{count}} waiting',
     none: 'Nobody is waiting for you',
     noneHint: 'Approvals and questions from all sessions appear here.',
     approval: 'Allow {{tool}}?',
+    someApproval: 'Approval',
     question: 'Question',
+    unreadable: 'This version cannot read what the session asks. Answer it in DSH.',
+    readOnly:
+      'This session is read-only. If you allow this, it can change files, also those that other sessions work on.',
+    lines: '{{count, number}} lines',
+    blankLines: '⋯ {{count, number}} blank lines ⋯',
     allow: 'Allow once',
     reject: 'Reject',
     answer: 'Answer',

@@ -24,7 +24,11 @@ export const harnessErrors = {
     message: '{{name}} 中没有 DSH 会话。',
     fix: '请先运行一次 DSH、把 DSH_HOME 设为其主目录，或在设置中添加会话所在的文件夹。',
   },
-  'bad-address': { message: '{{name}} 不是 http 或 https 地址。', fix: PASTE_THE_URL },
+  'bad-address': { message: '这不是 http 或 https 地址。', fix: PASTE_THE_URL },
+  'bad-web-url': {
+    message: 'DSH_WEB_URL 不是 http 或 https 地址。',
+    fix: '请把它设为“dsh web”打印的地址，或取消设置，然后重新启动本应用。',
+  },
   'store-unusable': {
     message: '无法使用 {{name}} 中的已发消息记录：{{detail}}',
     fix: '请确认磁盘还有空间。如果文件已损坏，把它移走即可开始新的记录。',
@@ -42,6 +46,10 @@ export const harnessErrors = {
   'resume-disabled': {
     message: '此会话未加载，且已关闭唤醒未加载的会话。',
     fix: '请先在 DSH 中打开它，或在设置中开启“唤醒未加载的会话”。',
+  },
+  'maybe-cold': {
+    message: '此版本的 DSH 不说明会话是否已加载，且已关闭唤醒未加载的会话。',
+    fix: '请先在 DSH 中给它发一条消息，或在设置中开启“唤醒未加载的会话”。',
   },
   'self-send': { message: '会话不能给自己发消息。', fix: '请选择其他会话。' },
   'imitates-frame': { message: '文本中含有跨会话消息框的某一行，接收方可能误认发送者。', fix: '请删掉那一行。' },

@@ -2,7 +2,7 @@ import type { messaging as english } from './en-messaging.ts'
 import type { Catalogue } from './en.ts'
 
 export const messaging: Catalogue<typeof english> = {
-  presences: { running: '运行中', waiting: '等你处理', live: '已加载', cold: '未加载', idle: '空闲' },
+  presences: { running: '运行中', waiting: '等你处理', live: '空闲', cold: '未加载', idle: '空闲' },
   link: {
     connecting: '正在查找 DSH…',
     connected: 'DSH 已连接',
@@ -18,6 +18,7 @@ export const messaging: Catalogue<typeof english> = {
     mode: '投递方式',
     cancelTurn: '取消本轮',
     parkedFirst_other: '{{count}} 条待处理的消息会先运行。',
+    parkedAfter_other: '它会排在 {{count}} 条排队的消息之前，其中第一条会加入同一轮。',
     effects: {
       running: { queue: '本轮结束后，它会单独占一轮。', steer: '正在运行的工具结束后，它会在下一步加入本轮。' },
       waiting: {
@@ -54,6 +55,7 @@ export const messaging: Catalogue<typeof english> = {
     first: '第一条消息',
     start: '开始',
     hint: 'DSH 会使用其默认的模型和权限。',
+    notListed: '会话已创建并收到了你的消息，但暂时无法在这里列出。',
     noLogYet: '会话已创建，DSH 写入日志后就会列出。',
   },
   aside: {
@@ -63,13 +65,24 @@ export const messaging: Catalogue<typeof english> = {
     ask: '提问',
     hint: '由会话的只读副本来回答。原会话不会改变，也看不到这段对话。',
   },
-  relay: { title: '转发给另一个会话', find: '按标题查找会话', to: '接收方', text: '要转发的内容' },
+  relay: {
+    title: '转发给另一个会话',
+    find: '按标题查找会话',
+    to: '接收方',
+    text: '要转发的内容',
+    sendTo: '发送给 {{title}}',
+  },
   inbox: {
     waiting: '{{count}} 项待处理',
     none: '没有会话在等你',
     noneHint: '所有会话的审批和提问都会出现在这里。',
     approval: '允许 {{tool}}？',
+    someApproval: '审批',
     question: '提问',
+    unreadable: '此版本无法读取该会话的请求。请在 DSH 中答复。',
+    readOnly: '此会话是只读的。一旦允许，它就能修改文件，包括其他会话正在处理的文件。',
+    lines: '共 {{count, number}} 行',
+    blankLines: '⋯ {{count, number}} 个空行 ⋯',
     allow: '允许一次',
     reject: '拒绝',
     answer: '回答',

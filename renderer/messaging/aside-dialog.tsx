@@ -4,7 +4,7 @@ import { api } from '../engine/api.ts'
 import { closeOverlay, type Overlay } from '../frame/overlays.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { MessageBox } from './message-box.tsx'
-import { openNew } from './open-new.ts'
+import { openWhenSent } from './open-when-sent.ts'
 import { useDraft } from './use-draft.ts'
 
 export function AsideDialog({ sessionId, turn }: Extract<Overlay, { kind: 'aside' }>): ReactNode {
@@ -18,7 +18,7 @@ export function AsideDialog({ sessionId, turn }: Extract<Overlay, { kind: 'aside
         action={t('aside.ask')}
         hint={t('aside.hint')}
         draft={draft}
-        send={(text) => api.askAside(sessionId, text, turn?.endSeq).then(openNew)}
+        send={(text, name) => openWhenSent(api.askAside(sessionId, text, turn?.endSeq, name))}
       />
     </Dialog>
   )

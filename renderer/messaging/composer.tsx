@@ -33,21 +33,16 @@ export function Composer({ sessionId, overview }: { sessionId: string; overview:
 
   const hint = refusal
     ? Object.values(problemText(refusal)).join(' ')
-    : presence && (
-        <>
-          <Effect presence={presence} mode={mode} />{' '}
-          {parked.length > 0 && !isAtWork(presence) && (
-            <span data-tone="unsure">{t('composer.parkedFirst', { count: parked.length })}</span>
-          )}
-        </>
-      )
+    : presence && <Effect presence={presence} mode={mode} parked={parked} />
   return (
     <section className={styles.composer} aria-label={t('composer.label')}>
-      <div className={`scroll ${styles.above}`}>
-        <Outbox sessionId={sessionId} parked={isSubagent ? [] : parked} />
+      <div className={`scroll ${styles.asks}`}>
         {asks.map((item) => (
           <AskCard key={item.id} item={item} />
         ))}
+      </div>
+      <div className={`scroll ${styles.sent}`}>
+        <Outbox sessionId={sessionId} parked={isSubagent ? [] : parked} />
       </div>
       {isSubagent ? (
         <p className="dim">
@@ -59,7 +54,7 @@ export function Composer({ sessionId, overview }: { sessionId: string; overview:
           action={t('composer.send')}
           draft={draft}
           hint={hint}
-          send={(text) => api.send({ sessionId, text, mode })}
+          send={(text, name) => api.send({ sessionId, text, mode }, name)}
         >
           {isAtWork(presence) && (
             <Button icon={CircleStop} onPress={() => attempt(api.cancelTurn(sessionId))}>

@@ -1,17 +1,18 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { SEND_MODES, type Presence, type SendMode } from '#shared/harness.ts'
+import { SEND_MODES, type Parked, type Presence, type SendMode } from '#shared/harness.ts'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import styles from './message-box.module.css'
-import type { Draft } from './use-draft.ts'
+import { isAtWork } from './presence.tsx'
+import type { Draft, Send } from './use-draft.ts'
 
 interface Props {
   label: string
   action: string
   draft: Draft
-  send: (text: string) => Promise<unknown>
+  send: Send
   /** Taller, and focused at once. */
   inDialog?: boolean
   hint?: ReactNode
@@ -41,7 +42,7 @@ export function MessageBox({ label, action, draft, send, inDialog, hint, childre
         <div className={styles.controls}>
           {children}
           <Button primary isDisabled={draft.isSending} onPress={() => draft.submit(send)}>
-            {action}
+            <span className="clip">{action}</span>
           </Button>
         </div>
       </div>
@@ -63,9 +64,25 @@ export function ModeChoice({ mode, onChange }: { mode: SendMode; onChange: (mode
 }
 
 /** What sending will do to a session in its present state. */
-export function Effect({ presence, mode }: { presence: Presence; mode: SendMode }): ReactNode {
+export function Effect({
+  presence,
+  mode,
+  parked,
+}: {
+  presence: Presence
+  mode: SendMode
+  parked: Parked[]
+}): ReactNode {
   const { t } = useTranslation()
-  return presence === 'running' || presence === 'waiting'
-    ? t(`composer.effects.${presence}.${mode}`)
-    : t(`composer.effects.${presence}`)
+  if (isAtWork(presence)) return t(`composer.effects.${presence}.${mode}`)
+  // A turn opens with everything that was steered, in order, and then the first message of the queue.
+  const overtaken = mode === 'steer' ? parked.filter((waiting) => waiting.mode === 'queue').length : 0
+  const ahead = parked.length - overtaken
+  return (
+    <>
+      {t(`composer.effects.${presence}`)}
+      {ahead > 0 && <span data-tone="unsure"> {t('composer.parkedFirst', { count: ahead })}</span>}
+      {overtaken > 0 && <span data-tone="unsure"> {t('composer.parkedAfter', { count: overtaken })}</span>}
+    </>
+  )
 }

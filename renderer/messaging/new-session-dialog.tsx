@@ -9,7 +9,7 @@ import { Dialog } from '../ui/dialog.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import styles from './dialogs.module.css'
 import { MessageBox } from './message-box.tsx'
-import { openNew } from './open-new.ts'
+import { openWhenSent } from './open-when-sent.ts'
 import { useDraft } from './use-draft.ts'
 
 export function NewSessionDialog(): ReactNode {
@@ -38,7 +38,7 @@ export function NewSessionDialog(): ReactNode {
         action={t('newSession.start')}
         hint={t('newSession.hint')}
         draft={draft}
-        send={(text) => api.startSession(folder, text).then(openNew)}
+        send={(text, name) => openWhenSent(api.startSession(folder, text, name))}
       />
     </Dialog>
   )

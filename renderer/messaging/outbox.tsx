@@ -1,31 +1,32 @@
 import { Check, Circle, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { isSettled, type Parked, type Receipt } from '#shared/harness.ts'
+import { hasMiscarried, isSettled, type Parked, type Receipt } from '#shared/harness.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { openSession } from '../frame/navigation.ts'
 import { attempt } from '../frame/notices.ts'
-import { wordFor } from '../locales/words.ts'
+import { endingTone, wordFor } from '../locales/words.ts'
 import { joined } from '../ui/format.ts'
 import styles from './outbox.module.css'
+import { useSteady } from './use-steady.ts'
 
 /** The messages on their way to a session: ours with their receipts, and any others that DSH holds for it. */
 export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parked[] }): ReactNode {
   const { t } = useTranslation()
   const [showsAll, setShowsAll] = useState(false)
   const receipts = useCall('receipts', [sessionId]).data ?? []
-  const shown = receipts.filter((receipt) => showsAll || !isSettled(receipt) || receipt === receipts.at(-1))
+  const isCurrent = (receipt: Receipt): boolean =>
+    hasMiscarried(receipt) ? !receipt.dismissedAt : !isSettled(receipt) || receipt === receipts.at(-1)
+  const shown = receipts.filter((receipt) => showsAll || isCurrent(receipt))
   const foreign = parked.filter(({ requestId }) => !receipts.some(({ id }) => id === requestId))
-  if (shown.length + foreign.length === 0) return null
+  if (receipts.length + foreign.length === 0) return null
 
   const removal = (waiting: Parked | undefined): ReactNode =>
     waiting && (
       <>
         <span data-tone="unsure">{t(`receipts.parked.${waiting.mode}`)}</span>
-        <button className="link" onClick={() => attempt(api.removeParked(sessionId, waiting.id))}>
-          {t('receipts.remove')}
-        </button>
+        <Action run={() => api.removeParked(sessionId, waiting.id)}>{t('receipts.remove')}</Action>
       </>
     )
   return (
@@ -52,10 +53,23 @@ export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parke
           </q>
           {receipt.fromId !== undefined && <span>{t('receipts.relayed')}</span>}
           <Steps receipt={receipt} />
+          {(receipt.state === 'unconfirmed' || (hasMiscarried(receipt) && !receipt.dismissedAt)) && (
+            <Action run={() => api.dismissMessage(receipt.id)}>{t('dismiss')}</Action>
+          )}
           {removal(parked.find(({ requestId }) => requestId === receipt.id))}
         </li>
       ))}
     </ul>
+  )
+}
+
+/** Rows come and go by themselves, and what these do cannot be undone. */
+function Action({ run, children }: { run: () => Promise<unknown>; children: ReactNode }): ReactNode {
+  const { ref, isSteady, isSteadyNow } = useSteady<HTMLButtonElement>()
+  return (
+    <button ref={ref} className="link" aria-disabled={!isSteady} onClick={() => isSteadyNow() && attempt(run())}>
+      {children}
+    </button>
   )
 }
 
@@ -90,13 +104,8 @@ function Steps({ receipt: { id, text, state, turn, ending, error } }: { receipt:
           <span data-tone="unsure" title={t('receipts.unconfirmedHint')}>
             {t('receipts.unconfirmed')}
           </span>
-          <button className="link" onClick={() => attempt(api.sendAgain(id))}>
-            {t('receipts.sendAgain')}
-          </button>
+          <Action run={() => api.sendAgain(id)}>{t('receipts.sendAgain')}</Action>
           {copy}
-          <button className="link" onClick={() => attempt(api.forgetMessage(id))}>
-            {t('dismiss')}
-          </button>
         </>
       )
     case 'removed':
@@ -122,7 +131,7 @@ function Steps({ receipt: { id, text, state, turn, ending, error } }: { receipt:
           <Step done>{t('receipts.accepted')}</Step>
           {state !== 'accepted' && <Step done>{t('receipts.read', { turn: turn ?? '?' })}</Step>}
           {state === 'read' && ending !== undefined && (
-            <span>{t('receipts.noAnswer', { ending: wordFor('endings', ending) })}</span>
+            <span data-tone={endingTone(ending)}>{t('receipts.noAnswer', { ending: wordFor('endings', ending) })}</span>
           )}
           {state === 'answered' && (
             <button className="link" onClick={() => attempt(goTo(id))}>

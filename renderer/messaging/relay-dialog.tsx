@@ -1,10 +1,9 @@
 import { useState, type ReactNode } from 'react'
 import { ListBox, ListBoxItem } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
-import type { SessionEntry } from '#shared/library.ts'
+import { head } from '#shared/text.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { openSession } from '../frame/navigation.ts'
 import { closeOverlay, type Overlay } from '../frame/overlays.ts'
 import { SessionOutcome } from '../sessions/outcome.tsx'
 import { Dialog } from '../ui/dialog.tsx'
@@ -13,23 +12,25 @@ import { TextField } from '../ui/text-field.tsx'
 import { useSendMode } from './composer.tsx'
 import styles from './dialogs.module.css'
 import { Effect, MessageBox, ModeChoice } from './message-box.tsx'
+import { openWhenSent } from './open-when-sent.ts'
 import { useDraft } from './use-draft.ts'
+
+/** With its length, this much of an answer tells it from the others of its session. */
+const NAMING_CHARS = 200
 
 /** Passes an answer on to another session, in a frame that names where it came from. */
 export function RelayDialog({ fromId, text }: Extract<Overlay, { kind: 'relay' }>): ReactNode {
   const { t } = useTranslation()
-  const draft = useDraft(undefined, text)
+  const draft = useDraft(`relay ${fromId} ${text.length} ${head(text, NAMING_CHARS)}`, text)
   const [mode, setMode] = useSendMode()
   const [search, setSearch] = useState('')
-  const [recipient, setRecipient] = useState<SessionEntry>()
+  const [chosenKey, setChosenKey] = useState<string>()
   const choices = useCall('recipients', [search]).data?.filter(({ id }) => id !== fromId) ?? []
+  const recipient = choices.find(({ key }) => key === chosenKey)
+  // A recipient that the filter hides is no longer chosen, and does not come back chosen.
+  if (chosenKey !== undefined && !recipient) setChosenKey(undefined)
+  const parked = useCall('overview', recipient && [recipient.key]).data?.parked ?? []
   const presence = useCall('target', recipient?.id === undefined ? undefined : [recipient.id]).data?.presence
-
-  async function send(body: string): Promise<void> {
-    await api.send({ sessionId: recipient!.id!, text: body, mode, fromId })
-    closeOverlay()
-    openSession(recipient!.key)
-  }
 
   return (
     <Dialog wide title={t('relay.title')} onClose={closeOverlay}>
@@ -39,7 +40,7 @@ export function RelayDialog({ fromId, text }: Extract<Overlay, { kind: 'relay' }
         aria-label={t('relay.to')}
         selectionMode="single"
         selectedKeys={recipient ? [recipient.key] : []}
-        onSelectionChange={([key]) => setRecipient(choices.find((entry) => entry.key === key))}
+        onSelectionChange={([key]) => setChosenKey(key as string | undefined)}
         renderEmptyState={() => <p className="dim">{t('list.noMatch')}</p>}
       >
         {choices.map((entry) => (
@@ -55,10 +56,14 @@ export function RelayDialog({ fromId, text }: Extract<Overlay, { kind: 'relay' }
         <MessageBox
           inDialog
           label={t('relay.text')}
-          action={t('composer.send')}
-          hint={presence && <Effect presence={presence} mode={mode} />}
+          action={t('relay.sendTo', { title: recipient.title ?? t('untitled') })}
+          hint={presence && <Effect presence={presence} mode={mode} parked={parked} />}
           draft={draft}
-          send={send}
+          send={(body, name) =>
+            openWhenSent(
+              api.send({ sessionId: recipient.id!, text: body, mode, fromId }, name).then(() => recipient.key),
+            )
+          }
         >
           <ModeChoice mode={mode} onChange={setMode} />
         </MessageBox>

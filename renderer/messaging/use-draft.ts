@@ -1,47 +1,88 @@
-import { useEffect, useRef, useState } from 'react'
+import { useEffect, useId } from 'react'
+import { create } from 'zustand'
 import { toProblem, type Problem } from '#shared/errors.ts'
+import { withoutSent, withRefused } from '#shared/harness-drafts.ts'
 import { api } from '../engine/api.ts'
+import { warn } from '../frame/notices.ts'
+
+/** Given the draft's name, the engine takes the text out of the stored draft in the same write as it stores the message. */
+export type Send = (text: string, draftName: string) => Promise<unknown>
 
 export interface Draft {
   text: string
   isSending: boolean
   refusal: Problem | undefined
   write: (text: string) => void
-  /** Hands the text over. It is cleared only if that works, and only if the user has not typed on. */
-  submit: (send: (text: string) => Promise<unknown>) => void
+  /** Hands the text over. It leaves the box once it is stored or sent, and comes back if it is refused. */
+  submit: (send: Send) => void
+}
+
+interface Entry {
+  /** Undefined until it is read or typed. */
+  text?: string
+  isSending?: boolean
+  refusal?: Problem
+  /** A send that was asked for during another. Any change to the text calls it off. */
+  next?: Send
+  /** How many boxes show it. */
+  boxes: number
+}
+
+/** The drafts that are on screen or being sent, by name. A send outlives its box, and the next box takes it up. */
+const useEntries = create<Record<string, Entry | undefined>>(() => ({}))
+
+function entryOf(key: string): Entry {
+  return useEntries.getState()[key] ?? { boxes: 0 }
+}
+
+function change(key: string, changes: Partial<Entry>): void {
+  const entry = { ...entryOf(key), ...changes }
+  const { [key]: _, ...others } = useEntries.getState()
+  useEntries.setState(entry.boxes > 0 || entry.isSending ? { ...others, [key]: entry } : others, true)
+}
+
+function refuse(key: string, error: unknown): void {
+  if (entryOf(key).boxes > 0) change(key, { refusal: toProblem(error) })
+  else warn(toProblem(error))
 }
 
 /** A text that is being written. With a name it is stored at each keystroke, and outlives the app. */
 export function useDraft(name: string | undefined, initial = ''): Draft {
-  const [text, setText] = useState(initial)
-  const [isSending, setSending] = useState(false)
-  const [refusal, setRefusal] = useState<Problem>()
-  const latest = useRef({ text: initial, isSending: false })
+  const unnamed = useId()
+  const key = name ?? unnamed
+  const { text = initial, isSending = false, refusal } = useEntries((entries) => entries[key]) ?? {}
+  const latest = (): string => entryOf(key).text ?? initial
 
   useEffect(() => {
-    if (name === undefined) return
-    const restore = (stored: string): void => setText((latest.current.text ||= stored))
-    api.draft(name).then(restore, (error: unknown) => setRefusal(toProblem(error)))
-  }, [name])
+    change(key, { boxes: entryOf(key).boxes + 1 })
+    const restore = (stored: string): void => change(key, { text: entryOf(key).text ?? (stored || undefined) })
+    if (name !== undefined) api.draft(name).then(restore, (error: unknown) => refuse(key, error))
+    return () => change(key, { boxes: entryOf(key).boxes - 1 })
+  }, [key, name])
 
-  function write(next: string): void {
-    setText((latest.current.text = next))
-    setRefusal(undefined)
-    if (name !== undefined) api.saveDraft(name, next).catch((error: unknown) => setRefusal(toProblem(error)))
+  function write(typed: string): void {
+    change(key, { text: typed, refusal: undefined, next: undefined })
+    if (name !== undefined) api.saveDraft(name, typed).catch((error: unknown) => refuse(key, error))
   }
 
-  function submit(send: (text: string) => Promise<unknown>): void {
-    const sent = latest.current.text
-    if (latest.current.isSending) return
-    setSending((latest.current.isSending = true))
-    const clear = (): void => {
-      const now = latest.current.text
-      write(now.startsWith(sent) ? now.slice(sent.length).trimStart() : now)
-    }
-    void send(sent)
-      .then(clear, (error: unknown) => setRefusal(toProblem(error)))
-      .finally(() => setSending((latest.current.isSending = false)))
+  async function submit(send: Send): Promise<void> {
+    if (entryOf(key).isSending) return change(key, { next: send })
+    const sent = latest()
+    change(key, { isSending: true, refusal: undefined, next: undefined })
+    const sending = send(sent, key).then(
+      () => undefined,
+      (error: unknown) => ({ error }),
+    )
+    const isTaken = await api.draftTaken(key).catch(() => false)
+    if (isTaken) write(withoutSent(latest(), sent))
+    const failure = await sending
+    if (!failure && !isTaken) write(withoutSent(latest(), sent))
+    if (failure && isTaken) write(withRefused(latest(), sent))
+    if (failure) refuse(key, failure.error)
+    const { next, boxes } = entryOf(key)
+    change(key, { isSending: false })
+    if (next && boxes > 0 && !failure && latest() !== '') await submit(next)
   }
 
-  return { text, isSending, refusal, write, submit }
+  return { text, isSending, refusal, write, submit: (send) => void submit(send) }
 }

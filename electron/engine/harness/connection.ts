@@ -9,6 +9,10 @@ import type { SignInFile } from './sign-in-file.ts'
 const RETRY_MS = { first: 250, longest: 4000 }
 /** Sessions whose logs are looked for, to tell whether DSH's home is one that we read. */
 const HOME_SAMPLE = 20
+/** DSH writes a session's log within this time of listing it as prompted. */
+const NEW_LOG_MS = 2000
+/** Announcements within this time share one check. */
+const ANNOUNCEMENTS_MS = 500
 
 export interface ConnectionOptions extends HostEvents {
   where: () => ReturnType<typeof chooseAddress>
@@ -24,6 +28,9 @@ export class Connection {
   #problem: Problem | undefined
   #attempt: Promise<void> | undefined
   #rest = new AbortController()
+  /** The host whose home is known to be one of ours. */
+  #atHome: Host | undefined
+  #isHomeCheckDue = false
 
   constructor(options: ConnectionOptions) {
     this.#options = options
@@ -93,8 +100,27 @@ export class Connection {
       .filter(({ blank }) => !blank)
       .slice(0, HOME_SAMPLE)
       .map(({ sessionId }) => sessionId)
-    const isOurs = prompted.length === 0 || this.#options.hasLog(prompted)
+    this.#atHome = this.#options.hasLog(prompted) ? host : undefined
+    const isOurs = prompted.length === 0 || this.#atHome === host
     this.#report(isOurs ? undefined : problem('dsh-other-home', { name: this.link.origin }))
+  }
+
+  /** For when DSH has gained sessions since it was last asked for its list. */
+  async checkHomeAfresh(graceMs = 0): Promise<void> {
+    await this.host?.refresh().catch(() => {})
+    await setTimeout(graceMs, undefined, { ref: false })
+    this.checkHome()
+  }
+
+  /** A DSH with no sessions proves nothing about its home, so it is checked again as it announces some. */
+  #heardOfSession(): void {
+    this.#options.onPresence?.()
+    if (this.#atHome === this.#host || this.#isHomeCheckDue) return
+    this.#isHomeCheckDue = true
+    void setTimeout(ANNOUNCEMENTS_MS, undefined, { ref: false }).then(() => {
+      this.#isHomeCheckDue = false
+      return this.checkHomeAfresh(NEW_LOG_MS)
+    })
   }
 
   get #unreachable(): Problem {
@@ -104,8 +130,8 @@ export class Connection {
   async #attach(): Promise<void> {
     const { where, signIns, onLink, onAsks } = this.#options
     try {
-      const protocol = await dial(where().address ?? fail('bad-address', { name: 'DSH_WEB_URL' }), signIns)
-      const host = (this.#host = await Host.attach(protocol, this.#options))
+      const protocol = await dial(where().address ?? fail('bad-web-url'), signIns)
+      const host = (this.#host = await Host.attach(protocol, { onAsks, onPresence: () => this.#heardOfSession() }))
       void host.ended.then((error) => {
         if (this.#host === host) this.#report(error ? toProblem(error) : this.#unreachable)
         onAsks?.()

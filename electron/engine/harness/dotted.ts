@@ -1,16 +1,7 @@
 import { z } from 'zod'
 import { fail } from '#shared/errors.ts'
 import { fields, string } from '../log/events/json.ts'
-import {
-  ACCEPTED,
-  APPROVAL,
-  COMMAND_RESULT,
-  LISTING,
-  NEW_SESSION,
-  QUESTIONS,
-  type Listener,
-  type Protocol,
-} from './protocol.ts'
+import { ACCEPTED, COMMAND_RESULT, LISTING, NEW_SESSION, readAsk, type Listener, type Protocol } from './protocol.ts'
 import type { Wire } from './wire.ts'
 
 const ABOUT_SESSION = z.object({ sessionId: z.string() })
@@ -24,8 +15,8 @@ export function dotted(wire: Wire): Protocol {
 
   function hear(frame: unknown, listener: Listener): void {
     const { rpcId, method, payload } = fields(frame)
-    const read = <T>(schema: z.ZodType<T>): T => wire.parse(String(method), payload, schema)
-    const sessionId = (): string => read(ABOUT_SESSION).sessionId
+    const sessionId = (): string => wire.parse(String(method), payload, ABOUT_SESSION).sessionId
+    const asker = string(fields(payload).sessionId) ?? ''
     const { running, approvalId, questionRpcId } = fields(payload)
     switch (method) {
       case 'session/subscribed':
@@ -36,12 +27,14 @@ export function dotted(wire: Wire): Protocol {
       case 'host/session-removed':
         return listener.onSession(sessionId(), { loaded: false, running: false })
       case 'approval/requested': {
-        const { toolName: tool, approvalId: id, ...rest } = read(APPROVAL.extend({ approvalId: z.string() }))
+        const id = string(approvalId)
+        if (id === undefined)
+          return listener.onAsk({ kind: 'approval', id: String(rpcId), sessionId: asker, isUnreadable: true })
         frameIds.set(id, String(rpcId))
-        return listener.onAsk({ kind: 'approval', id, sessionId: sessionId(), tool, ...rest })
+        return listener.onAsk(readAsk('approval', id, asker, payload))
       }
       case 'question/requested':
-        return listener.onAsk({ kind: 'question', id: String(rpcId), sessionId: sessionId(), ...read(QUESTIONS) })
+        return listener.onAsk(readAsk('question', String(rpcId), asker, payload))
       case 'approval/resolved':
       case 'question/resolved': {
         const id = string(approvalId ?? questionRpcId) ?? ''

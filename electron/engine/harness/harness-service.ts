@@ -8,7 +8,7 @@ import { rootsOf, type Places } from '../places.ts'
 import { throttle } from '../threads/throttle.ts'
 import { harnessChecks } from './checks.ts'
 import { Inbox } from './inbox.ts'
-import { Messenger } from './messenger.ts'
+import { Messenger, type SendOptions } from './messenger.ts'
 import { askAside, startSession } from './new-sessions.ts'
 import { assemble } from './parts.ts'
 import { ReceiptWatch } from './receipt-watch.ts'
@@ -36,9 +36,13 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
   const linkChanged = throttle(EVENT_MS, () => emit({ kind: 'link-changed' }))
   const receiptsChanged = throttle(EVENT_MS, () => emit({ kind: 'receipts-changed' }))
   const parts = assemble(places, settings, logs, {
-    onLink: linkChanged,
+    onLink() {
+      linkChanged()
+      receiptsChanged()
+    },
     onPresence() {
       linkChanged()
+      receiptsChanged()
       watch.wake()
     },
     onAsks() {
@@ -61,13 +65,26 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
 
   async function keyOf(sessionId: string): Promise<string | undefined> {
     for (let look = 0; look < NEW_LOG.looks && !find(sessionId); look++) await setTimeout(NEW_LOG.everyMs)
-    return find(sessionId)?.key
+    const key = find(sessionId)?.key
+    if (key === undefined) await connection.checkHomeAfresh()
+    return key
+  }
+
+  const takings = new Map<string, Promise<boolean>>()
+  function fromDraft<T>(name: string, send: (options: SendOptions) => Promise<T>): Promise<T> {
+    const { promise, resolve } = Promise.withResolvers<boolean>()
+    takings.set(name, promise)
+    return send({ draft: { name, onTaken: () => resolve(true) } }).finally(() => {
+      resolve(false)
+      takings.delete(name)
+    })
   }
 
   return {
     checks: () => harnessChecks(parts),
     logsChanged() {
       watch.wake()
+      inbox.lookAgain()
       // The command line may have sent something.
       receiptsChanged()
       if (connection.link.problem) connection.checkHome()
@@ -76,13 +93,13 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
       link: () => connection.link,
       reconnect: () => connection.restart(),
       target: (sessionId) => messenger.target(sessionId),
-      send: (message) => messenger.send(message),
+      send: (message, draft) => fromDraft(draft, (options) => messenger.send(message, options)),
       sendAgain: (id) => messenger.sendAgain(id),
-      forgetMessage(id) {
-        if (store.get(id)?.state === 'unconfirmed') store.remove(id)
+      dismissMessage(id) {
+        store.dismiss(id)
         receiptsChanged()
       },
-      receipts: (sessionId) => store.to(sessionId),
+      receipts: (sessionId) => store.to(sessionId).map((receipt) => messenger.asItStands(receipt)),
       async placeOf(id) {
         const sessionId = store.get(id)?.sessionId ?? ''
         const key = find(sessionId)?.key
@@ -90,10 +107,13 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
       },
       draft: (name) => store.draft(name),
       saveDraft: (name, text) => store.saveDraft(name, text),
+      draftTaken: (name) => takings.get(name) ?? false,
       cancelTurn: (sessionId) => messenger.cancelTurn(sessionId),
       removeParked: (sessionId, id) => messenger.removeParked(sessionId, id),
-      startSession: async (folder, text) => keyOf(await startSession(messenger, folder, text)),
-      askAside: async (sessionId, question, atSeq) => keyOf(await askAside(messenger, sessionId, question, atSeq)),
+      startSession: (folder, text, draft) =>
+        fromDraft(draft, (options) => startSession(messenger, folder, text, options)).then(keyOf),
+      askAside: (sessionId, question, atSeq, draft) =>
+        fromDraft(draft, (options) => askAside(messenger, sessionId, question, atSeq, options)).then(keyOf),
       inbox: () => inbox.items,
       answer: (id, answer) => inbox.answer(id, answer),
     },

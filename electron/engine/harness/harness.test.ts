@@ -11,6 +11,7 @@ import { rootsOf } from '../places.ts'
 import { chooseAddress, parseAddress } from './address.ts'
 import { MessageStore } from './message-store.ts'
 import { checkText, framed } from './policy.ts'
+import { visible, visibleLine } from './visible.ts'
 import { Witness } from './witness.ts'
 
 function reasonOf(work) {
@@ -113,6 +114,12 @@ test("an approval's command is shown with nothing hidden in it, and never guesse
   expect((await context('session-test', { tool: 'bash' })).call).toBeUndefined()
 })
 
+test('whatever cannot be seen, or passes for a space, is spelled out', () => {
+  for (const code of ['ad', 'a0', '34f', '115f', '2028', '2029', '2800', '3164', 'fe0f', 'e0100'])
+    expect(visible(`a${String.fromCodePoint(Number.parseInt(code, 16))}b`)).toBe(`a\\u{${code}}b`)
+  expect([visible('é 中\t😀\n'), visibleLine('/a\nb')]).toEqual(['é 中\t😀\n', '/a\\u{a}b'])
+})
+
 describe('the record of messages', () => {
   const receipt = { id: 'a', sessionId: 's', mode: 'queue', text: 'Hi.', sentAt: 1 }
   const open = (box) => {
@@ -128,6 +135,42 @@ describe('the record of messages', () => {
     expect(second.claim('a')).toBeUndefined()
     first.doubt('a')
     expect([second.claim('a'), first.claim('a')]).toEqual(['framed', undefined])
+  })
+
+  test('a message and its draft change places together, or not at all', () => {
+    const store = open(sandbox())
+    const draft = { name: 's', text: 'Hi.' }
+    store.saveDraft('s', 'Hi.\n  Typed on.')
+    store.add(receipt, 'Hi.', draft)
+    expect(store.draft('s')).toBe('  Typed on.')
+    store.withdraw('a', draft)
+    expect([store.get('a'), store.draft('s')]).toEqual([undefined, 'Hi.\n\n  Typed on.'])
+
+    const database = new DatabaseSync(store.path)
+    database.exec(`CREATE TRIGGER full BEFORE INSERT ON drafts BEGIN SELECT RAISE(ABORT, 'disk full'); END`)
+    database.close()
+    expect([reasonOf(() => store.add(receipt, 'Hi.', draft)), store.get('a')]).toEqual(['store-unusable', undefined])
+  })
+
+  test('a failed message is listed however old it is, until it is dismissed', () => {
+    const store = open(sandbox())
+    for (let number = 0; number < 60; number++) {
+      store.add({ ...receipt, id: `${number}` }, 'Hi.')
+      store.advance(
+        `${number}`,
+        number === 3
+          ? { state: 'failed', ending: 'error' }
+          : { state: number < 3 ? 'removed' : 'answered', ending: 'completed' },
+      )
+    }
+    const oldest = () =>
+      store
+        .to('s')
+        .slice(0, 2)
+        .map(({ id }) => id)
+    expect(oldest()).toEqual(['3', '10'])
+    store.dismiss('3')
+    expect(oldest()).toEqual(['10', '11'])
   })
 
   test('a damaged or newer record is reported, and left as it is', () => {

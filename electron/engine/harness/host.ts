@@ -3,6 +3,7 @@ import type { Protocol, SessionRow } from './protocol.ts'
 
 export interface HostEvents {
   onPresence?: () => void
+  /** Without it, nobody here will answer. */
   onAsks?: () => void
 }
 
@@ -35,6 +36,7 @@ export class Host {
     try {
       await protocol.listen(
         {
+          answers: events.onAsks !== undefined,
           onSession: (sessionId, change) => host.#note(sessionId, change),
           onAsk(ask) {
             host.asks.set(ask.id, ask)
@@ -79,6 +81,10 @@ export class Host {
     return [...this.#known.values()].flatMap(({ row }) => row ?? [])
   }
 
+  has(sessionId: string): boolean {
+    return this.#known.has(sessionId)
+  }
+
   /** Undefined for a session that DSH does not have. */
   async row(sessionId: string): Promise<SessionRow | undefined> {
     if (!this.#known.get(sessionId)?.row) await this.refresh()
@@ -110,6 +116,9 @@ export class Host {
 
   #note(sessionId: string, change: Known): void {
     this.#known.set(sessionId, { ...this.#known.get(sessionId), ...change })
+    // DSH may never say what became of an ask that we could not read, but none outlives its turn.
+    for (const ask of this.asks.values())
+      if (ask.isUnreadable && ask.sessionId === sessionId && change.running === false) this.forgetAsk(ask.id)
     this.#events.onPresence?.()
   }
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import { DatabaseSync, type SQLInputValue } from 'node:sqlite'
 import { AppError, fail, messageOf } from '#shared/errors.ts'
-import { isSettled, type Progress, type Receipt } from '#shared/harness.ts'
+import { withoutSent, withRefused } from '#shared/harness-drafts.ts'
+import { hasMiscarried, isSettled, type Progress, type Receipt } from '#shared/harness.ts'
 import { privateFolder } from '../places.ts'
 import { nulled, withoutNulls } from '../sql.ts'
 
@@ -12,14 +13,21 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS messages (
     id TEXT PRIMARY KEY, sessionId TEXT NOT NULL, fromId TEXT, mode TEXT NOT NULL, text TEXT NOT NULL,
     delivered TEXT NOT NULL, sentAt INTEGER NOT NULL,
-    state TEXT NOT NULL, turn INTEGER, ending TEXT, error TEXT, settled INTEGER NOT NULL DEFAULT 0
+    state TEXT NOT NULL, turn INTEGER, ending TEXT, error TEXT, settled INTEGER NOT NULL DEFAULT 0, dismissedAt INTEGER
   );
   CREATE INDEX IF NOT EXISTS messages_by_session ON messages (sessionId);
   CREATE INDEX IF NOT EXISTS messages_unsettled ON messages (id) WHERE NOT settled;
   CREATE TABLE IF NOT EXISTS drafts (name TEXT PRIMARY KEY, text TEXT NOT NULL);
   PRAGMA user_version = ${MESSAGES_FORMAT};
 `
-const RECEIPT = 'SELECT id, sessionId, fromId, mode, text, sentAt, state, turn, ending, error FROM messages'
+const RECEIPT =
+  'SELECT id, sessionId, fromId, mode, text, sentAt, state, turn, ending, error, dismissedAt FROM messages'
+
+/** The draft that a message is sent from, and its text as typed. */
+export interface SentDraft {
+  name: string
+  text: string
+}
 
 /** What the user has sent, and what they are writing. None of it can be rebuilt, so a fault here is never wiped away. */
 export class MessageStore {
@@ -32,10 +40,21 @@ export class MessageStore {
     this.path = join(dataFolder, 'messages', 'messages.sqlite')
   }
 
-  /** `delivered` is the text as DSH gets it. Once this returns, the message is on the disk. */
-  add({ id, sessionId, fromId, mode, text, sentAt }: Receipt, delivered: string): void {
+  /** `delivered` is the text as DSH gets it. Once this returns, the message is on the disk and out of its draft. */
+  add({ id, sessionId, fromId, mode, text, sentAt }: Receipt, delivered: string, draft?: SentDraft): void {
     const sql = `INSERT INTO messages (id, sessionId, fromId, mode, text, delivered, sentAt, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'sent')`
-    this.#durably(() => this.#query(sql, id, sessionId, fromId, mode, text, delivered, sentAt))
+    this.#durably(() => {
+      this.#query(sql, id, sessionId, fromId, mode, text, delivered, sentAt)
+      if (draft) this.saveDraft(draft.name, withoutSent(this.draft(draft.name), draft.text))
+    })
+  }
+
+  /** Undoes `add`, for a message that DSH refused. */
+  withdraw(id: string, draft?: SentDraft): void {
+    this.#durably(() => {
+      this.#query('DELETE FROM messages WHERE id = ?', id)
+      if (draft) this.saveDraft(draft.name, withRefused(this.draft(draft.name), draft.text))
+    })
   }
 
   /** Takes an unconfirmed message for sending again. Of two processes that try at once, one gets its text. */
@@ -44,8 +63,9 @@ export class MessageStore {
     return this.#durably(() => this.#query<{ delivered: string }>(sql, Date.now(), id))[0]?.delivered
   }
 
-  remove(id: string): void {
-    this.#query('DELETE FROM messages WHERE id = ?', id)
+  dismiss(id: string): void {
+    this.#query(`DELETE FROM messages WHERE id = ? AND state = 'unconfirmed'`, id)
+    this.#query('UPDATE messages SET dismissedAt = ? WHERE id = ?', Date.now(), id)
   }
 
   /** Evidence that came first is not overruled. */
@@ -64,12 +84,13 @@ export class MessageStore {
     return this.#query<Receipt>(`${RECEIPT} WHERE id = ?`, id)[0]
   }
 
-  /** The latest messages to a session, and all older ones whose fate is open. */
+  /** The latest messages to a session, and all older ones that are open, or went wrong and are not dismissed. */
   to(sessionId: string): Receipt[] {
     const latest = `SELECT id FROM messages WHERE sessionId = ?1 ORDER BY rowid DESC LIMIT ${LISTED}`
-    return this.#query(
-      `${RECEIPT} WHERE sessionId = ?1 AND (NOT settled OR id IN (${latest})) ORDER BY rowid`,
-      sessionId,
+    const sql = `${RECEIPT} WHERE sessionId = ?1 AND (state != 'answered' OR id IN (${latest})) ORDER BY rowid`
+    return this.#query<Receipt>(sql, sessionId).filter(
+      (receipt, index, { length }) =>
+        index >= length - LISTED || !isSettled(receipt) || (hasMiscarried(receipt) && !receipt.dismissedAt),
     )
   }
 
@@ -91,12 +112,16 @@ export class MessageStore {
     this.#database = undefined
   }
 
-  /** Other writes outlive a crash of the app. These outlive a power cut too. */
+  /** One transaction. Other writes outlive a crash of the app, and these a power cut too. */
   #durably<T>(write: () => T): T {
     this.#query('PRAGMA synchronous = FULL')
     try {
-      return write()
+      this.#query('BEGIN IMMEDIATE')
+      const result = write()
+      this.#query('COMMIT')
+      return result
     } finally {
+      if (this.#database?.isTransaction) this.#query('ROLLBACK')
       this.#query('PRAGMA synchronous = NORMAL')
     }
   }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { setTimeout } from 'node:timers/promises'
 import type { Remote } from '#shared/api.ts'
 import { AppError, fail, toProblem, type Problem } from '#shared/errors.ts'
 import type { Outgoing, Presence, Receipt } from '#shared/harness.ts'
@@ -6,7 +7,7 @@ import type { Settings } from '#shared/settings.ts'
 import type { Connection } from './connection.ts'
 import type { Host } from './host.ts'
 import type { MessageStore } from './message-store.ts'
-import { checkText, framed, isAsleep, refusalFor } from './policy.ts'
+import { checkText, framed, isAsleep, refusalFor, tidied } from './policy.ts'
 import type { Testimony } from './witness.ts'
 
 /** DSH writes its log within a moment of accepting. A message that is not there by now is in doubt. */
@@ -20,11 +21,15 @@ export interface MessengerParts {
   onReceipts?: () => void
 }
 
+export interface SendOptions {
+  /** The draft that the text comes from. */
+  draft?: { name: string; onTaken: () => void }
+  wrap?: (text: string) => string
+}
+
 /** Sends messages, and keeps their receipts in line with what the targets' logs prove. */
 export class Messenger {
   readonly parts: MessengerParts
-  /** Messages whose call has not returned. They are not in doubt yet, however long it takes. */
-  readonly #inFlight = new Set<string>()
 
   constructor(parts: MessengerParts) {
     this.parts = parts
@@ -44,17 +49,32 @@ export class Messenger {
   }
 
   /** A refusal leaves the target and the record untouched. Any other ending leaves a receipt. */
-  async send(message: Outgoing, wrap?: (text: string) => string): Promise<Receipt> {
+  async send(message: Outgoing, { draft, wrap }: SendOptions = {}): Promise<Receipt> {
     const { store, logs, settings } = this.parts
     checkText(message, settings())
     const host = await this.#admit(message.sessionId)
-    const text = message.text.trim()
+    const text = tidied(message.text)
     const isFramed = message.fromId !== undefined && settings().frameMessages
     const delivered = isFramed ? framed(message, (await logs.context(message.fromId!)).title) : (wrap?.(text) ?? text)
     const receipt: Receipt = { ...message, text, id: randomUUID(), sentAt: Date.now(), state: 'sent' }
-    store.add(receipt, delivered)
-    await this.#deliver(host, receipt, delivered, () => store.remove(receipt.id))
+    const typed = draft && { name: draft.name, text: message.text }
+    store.add(receipt, delivered, typed)
+    draft?.onTaken()
+    await this.#deliver(host, receipt, delivered, () => store.withdraw(receipt.id, typed))
     return store.get(receipt.id)!
+  }
+
+  /**
+   * A killed DSH leaves its turn open in the log until the session is next loaded. That it was interrupted is inferred,
+   * and so not stored: the log has the last word.
+   */
+  asItStands(receipt: Receipt): Receipt {
+    if (receipt.state !== 'read' || receipt.ending !== undefined) return receipt
+    const { host, link } = this.parts.connection
+    const isOver = host
+      ? host.has(receipt.sessionId) && isAsleep(host.presence(receipt.sessionId))
+      : link.problem?.reason === 'dsh-unreachable'
+    return isOver ? { ...receipt, ending: 'interrupted' } : receipt
   }
 
   /** The log is read once more first, and the id is kept, by which newer versions of DSH drop a duplicate. */
@@ -80,7 +100,7 @@ export class Messenger {
         const progress = proved[id]
         if (!before) continue
         if (progress) store.advance(id, progress)
-        else if (Date.now() - before.sentAt > CONFIRM_MS && !this.#inFlight.has(id)) store.doubt(id)
+        else if (Date.now() - before.sentAt > CONFIRM_MS) store.doubt(id)
         if (JSON.stringify(store.get(id)) !== JSON.stringify(before)) onReceipts?.()
       }
     }
@@ -106,10 +126,14 @@ export class Messenger {
 
   async #deliver(host: Host, { id, sessionId, mode }: Receipt, text: string, onRefusal: () => void): Promise<void> {
     const { store, onReceipts } = this.parts
-    this.#inFlight.add(id)
     onReceipts?.()
     try {
-      await host.protocol.prompt(id, sessionId, mode, text)
+      // A slow call is left to go on, since DSH may be loading a long session.
+      const isLate = await Promise.race([
+        host.protocol.prompt(id, sessionId, mode, text).then(() => false),
+        setTimeout(CONFIRM_MS, true, { ref: false }),
+      ])
+      if (isLate) store.doubt(id)
     } catch (error) {
       const { reason } = toProblem(error)
       // With no reply, or one that makes no sense, DSH may have taken it. Only the log can tell.
@@ -117,7 +141,6 @@ export class Messenger {
       onRefusal()
       throw error
     } finally {
-      this.#inFlight.delete(id)
       onReceipts?.()
     }
   }

@@ -5,7 +5,7 @@ import { head } from '#shared/text.ts'
 import { SIDE_PREFIX } from '../log/model/lineage.ts'
 import { expandTilde, statsOf } from '../places.ts'
 import type { Host } from './host.ts'
-import type { Messenger } from './messenger.ts'
+import type { Messenger, SendOptions } from './messenger.ts'
 import { checkText, shortened } from './policy.ts'
 
 /** The two ways to make a session. Each returns its id once the first message is on its way. */
@@ -20,14 +20,19 @@ async function prepare({ parts: { connection, settings } }: Messenger, text: str
   return host
 }
 
-export async function startSession(messenger: Messenger, folder: string, text: string): Promise<string> {
+export async function startSession(
+  messenger: Messenger,
+  folder: string,
+  text: string,
+  options: SendOptions,
+): Promise<string> {
   const cwd = expandTilde(folder.trim())
   if (!isAbsolute(cwd) || !statsOf(cwd)?.isDirectory()) fail('bad-folder', { name: folder })
   const host = await prepare(messenger, text)
   const sessionId = `session-${randomUUID()}`
   await host.protocol.create(sessionId, cwd)
   host.noteLoaded(sessionId)
-  await messenger.send({ sessionId, text, mode: 'queue' })
+  await messenger.send({ sessionId, text, mode: 'queue' }, options)
   return sessionId
 }
 
@@ -37,6 +42,7 @@ export async function askAside(
   parentId: string,
   question: string,
   atSeq: number | undefined,
+  options: SendOptions,
 ): Promise<string> {
   const host = await prepare(messenger, question)
   const { protocol } = host
@@ -51,7 +57,8 @@ export async function askAside(
   } catch (error) {
     fail('side-unfinished', { detail: messageOf(error) })
   }
-  await messenger.send({ sessionId, text: question, mode: 'queue' }, (text) => `${boundaryNote(unfinished)}\n\n${text}`)
+  const wrap = (text: string): string => `${boundaryNote(unfinished)}\n\n${text}`
+  await messenger.send({ sessionId, text: question, mode: 'queue' }, { ...options, wrap })
   return sessionId
 }
 

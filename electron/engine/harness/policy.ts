@@ -16,9 +16,14 @@ export function shortened(text: string, maxChars: number): string {
   return chars.length <= maxChars ? chars.join('') : `${chars.slice(0, maxChars - 1).join('')}…`
 }
 
+/** Without the blank lines around it. The first line keeps its indentation, which in code has a meaning. */
+export function tidied(text: string): string {
+  return text.trimEnd().replace(/^\s*\n/, '')
+}
+
 /** Refuses a text that is empty or too long, or that between sessions could pass for the frame. Nothing is ever cut. */
 export function checkText({ text, sessionId, fromId }: Omit<Outgoing, 'mode'>, settings: Settings): void {
-  const body = text.trim()
+  const body = tidied(text)
   if (body === '') fail('empty-body')
   const max = fromId === undefined ? OWN_MESSAGE_CHARS : settings.maxSendChars
   const length = body.length <= max ? body.length : Array.from(body).length
@@ -37,7 +42,8 @@ export function refusalFor(
 ): Problem | undefined {
   if (!row) return problem('not-found', { name: sessionId })
   if (row.origin === 'subagent') return problem('not-messageable')
-  return isAsleep(presence) && !settings.allowResume ? problem('resume-disabled') : undefined
+  if (settings.allowResume || !isAsleep(presence)) return undefined
+  return problem(presence === 'cold' ? 'resume-disabled' : 'maybe-cold')
 }
 
 export function isAsleep(presence: Presence): boolean {
@@ -53,7 +59,7 @@ export function framed({ text, mode, fromId = 'unknown' }: Outgoing, senderTitle
     sender,
     `delivery: ${mode}`,
     '--- message begins ---',
-    text.trim(),
+    tidied(text),
     '--- message ends ---',
   ].join('\n')
 }

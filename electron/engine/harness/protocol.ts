@@ -3,37 +3,58 @@ import type { Answer, Ask, SendMode } from '#shared/harness.ts'
 
 /** What DSH's two wire protocols have in common. */
 
+/** A field that may be missing or null. */
+function or<T, Absent>(schema: z.ZodType<T>, absent: Absent): z.ZodType<T | Absent> {
+  return schema.nullish().transform((value) => value ?? absent)
+}
+const TEXT = or(z.string(), undefined)
+const FLAG = or(z.boolean(), false)
+
 const ROW = z.object({
   sessionId: z.string(),
-  running: z.boolean().default(false),
+  running: FLAG,
   /** It has had no prompt, and may have no log. */
-  blank: z.boolean().default(false),
-  origin: z.string().optional(),
+  blank: FLAG,
+  origin: TEXT,
   /** Whether it is loaded. Only later versions say. */
-  agentAvailable: z.boolean().optional(),
+  agentAvailable: or(z.boolean(), undefined),
 })
 export type SessionRow = z.infer<typeof ROW>
 
 export const LISTING = z.object({ items: z.array(ROW) })
 export const NEW_SESSION = z.object({ sessionId: z.string() })
 export const ACCEPTED = z.object({ accepted: z.literal(true) })
-export const COMMAND_RESULT = z.object({ result: z.object({ kind: z.string(), text: z.string().optional() }) })
-export const APPROVAL = z.object({ toolName: z.string(), callId: z.string().optional(), reason: z.string().optional() })
-export const QUESTIONS = z.object({
+export const COMMAND_RESULT = z.object({ result: z.object({ kind: z.string(), text: TEXT }) })
+const APPROVAL = z.object({ toolName: z.string(), callId: TEXT, reason: TEXT })
+const QUESTIONS = z.object({
   questions: z.array(
     z.object({
       id: z.string(),
       question: z.string(),
-      header: z.string().optional(),
-      detail: z.string().optional(),
-      options: z.array(z.object({ label: z.string(), description: z.string().optional() })).default([]),
-      multiSelect: z.boolean().default(false),
+      header: TEXT,
+      detail: TEXT,
+      options: or(z.array(z.object({ label: z.string(), description: TEXT })), []),
+      multiSelect: FLAG,
     }),
   ),
 })
 
+/** Never throws: one odd ask must not cost the user the link, and with it every other ask. */
+export function readAsk(kind: Ask['kind'], id: string, sessionId: string, request: unknown): Ask {
+  if (kind === 'approval') {
+    const { data } = APPROVAL.safeParse(request)
+    if (data) return { kind, id, sessionId, tool: data.toolName, callId: data.callId, reason: data.reason }
+  } else {
+    const { data } = QUESTIONS.safeParse(request)
+    if (data) return { kind, id, sessionId, ...data }
+  }
+  return { kind, id, sessionId, isUnreadable: true }
+}
+
 /** What a DSH tells a client that listens. */
 export interface Listener {
+  /** Whether it puts asks before the user. */
+  readonly answers: boolean
   onSession(sessionId: string, change: { loaded: boolean; running?: boolean }): void
   onAsk(ask: Ask): void
   /** It was answered, here or elsewhere, or its turn ended. */

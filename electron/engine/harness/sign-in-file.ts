@@ -4,16 +4,12 @@ import { z } from 'zod'
 import { savePrivately } from '../places.ts'
 import type { Address } from './address.ts'
 
-const SIGN_IN = z.object({
-  formatVersion: z.literal(1),
-  origin: z.string(),
-  token: z.string().optional(),
-  cookie: z.string().optional(),
-})
+const SIGN_IN = z.object({ token: z.string().optional(), cookie: z.string().optional() })
+const FILE = z.object({ formatVersion: z.literal(1), origins: z.record(z.string(), SIGN_IN) })
 
-export type SignIn = Pick<z.infer<typeof SIGN_IN>, 'token' | 'cookie'>
+export type SignIn = z.infer<typeof SIGN_IN>
 
-/** The token and cookie of one DSH. They are apart from the settings, which the window reads and people share. */
+/** The token and cookie of each DSH. They are apart from the settings, which the window reads and people share. */
 export class SignInFile {
   readonly #path: string
 
@@ -23,21 +19,28 @@ export class SignInFile {
 
   /** Nothing, for any origin but the one that they came from. */
   for(origin: string): SignIn {
-    try {
-      const { token, cookie, ...stored } = SIGN_IN.parse(JSON.parse(readFileSync(this.#path, 'utf8')))
-      return stored.origin === origin ? { token, cookie } : {}
-    } catch {
-      return {}
-    }
+    return this.#read()[origin] ?? {}
   }
 
   keep(origin: string, signIn: SignIn): void {
-    savePrivately(this.#path, { formatVersion: 1, origin, ...this.for(origin), ...signIn })
+    const origins = this.#read()
+    savePrivately(this.#path, {
+      formatVersion: 1,
+      origins: { ...origins, [origin]: { ...origins[origin], ...signIn } },
+    })
   }
 
-  /** Keeps the token of an address that the user has pasted. Clearing the address signs out. */
+  /** Keeps the token of an address that the user has pasted. Clearing the address signs out of all. */
   takeFrom(address: Address | undefined): void {
     if (!address) rmSync(this.#path, { force: true })
     else if (address.token !== undefined) this.keep(address.origin, { token: address.token })
+  }
+
+  #read(): Record<string, SignIn> {
+    try {
+      return FILE.parse(JSON.parse(readFileSync(this.#path, 'utf8'))).origins
+    } catch {
+      return {}
+    }
   }
 }

@@ -1,30 +1,22 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import { AppError, problem, toProblem } from '#shared/errors.ts'
+import { AppError, fail, problem, toProblem } from '#shared/errors.ts'
+import type { Ask } from '#shared/harness.ts'
 import { fields, items, string } from '../log/events/json.ts'
 import { normalise } from '../log/events/normalise.ts'
-import {
-  ACCEPTED,
-  APPROVAL,
-  COMMAND_RESULT,
-  LISTING,
-  NEW_SESSION,
-  QUESTIONS,
-  type Listener,
-  type Protocol,
-} from './protocol.ts'
+import { ACCEPTED, COMMAND_RESULT, LISTING, NEW_SESSION, readAsk, type Listener, type Protocol } from './protocol.ts'
 import type { Wire } from './wire.ts'
 
 const FIRST_ITEM_TIMEOUT_MS = 30_000
-/** How far back to look for messages that still wait. Every turn takes one, so they cannot be older. */
-const SNAPSHOT_MESSAGES = 200
+const PAGE_MESSAGES = 200
 
 const READY = z.object({ type: z.literal('ready'), clientId: z.string() })
-const SNAPSHOT = z.object({
-  type: z.literal('snapshot'),
-  records: z.array(z.object({ event: z.unknown().optional() })),
-})
-const WATERFALL = z.object({ event: z.string(), eventId: z.string(), agentId: z.string(), request: z.unknown() })
+const PAGE = z.object({ records: z.array(z.object({ event: z.unknown().optional() })), hasMore: z.boolean() })
+const SNAPSHOT = PAGE.extend({ type: z.literal('snapshot'), cursor: z.number() })
+const ASK_KINDS = new Map<unknown, Ask['kind']>([
+  ['approval/request', 'approval'],
+  ['user-questions/request', 'question'],
+])
 
 /** The protocol of DSH 0.1.5 and later. */
 export function slash(wire: Wire): Protocol {
@@ -73,7 +65,7 @@ export function slash(wire: Wire): Protocol {
   /** Following a session loads it, so this is never used just to look. */
   async function snapshot(sessionId: string): Promise<z.infer<typeof SNAPSHOT>> {
     const stop = new AbortController()
-    const request = { address: { kind: 'session', sessionId }, maxMessages: SNAPSHOT_MESSAGES }
+    const request = { address: { kind: 'session', sessionId }, maxMessages: PAGE_MESSAGES }
     return wire.parse(
       'session/follow',
       await stream('session/follow', { request }, stop.signal).finally(() => stop.abort()),
@@ -81,10 +73,29 @@ export function slash(wire: Wire): Protocol {
     )
   }
 
+  /** A session's events, in pages from the newest back. */
+  async function* history(sessionId: string): AsyncGenerator<unknown[]> {
+    const first = await snapshot(sessionId)
+    const request = { address: { kind: 'session', sessionId }, throughSeq: first.cursor, maxMessages: PAGE_MESSAGES }
+    let page: z.infer<typeof PAGE> = first
+    for (let beforeSeq = Infinity; ;) {
+      const events = page.records.map(({ event }) => event)
+      yield events
+      if (!page.hasMore) return
+      const oldest = Number(fields(events[0]).seq)
+      if (!(oldest < beforeSeq))
+        fail('dsh-unknown-reply', { name: wire.origin, detail: 'session/page does not go back' })
+      beforeSeq = oldest
+      page = await wire.call('session/page', { args: { request: { ...request, beforeSeq } } }, PAGE, {
+        about: sessionId,
+      })
+    }
+  }
+
   function hear(item: unknown, listener: Listener): void {
     const { type, event, args, eventId } = fields(item)
     if (type === 'cancel') listener.onAskGone(String(eventId))
-    if (type === 'waterfall') hearAsk(wire.parse('waterfall', item, WATERFALL), listener)
+    if (type === 'waterfall') hearAsk(item, listener)
     const [subject, running] = items(args)
     const sessionId = string(fields(subject).sessionId ?? subject)
     if (type !== 'emit' || sessionId === undefined) return
@@ -93,19 +104,13 @@ export function slash(wire: Wire): Protocol {
     if (event === 'api-session/removed') listener.onSession(sessionId, { loaded: false, running: false })
   }
 
-  function hearAsk(
-    { event, eventId: id, agentId: sessionId, request }: z.infer<typeof WATERFALL>,
-    listener: Listener,
-  ): void {
-    if (event === 'approval/request') {
-      const { toolName: tool, ...rest } = wire.parse(event, request, APPROVAL)
-      listener.onAsk({ kind: 'approval', id, sessionId, tool, ...rest })
-    } else if (event === 'user-questions/request') {
-      listener.onAsk({ kind: 'question', id, sessionId, ...wire.parse(event, request, QUESTIONS) })
-    } else {
-      // DSH waits for every listener, so what is not ours to answer is passed on.
-      settle(id, { kind: 'next' }).catch(() => {})
-    }
+  function hearAsk(item: unknown, listener: Listener): void {
+    const { event, eventId, agentId, request } = fields(item)
+    const kind = ASK_KINDS.get(event)
+    const ask = kind && readAsk(kind, String(eventId), string(agentId) ?? '', request)
+    if (ask) listener.onAsk(ask)
+    // DSH waits for every listener, so what will not be answered here is passed on.
+    if (!ask || ask.isUnreadable || !listener.answers) settle(String(eventId), { kind: 'next' }).catch(() => {})
   }
 
   const removeParked: Protocol['removeParked'] = (sessionId, itemId) =>
@@ -130,13 +135,15 @@ export function slash(wire: Wire): Protocol {
     removeParked,
     fork: (sessionId, atSeq) => call('fork', { sessionId, atSeq }, NEW_SESSION),
     async clearInherited(sessionId) {
-      const waiting = new Set<string>()
-      for (const { event } of (await snapshot(sessionId)).records) {
-        const body = normalise(event)?.body
-        if (body?.kind === 'splice') for (const { id } of body.inserted) waiting.add(id)
-        else waiting.delete(string(fields(fields(event).data).id) ?? '')
+      const [queued, read] = [new Set<string>(), new Set<string | undefined>()]
+      for await (const events of history(sessionId)) {
+        for (const event of events) {
+          const body = normalise(event)?.body
+          if (body?.kind === 'splice') for (const { id } of body.inserted) queued.add(id)
+          else read.add(string(fields(fields(event).data).id))
+        }
       }
-      for (const id of waiting) {
+      for (const id of queued.difference(read)) {
         await removeParked(sessionId, id).catch((error: unknown) => {
           if (toProblem(error).reason !== 'not-parked') throw error
         })

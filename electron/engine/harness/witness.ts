@@ -9,6 +9,7 @@ import { isShell, parseArguments } from '../log/tools.ts'
 import { progressOf } from '../log/view/delivery.ts'
 import { titleOf } from '../log/view/facts.ts'
 import { callOf, ownText } from '../log/view/texts.ts'
+import { visible } from './visible.ts'
 
 /** What the logs say about the sessions of a running DSH. Reading a log never loads its session. */
 export interface Testimony {
@@ -103,7 +104,8 @@ export class Witness {
 
 function contextOf(log: Log, wanted: { tool: string; callId?: string } | undefined): AskContext {
   const { session } = log
-  const named = { title: titleOf(session), directory: session.settings.directory ?? session.header?.cwd }
+  const { directory = session.header?.cwd, sandbox } = session.settings
+  const named = { title: titleOf(session), directory, isReadOnly: sandbox === 'read-only' }
   const running = Array.from(session.calls.running.keys(), (rowId) => session.rows[rowId] as CallRow)
   const candidates = running.filter(({ tool, callId }) =>
     wanted?.callId === undefined ? tool === wanted?.tool : callId === wanted.callId,
@@ -115,11 +117,7 @@ function contextOf(log: Log, wanted: { tool: string; callId?: string } | undefin
   const command = isShell(row.tool) ? string(args?.command) : undefined
   const text = visible(command ?? prettyJson(args) ?? row.subject)
   const language = command === undefined ? 'json' : row.tool
-  const call = { text: head(text, CALL_CHARS), language, omittedChars: Math.max(0, text.length - CALL_CHARS) }
-  return { ...named, directory: string(args?.workdir) ?? named.directory, rowId: row.id, call }
-}
-
-/** The user approves what they see, so nothing may hide or reorder a part of it. */
-function visible(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)!.toString(16)}}`)
+  const lines = text.trimEnd().split('\n').length
+  const call = { text: head(text, CALL_CHARS), language, lines, omittedChars: Math.max(0, text.length - CALL_CHARS) }
+  return { ...named, directory: string(args?.workdir) ?? directory, rowId: row.id, call }
 }
