@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config'
 
-export default defineConfig({
-  test: { include: ['{electron,renderer,shared}/**/*.test.ts'], testTimeout: 60_000 },
-})
+export default defineConfig(({ mode }) => ({
+  test: { include: ['{electron,renderer,shared}/**/*.test.ts'], testTimeout: mode === 'fuzz' ? 0 : 60_000 },
+}))

@@ -7,6 +7,8 @@ export const LIMITS = {
   lineValues: 2_000_000,
   /** Events and lines alike: a packed row counts as all its events, a blank or broken line as one. */
   events: 5_000_000,
+  /** Rows of the ledger. Each stays in memory, and a few bytes of a file can stand for thousands. */
+  rows: 1_500_000,
   decodedBytes: 2048 * MiB,
   /** Frames that fail to decode. Each one starts a search for the next sound frame. */
   damagedFrames: 1000,

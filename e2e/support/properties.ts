@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 
-/** `npm run fuzz` sets this: each property then runs so many times as long, from a new seed. */
-export const FUZZ = Number(process.env.FUZZ ?? 0)
+/** Under `npm run fuzz`, each property runs so many times as long, from a new seed. */
+const FUZZ = process.env.MODE === 'fuzz' ? Number(process.env.FUZZ ?? 50) : 0
 
 /** Checks a property, on the same inputs each time unless fuzzing. */
 export async function holds(property, runs) {
@@ -32,20 +32,27 @@ function pathsIn(value, path = []) {
 const ODD_VALUES = [undefined, null, '', '__proto__', 'constructor', -1, 0.5, 2 ** 53, 1e308, true, [], [null], {}]
 
 /** A JSON value with a few of its parts missing, or replaced by something of another kind. */
-export function misshapen(value) {
+export function misshapen(value, maxChanges = 6) {
   const change = fc.tuple(
     fc.noBias(fc.constantFrom(...pathsIn(value).slice(1))),
     fc.oneof({ arbitrary: fc.constantFrom(...ODD_VALUES), weight: 3 }, fc.jsonValue({ maxDepth: 2 })),
   )
-  return fc.array(change, { minLength: 1, maxLength: 6 }).map((changes) => {
+  return fc.array(change, { minLength: 1, maxLength: maxChanges, size: 'max' }).map((changes) => {
     const copy = JSON.parse(JSON.stringify(value))
     for (const [path, replacement] of changes) {
       const parent = path
         .slice(0, -1)
         .reduce((part, key) => (part && Object.hasOwn(part, key) ? part[key] : null), copy)
       const canHold = typeof parent === 'object' && parent !== null
-      if (canHold) parent[path.at(-1)] = structuredClone(replacement)
+      if (canHold && (!Array.isArray(parent) || path.at(-1) in parent))
+        parent[path.at(-1)] = structuredClone(replacement)
     }
     return JSON.parse(JSON.stringify(copy))
   })
+}
+
+/** A line of JSON that is misshapen, or damaged. */
+export function spoiled(value) {
+  const line = (changed) => Buffer.from(`${JSON.stringify(changed)}\n`)
+  return fc.oneof(misshapen(value, 3).map(line), damaged(line(value)))
 }

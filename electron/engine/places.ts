@@ -1,4 +1,4 @@
-import { mkdirSync, statSync, type Stats } from 'node:fs'
+import { mkdirSync, readFileSync, statSync, type Stats } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve, sep } from 'node:path'
 import envPaths from 'env-paths'
@@ -46,6 +46,12 @@ export function savePrivately(path: string, value: object): void {
   } catch (error) {
     fail('not-saved', { name: path, detail: messageOf(error) })
   }
+}
+
+/** Reads a file of ours. With a pipe in its place, `readFileSync` would wait for ever. */
+export function readRegularFile(path: string): Buffer {
+  if (!statSync(path).isFile()) throw new Error('it is not a regular file')
+  return readFileSync(path)
 }
 
 /** The folders that sessions are looked for in, DSH's own first. */

@@ -1,11 +1,11 @@
-import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors.ts'
 import { fields, number, parseJson } from '../log/events/json.ts'
-import { statsOf } from '../places.ts'
+import { readRegularFile, statsOf } from '../places.ts'
 import { TASK, type Task } from './task.ts'
 
 const SCHEMA_VERSION = 1
@@ -111,7 +111,7 @@ export class StateFile {
     const path = this.#paths().stateFile
     let value: unknown
     try {
-      value = parseJson(new TextDecoder().decode(readFileSync(path)))
+      value = parseJson(new TextDecoder().decode(readRegularFile(path)))
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'ENOENT') return STATE.parse({})
       throw unusable(path, error)

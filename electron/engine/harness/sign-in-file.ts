@@ -1,7 +1,7 @@
-import { readFileSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { savePrivately } from '../places.ts'
+import { readRegularFile, savePrivately } from '../places.ts'
 import type { Address } from './address.ts'
 
 const SIGN_IN = z.object({ token: z.string().optional(), cookie: z.string().optional() })
@@ -38,7 +38,7 @@ export class SignInFile {
 
   #read(): Record<string, SignIn> {
     try {
-      return FILE.parse(JSON.parse(readFileSync(this.#path, 'utf8'))).origins
+      return FILE.parse(JSON.parse(String(readRegularFile(this.#path)))).origins
     } catch {
       return {}
     }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { createWriteStream, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { createWriteStream, existsSync, readdirSync } from 'node:fs'
 import { mkdtemp, rename, rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
@@ -10,7 +10,7 @@ import { sniff } from '../log/bytes/sniff.ts'
 import { ExportZip } from '../log/bytes/zip.ts'
 import { parseJson } from '../log/events/json.ts'
 import { Log } from '../log/log.ts'
-import { privateFolder, statsOf } from '../places.ts'
+import { privateFolder, readRegularFile, statsOf } from '../places.ts'
 import type { Found, Sighting } from './discovery.ts'
 
 const IMPORT_FORMAT = 1
@@ -109,7 +109,7 @@ export class Imports {
 
   #stored(digest: string): unknown {
     try {
-      return parseJson(readFileSync(join(this.#folder, digest, 'import.json'), 'utf8'))
+      return parseJson(String(readRegularFile(join(this.#folder, digest, 'import.json'))))
     } catch {
       return undefined
     }

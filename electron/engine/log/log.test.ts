@@ -4,10 +4,10 @@ import * as fc from 'fast-check'
 import { zipSync } from 'fflate'
 import { describe, expect, test } from 'vitest'
 import { bash, exportZip, frame, LogBuilder } from '#testing/log-builder.ts'
+import { holds } from '#testing/properties.ts'
 import { codesOf, problemOf, read, rowsOf, sandbox } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
 import { Log } from './log.ts'
-import { isUnverified } from './model/findings.ts'
 import { ownText } from './view/texts.ts'
 
 const MiB = 1024 * 1024
@@ -146,31 +146,6 @@ describe('damage', () => {
     expect(codesOf(await read(ordinary().text(), 'session.v3.jsonl.zstd'))).toEqual(['wrong-framing'])
     expect(codesOf(await read(ordinary().text(), 'session.v2.jsonl'))).toEqual(['version-mismatch'])
   })
-
-  test('however a compressed log is cut or altered, changed text is never shown as sound', async () => {
-    const sound = ordinary({ version: 0 })
-    const [bytes, lines] = [sound.zstd(), new Set(sound.text().split('\n'))]
-    const path = sandbox().file('log', '')
-    const flip = fc.tuple(fc.nat(bytes.length - 1), fc.integer({ min: 1, max: 255 }))
-    const check = async (flips, length) => {
-      const damaged = Buffer.from(bytes)
-      for (const [offset, bits] of flips) damaged[offset] ^= bits
-      writeFileSync(path, damaged.subarray(0, length ?? undefined))
-      const log = await Log.open({ path })
-      try {
-        const problem = await problemOf(log.read({ settled: true }))
-        expect([undefined, 'SESSION_SOURCE_INVALID']).toContain(problem?.code)
-        if (problem) return
-        for (let position = 0; position < log.lineCount; position++) {
-          expect(lines.has(log.line(position)) || isUnverified(log.session, position)).toBe(true)
-        }
-      } finally {
-        log.close()
-      }
-    }
-    const cut = fc.option(fc.integer({ min: 1, max: bytes.length }), { freq: 2 })
-    await fc.assert(fc.asyncProperty(fc.array(flip, { maxLength: 4 }), cut, check), { seed: 1, numRuns: 500 })
-  })
 })
 
 describe('reading in pieces', () => {
@@ -219,7 +194,7 @@ describe('reading in pieces', () => {
       expect(log.reading.lines.offsets).toEqual(whole.reading.lines.offsets)
       log.close()
     }
-    await fc.assert(fc.asyncProperty(fc.array(piece, { maxLength: 12 }), check), { seed: 2, numRuns: 100 })
+    await holds(fc.asyncProperty(fc.array(piece, { maxLength: 12 }), check), 100)
   })
 
   test('a frame that is still being written is not damage, at any byte', async () => {

@@ -148,9 +148,12 @@ function reportDamage(reading: Reading, { kind, bytes }: Damage): void {
 }
 
 function markUnverified({ unverified }: Session, from: number, to: number): void {
+  if (to === from) return
+  // A frame is marked after the lines in it.
+  while ((unverified.at(-1)?.from ?? -1) >= from) unverified.pop()
   const last = unverified.at(-1)
   if (last && (last.to >= from || unverified.length >= UNVERIFIED_RANGES)) last.to = to
-  else if (to > from) unverified.push({ from, to })
+  else unverified.push({ from, to })
 }
 
 function checkFraming(reading: Reading): void {

@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs'
 import { isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '#shared/errors.ts'
 import { defaultSettings, SETTING_NAMES, SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
 import { parseAddress } from '../harness/address.ts'
-import { expandTilde } from '../places.ts'
+import { expandTilde, readRegularFile } from '../places.ts'
 
 export const SETTINGS_FORMAT = 1
 
@@ -55,7 +54,7 @@ export function readSettings(dataFolder: string): SettingsFile {
   const path = join(dataFolder, 'settings.json')
   const file: SettingsFile = { path, values: defaultSettings(), stored: FILE.parse({}), fault: undefined }
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(readRegularFile(path))
     const parsed = FILE.safeParse(JSON.parse(text))
     if (!parsed.success) return { ...file, fault: 'it must be an object, and "formatVersion" a whole number' }
     file.stored = parsed.data

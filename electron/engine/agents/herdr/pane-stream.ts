@@ -1,13 +1,17 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { createInterface, type Interface } from 'node:readline'
+import { z } from 'zod'
 import type { PaneFrame } from '#shared/agents.ts'
-import { fields, integer, parseJson, string } from '../../log/events/json.ts'
+import { fields, parseJson, string } from '../../log/events/json.ts'
 
 /** Past this, reading stops until the window has caught up, and herdr has to hold back its repaints. */
 const BUFFERED_CHARS = 256 * 1024
 const POLL_MS = 5000
 /** A window that has stopped asking has been closed or reloaded. */
 const ABANDONED_MS = 15_000
+
+const CELLS = z.int().min(1).max(65_535)
+const FRAME = z.object({ width: CELLS, height: CELLS, bytes: z.base64() })
 
 /** One `herdr terminal session` process. The window pulls its frames, so a flood goes no faster than it can draw. */
 export class PaneStream {
@@ -60,11 +64,12 @@ export class PaneStream {
   }
 
   #hear(line: string): void {
-    const { type, width, height, bytes, reason } = fields(parseJson(line))
+    const { type, reason, ...rest } = fields(parseJson(line))
     // A bad target ends like this too, with exit status 0.
     if (type === 'terminal.closed') this.#end(string(reason) ?? '')
-    if (type !== 'terminal.frame') return
-    this.#frames.push({ width: integer(width) ?? 0, height: integer(height) ?? 0, bytes: string(bytes) ?? '' })
+    const frame = type === 'terminal.frame' && FRAME.safeParse(rest).data
+    if (!frame) return
+    this.#frames.push(frame)
     if ((this.#chars += line.length) > BUFFERED_CHARS) this.#lines.pause()
     this.#wake()
   }

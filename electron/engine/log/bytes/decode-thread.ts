@@ -3,7 +3,7 @@ import { on } from 'node:events'
 import { workerData } from 'node:worker_threads'
 import { ByteFile } from './byte-file.ts'
 import type { Assignment, Batch } from './decode-ahead.ts'
-import { frameEnd } from './frames.ts'
+import { frameEnd, hasLeftovers } from './frames.ts'
 import { FrameDecoder, loadZstd, PIECE_BYTES } from './zstd.ts'
 
 /** These go round between the two threads, and are all the text that can be waiting. */
@@ -31,7 +31,7 @@ function fill({ text, frames }: Batch): boolean {
   for (let length = 0; length + PIECE_BYTES <= BATCH_BYTES && frames.length < 3 * BATCH_FRAMES;) {
     const end = frameEnd(file, offset)
     if (typeof end !== 'number') return false
-    const whole = decoder.decodeSmall(file, offset, end)
+    const whole = !hasLeftovers(file, offset, end) && decoder.decodeSmall(file, offset, end)
     if (whole) frames.push(offset, end, (length += whole.copy(bytes, length)))
     offset = end
   }

@@ -1,7 +1,7 @@
 import { checkLimit } from '#shared/errors.ts'
 import type { ByteFile } from './byte-file.ts'
 import { DecodeAhead } from './decode-ahead.ts'
-import { frameCandidates, frameEnd, hasChecksum, startsFrame, type FrameEnd } from './frames.ts'
+import { frameCandidates, frameEnd, hasChecksum, hasLeftovers, startsFrame, type FrameEnd } from './frames.ts'
 import { recoverText } from './recover.ts'
 import { FrameDecoder } from './zstd.ts'
 
@@ -51,7 +51,7 @@ export function* decodeFrames(file: ByteFile, start: number, settled: boolean, h
           yielded += step.value.length
           yield step.value
         }
-        sound = step.value
+        sound = step.value && !hasLeftovers(file, offset, end)
       }
       if (sound) offset = end as number
       else {

@@ -49,6 +49,13 @@ export function hasChecksum(file: ByteFile, start: number): boolean {
   return ((file.read(start + 4, 1)[0] ?? 0) & HAS_CHECKSUM) !== 0
 }
 
+/** A frame that has lost its checksum flag decodes unchecked. What gives it away is the checksum, left over after it. */
+export function hasLeftovers(file: ByteFile, start: number, end: number): boolean {
+  if (hasChecksum(file, start)) return false
+  const next = file.read(end, 4)
+  return !startsFrame(next) && !next.equals(FRAME_MAGIC.subarray(0, next.length))
+}
+
 /** Offsets from `start` on that look like the start of a frame. The magic number also occurs inside frames. */
 export function* frameCandidates(file: ByteFile, start: number): Generator<number> {
   const step = 64 * 1024

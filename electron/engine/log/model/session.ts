@@ -1,3 +1,4 @@
+import { checkLimit } from '#shared/errors.ts'
 import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
 import type { AttemptRow, NoteRow, Row, Topic } from '#shared/rows.ts'
 import { head, withoutControls } from '#shared/text.ts'
@@ -98,7 +99,7 @@ export function addRow<R extends Row>(session: Session, at: Place, details: Omit
   const { position, seq, time } = at
   const row = { id: session.rows.length, position, seq, time, turn: session.turns.number, ...details } as R
   if (session.sequence.branch) row.branch = session.sequence.branch
-  session.rows.push(row)
+  checkLimit('rows', session.rows.push(row))
   return row
 }
 

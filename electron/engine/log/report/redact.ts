@@ -7,6 +7,8 @@ const REDACTED = '[redacted]'
 const OVER_LIMIT = '[omitted: value limit]'
 /** Text is checked this far past the cut, so that a credential which starts before the cut is seen whole. */
 const CHECKED_CHARS = 64 * 1024
+/** More than the longest start of a credential that no pattern knows yet. */
+const CUT_MARGIN_CHARS = 4096
 
 const SECRET_NAME =
   '(?:secret|(?:api|access|private)[-_ ]?key|passw(?:or)?d|passphrase|credential|token|authorization|cookie|[-_](?:pass|pwd|auth))(?:s|key)?'
@@ -82,7 +84,10 @@ export function redactLines(text: string): string {
   if (CONVERSATION_TEXT.test(checked)) return REDACTED
   const lines = checked.replace(PRIVATE_KEY, '[redacted: private key]').split('\n')
   // A line that was cut for checking may have lost what shows it to be a credential.
-  if (text.length > CHECKED_CHARS && lines.length > 1) lines.pop()
+  const isCut = text.length > CHECKED_CHARS
+  if (isCut && lines.length > 1) lines.pop()
+  else if (isCut && !holdsCredential(lines[0]!, ''))
+    return head(lines[0]!, Math.max(0, lines[0]!.length - CUT_MARGIN_CHARS))
   return lines
     .map((line, index) => (holdsCredential(line, lines[index - 1] ?? '') ? '[redacted: possible credential]' : line))
     .join('\n')

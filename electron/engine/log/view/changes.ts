@@ -5,11 +5,20 @@ import { fields, items, string, type Json } from '../events/json.ts'
 
 export interface Change {
   path: string
+  /** The first of its lines. The counts are of them all. */
   lines: DiffLine[]
+  length: number
+  added: number
+  removed: number
 }
+
+export const DIFF_LINES = 2000
+const GAP: DiffLine = { sign: 'gap', text: '' }
 
 /** A diff costs time by the square of its size. Past this many edits, all old lines go and all new ones come. */
 const MAX_EDITS = 1000
+/** The same goes for texts with more lines than this, since each line costs memory. */
+const MAX_COMPARED_LINES = 500_000
 
 /** What a call did to files: the tool's own account if it gave one, or else what it was asked to do. */
 export function changesOf(args: Json, result: Result | undefined): Change[] {
@@ -27,24 +36,48 @@ export function changesOf(args: Json, result: Result | undefined): Change[] {
 }
 
 function change(path: string, before = '', after = ''): Change {
-  const [old, now] = [before, after].map((text) => (text === '' || text.endsWith('\n') ? text : `${text}\n`))
-  const patch = old && now && structuredPatch('', '', old, now, '', '', { context: 3, maxEditLength: MAX_EDITS })
-  if (!patch) return { path, lines: [...allLines('-', old!), ...allLines('+', now!)] }
+  const [old, now] = [before, after].map((text) => (text === '' || text.endsWith('\n') ? text : `${text}\n`)) as [
+    string,
+    string,
+  ]
+  const [removed, added] = [countLines(old), countLines(now)]
+  const isWorthIt = removed > 0 && added > 0 && removed + added <= MAX_COMPARED_LINES
+  const patch = isWorthIt && structuredPatch('', '', old, now, '', '', { context: 3, maxEditLength: MAX_EDITS })
+  if (!patch) {
+    const lines = [...firstLines('-', old), ...firstLines('+', now)].slice(0, DIFF_LINES)
+    return { path, lines, length: removed + added, added, removed }
+  }
   const lines = patch.hunks.flatMap((hunk, index): DiffLine[] => [
-    ...(index > 0 ? [{ sign: 'gap', text: '' } as const] : []),
+    ...(index > 0 ? [GAP] : []),
     ...hunk.lines.map((line) => ({ sign: line[0] as DiffLine['sign'], text: line.slice(1) })),
   ])
-  return { path, lines }
+  const count = (wanted: string): number => lines.filter(({ sign }) => sign === wanted).length
+  return { path, lines: lines.slice(0, DIFF_LINES), length: lines.length, added: count('+'), removed: count('-') }
 }
 
-function allLines(sign: '+' | '-', text: string): DiffLine[] {
+function countLines(text: string): number {
+  let count = 0
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++
+  return count
+}
+
+function firstLines(sign: '+' | '-', text: string): DiffLine[] {
   return text
-    .split('\n')
+    .split('\n', DIFF_LINES + 1)
     .slice(0, -1)
     .map((line) => ({ sign, text: line }))
 }
 
+/** The changes to one file as one, with a gap after each but the last. */
+export function joinChanges(path: string, hunks: Change[]): Change {
+  const lines = hunks.values().flatMap((hunk, index) => (index > 0 ? [GAP, ...hunk.lines] : hunk.lines))
+  const length = hunks.reduce((sum, hunk) => sum + hunk.length + 1, -1)
+  return { path, lines: lines.take(DIFF_LINES).toArray(), length, ...countChanges(hunks) }
+}
+
 export function countChanges(changes: Change[]): { added: number; removed: number } {
-  const signs = changes.flatMap(({ lines }) => lines.map(({ sign }) => sign))
-  return { added: signs.filter((sign) => sign === '+').length, removed: signs.filter((sign) => sign === '-').length }
+  return {
+    added: changes.reduce((sum, { added }) => sum + added, 0),
+    removed: changes.reduce((sum, { removed }) => sum + removed, 0),
+  }
 }

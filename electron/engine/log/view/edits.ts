@@ -1,13 +1,12 @@
 import { posix, win32 } from 'node:path'
 import type { FileEdit } from '#shared/explain.ts'
 import type { CallRow } from '#shared/rows.ts'
-import type { DiffLine } from '#shared/session.ts'
 import { textOf } from '../events/event.ts'
 import type { Log } from '../log.ts'
 import { detached } from '../model/session.ts'
 import { Pacer } from '../pacer.ts'
 import { mayEditFiles, parseArguments } from '../tools.ts'
-import { changesOf, countChanges, type Change } from './changes.ts'
+import { changesOf, countChanges, joinChanges, type Change } from './changes.ts'
 import { callOf, resultOf } from './texts.ts'
 
 /** One call's change to one file, without its lines. */
@@ -19,8 +18,6 @@ export interface Edit extends Pick<FileEdit, 'rowId' | 'turn' | 'time' | 'tool' 
   added: number
   removed: number
 }
-
-const GAP: DiffLine = { sign: 'gap', text: '' }
 
 /** A log's paths are those of the system that wrote it. */
 function pathsOf(folder: string): typeof posix {
@@ -46,9 +43,8 @@ export function fileChanges(log: Log, row: CallRow): (Change & Pick<Edit, 'kind'
   return Array.from(
     Map.groupBy(changesOf(args, result), ({ path }) => path),
     ([path, hunks]) => ({
-      path,
+      ...joinChanges(path, hunks),
       kind: isNew ? 'created' : isWhole ? 'written' : 'edited',
-      lines: hunks.flatMap(({ lines }, index) => (index > 0 ? [GAP, ...lines] : lines)),
     }),
   )
 }

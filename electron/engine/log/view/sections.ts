@@ -5,10 +5,9 @@ import { head, withoutEscapes } from '#shared/text.ts'
 import { textOf, type Block, type Result } from '../events/event.ts'
 import { fields, integer, items, prettyJson, string, type Json } from '../events/json.ts'
 import { isShell, mayEditFiles, startsSubagent } from '../tools.ts'
-import { changesOf, type Change } from './changes.ts'
+import { changesOf, DIFF_LINES, type Change } from './changes.ts'
 
 const SHOWN_CHARS = 100_000
-const DIFF_LINES = 2000
 const DIFF_LINE_CHARS = 2000
 const SECTIONS = 50
 
@@ -69,12 +68,12 @@ function diffSections(args: Json, result: Result | undefined): Section[] {
     .map((change) => ({ label: 'changes', content: diff(change) }))
 }
 
-export function diff({ path, lines }: Change): Extract<Content, { kind: 'diff' }> {
-  const shown = lines.slice(0, DIFF_LINES).map(({ sign, text }) => ({
+export function diff({ path, lines, length }: Change): Extract<Content, { kind: 'diff' }> {
+  const shown = lines.map(({ sign, text }) => ({
     sign,
     text: text.length > DIFF_LINE_CHARS ? `${head(text, DIFF_LINE_CHARS)}…` : text,
   }))
-  return { kind: 'diff', path, lines: shown, omittedLines: lines.length - shown.length }
+  return { kind: 'diff', path, lines: shown, omittedLines: length - shown.length }
 }
 
 function fileSections(result: Result | undefined): Section[] {
