@@ -124,6 +124,11 @@ export const ERRORS = {
     message: '{{name}} could not be saved: {{detail}}',
     fix: 'Check that the disk has space and that you may write to the folder.',
   },
+  'import-cut-short': {
+    code: 'STORAGE_FAILED',
+    message: 'The app stopped while it was importing {{name}}, so no copy was kept.',
+    fix: 'Open the file again. It has not been changed.',
+  },
   'newer-data': {
     code: 'DATA_TOO_NEW',
     message: '{{name}} was written by a newer DSH Companion, so this version leaves it alone.',

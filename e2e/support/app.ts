@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { _electron as electron, test as base, expect } from '@playwright/test'
 import { ROOT, Sandbox } from './sandbox.ts'
 
@@ -109,6 +110,12 @@ export class App {
         session.post('NodeWorker.enable', { waitForDebuggerOnStart: false })
       })
     }, name)
+  }
+
+  async kill() {
+    const child = this.electron.process()
+    child.kill('SIGKILL')
+    await once(child, 'exit')
   }
 
   close() {

@@ -55,6 +55,10 @@ export const errors: Catalogue['errors'] = {
     fix: '请在 DSH 中用 /export 导出会话，再把 ZIP 拖进窗口。',
   },
   'not-saved': { message: '无法保存 {{name}}：{{detail}}', fix: '请确认磁盘还有空间，且你有权写入该文件夹。' },
+  'import-cut-short': {
+    message: '应用在导入 {{name}} 时停止了，因此没有保留副本。',
+    fix: '请重新打开该文件。它没有被改动。',
+  },
   'newer-data': {
     message: '{{name}} 由更新版本的 DSH Companion 写入，此版本不会改动它。',
     fix: '请更新 DSH Companion。',

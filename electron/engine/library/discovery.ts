@@ -41,7 +41,8 @@ function logAmong(folder: string, names: string[]): Found | undefined {
   const stats = statsOf(path)
   // A change of permissions shows only in `ctime`, and it may be what makes the file readable.
   const stamp = [name, stats?.ino, stats?.size, stats?.mtimeMs, stats?.ctimeMs].join(' ')
-  const identity = stats?.ino ? `${basename(folder)} ${stats.dev} ${stats.ino}` : path
+  const { dev, ino } = stats ?? statsOf(folder) ?? {}
+  const identity = ino ? `${basename(folder)} ${dev} ${ino}` : path
   return { key: liveKey(folder), source: { path }, stamp, identity, modifiedMs: stats?.mtimeMs ?? 0 }
 }
 

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto'
+import { createHash, randomUUID } from 'node:crypto'
 import { createWriteStream, existsSync, readdirSync } from 'node:fs'
-import { mkdtemp, rename, rm, writeFile } from 'node:fs/promises'
+import { rename, rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { z } from 'zod'
-import { AppError, fail, messageOf, problem } from '#shared/errors.ts'
+import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors.ts'
 import { ByteFile } from '../log/bytes/byte-file.ts'
 import { sniff } from '../log/bytes/sniff.ts'
 import { ExportZip } from '../log/bytes/zip.ts'
@@ -25,8 +25,8 @@ const RECORD = z.object({
 type ImportRecord = z.infer<typeof RECORD>
 
 const DIGEST = /^[0-9a-f]{64}$/
-const UNFINISHED = 'unfinished-'
-const ABANDONED_MS = 60 * 60_000
+/** A copy in the making is in a folder named after the process that makes it. */
+const UNFINISHED = /^unfinished-(\d+)-/
 
 export function importOf(key: string): string | undefined {
   return /^import:([0-9a-f]{64}):\d+$/.exec(key)?.[1]
@@ -41,7 +41,7 @@ export class Imports {
   }
 
   *discover(): Generator<Sighting> {
-    for (const digest of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
+    for (const digest of this.#names()) {
       if (!DIGEST.test(digest)) continue
       const stored = this.#stored(digest)
       const record = RECORD.safeParse(stored).data
@@ -64,8 +64,12 @@ export class Imports {
   ): Promise<{ log: Found; known: boolean }> {
     const name = basename(path)
     await checkIsLog(path, signal)
-    const staging = await mkdtemp(join(privateFolder(this.#folder), UNFINISHED))
+    const staging = privateFolder(this.#folder, `unfinished-${process.pid}-${randomUUID()}`)
+    const record: ImportRecord = { formatVersion: IMPORT_FORMAT, name, originalPath: path, importedAt: Date.now() }
+    const saveRecord = (): Promise<void> =>
+      writeFile(join(staging, 'import.json'), JSON.stringify(record, null, 2), { mode: 0o600, flush: true })
     try {
+      await saveRecord()
       const copy = join(staging, 'original')
       const digest = await copyFile(path, copy, signal, onProgress)
       const stored = this.#stored(digest)
@@ -74,15 +78,8 @@ export class Imports {
       if (known && existsSync(join(this.#folder, digest, 'original')))
         return { log: this.#logs(digest, known)[0]!, known: true }
 
-      const entries = await entriesOf(copy, name)
-      const record: ImportRecord = {
-        formatVersion: IMPORT_FORMAT,
-        name,
-        originalPath: path,
-        importedAt: Date.now(),
-        entries,
-      }
-      await writeFile(join(staging, 'import.json'), JSON.stringify(record, null, 2), { mode: 0o600, flush: true })
+      record.entries = await entriesOf(copy, name)
+      await saveRecord()
       await this.remove(digest)
       await rename(staging, join(this.#folder, digest))
       return { log: this.#logs(digest, record)[0]!, known: false }
@@ -98,13 +95,22 @@ export class Imports {
     return rm(join(this.#folder, digest), { recursive: true, force: true })
   }
 
-  /** Clears away the copies that a crash cut short. A recent one may be another process's work in progress. */
-  async tidy(): Promise<void> {
-    for (const name of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
-      const path = join(this.#folder, name)
-      const isAbandoned = name.startsWith(UNFINISHED) && Date.now() - (statsOf(path)?.mtimeMs ?? 0) > ABANDONED_MS
-      if (isAbandoned) await rm(path, { recursive: true, force: true })
+  /** Clears away the copies that a crash cut short, and says which files they were of. */
+  async tidy(): Promise<Problem[]> {
+    const problems: Problem[] = []
+    for (const folder of this.#names()) {
+      const owner = Number(UNFINISHED.exec(folder)?.[1])
+      // This runs as the importing thread starts, so one of our own is from a thread that died.
+      if (!owner || (owner !== process.pid && isRunning(owner))) continue
+      const name = this.originalPath(folder)
+      if (name !== undefined) problems.push(problem('import-cut-short', { name }))
+      await this.remove(folder)
     }
+    return problems
+  }
+
+  #names(): string[] {
+    return statsOf(this.#folder)?.isDirectory() ? readdirSync(this.#folder) : []
   }
 
   #stored(digest: string): unknown {
@@ -128,6 +134,14 @@ export class Imports {
         importedAs: name,
       }
     })
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0)
+  } catch {
+    return false
   }
 }
 

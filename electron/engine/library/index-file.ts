@@ -131,6 +131,8 @@ export class IndexFile {
       this.#database.exec('BEGIN IMMEDIATE')
       await work()
       this.#commit()
+    } catch (error) {
+      throw isIndexError(error) && !isDamagedIndex(error) ? new AppError(this.#notSaved(error)) : error
     } finally {
       if (this.#database.isOpen && this.#database.isTransaction) this.#database.exec('ROLLBACK')
       lock?.close()
@@ -151,10 +153,15 @@ export class IndexFile {
       this.#inode = statsOf(this.#path)?.ino
     } catch (error) {
       if (isDamagedIndex(error) && !discard) return this.#open(true)
-      this.problem =
-        error instanceof AppError ? error.problem : problem('not-saved', { name: this.#path, detail: messageOf(error) })
+      this.problem = this.#notSaved(error)
       this.#connect('')
     }
+  }
+
+  #notSaved(error: unknown): Problem {
+    return error instanceof AppError
+      ? error.problem
+      : problem('not-saved', { name: this.#path, detail: messageOf(error) })
   }
 
   #connect(path: string): void {

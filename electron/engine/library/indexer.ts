@@ -88,7 +88,9 @@ export class Indexer {
       if (isIndexError(error) || this.#signal?.aborted) throw error
       writer.clear()
       const named = entryOf(found, log?.session.header ? { ...newSession(), header: log.session.header } : newSession())
-      publish({ ...named, findings: [], problem: toProblem(error) }, found.stamp)
+      const problem = toProblem(error)
+      // With more room on the disk, the same file may be readable.
+      publish({ ...named, findings: [], problem }, problem.code === 'STORAGE_FAILED' ? undefined : found.stamp)
     } finally {
       log?.close()
     }

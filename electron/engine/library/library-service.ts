@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
 import type { AppEvent, LibraryApi, Served } from '#shared/api.ts'
-import { fail } from '#shared/errors.ts'
+import { fail, toProblem, type Problem } from '#shared/errors.ts'
 import type { Page, SessionEntry } from '#shared/library.ts'
 import type { LogSource } from '../log/log.ts'
 import { MarkdownDocument } from '../log/share/document.ts'
@@ -81,12 +81,19 @@ export function serveLibrary(
   const { index, catalog } = library
   const watcher: Watcher = new Watcher(library)
   const firstScan = watcher.sweep()
-  void library.imports.tidy()
+  let cutShort: Problem[] = []
+  const tidied = library.imports
+    .tidy()
+    .then(
+      (problems) => (cutShort = problems),
+      (error: unknown) => (cutShort = [toProblem(error)]),
+    )
+    .then(onStatus)
   let importing = new AbortController()
 
   function status(): ReturnType<LibraryApi['status']> {
     const { problems, ...rest } = library.status
-    return { ...rest, problems: watcher.problem ? [watcher.problem, ...problems] : problems }
+    return { ...rest, problems: [...(watcher.problem ? [watcher.problem] : []), ...cutShort, ...problems] }
   }
 
   return {
@@ -130,7 +137,8 @@ export function serveLibrary(
 
     async importPaths(paths) {
       const { signal } = importing
-      await firstScan
+      await Promise.all([firstScan, tidied])
+      cutShort = []
       const result = await library.importPaths(paths, signal)
       void watcher.update()
       return result

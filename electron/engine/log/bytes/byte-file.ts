@@ -13,6 +13,15 @@ export function failToRead(name: string, error: unknown): never {
   fail(code === 'EISDIR' ? 'not-a-file' : 'unreadable', { name, detail: messageOf(error) })
 }
 
+/** A full disk is no fault of the log that is being unpacked. */
+function inScratchFolder<T>(write: () => T): T {
+  try {
+    return write()
+  } catch (error) {
+    fail('not-saved', { name: join(tmpdir(), 'dsh-companion-…'), detail: messageOf(error) })
+  }
+}
+
 /** An open file, read by offset. Reads are synchronous: this runs in reader threads. */
 export class ByteFile {
   readonly fd: number
@@ -42,7 +51,7 @@ export class ByteFile {
   /** A temporary file without a name, so that no log text outlives the process, however it ends. */
   static scratch(): ByteFile {
     const path = join(tmpdir(), `dsh-companion-${randomUUID()}`)
-    const file = new ByteFile(openSync(path, 'wx+', 0o600))
+    const file = new ByteFile(inScratchFolder(() => openSync(path, 'wx+', 0o600)))
     unlinkSync(path)
     return file
   }
@@ -57,7 +66,7 @@ export class ByteFile {
   }
 
   append(bytes: Uint8Array): void {
-    writeFileSync(this.fd, bytes)
+    inScratchFolder(() => writeFileSync(this.fd, bytes))
     this.refresh()
   }
 
