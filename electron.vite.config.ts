@@ -25,8 +25,11 @@ export default defineConfig({
           engine: 'electron/engine/threads/engine-thread.ts',
           viewer: 'electron/engine/threads/viewer-thread.ts',
           library: 'electron/engine/threads/library-thread.ts',
+          plugin: 'electron/plugin/plugin.ts',
+          'plugin-engine': 'electron/plugin/plugin-engine.ts',
           'decode-thread': 'electron/engine/log/bytes/decode-thread.ts',
         },
+        preserveEntrySignatures: 'exports-only',
         // Code finds the package's folder from its own, so all of it stays at one depth.
         output: { chunkFileNames: 'chunk-[name]-[hash].js' },
       },

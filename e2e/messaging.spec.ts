@@ -261,7 +261,7 @@ for (const protocol of ['dotted', 'slash']) {
       await app.inspector.getByRole('button', { name: 'Relay to another session' }).click()
       await app.page.getByRole('option').click()
       await app.page.getByRole('button', { name: 'Send to Untitled work' }).click()
-      await expect(app.receipt('You said: Hello.')).toContainText(/relayed.*answered/)
+      await expect(app.receipt('You said: Hello.')).toContainText(/from.*answered/)
       const [, prompts] = [...dsh.model.prompts].find(([id]) => id !== source)
       expect(prompts.at(-1).split('\n')).toEqual([
         'Cross-session message from another session of this harness.',

@@ -140,6 +140,8 @@ export interface TaskDetail {
   changes?: Changes
   messages: TaskMessage[]
   hasTranscript: boolean
+  /** The id of the DSH session that spawned it. */
+  spawnedBy?: string
   /** A prompt that may not have arrived, and whether the pane shows it. */
   unconfirmed?: { text: string; inPane: boolean }
   /** Some of this could not be read. */

@@ -1,4 +1,5 @@
 import type { AgentsApi } from './agents-api.ts'
+import type { PluginApi } from './plugin.ts'
 import type { Problem } from './errors.ts'
 import type { ChangedFiles, Compaction, FileEdit, ModelContext } from './explain.ts'
 import type { HarnessApi } from './harness-api.ts'
@@ -105,7 +106,7 @@ export interface SettingsApi {
   problemReport(): string
 }
 
-export type EngineApi = SessionApi & LibraryApi & SettingsApi & HarnessApi & AgentsApi
+export type EngineApi = SessionApi & LibraryApi & SettingsApi & HarnessApi & AgentsApi & PluginApi
 
 /** What only Electron's main process can do. The `save` calls return the chosen path, if the user chose one. */
 export interface HostApi {

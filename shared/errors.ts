@@ -1,5 +1,6 @@
 import { AGENT_ERRORS } from './agent-errors.ts'
 import { HARNESS_ERRORS } from './harness-errors.ts'
+import { PLUGIN_ERRORS } from './plugin-errors.ts'
 import { LIMITS, type Bound } from './limits.ts'
 import { REPAIR_ERRORS } from './repair-errors.ts'
 import { fill } from './text.ts'
@@ -11,6 +12,7 @@ export const ERRORS = {
   ...HARNESS_ERRORS,
   ...AGENT_ERRORS,
   ...REPAIR_ERRORS,
+  ...PLUGIN_ERRORS,
   'empty-file': {
     code: 'SESSION_SOURCE_INVALID',
     message: '{{name}} is empty.',

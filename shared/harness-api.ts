@@ -13,8 +13,10 @@ export interface HarnessApi {
   sendAgain(id: string): void
   /** Drops an unconfirmed message from the record, and lets one that went wrong join the earlier ones. */
   dismissMessage(id: string): void
-  /** The messages sent to a session, oldest first. */
+  /** The messages to and from a session, oldest first. */
   receipts(sessionId: string): Receipt[]
+  /** Empty for a session that has no log here. */
+  sessionNamed(sessionId: string): { key?: string; title?: string }
   /** Where a message's answer is, or else the message itself. */
   placeOf(id: string): { key: string; rowId: number | undefined } | undefined
   draft(name: string): string

@@ -14,7 +14,7 @@ export type Presence = 'running' | 'waiting' | 'live' | 'cold' | 'idle'
 export interface Link {
   state: 'connecting' | 'connected' | 'down'
   origin: string
-  source: 'environment' | 'settings' | 'default'
+  source: 'environment' | 'settings' | 'plugin' | 'default'
   protocol: 'dotted' | 'slash' | undefined
   /** Why it is down, or what is wrong although it is up. */
   problem: Problem | undefined

@@ -1,4 +1,5 @@
 import type { QueuedMessage, RankedTurn, TimeSplit } from './explain.ts'
+import type { TaskStatus } from './agents.ts'
 import type { PlacedFinding } from './findings.ts'
 import type { Parked } from './harness.ts'
 import type { Cause, Occurrence, SessionEntry, SessionKind } from './library.ts'
@@ -60,7 +61,7 @@ export type LedgerRow = Row & {
   unverified?: boolean
   inherited?: boolean
   changes?: { added: number; removed: number }
-  children?: SessionEntry[]
+  children?: Child[]
 }
 
 export interface DiffLine {
@@ -163,3 +164,17 @@ export interface Timeline {
   marks: { at: number; tone: Tone }[]
   selected: (Pick<Bar, 'from' | 'to'> & Partial<Pick<Bar, 'lane' | 'track'>>) | undefined
 }
+
+/** A herdr task that a session spawned through the plugin. */
+export interface SpawnedTask {
+  kind: 'task'
+  key: string
+  title: string
+  callId: string
+  status: TaskStatus
+  startedAt: number
+  lastAt: number
+}
+
+/** What a call started. */
+export type Child = SessionEntry | SpawnedTask

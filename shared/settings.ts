@@ -17,7 +17,7 @@ export const SECTIONS = {
     prices: { control: 'lines', default: [], pattern: PRICE_LINE },
     currency: { control: 'text', default: '$', pattern: /^.{0,4}$/ },
   },
-  // The names, defaults and ranges of these two sections are dsh-cross-session's.
+  // The names, defaults and ranges of these two sections are dsh-cross-session's, but for the consents.
   messaging: {
     defaultSendMode: { control: 'choice', default: 'queue', choices: SEND_MODES },
     allowResume: { control: 'switch', default: true },
@@ -26,6 +26,10 @@ export const SECTIONS = {
   },
   tools: {
     enabled: { control: 'switch', default: true },
+    shareAddress: { control: 'switch', default: false },
+    grantUnsandboxed: { control: 'switch', default: false },
+    grantOtherFolders: { control: 'switch', default: false },
+    grantAgentArgs: { control: 'switch', default: false },
     includeInjectedByDefault: { control: 'switch', default: false },
     maxListResults: { control: 'number', default: 25, min: 1, max: 200 },
     maxReadMessages: { control: 'number', default: 12, min: 1, max: 100 },

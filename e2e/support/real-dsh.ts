@@ -24,14 +24,17 @@ export class RealDsh {
     sandbox.file('dsh/cordis.patch.yml', PATCH)
   }
 
-  /** Started again, it takes the same port. */
-  async start() {
-    this.modelUrl ??= await this.model.start()
+  run(...args) {
     const { DSH_WEB_URL: _, ...inherited } = this.sandbox.env
     const endpoints = { DEEPSEEK_BASE_URL: this.modelUrl, DEEPSEEK_SEARCH_BASE_URL: this.modelUrl }
     const env = { ...inherited, ...endpoints, DEEPSEEK_API_KEY: 'dummy', DSH_TELEMETRY_DISABLED: '1' }
-    const args = [PROGRAM, 'web', '--no-open', '--host', '127.0.0.1', '--port', String(this.#port)]
-    this.process = spawn(process.execPath, args, { env, cwd: this.project, stdio: ['ignore', 'pipe', 'inherit'] })
+    return spawn(process.execPath, [PROGRAM, ...args], { env, cwd: this.project, stdio: ['ignore', 'pipe', 'inherit'] })
+  }
+
+  /** Started again, it takes the same port. */
+  async start() {
+    this.modelUrl ??= await this.model.start()
+    this.process = this.run('web', '--no-open', '--host', '127.0.0.1', '--port', String(this.#port))
     const [line] = await once(createInterface(this.process.stdout), 'line')
     this.origin = /http:\S+/.exec(line)[0]
     this.#port = new URL(this.origin).port
@@ -72,6 +75,14 @@ export class RealDsh {
 
   prompt(sessionId, text) {
     return this.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
+  }
+
+  /** Has a session's model make a call, and gives the result as the model gets it. */
+  async tool(sessionId, name, args = {}) {
+    const prompt = `${randomUUID()}\nCALL ${JSON.stringify([name, args])}`
+    await this.prompt(sessionId, prompt)
+    await expect.poll(() => this.model.results.has(prompt), { timeout: 60_000, intervals: [50] }).toBe(true)
+    return this.model.results.get(prompt)
   }
 
   /** A session with one finished turn, on the disk. */

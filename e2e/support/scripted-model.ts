@@ -19,6 +19,15 @@ const SCRIPTS = {
   WRITE: ['write', { file_path: 'written.txt', content: 'x' }],
 }
 
+/** `CALL ["tool", {…}]` makes any call. A framed message that begins with `SAY` is answered with its rest, and one with `ECHO` with itself. */
+function scriptFor(prompt) {
+  const [, sender, reply] = /from-session: (\S+)[^]*begins ---\n(?:SAY |(?=ECHO))(.*)/.exec(prompt) ?? []
+  if (sender) return ['sessions_send', { session_id: sender, message: reply }]
+  const last = prompt.split('\n').at(-1)
+  if (last.startsWith('CALL ')) return JSON.parse(last.slice('CALL '.length))
+  return last.startsWith('[herdr]') ? undefined : Object.entries(SCRIPTS).find(([word]) => last.includes(word))?.[1]
+}
+
 const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text).join('') : (content ?? ''))
 const isPrompt = (message) =>
   message.role === 'user' && !/^(Current runtime context|<system-reminder>)/.test(textOf(message))
@@ -27,6 +36,9 @@ const isPrompt = (message) =>
 export class ScriptedModel {
   /** For each session, the prompts in its latest request: what the model has really been given. */
   prompts = new Map()
+  /** The names of the tools in the latest request, and for each prompt the result of its call. */
+  tools = []
+  results = new Map()
   #server = createServer((request, response) => void this.#answer(request, response))
   #calls = 0
 
@@ -61,7 +73,9 @@ export class ScriptedModel {
     if (last.includes('BROKE'))
       return response.writeHead(402).end(JSON.stringify({ error: { message: 'Insufficient Balance' } }))
     const result = messages.slice(messages.findLastIndex(isPrompt)).findLast(({ role }) => role === 'tool')
-    const script = Object.entries(SCRIPTS).find(([word]) => last.includes(word))?.[1]
+    this.tools = tools.map((tool) => tool.function.name)
+    if (result) this.results.set(prompts.at(-1), textOf(result))
+    const script = scriptFor(prompts.at(-1))
     if (result || !script)
       return send({ content: result ? `The tool said: ${textOf(result)}` : `You said: ${last}` }, 'stop')
     const call = { name: script[0], arguments: JSON.stringify(script[1]) }

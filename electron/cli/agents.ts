@@ -3,8 +3,7 @@ import type { CloseOptions, FollowUp, SpawnRequest } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import * as actions from '../engine/agents/actions.ts'
 import { agentResult, foreignResult, settled } from '../engine/agents/agent-result.ts'
-import { fleetView } from '../engine/agents/fleet-view.ts'
-import { reconcile } from '../engine/agents/reconcile.ts'
+import { listAgents } from '../engine/agents/fleet-list.ts'
 import { Site } from '../engine/agents/site.ts'
 import { resume, spawn } from '../engine/agents/spawn.ts'
 import type { Task } from '../engine/agents/task.ts'
@@ -60,36 +59,7 @@ async function ownTask(target: string, { confirm }: AgentOptions): Promise<Task>
 
 export const commands = {
   async list(_args: string[], options: AgentOptions): Promise<void> {
-    const outlook = await reconcile(site, options.machine === undefined ? undefined : [options.machine])
-    const tasks = await site.state.tasks()
-    const view = fleetView(tasks, outlook, values.maxParallelAgents, [])
-    const shown = view.agents.filter(
-      ({ group, machine }) =>
-        group !== 'closed' && !(options.ownedOnly && group === 'foreign') && (options.machine ?? machine) === machine,
-    )
-    const agents = shown.map(({ id, group, name, kind, model, status, folder, pane, role, machine, createdAt }) => {
-      const seen = outlook.get(machine)
-      const live = seen && 'agents' in seen ? seen.agents.find((agent) => agent.pane_id === pane?.id) : undefined
-      const owned = group !== 'foreign'
-      const ageMs = createdAt && Date.now() - createdAt
-      return {
-        owned,
-        taskId: owned ? id : undefined,
-        name,
-        kind,
-        model,
-        status,
-        herdrStatus: live?.agent_status,
-        cwd: folder,
-        paneId: pane?.id,
-        tabId: live?.tab_id,
-        role,
-        machine,
-        ageMs,
-      }
-    })
-    const problems = [...(view.herdr && 'problem' in view.herdr ? [view.herdr.problem] : []), ...view.problems]
-    const warnings = problems.map(({ code, message, fix }) => ({ code, message, fix }))
+    const { agents, warnings } = await listAgents(site, options)
     const rows = agents.map(({ taskId = '', name, kind, status, machine, cwd = '' }) => [
       taskId,
       name,
@@ -106,7 +76,7 @@ export const commands = {
     const { task, started } = await spawn(
       site,
       { ...options, prompt: prompt!, cwd, agentArgs: options.agentArg },
-      signal,
+      { signal },
     )
     await started
     const ended = await settled(

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-import { Command, CommanderError, Option } from 'commander'
+import { Argument, Command, CommanderError, Option } from 'commander'
 import { fail, problem, toProblem } from '#shared/errors.ts'
 import { SEND_MODES } from '#shared/harness.ts'
 import { GROUPINGS, type UsageQuery } from '#shared/usage.ts'
+import type { PluginAction } from '#shared/plugin.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { addAgentCommands } from './agents-commands.ts'
 import { printProblem } from './output.ts'
@@ -101,6 +102,16 @@ program
   .description('check the set-up, and say how to fix what is wrong')
   .option('--json', 'print one JSON value')
   .action(async (options: object) => (await import('./doctor.ts')).doctor(options))
+
+program
+  .command('plugin')
+  .description("give DSH's own agents the tools of this app")
+  .addArgument(new Argument('<action>').choices(['install', 'remove', 'status']))
+  .option('--yes', "change DSH's patch file without asking")
+  .option('--json', 'print one JSON value')
+  .action(async (action: PluginAction | 'status', options: object) =>
+    (await import('./plugin.ts')).plugin(action, options, signal),
+  )
 
 addAgentCommands(program, signal)
 

@@ -1,10 +1,11 @@
+import { CHECK_LABELS } from '#shared/check-labels.ts'
 import type { Check } from '#shared/harness.ts'
 import { agentChecks } from '../engine/agents/checks.ts'
 import { Site } from '../engine/agents/site.ts'
 import { appChecks } from '../engine/diagnostics.ts'
 import { harnessChecks } from '../engine/harness/checks.ts'
 import { placesFrom } from '../engine/places.ts'
-import { CHECK_LABELS } from '#shared/check-labels.ts'
+import { pluginChecks } from '../engine/plugin/plugin-service.ts'
 import { withMessenger } from './harness.ts'
 import { printJson, printLines, type OutputOptions } from './output.ts'
 
@@ -13,6 +14,7 @@ export function doctor({ json }: OutputOptions): Promise<void> {
     const found: Check[][] = await Promise.all([
       appChecks(placesFrom(process.env)),
       harnessChecks(parts),
+      pluginChecks(placesFrom(process.env)),
       agentChecks(new Site(parts.settings)),
     ])
     const checks = found.flat().map(({ id, status, detail, problem }) => ({

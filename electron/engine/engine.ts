@@ -4,9 +4,11 @@ import { taskIdOf } from '#shared/agents.ts'
 import type { AppEvent, EngineApi, LibraryApi, Served, SessionApi, SettingsApi } from '#shared/api.ts'
 import type { HarnessApi } from '#shared/harness-api.ts'
 import type { Check } from '#shared/harness.ts'
+import type { PluginApi } from '#shared/plugin.ts'
 import { serveAgents } from './agents/agents-service.ts'
 import { AGENT_CALLS } from './agents/calls.ts'
 import { agentChecks } from './agents/checks.ts'
+import { spawnedBy } from './agents/spawned.ts'
 import { LIBRARY_CALLS, SESSION_CALLS, SETTINGS_CALLS } from './arguments.ts'
 import { appChecks, problemReport, type FailedCall } from './diagnostics.ts'
 import { parseAddress } from './harness/address.ts'
@@ -16,6 +18,7 @@ import { SignInFile } from './harness/sign-in-file.ts'
 import type { Testimony } from './harness/witness.ts'
 import type { LibraryLinks } from './library/library-service.ts'
 import type { Places } from './places.ts'
+import { PLUGIN_CALLS, pluginChecks, servePlugin } from './plugin/plugin-service.ts'
 import { replyText } from './reply.ts'
 import { SettingsStore } from './settings/settings-store.ts'
 import { Supervisor } from './threads/supervisor.ts'
@@ -54,7 +57,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       emit(event) {
         emit(event)
         if (event.kind !== 'library-changed') return
-        viewer.call('libraryChanged').catch(() => {})
+        viewer.call('relativesChanged').catch(() => {})
         harness.logsChanged()
       },
     },
@@ -72,6 +75,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       }
     },
     relatives: (key) => library.call('relatives', key),
+    tasksOf: (sessionId) => spawnedBy(agents.site, sessionId),
     touch: (key) => library.call('touch', key),
     hold: (forMs) => library.call('hold', forMs),
   }
@@ -94,9 +98,16 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     },
     emit,
   })
-  const agents = serveAgents(() => store.values, emit)
+  const agents = serveAgents(
+    () => store.values,
+    (event) => {
+      emit(event)
+      if (event.kind === 'agents-changed') viewer.call('relativesChanged').catch(() => {})
+    },
+  )
+  const plugin = servePlugin(places)
   const diagnostics = async (): Promise<Check[]> =>
-    (await Promise.all([appChecks(places), harness.checks(), agentChecks(agents.site)])).flat()
+    (await Promise.all([appChecks(places), harness.checks(), pluginChecks(places), agentChecks(agents.site)])).flat()
 
   const settings: Served<SettingsApi> = {
     settings: () => ({ values: store.values, problem: store.problem }),
@@ -130,6 +141,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     ...checked<SettingsApi>(SETTINGS_CALLS, (method) => settings[method]),
     ...checked<HarnessApi>(HARNESS_CALLS, (method) => harness.api[method]),
     ...checked<AgentsApi>(AGENT_CALLS, (method) => agents.api[method]),
+    ...checked<PluginApi>(PLUGIN_CALLS, (method) => plugin[method]),
   }
   const whole: Served<EngineApi> = {
     ...api,

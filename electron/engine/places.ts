@@ -6,7 +6,7 @@ import writeFileAtomic from 'write-file-atomic'
 import { fail, messageOf } from '#shared/errors.ts'
 
 export interface Places {
-  /** DSH's home. It is only ever read. */
+  /** DSH's home. Only installing the plugin writes there. */
   home: string
   /** Everything of ours. */
   data: string

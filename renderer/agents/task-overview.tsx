@@ -5,6 +5,7 @@ import type { AgentRow, TaskDetail } from '#shared/agents.ts'
 import { api } from '../engine/api.ts'
 import { attempt } from '../frame/notices.ts'
 import { Part } from '../inspector/part.tsx'
+import { SessionLink } from '../messaging/session-link.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { joined } from '../ui/format.ts'
 import { LineCounts } from './status.tsx'
@@ -31,6 +32,11 @@ export function TaskOverview({
       {agent.summary && agent.group !== 'working' && (
         <Part label={t('agents.task.summary')}>
           <p className="selectable">{agent.summary}</p>
+        </Part>
+      )}
+      {detail.spawnedBy !== undefined && (
+        <Part label={t('agents.task.spawnedBy')}>
+          <SessionLink sessionId={detail.spawnedBy} />
         </Part>
       )}
       <TaskFacts agent={agent} />

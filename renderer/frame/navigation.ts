@@ -61,6 +61,13 @@ export function openSession(key: string | undefined, rowId?: number, terms?: str
   go({ screen: task ? 'agents' : 'sessions', key, rowId, agent: task ?? useNavigation.getState().place.agent }, terms)
 }
 
+/** Not every task has a transcript, so it opens on the Agents screen. */
+export function openChild(key: string): void {
+  const task = taskIdOf(key)
+  if (task) showAgent(task)
+  else openSession(key)
+}
+
 /** The timeline, the ledger and the inspector share this one selection. */
 export function selectRow(rowId: number | undefined, { reveal = true } = {}): void {
   useNavigation.setState(({ place, reveals }) => ({ place: { ...place, rowId }, reveals: reveals + Number(reveal) }))

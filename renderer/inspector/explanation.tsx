@@ -6,7 +6,7 @@ import { isAttempt } from '#shared/rows.ts'
 import type { Detail, Overview } from '#shared/session.ts'
 import { useCall } from '../engine/queries.ts'
 import { showCause } from '../failures/store.ts'
-import { openSession, selectRow } from '../frame/navigation.ts'
+import { openChild, openSession, selectRow } from '../frame/navigation.ts'
 import { findingText, wordFor } from '../locales/words.ts'
 import { useViewing } from '../session/store.ts'
 import { duration, joined } from '../ui/format.ts'
@@ -55,7 +55,7 @@ export function Explanation({
         </p>
       ))}
       {row.children?.map((child) => (
-        <Lead key={child.key} onClick={() => openSession(child.key)}>
+        <Lead key={child.key} onClick={() => openChild(child.key)}>
           {t('ledger.openChild', { title: child.title ?? t('untitled') })}
         </Lead>
       ))}

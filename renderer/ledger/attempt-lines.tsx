@@ -1,11 +1,10 @@
 import { ArrowUpRight, CornerDownRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { SessionEntry } from '#shared/library.ts'
 import { isFailure } from '#shared/outcomes.ts'
 import type { CallRow, ErrorRow } from '#shared/rows.ts'
-import type { LedgerRow } from '#shared/session.ts'
-import { openSession } from '../frame/navigation.ts'
+import type { Child, LedgerRow } from '#shared/session.ts'
+import { openChild } from '../frame/navigation.ts'
 import { outcomeText, outcomeTone, wordFor } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
 import { useRunning } from '../session/store.ts'
@@ -60,7 +59,7 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
   )
 }
 
-export function ChildLink({ child }: { child: SessionEntry }): ReactNode {
+export function ChildLink({ child }: { child: Child }): ReactNode {
   const { t } = useTranslation()
   const title = child.title ?? t('untitled')
   return (
@@ -70,16 +69,22 @@ export function ChildLink({ child }: { child: SessionEntry }): ReactNode {
         aria-label={t('ledger.openChild', { title })}
         onClick={(event) => {
           event.stopPropagation()
-          openSession(child.key)
+          openChild(child.key)
         }}
       >
         {title}
         <ArrowUpRight />
       </button>
-      <span className="dim">
-        {t('counts.calls', { count: child.toolCalls })} · <SessionOutcome entry={child} />
-        {child.failures > 0 && <span data-tone="failed"> · {t('counts.failures', { count: child.failures })}</span>}
-      </span>
+      {child.kind === 'task' ? (
+        <span className="dim" data-tone={child.status === 'failed' ? 'failed' : undefined}>
+          {t(`agents.statuses.${child.status}`)}
+        </span>
+      ) : (
+        <span className="dim">
+          {t('counts.calls', { count: child.toolCalls })} · <SessionOutcome entry={child} />
+          {child.failures > 0 && <span data-tone="failed"> · {t('counts.failures', { count: child.failures })}</span>}
+        </span>
+      )}
     </span>
   )
 }

@@ -4,7 +4,7 @@ import { useTranslation } from 'react-i18next'
 import type { Overview } from '#shared/session.ts'
 import { api } from '../engine/api.ts'
 import { useWindow } from '../engine/use-window.ts'
-import { openSession, selectRow, useNavigation } from '../frame/navigation.ts'
+import { openChild, selectRow, useNavigation } from '../frame/navigation.ts'
 import { ledgerViewOf, useViewing } from '../session/store.ts'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
@@ -47,7 +47,7 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
       onPick={({ id }) => selectRow(id, { reveal: false })}
       onOpen={({ kind, children }) => {
         if (kind === 'cut') set({ inherited: !inherited })
-        else if (children?.[0]) openSession(children[0].key)
+        else if (children?.[0]) openChild(children[0].key)
       }}
       render={(row) => <RowView row={row} isLastCut={row.id === overview.ownFrom - 1} />}
     />

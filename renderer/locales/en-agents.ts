@@ -67,6 +67,7 @@ export const agents = {
   },
   task: {
     objective: 'Objective',
+    spawnedBy: 'Started by',
     summary: 'Summary',
     folder: 'Folder',
     branch: 'A worktree on the branch {{branch}}',

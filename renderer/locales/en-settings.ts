@@ -37,8 +37,6 @@ export const settings = {
     tools: 'Agent tools',
     diagnostics: 'Diagnostics',
   },
-  toolsNote:
-    'These belong to the tools with which agents list and read each other’s sessions. This version does not include those tools, so the values are only stored.',
   dshUrl: {
     label: 'Address of DSH',
     hint: 'Paste what "dsh web" printed, with its token. Leave it empty for DSH’s default port.',
@@ -60,6 +58,22 @@ export const settings = {
     hint: 'In characters. A longer one is refused, never cut. Your own may have 40,000.',
   },
   enabled: { label: 'Offer the tools', hint: 'When off, no tools are registered.' },
+  shareAddress: {
+    label: 'Connect through the plugin',
+    hint: 'The plugin hands this app DSH’s address and sign-in, in a file that only you can read. The sign-in gives full control of DSH.',
+  },
+  grantUnsandboxed: {
+    label: 'Let sandboxed sessions start agents',
+    hint: 'An agent runs outside DSH’s sandbox, with all your rights. When off, DSH asks you each time.',
+  },
+  grantOtherFolders: {
+    label: 'Let sessions start agents in other folders',
+    hint: 'Outside the session’s workspace, or on another machine. When off, DSH asks you each time.',
+  },
+  grantAgentArgs: {
+    label: 'Let sessions pass extra arguments to agents',
+    hint: 'They can turn off an agent’s own safeguards. When off, DSH asks you each time.',
+  },
   includeInjectedByDefault: {
     label: 'Include injected context',
     hint: 'Whether reading a session includes it when the agent does not say.',
@@ -93,4 +107,27 @@ export const diagnostics = {
   copied: 'Copied: versions, checks and the last failed call, with no messages or tokens.',
   statuses: { ok: 'ok', warn: 'note', fail: 'failed' },
   checks: CHECK_LABELS,
+}
+
+export const plugin = {
+  label: 'Plugin',
+  hint: 'Gives DSH’s own agents tools to read and message each other’s sessions, and to start herdr agents. It works with this window closed.',
+  states: {
+    missing: 'Not installed',
+    outdated: 'Installed, from another version',
+    installed: 'Installed. No running DSH has loaded it',
+    loaded: 'Installed, and loaded by DSH',
+  },
+  install: 'Install…',
+  update: 'Update…',
+  remove: 'Remove…',
+  titles: { install: 'Install the plugin', remove: 'Remove the plugin' },
+  effects: {
+    install: 'A copy of the plugin goes into {{folder}}.',
+    remove: 'The copy in {{folder}} is deleted, unless DSH’s own list of plugins has it.',
+  },
+  change: 'DSH’s patch file changes like this, and a backup is kept beside it:',
+  noChange: 'DSH’s patch file stays as it is.',
+  confirm: { install: 'Install', remove: 'Remove' },
+  desktop: 'In DSH’s desktop app, choose Plugins > Add plugin, and give it this folder:',
 }

@@ -3,13 +3,14 @@ import { FINDINGS } from '#shared/findings.ts'
 import { agents } from './en-agents.ts'
 import { explain } from './en-explain.ts'
 import { messaging } from './en-messaging.ts'
-import { diagnostics, settings } from './en-settings.ts'
+import { diagnostics, plugin, settings } from './en-settings.ts'
 
 export const en = {
   errors: ERRORS,
   findings: FINDINGS,
   settings,
   diagnostics,
+  plugin,
   agents,
   ...messaging,
   ...explain,

@@ -56,6 +56,7 @@ export const agents: Catalogue['agents'] = {
   },
   task: {
     objective: '目标',
+    spawnedBy: '发起会话',
     summary: '摘要',
     folder: '文件夹',
     branch: '位于分支 {{branch}} 的工作树',

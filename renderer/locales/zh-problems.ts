@@ -2,6 +2,7 @@ import type { Catalogue } from './en.ts'
 import { agentErrors } from './zh-agent-errors.ts'
 import { harnessErrors } from './zh-harness-errors.ts'
 import { healthFindings, repairErrors } from './zh-health-problems.ts'
+import { pluginErrors } from './zh-plugin-errors.ts'
 
 const PICK_A_LOG = '请选择 session.jsonl 或 session.jsonl.zstd 文件，或 DSH 中 /export 生成的 ZIP。'
 const SALVAGE = '加上 --salvage 可报告能读出的部分，也可以在窗口中打开该文件。'
@@ -9,6 +10,7 @@ const BY_NAME = 'DSH 按文件名判断格式，因此会拒绝此日志。内�
 
 export const errors: Catalogue['errors'] = {
   ...harnessErrors,
+  ...pluginErrors,
   ...agentErrors,
   ...repairErrors,
   'partly-read': { message: '这需要完整的日志，而读取已被取消。', fix: '请点击时间线上方的“继续读取”。' },

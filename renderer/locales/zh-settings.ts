@@ -30,7 +30,6 @@ export const settings: Catalogue['settings'] = {
     tools: '代理工具',
     diagnostics: '诊断',
   },
-  toolsNote: '这些设置属于让代理互相列出、读取会话的工具。此版本不含这些工具，因此取值只会被保存。',
   dshUrl: { label: 'DSH 的地址', hint: '粘贴“dsh web”打印的地址，连同令牌。留空则使用 DSH 的默认端口。' },
   defaultSendMode: { label: '默认投递方式', hint: '排队让消息单独占一轮；引导让它加入正在运行的一轮。' },
   allowResume: { label: '唤醒未加载的会话', hint: '关闭后，发给 DSH 未加载会话的消息会被拒绝。' },
@@ -40,6 +39,22 @@ export const settings: Catalogue['settings'] = {
     hint: '以字符计。更长的消息会被拒绝，绝不截断。你自己的消息可达 40,000 字符。',
   },
   enabled: { label: '提供工具', hint: '关闭后不注册任何工具。' },
+  shareAddress: {
+    label: '通过插件连接',
+    hint: '插件通过一个只有你能读取的文件，把 DSH 的地址和登录凭据交给本应用。该凭据可以完全控制 DSH。',
+  },
+  grantUnsandboxed: {
+    label: '允许沙箱中的会话启动代理',
+    hint: '代理在 DSH 的沙箱之外运行，拥有你的全部权限。关闭时，DSH 每次都会询问你。',
+  },
+  grantOtherFolders: {
+    label: '允许会话在其他文件夹启动代理',
+    hint: '指会话工作区之外，或另一台机器上。关闭时，DSH 每次都会询问你。',
+  },
+  grantAgentArgs: {
+    label: '允许会话向代理传递额外参数',
+    hint: '这些参数可能关闭代理自身的保护。关闭时，DSH 每次都会询问你。',
+  },
   includeInjectedByDefault: { label: '包含注入的上下文', hint: '代理未指定时，读取会话是否包含它。' },
   maxListResults: { label: '列表中的会话数', hint: '既是默认值，也是上限。' },
   maxReadMessages: { label: '一次读取的消息数', hint: '既是默认值，也是上限。' },
@@ -77,6 +92,10 @@ export const diagnostics: Catalogue['diagnostics'] = {
     sessions: 'DSH 主目录',
     connection: '与 DSH 的连接',
     'same-home': 'DSH 的会话可在此读取',
+    'plugin-installed': '插件已安装',
+    'plugin-current': '插件为最新',
+    'plugin-loaded': '插件已加载',
+    'plugin-trouble': 'DSH 中的插件',
     'agents-enabled': '启动代理',
     herdr: 'herdr',
     'herdr-server': 'herdr 服务',
@@ -88,4 +107,27 @@ export const diagnostics: Catalogue['diagnostics'] = {
     machine: '其他机器上的 herdr',
     'machine-files': '其他机器上的文件',
   },
+}
+
+export const plugin = {
+  label: '插件',
+  hint: '让 DSH 自己的代理能读取彼此的会话、互发消息，并启动 herdr 代理。关闭本窗口后它仍然工作。',
+  states: {
+    missing: '未安装',
+    outdated: '已安装，但来自其他版本',
+    installed: '已安装，尚无运行中的 DSH 加载它',
+    loaded: '已安装，DSH 已加载',
+  },
+  install: '安装…',
+  update: '更新…',
+  remove: '移除…',
+  titles: { install: '安装插件', remove: '移除插件' },
+  effects: {
+    install: '插件的一份副本会放入 {{folder}}。',
+    remove: '{{folder}} 中的副本会被删除，除非 DSH 自己的插件列表中还有它。',
+  },
+  change: 'DSH 的补丁文件将作如下修改，旁边会保留一份备份：',
+  noChange: 'DSH 的补丁文件保持不变。',
+  confirm: { install: '安装', remove: '移除' },
+  desktop: '在 DSH 桌面应用中，选择 Plugins > Add plugin，并指定此文件夹：',
 }

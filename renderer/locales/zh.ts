@@ -2,7 +2,7 @@ import type { Catalogue } from './en.ts'
 import { agents } from './zh-agents.ts'
 import { explain } from './zh-explain.ts'
 import { messaging } from './zh-messaging.ts'
-import { diagnostics, settings } from './zh-settings.ts'
+import { diagnostics, plugin, settings } from './zh-settings.ts'
 import { errors, findings } from './zh-problems.ts'
 
 export const zh: Catalogue = {
@@ -10,6 +10,7 @@ export const zh: Catalogue = {
   findings,
   settings,
   diagnostics,
+  plugin,
   agents,
   ...messaging,
   ...explain,

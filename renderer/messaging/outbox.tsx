@@ -9,9 +9,10 @@ import { attempt } from '../frame/notices.ts'
 import { endingTone, wordFor } from '../locales/words.ts'
 import { joined } from '../ui/format.ts'
 import styles from './outbox.module.css'
+import { SessionLink } from './session-link.tsx'
 import { useSteady } from './use-steady.ts'
 
-/** The messages on their way to a session: ours with their receipts, and any others that DSH holds for it. */
+/** The messages on their way to and from a session: ours with their receipts, and any others that DSH holds for it. */
 export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parked[] }): ReactNode {
   const { t } = useTranslation()
   const [showsAll, setShowsAll] = useState(false)
@@ -51,7 +52,12 @@ export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parke
           <q className="clip" title={receipt.text.slice(0, 1000)}>
             {receipt.text.slice(0, 300)}
           </q>
-          {receipt.fromId !== undefined && <span>{t('receipts.relayed')}</span>}
+          {receipt.fromId !== undefined && (
+            <span className={styles.peer}>
+              {t(receipt.fromId === sessionId ? 'receipts.to' : 'receipts.from')}
+              <SessionLink sessionId={receipt.fromId === sessionId ? receipt.sessionId : receipt.fromId} />
+            </span>
+          )}
           <Steps receipt={receipt} />
           {(receipt.state === 'unconfirmed' || (hasMiscarried(receipt) && !receipt.dismissedAt)) && (
             <Action run={() => api.dismissMessage(receipt.id)}>{t('dismiss')}</Action>

@@ -24,10 +24,10 @@ export function Diagnostics(): ReactNode {
   return (
     <>
       <ul className={styles.checks}>
-        {checks.map(({ id, status, detail, problem }) => {
+        {checks.map(({ id, status, detail, problem }, index) => {
           const [Icon, tone] = LOOKS[status]
           return (
-            <li key={id} className="selectable">
+            <li key={index} className="selectable">
               <Icon data-tone={tone} />
               <strong>{t(`diagnostics.checks.${id}`)}</strong>
               <span data-tone={tone}>{t(`diagnostics.statuses.${status}`)}</span>

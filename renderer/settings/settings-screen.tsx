@@ -6,6 +6,7 @@ import { Bar } from '../ui/bar.tsx'
 import { Segments } from '../ui/choices.tsx'
 import { Broken } from '../ui/empty.tsx'
 import { Diagnostics } from './diagnostics.tsx'
+import { PluginPanel } from './plugin-panel.tsx'
 import { Setting } from './setting.tsx'
 import styles from './settings-screen.module.css'
 
@@ -27,7 +28,7 @@ export function SettingsScreen(): ReactNode {
         />
       </Bar>
       <div className={styles.settings}>
-        {page === 'tools' && <p className="dim">{t('settings.toolsNote')}</p>}
+        {page === 'tools' && <PluginPanel />}
         {page === 'diagnostics' ? (
           <Diagnostics />
         ) : (

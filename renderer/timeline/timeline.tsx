@@ -3,7 +3,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState, 
 import { useTranslation } from 'react-i18next'
 import type { Bar, Timeline as TimelineData } from '#shared/session.ts'
 import { useCall } from '../engine/queries.ts'
-import { openSession, selectRow, useNavigation } from '../frame/navigation.ts'
+import { openChild, selectRow, useNavigation } from '../frame/navigation.ts'
 import { useViewing } from '../session/store.ts'
 import { useTheme } from '../settings/appearance.ts'
 import { compact, duration, joined } from '../ui/format.ts'
@@ -86,7 +86,7 @@ function Canvas({ timeline, range, width, onRange }: CanvasProps): ReactNode {
     onOpen(bar) {
       const margin = (bar.to - bar.from) / 10
       if (bar.childKey === undefined) onRange([bar.from - margin, bar.to + margin])
-      else openSession(bar.childKey)
+      else openChild(bar.childKey)
     },
   })
   useEffect(() => new Painter(canvas.current!, geometry).paint(), [geometry, theme, i18n.language])

@@ -24,7 +24,7 @@ const NEXT_ACTIONS: Record<string, string> = {
   interrupted: 'inspect',
 }
 
-function isBusy({ status }: Task): boolean {
+export function isBusy({ status }: Task): boolean {
   return status === 'queued' || status === 'starting' || status === 'working' || status === 'running'
 }
 

@@ -20,6 +20,13 @@ export interface Starting {
   started: Promise<void>
 }
 
+export interface SpawnOptions {
+  signal?: AbortSignal
+  origin?: Task['origin']
+  /** Has the last word, once all else is checked. `folder` is the one asked for, with its links resolved. */
+  admit?: (task: Task, folder: string) => Promise<void>
+}
+
 function nameFrom(text: string, maxChars: number): string {
   return text
     .toLowerCase()
@@ -40,7 +47,7 @@ async function allowedFolder({ settings }: Site, machine: Machine, path: string)
 }
 
 /** Checks all that can be checked, and makes nothing. */
-async function plan(site: Site, request: SpawnRequest): Promise<Task> {
+async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnOptions): Promise<Task> {
   const { settings } = site
   const { kind = settings.defaultKind, role = 'worker', agentArgs, clientTaskId, machine: label } = request
   const objective = typable(request.prompt)
@@ -78,9 +85,11 @@ async function plan(site: Site, request: SpawnRequest): Promise<Task> {
     machine: label,
     objective,
     agentArgs,
+    origin,
     owner: thisOwner(),
     unsent: true,
   }
+  await admit?.(task, folder)
   if (!request.isolated) return task
   const { repo, inside, base } = await repositoryOf(machine, folder)
   const path = machine.join(
@@ -90,15 +99,19 @@ async function plan(site: Site, request: SpawnRequest): Promise<Task> {
   return { ...task, cwd: machine.join(path, inside, '.'), worktree: { path, branch: `dsh/${taskId}`, repo, base } }
 }
 
-export async function spawn(site: Site, request: SpawnRequest, signal?: AbortSignal): Promise<Starting> {
+export async function spawn(
+  site: Site,
+  request: SpawnRequest,
+  options: SpawnOptions = {},
+): Promise<Starting & { isNew: boolean }> {
   const { state, settings } = site
   if (!settings.agentsEnabled) fail('spawning-off')
   const earlier = (tasks: Task[]): Task | undefined =>
     tasks.find(({ clientTaskId }) => clientTaskId !== undefined && clientTaskId === request.clientTaskId)
   const known = earlier(await state.tasks())
-  if (known) return { task: known, started: Promise.resolve() }
+  if (known) return { task: known, started: Promise.resolve(), isNew: false }
 
-  const planned = await plan(site, request)
+  const planned = await plan(site, request, options)
   await reconcile(site)
   const task = await state.edit((edit) => {
     const isTaken = edit.tasks.some(
@@ -108,7 +121,8 @@ export async function spawn(site: Site, request: SpawnRequest, signal?: AbortSig
     return earlier(edit.tasks) ?? (isTaken ? fail('name-taken', { name: planned.name }) : enqueue(site, edit, planned))
   })
   const timeoutMs = request.timeoutMs ?? settings.defaultTimeoutMs
-  return { task, started: task.taskId === planned.taskId ? start(site, task, timeoutMs, signal) : Promise.resolve() }
+  const isNew = task.taskId === planned.taskId
+  return { task, isNew, started: isNew ? start(site, task, timeoutMs, options.signal) : Promise.resolve() }
 }
 
 /** Nothing is made until there is a slot, so a task that never gets one leaves nothing behind. */

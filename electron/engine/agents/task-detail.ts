@@ -23,6 +23,7 @@ export async function taskDetail(site: Site, task: Task): Promise<TaskDetail> {
     changes: kept.changes,
     messages: sent,
     hasTranscript: false,
+    spawnedBy: task.origin?.sessionId,
   }
   try {
     await addFromMachine(site, task, detail, kept.screen)

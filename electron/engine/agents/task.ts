@@ -2,6 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto'
 import { uptime } from 'node:os'
 import { z } from 'zod'
 import { TASK_STATUSES } from '#shared/agents.ts'
+import { isAlive } from '../processes.ts'
 
 const text = z.string().optional()
 const number = z.number().optional()
@@ -21,6 +22,7 @@ export const TASK = z.looseObject({
   settledAt: number,
   closedAt: number,
   queuedMs: number,
+  inboxOffset: number,
   model: text,
   thinking: text,
   paneId: text,
@@ -50,6 +52,10 @@ export const TASK = z.looseObject({
   round: z.object({ transcriptBytes: z.number(), resultStamp: text }).optional(),
   /** herdr's state counter when the task was last settled. While it stands, what herdr reports is old news. */
   settledSeq: number,
+  /** The DSH session and the call that spawned it. */
+  origin: z.object({ sessionId: z.string(), callId: z.string() }).optional(),
+  /** The session that has yet to hear how this round ends, and the DSH that it was in. */
+  owed: z.object({ sessionId: z.string(), dshPid: z.number(), knowsBlocked: z.boolean().optional() }).optional(),
   summary: text,
   changed: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   unseen: z.boolean().optional(),
@@ -77,9 +83,5 @@ export function hasLiveOwner({ owner }: Task): boolean {
   if (owner.pid === process.pid) return owner.run === RUN
   // After a reboot, its id may be anybody's.
   if (owner.since < Date.now() - uptime() * 1000 - 60_000) return false
-  try {
-    return process.kill(owner.pid, 0)
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM'
-  }
+  return isAlive(owner.pid)
 }

@@ -16,11 +16,21 @@ export function parseAddress(text: string): Address | undefined {
   return url ? { origin: url.origin, token: url.searchParams.get('token') ?? undefined } : undefined
 }
 
-/** Where to look for DSH. `address` is undefined if `DSH_WEB_URL` is set to something else than an address. */
+/**
+ * Where to look for DSH. `shared` are the addresses that running plugins have handed over.
+ * `address` is undefined if `DSH_WEB_URL` is set to something else than an address.
+ */
 export function chooseAddress(
   environment: string | undefined,
   setting: string,
+  shared: string[] = [],
 ): { address: Address | undefined; source: Link['source'] } {
-  if (environment?.trim()) return { address: parseAddress(environment), source: 'environment' }
-  return { address: { origin: setting || DEFAULT_ORIGIN, token: undefined }, source: setting ? 'settings' : 'default' }
+  const paired = shared.flatMap((text) => parseAddress(text) ?? [])
+  const signedIn = (address: Address | undefined): Address | undefined =>
+    address && { ...address, token: paired.find(({ origin }) => origin === address.origin)?.token ?? address.token }
+  if (environment?.trim()) return { address: signedIn(parseAddress(environment)), source: 'environment' }
+  if (setting) return { address: signedIn({ origin: setting, token: undefined }), source: 'settings' }
+  return paired[0]
+    ? { address: paired[0], source: 'plugin' }
+    : { address: { origin: DEFAULT_ORIGIN, token: undefined }, source: 'default' }
 }

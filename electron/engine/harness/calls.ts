@@ -13,6 +13,7 @@ export const HARNESS_CALLS: Schemas<HarnessApi> = {
   sendAgain: z.tuple([text]),
   dismissMessage: z.tuple([text]),
   receipts: z.tuple([text]),
+  sessionNamed: z.tuple([text]),
   placeOf: z.tuple([text]),
   draft: z.tuple([text]),
   saveDraft: z.tuple([text, body]),

@@ -85,7 +85,7 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
     logsChanged() {
       watch.wake()
       inbox.lookAgain()
-      // The command line may have sent something.
+      // The command line or the plugin may have sent something.
       receiptsChanged()
       if (connection.link.problem) connection.checkHome()
     },
@@ -99,7 +99,8 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
         store.dismiss(id)
         receiptsChanged()
       },
-      receipts: (sessionId) => store.to(sessionId).map((receipt) => messenger.asItStands(receipt)),
+      receipts: (sessionId) => store.of(sessionId).map((receipt) => messenger.asItStands(receipt)),
+      sessionNamed: (sessionId) => logs.context(sessionId),
       async placeOf(id) {
         const sessionId = store.get(id)?.sessionId ?? ''
         const key = find(sessionId)?.key

@@ -165,7 +165,7 @@ describe('the record of messages', () => {
     }
     const oldest = () =>
       store
-        .to('s')
+        .of('s')
         .slice(0, 2)
         .map(({ id }) => id)
     expect(oldest()).toEqual(['3', '10'])

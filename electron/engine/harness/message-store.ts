@@ -16,6 +16,7 @@ const SCHEMA = `
     state TEXT NOT NULL, turn INTEGER, ending TEXT, error TEXT, settled INTEGER NOT NULL DEFAULT 0, dismissedAt INTEGER
   );
   CREATE INDEX IF NOT EXISTS messages_by_session ON messages (sessionId);
+  CREATE INDEX IF NOT EXISTS messages_by_sender ON messages (fromId);
   CREATE INDEX IF NOT EXISTS messages_unsettled ON messages (id) WHERE NOT settled;
   CREATE TABLE IF NOT EXISTS drafts (name TEXT PRIMARY KEY, text TEXT NOT NULL);
   PRAGMA user_version = ${MESSAGES_FORMAT};
@@ -84,14 +85,19 @@ export class MessageStore {
     return this.#query<Receipt>(`${RECEIPT} WHERE id = ?`, id)[0]
   }
 
-  /** The latest messages to a session, and all older ones that are open, or went wrong and are not dismissed. */
-  to(sessionId: string): Receipt[] {
-    const latest = `SELECT id FROM messages WHERE sessionId = ?1 ORDER BY rowid DESC LIMIT ${LISTED}`
-    const sql = `${RECEIPT} WHERE sessionId = ?1 AND (state != 'answered' OR id IN (${latest})) ORDER BY rowid`
+  /** The latest messages to and from a session, and all older ones that are open, or went wrong and are not dismissed. */
+  of(sessionId: string): Receipt[] {
+    const latest = `SELECT id FROM messages WHERE sessionId = ?1 OR fromId = ?1 ORDER BY rowid DESC LIMIT ${LISTED}`
+    const sql = `${RECEIPT} WHERE (sessionId = ?1 OR fromId = ?1) AND (state != 'answered' OR id IN (${latest})) ORDER BY rowid`
     return this.#query<Receipt>(sql, sessionId).filter(
       (receipt, index, { length }) =>
         index >= length - LISTED || !isSettled(receipt) || (hasMiscarried(receipt) && !receipt.dismissedAt),
     )
+  }
+
+  countSent(fromId: string, sessionId: string, since: number): number {
+    const sql = 'SELECT count(*) AS count FROM messages WHERE fromId = ? AND sessionId = ? AND sentAt >= ?'
+    return this.#query<{ count: number }>(sql, fromId, sessionId, since)[0]!.count
   }
 
   unsettled(): Receipt[] {

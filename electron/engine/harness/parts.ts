@@ -2,6 +2,7 @@ import type { Remote } from '#shared/api.ts'
 import type { Settings } from '#shared/settings.ts'
 import { findSession } from '../library/discovery.ts'
 import { rootsOf, type Places } from '../places.ts'
+import { hostReports } from '../plugin/host-reports.ts'
 import { chooseAddress } from './address.ts'
 import { Connection, type ConnectionOptions } from './connection.ts'
 import { MessageStore } from './message-store.ts'
@@ -17,7 +18,12 @@ export function assemble(
   events: Pick<ConnectionOptions, 'onLink' | 'onPresence' | 'onAsks'> = {},
 ): MessengerParts {
   const connection = new Connection({
-    where: () => chooseAddress(places.webUrl, settings().dshUrl),
+    where: () =>
+      chooseAddress(
+        places.webUrl,
+        settings().dshUrl,
+        hostReports(places).flatMap(({ address }) => address ?? []),
+      ),
     signIns: new SignInFile(places.data),
     hasLog: (ids) => ids.some((id) => findSession(rootsOf(places, settings().folders), id)),
     ...events,

@@ -2,7 +2,6 @@ import { fail, problem, type Problem } from '#shared/errors.ts'
 import { OWN_MESSAGE_CHARS, type Outgoing, type Presence } from '#shared/harness.ts'
 import type { Settings } from '#shared/settings.ts'
 import { withoutControls } from '#shared/text.ts'
-import type { SessionRow } from './protocol.ts'
 
 /** What may be sent, to whom, and in what words. Nothing here touches a session. */
 
@@ -36,7 +35,7 @@ export function checkText({ text, sessionId, fromId }: Omit<Outgoing, 'mode'>, s
 /** A parent alone makes a fork, which takes messages. A session that may be cold counts as cold. */
 export function refusalFor(
   sessionId: string,
-  row: SessionRow | undefined,
+  row: { origin?: string } | undefined,
   presence: Presence,
   settings: Settings,
 ): Problem | undefined {

@@ -25,6 +25,10 @@ const REFUSALS = new Map<string, Reason>([
   ['queue-item-not-found', 'not-parked'],
 ])
 
+export function refusalOf(code: string): Reason {
+  return REFUSALS.get(code.replace(/^session\//, '')) ?? 'rejected'
+}
+
 /** After these, no byte of the request has left. */
 const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|bad port/
 
@@ -78,7 +82,7 @@ export class Wire {
     const { result } = await this.post(`/api/${method}`, request, ENVELOPE)
     if (result.ok) return this.parse(method, result.value, schema)
     const { code, message } = result.error
-    fail(REFUSALS.get(code.replace(/^session\//, '')) ?? 'rejected', {
+    fail(refusalOf(code), {
       name: options.about,
       detail: `${head(message, REASON_CHARS)} (${code})`,
     })

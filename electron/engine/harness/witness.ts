@@ -43,7 +43,7 @@ export class Witness {
 
   readonly testimony: Remote<Testimony> = {
     progress: async (sessionId, ids) =>
-      (await this.#ask(sessionId, ({ session }) =>
+      (await this.ask(sessionId, ({ session }) =>
         Object.fromEntries(
           ids.flatMap((id) => {
             const progress = progressOf(session, id)
@@ -52,14 +52,14 @@ export class Witness {
         ),
       )) ?? {},
     reply: (sessionId, id) =>
-      this.#ask(sessionId, (log) => {
+      this.ask(sessionId, (log) => {
         const { state, rowId = -1 } = progressOf(log.session, id) ?? {}
         return state === 'answered' ? ownText(log, log.session.rows[rowId]!) : undefined
       }),
     context: async (sessionId, call) =>
-      (await this.#ask(sessionId, (log, key) => ({ key, ...contextOf(log, call) }))) ?? {},
+      (await this.ask(sessionId, (log, key) => ({ key, ...contextOf(log, call) }))) ?? {},
     openPrompts: async (sessionId) =>
-      (await this.#ask(sessionId, (log) => {
+      (await this.ask(sessionId, (log) => {
         const { rows, turns } = log.session
         return rows
           .slice(turns.open ?? rows.length)
@@ -69,7 +69,7 @@ export class Witness {
   }
 
   /** One question at a time, since each may reopen a log. A log that is missing or unreadable proves nothing. */
-  #ask<T>(sessionId: string, question: (log: Log, key: string) => T): Promise<T | undefined> {
+  ask<T>(sessionId: string, question: (log: Log, key: string) => T): Promise<T | undefined> {
     const answer = async (): Promise<T | undefined> => {
       const found = findSession(this.#roots(), sessionId)
       if (!found) return undefined

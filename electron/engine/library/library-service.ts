@@ -29,6 +29,7 @@ export type Location = { snapshot: Uint8Array | undefined } & (
 )
 
 export interface Relatives {
+  id: string | undefined
   parent: SessionEntry | undefined
   children: SessionEntry[]
 }
@@ -161,7 +162,11 @@ export function serveLibrary(
       const { source, importedAs = '' } = library.found.get(key) ?? fail('session-gone')
       return { source, importedAs, originalPath: library.imports.originalPath(importOf(key)!), snapshot }
     },
-    relatives: (key) => ({ parent: catalog.family.parents.get(key), children: catalog.family.children.get(key) ?? [] }),
+    relatives: (key) => ({
+      id: catalog.get(key)?.entry.id,
+      parent: catalog.family.parents.get(key),
+      children: catalog.family.children.get(key) ?? [],
+    }),
     touch(key) {
       const folder = folderOf(key)
       if (folder !== undefined) watcher.touch(folder)

@@ -25,7 +25,19 @@ export function parseArguments(raw: unknown): Json | undefined {
   return isObject(value) ? value : undefined
 }
 
-const SUBJECT_KEYS = ['file_path', 'pattern', 'path', 'url', 'query', 'command', 'description', 'name', 'objective']
+const SUBJECT_KEYS = [
+  'file_path',
+  'pattern',
+  'path',
+  'url',
+  'query',
+  'command',
+  'description',
+  'name',
+  'objective',
+  'message',
+  'prompt',
+]
 
 /** The one argument that tells a reader what a call was about. */
 export function subjectOf(tool: string, args: Json): string {

@@ -1,5 +1,5 @@
 import type { SessionEntry } from '#shared/library.ts'
-import type { Relatives } from '../library/library-service.ts'
+import type { Child } from '#shared/session.ts'
 import type { Log, LogSource } from '../log/log.ts'
 import { linkChildren } from '../log/view/children.ts'
 import { Finder } from '../log/view/find.ts'
@@ -7,13 +7,18 @@ import { Ledger } from '../log/view/ledger.ts'
 import { TimelineLayout } from '../log/view/timeline.ts'
 import { Derived } from './derived.ts'
 
+interface Relatives {
+  parent: SessionEntry | undefined
+  children: Child[]
+}
+
 /** A log, and what is worked out from it. All of it goes when the file has to be read again. */
 export class OpenLog {
   readonly log: Log
   readonly ledger: Ledger
   readonly source: LogSource
   #relatives: Relatives = { parent: undefined, children: [] }
-  #children: Map<number, SessionEntry[]> | undefined
+  #children: Map<number, Child[]> | undefined
   readonly #derived = new Map<string, Derived<unknown>>()
   #finding: { finder: Finder; stop: AbortController } | undefined
 
@@ -27,7 +32,7 @@ export class OpenLog {
     return this.#relatives.parent
   }
 
-  get children(): Map<number, SessionEntry[]> {
+  get children(): Map<number, Child[]> {
     return (this.#children ??= linkChildren(this.log.session, this.#relatives.children))
   }
 

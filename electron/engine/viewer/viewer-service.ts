@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises'
 import type { Remote, Served, SessionApi } from '#shared/api.ts'
 import { fail } from '#shared/errors.ts'
 import type { Repair } from '#shared/health.ts'
+import type { SpawnedTask } from '#shared/session.ts'
 import { Witness, type Testimony } from '../harness/witness.ts'
 import { importOf } from '../library/imports.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
@@ -24,11 +25,12 @@ import type { OpenLog } from './open-log.ts'
 import { overviewOf } from './overview.ts'
 
 /** What the viewer asks of the engine. */
-export type ViewerLinks = Upstream & Pick<LibraryLinks, 'locate' | 'relatives' | 'touch' | 'hold'>
+export type ViewerLinks = Upstream &
+  Pick<LibraryLinks, 'locate' | 'relatives' | 'touch' | 'hold'> & { tasksOf(sessionId: string): SpawnedTask[] }
 
 /** What the engine tells the viewer. */
 export interface ViewerControls {
-  libraryChanged(): void
+  relativesChanged(): void
   closeImports(): void
   setFolders(folders: string[]): void
   /** Writes a corrected copy of a session's log. */
@@ -68,10 +70,15 @@ export function serveViewer(
 
   /** A session is readable without its relatives, so a library that is restarting is no error here. */
   async function link(key: string, open: OpenLog): Promise<boolean> {
-    return engine.relatives(key).then(
-      (relatives) => open.setRelatives(relatives),
-      () => false,
-    )
+    try {
+      const { id, parent, children } = await engine.relatives(key)
+      return open.setRelatives({
+        parent,
+        children: [...children, ...(id === undefined ? [] : await engine.tasksOf(id))],
+      })
+    } catch {
+      return false
+    }
   }
 
   async function start(key: string): Promise<Follower> {
@@ -149,7 +156,7 @@ export function serveViewer(
     cancelReading: async (key) => (await follow(key)).cancel(),
     resumeReading: async (key) => (await follow(key)).resume(),
 
-    async libraryChanged() {
+    async relativesChanged() {
       // Using a session moves it to the end of the map, so the loop runs over a copy.
       for (const [key, follower] of new Map(followers)) {
         const open = await follower.then(({ current }) => current).catch(() => undefined)

@@ -1,8 +1,7 @@
 import { FINDINGS } from '#shared/findings.ts'
-import type { SessionEntry } from '#shared/library.ts'
 import { SEVERITY } from '#shared/outcomes.ts'
 import { isAttempt, type Row, type TurnRow } from '#shared/rows.ts'
-import type { Bar, Lane, Tone } from '#shared/session.ts'
+import type { Bar, Child, Lane, Tone } from '#shared/session.ts'
 import { elapsedMs, type Session } from '../model/session.ts'
 import type { Axis } from './axis.ts'
 
@@ -20,7 +19,7 @@ export function barsOf(
   session: Session,
   axis: Axis,
   firstRow: number,
-  children: Map<number, SessionEntry[]>,
+  children: Map<number, Child[]>,
 ): Record<Lane, Bar[]> {
   const lanes: Record<Lane, Bar[]> = { turns: [], model: [], tools: [], subagents: [], context: [] }
   const add = (lane: Lane, rowId: number, tone: Tone, label: string, start: number, end: number | undefined): Bar => {
@@ -54,9 +53,11 @@ export function barsOf(
   }
 
   for (const [rowId, started] of children) {
-    for (const { key, title = '', startedAt, lastAt, ending } of started) {
+    for (const child of started) {
+      const { key, title = '', startedAt, lastAt } = child
+      const hasFailed = child.kind === 'task' ? child.status === 'failed' : child.ending === 'error'
       if (startedAt === undefined) continue
-      add('subagents', rowId, ending === 'error' ? 'failed' : 'plain', title, startedAt, lastAt).childKey = key
+      add('subagents', rowId, hasFailed ? 'failed' : 'plain', title, startedAt, lastAt).childKey = key
     }
   }
 

@@ -1,8 +1,7 @@
 import { fail } from '#shared/errors.ts'
-import type { SessionEntry } from '#shared/library.ts'
 import { isFailure } from '#shared/outcomes.ts'
 import { isAttempt, isText, type AttemptRow, type Row } from '#shared/rows.ts'
-import type { Detail, Section } from '#shared/session.ts'
+import type { Child, Detail, Section } from '#shared/session.ts'
 import { parseJson, prettyJson, string } from '../events/json.ts'
 import { causeOf } from '../failures/cause.ts'
 import type { Log } from '../log.ts'
@@ -15,7 +14,7 @@ import { blocksOf, callOf, resultOf } from './texts.ts'
 
 const EDITS = 100
 
-export function detailOf(log: Log, rowId: number, children: Map<number, SessionEntry[]>): Detail {
+export function detailOf(log: Log, rowId: number, children: Map<number, Child[]>): Detail {
   const row = log.session.rows[rowId] ?? fail('row-gone')
   const raw = row.kind === 'call' ? callOf(log, row)?.arguments : undefined
   const args = parseArguments(raw)

@@ -1,7 +1,7 @@
-import type { Page, SessionEntry } from '#shared/library.ts'
+import type { Page } from '#shared/library.ts'
 import { isFailure } from '#shared/outcomes.ts'
 import { isAttempt, type Row } from '#shared/rows.ts'
-import type { LedgerRow, LedgerView } from '#shared/session.ts'
+import type { Child, LedgerRow, LedgerView } from '#shared/session.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import { head } from '#shared/text.ts'
 import type { Log } from '../log.ts'
@@ -27,7 +27,7 @@ export class Ledger {
     this.#log = log
   }
 
-  page(view: LedgerView, start: number, count: number, children: Map<number, SessionEntry[]>): Page<LedgerRow> {
+  page(view: LedgerView, start: number, count: number, children: Map<number, Child[]>): Page<LedgerRow> {
     const { rowIds, first } = this.#list(view)
     const shown = rowIds.slice(first + start, first + start + count)
     const items = shown.map((rowId) => ledgerRow(this.#log, this.#log.session.rows[rowId]!, children))
@@ -69,7 +69,7 @@ export class Ledger {
   }
 }
 
-export function ledgerRow(log: Log, row: Row, children: Map<number, SessionEntry[]>): LedgerRow {
+export function ledgerRow(log: Log, row: Row, children: Map<number, Child[]>): LedgerRow {
   const { session } = log
   const shown: LedgerRow = { ...row, inherited: row.id < session.lineage.ownFrom - 1, children: children.get(row.id) }
   shown.unverified = row.kind !== 'finding' && isUnverified(session, row.position)

@@ -1,5 +1,4 @@
-import type { SessionEntry } from '#shared/library.ts'
-import type { Bar, Lane, Timeline, TimelineQuery, Tone } from '#shared/session.ts'
+import type { Bar, Child, Lane, Timeline, TimelineQuery, Tone } from '#shared/session.ts'
 import type { Stretch } from '../model/activity.ts'
 import type { Session } from '../model/session.ts'
 import { Axis } from './axis.ts'
@@ -19,7 +18,7 @@ export class TimelineLayout {
   readonly #marks: Timeline['marks']
   readonly #sizes: Pick<Timeline, 'tracks' | 'maxContextTokens'>
 
-  constructor(session: Session, inherited: boolean, children: Map<number, SessionEntry[]>) {
+  constructor(session: Session, inherited: boolean, children: Map<number, Child[]>) {
     const { activity, lineage, rows } = session
     const firstRow = inherited ? 0 : lineage.ownFrom
     this.#session = session
@@ -76,7 +75,7 @@ export class TimelineLayout {
 }
 
 /** A subagent in the background works while its parent is idle. */
-function childStretches(children: Map<number, SessionEntry[]>): Stretch[] {
+function childStretches(children: Map<number, Child[]>): Stretch[] {
   return [...children.values()].flat().flatMap(({ startedAt, lastAt }) => {
     return startedAt === undefined ? [] : [startedAt, lastAt ?? startedAt].map((time) => ({ start: time, end: time }))
   })

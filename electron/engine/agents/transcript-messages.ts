@@ -1,0 +1,55 @@
+import { createReadStream } from 'node:fs'
+import { createInterface } from 'node:readline'
+import { fail } from '#shared/errors.ts'
+import { head } from '#shared/text.ts'
+import { textOf } from '../log/events/event.ts'
+import { fields, items, number, parseJson, string, type Json } from '../log/events/json.ts'
+import { readBlocks } from '../log/events/messages.ts'
+import { statsOf } from '../places.ts'
+import type { Site } from './site.ts'
+import type { Task } from './task.ts'
+import { transcriptOf } from './transcripts.ts'
+
+const TEXT_CHARS = 6000
+const DETAIL_CHARS = 220
+const DETAIL_KEYS = 'command path file_path filePath pattern query url prompt subject action target'.split(' ')
+
+function detailOf(args: Json): string {
+  const texts = [...DETAIL_KEYS.map((key) => args[key]), ...Object.values(args)]
+  return head(texts.map(string).find(Boolean) ?? JSON.stringify(args), DETAIL_CHARS)
+}
+
+function messageOf({
+  role,
+  content,
+  toolName,
+  isError,
+  durationMs,
+  timestamp,
+  errorMessage,
+}: Json): object | undefined {
+  const text = head(textOf(readBlocks(content)) || (string(errorMessage) ?? ''), TEXT_CHARS)
+  const toolCalls = items(content)
+    .map(fields)
+    .filter(({ type }) => type === 'toolCall')
+    .map((call) => ({ name: string(call.name), detail: detailOf(fields(call.arguments)) }))
+  const isTool = role === 'toolResult'
+  if (!isTool && ((role !== 'user' && role !== 'assistant') || (text === '' && toolCalls.length === 0)))
+    return undefined
+  return { role: isTool ? 'tool' : role, text, toolCalls, toolName, isError, durationMs: number(durationMs), timestamp }
+}
+
+/** A pi transcript in the shape of dsh-herdr's messages: the present conversation, without abandoned branches. */
+export async function transcriptMessages(site: Site, task: Task): Promise<object[]> {
+  const path = await transcriptOf(site, task)
+  if (!statsOf(path)?.isFile()) fail('no-transcript')
+  const chain: { id: unknown; message: object | undefined }[] = []
+  for await (const line of createInterface(createReadStream(path))) {
+    const { id, parentId, message } = fields(parseJson(line))
+    if (id === undefined) continue
+    const parent = chain.findLastIndex((entry) => entry.id === parentId)
+    if (parent >= 0) chain.length = parent + 1
+    chain.push({ id, message: messageOf(fields(message)) })
+  }
+  return chain.flatMap(({ message }) => message ?? []).map((message, index) => ({ index, ...message }))
+}

@@ -1,0 +1,94 @@
+import { existsSync, lstatSync, readFileSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { parse } from 'yaml'
+import { sandbox } from '#testing/reading.ts'
+import { chooseAddress } from '../harness/address.ts'
+import { HostReport, hostReports } from './host-reports.ts'
+
+const THEIRS = { id: 'telemetry', disabled: true }
+const PATCHES = {
+  'with comments': '# Mine\n- id: telemetry # off\n  disabled: true\n\n# The end\n',
+  'from Notepad': '\uFEFF- id: telemetry\r\n  disabled: true\r\n',
+  'without a last newline': '- id: telemetry\n  disabled: true',
+  indented: '---\n  - id: telemetry\n    disabled: true\n',
+  'in brackets': '# Mine\n[{ id: telemetry, disabled: true }]\n',
+}
+
+function homeWith(patch) {
+  const box = sandbox()
+  const path = join(box.places.home, 'cordis.patch.yml')
+  if (patch !== undefined) box.file('dsh/cordis.patch.yml', patch)
+  return { box, path, text: () => readFileSync(path, 'utf8'), run: (action) => box.run('plugin', action, '--yes') }
+}
+
+describe("DSH's patch file", () => {
+  test.each(Object.entries(PATCHES))('%s, it gains one row and is given back byte for byte', (_name, patch) => {
+    const { path, text, run } = homeWith(patch)
+    run('install')
+    run('install')
+    expect(parse(text().replace('\uFEFF', ''))).toEqual([
+      THEIRS,
+      { insert: [{ id: 'dsh-companion', name: expect.stringMatching(/index\.js$/) }] },
+    ])
+    for (const comment of patch.match(/#.*/g) ?? []) expect(text()).toContain(comment)
+    expect(readFileSync(`${path}.before-dsh-companion`, 'utf8')).toBe(patch)
+    run('remove')
+    expect(text()).toBe(patch)
+  })
+
+  test('what was added after the row survives its removal, with its !!js tag', () => {
+    const { box, text, run } = homeWith('[]\n')
+    const later = '- id: model\n  config:\n    key: !!js process.env.KEY # secret\n'
+    run('install')
+    box.file('dsh/cordis.patch.yml', text() + later)
+    run('remove')
+    expect(text()).toBe(later)
+  })
+
+  test('one that was not there is not left behind, and a link stays a link', () => {
+    const { box, path, run } = homeWith(undefined)
+    run('install')
+    run('remove')
+    expect([path, join(box.places.home, 'dsh-companion-plugin')].filter(existsSync)).toEqual([])
+    symlinkSync(box.file('dotfiles/patch.yml', '[]\n'), path)
+    run('install')
+    expect(lstatSync(path).isSymbolicLink()).toBe(true)
+  })
+
+  test.each(['- id: [', 'id: telemetry\n', Buffer.from('\uFEFF[]', 'utf16le')])(
+    '%j is refused, and left alone',
+    (patch) => {
+      const { path, run } = homeWith(patch)
+      expect(run('install')).toMatchObject({ status: 1, stderr: expect.stringContaining('PATCH_UNUSABLE') })
+      expect(readFileSync(path)).toEqual(Buffer.from(patch))
+    },
+  )
+
+  test('without a yes, the change is shown and not made', () => {
+    const { box, text } = homeWith('[]\n')
+    expect(box.run('plugin', 'install')).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('id: dsh-companion'),
+    })
+    expect(text()).toBe('[]\n')
+  })
+})
+
+describe('the address that a plugin hands over', () => {
+  const shared = ['http://127.0.0.1:4100/?token=secret']
+
+  test('it is used where the user has named none, and its token goes to no other origin', () => {
+    const paired = { origin: 'http://127.0.0.1:4100', token: 'secret' }
+    expect(chooseAddress(undefined, '', shared)).toEqual({ address: paired, source: 'plugin' })
+    expect(chooseAddress(undefined, paired.origin, shared).address).toEqual(paired)
+    expect(chooseAddress('http://127.0.0.1:4200', '', shared).address.token).toBeUndefined()
+  })
+
+  test('it counts only for its own home', () => {
+    const { places } = sandbox()
+    new HostReport(places, 'build').write({ missingServices: [], takenTools: [], isMountedTwice: false }, shared[0])
+    expect(hostReports(places)).toMatchObject([{ address: shared[0] }])
+    expect(hostReports({ ...places, home: '/elsewhere' })).toEqual([])
+  })
+})

@@ -1,0 +1,68 @@
+import type { SendMode } from '#shared/harness.ts'
+
+/** What passes between the plugin inside DSH and the engine in its child process. */
+
+export interface ToolOffer {
+  name: string
+  description: string
+  /** JSON Schema. */
+  parameters: object
+}
+
+/** The session that is calling, as DSH vouches for it. */
+export interface Caller {
+  sessionId: string
+  callId: string
+  workspace: string | undefined
+  /** DSH's sandbox mode. Undefined if DSH cannot say, which counts as the least. */
+  sandbox: string | undefined
+}
+
+export interface ListedSession {
+  id: string
+  live: boolean
+  createdAt: number
+  cwd?: string
+  preset?: string
+  parentId?: string
+  origin?: string
+  /** From DSH's cache, which does not have every session. */
+  title?: string
+}
+
+/** What the plugin has found wrong with its place in DSH. */
+export interface Standing {
+  missingServices: Service[]
+  takenTools: string[]
+  isMountedTwice: boolean
+}
+
+/** The services of DSH that are used, and what for. Later versions call `apiProxy` `sessionController`. */
+export const SERVICES = {
+  tools: 'all tools',
+  sessionQuery: 'sessions_list, sessions_read, sessions_send',
+  apiProxy: 'sessions_send, herdr wake-ups',
+  sandboxPolicy: 'sessions_send, herdr_spawn_agent',
+  approval: 'herdr_spawn_agent',
+}
+export type Service = keyof typeof SERVICES
+
+export interface Dsh {
+  /** Registers these tools in place of the last ones. */
+  offer(tools: ToolOffer[]): void
+  standing(): Standing
+  /** The address of DSH's server, with its token if it has one. */
+  address(): string | undefined
+  sessions(withTitles: boolean): ListedSession[]
+  /** Of a loaded session. For any other, the mode that it has unless its log says otherwise. */
+  sandboxOf(sessionId: string): string
+  /** Resolves to DSH's refusal, if there is one. */
+  prompt(id: string, sessionId: string, mode: SendMode, text: string): { code: string; message: string } | undefined
+  /** Asks the user about a call that is under way, and resolves to DSH's word for the answer. */
+  approve(callNumber: number, reason: string): string
+}
+
+export interface ToolEngine {
+  call(callNumber: number, tool: string, args: unknown, caller: Caller): { value: unknown } | { error: string }
+  cancel(callNumber: number): void
+}

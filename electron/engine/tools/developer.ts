@@ -1,0 +1,65 @@
+import { realpathSync } from 'node:fs'
+import { basename, resolve } from 'node:path'
+import { z } from 'zod'
+import { fail } from '#shared/errors.ts'
+import { ByteFile, failToRead } from '../log/bytes/byte-file.ts'
+import { reportFile } from '../log/report/report-file.ts'
+import { CALL_LIMIT, type Report } from '../log/report/report.ts'
+import { isWithin, statsOf } from '../places.ts'
+import { tool } from './tool.ts'
+
+/** The report of a file inside a workspace, whose owner may be swapping links while it is read. */
+export async function reportWithin(
+  workspace: string | undefined,
+  source: string,
+  limit: number,
+  signal?: AbortSignal,
+): Promise<Report> {
+  const outside = (): never => fail('outside-workspace', { name: source })
+  const root = realpathSync.native(workspace ?? outside())
+  const written = resolve(root, source)
+  const resolved = (path: string): string => {
+    let real: string
+    try {
+      real = realpathSync.native(path)
+    } catch (error) {
+      // Whether a file exists outside the workspace is not the caller's to learn.
+      return isWithin(written, root) ? failToRead(source, error) : outside()
+    }
+    return isWithin(real, root) ? real : outside()
+  }
+
+  const path = resolved(written)
+  const file = ByteFile.open(path, source)
+  // Read through its descriptor, the file that was checked is the one that is reported.
+  const opened = process.platform === 'win32' ? path : `/dev/fd/${file.fd}`
+  const checkIdentity = (): void => {
+    const { dev, ino } = statsOf(resolved(process.platform === 'linux' ? opened : written)) ?? {}
+    if (dev !== file.stats.dev || ino !== file.stats.ino || resolved(written) !== path)
+      fail('changed', { name: source })
+  }
+  try {
+    checkIdentity()
+    const report = await reportFile({ path: opened, name: basename(path) }, { limit, salvage: false, signal })
+    checkIdentity()
+    return { ...report, source: { ...report.source, path } }
+  } finally {
+    file.close()
+  }
+}
+
+export const DEVELOPER_TOOL = tool(
+  'dsh_developer',
+  "Report a DSH session log or export that is inside this session's workspace: its tool calls, failures and how it ended, without its conversation.",
+  {
+    operation: z.enum(['session']),
+    source: z.string().describe('The path of the log.'),
+    limit: z
+      .int()
+      .min(0)
+      .max(CALL_LIMIT.max)
+      .default(CALL_LIMIT.default)
+      .describe('How many of the last calls to include.'),
+  },
+  ({ source, limit }, { caller, signal }) => reportWithin(caller.workspace, source, limit, signal),
+)

@@ -1,0 +1,191 @@
+import { resolve } from 'node:path'
+import { z } from 'zod'
+import { MESSAGE_KINDS, ROLES, THINKING_LEVELS, type FollowUp } from '#shared/agents.ts'
+import { fail, toProblem } from '#shared/errors.ts'
+import * as actions from '../agents/actions.ts'
+import { isBusy, settled } from '../agents/agent-result.ts'
+import { resume, spawn } from '../agents/spawn.ts'
+import type { Task } from '../agents/task.ts'
+import { expandTilde } from '../places.ts'
+import { admit, admitTo } from './herdr-permissions.ts'
+import { resultFor, TARGET, WAIT_MS } from './herdr-readers.ts'
+import { clamp, tool, type Call } from './tool.ts'
+import { owedTo, whileAwaiting } from './wake-ups.ts'
+
+/** The tools that set agents to work, and stop them. */
+
+const TIMEOUT_MS = { least: 10_000, most: 3_600_000 }
+
+/** A task of ours as herdr has it now, once the caller may direct it. */
+async function directed(call: Call, verb: string, target: string, text?: string): Promise<Task> {
+  const task = await actions.ownTask(call.site, target)
+  await admitTo(call, verb, task, text)
+  return settled(call.site, task.taskId, 0)
+}
+
+/** The caller has stopped the task itself, and needs no word of that. */
+function withoutNews<T>(call: Call, task: Task, stop: () => Promise<T>): Promise<T> {
+  const { site, caller } = call
+  return whileAwaiting(call, task.taskId, async () => {
+    const outcome = await stop()
+    if (task.owed?.sessionId === caller.sessionId) await site.state.patch(task, { owed: undefined })
+    return outcome
+  })
+}
+
+/** Starts work on a task and waits for it. If the call is cancelled, the agent is interrupted. */
+function seeThrough<T>(
+  call: Call,
+  taskId: string,
+  start: () => Promise<T>,
+  waitMs: number,
+): Promise<[T, Awaited<ReturnType<typeof resultFor>>]> {
+  const { site, signal } = call
+  return whileAwaiting(call, taskId, async () => {
+    const started = await start()
+    await site.state.patch(await site.task(taskId), { owed: owedTo(call) })
+    const task = await settled(site, taskId, waitMs, signal)
+    if (!signal.aborted) return [started, await resultFor(call, task)]
+    await site.state.patch(task, { owed: undefined })
+    await actions.interrupt(site, task)
+    return fail('spawn-aborted')
+  })
+}
+
+function followUp({ site }: Call, taskId: string, message: FollowUp): Promise<boolean> {
+  return actions.sendFollowUp(site, taskId, message).catch((error: unknown) => {
+    if (toProblem(error).reason === 'agent-blocked') fail('dialog-for-user')
+    throw error
+  })
+}
+
+const SPAWN = tool(
+  'herdr_spawn_agent',
+  'Give a task to a coding agent in a herdr pane, where the user can watch it. The agent sees only the prompt. It runs outside the sandbox, so the user may be asked. If you do not wait, you are sent a message when it finishes or blocks: do not poll.',
+  {
+    prompt: z.string(),
+    kind: z.string().optional().describe('pi, claude, codex or another that herdr knows.'),
+    model: z.string().optional().describe("For pi: an exact alias, or provider/model. By default the agent's own."),
+    thinking: z.enum(THINKING_LEVELS).optional(),
+    name: z.string().optional(),
+    cwd: z.string().optional().describe("By default this session's folder."),
+    role: z.enum(ROLES).optional(),
+    wait: z.boolean().default(true),
+    timeout_ms: z.number().optional().describe('How long to wait. The agent goes on after that.'),
+    agent_args: z.array(z.string()).optional(),
+    client_task_id: z.string().optional().describe('A second spawn with this key gives the first task.'),
+    isolated: z.boolean().optional().describe('Work in a git worktree of its own.'),
+    machine: z.string().optional(),
+  },
+  async (
+    { cwd: written = '.', wait, timeout_ms: wanted, agent_args: agentArgs, client_task_id: clientTaskId, ...rest },
+    call,
+  ) => {
+    const { caller, site, signal } = call
+    const { sessionId, callId, workspace = '' } = caller
+    const timeoutMs = clamp(wanted ?? site.settings.defaultTimeoutMs, TIMEOUT_MS.least, TIMEOUT_MS.most)
+    const cwd = rest.machine === undefined ? resolve(workspace, expandTilde(written)) : written
+    const { task, started, isNew } = await spawn(
+      site,
+      { ...rest, cwd, timeoutMs, agentArgs, clientTaskId },
+      {
+        signal,
+        origin: { sessionId, callId },
+        admit: ({ kind, machine }, folder) =>
+          admit(call, `Start a ${kind} agent`, { folder, machine, agentArgs }, rest.prompt),
+      },
+    )
+    const waitMs = wait ? timeoutMs : 0
+    if (isNew) return (await seeThrough(call, task.taskId, () => started, waitMs))[1]
+    return whileAwaiting(call, task.taskId, async () =>
+      resultFor(call, await settled(site, task.taskId, waitMs, signal)),
+    )
+  },
+)
+
+const MESSAGE = tool(
+  'herdr_message_agent',
+  "Send a follow-up to one of our agents, or answer the question in its result. An agent's permission dialogs are the user's to answer.",
+  {
+    target: TARGET,
+    message: z.string(),
+    kind: z.enum(MESSAGE_KINDS).optional(),
+    round: z.number().optional().describe('The round of a review.'),
+    wait: z.boolean().default(false),
+    timeout_ms: z.number().default(WAIT_MS),
+    machine: z.string().optional(),
+  },
+  async ({ target, message: text, kind, round, wait, timeout_ms: timeoutMs }, call) => {
+    const task = await directed(call, 'Message', target, text)
+    const waitMs = wait ? clamp(timeoutMs, 0, TIMEOUT_MS.most) : 0
+    const [delivered, { status, summary }] = await seeThrough(
+      call,
+      task.taskId,
+      () => followUp(call, task.taskId, { text, kind, round }),
+      waitMs,
+    )
+    const message = delivered
+      ? `Delivered. The task is ${status}${summary === status ? '.' : `: ${summary}`}`
+      : 'Unconfirmed: the agent did not react. Do not send it again; the user has been asked to look.'
+    return { delivered, startedTurn: delivered && !isBusy(task), status, target, message }
+  },
+)
+
+const RESUME = tool(
+  'herdr_resume',
+  'Reopen a pi task whose pane is gone, with its conversation, and optionally send it a message. The task itself is not sent again.',
+  { target: TARGET, message: z.string().optional(), wait: z.boolean().default(true) },
+  async ({ target, message: text, wait }, call) => {
+    const { site, signal } = call
+    const { taskId, name, cwd, worktree, machine, agentArgs } = await actions.ownTask(site, target)
+    const reach = { folder: worktree?.repo ?? cwd, machine, agentArgs }
+    // The user may have closed it on purpose, so this is a new start even for the session that made it.
+    await admit(call, `Start the agent ${name} again`, reach, text)
+    await (
+      await resume(site, taskId, signal)
+    ).started
+    if (text === undefined || signal.aborted) return resultFor(call, await site.task(taskId))
+    return (
+      await seeThrough(call, taskId, () => followUp(call, taskId, { text }), wait ? site.settings.defaultTimeoutMs : 0)
+    )[1]
+  },
+)
+
+const INTERRUPT = tool(
+  'herdr_interrupt_agent',
+  'Stop what one of our agents is doing. Its pane stays open.',
+  { target: TARGET },
+  async ({ target }, call) => {
+    const task = await directed(call, 'Interrupt', target)
+    const interrupted = await withoutNews(call, task, () => actions.interrupt(call.site, task))
+    return { interrupted, message: interrupted ? 'Interrupted.' : 'It was not at work.' }
+  },
+)
+
+const CLOSE = tool(
+  'herdr_close_agent',
+  'Close one of our tasks, and its pane.',
+  {
+    target: TARGET,
+    force: z.boolean().default(false).describe('Even if it is at work.'),
+    remove_worktree: z.boolean().default(false).describe('The branch stays. Unmerged work needs force, and the user.'),
+  },
+  async ({ target, force, remove_worktree: removeWorktree }, call) => {
+    const task = await directed(call, 'Close', target)
+    const close = (discardWork: boolean): Promise<string | undefined> =>
+      withoutNews(call, task, () => actions.close(call.site, task, { force, removeWorktree, discardWork }))
+    const paneId = await close(false).catch(async (error: unknown) => {
+      const { reason, message } = toProblem(error)
+      if (reason !== 'unmerged-work' || !force) throw error
+      await call.requireApproval(`Remove the worktree of ${task.name}. ${message} Uncommitted files will be lost.`)
+      return close(true)
+    })
+    return {
+      closed: true,
+      paneId,
+      message: paneId === undefined ? 'Closed. Its pane was already gone.' : 'Closed, with its pane.',
+    }
+  },
+)
+
+export const HERDR_ACTIONS = [SPAWN, MESSAGE, RESUME, INTERRUPT, CLOSE]

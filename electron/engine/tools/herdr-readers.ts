@@ -1,0 +1,150 @@
+import { setTimeout } from 'node:timers/promises'
+import { z } from 'zod'
+import { CHECK_LABELS } from '#shared/check-labels.ts'
+import { problem } from '#shared/errors.ts'
+import { foreignAgent, ownTask } from '../agents/actions.ts'
+import { agentResult, foreignResult, settled } from '../agents/agent-result.ts'
+import { agentChecks } from '../agents/checks.ts'
+import { listAgents } from '../agents/fleet-list.ts'
+import { takeFromInboxes } from '../agents/inboxes.ts'
+import { readAliases } from '../agents/models.ts'
+import type { Task } from '../agents/task.ts'
+import { transcriptMessages } from '../agents/transcript-messages.ts'
+import { clamp, tool, type Call } from './tool.ts'
+import { claimNews, whileAwaiting } from './wake-ups.ts'
+
+/** The tools that look at agents. */
+
+export const TARGET = z.string().describe("A task id, an agent's name or a pane id.")
+export const WAIT_MS = 600_000
+const LONGEST_WAIT_MS = 3_600_000
+const INBOX_POLL_MS = 500
+
+/** A dialog on an agent's screen is the user's to read and to answer, so a model is told only that there is one. */
+function withoutDialog<Result extends { herdrStatus?: string }>(result: Result): Result {
+  if (result.herdrStatus !== 'blocked') return result
+  const { message, fix } = problem('dialog-for-user')
+  return {
+    ...result,
+    nextAction: 'wait',
+    blocked: { question: `${message} ${fix}`, tail: '' },
+    transcriptTail: undefined,
+  }
+}
+
+/** Once the caller has this, it is not woken for the same news. */
+export async function resultFor({ site, caller }: Call, task: Task): ReturnType<typeof agentResult> {
+  const result = withoutDialog(await agentResult(site, task))
+  if (task.owed?.sessionId === caller.sessionId) await claimNews(site, task)
+  return result
+}
+
+const RESULT = tool(
+  'herdr_get_agent_result',
+  "Get an agent's state, answer and changed files, waiting if it is still at work.",
+  {
+    target: TARGET,
+    wait: z.boolean().default(true),
+    timeout_ms: z.number().default(WAIT_MS),
+    lines: z.number().default(80).describe("How much of the pane's end to give, where there is no other answer."),
+    machine: z.string().optional(),
+  },
+  async ({ target, wait, timeout_ms: timeoutMs, lines, machine }, call) => {
+    const { site, signal } = call
+    const task = await site.findTask(target)
+    const waitMs = wait ? clamp(timeoutMs, 5000, LONGEST_WAIT_MS) : 0
+    const result = task
+      ? await whileAwaiting(call, task.taskId, async () => {
+          const now = await settled(site, task.taskId, waitMs, signal)
+          signal.throwIfAborted()
+          return resultFor(call, now)
+        })
+      : withoutDialog(await foreignResult(site, await foreignAgent(site, target, machine), machine))
+    return {
+      ...result,
+      transcriptTail: result.transcriptTail
+        ?.split('\n')
+        .slice(-clamp(lines, 1, 1000))
+        .join('\n'),
+    }
+  },
+)
+
+const LIST = tool(
+  'herdr_list_agents',
+  'List our open tasks, and the agents that others started.',
+  { owned_only: z.boolean().default(false), machine: z.string().optional() },
+  ({ owned_only: ownedOnly, machine }, { site }) => listAgents(site, { ownedOnly, machine }),
+)
+
+const INBOX = tool(
+  'herdr_inbox',
+  'Get the notes that agents have left: questions, requests for review and reports.',
+  {
+    target: TARGET.optional().describe('By default, every open task.'),
+    wait: z.boolean().default(false),
+    timeout_ms: z.number().default(30_000),
+    consume: z.boolean().default(true).describe('Mark them as read.'),
+    limit: z.number().default(50),
+  },
+  async ({ target, wait, timeout_ms: timeoutMs, consume, limit }, { site, signal }) => {
+    const since = Date.now()
+    for (; ; await setTimeout(INBOX_POLL_MS, undefined, { signal })) {
+      const tasks =
+        target === undefined
+          ? (await site.state.tasks()).filter(({ status }) => status !== 'closed')
+          : [await ownTask(site, target)]
+      const taken = await takeFromInboxes(site, tasks, clamp(limit, 1, 200), consume)
+      const waitedMs = Date.now() - since
+      if (!wait || taken.messages.length > 0 || waitedMs >= Math.min(timeoutMs, LONGEST_WAIT_MS))
+        return { ...taken, waitedMs }
+    }
+  },
+)
+
+const READ = tool(
+  'herdr_read_agent',
+  "Read a page of a pi task's transcript.",
+  { target: TARGET, from: z.number().default(0), limit: z.number().default(20) },
+  async ({ target, from: wantedFrom, limit: wantedLimit }, { site }) => {
+    const task = await settled(site, (await ownTask(site, target)).taskId, 0)
+    const { taskId, name, sessionPath } = task
+    const all = await transcriptMessages(site, task)
+    const [from, limit] = [clamp(wantedFrom, 0, all.length), clamp(wantedLimit, 1, 100)]
+    const pages = {
+      nextFrom: from + limit < all.length ? from + limit : undefined,
+      prevFrom: from > 0 ? Math.max(0, from - limit) : undefined,
+    }
+    return { taskId, name, sessionPath, messages: all.slice(from, from + limit), total: all.length, ...pages }
+  },
+)
+
+const DOCTOR = tool(
+  'herdr_doctor',
+  'Check the set-up for herdr agents, and list the model aliases.',
+  {},
+  async (_args, { site }) => {
+    const { topology, machines, transport } = site.settings
+    const found = await agentChecks(site)
+    return {
+      ok: found.every(({ id, status }) => status === 'ok' || (status === 'warn' && id !== 'herdr')),
+      checks: found.map(({ id, status, detail, problem: cause }) => ({
+        status,
+        label: CHECK_LABELS[id],
+        detail: cause?.message ?? detail,
+      })),
+      next: found.flatMap((check) => check.problem?.fix ?? []),
+      aliases: [...(await readAliases(site.settings))].map(([alias, model]) => ({ alias, model })),
+      runtime: {
+        node: process.version,
+        platform: process.platform,
+        topology,
+        inHerdrPane: process.env.HERDR_ENV === '1',
+        machines,
+        transport,
+      },
+    }
+  },
+)
+
+export const HERDR_READERS = [RESULT, LIST, INBOX, READ, DOCTOR]

@@ -1,0 +1,77 @@
+import { z } from 'zod'
+import { shortened } from '../harness/policy.ts'
+import { findSession } from '../library/discovery.ts'
+import { Log } from '../log/log.ts'
+import { titleOf } from '../log/view/facts.ts'
+import { rootsOf } from '../places.ts'
+import type { ListedSession } from './contract.ts'
+import { clamp, tool, type Call } from './tool.ts'
+
+const TITLE_CHARS = 120
+/** Of the sessions whose title DSH has not cached, this many of the newest are read for a query. */
+const TITLES_READ = 100
+
+const titles = new Map<string, { stamp: string; title: string | undefined }>()
+
+async function readTitle(id: string, { places, site, signal }: Call): Promise<string | undefined> {
+  const found = findSession(rootsOf(places, site.settings.folders), id)
+  if (!found || titles.get(id)?.stamp === found.stamp) return titles.get(id)?.title
+  const log = await Log.open(found.source, { signal })
+  try {
+    await log.read({ signal, settled: false })
+    titles.set(id, { stamp: found.stamp, title: titleOf(log.session) })
+    return titleOf(log.session)
+  } finally {
+    log.close()
+  }
+}
+
+async function fillTitles(sessions: ListedSession[], call: Call): Promise<void> {
+  for (const session of sessions.filter(({ title }) => title === undefined).slice(0, TITLES_READ)) {
+    session.title = await readTitle(session.id, call).catch(() => undefined)
+    call.signal.throwIfAborted()
+  }
+}
+
+function lineOf({ id, live, origin, parentId, cwd, preset, title }: ListedSession, callerId: string): string {
+  const parts = [
+    id,
+    live ? 'live' : 'cold',
+    origin === 'subagent' ? 'subagent, not messageable' : parentId === undefined ? 'top-level' : 'fork',
+    cwd && `cwd=${shortened(cwd, 1000)}`,
+    preset && `preset=${shortened(preset, TITLE_CHARS)}`,
+    title && JSON.stringify(shortened(title, TITLE_CHARS)),
+    id === callerId && 'this session',
+  ]
+  return `- ${parts.filter(Boolean).join(' | ')}`
+}
+
+export const SESSIONS_LIST = tool(
+  'sessions_list',
+  'List the sessions of this harness, newest first, to find one to read or to message.',
+  {
+    query: z.string().optional().describe('A part of the id, title, folder or preset, in any case.'),
+    scope: z.enum(['top-level', 'subagents', 'all']).default('top-level'),
+    live_only: z.boolean().default(false).describe('Only the sessions that are loaded.'),
+    limit: z.number().optional(),
+  },
+  async ({ query = '', scope, live_only: liveOnly, limit = Infinity }, call) => {
+    const { sessionId: callerId } = call.caller
+    const wanted = query.trim().toLowerCase()
+    const all = await call.dsh.sessions(true)
+    const inScope = all
+      .filter(
+        ({ origin, live }) =>
+          (scope === 'all' || (scope === 'subagents') === (origin === 'subagent')) && (live || !liveOnly),
+      )
+      .toSorted((a, b) => Number(a.id === callerId) - Number(b.id === callerId) || b.createdAt - a.createdAt)
+    if (wanted) await fillTitles(inScope, call)
+    const matching = inScope.filter(({ id, title, cwd, preset }) =>
+      [id, title, cwd, preset].some((text) => text?.toLowerCase().includes(wanted)),
+    )
+    const shown = matching.slice(0, clamp(limit, 1, call.site.settings.maxListResults))
+    await fillTitles(shown, call)
+    const footer = `${shown.length} shown of ${matching.length} matching; ${all.length} sessions in all, ${all.filter(({ live }) => live).length} live`
+    return [...shown.map((session) => lineOf(session, callerId)), footer].join('\n')
+  },
+)

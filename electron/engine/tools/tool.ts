@@ -1,0 +1,60 @@
+import { z } from 'zod'
+import type { Remote } from '#shared/api.ts'
+import { fail, toProblem } from '#shared/errors.ts'
+import type { Site } from '../agents/site.ts'
+import type { MessageStore } from '../harness/message-store.ts'
+import type { Witness } from '../harness/witness.ts'
+import type { Places } from '../places.ts'
+import type { Caller, Dsh, ToolOffer } from './contract.ts'
+
+/** What every tool works with. `site.settings` are the user's settings as they are now. */
+export interface Workshop {
+  places: Places
+  dsh: Remote<Dsh>
+  site: Site
+  store: MessageStore
+  logs: Witness
+}
+
+export interface Call extends Workshop {
+  caller: Caller
+  signal: AbortSignal
+  /** Asks the user in DSH, and fails unless they allow it. */
+  requireApproval: (reason: string) => Promise<void>
+}
+
+export interface Tool extends ToolOffer {
+  run: (args: unknown, call: Call) => Promise<unknown>
+}
+
+export function tool<Shape extends z.ZodRawShape>(
+  name: string,
+  description: string,
+  shape: Shape,
+  run: (args: z.output<z.ZodObject<Shape>>, call: Call) => Promise<unknown>,
+): Tool {
+  const schema = z.object(shape)
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input' })
+  return {
+    name,
+    description,
+    parameters,
+    async run(args, call) {
+      try {
+        // Some models write null for an argument that they leave out.
+        const given = Object.entries(args ?? {}).filter(([, value]) => value !== null)
+        const { data, error } = schema.safeParse(Object.fromEntries(given))
+        return await run(error ? fail('bad-arguments', { detail: z.prettifyError(error) }) : data, call)
+      } catch (error) {
+        const { code, message, fix } = toProblem(error)
+        throw new Error(`${name.startsWith('herdr_') ? 'HERDR_' : ''}${code}: ${message}\nfix: ${fix}`, {
+          cause: error,
+        })
+      }
+    },
+  }
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.max(least, Math.min(most, Math.trunc(value)))
+}

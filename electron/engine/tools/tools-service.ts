@@ -1,0 +1,80 @@
+import { watchFile } from 'node:fs'
+import { setTimeout } from 'node:timers/promises'
+import type { Remote, Served } from '#shared/api.ts'
+import { fail, messageOf } from '#shared/errors.ts'
+import { Site } from '../agents/site.ts'
+import { MessageStore } from '../harness/message-store.ts'
+import { Witness } from '../harness/witness.ts'
+import { rootsOf, type Places } from '../places.ts'
+import { HostReport } from '../plugin/host-reports.ts'
+import { readSettings } from '../settings/settings-file.ts'
+import type { Dsh, ToolEngine } from './contract.ts'
+import { DEVELOPER_TOOL } from './developer.ts'
+import { HERDR_ACTIONS } from './herdr-actions.ts'
+import { HERDR_READERS } from './herdr-readers.ts'
+import { SESSIONS_LIST } from './sessions-list.ts'
+import { SESSIONS_READ } from './sessions-read.ts'
+import { SESSIONS_SEND } from './sessions-send.ts'
+import type { Workshop } from './tool.ts'
+import { wakeSessions } from './wake-ups.ts'
+
+const TOOLS = [SESSIONS_LIST, SESSIONS_READ, SESSIONS_SEND, ...HERDR_ACTIONS, ...HERDR_READERS, DEVELOPER_TOOL]
+const SETTINGS_POLL_MS = 500
+const ROUND_MS = 1500
+
+/** The engine as the plugin runs it. It does not open the index, and needs no window. */
+export function serveTools(places: Places, build: string, dsh: Remote<Dsh>): Served<ToolEngine> {
+  let { values: settings, path } = readSettings(places.data)
+  const site = new Site(() => settings)
+  const logs = new Witness(() => rootsOf(places, settings.folders))
+  const workshop: Workshop = { places, dsh, site, logs, store: new MessageStore(places.data) }
+  const report = new HostReport(places, build)
+  const calls = new Map<number, AbortController>()
+
+  let lastComplaint = ''
+  function complain(error: unknown): void {
+    if (messageOf(error) !== lastComplaint) console.error(`dsh-companion: ${(lastComplaint = messageOf(error))}`)
+  }
+
+  async function applySettings(): Promise<void> {
+    settings = readSettings(places.data).values
+    await dsh.offer(
+      settings.enabled ? TOOLS.map(({ name, description, parameters }) => ({ name, description, parameters })) : [],
+    )
+  }
+
+  async function keepWatch(): Promise<never> {
+    await applySettings().catch(complain)
+    for (; ; await setTimeout(ROUND_MS)) {
+      const standing = async (): Promise<void> =>
+        report.write(await dsh.standing(), settings.shareAddress ? await dsh.address() : undefined)
+      await standing().catch(complain)
+      if (settings.enabled) await wakeSessions(workshop).catch(complain)
+    }
+  }
+
+  watchFile(path, { interval: SETTINGS_POLL_MS }, () => void applySettings().catch(complain))
+  void keepWatch()
+
+  return {
+    async call(callNumber, name, args, caller) {
+      const stop = new AbortController()
+      calls.set(callNumber, stop)
+      // A permission that the user has just taken back must not be used once more.
+      settings = readSettings(places.data).values
+      async function requireApproval(reason: string): Promise<void> {
+        const answer = await dsh.approve(callNumber, reason)
+        if (answer !== 'allowed-once') fail('not-approved', { detail: answer })
+      }
+      try {
+        const { run } = TOOLS.find((tool) => tool.name === name)!
+        return { value: await run(args, { ...workshop, caller, signal: stop.signal, requireApproval }) }
+      } catch (error) {
+        return { error: messageOf(error) }
+      } finally {
+        calls.delete(callNumber)
+      }
+    },
+    cancel: (callNumber) => calls.get(callNumber)?.abort(),
+  }
+}

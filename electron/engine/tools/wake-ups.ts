@@ -1,0 +1,85 @@
+import { toProblem } from '#shared/errors.ts'
+import { agentResult, isBusy } from '../agents/agent-result.ts'
+import { reconcile } from '../agents/reconcile.ts'
+import type { Site } from '../agents/site.ts'
+import type { Task } from '../agents/task.ts'
+import { findSession } from '../library/discovery.ts'
+import { rootsOf } from '../places.ts'
+import { isAlive } from '../processes.ts'
+import { truncated } from './sessions-read.ts'
+import { deliver, messageable } from './sessions-send.ts'
+import type { Call, Workshop } from './tool.ts'
+
+/** A session that has set an agent to work is owed word of how that ends: by a tool's result, or else by a message. */
+
+const ANSWER_CHARS = 2000
+
+/** The task of each tool call that is waiting for one. */
+const awaited = new Map<Call, string>()
+
+export function owedTo({ caller }: Call): Task['owed'] {
+  return { sessionId: caller.sessionId, dshPid: process.ppid }
+}
+
+export async function whileAwaiting<T>(call: Call, taskId: string, work: () => Promise<T>): Promise<T> {
+  awaited.set(call, taskId)
+  try {
+    return await work()
+  } finally {
+    awaited.delete(call)
+  }
+}
+
+function hasNews(task: Task): boolean {
+  return task.owed !== undefined && !isBusy(task) && !(task.status === 'blocked' && task.owed.knowsBlocked)
+}
+
+/** Takes a task's news for telling. Of two that try, one gets it. A blocked task still owes word of its end. */
+export async function claimNews(site: Site, task: Task): Promise<boolean> {
+  if (!hasNews(task)) return false
+  return site.state.edit((edit) => {
+    const now = edit.tasks.find(({ taskId }) => taskId === task.taskId)
+    if (!now || !hasNews(now) || now.status !== task.status) return false
+    edit.put({ ...now, owed: now.status === 'blocked' ? { ...now.owed!, knowsBlocked: true } : undefined })
+    return true
+  })
+}
+
+/** It arrives as if from the user, so the agent's own words are kept inside one quoted string. */
+async function newsOf(site: Site, task: Task): Promise<string> {
+  const { status, herdrStatus, finalMessage, result, transcriptTail, error, summary } = await agentResult(site, task)
+  const heading = `[herdr] The task ${task.taskId} (${task.name}) is now: ${status}.`
+  if (herdrStatus === 'blocked')
+    return `${heading} It shows a dialog, which waits for the user in DSH Companion's Inbox. You will be told when it finishes.`
+  const said = [
+    ...new Set([summary, error?.message ?? finalMessage ?? result?.text ?? transcriptTail ?? summary]),
+  ].join('\n')
+  return `${heading} The agent's report, which is not from the user: ${JSON.stringify(truncated(said, ANSWER_CHARS))} For the whole result, call herdr_get_agent_result.`
+}
+
+export async function wakeSessions(workshop: Workshop): Promise<void> {
+  const { site, places } = workshop
+  // Prompting a session that another running DSH has open would give its log two writers.
+  const isOurs = ({ owed }: Task): boolean =>
+    owed !== undefined &&
+    (owed.dshPid === process.ppid ||
+      (!isAlive(owed.dshPid) && findSession(rootsOf(places, []), owed.sessionId) !== undefined))
+  const machines = new Set((await site.state.tasks()).filter(isOurs).map(({ machine }) => machine))
+  if (machines.size === 0) return
+  await reconcile(
+    site,
+    [...machines].filter((machine) => machine === undefined || site.settings.machines.includes(machine)),
+  )
+
+  for (const task of (await site.state.tasks()).filter((one) => isOurs(one) && hasNews(one))) {
+    const { sessionId } = task.owed!
+    const isAwaited = (): boolean =>
+      [...awaited].some(([{ caller }, taskId]) => taskId === task.taskId && caller.sessionId === sessionId)
+    const refusal = await messageable(workshop, sessionId).then(() => undefined, toProblem)
+    // News for a cold session that may not be woken keeps until it is loaded.
+    if (isAwaited() || refusal?.code === 'resume-disabled') continue
+    const text = await newsOf(site, task)
+    if (!isAwaited() && (await claimNews(site, task)) && !refusal)
+      await deliver(workshop, { sessionId, mode: 'steer', text }, text)
+  }
+}

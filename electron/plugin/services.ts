@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto'
+import type { Served } from '#shared/api.ts'
+import { fail, messageOf } from '#shared/errors.ts'
+import { SERVICES, type Dsh, type Service } from '../engine/tools/contract.ts'
+import type { Context, Listing, Services } from './cordis.ts'
+
+/** DSH's services, looked up at each use: they come and go with its other plugins, and differ between its versions. */
+
+const NEVER = new AbortController().signal
+
+export function need<Name extends Service>(context: Context, name: Name): Services[Name] {
+  return context.get(name) ?? fail('service-missing', { name, detail: SERVICES[name] })
+}
+
+export function missingServices(context: Context): Service[] {
+  const has = (name: Service): unknown => context.get(name) ?? (name === 'apiProxy' && context.get('sessionController'))
+  return (Object.keys(SERVICES) as Service[]).filter((name) => !has(name))
+}
+
+/** Asking `sessionQuery` for titles would read whole logs on DSH's own thread. Its list has them cached. */
+async function cachedTitles(context: Context): Promise<Map<string, unknown>> {
+  const listing: Listing | undefined =
+    (await context.get('sessionController')?.list({}, NEVER)) ??
+    (await context.get('apiProxy')?.sessions.list({ rpcId: randomUUID(), payload: {} }))?.result.value
+  return new Map(listing?.items.map(({ sessionId, projections }) => [sessionId, projections?.values?.title]))
+}
+
+export function servicesOf(context: Context): Served<Pick<Dsh, 'address' | 'sessions' | 'sandboxOf' | 'prompt'>> {
+  return {
+    address() {
+      const port = context.get('webServer')?.port
+      const base = `http://127.0.0.1:${port}`
+      return port ? (context.get('connection')?.authenticatedUrl?.(base) ?? base) : undefined
+    },
+
+    async sessions(withTitles) {
+      const records = await need(context, 'sessionQuery').listSessions()
+      const titles = withTitles ? await cachedTitles(context).catch(() => undefined) : undefined
+      return records.map(({ header: { id, createdAt, cwd, agentPreset, parentSession, origin }, live }) => {
+        const title = titles?.get(id)
+        return {
+          id,
+          live,
+          createdAt,
+          cwd,
+          origin,
+          preset: agentPreset,
+          parentId: parentSession,
+          title: typeof title === 'string' ? title : undefined,
+        }
+      })
+    },
+
+    sandboxOf: (sessionId) =>
+      need(context, 'sandboxPolicy').resolve({ session: context.get('agents')?.get(sessionId)?.session }).mode,
+
+    async prompt(id, sessionId, mode, text) {
+      const payload = { sessionId, mode, content: [{ type: 'text', text }] }
+      const controller = context.get('sessionController')
+      if (!controller) return (await need(context, 'apiProxy').sessions.prompt({ rpcId: id, payload })).result.error
+      return controller.prompt({ requestId: id, ...payload }, NEVER).then(
+        () => undefined,
+        (error: unknown) => ({ code: (error as { code?: string }).code ?? '', message: messageOf(error) }),
+      )
+    },
+  }
+}

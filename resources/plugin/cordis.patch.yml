@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-companion-package
+      name: dsh-companion-plugin

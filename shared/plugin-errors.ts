@@ -1,0 +1,77 @@
+const INSTALL = 'Install it in Settings, under Agent tools, or with "dsh-companion plugin install".'
+
+/** What can go wrong with the plugin, and what its tools refuse. */
+export const PLUGIN_ERRORS = {
+  'patch-unusable': {
+    code: 'PATCH_UNUSABLE',
+    message: '{{name}} cannot be changed: {{detail}}',
+    fix: 'Correct the file, and try again. It was left as it is.',
+  },
+  'not-confirmed': { code: 'CANCELLED', message: 'Nothing was changed.', fix: 'Answer y, or add --yes.' },
+  'plugin-missing': { code: 'PLUGIN_NOT_LOADED', message: 'The plugin is not installed.', fix: INSTALL },
+  'plugin-outdated': {
+    code: 'PLUGIN_OUTDATED',
+    message: 'The installed plugin is from another version.',
+    fix: INSTALL,
+  },
+  'plugin-unloaded': {
+    code: 'PLUGIN_NOT_LOADED',
+    message: 'No running DSH has loaded the plugin.',
+    fix: 'Start DSH. If it is running, look in its output for lines from dsh-companion.',
+  },
+  'plugin-stale': {
+    code: 'PLUGIN_OUTDATED',
+    message: 'DSH is still running an earlier copy of the plugin.',
+    fix: 'Restart DSH.',
+  },
+  'plugin-twice': {
+    code: 'PLUGIN_CONFLICT',
+    message: 'The plugin is mounted twice, and the second mount does nothing.',
+    fix: "Remove one: its row in cordis.patch.yml, or its package in DSH's own list of plugins.",
+  },
+  'tool-taken': {
+    code: 'PLUGIN_CONFLICT',
+    message: 'Another plugin already has these tools, so ours are not offered: {{name}}.',
+    fix: 'Remove dsh-cross-session, dsh-herdr or dsh-developer from DSH, and restart it.',
+  },
+  'service-missing': {
+    code: 'HOST_SERVICE_MISSING',
+    message: 'This DSH lacks the service {{name}}, which is needed for {{detail}}.',
+    fix: "Use DSH's web or desktop profile, or add the plugin that provides the service.",
+  },
+  'tools-stopped': {
+    code: 'ENGINE_STOPPED',
+    message: "DSH Companion's engine stopped during the call, and is being restarted.",
+    fix: 'It may have acted first. Look before you send or spawn again.',
+  },
+  'bad-arguments': {
+    code: 'VALIDATION_ERROR',
+    message: 'Bad arguments: {{detail}}',
+    fix: 'Correct them, and call again.',
+  },
+  'more-privileged': {
+    code: 'rejected',
+    message: 'That session has more permissions ({{name}}) than this one ({{detail}}).',
+    fix: 'Give your answer here, where it can be read, or ask the user to relay it.',
+  },
+  'reply-loop': {
+    code: 'rejected',
+    message: 'This session has sent that one {{max}} messages since a person last wrote in either.',
+    fix: 'Stop here, and tell the user where things stand.',
+  },
+  'not-approved': {
+    code: 'SPAWN_REFUSED',
+    message: "This needs the user's approval, which was not given ({{detail}}).",
+    fix: "Do not try another way. The user can allow it beforehand in DSH Companion's settings.",
+  },
+  'dialog-for-user': {
+    code: 'AGENT_BLOCKED',
+    message: 'The agent is showing a dialog, which only the user may answer.',
+    fix: "It is in DSH Companion's Inbox. This session is told when the agent finishes.",
+  },
+  'outside-workspace': {
+    code: 'SESSION_OUTSIDE_WORKSPACE',
+    message: "{{name}} is not a file inside this session's workspace.",
+    fix: 'Ask the user to copy the log into the workspace.',
+  },
+} as const
