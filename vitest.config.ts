@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig(({ mode }) => ({
-  test: { include: ['{electron,renderer,shared}/**/*.test.ts'], testTimeout: mode === 'fuzz' ? 0 : 60_000 },
+  test: {
+    include: ['{electron,renderer,shared}/**/*.test.ts', 'e2e/*.test.ts'],
+    testTimeout: mode === 'fuzz' ? 0 : 60_000,
+  },
 }))

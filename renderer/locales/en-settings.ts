@@ -11,7 +11,7 @@ export const settings = {
   removeFolder: 'Stop watching {{folder}}',
   folders: {
     label: 'Folders',
-    hint: 'Sessions in these folders are listed, searched and followed. They are only ever read.',
+    hint: 'Sessions in these folders, up to six levels deep, are listed, searched and followed. They are only ever read.',
   },
   theme: { label: 'Theme', hint: 'Light or dark, or as the system is.' },
   language: { label: 'Language', hint: 'For the window and its menus. Logs are shown as they were written.' },

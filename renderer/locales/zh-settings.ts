@@ -9,7 +9,7 @@ export const settings: Catalogue['settings'] = {
   browse: '浏览…',
   folderPath: '文件夹路径',
   removeFolder: '不再关注 {{folder}}',
-  folders: { label: '文件夹', hint: '这些文件夹中的会话会被列出、搜索和跟踪。应用只会读取它们。' },
+  folders: { label: '文件夹', hint: '这些文件夹（最多六层）中的会话会被列出、搜索和跟踪。应用只会读取它们。' },
   theme: { label: '主题', hint: '浅色、深色，或跟随系统。' },
   language: { label: '语言', hint: '用于窗口和菜单。日志按原样显示。' },
   prices: {
