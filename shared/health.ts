@@ -70,6 +70,8 @@ export interface Repair {
   original: string | undefined
   /** Where DSH looks for this session. */
   target: string
+  /** False if the copy is plain where DSH's logs are compressed, or the other way round. */
+  fits: boolean
 }
 
 /** How a copy is put in place. Nothing here does it: the app never writes among DSH's sessions. */
@@ -79,8 +81,12 @@ export const STEPS = {
   'make-room': 'If the folder of {{target}} has a log already, move that out of DSH’s sessions folder, and keep it.',
   copy: 'Copy {{copy}} to {{target}}',
   start: 'Start DSH again.',
+  'other-kind':
+    'Do not use this copy there: DSH does not start with both plain and compressed logs. Repair the log again, and give the copy the ending of {{target}}',
 } as const
 
-export function stepsOf({ original }: Repair): (keyof typeof STEPS)[] {
-  return ['stop', original === undefined ? 'make-room' : 'move-original', 'copy', 'start']
+export function stepsOf({ original, target, fits }: Repair): (keyof typeof STEPS)[] {
+  if (!fits) return ['other-kind']
+  if (original === target) return ['stop', 'move-original', 'copy', 'start']
+  return ['stop', ...(original === undefined ? [] : ['move-original' as const]), 'make-room', 'copy', 'start']
 }

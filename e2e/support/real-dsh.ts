@@ -20,7 +20,7 @@ export class RealDsh {
   constructor(sandbox) {
     this.sandbox = sandbox
     this.project = join(sandbox.root, 'project')
-    mkdirSync(this.project)
+    mkdirSync(this.project, { recursive: true })
     sandbox.file('dsh/cordis.patch.yml', PATCH)
   }
 

@@ -101,7 +101,6 @@ export const explain = {
     cachedTokens: 'Cached',
     outputTokens: 'Output',
     total: 'Total',
-    own: 'Own',
     subagents: 'By subagents',
     cost: 'Cost',
     noModel: 'Model not logged',

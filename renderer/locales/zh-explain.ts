@@ -89,7 +89,6 @@ export const explain: Catalogue<typeof english> = {
     cachedTokens: '命中缓存',
     outputTokens: '输出',
     total: '合计',
-    own: '自身',
     subagents: '子代理',
     cost: '费用',
     noModel: '未记录模型',
@@ -125,6 +124,8 @@ export const explain: Catalogue<typeof english> = {
       'make-room': '如果 {{target}} 所在的文件夹里已有日志，把它移出 DSH 的 sessions 文件夹，并保留它。',
       copy: '把 {{copy}} 复制为 {{target}}',
       start: '重新启动 DSH。',
+      'other-kind':
+        '不要把这个副本放进去：纯文本日志与压缩日志混在一起时，DSH 无法启动。请重新修复，并让副本的扩展名与此文件相同：{{target}}',
     },
     table: '有问题的文件',
     pane: '问题与修复',

@@ -29,10 +29,10 @@ function calendarOf(days: UsageRow[]): { key: string; spend: Spend | undefined }
   return keys.map((key) => ({ key, spend: byKey.get(key) }))
 }
 
-/** The next round number: 1, 2, 4, 6 or 8, with any number of zeros. Half of each is round too. */
+/** The next round number: 1 to 6 or 8, with any number of zeros. Half of each is round too. */
 function roundUp(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(value))
-  return [1, 2, 4, 6, 8, 10].find((step) => step * unit >= value)! * unit
+  return [1, 2, 3, 4, 5, 6, 8, 10].find((step) => step * unit >= value)! * unit
 }
 
 /** A column for each day. The table holds the same figures for a screen reader. */

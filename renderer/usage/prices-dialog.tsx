@@ -12,9 +12,16 @@ import styles from './usage.module.css'
 
 const KINDS = ['inputTokens', 'cachedTokens', 'outputTokens'] as const
 
-/** Takes full-width digits, and a comma or a Chinese full stop for the decimal point. */
+/** Takes full-width digits, and a comma or a Chinese full stop for the decimal point. `1,500` could mean two things, and stays wrong. */
 function lineOf(model: string, amounts: string[]): string {
-  return `${model} = ${amounts.map((amount) => amount.normalize('NFKC').trim().replace(/[,。]/, '.')).join(', ')}`
+  return `${model} = ${amounts
+    .map((amount) =>
+      amount
+        .normalize('NFKC')
+        .trim()
+        .replace(/。|(?<=^0?),|,(?!\d{3}$)/, '.'),
+    )
+    .join(', ')}`
 }
 
 /** A line for each model that has been used or has a price. */

@@ -28,20 +28,17 @@ function open({ key, session }: UsageRow, by: By): void {
 
 function columnsOf(t: TFunction, by: By, currency: string | undefined): Columns<UsageRow> {
   const column = columnsFor<UsageRow>()
-  const count = (id: 'inputTokens' | 'cachedTokens' | 'outputTokens' | 'own' | 'subagents' | 'total') =>
-    column.accessor(
-      (row) => (id === 'own' || id === 'subagents' || id === 'total' ? totalTokens(row[id]) : row.total[id]),
-      {
-        id,
-        header: t(`usage.${id}`),
-        cell: ({ getValue }) => (
-          <span className={id === 'own' || id === 'subagents' ? 'dim' : undefined}>
-            {getValue() > 0 ? getValue().toLocaleString() : '–'}
-          </span>
-        ),
-        meta: { width: 100, numeric: true, optional: id === 'own' || id === 'subagents' },
-      },
-    )
+  const count = (id: 'inputTokens' | 'cachedTokens' | 'outputTokens' | 'subagents' | 'total') =>
+    column.accessor((row) => (id === 'subagents' || id === 'total' ? totalTokens(row[id]) : row.total[id]), {
+      id,
+      header: t(`usage.${id}`),
+      cell: ({ getValue }) => (
+        <span className={id === 'subagents' ? 'dim' : undefined}>
+          {getValue() > 0 ? getValue().toLocaleString() : '–'}
+        </span>
+      ),
+      meta: { width: 100, numeric: true, optional: id === 'subagents' },
+    })
   const cost = column.accessor(({ total }) => total.cost ?? 0, {
     id: 'cost',
     header: t('usage.cost'),
@@ -64,7 +61,7 @@ function columnsOf(t: TFunction, by: By, currency: string | undefined): Columns<
         </div>
       ),
     }),
-    ...(['inputTokens', 'cachedTokens', 'outputTokens', 'total', 'own', 'subagents'] as const).map(count),
+    ...(['inputTokens', 'cachedTokens', 'outputTokens', 'total', 'subagents'] as const).map(count),
     ...(currency === undefined ? [] : [cost]),
   ]
 }

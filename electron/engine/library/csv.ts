@@ -1,13 +1,13 @@
 import type { FailureGroup } from '#shared/library.ts'
 import { withoutControls } from '#shared/text.ts'
-import { redactLines } from '../log/report/redact.ts'
+import { redactLines, withoutCutWord } from '../log/report/redact.ts'
 
 const COLUMNS = ['tool', 'kind', 'cause', 'count', 'sessions', 'passed_later', 'last_seen', 'example', 'telling_line']
 
 /** A spreadsheet runs a cell that starts like a formula, quoted or not. An apostrophe makes it text. */
 function cell(value: string | number | undefined): string {
   if (typeof value !== 'string') return String(value ?? '')
-  const text = withoutControls(redactLines(value)).replace(/^\s*[=+\-@＝＋－＠]/, "'$&")
+  const text = withoutControls(withoutCutWord(redactLines(value))).replace(/^\s*[=+\-@＝＋－＠]/, "'$&")
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text
 }
 

@@ -16,7 +16,7 @@ import { folderFor, layoutOf } from './layout.ts'
 export interface RepairOptions {
   /** DSH's `sessions` folder. */
   root: string
-  /** Where the copy goes. Without it, the repair is only worked out. */
+  /** Where the copy goes, compressed or plain as its name says, or else as DSH's logs are. Without it, the repair is only worked out. */
   out?: string
   /** Called with the changes, before anything is written. */
   onPlan?: (repair: Repair) => void
@@ -31,23 +31,16 @@ function realPath(path: string): string {
   return statsOf(path) ? realpathSync.native(path) : path
 }
 
-/** The copy is compressed if its name says so. Without a name that says, it is as the other logs of DSH's home are. */
-async function shouldCompress({ root, out = '' }: RepairOptions): Promise<boolean> {
-  return /\.(?:jsonl|zstd)$/.test(out) ? out.endsWith('.zstd') : (await layoutOf(root)).isCompressed
-}
-
-function placeOf(
-  { session }: Log,
-  { path, entry }: LogSource,
-  root: string,
-  compress: boolean,
-): Omit<Repair, 'changes'> {
-  const { id = '', cwd, version } = session.header!
+/** Where DSH looks for a session, and whether the logs there are compressed. */
+async function placeOf({ session }: Log, { path, entry }: LogSource, root: string) {
+  const { id = '', cwd, version = 0 } = session.header ?? {}
   const original = resolve(path)
   // A log in the folder that its header names belongs to that home, which need not be this user's.
-  const isInPlace = entry === undefined && dirname(original) === folderFor(resolve(original, '../../..'), id, cwd)
-  const target = join(isInPlace ? dirname(original) : folderFor(root, id, cwd), logNameOf(version, compress))
-  return { original: isInPlace || isWithin(original, root) ? original : undefined, target }
+  const above = resolve(original, '../../..')
+  const home = entry === undefined && dirname(original) === folderFor(above, id, cwd) ? above : root
+  const { isCompressed } = await layoutOf(home)
+  const target = join(folderFor(home, id, cwd), logNameOf(version, isCompressed))
+  return { home, isCompressed, target, original: isWithin(original, home) ? original : undefined }
 }
 
 /** Writes a corrected copy of a log, unless it needs no change. The log itself is only read. */
@@ -57,10 +50,11 @@ export async function repairLog(source: LogSource, options: RepairOptions): Prom
   try {
     const before = statsOf(source.path)
     await log.read({ signal, settled: true })
-    const compress = await shouldCompress(options)
+    const { home, isCompressed, ...place } = await placeOf(log, source, root)
+    const compress = out !== undefined && /\.(?:jsonl|zstd)$/.test(out) ? out.endsWith('.zstd') : isCompressed
     const plan = await planRepair(log, compress, signal)
-    const repair = { changes: plan.changes, ...placeOf(log, source, root, compress) }
-    if (out !== undefined) checkPlace(resolve(out), [root, resolve(repair.target, '../../..')])
+    const repair = { changes: plan.changes, ...place, fits: compress === isCompressed }
+    if (out !== undefined) checkPlace(resolve(out), [root, home])
     onPlan?.(repair)
     if (out === undefined || plan.changes.length === 0) return repair
     await saveChecked(resolve(out), compress, async (file) => {

@@ -1,4 +1,5 @@
 import { fields, isObject, items, parseJson, string, type Json } from './events/json.ts'
+import { isSecretName } from './report/redact.ts'
 
 /** What the app knows about DSH's tools. Any other tool gets a generic row and a generic view. */
 
@@ -48,7 +49,9 @@ export function subjectOf(tool: string, args: Json): string {
   }
   const list = items(args.questions ?? args.queries ?? args.todos).slice(0, 8)
   const labels = list.map((item) => string(fields(item).question ?? fields(item).content ?? item) ?? '')
-  return labels.join(' · ') || (Object.values(args).map(string).find(Boolean) ?? '')
+  // Apart from its name, a secret could not be known for one, and a subject is shared and exported.
+  const others = Object.entries(args).map(([name, value]) => (isSecretName(name) ? undefined : string(value)))
+  return labels.join(' · ') || (others.find(Boolean) ?? '')
 }
 
 /** Tools whose arguments and results are what an agent, a subagent or the user says. A job may be a subagent. */

@@ -74,7 +74,7 @@ export function checkLog(log: Log): HealthFinding[] {
   const stops = stopsStart(log.file, log.reading.name)
   const effectOf = (finding: Finding): Effect => {
     if (stops && (OF_THE_OPENING.includes(finding.kind) || finding.frame === 1)) return 'stops'
-    if (finding.kind === 'torn-tail') return tailEffect(log, finding)
+    if (finding.kind === 'torn-tail' && log.session.header) return tailEffect(log, finding)
     return TOLERATED.includes(finding.kind) ? 'loads' : 'refused'
   }
   const found: Finding[] = [...findingsOf(log.session).map(({ rowId: _rowId, ...finding }) => finding), ...slipsOf(log)]

@@ -37,6 +37,8 @@ function declineIfLossy(log: Log, findings: HealthFinding[], tail: HealthFinding
     if (kind === 'bad-json' || kind === 'bad-utf8') fail('lost-line', { line })
     if (NOT_IN_THE_LOG.includes(kind)) fail('would-invent', { name: FINDINGS[kind].code })
   }
+  // A file that is torn inside its header has no other finding.
+  if (!log.session.header) fail('would-invent', { name: 'no-header' })
 }
 
 function withFields(line: string, changed: object): string {

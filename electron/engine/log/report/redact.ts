@@ -17,6 +17,8 @@ const SECRET_KEY = new RegExp(`${SECRET_NAME}|^(?:pwd|pass|auth)$`, 'i')
 const VALUE = `\\\\?(?:'[^']{3}|"[^"$]{3}|[^\\s"'$<{=,;)]{4})`
 /** A line or an object that names a secret whose value stands beside it, as in Kubernetes manifests. */
 const NAMES_SECRET = new RegExp(`\\b(?:name|key)["']?\\s{0,8}:\\s{0,8}["']?[\\w.-]{0,64}${SECRET_NAME}`, 'i')
+/** A name whose value follows on the next line, as in YAML. */
+const ENDS_IN_SECRET = new RegExp(`${SECRET_NAME}["']?:(?: [|>]-?)?$`, 'i')
 const CONVERSATION_KEY =
   /reasoning|thinking|analysis|prompt|message|instruction|system|assistant|chain[-_ ]?of[-_ ]?thought/i
 const CONVERSATION_TEXT =
@@ -36,12 +38,14 @@ const CREDENTIALS = [
   /\bauthorization["']?\s{0,8}[:=]\s{0,8}["']?(?:basic|bearer|token)\s+\S/i,
   /:\/\/[^\s/:@]{0,256}:(?!\d+\/)[^\s@]{1,256}@/,
   new RegExp(
-    `(?<!unexpected |invalid )${SECRET_NAME}(?:[-_]\\w{1,32})?\\\\?["']?\\s{0,64}(?::|=>?)\\s{0,64}${VALUE}`,
+    `(?<!unexpected |invalid )${SECRET_NAME}(?:[-_]\\w{1,32})?\\\\?["']?\\s{0,64}(?:[:：]|=>?)\\s{0,64}${VALUE}`,
     'i',
   ),
   new RegExp(`\\s--?[\\w-]{0,24}${SECRET_NAME}\\s{1,8}(?!-)${VALUE}`, 'i'),
   new RegExp(`<[\\w:.-]{0,32}${SECRET_NAME}>[^<]`, 'i'),
   /\b(?:password|identified by)\s{1,8}\\?['"][^'"]|\blogin\s+\S{1,128}\s+password\s+\S|^\s*password\s+\S+\s*$|_secret_access_key\s+[^\s$=]/i,
+  /(?:密码|口令|密钥|秘钥|令牌)\s{0,8}[:：=是为]{1,2}\s{0,8}[“「]?(?![$<{])[!-~]{4}/,
+  /\bpass(?:word|phrase) is:? (?:["'`]\S|[a-z]{0,64}[\d!@#%^&*_])/i,
   /\bcurl\b.{0,1024}\s(?:(?:-u|--user)[\s=]{0,8}["']?[^\s:]{1,128}:[^\s$]|(?:-b|--cookie)\s{0,8}["']?\S{1,128}=)/,
   /\b(?:mysql\w{0,8}\b.{0,512}\s-p|(?:sshpass|login\b.{0,512})\s-p\s{0,8}|redis-cli\b.{0,512}\s-a\s{1,8})[^\s$]/,
   /\|\s{0,8}(?:sudo\s{1,8}-\w{0,4}S|chpasswd|.{0,256}--password-stdin)/,
@@ -62,7 +66,14 @@ function looksRandom(token: string): boolean {
   return CHARACTER_CLASSES.every((kind) => kind.test(token)) && bitsPerChar(token) >= RANDOM_BITS_PER_CHAR
 }
 
-function holdsCredential(line: string, before: string): boolean {
+export function isSecretName(name: string): boolean {
+  return SECRET_KEY.test(name)
+}
+
+function holdsCredential(text: string, before: string): boolean {
+  // In JSON, the letter of an escaped line break would join the word after it.
+  const line = text.replace(/\\[nrt](?=\w)/g, '$& ')
+  if (/^\s+[^\s:$<{[]{4,}$/.test(line) && ENDS_IN_SECRET.test(before.slice(-64))) return true
   if (/\bvalue["']?\s{0,8}:/i.test(line) && NAMES_SECRET.test(`${before} ${line}`)) return true
   return CREDENTIALS.some((pattern) => pattern.test(line)) || (line.match(TOKEN) ?? []).some(looksRandom)
 }
@@ -76,6 +87,11 @@ export function withoutCredentials(lines: string[]): string[] {
     if (isKey) return '[redacted: private key]'
     return holdsCredential(line, lines[index - 1] ?? '') ? '[redacted: possible credential]' : line
   })
+}
+
+/** A preview or a long line ends in `…`, after what may be the start of a credential that no pattern would still know. */
+export function withoutCutWord(line: string): string {
+  return line.endsWith('…') ? line.replace(/(?<![!-~])[!-~]+…$/, '…') : line
 }
 
 /** The start of a text, without the lines that are likely to hold a credential. */

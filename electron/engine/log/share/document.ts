@@ -1,12 +1,12 @@
 import { fail } from '#shared/errors.ts'
 import type { Shared, ShareOptions } from '#shared/share.ts'
 import { fill, withoutControls, withoutEscapes } from '#shared/text.ts'
-import { withoutCredentials } from '../report/redact.ts'
+import { withoutCredentials, withoutCutWord } from '../report/redact.ts'
 
 /** All of it goes to the window, to be seen before it leaves. */
 const MAX_CHARS = 32_000_000
 
-const FENCE = /^\s*(`{3,}|~{3,})\s*([\w+#.-]*)[^`]*$/
+const FENCE = /^\s*(`{3,64}|~{3,64}) ?([\w+#.-]{0,32})[^`~]*$/
 /** Code between backticks, after a space. Straight after a web address, they would be read as a part of that. */
 const CODE_SPAN = /((?<=(?:^|\s)[(*"']{0,3})`[^`|]+`(?!`))/
 
@@ -52,11 +52,11 @@ export class MarkdownDocument {
 
   /** A log's text, for the inside of a line. */
   text(text: string): string {
-    return inert(this.#lines(text).join(' ')).replace(/[*_#|]/g, '\\$&')
+    return inert(this.#lines(text, true).join(' ')).replace(/[*_#|]/g, '\\$&')
   }
 
   code(text: string): string {
-    const line = this.#lines(text).join(' ')
+    const line = this.#lines(text, true).join(' ')
     const ticks = backticksAround(line, 1)
     return line.trim() && (ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `\`${line}\``)
   }
@@ -71,7 +71,7 @@ export class MarkdownDocument {
   addCode(text: string, language: string, signs: string[] = []): void {
     this.add(
       fenced(
-        this.#lines(text).map((line, index) => (signs[index] ?? '') + line),
+        this.#lines(text, signs.length > 0).map((line, index) => (signs[index] ?? '') + line),
         language,
       ),
     )
@@ -100,13 +100,14 @@ export class MarkdownDocument {
     this.add(blocks.join('\n').replace(/^/gm, '> ').replace(/^> $/gm, '>'))
   }
 
-  #lines(text: string): string[] {
+  #lines(text: string, mayBeCut = false): string[] {
     const lines = withoutEscapes(text)
       .split(/\r?\n/)
       .map((line) => line.split('\t').map(withoutControls).join('\t'))
-    const safe = this.#options.redact ? withoutCredentials(lines) : lines
+    if (!this.#options.redact) return lines
+    const safe = withoutCredentials(lines)
     this.#redacted += safe.filter((line, index) => line !== lines[index]).length
-    return safe
+    return mayBeCut ? safe.map(withoutCutWord) : safe
   }
 }
 

@@ -48,7 +48,7 @@ function addContent(document: MarkdownDocument, content: Content): void {
   } else {
     const text = (isCut ? wholeLines(content.text) : content.text).trimEnd()
     if (content.kind === 'markdown') document.addProse(text)
-    else document.addCode(text, content.kind === 'code' ? content.language : 'text')
+    else document.addCode(text, content.kind === 'code' ? content.language.replace('shellscript', 'sh') : 'text')
   }
   if (isCut) document.add(`_${document.word('shortened')}_`)
 }

@@ -1,0 +1,137 @@
+import * as fc from 'fast-check'
+import Markdown from 'react-markdown'
+import remarkGfm from 'remark-gfm'
+import { describe, expect, test } from 'vitest'
+import { parseReference } from '#shared/share.ts'
+import { bash, edit, LogBuilder } from '#testing/log-builder.ts'
+import { holds } from '#testing/properties.ts'
+import { read, rowsOf } from '#testing/reading.ts'
+import { ordinary } from '#testing/sessions.ts'
+import { MarkdownDocument } from './document.ts'
+import { rowOf, shareOf } from './session.ts'
+
+const WHOLE = { what: 'session', calls: true, background: true }
+const REDACTING = { redact: true, words: {} }
+const KEY = 'sk-a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f6'
+
+/** The tree that a GitHub-flavoured parser makes of a text. */
+function parse(markdown) {
+  let root
+  Markdown({ children: markdown, remarkPlugins: [remarkGfm, () => (tree) => void (root = structuredClone(tree))] })
+  return root
+}
+
+function nodesIn(node) {
+  return [node, ...(node.children ?? []).flatMap(nodesIn)]
+}
+
+test("a log's text never leaves its place, and makes no HTML, image or disguised link", async () => {
+  const pieces = [
+    '```',
+    '````',
+    '~~~',
+    '`',
+    '\n',
+    '\n\n',
+    '\r',
+    '\u2028',
+    '\t',
+    '    ',
+    ' ',
+    '\\',
+    '# ',
+    '- ',
+    '> ',
+    '|',
+  ]
+  const markup = ['<b>', '<!--', '![a](http://x.test/a)', '[a](b)', '[a]: b', 'http://x.test/', '-|-', '===', 'a', '*']
+  const texts = fc.array(fc.constantFrom(...pieces, ...markup), { maxLength: 16 }).map((parts) => `x${parts.join('')}`)
+  const property = fc.property(texts, (text) => {
+    const document = new MarkdownDocument(REDACTING)
+    document.add(`## ${document.text(text)}`)
+    document.add(`In ${document.code(text)}`)
+    document.addCode(text, text)
+    document.addProse(text)
+    document.add('# End')
+    const root = parse(document.shared.markdown)
+    expect(root.children.map(({ type }) => type)).toEqual(['heading', 'paragraph', 'code', 'blockquote', 'heading'])
+    expect(root.children[1].children.map(({ type }) => type)).toEqual(['text', 'inlineCode'])
+    for (const { type, url, children } of nodesIn(root)) {
+      expect(type).not.toMatch(/html|image|definition|Reference/)
+      if (type === 'link') expect(url).toBe(children[0].value)
+    }
+  })
+  await holds(property, 1500)
+}, 60_000)
+
+test('an answer keeps its emphasis, lists, tables and code', () => {
+  const document = new MarkdownDocument(REDACTING)
+  document.addProse('**Done**, see `a<b>`.\n\n- one\n\n| a |\n| - |\n| 1 |\n\n```js\nx[0] < 1\n```')
+  const nodes = nodesIn(parse(document.shared.markdown))
+  expect(nodes.map(({ type }) => type)).toEqual(expect.arrayContaining(['strong', 'list', 'table']))
+  expect(nodes.filter(({ type }) => /code/i.test(type)).map(({ value }) => value)).toEqual(['a<b>', 'x[0] < 1'])
+})
+
+describe('a credential stays behind', () => {
+  const failing = { output: 'Error: refused', error: true }
+  const url = 'postgres://app:hunter22@db'
+  const pem = '-----BEGIN PRIVATE KEY-----\nhunter22\n-----END PRIVATE KEY-----'
+
+  /** All the ways of sharing a session whose last step is this one. */
+  async function everyShare(step, options = REDACTING) {
+    const log = await read(step instanceof LogBuilder ? step : new LogBuilder().turn('Go.', step))
+    const rows = log.session.rows.flatMap(({ id }) => ['row', 'group'].map((what) => ({ what, rowId: id })))
+    const shared = await Promise.all([WHOLE, ...rows].map((sharing) => shareOf(log, sharing, options)))
+    return shared.map(({ markdown }) => markdown).join('')
+  }
+
+  test.each([
+    ['in a title and a prompt', new LogBuilder().title(`Use ${KEY}`).turn(`Use ${KEY}`)],
+    ['in Chinese', new LogBuilder().turn('数据库密码是hunter22，请连接', 'password：hunter22')],
+    ['in a sentence', new LogBuilder().turn('The password is hunter22.')],
+    ['in reasoning and an answer', { thinking: KEY, text: `\`\`\`\n${url}\n\`\`\`` }],
+    ['in a command and its output', bash(`psql ${url}`, `error: bad key ${KEY}\n[exit code: 1]`)],
+    ['in a private key', bash('cat id', pem)],
+    ['on the line after its name', bash('cat c.yml', 'db:\n  password: >-\n    hunter22')],
+    ['in a diff', edit('.env', 'DB_PASSWORD=hunter22', pem)],
+    ['after an escaped line break', { tool: 'acme', args: { n: 1, body: `${'word '.repeat(80)}\n${KEY}` } }],
+    ["as a tool's first argument", { tool: 'acme_login', args: { password: 'hunter22' }, ...failing }],
+    ['in a to-do', { tool: 'todo_write', args: { todos: [{ content: `Rotate ${KEY}`, status: 'pending' }] } }],
+  ])('%s', async (_where, step) => {
+    const secret = /hunter22|a1b2c3/
+    expect(await everyShare(step, { redact: false, words: {} })).toMatch(secret)
+    expect(await everyShare(step)).not.toMatch(secret)
+  })
+
+  test('wherever a preview, a long line or a long output is cut', async () => {
+    const built = new LogBuilder().start('Go.')
+    const after = (chars) => `${'x'.repeat(chars)} ${url}`
+    for (let chars = 100; chars < 320; chars += 2)
+      built.step(bash(after(chars), `Error: ${after(chars)}`, { error: true }))
+    built.step(edit('a', '', after(1976))).step(bash('cat', `${after(49_976)} ${'y '.repeat(40_000)}`))
+    expect(await everyShare(built)).not.toContain('hunt')
+  })
+})
+
+test('a session leaves out its inherited history, and calls or reasoning on request', async () => {
+  const built = new LogBuilder({ id: 'fork' }).inherit(ordinary())
+  const log = await read(built.turn('Again.', { thinking: 'Pondering.', calls: [bash('make')] }, 'Made.'))
+  const found = async (choices) =>
+    (await shareOf(log, { ...WHOLE, ...choices }, REDACTING)).markdown.match(/Thanks|Again|Pondering|make|Made/g)
+  expect(await found({})).toEqual(['Again', 'Pondering', 'make', 'Made'])
+  expect(await found({ calls: false, background: false })).toEqual(['Again', 'Made'])
+})
+
+test('a reference finds its row, whatever the id, and after a migration has renumbered the events', async () => {
+  const built = ordinary({ id: '会话 (1)/`a`' })
+  const log = await read(built)
+  for (const row of built.rows) row.seq += 1
+  built.rows.unshift({ type: 'session/title', seq: 0, time: 1, data: { title: 'First' } })
+  const migrated = await read(built)
+  for (const row of log.session.rows) {
+    const reference = parseReference((await shareOf(log, { what: 'row', rowId: row.id }, REDACTING)).markdown)
+    expect(reference.sessionId).toBe(built.id)
+    expect([rowOf(log.session, reference), rowOf(migrated.session, reference)]).toEqual([row.id, row.id])
+  }
+  expect(rowOf(log.session, { kind: 'call', seq: rowsOf(log, 'call')[0].seq, time: 5 })).toBeUndefined()
+})
