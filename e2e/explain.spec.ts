@@ -46,7 +46,9 @@ test('the recorded sessions explain their time, their queue, what the model saw 
   await expect(inspector).not.toContainText('Which SKU sells most?')
   await app.ledger.getByRole('row', { name: /History was compacted/ }).click()
   await tab('Result')
-  await expect(inspector).toContainText(/~12k tokens before and ~8\.1k after.*Totals are integer cents.*Replaced 7 messages/s)
+  await expect(inspector).toContainText(
+    /~12k tokens before and ~8\.1k after.*Totals are integer cents.*Replaced 7 messages/s,
+  )
   await expect(inspector).toContainText('Which SKU sells most?')
 
   await app.open('Release build')
@@ -56,7 +58,10 @@ test('the recorded sessions explain their time, their queue, what the model saw 
 })
 
 test("a subagent's change stands between its parent's, and leads to its own call", async ({ sandbox, launch }) => {
-  const parent = new LogBuilder().title('Parent').start('Go.').step(edit('a.js', 'one', 'two'))
+  const parent = new LogBuilder()
+    .title('Parent')
+    .start('Go.')
+    .step(edit('a.js', 'one', 'two'))
   const child = new LogBuilder({ id: 'child', parentSession: parent.id, origin: 'subagent', createdAt: parent.time })
   child.title('Helper').turn('Help.', edit('/work/shop/a.js', 'two', 'three'))
   parent.step({ tool: 'subagent', args: {}, output: 'started subagent child', ms: 5000 })
@@ -125,7 +130,8 @@ test('token totals equal a sum over the raw events, and cost appears once prices
   const cost = (20 * input + 0.5 * cached + 1000 * output) / 1e6
   await expect(model).toContainText(`$${cost.toFixed(2)}`)
   await page.getByRole('radio', { name: 'Session', exact: true }).click()
-  await page.getByRole('row', { name: /^A fork/ }).press('Enter')
+  await page.getByRole('row', { name: /^Fix the total/ }).dblclick()
+  await expect(app.title).toHaveText('Fix the total')
 
   const rowsBy = (by) => JSON.parse(sandbox.run('usage', '--by', by, '--json').stdout).rows
   const byKey = (a, b) => a.key.localeCompare(b.key)
@@ -144,7 +150,9 @@ test('what is shared is what the preview showed, without credentials, and a copi
   if (HAS_DATA) sandbox.useRecordedHome()
   const deploy = bash('./deploy.sh', `API key ${key}\nError: no such bucket\n[exit code: 1]`)
   sandbox.session(ordinary({ createdAt: Date.now() }))
-  sandbox.session(new LogBuilder({ id: 'deploy', createdAt: Date.now() }).title('Deploy').turn('Ship it.', deploy, deploy))
+  sandbox.session(
+    new LogBuilder({ id: 'deploy', createdAt: Date.now() }).title('Deploy').turn('Ship it.', deploy, deploy),
+  )
   const app = await launch()
   const { page } = app
   const preview = page.getByRole('document', { name: 'What will leave' })
@@ -168,7 +176,10 @@ test('what is shared is what the preview showed, without credentials, and a copi
   expect(row).toContain('[redacted: possible credential]\nError: no such bucket')
 
   await app.goTo('Failures')
-  await page.getByRole('row', { name: /deploy\.sh/ }).first().click()
+  await page
+    .getByRole('row', { name: /deploy\.sh/ })
+    .first()
+    .click()
   await press('Copy this group of failures as Markdown')
   const group = await copy()
   expect(group).toContain('Occurrences: 2')

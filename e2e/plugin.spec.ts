@@ -192,7 +192,7 @@ test('in a headless DSH it names the service that is missing, and does not keep 
 }) => {
   await dsh.kill()
   await sandbox.runAsync('plugin', 'install', '--yes')
-  dsh.process = dsh.run('--profile', 'headless', 'Go SLOW.')
+  dsh.process = dsh.run(['--profile', 'headless', 'Go SLOW.'])
   const ended = once(dsh.process, 'exit')
   await expect
     .poll(async () => (await sandbox.runAsync('doctor')).stdout)

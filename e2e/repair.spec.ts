@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, renameSync } from 'node:fs'
+import { copyFileSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test as base } from './support/app.ts'
 import { misplacedThread, rawRows, repairable } from './support/faults.ts'
@@ -41,18 +41,28 @@ function conversationOf(events) {
 
 test('DSH refuses what check says it would, and loads every repaired copy whole', async ({ sandbox, newDsh }) => {
   const faults = repairable(0)
-  const parent = ordinary({ version: 0 })
+  const dsh = newDsh()
+  const parent = ordinary({ version: 0, cwd: dsh.project })
   sandbox.session(parent)
   const thread = sandbox.session(misplacedThread(parent, 'side'))
   const place = (fault) => Object.assign(fault, { path: sandbox.session(fault.log, fault.bytes) })
   const { stops, others } = Object.groupBy(faults, ({ effect }) => (effect === 'stops' ? effect : 'others'))
   others.forEach(place)
 
-  const dsh = newDsh()
-  const children = async () => (await dsh.call('subagent.list', { parentSessionId: parent.id })).entries
+  // This DSH lists the thread either way. It is on resuming that it looks for the descriptor after the cut.
+  async function resumeThread() {
+    await dsh.call('session.models', { sessionId: parent.id })
+    const content = [{ type: 'text', text: 'And then?' }]
+    return dsh.result('subagent.prompt', {
+      parentSessionId: parent.id,
+      childSessionId: 'side',
+      mode: 'continuable',
+      content,
+    })
+  }
   await dsh.start()
   for (const { id, effect } of others) expect([id, !!(await eventsIn(dsh, id))]).toEqual([id, effect === 'loads'])
-  expect(await children()).toMatchObject([{ id: 'side', kind: 'diagnostic' }])
+  expect(await resumeThread()).toMatchObject({ error: { code: 'subagent-not-resumable' } })
   await dsh.kill()
 
   stops.forEach(place)
@@ -67,7 +77,30 @@ test('DSH refuses what check says it would, and loads every repaired copy whole'
 
   await dsh.start()
   for (const { id, rows } of faults) expect(conversationOf(await eventsIn(dsh, id))).toEqual(conversationOf(rows))
-  expect(await children()).toMatchObject([{ id: 'side', kind: 'child', mode: 'continuable', label: 'Side: why?' }])
+  const { entries } = await dsh.call('subagent.list', { parentSessionId: parent.id })
+  expect(entries).toMatchObject([{ id: 'side', kind: 'child', mode: 'continuable', label: 'Side: why?' }])
+  expect(await resumeThread()).toMatchObject({ ok: true })
+  await expect.poll(() => dsh.model.prompts.get('side')?.slice(-2)).toEqual(['Why?', 'And then?'])
+})
+
+test('each file out of place that check names does stop DSH starting', async ({ sandbox, newDsh }) => {
+  const dsh = newDsh()
+  sandbox.session(ordinary({ version: 0 }))
+  const other = ordinary({ version: 0, id: 'other' })
+  const twin = ordinary({ version: 0, cwd: '/elsewhere', createdAt: 1 })
+  for (const [code, name, content, complaint] of [
+    ['wrong-framing', '--work-shop--/other/session.jsonl.zstd', other.text(), 'corrupt Zstandard'],
+    ['mixed-compression', '--work-shop--/other/session.jsonl', other.text(), 'compression'],
+    ['stray-file', '--work-shop--/other.jsonl.zstd', other.zstd(), 'layout'],
+    ['wrong-folder', '--elsewhere--/other/session.jsonl.zstd', other.zstd(), '--elsewhere--'],
+    ['duplicate-id', '--elsewhere--/session-test/session.jsonl.zstd', twin.zstd(), 'duplicate'],
+  ]) {
+    const path = sandbox.file(join('dsh/sessions', name), content)
+    const [{ files }, printed] = await Promise.all([json(sandbox, 'check'), dsh.failureToStart()])
+    expect(files[0]).toMatchObject({ path, findings: [{ code, effect: 'stops' }] })
+    expect(printed).toContain(complaint)
+    rmSync(path)
+  }
 })
 
 test('a session that two real hosts broke goes on after its repair', async ({ sandbox, newDsh }) => {
@@ -105,7 +138,9 @@ test('a log that stops DSH starting goes from the health view to DSH loading the
   const path = recorded
     ? sandbox.file(recorded.replace(join(DATA, 'recorded/home'), 'dsh'), bytes)
     : sandbox.session(built, bytes)
-  sandbox.session(Object.assign(ordinary({ version: 0, id: 'two' }).title('Two hosts'), { seq: 5 }).turn('Me too.', 'Yes.'))
+  sandbox.session(
+    Object.assign(ordinary({ version: 0, id: 'two' }).title('Two hosts'), { seq: 5 }).turn('Me too.', 'Yes.'),
+  )
   const dsh = newDsh()
   expect(await dsh.failureToStart()).toContain('corrupt Zstandard session log')
 
@@ -135,7 +170,9 @@ test('a log that stops DSH starting goes from the health view to DSH loading the
   expect(conversationOf(await eventsIn(dsh, id))).toEqual(conversationOf(rows))
 })
 
-test('the commands check single files, list changes before writing, and decline with the reason', async ({ sandbox }) => {
+test('the commands check single files, list changes before writing, and decline with the reason', async ({
+  sandbox,
+}) => {
   const sound = sandbox.file('sound.jsonl', ordinary().text())
   const unknown = sandbox.file('unknown.jsonl.zstd', ordinary().event('acme/note').zstd())
   const broken = sandbox.file('broken.jsonl', ordinary().text().replace('"turn/start"', 'turn/start'))
@@ -144,7 +181,10 @@ test('the commands check single files, list changes before writing, and decline 
     status: 1,
     stdout: expect.stringContaining('unknown-event, refused by DSH'),
   })
-  expect(await json(sandbox, 'repair', unknown, '--dry-run')).toMatchObject({ changes: [{ type: 'acme/note' }], out: null })
+  expect(await json(sandbox, 'repair', unknown, '--dry-run')).toMatchObject({
+    changes: [{ type: 'acme/note' }],
+    out: null,
+  })
   expect(sandbox.run('repair', unknown, '--out', 'copy.jsonl.zstd').stdout).toMatch(/^Changes.*Wrote.*1\. Stop DSH/s)
   for (const [code, ...args] of [
     ['CLI_USAGE', 'repair', unknown],

@@ -26,8 +26,9 @@ export function recoverAside(log, callId) {
 
 /** A side thread as the plugin left it: its descriptor is the last of what counts as inherited. */
 export function misplacedThread(parent, id) {
-  const log = new LogBuilder({ version: parent.version, id, origin: 'subagent' })
-  const descriptor = { version: 2, mode: 'continuable', provider: 'sidechat', label: 'Side: why?' }
+  const log = new LogBuilder({ version: parent.version, id, cwd: parent.header.cwd, origin: 'subagent' })
+  const model = { agentProvider: 'deepseek-official', agentModel: 'deepseek-v4-flash' }
+  const descriptor = { ...model, version: 2, mode: 'continuable', provider: 'sidechat', label: 'Side: why?' }
   return log.inherit(parent, () => log.event('subagent/descriptor', descriptor)).turn('Why?', 'It was a minus.')
 }
 

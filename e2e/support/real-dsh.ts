@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
+import { text as allText } from 'node:stream/consumers'
 import { expect } from '@playwright/test'
 import { ROOT } from './sandbox.ts'
 import { ScriptedModel } from './scripted-model.ts'
@@ -24,17 +25,27 @@ export class RealDsh {
     sandbox.file('dsh/cordis.patch.yml', PATCH)
   }
 
-  run(...args) {
+  run(args, stderr = 'inherit') {
     const { DSH_WEB_URL: _, ...inherited } = this.sandbox.env
     const endpoints = { DEEPSEEK_BASE_URL: this.modelUrl, DEEPSEEK_SEARCH_BASE_URL: this.modelUrl }
     const env = { ...inherited, ...endpoints, DEEPSEEK_API_KEY: 'dummy', DSH_TELEMETRY_DISABLED: '1' }
-    return spawn(process.execPath, [PROGRAM, ...args], { env, cwd: this.project, stdio: ['ignore', 'pipe', 'inherit'] })
+    return spawn(process.execPath, [PROGRAM, ...args], { env, cwd: this.project, stdio: ['ignore', 'pipe', stderr] })
+  }
+
+  async #runWeb(stderr) {
+    this.modelUrl ??= await this.model.start()
+    this.process = this.run(['web', '--no-open', '--host', '127.0.0.1', '--port', String(this.#port)], stderr)
+  }
+
+  /** What it prints on a home that stops it starting. */
+  async failureToStart() {
+    await this.#runWeb('pipe')
+    return allText(this.process.stderr)
   }
 
   /** Started again, it takes the same port. */
   async start() {
-    this.modelUrl ??= await this.model.start()
-    this.process = this.run('web', '--no-open', '--host', '127.0.0.1', '--port', String(this.#port))
+    await this.#runWeb()
     const [line] = await once(createInterface(this.process.stdout), 'line')
     this.origin = /http:\S+/.exec(line)[0]
     this.#port = new URL(this.origin).port

@@ -99,12 +99,12 @@ test('whatever the damage, a copy is the start of the log, and lacks nothing tha
     copies++
     const rows = copyIn(box, name)
     expect(rows).toEqual(all.slice(0, rows.length))
-    const throughLastWhole = log.frames().slice(0, log.frames().findLastIndex((one) => bytes.includes(one)) + 1)
-    expect(rows.length).toBeGreaterThanOrEqual(rawRows(Buffer.concat(throughLastWhole)).length)
+    const lastWhole = log.frames().findLastIndex((one, index) => index === 0 || bytes.includes(one))
+    expect(rows.length).toBeGreaterThanOrEqual(rawRows(Buffer.concat(log.frames().slice(0, lastWhole + 1))).length)
   })
   await holds(property, 300)
   expect(copies).toBeGreaterThan(50)
-}, 60_000)
+})
 
 describe('the copy', () => {
   function broken() {

@@ -18,7 +18,7 @@ const VALUE = `\\\\?(?:'[^']{3}|"[^"$]{3}|[^\\s"'$<{=,;)]{4})`
 /** A line or an object that names a secret whose value stands beside it, as in Kubernetes manifests. */
 const NAMES_SECRET = new RegExp(`\\b(?:name|key)["']?\\s{0,8}:\\s{0,8}["']?[\\w.-]{0,64}${SECRET_NAME}`, 'i')
 /** A name whose value follows on the next line, as in YAML. */
-const ENDS_IN_SECRET = new RegExp(`${SECRET_NAME}["']?:(?: [|>]-?)?$`, 'i')
+const ENDS_IN_SECRET = new RegExp(`^[\\s-]{0,64}["']?[\\w.-]{0,64}${SECRET_NAME}["']?:(?: [|>]-?)?$`, 'i')
 const CONVERSATION_KEY =
   /reasoning|thinking|analysis|prompt|message|instruction|system|assistant|chain[-_ ]?of[-_ ]?thought/i
 const CONVERSATION_TEXT =
@@ -73,7 +73,7 @@ export function isSecretName(name: string): boolean {
 function holdsCredential(text: string, before: string): boolean {
   // In JSON, the letter of an escaped line break would join the word after it.
   const line = text.replace(/\\[nrt](?=\w)/g, '$& ')
-  if (/^\s+[^\s:$<{[]{4,}$/.test(line) && ENDS_IN_SECRET.test(before.slice(-64))) return true
+  if (/^\s+[^\s:$<{[]{4,}$/.test(line) && ENDS_IN_SECRET.test(before)) return true
   if (/\bvalue["']?\s{0,8}:/i.test(line) && NAMES_SECRET.test(`${before} ${line}`)) return true
   return CREDENTIALS.some((pattern) => pattern.test(line)) || (line.match(TOKEN) ?? []).some(looksRandom)
 }

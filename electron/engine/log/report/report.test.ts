@@ -117,6 +117,8 @@ describe('redaction', () => {
     'SyntaxError: Unexpected token: punc (})',
     'GET http://localhost:8080/users/a@example.com',
     'tests: 3 pass, 1 fail',
+    'The password is wrong.',
+    '密码是错的',
     'SyntaxError: Unexpected token in src/parser.js',
     'cat packages/session-persistence-jsonl/src/index.ts',
   ])('leaves %j', (text) => {
@@ -126,6 +128,11 @@ describe('redaction', () => {
   test('a value is hidden where its name stands beside it', () => {
     expect(redactText('- name: DB_PASSWORD\n  value: hunter22').text).not.toContain('hunter22')
     expect(redactValue({ name: 'DB_PASSWORD', value: 'hunter22' }).value.value).toBe('[redacted]')
+  })
+
+  test('a line after a colon is a value only where a bare name stands before it', () => {
+    expect(redactText('db_password:\n  hunter22').text).not.toContain('hunter22')
+    expect(redactText('if not token:\n  return').text).toContain('return')
   })
 
   test('a private key goes, even without its end', () => {

@@ -62,7 +62,7 @@ test("a log's text never leaves its place, and makes no HTML, image or disguised
     }
   })
   await holds(property, 1500)
-}, 60_000)
+})
 
 test('an answer keeps its emphasis, lists, tables and code', () => {
   const document = new MarkdownDocument(REDACTING)
