@@ -97,8 +97,9 @@ describe.each(PROTOCOLS)('$speak.name', ({ speak, greeting, frames }) => {
       const error = await host.ended
       if (error) expect(error.problem?.reason ?? error).toMatch(REASONS)
       for (const ask of host.asks.values()) {
-        const shown = ask.kind === 'approval' ? [ask.tool] : ask.questions.map(({ question }) => question)
-        for (const text of [ask.id, ask.sessionId, ...shown]) expect(text).toBeTypeOf('string')
+        const shown = ask.kind === 'approval' ? [ask.tool] : ask.questions?.map(({ question }) => question)
+        for (const text of [ask.id, ask.sessionId, ...(ask.isUnreadable ? [] : shown)])
+          expect(text).toBeTypeOf('string')
       }
       return host.asks.size
     }
