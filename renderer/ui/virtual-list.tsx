@@ -73,7 +73,11 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
   const first = base + (rows[0]?.index ?? 0)
   const last = base + (rows.at(-1)?.index ?? 0)
   const itemAt = (index: number): T | undefined => items[index - start]
-  useEffect(() => onRange?.(first, last), [onRange, first, last])
+  // Until the first rows have come there is no range, and asking for another would throw them away.
+  const hasRows = rows.length > 0
+  useEffect(() => {
+    if (hasRows) onRange?.(first, last)
+  }, [onRange, hasRows, first, last])
 
   // Rows have their true heights only once they are loaded, so a jump is made again when its row arrives.
   const [jump, setJump] = useState<{ index: number; align: 'auto' | 'center'; pick?: boolean }>()

@@ -1,4 +1,4 @@
-import { isAscii, isUtf8 } from 'node:buffer'
+import { isUtf8 } from 'node:buffer'
 import { checkLimit } from '#shared/errors.ts'
 
 /** Where the lines of a text are, and the part of the last one that has come so far. */
@@ -13,6 +13,8 @@ export interface Lines {
 /** `isText` is false if the line had bytes that are not UTF-8. */
 export type LineHandler = (line: string, position: number, isText: boolean) => void
 
+const LINE_FEED = 0x0a
+
 export function newLines(): Lines {
   return { offsets: [0], carry: [], textBytes: 0 }
 }
@@ -25,16 +27,13 @@ export function lineCount(lines: Lines): number {
 export function addText(lines: Lines, text: Buffer, handle: LineHandler): void {
   const base = lines.textBytes
   checkLimit('decodedBytes', (lines.textBytes += text.length))
-  // Read as Latin-1, each byte is one character, and a line of ASCII needs no decoding of its own.
-  const chars = text.toString('latin1')
-  const isPlain = isAscii(text)
+  const isText = isUtf8(text)
   let start = 0
-  for (let end = chars.indexOf('\n'); end >= 0; end = chars.indexOf('\n', start)) {
+  for (let end = text.indexOf(LINE_FEED); end >= 0; end = text.indexOf(LINE_FEED, start)) {
     checkLimit('lineBytes', base + end - lines.offsets.at(-1)!)
     const position = lines.offsets.push(base + end + 1) - 2
-    if (lines.carry.length > 0) emit(Buffer.concat([...lines.carry.splice(0), text.subarray(0, end)]), position, handle)
-    else if (isPlain) handle(chars.slice(start, end).trim(), position, true)
-    else emit(text.subarray(start, end), position, handle)
+    if (isText && lines.carry.length === 0) handle(decodeLine(text, start, end), position, true)
+    else emit(Buffer.concat([...lines.carry.splice(0), text.subarray(start, end)]), position, handle)
     start = end + 1
     if (start === text.length) return
   }
@@ -51,7 +50,7 @@ function emit(bytes: Buffer, position: number, handle: LineHandler): void {
   handle(decodeLine(bytes), position, isUtf8(bytes))
 }
 
-export function decodeLine(bytes: Buffer): string {
+export function decodeLine(bytes: Buffer, start?: number, end?: number): string {
   // Trimming also takes off a byte order mark and a carriage return.
-  return bytes.toString().trim()
+  return bytes.toString(undefined, start, end).trim()
 }

@@ -1,7 +1,7 @@
 import { checkLimit, fail } from '#shared/errors.ts'
 import type { FindingFacts, FindingKind } from '#shared/findings.ts'
 import type { ByteFile } from './bytes/byte-file.ts'
-import { decodeFrames, type Damage } from './bytes/decode.ts'
+import { decodeFrames, type Boundary, type Damage } from './bytes/decode.ts'
 import { SEEK_INTERVAL_BYTES, type SeekPoint } from './bytes/zstd-text.ts'
 import type { Header } from './events/event.ts'
 import { isObject, parseJson } from './events/json.ts'
@@ -113,7 +113,7 @@ function* readFrames(reading: Reading, file: ByteFile, { settled, hurry, onText 
       if (damage) markUnverified(session, frameStart, lineCount(lines))
       else checkFraming(reading)
       reading.sealed = damage !== undefined && piece.byteOffset === file.size
-      passFrame(reading, piece.byteOffset)
+      passBoundary(reading, piece)
       frameStart = lineCount(lines)
       damage = undefined
     }
@@ -123,9 +123,9 @@ function* readFrames(reading: Reading, file: ByteFile, { settled, hurry, onText 
   }
 }
 
-function passFrame(reading: Reading, byteOffset: number): void {
+function passBoundary(reading: Reading, { frames, byteOffset }: Boundary): void {
   const { seekPoints, lines } = reading
-  checkLimit('events', ++reading.frames)
+  checkLimit('events', (reading.frames += frames))
   reading.byteOffset = byteOffset
   if (lines.textBytes - seekPoints.at(-1)!.textOffset >= SEEK_INTERVAL_BYTES) {
     seekPoints.push({ byteOffset, textOffset: lines.textBytes })

@@ -136,7 +136,7 @@ export function serveViewer(
     detail: (key, rowId) => using(key, ({ log, children }) => detailOf(log, rowId, children)),
     image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.home, attachmentId)),
     timeline: (key, query) => using(key, (open) => open.layout(query.inherited).cut(query)),
-    summary: (key) => using(key, ({ log }) => summaryOf(log.session)),
+    summary: (key) => using(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),
     sessionFailures: (key, withBenign, isRunning) =>
       using(key, ({ log }) => groupFailures(log.session, withBenign, isRunning)),
     find: (key, text) => using(key, (open) => open.find(text)),

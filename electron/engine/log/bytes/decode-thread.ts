@@ -2,14 +2,14 @@
 import { on } from 'node:events'
 import { workerData } from 'node:worker_threads'
 import { ByteFile } from './byte-file.ts'
-import type { Assignment, Batch } from './decode-ahead.ts'
+import type { Assignment, Run } from './decode-ahead.ts'
 import { frameEnd, hasLeftovers } from './frames.ts'
 import { FrameDecoder, loadZstd, PIECE_BYTES } from './zstd.ts'
 
 /** These go round between the two threads, and are all the text that can be waiting. */
-const BATCHES = 6
-const BATCH_BYTES = 512 * 1024
-const BATCH_FRAMES = 4096
+const BUFFERS = 12
+const RUN_BYTES = 256 * 1024
+const LINE_FEED = 0x0a
 
 const { fd, start, port } = workerData as Assignment
 const file = new ByteFile(fd)
@@ -18,22 +18,31 @@ await loadZstd()
 const decoder = new FrameDecoder()
 let offset = start
 
-for (let sent = 0, more = true; more; sent++) {
-  const text = sent < BATCHES ? new ArrayBuffer(BATCH_BYTES) : ((await returned.next()).value as [ArrayBuffer])[0]
-  const batch: Batch = { text, frames: [] }
-  more = fill(batch)
-  port.postMessage(batch, [text])
+for (let sent = 0; ; sent++) {
+  const memory =
+    sent < BUFFERS ? new ArrayBuffer(RUN_BYTES + PIECE_BYTES) : ((await returned.next()).value as [ArrayBuffer])[0]
+  const run = nextRun(new Uint8Array(memory))
+  if (run.frames === 0) break
+  port.postMessage(run, [memory])
 }
 
-/** Returns false at the end of the file, and where damage hides the next frame. */
-function fill({ text, frames }: Batch): boolean {
-  const bytes = Buffer.from(text)
-  for (let length = 0; length + PIECE_BYTES <= BATCH_BYTES && frames.length < 3 * BATCH_FRAMES;) {
+/** It has no frames at the end of the file, and where damage hides the next one. */
+function nextRun(bytes: Uint8Array<ArrayBuffer>): Run {
+  const run = { start: offset, end: offset, frames: 0 }
+  let length = 0
+  while (length < RUN_BYTES) {
     const end = frameEnd(file, offset)
-    if (typeof end !== 'number') return false
-    const whole = !hasLeftovers(file, offset, end) && decoder.decodeSmall(file, offset, end)
-    if (whole) frames.push(offset, end, (length += whole.copy(bytes, length)))
+    if (typeof end !== 'number') break
+    // The first frame has a rule of its own.
+    const text = offset > 0 && !hasLeftovers(file, offset, end) && decoder.decodeSmall(file, offset, end)
     offset = end
+    if (text && text[text.length - 1] === LINE_FEED) {
+      bytes.set(text, length)
+      length += text.length
+      run.end = end
+      run.frames++
+    } else if (run.frames > 0) break
+    else run.start = end
   }
-  return true
+  return { ...run, text: bytes.subarray(0, length) }
 }

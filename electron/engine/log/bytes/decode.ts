@@ -11,9 +11,10 @@ export interface Damage {
   bytes: number
 }
 
-/** A frame, or a damaged stretch, is done, and the next one starts at `byteOffset`. */
+/** Some frames, or a damaged stretch that counts as one, are done, and the next starts at `byteOffset`. */
 export interface Boundary {
   kind: 'boundary'
+  frames: number
   byteOffset: number
 }
 
@@ -26,7 +27,7 @@ const WORTH_A_THREAD_BYTES = 4 * 1024 * 1024
 /**
  * Decodes the frames from `start` on, and goes on after damage. A `Damage` comes before the text recovered from it.
  * Unless the file is `settled`, a last frame that is not whole is left unread: its writer may still be at work.
- * The same bytes always give the same pieces, so a caller can come back to any boundary.
+ * The same bytes always give the same text, so a caller can come back to any boundary.
  * In a `hurry`, a long file gets a second core.
  */
 export function* decodeFrames(file: ByteFile, start: number, settled: boolean, hurry = false): Generator<Piece> {
@@ -35,10 +36,10 @@ export function* decodeFrames(file: ByteFile, start: number, settled: boolean, h
   const search = { decoder, failures: 0 }
   try {
     for (let offset = start; offset < file.size;) {
-      const ready = ahead?.take(offset)
-      if (ready) {
-        yield ready.text
-        yield { kind: 'boundary', byteOffset: (offset = ready.end) }
+      const run = ahead?.take(offset)
+      if (run) {
+        yield Buffer.from(run.text.buffer, 0, run.text.length)
+        yield { kind: 'boundary', frames: run.frames, byteOffset: (offset = run.end) }
         continue
       }
       const end = frameEnd(file, offset)
@@ -62,7 +63,7 @@ export function* decodeFrames(file: ByteFile, start: number, settled: boolean, h
         yield* salvage(file, offset, stop, yielded, isTail)
         offset = stop
       }
-      yield { kind: 'boundary', byteOffset: offset }
+      yield { kind: 'boundary', frames: 1, byteOffset: offset }
     }
   } finally {
     decoder.close()

@@ -7,13 +7,14 @@ const STRING = String.raw`"${UNESCAPED}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${UNES
 
 const CALL = `"id":${STRING},"name":${STRING}`
 const CHUNKS = [
-  `"(block-start)","index":${COUNT},"blockType":"([a-z-]+)"`,
-  `"(tool-call-delta)","index":${COUNT},${CALL},"argumentsDelta":${STRING}`,
+  `"block-start","index":${COUNT},"blockType":"([a-z-]+)"`,
+  `"tool-call-delta()","index":${COUNT},${CALL},"argumentsDelta":${STRING}`,
   `"block-end","index":${COUNT},"block":{"type":${STRING},(?:"text":${STRING}|${CALL},"arguments":${STRING})}`,
   `"finish","reason":{"kind":"(?:stop|tool-calls)"}`,
 ]
+/** An empty group marks which alternative matched. */
 const TICK = new RegExp(
-  `^{"type":"(assistant/chunk|step/start|step/end)","seq":(${COUNT}),"time":(${COUNT}),` +
+  `^{"type":"(?:assistant/chunk|step/start()|step/end())","seq":(${COUNT}),"time":(${COUNT}),` +
     `"data":{"turn":${COUNT},"step":${COUNT}(?:,"chunk":{"type":(?:${CHUNKS.join('|')})})?}}$`,
 )
 
@@ -28,6 +29,8 @@ const MAX_CHARS = 64 * 1024
 export function skim(line: string): Json | undefined {
   const match = line.length <= MAX_CHARS && TICK.exec(line)
   if (!match) return undefined
-  const chunk = { type: match[4] ?? match[6], blockType: match[5] }
-  return { type: match[1], seq: Number(match[2]), time: Number(match[3]), data: { chunk } }
+  const [, start, end, seq, time, blockType, delta] = match
+  const type = start === '' ? 'step/start' : end === '' ? 'step/end' : 'assistant/chunk'
+  const chunk = { type: blockType ? 'block-start' : delta === '' ? 'tool-call-delta' : undefined, blockType }
+  return { type, seq: Number(seq), time: Number(time), data: { chunk } }
 }

@@ -65,11 +65,9 @@ function callRow({ rows }: Session, rowId: number | undefined): CallRow | undefi
 }
 
 export function noteRequested({ calls }: Session, answer: Answer): void {
-  calls.requested = answer.blocks.flatMap((block) =>
-    block.type === 'tool-call'
-      ? { callId: block.callId, tool: block.tool, arguments: head(block.arguments, ARGUMENT_CHARS) }
-      : [],
-  )
+  calls.requested = answer.blocks
+    .filter((block) => block.type === 'tool-call')
+    .map((block) => ({ callId: block.callId, tool: block.tool, arguments: head(block.arguments, ARGUMENT_CHARS) }))
 }
 
 export function addCall(session: Session, at: Place, call: Call): void {

@@ -82,8 +82,15 @@ function track(session: Session, at: Place, stream: Stream): { request: OpenRequ
   const request = requests.open ?? startRequest(session, undefined)
   if (request.span === undefined) {
     request.span = requests.spans.length
-    const unknown = { firstTokenAt: undefined, end: undefined, contextTokens: undefined }
-    requests.spans.push({ start: request.start, ...unknown, position: at.position, rowId: rows.length, failed: false })
+    requests.spans.push({
+      start: request.start,
+      firstTokenAt: undefined,
+      end: undefined,
+      contextTokens: undefined,
+      position: at.position,
+      rowId: rows.length,
+      failed: false,
+    })
   }
   const span = requests.spans[request.span]!
   span.firstTokenAt ??= stream.firstTokenAt
@@ -136,7 +143,7 @@ export function addAnswer(session: Session, at: Place, answer: Answer): number[]
   if (thinking) thinking.durationMs = elapsedMs(span.firstTokenAt, request.firstOutputAt ?? at.time)
   const last = text ?? thinking
   if (last && answer.interrupted) last.interrupted = true
-  return [thinking, text].flatMap((row) => (row ? [row.id] : []))
+  return [thinking?.id, text?.id].filter((rowId) => rowId !== undefined)
 }
 
 function finish(

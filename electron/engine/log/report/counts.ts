@@ -11,18 +11,15 @@ const STATES = new Map([
   ['cancelled', 'cancelled'],
 ])
 
-function callRows({ rows }: Session): CallRow[] {
-  return rows.filter((row) => row.kind === 'call')
-}
-
 /** dsh-developer's counts. They cover the whole file, inherited events included, and leave out nested calls. */
-export function countsOf(session: Session) {
+export function countsOf(session: Session, allCalls: CallRow[]) {
   const { tally } = session
-  const calls = callRows(session).filter(({ origin }) => origin !== 'nested')
+  const calls = allCalls.filter(({ origin }) => origin !== 'nested')
   const count = (test: (row: CallRow) => unknown): number => calls.filter(test).length
-  const made = (test: (row: CallRow) => unknown): number => count((row) => row.origin === 'model' && test(row))
+  const byModel = calls.filter(({ origin }) => origin === 'model')
+  const made = (test: (row: CallRow) => unknown): number => byModel.filter(test).length
   return {
-    toolCalls: made(() => true),
+    toolCalls: byModel.length,
     toolResults: count((row) => row.resultPosition !== undefined),
     failedTools: count(isFailedTool),
     processFailures: count(isProcessFailure),
@@ -46,10 +43,10 @@ export function completionOf({ tally: { lastEnd, wentOn } }: Session) {
 }
 
 /** What dsh-developer does not count, also over the whole file. */
-export function activityOf(session: Session) {
+export function activityOf(session: Session, calls: CallRow[]) {
   const { rows, lineage } = session
   const turns = session.turns.rowIds.map((rowId) => rows[rowId] as TurnRow)
-  const nested = callRows(session).filter(({ origin }) => origin === 'nested')
+  const nested = calls.filter(({ origin }) => origin === 'nested')
   const errors = rows.filter((row) => row.kind === 'error')
   const last = turns.at(-1)
   return {
@@ -57,8 +54,8 @@ export function activityOf(session: Session) {
     lastTurn: last ? identifier(last.ending ?? 'open') : null,
     inheritedEvents: lineage.cutSeq ?? 0,
     nestedCalls: nested.length,
-    nestedFailures: callRows(session).reduce((sum, { nestedFailures = 0 }) => sum + nestedFailures, 0),
-    searchesWithoutMatch: callRows(session).filter((row) => isProcessFailure(row) && row.outcome === 'no-match').length,
+    nestedFailures: calls.reduce((sum, { nestedFailures = 0 }) => sum + nestedFailures, 0),
+    searchesWithoutMatch: calls.filter((row) => isProcessFailure(row) && row.outcome === 'no-match').length,
     modelErrors: errors.filter(({ outcome }) => outcome === 'model-error').length,
     retries: errors.filter(({ outcome }) => outcome === 'retry').length,
   }

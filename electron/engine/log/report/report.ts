@@ -44,10 +44,11 @@ export function buildReport(
 ) {
   const { session, reading } = log
   const { rows, header } = session
-  const counts = countsOf(session)
+  const allCalls = rows.filter((row) => row.kind === 'call')
+  const counts = countsOf(session, allCalls)
   const byResult = (picked: CallRow[]): CallRow[] =>
     picked.toSorted((a, b) => a.resultPosition! - b.resultPosition!).slice(-SAMPLES)
-  const calls = rows.filter((row) => row.kind === 'call').filter(({ origin }) => origin === 'model')
+  const calls = allCalls.filter(({ origin }) => origin === 'model')
   const report = {
     kind: 'dsh-session',
     ok: true,
@@ -59,11 +60,11 @@ export function buildReport(
       sessionId: header?.id === undefined ? null : identifier(header.id),
     },
     counts,
-    activity: activityOf(session),
+    activity: activityOf(session, allCalls),
     completion: completionOf(session),
     calls: calls.slice(Math.max(0, calls.length - limit)).map((row) => callSample(log, row)),
-    errors: byResult(rows.filter(isFailedTool)).map((row) => errorSample(log, row)),
-    processFailures: byResult(rows.filter(isProcessFailure)).map((row) => processSample(log, row)),
+    errors: byResult(allCalls.filter(isFailedTool)).map((row) => errorSample(log, row)),
+    processFailures: byResult(allCalls.filter(isProcessFailure)).map((row) => processSample(log, row)),
     findings: reportFindings(log),
     warnings: warningsOf(counts, state),
     omissions: { calls: 0, errors: 0, processFailures: 0, outputBound: false },

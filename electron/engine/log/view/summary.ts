@@ -1,4 +1,4 @@
-import type { QueuedMessage, RankedTurn } from '#shared/explain.ts'
+import type { QueuedMessage } from '#shared/explain.ts'
 import { SEVERITY } from '#shared/outcomes.ts'
 import type { Summary } from '#shared/session.ts'
 import type { Session } from '../model/session.ts'
@@ -13,9 +13,9 @@ function sum(values: (number | undefined)[]): number {
   return values.reduce<number>((total, value) => total + (value ?? 0), 0)
 }
 
-function ranked(turns: RankedTurn[], by: 'durationMs' | 'tokens'): RankedTurn[] {
-  return turns
-    .filter((turn) => turn[by] > 0)
+function ranked<By extends string, T extends Record<By, number>>(all: T[], by: By): T[] {
+  return all
+    .filter((one) => one[by] > 0)
     .toSorted((a, b) => b[by] - a[by])
     .slice(0, SLOWEST)
 }
@@ -38,13 +38,11 @@ export function summaryOf(session: Session): Summary {
     failures: group.filter(({ outcome }) => SEVERITY[outcome] === 'failed').length,
     totalMs: sum(group.map(({ durationMs }) => durationMs)),
   }))
-  const timed = calls.flatMap(({ id, tool, subject, durationMs }) =>
-    durationMs ? { rowId: id, tool, subject, durationMs } : [],
-  )
-  const approvals = own.flatMap((row) => {
-    if ((row.kind !== 'call' && row.kind !== 'note') || !row.approval) return []
-    return { rowId: row.id, subject: row.kind === 'call' ? row.subject : row.text, ...row.approval }
-  })
+  const timed = calls.map(({ id, tool, subject, durationMs = 0 }) => ({ rowId: id, tool, subject, durationMs }))
+  const approvals = own
+    .filter((row) => row.kind === 'call' || row.kind === 'note')
+    .filter(({ approval }) => approval)
+    .map((row) => ({ rowId: row.id, subject: row.kind === 'call' ? row.subject : row.text, ...row.approval! }))
   const { split, turns } = timeOf(session)
   const queued = queuedOf(session)
   return {
@@ -53,7 +51,7 @@ export function summaryOf(session: Session): Summary {
     // Those that never ran are what the user is looking for, so none is left out for being old.
     queued: queued.filter(({ state }, index) => state !== 'read' || index >= queued.length - QUEUED).slice(-2 * QUEUED),
     tools: tools.toSorted((a, b) => b.totalMs - a.totalMs).slice(0, TOOLS),
-    slowest: timed.toSorted((a, b) => b.durationMs - a.durationMs).slice(0, SLOWEST),
+    slowest: ranked(timed, 'durationMs'),
     approvals: approvals.slice(-APPROVALS),
   }
 }
