@@ -10,6 +10,9 @@ import { nulled } from '../sql.ts'
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
 const INDEX_VERSION = 3
 
+const PRAGMAS =
+  'PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
+
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, stamp TEXT, entry TEXT);
   CREATE TABLE IF NOT EXISTS snapshots (session INTEGER PRIMARY KEY, state BLOB NOT NULL);
@@ -167,7 +170,7 @@ export class IndexFile {
   #connect(path: string): void {
     const database = new DatabaseSync(path, { timeout: 5000 })
     try {
-      database.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; ${SCHEMA}`)
+      database.exec(PRAGMAS + SCHEMA)
     } catch (error) {
       database.close()
       throw error

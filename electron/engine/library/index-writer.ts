@@ -23,18 +23,20 @@ export class SessionWriter {
 
   constructor(index: IndexFile, key: string) {
     this.#index = index
-    const upsert = 'INSERT INTO sessions (key) VALUES (?) ON CONFLICT DO UPDATE SET stamp = NULL RETURNING id'
-    this.id = index.get<{ id: number }>(upsert, key)!.id
+    // Not an upsert: before a statement that could be half done, FTS5 writes out all the words that it has gathered.
+    const find = (): number | undefined => index.get<{ id: number }>('SELECT id FROM sessions WHERE key = ?', key)?.id
+    const known = find()
+    if (known === undefined) index.run('INSERT INTO sessions (key) VALUES (?)', key)
+    else index.run('UPDATE sessions SET stamp = NULL WHERE id = ?', known)
+    this.id = known ?? find()!
   }
 
   /** Forgets what was read of the session. */
   clear(): void {
     const index = this.#index
     const range = [textId(this.id, 0, 'own'), titleId(this.id)]
-    for (const { id } of index.all<{ id: number }>(
-      'DELETE FROM texts WHERE id BETWEEN ? AND ? RETURNING id',
-      ...range,
-    )) {
+    for (const { id } of index.all<{ id: number }>('SELECT id FROM texts WHERE id BETWEEN ? AND ?', ...range)) {
+      index.run('DELETE FROM texts WHERE id = ?', id)
       index.run('DELETE FROM words WHERE rowid = ?', BigInt(id))
     }
     this.#clearWhole()

@@ -2,7 +2,7 @@ import type { SearchHit, SearchResult, SessionEntry } from '#shared/library.ts'
 import { literalPattern, searchTerms, withoutControls } from '#shared/text.ts'
 import { newestFirst, type Catalog } from './catalog.ts'
 import type { IndexFile } from './index-file.ts'
-import { placeOf, spaced } from './words.ts'
+import { placeOf, spaced, titleId } from './words.ts'
 
 interface StoredText {
   position: number
@@ -83,22 +83,26 @@ function eventOf({ time, seq, label }: StoredText): string {
 
 function candidates(index: IndexFile, catalog: Catalog, terms: string[]): { entry: SessionEntry; ids: number[] }[] {
   const phrases = terms.filter((term) => HAS_WORD.test(term)).map((term) => `"${spaced(term).replaceAll('"', '""')}"*`)
-  const { ids } =
+  const { json } =
     phrases.length > 0
-      ? index.get<{ ids: string }>(
-          'SELECT json_group_array(rowid) AS ids FROM words WHERE words MATCH ?',
+      ? index.get<{ json: string }>(
+          'SELECT json_group_array(rowid) AS json FROM words WHERE words MATCH ?',
           phrases.join(' '),
         )!
-      : index.get<{ ids: string }>('SELECT json_group_array(id) AS ids FROM texts WHERE instr(body, ?)', terms[0])!
-  const bySession = Map.groupBy(JSON.parse(ids) as number[], (id) => placeOf(id).session)
-  return [...bySession]
-    .flatMap(([session, found]) => {
-      const entry = catalog.withId(session)
-      // A title is stored last, and is the best of a session's hits.
-      if (placeOf(found.at(-1)!).rowId === undefined) found.unshift(found.pop()!)
-      return entry ? { entry, ids: found } : []
-    })
-    .toSorted((a, b) => newestFirst(a.entry, b.entry))
+      : index.get<{ json: string }>('SELECT json_group_array(id) AS json FROM texts WHERE instr(body, ?)', terms[0])!
+  // They come in order, so each session's are together.
+  const all = JSON.parse(json) as number[]
+  const sessions = []
+  for (let start = 0, end = 0; start < all.length; start = end) {
+    const { session } = placeOf(all[start]!)
+    while (end < all.length && all[end]! <= titleId(session)) end++
+    const ids = all.slice(start, end)
+    // A title is stored last, and is the best of a session's hits.
+    if (ids.at(-1) === titleId(session)) ids.unshift(ids.pop()!)
+    const entry = catalog.withId(session)
+    if (entry) sessions.push({ entry, ids })
+  }
+  return sessions.toSorted((a, b) => newestFirst(a.entry, b.entry))
 }
 
 function hitOf(
