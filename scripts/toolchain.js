@@ -1,7 +1,7 @@
 // Runs `start` or one of package.json's scripts, after installing whatever the machine lacks for it.
 // It is plain JavaScript without imports from npm, because it runs before either can be counted on.
 import { spawnSync } from 'node:child_process'
-import { existsSync, renameSync, rmSync, statSync } from 'node:fs'
+import { existsSync, realpathSync, renameSync, rmSync, statSync, unlinkSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -20,6 +20,7 @@ const CARRIER = {
 const [task, ...args] = process.argv.slice(2)
 const env = process.env
 const isLinux = process.platform === 'linux'
+const canUseApt = process.getuid?.() === 0 && existsSync('/usr/bin/apt-get')
 const hasDisplay = !isLinux || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY)
 
 /** @type {(command: string, commandArgs: string[], options?: import('node:child_process').SpawnSyncOptions) => import('node:child_process').SpawnSyncReturns<string | Buffer>} */
@@ -47,6 +48,10 @@ function install(what, command, commandArgs, cwd = ROOT) {
 
 /** @type {(what: string, packages: string[]) => void} */
 function installFromDebian(what, packages) {
+  if (!canUseApt) {
+    console.error(`This needs ${what}. On Debian or Ubuntu: sudo apt-get install ${packages.join(' ')}`)
+    process.exit(1)
+  }
   const options = ['-qq', '-o', 'DPkg::Lock::Timeout=300']
   env.DEBIAN_FRONTEND = 'noninteractive'
   run('apt-get', [...options, 'update'])
@@ -75,7 +80,8 @@ function provideNode() {
 function providePackages(what, folder) {
   const installed = statSync(join(folder, 'node_modules/.package-lock.json'), { throwIfNoEntry: false })
   if (installed && installed.mtimeMs >= statSync(join(folder, 'package-lock.json')).mtimeMs - 5000) return
-  install(what, 'npm', ['ci', '--no-audit', '--no-fund'], folder)
+  // During `npm install --global` of a git URL, npm passes that flag down to here.
+  install(what, 'npm', ['ci', '--global=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], folder)
 }
 
 /** Returns the folder that holds Electron: its own download if that can be had, or else conda-forge's copy. */
@@ -126,12 +132,31 @@ function provideDesktop() {
   }
 }
 
+/**
+ * Given `--global` and a git URL, npm links its temporary clone into the place where the package is to go, and then
+ * deletes the clone. With a copy in place of the link, the built package is unpacked over it as it should be.
+ */
+function replaceLinkToClone() {
+  const modules = process.platform === 'win32' ? 'node_modules' : 'lib/node_modules'
+  const place = join(env.npm_config_global_prefix ?? '', modules, 'dsh-companion')
+  if (!existsSync(place) || realpathSync(place) !== realpathSync(ROOT)) return
+  unlinkSync(place)
+  install('a copy of the clone', 'npm', ['install', '--global', '--install-links', '--ignore-scripts', '.'])
+}
+
+// npm runs `prepare` twice in the clone of a git URL, and marks the first time like this. One build is enough.
+if (task === 'build' && env._PACOTE_NO_PREPARE_) {
+  replaceLinkToClone()
+  process.exit()
+}
 provideNode()
 providePackages('the npm packages', ROOT)
+if (task === 'build') process.exit(run('npm', ['run', '--silent', 'build']).status ?? 1)
 if (task !== 'start') {
   providePackages('a real DSH to test against', join(ROOT, 'e2e/dsh'))
   providePackages('a real pi to test against', join(ROOT, 'e2e/herdr'))
-  if (isLinux && !existsSync('/usr/sbin/sshd')) installFromDebian('a real sshd to test against', ['openssh-server'])
+  // Without sshd, the one test that needs it is skipped.
+  if (canUseApt && !existsSync('/usr/sbin/sshd')) installFromDebian('a real sshd to test against', ['openssh-server'])
 }
 if (task !== 'start' || hasDisplay) provideDesktop()
 

@@ -115,6 +115,8 @@ export interface HostApi {
   samplePaths(): string[]
   /** The files that the app was asked to open since the last call. */
   takeFiles(): string[]
+  /** Lists them under File > Open Recent. */
+  addRecent(paths: string[]): void
   saveReport(key: string): string | undefined
   saveFailures(filter: FailureFilter): string | undefined
   saveMarkdown(name: string, markdown: string): string | undefined
@@ -131,6 +133,11 @@ export type Thread = 'engine' | 'viewer' | 'library'
 export type MenuCommand =
   | 'new-session'
   | 'new-agent'
+  | 'sessions'
+  | 'failures'
+  | 'usage'
+  | 'health'
+  | 'agents'
   | 'inbox'
   | 'open'
   | 'open-folder'

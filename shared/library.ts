@@ -96,7 +96,8 @@ export interface LibraryStatus {
 }
 
 export interface ImportResult {
-  opened: { key: string; name: string; known: boolean }[]
+  /** `from` is the file or folder that was given. */
+  opened: { key: string; name: string; known: boolean; from: string }[]
   refused: Problem[]
 }
 

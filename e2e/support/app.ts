@@ -1,5 +1,6 @@
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { _electron as electron, test as base, expect } from '@playwright/test'
+import { chromium, _electron as electron, test as base, expect } from '@playwright/test'
 import { ROOT, Sandbox } from './sandbox.ts'
 
 export const ELECTRON_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : []
@@ -8,13 +9,35 @@ export const ELECTRON_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : []
 export class App {
   pageErrors = []
 
-  static async launch(sandbox, { files = [], executablePath, colorScheme = 'dark' } = {}) {
+  static async launch(sandbox, { files = [], colorScheme = 'dark' } = {}) {
     const app = new App()
-    const args = [...(executablePath ? [] : [ROOT]), ...ELECTRON_FLAGS, ...files]
-    app.electron = await electron.launch({ executablePath, args, env: sandbox.env, colorScheme })
+    const args = [ROOT, ...ELECTRON_FLAGS, ...files]
+    app.electron = await electron.launch({ args, env: sandbox.env, colorScheme })
     app.page = await app.electron.firstWindow()
     app.page.on('pageerror', (error) => app.pageErrors.push(error.message))
     await app.page.getByRole('navigation').waitFor()
+    return app
+  }
+
+  /** Runs a program that opens the window with `--remote-debugging-port`. An installed app has no other way in. */
+  static async attach(program, args, options) {
+    const child = spawn(program, args, { ...options, stdio: ['ignore', 'ignore', 'pipe'] })
+    const exited = once(child, 'exit')
+    let said = ''
+    child.stderr.on('data', (text) => (said += text))
+    const app = new App()
+    app.close = async () => {
+      child.kill()
+      await exited
+    }
+    try {
+      await expect.poll(() => said).toContain('DevTools listening')
+      const [context] = (await chromium.connectOverCDP(/ws:\S+/.exec(said)[0])).contexts()
+      app.page = context.pages()[0] ?? (await context.waitForEvent('page'))
+    } catch (error) {
+      await app.close()
+      throw error
+    }
     return app
   }
 

@@ -15,7 +15,11 @@ function fileName(text: string): string {
   return text.replace(/[^\p{L}\p{N}_-]+/gu, '_').slice(0, 80)
 }
 
-export function hostApi(window: BrowserWindow, engine: Supervisor<Engine>, takeFiles: () => string[]): Served<HostApi> {
+export function hostApi(
+  window: BrowserWindow,
+  engine: Supervisor<Engine>,
+  files: Pick<HostApi, 'takeFiles' | 'addRecent'>,
+): Served<HostApi> {
   async function save(defaultPath: string, content: () => Promise<string>): Promise<string | undefined> {
     const { canceled, filePath } = await dialog.showSaveDialog(window, { defaultPath })
     if (canceled) return undefined
@@ -27,7 +31,7 @@ export function hostApi(window: BrowserWindow, engine: Supervisor<Engine>, takeF
   }
 
   return {
-    takeFiles,
+    ...files,
     samplePaths: () => SAMPLES,
     // Logs are known by their content, so the dialog offers every file.
     pickLogs: async () =>

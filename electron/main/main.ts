@@ -7,11 +7,13 @@ import { languageOf, type Language } from '#shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import { placesFrom, privateFolder } from '../engine/places.ts'
 import { Supervisor } from '../engine/threads/supervisor.ts'
+import { APP_ID, ICON } from '../resources.ts'
 import { serveBridge } from './bridge.ts'
 import { hostApi } from './host.ts'
 import { setMenu } from './menu.ts'
 import { countWaiting, notify } from './notify.ts'
 import { registerScheme, secureSession } from './page.ts'
+import { addRecentFiles } from './recent-files.ts'
 import { createWindow } from './window.ts'
 
 const QUIT_WAIT_MS = 1000
@@ -42,6 +44,15 @@ function comeForward(): void {
   window?.focus()
 }
 
+function showMenu(): void {
+  setMenu(language, { run: (command) => send({ kind: 'menu', command }), open: openFiles })
+}
+
+function addRecent(paths: string[]): void {
+  addRecentFiles(paths)
+  showMenu()
+}
+
 function showInbox(): void {
   comeForward()
   send({ kind: 'menu', command: 'inbox' })
@@ -68,7 +79,7 @@ async function start(): Promise<void> {
     await app.whenReady()
     nativeTheme.themeSource = settings?.values.theme ?? 'system'
     language = languageOf(settings?.values.language ?? 'system', app.getLocale())
-    setMenu(language, (command) => send({ kind: 'menu', command }))
+    showMenu()
   }
 
   app.once('will-quit', (event) => {
@@ -80,11 +91,7 @@ async function start(): Promise<void> {
   await applySettings()
   secureSession()
   window = createWindow()
-  serveBridge(
-    window,
-    engine,
-    hostApi(window, engine, () => waitingFiles.splice(0)),
-  )
+  serveBridge(window, engine, hostApi(window, engine, { takeFiles: () => waitingFiles.splice(0), addRecent }))
 }
 
 // Chromium's own files go in our folder too. The single-instance lock is kept there, so it is one for each folder.
@@ -97,6 +104,9 @@ try {
 }
 if (app.requestSingleInstanceLock({ files: waitingFiles })) {
   registerScheme()
+  // Windows shows notifications only for the id that the installer gave the app's shortcut.
+  if (process.platform === 'win32' && app.isPackaged) app.setAppUserModelId(APP_ID)
+  app.setAboutPanelOptions({ applicationName: app.name, applicationVersion: app.getVersion(), iconPath: ICON })
   app.on('second-instance', (_event, _argv, _folder, data) => openFiles((data as { files: string[] }).files))
   app.on('open-file', (event, path) => {
     event.preventDefault()

@@ -1,9 +1,24 @@
+import { homedir } from 'node:os'
 import { app, Menu, type MenuItemConstructorOptions as Item } from 'electron'
 import type { MenuCommand } from '#shared/api.ts'
 import type { Language } from '#shared/settings.ts'
+import { isWithin } from '../engine/places.ts'
 import { LABELS } from './labels.ts'
+import { clearRecentFiles, recentFiles } from './recent-files.ts'
 
-export function setMenu(language: Language, run: (command: MenuCommand) => void): void {
+export interface MenuActions {
+  run: (command: MenuCommand) => void
+  open: (paths: string[]) => void
+}
+
+const SCREENS = ['sessions', 'failures', 'usage', 'health', 'agents', 'inbox'] as const
+
+/** In a menu, a lone `&` marks the key that chooses the item. */
+function pathLabel(path: string): string {
+  return (isWithin(path, homedir()) ? `~${path.slice(homedir().length)}` : path).replaceAll('&', '&&')
+}
+
+export function setMenu(language: Language, actions: MenuActions): void {
   const labels = LABELS[language]
   const isMac = process.platform === 'darwin'
   const separator: Item = { type: 'separator' }
@@ -12,34 +27,49 @@ export function setMenu(language: Language, run: (command: MenuCommand) => void)
     id,
     label: labels[id],
     accelerator,
-    click: () => run(id),
+    click: () => actions.run(id),
   })
+  const recent = recentFiles().map((path): Item => ({ label: pathLabel(path), click: () => actions.open([path]) }))
+  const clear = (): void => {
+    clearRecentFiles()
+    setMenu(language, actions)
+  }
+  const settings = command('settings', 'CmdOrCtrl+,')
+  const macApp = [role('about'), separator, settings, separator, role('hide'), role('hideOthers'), role('quit')]
   const file = [
     command('new-session', 'CmdOrCtrl+N'),
     command('new-agent', 'CmdOrCtrl+Shift+N'),
+    separator,
     command('open', 'CmdOrCtrl+O'),
     command('open-folder', 'CmdOrCtrl+Shift+O'),
+    {
+      id: 'recent',
+      label: labels.recent,
+      enabled: recent.length > 0,
+      submenu: [...recent, separator, { label: labels.clearRecent, click: clear }],
+    },
     command('save-report', 'CmdOrCtrl+S'),
     separator,
-    command('settings', 'CmdOrCtrl+,'),
-    ...(isMac ? [] : [separator, role('quit')]),
+    ...(isMac ? [role('close')] : [settings, separator, role('quit')]),
   ]
   const view = [
     command('search', 'CmdOrCtrl+K'),
-    command('inbox', 'CmdOrCtrl+I'),
     command('back', isMac ? 'Cmd+[' : 'Alt+Left'),
     command('forward', isMac ? 'Cmd+]' : 'Alt+Right'),
+    separator,
+    ...SCREENS.map((screen, index) => command(screen, `CmdOrCtrl+${index + 1}`)),
     separator,
     ...(['zoomIn', 'zoomOut', 'resetZoom', 'togglefullscreen'] as const).map(role),
     ...(app.isPackaged ? [] : [{ role: 'toggleDevTools', visible: false } as const]),
   ]
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
-      ...(isMac ? [{ role: 'appMenu' } as const] : []),
+      ...(isMac ? [{ label: app.name, submenu: macApp }] : []),
       { label: labels.file, submenu: file },
       { label: labels.edit, submenu: (['undo', 'redo', 'cut', 'copy', 'paste', 'selectAll'] as const).map(role) },
       { label: labels.view, submenu: view },
-      { label: labels.helpMenu, submenu: [command('help')] },
+      ...(isMac ? [{ label: labels.windowMenu, submenu: [role('minimize')] }] : []),
+      { label: labels.helpMenu, submenu: [command('help'), ...(isMac ? [] : [role('about')])] },
     ]),
   )
 }

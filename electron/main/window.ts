@@ -1,7 +1,18 @@
 import { join } from 'node:path'
-import { BrowserWindow, nativeTheme } from 'electron'
-import { APP_ROOT } from '../resources.ts'
+import { BrowserWindow, nativeTheme, screen } from 'electron'
+import { fields } from '../engine/log/events/json.ts'
+import { APP_ROOT, ICON } from '../resources.ts'
 import { PAGE_URL } from './page.ts'
+import { boundsIn, fitInto } from './placement.ts'
+import { recall, remember } from './remembered.ts'
+
+function keepPlacement(window: BrowserWindow): void {
+  const saved = fields(recall('placement'))
+  const bounds = boundsIn(saved) ?? window.getBounds()
+  window.setBounds(fitInto(bounds, screen.getDisplayMatching(bounds).workArea))
+  if (saved.isMaximized === true) window.maximize()
+  window.on('close', () => remember('placement', { ...window.getNormalBounds(), isMaximized: window.isMaximized() }))
+}
 
 export function createWindow(): BrowserWindow {
   const window = new BrowserWindow({
@@ -10,6 +21,8 @@ export function createWindow(): BrowserWindow {
     minWidth: 900,
     minHeight: 560,
     useContentSize: true,
+    show: false,
+    icon: ICON,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#101114' : '#f4f5f7',
     webPreferences: {
       preload: join(APP_ROOT, 'out/preload/preload.cjs'),
@@ -18,6 +31,8 @@ export function createWindow(): BrowserWindow {
       spellcheck: false,
     },
   })
+  keepPlacement(window)
+  window.show()
   const { webContents } = window
   webContents.setWindowOpenHandler(() => ({ action: 'deny' }))
   webContents.on('will-navigate', (event) => event.preventDefault())

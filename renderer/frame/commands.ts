@@ -13,6 +13,7 @@ export async function importFiles(paths: string[]): Promise<void> {
   const { opened, refused } = await api.importPaths(paths)
   const [first] = opened
   if (first) openSession(first.key)
+  attempt(api.addRecent(opened.map(({ from }) => from)))
   const known = opened.filter((file) => file.known).length
   if (opened.length > 1)
     tell(
@@ -43,16 +44,7 @@ function share(what: 'session' | 'row'): void {
   else showOverlay({ kind: 'share', subject: { what, key, rowId } })
 }
 
-export type Command =
-  | MenuCommand
-  | 'usage'
-  | 'health'
-  | 'share-session'
-  | 'share-row'
-  | 'samples'
-  | 'all-sessions'
-  | 'failures'
-  | 'agents'
+export type Command = MenuCommand | 'share-session' | 'share-row' | 'samples' | 'all-sessions'
 
 /** What the menu, the palette and the buttons can do. */
 export const COMMANDS: Record<Command, () => void> = {
@@ -61,6 +53,7 @@ export const COMMANDS: Record<Command, () => void> = {
   'all-sessions': () => openSession(undefined),
   'new-session': () => showOverlay({ kind: 'new-session' }),
   'new-agent': () => showOverlay({ kind: 'new-agent' }),
+  sessions: () => showScreen('sessions'),
   agents: () => showScreen('agents'),
   inbox: () => showScreen('inbox'),
   failures: () => showScreen('failures'),

@@ -8,6 +8,7 @@ import { closeOverlay } from './overlays.ts'
 const SHORTCUTS = {
   search: [`${MOD} K`],
   open: [`${MOD} O`],
+  screens: [`${MOD} 1–6`],
   find: ['/'],
   rows: ['J', 'K'],
   failures: ['N', 'P'],

@@ -62,6 +62,7 @@ export const en = {
     open: 'Open a log…',
     'new-session': 'New session…',
     'new-agent': 'New agent…',
+    sessions: 'Sessions',
     agents: 'Agents',
     inbox: 'Inbox',
     'open-folder': 'Open a folder…',
@@ -80,6 +81,7 @@ export const en = {
     forward: 'Forward',
   },
   help: {
+    screens: 'Go to a screen',
     search: 'Search all sessions, or run a command',
     open: 'Open a log',
     find: 'Find in this session',

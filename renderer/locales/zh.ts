@@ -56,6 +56,7 @@ export const zh: Catalogue = {
     'new-agent': '新建代理…',
     agents: '代理',
     inbox: '收件箱',
+    sessions: '会话',
     'open-folder': '打开文件夹…',
     'all-sessions': '全部会话',
     failures: '所有会话的失败',
@@ -72,6 +73,7 @@ export const zh: Catalogue = {
     forward: '前进',
   },
   help: {
+    screens: '切换页面',
     search: '搜索所有会话，或运行命令',
     open: '打开日志',
     find: '在本会话中查找',

@@ -194,7 +194,7 @@ export class Library {
     for (const path of paths) {
       for (const file of (await attempt(() => filesOf(resolve(path), signal))) ?? []) {
         const opened = await attempt(() => this.#importFile(file, signal))
-        if (opened) result.opened.push(opened)
+        if (opened) result.opened.push({ ...opened, from: path })
       }
     }
     this.#importing = undefined
@@ -211,7 +211,7 @@ export class Library {
     this.#plan()
   }
 
-  async #importFile(path: string, signal: AbortSignal): Promise<ImportResult['opened'][number]> {
+  async #importFile(path: string, signal: AbortSignal): Promise<Omit<ImportResult['opened'][number], 'from'>> {
     // By its real path, since a link leads to the same live file.
     const real = await realpath(path).catch(() => path)
     const inPlace = logIn(dirname(real))

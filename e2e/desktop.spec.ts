@@ -1,0 +1,59 @@
+import { expect, test } from './support/app.ts'
+import { ordinary } from './support/sessions.ts'
+
+const boundsOf = (app) => app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds())
+
+const recentOf = (app) =>
+  app.electron.evaluate(({ Menu }) => {
+    const { submenu } = Menu.getApplicationMenu().getMenuItemById('recent')
+    return submenu.items.flatMap(({ label }) => label || [])
+  })
+
+const pickRecent = (app, index) =>
+  app.electron.evaluate(
+    ({ Menu }, at) => Menu.getApplicationMenu().getMenuItemById('recent').submenu.items.at(at).click(),
+    index,
+  )
+
+test("the window's place and the recent files outlast a restart", async ({ sandbox, launch }) => {
+  const first = await launch({ files: [sandbox.file('R&D.jsonl', ordinary().title('Earlier').text())] })
+  await expect(first.title).toHaveText('Earlier')
+  await first.drop(sandbox.file('empty.jsonl', ''), sandbox.file('later.jsonl', ordinary().title('Later').text()))
+  await expect.poll(() => recentOf(first)).toEqual(['~/later.jsonl', '~/R&&D.jsonl', 'Clear the List'])
+  const place = { x: 40, y: 60, width: 1000, height: 650 }
+  await first.electron.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setBounds(to), place)
+  await expect.poll(() => boundsOf(first)).toEqual(place)
+  await first.close()
+
+  const app = await launch()
+  expect(await boundsOf(app)).toEqual(place)
+  await pickRecent(app, 1)
+  await expect(app.title).toHaveText('Earlier')
+  await expect.poll(() => recentOf(app)).toEqual(['~/R&&D.jsonl', '~/later.jsonl', 'Clear the List'])
+  await pickRecent(app, -1)
+  expect(await recentOf(app)).toEqual(['Clear the List'])
+})
+
+test('a window left on a display that is gone opens on one that is there, and the menu reaches every screen', async ({
+  sandbox,
+  launch,
+}) => {
+  sandbox.file('data/window/placement.json', JSON.stringify({ x: 30_000, y: -9000, width: 1000, height: 650 }))
+  sandbox.file('data/window/recent-files.json', '{"cut short')
+  const app = await launch()
+  const { x, y, width, height } = await boundsOf(app)
+  const area = await app.electron.evaluate(
+    ({ screen }) => screen.getDisplayNearestPoint({ x: 30_000, y: -9000 }).workArea,
+  )
+  expect({ right: x + width, y, width, height }).toEqual({
+    right: area.x + area.width,
+    y: area.y,
+    width: 1000,
+    height: 650,
+  })
+
+  for (const screen of ['Failures', 'Usage', 'Health', 'Agents', 'Inbox', 'Settings', 'Sessions']) {
+    await app.menu(screen.toLowerCase())
+    await expect(app.page.locator('nav [aria-current]')).toHaveText(screen)
+  }
+})
