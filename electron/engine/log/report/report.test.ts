@@ -106,6 +106,36 @@ describe('redaction', () => {
     'curl -u admin:hunter22 https://example.com',
     'Zq8Xv2LmN4pR7sT1uW9yB3dF6hJ0kC5e',
     `sk-\x1b[1m${filler}`,
+    `"appKey": "${filler}"`,
+    `APP_KEY=base64:${filler}`,
+    `https://maps.example.com/geo?key=${filler}`,
+    `https://${filler}@example.com/a.git`,
+    `my api key is ${filler}`,
+    `我的key是${filler}`,
+    `whsec_${filler}`,
+    'https://example.com/bot/v2/hook/9f86d081-884c-7d65-9a2f-eaa0c55ad015',
+    `client-key-data: ${btoa('-----BEGIN RSA PRIVATE KEY-----'.repeat(20))}`,
+    'Server=db;Uid=sa;Pwd=letmein;',
+    '{"pass":"hunter22"}',
+    'password := "hunter22"',
+    'password: str = "hunter22"',
+    'os.environ["API_KEY"] = "hunter22"',
+    "define('DB_PASSWORD', 'hunter22');",
+    "apiKey: process.env.KEY || 'letmein',",
+    'password = SecretStr("hunter22")',
+    'auth=("admin", "hunter22")',
+    'ENV DB_PASSWORD hunter22',
+    '**Password:** hunter22',
+    '| password | hunter22 |',
+    '密码 hunter22',
+    '<add key="Password" value="hunter22"/>',
+    'PASSWORD=p$1x9zz',
+    'password: correct.horse',
+    'password: Summer(2024)',
+    'POSTGRES_PASSWORD: password',
+    'user:hunter22@tcp(db:3306)/app',
+    'mongosh -u me -p hunter22',
+    'Zq8XZ2LmN4pq7sT1uL9yB3dq',
   ])('takes out the line that holds %j', (secret) => {
     expect(redactText(`before\n${secret}\nafter`).text).toBe('before [redacted: possible credential] after')
   })
@@ -121,6 +151,23 @@ describe('redaction', () => {
     '密码是错的',
     'SyntaxError: Unexpected token in src/parser.js',
     'cat packages/session-persistence-jsonl/src/index.ts',
+    'at /Users/Bob/Projects/MyApp2/node_modules/webpack/lib/Compiler.js:12',
+    'max_tokens: 4096',
+    'const token = await getToken()',
+    'function login(user: string, password: string): void {',
+    'apiKey: process.env.API_KEY,',
+    'api_key = os.environ["API_KEY"]',
+    'self.password = password',
+    'token_count = 1234',
+    'tokens.map(token => token.text)',
+    'Token::Ident(name) => {',
+    "credentials: 'include',",
+    'authorization: `Bearer ${token}`,',
+    'API_KEY=your_api_key_here',
+    'postgres://app:${PASSWORD}@db/shop',
+    'PWD=/work/shop',
+    'npm_config_user_agent_value',
+    'grep -rn login src && mkdir -p out',
   ])('leaves %j', (text) => {
     expect(redactText(text).text).toBe(text)
   })
@@ -132,6 +179,7 @@ describe('redaction', () => {
 
   test('a line after a colon is a value only where a bare name stands before it', () => {
     expect(redactText('db_password:\n  hunter22').text).not.toContain('hunter22')
+    expect(redactText("const apiKey =\n  'hunter22'").text).not.toContain('hunter22')
     expect(redactText('if not token:\n  return').text).toContain('return')
   })
 
