@@ -45,7 +45,7 @@ export const FINDINGS = {
     level: 'notice',
     title: 'Not framed the way DSH writes',
     explanation:
-      'DSH needs the header in a frame of its own and whole lines in every frame, so it refuses this log. Another tool has probably recompressed it. Nothing is lost.',
+      'DSH refuses a log unless the header has a frame of its own and the last frame ends with a whole line. Another tool has probably recompressed it. Nothing is lost.',
   },
   'not-compressed': {
     code: 'wrong-framing',
@@ -133,8 +133,15 @@ export const FINDINGS = {
   'bad-header': {
     code: 'bad-header',
     level: 'notice',
-    title: 'The header lacks a field',
-    explanation: 'DSH needs "{{type}}" in the first line, and does not take this file for a session without it.',
+    title: 'A field of the header is missing or wrong',
+    explanation:
+      'DSH needs a valid "{{type}}" in the first line, and does not take this file for a session without it.',
+  },
+  'bad-event': {
+    code: 'bad-event',
+    level: 'notice',
+    title: 'An event has no number',
+    explanation: 'Line {{line}} has no "seq", so DSH stops reading there, or refuses the log. Another tool wrote it.',
   },
   unreadable: {
     code: 'unreadable',

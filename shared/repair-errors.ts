@@ -27,6 +27,11 @@ export const REPAIR_ERRORS = {
     message: 'The unknown event in line {{line}} is a message to the model, so skipping it would drop conversation.',
     fix: 'Open the session with the DSH and the plugins that wrote it.',
   },
+  'bad-event': {
+    code: 'REPAIR_DECLINED',
+    message: 'Line {{line}} does not have the fields of one of DSH’s events, so DSH would refuse a copy too.',
+    fix: `Correct that line by hand in a copy, or restore the file from a backup. ${STILL_READABLE}`,
+  },
   'would-invent': {
     code: 'REPAIR_DECLINED',
     message: 'The log does not hold what is needed to correct "{{name}}", and a repair makes nothing up.',

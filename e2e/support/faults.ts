@@ -43,6 +43,19 @@ export function repairable(version) {
   const unfinished = frame('{"type":"turn/start","seq":999,"time":1,"data":{"turn":3}}\n')
   return [
     fault('one-frame', 'wrong-framing', 'stops', ['reframe'], (log) => ({ bytes: frame(log.text()) })),
+    fault('split-line', 'wrong-framing', 'loads', ['reframe'], (log) => {
+      const [header, body] = log.text().split(/(?<=^.*\n)/)
+      return { bytes: Buffer.concat([header, body.slice(0, 30), body.slice(30)].map(frame)) }
+    }),
+    fault('open-line', 'wrong-framing', 'refused', ['reframe'], (log) => ({
+      bytes: Buffer.concat(
+        log
+          .text()
+          .trimEnd()
+          .split(/(?<=\n)/)
+          .map(frame),
+      ),
+    })),
     fault('plain-text', 'wrong-framing', 'stops', ['compress'], (log) => ({ bytes: Buffer.from(log.text()) })),
     fault('torn', 'torn-tail', 'loads', ['cut-tail'], ending(unfinished.subarray(0, 20))),
     fault('zeroed', 'torn-tail', 'refused', ['cut-tail'], ending(Buffer.alloc(4096))),

@@ -16,6 +16,10 @@ export const repairErrors = {
     message: '第 {{line}} 行的未知事件是发给模型的消息，跳过它就会丢弃对话。',
     fix: '请用写入它的 DSH 和插件打开此会话。',
   },
+  'bad-event': {
+    message: '第 {{line}} 行的字段与 DSH 的事件不符，DSH 同样会拒绝副本。',
+    fix: `请在副本中手动改正该行，或从备份恢复。${STILL_READABLE}`,
+  },
   'would-invent': { message: '日志中没有改正“{{name}}”所需的内容，而修复不会凭空编造。', fix: RESTORE },
   'other-writer': {
     message: '{{name}} 不是 DSH 的格式 0 至 4，修复无法判断自己改动了什么。',
@@ -38,7 +42,14 @@ export const healthFindings = {
     title: '有空行',
     explanation: '第 {{line}} 行是空行。DSH 会在此停止读取，或拒绝此日志。内容没有丢失。',
   },
-  'bad-header': { title: '会话头缺少字段', explanation: 'DSH 要求第一行含有“{{type}}”，否则不把此文件当作会话。' },
+  'bad-header': {
+    title: '会话头的字段缺失或有误',
+    explanation: 'DSH 要求第一行含有有效的“{{type}}”，否则不把此文件当作会话。',
+  },
+  'bad-event': {
+    title: '事件没有编号',
+    explanation: '第 {{line}} 行没有“seq”，DSH 会在此停止读取，或拒绝此日志。它是其他工具写入的。',
+  },
   unreadable: { title: '无法作为日志读取', explanation: '请从备份恢复，或把它移出 DSH 的 sessions 文件夹。' },
   'stray-file': {
     title: '日志直接放在项目文件夹中',

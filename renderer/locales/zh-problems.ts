@@ -120,7 +120,7 @@ export const findings: Catalogue['findings'] = {
   'frame-bounds': {
     title: '分帧方式与 DSH 不同',
     explanation:
-      'DSH 要求会话头独占一帧、每帧都是完整的行，因此会拒绝此日志。它多半被其他工具重新压缩过。内容没有丢失。',
+      'DSH 要求会话头独占一帧、最后一帧以完整的行结束，否则会拒绝日志。它多半被其他工具重新压缩过。内容没有丢失。',
   },
   'not-compressed': { title: '扩展名是 .zstd，内容却是纯文本', explanation: BY_NAME },
   'not-plain': { title: '扩展名是 .jsonl，内容却已压缩', explanation: BY_NAME },

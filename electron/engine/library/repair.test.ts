@@ -59,6 +59,28 @@ test('the recovery branch loses whether it was written first or last', async () 
   expect(copyIn(box)).toEqual(sound)
 })
 
+test("a losing branch's last event can come after the other host has written again", async () => {
+  const box = sandbox()
+  const log = new LogBuilder().start('Build it.').step(bash('make', null, { id: 'make' }))
+  const at = log.rows.length
+  recoverAside(log, 'make')
+  const late = log.rows.pop()
+  log.result('make', { output: 'built' }).rows.push(late)
+  await repair(box, box.session(log.end()))
+  expect(copyIn(box)).toEqual(
+    rawRows(log.zstd())
+      .toSpliced(at + 1, 3)
+      .toSpliced(at + 2, 1),
+  )
+})
+
+test('a tail that is zeroed only from its checksum on keeps every event', async () => {
+  const box = sandbox()
+  const bytes = ordinary().zstd()
+  await repair(box, box.session(ordinary(), bytes.fill(0, bytes.length - 4)))
+  expect(copyIn(box)).toEqual(rawRows(ordinary().zstd()))
+})
+
 test('marking an event leaves its large numbers as they were', async () => {
   const box = sandbox()
   const text = ordinary().event('acme/note', { id: 'BIG' }).text().replace('"BIG"', '12345678901234567891')
@@ -76,6 +98,16 @@ test.each([
   ['lost-text', frames((all) => all.with(2, Buffer.concat([all[2].subarray(0, -1), Buffer.from([~all[2].at(-1)])])))],
   ['would-invent', frames((all) => all.slice(1))],
   ['unknown-message', ordinary().event('acme/message', {}, { surfaceOp: 'append' }).zstd()],
+  ['bad-event', ordinary().event('acme/note', {}, { source: 'acme' }).zstd()],
+  ['bad-event', ordinary().event('acme/note', {}, { time: undefined }).zstd()],
+  [
+    'bad-event',
+    ordinary()
+      .event('acme/note', {}, { sourceEventSeqs: [1] })
+      .zstd(),
+  ],
+  ['bad-event', ordinary().event('plan/mode', {}, { seq: undefined }).zstd()],
+  ['bad-event', frames((all) => [...all, all[0]])],
   ['other-writer', ordinary({ version: 5 }).zstd()],
 ])('it declines with %s, and writes nothing', async (reason, bytes) => {
   const box = sandbox()
@@ -156,6 +188,15 @@ describe('the copy', () => {
     const unpacked = box.file(path.slice(box.root.length, -'.zstd'.length), ordinary().text())
     expect(stepsOf(await repair(box, unpacked))).toEqual(['stop', 'move-original', 'make-room', 'copy', 'start'])
   })
+})
+
+test.each([
+  ['bad-event', ordinary().event('plan/mode', {}, { seq: undefined })],
+  ['bad-header', ordinary({ agentPreset: null })],
+  ['bad-header', ordinary({ delegationDepth: -1 })],
+  ['bad-header', ordinary({ version: 0, origin: 'side' })],
+])('check finds the %s that DSH refuses and our reader does not mind', async (kind, log) => {
+  expect(await checkFile(sandbox().session(log))).toMatchObject([{ kind, effect: 'refused' }])
 })
 
 test('the health of a home names what is out of place, the worst first', async () => {

@@ -38,7 +38,7 @@ export class Branches {
     // Where both branches only recover, the later one wins: its host is the one that went on.
     const restarts = rewindsTo >= 0 && !goesOnLosing
     if (restarts) this.#rewind(rewindsTo)
-    else if (goesOnLosing || (recovers && seq < this.#next)) {
+    else if (goesOnLosing || (recovers && this.#partedAt !== undefined && seq !== this.#next)) {
       this.lost.push(position)
       this.#losingNext = seq + count
       return

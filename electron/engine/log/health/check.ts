@@ -5,7 +5,7 @@ import { ByteFile } from '../bytes/byte-file.ts'
 import { decodeFrames } from '../bytes/decode.ts'
 import { frameEnd } from '../bytes/frames.ts'
 import { loadZstd } from '../bytes/zstd.ts'
-import { fields, parseJson } from '../events/json.ts'
+import { fields, integer, parseJson, type Json } from '../events/json.ts'
 import { Log } from '../log.ts'
 import { findingsOf } from '../model/findings.ts'
 
@@ -13,7 +13,6 @@ import { findingsOf } from '../model/findings.ts'
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF')
 const LINE_FEED = 10
-const HEADER_FIELDS = { id: 'string', createdAt: 'number', delegationDepth: 'number' }
 const TOLERATED: FindingKind[] = ['bad-utf8', 'misplaced-descriptor', 'missing-descriptor']
 const OF_THE_OPENING: FindingKind[] = ['frame-bounds', 'not-compressed', 'no-header']
 
@@ -40,6 +39,18 @@ function startsWithMark({ file, reading }: Log): boolean {
   return false
 }
 
+/** The first field of a header for which DSH would not take the file for a session. */
+function badFieldOf({ version, id, createdAt, delegationDepth, origin, agentPreset = '' }: Json): string | undefined {
+  const isSound = {
+    id: typeof id === 'string',
+    createdAt: (integer(createdAt) ?? -1) >= 0,
+    delegationDepth: (integer(delegationDepth) ?? -1) >= 0,
+    origin: origin === undefined || origin === 'subagent' || Number(version) >= 4,
+    agentPreset: typeof agentPreset === 'string',
+  }
+  return Object.entries(isSound).find(([, holds]) => !holds)?.[0]
+}
+
 /** What an editor or another tool leaves behind, which our reader passes over in silence. */
 function slipsOf(log: Log): Finding[] {
   const { offsets } = log.reading.lines
@@ -48,12 +59,13 @@ function slipsOf(log: Log): Finding[] {
     // No event is this short, so no other line need be read.
     if (offsets[position + 1]! - offsets[position]! < 16 && log.line(position) === '') blank.push(position)
   }
-  const header = log.session.header && !blank.includes(0) ? fields(parseJson(log.line(0))) : undefined
-  const [lacking] = Object.entries(HEADER_FIELDS).find(([name, type]) => header && typeof header[name] !== type) ?? []
+  const badField = log.session.header && !blank.includes(0) ? badFieldOf(fields(parseJson(log.line(0)))) : undefined
+  const { unnumbered } = log.session.sequence
   const slips: (Finding | false)[] = [
     startsWithMark(log) && { kind: 'byte-order-mark', times: 1 },
     blank.length > 0 && { kind: 'blank-line', times: blank.length, line: blank[0]! + 1 },
-    lacking !== undefined && { kind: 'bad-header', times: 1, type: lacking },
+    badField !== undefined && { kind: 'bad-header', times: 1, type: badField },
+    unnumbered !== undefined && { kind: 'bad-event', times: 1, line: unnumbered + 1 },
   ]
   return slips.filter((slip) => slip !== false)
 }
@@ -75,6 +87,8 @@ export function checkLog(log: Log): HealthFinding[] {
   const effectOf = (finding: Finding): Effect => {
     if (stops && (OF_THE_OPENING.includes(finding.kind) || finding.frame === 1)) return 'stops'
     if (finding.kind === 'torn-tail' && log.session.header) return tailEffect(log, finding)
+    // DSH reads a line that goes on in the next frame, but not one that the last frame leaves open.
+    if (finding.kind === 'frame-bounds' && !log.reading.sealed) return 'loads'
     return TOLERATED.includes(finding.kind) ? 'loads' : 'refused'
   }
   const found: Finding[] = [...findingsOf(log.session).map(({ rowId: _rowId, ...finding }) => finding), ...slipsOf(log)]

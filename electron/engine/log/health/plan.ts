@@ -2,7 +2,7 @@ import { fail } from '#shared/errors.ts'
 import { FINDINGS, type FindingKind } from '#shared/findings.ts'
 import type { Change, HealthFinding } from '#shared/health.ts'
 import { partitionPoint } from '#shared/sorted.ts'
-import { fields, parseJson } from '../events/json.ts'
+import { fields, integer, parseJson, type Json } from '../events/json.ts'
 import { normalise } from '../events/normalise.ts'
 import type { Log } from '../log.ts'
 import { isUnverified } from '../model/findings.ts'
@@ -20,7 +20,8 @@ export interface Plan {
 }
 
 const NOT_IN_THE_LOG: FindingKind[] = ['no-header', 'bad-header', 'missing-cut', 'version-mismatch']
-const ZERO_RUN = Buffer.alloc(8)
+/** As long as the checksum that ends a frame. */
+const ZERO_RUN = Buffer.alloc(4)
 
 /** The damage, if any, that only ends the file: a write that was cut short, or whose end never reached the disk. */
 function tailOf({ file, reading }: Log, findings: HealthFinding[]): HealthFinding | undefined {
@@ -35,6 +36,7 @@ function declineIfLossy(log: Log, findings: HealthFinding[], tail: HealthFinding
   for (const { kind, frame, line } of findings.filter((finding) => finding !== tail)) {
     if (frame !== undefined) fail('lost-text', { frame })
     if (kind === 'bad-json' || kind === 'bad-utf8') fail('lost-line', { line })
+    if (kind === 'bad-event') fail('bad-event', { line })
     if (NOT_IN_THE_LOG.includes(kind)) fail('would-invent', { name: FINDINGS[kind].code })
   }
   // A file that is torn inside its header has no other finding.
@@ -43,6 +45,11 @@ function declineIfLossy(log: Log, findings: HealthFinding[], tail: HealthFinding
 
 function withFields(line: string, changed: object): string {
   return JSON.stringify({ ...fields(parseJson(line)), ...changed })
+}
+
+/** DSH reads past an ignorable event only if it has the fields of any other, and no more. */
+function isWellFormed({ type: _type, seq: _seq, ignorable: _ignorable, time, data, ...others }: Json): boolean {
+  return integer(time) !== undefined && data !== undefined && Object.keys(others).length === 0
 }
 
 /** Added to the text where it can be, since parsing would round a plugin's large numbers. */
@@ -77,6 +84,7 @@ async function planLines(
     }
     if (hasHeader && event?.body.kind === 'unknown' && !event.body.ignorable) {
       if (row.surfaceOp !== undefined) fail('unknown-message', { line: position + 1 })
+      if (!isWellFormed(row)) fail('bad-event', { line: position + 1 })
       plan.rewritten.set(position, () => asIgnorable(log.line(position)))
       unknown.set(event.type, (unknown.get(event.type) ?? 0) + 1)
     }

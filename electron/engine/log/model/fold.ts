@@ -18,6 +18,7 @@ import { endTurn, ensureTurn, startTurn } from './turns.ts'
 export function fold(session: Session, position: number, event: LogEvent): void {
   const { header, lineage, sequence } = session
   const at: Place = { position, seq: event.seq ?? sequence.next ?? 0, time: event.time }
+  if (event.seq === undefined) sequence.unnumbered ??= position
   followSeq(session, at, event.count)
   countEvent(session.tally, event)
   if (at.time !== undefined) {
@@ -131,8 +132,12 @@ function addSystemPrompt(session: Session, at: Place, text: string): number[] {
 function changeSetting(session: Session, at: Place, { setting, value }: Extract<Body, { kind: 'setting' }>): void {
   const before = session.settings[setting]
   session.settings[setting] = value
-  const isChange = before !== value && (before !== undefined || setting === 'directory')
-  if (isChange && session.totals.turns > 0) addNote(session, at, setting, value)
+  // The header names the directory that the session starts in.
+  const isChange =
+    setting === 'directory'
+      ? value !== (before ?? session.header?.cwd)
+      : session.totals.turns > 0 && before !== undefined && before !== value
+  if (isChange) addNote(session, at, setting, value)
 }
 
 function endSeed(session: Session, at: Place, inherited: boolean): void {

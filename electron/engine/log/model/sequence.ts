@@ -6,6 +6,8 @@ import { continueTurn, turnOf } from './turns.ts'
 /** Follows `seq`, which should count up without a gap, and in real logs does not always. */
 export interface Sequence {
   next: number | undefined
+  /** The position of the first event without a number. */
+  unnumbered: number | undefined
   /** Damage has just been reported, which explains a jump. */
   afterDamage: boolean
   branch: 1 | 2 | undefined

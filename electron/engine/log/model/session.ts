@@ -81,6 +81,7 @@ export function newSession(): Session {
     requests: { spans: [], open: undefined, lastError: undefined, compactingSince: undefined },
     sequence: {
       next: undefined,
+      unnumbered: undefined,
       afterDamage: false,
       branch: undefined,
       other: undefined,

@@ -25,14 +25,24 @@ export function changesOf(args: Json, result: Result | undefined): Change[] {
   const path = string(args.file_path ?? args.path) ?? ''
   const reported = items(result?.meta.diffs).map(fields)
   if (reported.length > 0) {
-    return reported.map((diff) => change(string(diff.path) ?? path, string(diff.oldText), string(diff.newText)))
+    return reported.map((diff) => change(string(diff.path) ?? path, hunkText(diff.oldText), hunkText(diff.newText)))
   }
+  // A model may fill in the arguments of the editor's other commands too.
+  if (args.command === 'view') return []
+  if (args.command === 'create') return [change(path, '', string(args.file_text))]
+  if (args.command === 'insert') return [change(path, '', string(args.new_str))]
   // pi's edit takes a list.
   const edits = items(args.edits).map(fields)
   if (edits.length > 0) return edits.map(({ oldText, newText }) => change(path, string(oldText), string(newText)))
   const before = string(args.old_string ?? args.old_str ?? args.oldText)
-  const after = string(args.new_string ?? args.new_str ?? args.newText ?? args.content ?? args.file_text)
+  const after = string(args.new_string ?? args.new_str ?? args.newText ?? args.content)
   return before === undefined && after === undefined ? [] : [change(path, before, after)]
+}
+
+/** DSH puts line feeds between a hunk's lines, so one at the end stands before an empty line. */
+function hunkText(reported: unknown): string | undefined {
+  const text = string(reported)
+  return text && `${text}\n`
 }
 
 function change(path: string, before = '', after = ''): Change {

@@ -99,6 +99,29 @@ test("a new file comes from its call's arguments, a failed edit is no change, an
   ])
 })
 
+test("an empty last line counts as a change, and arguments that an editor's command ignores do not", async () => {
+  const editor = (args) => ({
+    tool: 'str_replace_editor',
+    args: { path: '/a', old_str: '', new_str: '', file_text: '', ...args },
+  })
+  const built = new LogBuilder().turn(
+    'Go.',
+    // As DSH reports an empty line that is added at the end of a file.
+    edit('/a', 'a\nb', 'a\nb\n'),
+    editor({ command: 'view' }),
+    editor({ command: 'create', file_text: '1\n2\n' }),
+    editor({ command: 'insert', old_str: '1', new_str: '3' }),
+  )
+  const counts = (await editsOf(await read(built))).map(({ added, removed }) => `+${added} -${removed}`)
+  expect(counts).toEqual(['+1 -0', '+2 -0', '+1 -0'])
+})
+
+test('a path is taken from the directory that the session moved to before its first turn', async () => {
+  const built = new LogBuilder({ version: 4 }).event('working-directory/change', { cwd: '/work/tree' })
+  const log = await read(built.turn('Go.', edit('a.js', '1', '2')))
+  expect(await editsOf(log)).toMatchObject([{ path: '/work/tree/a.js' }])
+})
+
 test.runIf(HAS_DATA)('the recorded sessions spend their time on what their scripts did', async () => {
   const parts = { 'model-retry': 'retries', approval: 'user', question: 'user', 'subagent-parent': 'subagents' }
   for (const { case: name, path } of recordedCases().filter((row) => row.case in parts)) {
