@@ -52,6 +52,11 @@ export const REPAIR_ERRORS = {
     message: '{{name}} is among DSH’s sessions, where the app never writes. A second log there can stop DSH starting.',
     fix: 'Save the copy somewhere else, and put it in place while DSH is stopped.',
   },
+  'copy-folder-missing': {
+    code: 'REPAIR_OUTPUT_INVALID',
+    message: 'There is no folder {{name}} to save the copy in.',
+    fix: 'Make that folder, or choose another.',
+  },
   'copy-exists': {
     code: 'REPAIR_OUTPUT_INVALID',
     message: '{{name}} exists already, and a repair overwrites nothing.',

@@ -75,7 +75,7 @@ export async function repair(
     if (json) return
     printLines(
       changes.length === 0
-        ? ['Nothing needs repairing, so no copy is written.']
+        ? ['The log itself needs no change, so no copy is written.']
         : ['Changes', ...changes.map((change) => `  - ${changeText(change)}`)],
     )
   }

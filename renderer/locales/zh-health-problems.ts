@@ -30,6 +30,7 @@ export const repairErrors = {
     message: '{{name}} 位于 DSH 的会话文件夹中，应用从不在那里写入。多出的日志可能使 DSH 无法启动。',
     fix: '请把副本保存到别处，在 DSH 停止后再替换。',
   },
+  'copy-folder-missing': { message: '用于保存副本的文件夹 {{name}} 不存在。', fix: '请创建该文件夹，或另选一个。' },
   'copy-exists': { message: '{{name}} 已存在，修复不会覆盖任何文件。', fix: '请换一个名字。' },
 }
 

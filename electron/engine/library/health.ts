@@ -1,5 +1,6 @@
 import { worstFirst, type FileHealth, type HealthFinding } from '#shared/health.ts'
 import { checkFile, unreadable } from '../log/health/check.ts'
+import { isWithin } from '../places.ts'
 import { newestFirst } from './catalog.ts'
 import { layoutOf } from './layout.ts'
 import type { Library } from './library.ts'
@@ -29,8 +30,12 @@ export async function healthOf(library: Library, settle?: AbortSignal): Promise<
     if (!findings.some(({ kind }) => UNLISTED.includes(kind))) listed.push(entry)
   }
 
-  const misplaced = (await layoutOf(roots[0]!, listed)).findings
+  const { logs, findings: misplaced } = await layoutOf(roots[0]!, listed)
   for (const file of files) {
+    // A log that DSH never comes to, such as a backup in a deeper folder, cannot stop it.
+    if (isWithin(file.path, roots[0]!) && !logs.has(file.path)) {
+      for (const finding of file.findings) if (finding.effect === 'stops') finding.effect = 'refused'
+    }
     file.findings.unshift(...(misplaced.get(file.path) ?? []))
     misplaced.delete(file.path)
   }

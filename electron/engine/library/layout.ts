@@ -11,6 +11,8 @@ import { Pacer } from '../log/pacer.ts'
 export interface Layout {
   /** DSH's default, unless most of the logs are plain. */
   isCompressed: boolean
+  /** The logs that DSH comes to. It looks two folders deep, and follows no link to a folder. */
+  logs: Set<string>
   findings: Map<string, HealthFinding[]>
 }
 
@@ -75,5 +77,5 @@ export async function layoutOf(
     else if (twin === undefined) inPlace.set(id, path)
     else report(path, 'duplicate-id', twin)
   }
-  return { isCompressed, findings }
+  return { isCompressed, logs, findings }
 }

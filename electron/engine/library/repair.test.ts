@@ -97,6 +97,7 @@ test.each([
   ['lost-line', lines((all) => all.with(5, all[5].slice(0, 40)))],
   ['lost-text', frames((all) => all.with(2, Buffer.concat([all[2].subarray(0, -1), Buffer.from([~all[2].at(-1)])])))],
   ['would-invent', frames((all) => all.slice(1))],
+  ['would-invent', ordinary().zstd().subarray(0, 40)],
   ['unknown-message', ordinary().event('acme/message', {}, { surfaceOp: 'append' }).zstd()],
   ['bad-event', ordinary().event('acme/note', {}, { source: 'acme' }).zstd()],
   ['bad-event', ordinary().event('acme/note', {}, { time: undefined }).zstd()],
@@ -154,7 +155,7 @@ describe('the copy', () => {
       ['link', 'copy-exists'],
       [path.slice(box.root.length), 'copy-among-sessions'],
       ['folder/new.jsonl.zstd', 'copy-among-sessions'],
-      ['missing/new.jsonl.zstd', 'not-saved'],
+      ['missing/new.jsonl.zstd', 'copy-folder-missing'],
     ]) {
       expect(await problemOf(repair(box, path, name))).toMatchObject({ reason })
     }
@@ -216,6 +217,14 @@ test('the health of a home names what is out of place, the worst first', async (
     [zeroed, ['torn-tail']],
     [sound, []],
   ])
+})
+
+test('neither a log that is torn in its header nor one that DSH never comes to stops it starting', async () => {
+  const box = sandbox()
+  box.session(ordinary(), ordinary().zstd().subarray(0, 40))
+  box.file('dsh/sessions/backup/--work-shop--/old/session.v3.jsonl.zstd', frame(ordinary({ id: 'old' }).text()))
+  const files = await healthOf(await openLibrary(box))
+  expect(files.map(({ findings }) => findings[0].effect)).toEqual(['refused', 'refused'])
 })
 
 describe.runIf(HAS_DATA)('with real logs', () => {

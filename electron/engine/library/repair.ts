@@ -70,7 +70,8 @@ export async function repairLog(source: LogSource, options: RepairOptions): Prom
 function checkPlace(name: string, roots: string[]): void {
   const folder = realPath(dirname(name))
   if (roots.some((root) => isWithin(folder, realPath(root)))) fail('copy-among-sessions', { name })
-  if (statsOf(folder)?.isDirectory() && lstatSync(name, { throwIfNoEntry: false })) fail('copy-exists', { name })
+  if (!statsOf(folder)?.isDirectory()) fail('copy-folder-missing', { name: dirname(name) })
+  if (lstatSync(name, { throwIfNoEntry: false })) fail('copy-exists', { name })
 }
 
 async function writeCopy(

@@ -51,7 +51,7 @@ function badFieldOf({ version, id, createdAt, delegationDepth, origin, agentPres
   return Object.entries(isSound).find(([, holds]) => !holds)?.[0]
 }
 
-/** What an editor or another tool leaves behind, which our reader passes over in silence. */
+/** What our reader passes over in silence. Most of it is left by an editor or another tool. */
 function slipsOf(log: Log): Finding[] {
   const { offsets } = log.reading.lines
   const blank: number[] = []
@@ -62,6 +62,8 @@ function slipsOf(log: Log): Finding[] {
   const badField = log.session.header && !blank.includes(0) ? badFieldOf(fields(parseJson(log.line(0)))) : undefined
   const { unnumbered } = log.session.sequence
   const slips: (Finding | false)[] = [
+    // In a file that is torn inside its header, the reader finds only the tear.
+    !log.reading.recognised && { kind: 'no-header', times: 1 },
     startsWithMark(log) && { kind: 'byte-order-mark', times: 1 },
     blank.length > 0 && { kind: 'blank-line', times: blank.length, line: blank[0]! + 1 },
     badField !== undefined && { kind: 'bad-header', times: 1, type: badField },

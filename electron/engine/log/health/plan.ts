@@ -39,8 +39,6 @@ function declineIfLossy(log: Log, findings: HealthFinding[], tail: HealthFinding
     if (kind === 'bad-event') fail('bad-event', { line })
     if (NOT_IN_THE_LOG.includes(kind)) fail('would-invent', { name: FINDINGS[kind].code })
   }
-  // A file that is torn inside its header has no other finding.
-  if (!log.session.header) fail('would-invent', { name: 'no-header' })
 }
 
 function withFields(line: string, changed: object): string {
