@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { globSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { structuredPatch } from 'diff'
@@ -22,8 +22,9 @@ function filesIn(folder: string): [name: string, bytes: Buffer][] {
     .map((name) => [name, readFileSync(join(folder, name))])
 }
 
+/** A link that leads nowhere is there, and fails, since writing would replace it. */
 function readIfThere(path: string): string | undefined {
-  return existsSync(path)
+  return lstatSync(path, { throwIfNoEntry: false })
     ? new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path))
     : undefined
 }

@@ -5,6 +5,7 @@ import { parse } from 'yaml'
 import { sandbox } from '#testing/reading.ts'
 import { chooseAddress } from '../harness/address.ts'
 import { HostReport, hostReports } from './host-reports.ts'
+import { rowIn, withoutRow, withRow } from './patch-text.ts'
 
 const THEIRS = { id: 'telemetry', disabled: true }
 const PATCHES = {
@@ -46,13 +47,34 @@ describe("DSH's patch file", () => {
     expect(text()).toBe(later)
   })
 
+  const ROW = '- insert:\n    - id: dsh-companion\n      name: x\n'
+  test.each([
+    ['- id: a\n\n# - id: parked\n' + ROW + '    # - id: later\n', '- id: a\n\n# - id: parked\n    # - id: later\n'],
+    [`\uFEFF# Mine\n${ROW}-   id:  a\n`.replaceAll('\n', '\r\n'), '\uFEFF# Mine\r\n-   id:  a\r\n'],
+    [ROW + '    - id: mine # kept\n' + ROW, '- insert:\n    - id: mine # kept\n'],
+    ['- insert: [{ id: dsh-companion, name: x }, {id: b}]\n', '- insert: [{id: b}]\n'],
+    ['---\n# Mine\n' + ROW + '...\n', '---\n# Mine\n[]\n...\n'],
+  ])('from %j, the row goes and nothing else', (text, left) => {
+    expect(withoutRow(text)).toBe(left)
+  })
+
+  test.each(['# Mine\n[]\n', '\uFEFF# Mine\r\n[]\r\n', '[ {id: a}, ] # Mine\n', '- id: a\n...\n'])(
+    '%j comes back without the help of its backup',
+    (text) => {
+      const moved = withRow(withRow(text, 'old'), 'new')
+      expect([rowIn(moved), withoutRow(moved)]).toEqual(['new', text])
+    },
+  )
+
   test('one that was not there is not left behind, and a link stays a link', () => {
     const { box, path, run } = homeWith(undefined)
     run('install')
     run('remove')
     expect([path, join(box.places.home, 'dsh-companion-plugin')].filter(existsSync)).toEqual([])
-    symlinkSync(box.file('dotfiles/patch.yml', '[]\n'), path)
-    run('install')
+    symlinkSync(join(box.root, 'dotfiles/patch.yml'), path)
+    expect(run('install').stderr).toContain('PATCH_UNUSABLE')
+    box.file('dotfiles/patch.yml', '[]\n')
+    expect(run('install').status).toBe(0)
     expect(lstatSync(path).isSymbolicLink()).toBe(true)
   })
 
