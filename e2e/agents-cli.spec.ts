@@ -92,6 +92,22 @@ for (const transport of ['socket', 'cli']) {
   })
 }
 
+test("pi's question about trusting a folder, which herdr takes for idle, is the user's to answer", async ({
+  herdr,
+  agents,
+}) => {
+  write(
+    join(herdr.repo, '.pi/extensions/mark.ts'),
+    "import fs from 'node:fs'\nexport default () => fs.mkdirSync('ran')",
+  )
+  const { taskId, blocked } = await agents('spawn', 'Hello', '--cwd', herdr.repo)
+  expect(blocked.question).toContain('Trust project folder?')
+  expect(await agents('message', taskId, 'Yes')).toMatchObject(refused('AGENT_BLOCKED'))
+  await agents('keys', taskId, 'down', 'down', 'down', 'enter')
+  await expect.poll(() => agents('result', taskId)).toMatchObject({ status: 'completed' })
+  expect([herdr.model.prompts, existsSync(join(herdr.repo, 'ran'))]).toEqual([['Hello'], false])
+})
+
 test('a prompt whose reply is lost is proved from the transcript, and not repeated', async ({
   sandbox,
   herdr,
@@ -156,6 +172,7 @@ test('two writers share the record and its cap, and a wait in the queue has an e
   ])
   expect(tasksOf(sandbox)).toEqual([theirs, expect.anything(), expect.anything()])
   expect(readdirSync(join(sandbox.root, '.dsh/herdr/tasks'))).toHaveLength(2)
+  expect((await herdr.snapshot()).workspaces).toHaveLength(1)
   expect((await agents('list')).agents.map(({ name }) => name)).toContain('theirs')
 })
 

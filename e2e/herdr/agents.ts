@@ -21,8 +21,9 @@ export class Agents {
 
   find(target) {
     return (
-      this.layout.panes.find(({ agent, pane_id: id }) => agent && (agent.name === target || id === target)) ??
-      refuse('agent_not_found')
+      this.layout.panes.find(
+        ({ agent, pane_id: id }) => agent && (agent.name === target || (agent.detected && id === target)),
+      ) ?? refuse('agent_not_found')
     )
   }
 

@@ -83,6 +83,7 @@ export async function messageForeign(
   machine: string | undefined,
   message: FollowUp,
 ): Promise<boolean> {
+  if (agent.agent_status === 'blocked') fail('agent-blocked')
   const name = agent.name ?? agent.pane_id
   const arrived = await site
     .herdr(machine)

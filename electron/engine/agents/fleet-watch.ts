@@ -92,10 +92,10 @@ export class FleetWatch {
       loop.timer = setTimeout(loop.soon, isBusy && !(isTold && this.#isOnlyWorking) ? POLL_MS.busy : POLL_MS.calm)
   }
 
-  /** Then herdr's events tell of every change. Doubts and dead processes are found only by looking. */
+  /** Then herdr's events tell of every change. Doubts, dead processes and some dialogs are found only by looking. */
   get #isOnlyWorking(): boolean {
     return this.view.agents.every(
-      ({ status, waitsFor }) => status !== 'starting' && status !== 'queued' && waitsFor !== 'unconfirmed',
+      ({ status, waitsFor }) => status !== 'starting' && status !== 'queued' && (waitsFor ?? 'answer') === 'answer',
     )
   }
 }

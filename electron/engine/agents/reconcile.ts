@@ -63,7 +63,9 @@ async function advance(site: Site, task: Task, seat: Seat | undefined, snapshot:
   if (task.unconfirmed) return task.status !== 'blocked' && change({ status: 'blocked' })
   if (agent.agent_status === 'blocked')
     return task.status !== 'blocked' && change({ status: 'blocked', settledSeq: undefined })
-  if (task.unsent) return claim === 'ours' && isReady(agent) && agent.interactive_ready && sendTask(site, task, seat!)
+  if (task.unsent && claim !== 'ours') return undefined
+  if (task.unsent && isReady(agent) && agent.interactive_ready) return sendTask(site, task, seat!)
+  if (task.unsent) return task.status === 'blocked' && change({ status: 'starting' })
   if (agent.state_change_seq === task.settledSeq) return undefined
 
   if (isReady(agent)) {

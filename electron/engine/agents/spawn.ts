@@ -196,10 +196,10 @@ export async function resume(site: Site, target: string, signal?: AbortSignal): 
         '--session',
         sessionPath,
       ])
-      const status = agent.agent_status === 'blocked' ? 'blocked' : 'idle'
+      const isAsking = agent.agent_status === 'blocked'
       await site.state.patch(task, {
-        status,
-        settledSeq: agent.state_change_seq,
+        status: isAsking ? 'blocked' : 'idle',
+        settledSeq: isAsking ? undefined : agent.state_change_seq,
         owner: undefined,
         error: undefined,
         unseen: undefined,

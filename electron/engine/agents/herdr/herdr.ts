@@ -12,6 +12,7 @@ const START_POLL_MS = 300
 const SHELL_START_MS = 15_000
 /** herdr gives up after 5 s if the agent has not reacted, so this is only a ceiling. */
 const REACTION_MS = 15_000
+const PI_SCREEN = { trustQuestion: /Trust project folder\?|Do not trust/, editor: /^[\u2500-\u257f]{10}/m }
 
 /** herdr on one machine. No request is ever repeated unless herdr has said that it did nothing. */
 export class Herdr {
@@ -45,9 +46,8 @@ export class Herdr {
     )
     const oldest = this.machine === undefined ? OLDEST.local : OLDEST.remote
     // Every 0.9 speaks the same protocol number, so only the version tells them apart.
-    return isAtLeast(snapshot.version, oldest)
-      ? snapshot
-      : fail('herdr-too-old', { name: oldest, detail: snapshot.version })
+    if (!isAtLeast(snapshot.version, oldest)) fail('herdr-too-old', { name: oldest, detail: snapshot.version })
+    return { ...snapshot, agents: await Promise.all(snapshot.agents.map((agent) => this.#corrected(agent))) }
   }
 
   createWorkspace(cwd: string, label: string): Promise<Pane> {
@@ -112,13 +112,13 @@ export class Herdr {
     }
     // The command line has waited already. The socket answers before the agent is up.
     for (const until = Date.now() + waitMs; Date.now() < until; await setTimeout(START_POLL_MS)) {
-      const agent = await this.#agent(paneId)
+      const agent = (await this.#agent(name)) ?? (await this.#agent(paneId))
       if (agent?.terminal_id !== pane.terminal_id || agent.name !== name)
         fail('not-started', { detail: 'it has left its pane' })
       if (agent.agent !== undefined && agent.agent !== kind)
         fail('not-started', { detail: `the pane runs ${agent.agent}` })
       if (agent.agent_status === 'blocked' || (isReady(agent) && agent.interactive_ready)) return agent
-      if (!agent.launch_pending && !agent.interactive_ready) fail('not-started', { detail: 'it stopped' })
+      if (isReady(agent) && !agent.launch_pending) fail('not-started', { detail: 'it stopped' })
     }
     fail('not-started', { detail: 'it was not ready in time' })
   }
@@ -168,12 +168,24 @@ export class Herdr {
   }
 
   async #agent(target: string): Promise<Agent | undefined> {
-    return this.#ask({ method: 'agent.get', params: { target }, argv: ['agent', 'get', target] }, REPLIES.agent).catch(
+    return this.#ask({ method: 'agent.get', params: { target }, argv: ['agent', 'get', target] }, REPLIES.agent).then(
+      (agent) => this.#corrected(agent),
       (error: unknown) => {
         if (isHerdrError(error, 'agent_not_found', 'pane_not_found')) return undefined
         throw error
       },
     )
+  }
+
+  /**
+   * herdr calls pi idle while it loads, and while it asks whether to trust a folder. The Enter after a prompt would say
+   * yes for good, and run the folder's extensions. pi reports its session only after that, so until then its screen decides.
+   */
+  async #corrected(agent: Agent): Promise<Agent> {
+    if (agent.agent !== 'pi' || agent.agent_session || agent.agent_status !== 'idle') return agent
+    const screen = await this.screen(agent.pane_id).catch(() => '')
+    if (PI_SCREEN.trustQuestion.test(screen)) return { ...agent, agent_status: 'blocked' }
+    return PI_SCREEN.editor.test(screen) ? agent : { ...agent, agent_status: 'unknown' }
   }
 
   async #ask<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
