@@ -177,6 +177,16 @@ test('a second mount, a taken tool name and a broken copy are reported, and DSH 
   expect(await dsh.tool(id, 'sessions_list')).toBe('From the rival.')
   expect(await dsh.tool(id, 'sessions_read', { session_id: id })).toContain('Hello.')
 
+  // Whichever of the two had the tools, the other takes over.
+  const both = patchOf(sandbox)
+  for (const name of ['dsh-companion', 'again']) {
+    sandbox.file('dsh/cordis.patch.yml', `${both}- { id: ${name}, disabled: true }\n`)
+    await expect.poll(status).toMatch(/ours are not offered: sessions_list\..*\n$/)
+    expect(await dsh.tool(id, 'sessions_read', { session_id: id })).toContain('Hello.')
+    sandbox.file('dsh/cordis.patch.yml', both)
+    await expect.poll(status).toContain('mounted twice')
+  }
+
   await dsh.kill()
   rmSync(join(folder, JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).companion.build), {
     recursive: true,
@@ -192,6 +202,8 @@ test('in a headless DSH it names the service that is missing, and does not keep 
 }) => {
   await dsh.kill()
   await sandbox.runAsync('plugin', 'install', '--yes')
+  const again = `- insert: [{ id: again, name: ${sandbox.places.home}/dsh-companion-plugin/index.js }]\n`
+  sandbox.file('dsh/cordis.patch.yml', patchOf(sandbox) + again)
   dsh.process = dsh.run(['--profile', 'headless', 'Go SLOW.'])
   const ended = once(dsh.process, 'exit')
   await expect

@@ -9,7 +9,8 @@ const [data, build] = process.argv.slice(2) as [string, string]
 delete process.env.ELECTRON_RUN_AS_NODE
 
 const port = {
-  postMessage: (message: unknown) => process.connected && process.send!(message),
+  // Without a callback, a write just as DSH ends would throw.
+  postMessage: (message: unknown) => process.send!(message, () => {}),
   on: (event: 'message', listener: (message: unknown) => void) => process.on(event, listener),
 }
 const engine: Partial<Record<keyof ToolEngine, unknown>> = {}

@@ -1,4 +1,5 @@
-import { problem } from '#shared/errors.ts'
+import { setImmediate } from 'node:timers/promises'
+import { messageOf, problem } from '#shared/errors.ts'
 import type { ToolOffer } from '../engine/tools/contract.ts'
 import { Child } from './child.ts'
 import type { Context, Execution } from './cordis.ts'
@@ -6,9 +7,10 @@ import { missingServices, need, servicesOf } from './services.ts'
 
 /** What runs inside DSH. It registers the tools that the engine offers, and passes their calls on. */
 
-/** On the global object, since a second mount may be another copy of this code. */
-const mounts: Set<object> = ((globalThis as Record<symbol, Set<object>>)[Symbol.for('dsh-companion.mounts')] ??=
-  new Set())
+type Mounts = Map<Context, () => void>
+
+/** How to start each mount, of which only the first runs. It is global, since another may be another copy of this code. */
+const mounts = ((globalThis as Record<symbol, Mounts>)[Symbol.for('dsh-companion.starts')] ??= new Map())
 
 const OUTPUT = {
   schema: {},
@@ -19,12 +21,18 @@ const OUTPUT = {
 
 export function mount(context: Context, { build, data }: { build: string; data: string }): void {
   context.effect(() => {
-    const host = mounts.size === 0 ? new Host(context, [data, build]) : undefined
-    if (!host) console.error(`dsh-companion: ${problem('plugin-twice').message}`)
-    mounts.add(context)
+    let host: Host | undefined
+    const start = (): void => void (host ??= new Host(context, [data, build]))
+    mounts.set(context, start)
+    if (mounts.size === 1) start()
+    else console.error(`dsh-companion: ${problem('plugin-twice').message}`)
     return () => {
       mounts.delete(context)
       host?.stop()
+      // Not at once, since DSH may be removing them all.
+      setImmediate()
+        .then(() => mounts.values().next().value?.())
+        .catch((error: unknown) => console.error(`dsh-companion: ${messageOf(error)}`))
     }
   })
 }
@@ -40,6 +48,8 @@ class Host {
 
   constructor(context: Context, args: string[]) {
     this.#context = context
+    // The registry is replaced when DSH's configuration changes, and forgets our tools.
+    context.inject(['tools'], () => this.#register())
     this.#child = new Child(args, {
       ...servicesOf(context),
       offer: (tools) => this.#offer(tools),
@@ -53,8 +63,6 @@ class Host {
         return need(context, 'approval').request({ agent: agent!, toolName, callId, reason, signal })
       },
     })
-    // The registry is replaced when DSH's configuration changes, and forgets our tools.
-    context.inject(['tools'], () => this.#register())
   }
 
   stop(): void {
