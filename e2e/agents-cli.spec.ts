@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
 import { delimiter, dirname, join } from 'node:path'
 import { test as base, expect } from './support/app.ts'
@@ -108,6 +108,16 @@ test("pi's question about trusting a folder, which herdr takes for idle, is the 
   expect([herdr.model.prompts, existsSync(join(herdr.repo, 'ran'))]).toEqual([['Hello'], false])
 })
 
+test("without herdr's pi integration, the answer is the end of the pane", async ({ sandbox, herdr, agents }) => {
+  rmSync(join(sandbox.root, '.pi/agent/extensions/herdr-agent-state.ts'))
+  const { taskId } = await agents('spawn', 'WAIT a little', '--no-wait', '--cwd', herdr.repo)
+  herdr.release()
+  expect(await agents('result', taskId)).toMatchObject({
+    status: 'completed',
+    transcriptTail: expect.stringContaining('Done with: WAIT a little'),
+  })
+})
+
 test('a prompt whose reply is lost is proved from the transcript, and not repeated', async ({
   sandbox,
   herdr,
@@ -172,7 +182,6 @@ test('two writers share the record and its cap, and a wait in the queue has an e
   ])
   expect(tasksOf(sandbox)).toEqual([theirs, expect.anything(), expect.anything()])
   expect(readdirSync(join(sandbox.root, '.dsh/herdr/tasks'))).toHaveLength(2)
-  expect((await herdr.snapshot()).workspaces).toHaveLength(1)
   expect((await agents('list')).agents.map(({ name }) => name)).toContain('theirs')
 })
 

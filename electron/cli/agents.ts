@@ -72,8 +72,8 @@ export const commands = {
   },
 
   async spawn([prompt]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
-    const cwd = options.machine === undefined ? resolve(expandTilde(options.cwd ?? '.')) : (options.cwd ?? '')
-    const { task, started } = await spawn(
+    const cwd = options.machine === undefined ? resolve(expandTilde(options.cwd ?? '.')) : (options.cwd ?? resolve())
+    const { task, started, isNew } = await spawn(
       site,
       { ...options, prompt: prompt!, cwd, agentArgs: options.agentArg },
       { signal },
@@ -86,12 +86,12 @@ export const commands = {
       signal,
     )
     if (!signal.aborted) return printTask(ended, options)
-    await actions.interrupt(site, ended)
+    if (isNew) await actions.interrupt(site, ended)
     fail('spawn-aborted')
   },
 
   async result([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
-    const task = await site.findTask(target!)
+    const task = await site.findTask(target!, options.machine)
     if (task)
       return printTask(
         await settled(site, task.taskId, options.wait ? (options.timeoutMs ?? WAIT_MS) : 0, signal),
@@ -107,7 +107,7 @@ export const commands = {
 
   async message([target, text]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
     const message: FollowUp = { text: text!, kind: options.kind as FollowUp['kind'], round: options.round }
-    const task = await site.findTask(target!)
+    const task = await site.findTask(target!, options.machine)
     const before = task && (await settled(site, task.taskId, 0))
     const foreign = task ? undefined : await actions.foreignAgent(site, target!, options.machine)
     const delivered = await (task
@@ -143,8 +143,7 @@ export const commands = {
   },
 
   async close([target]: string[], options: AgentOptions): Promise<void> {
-    const paneId = await actions.close(site, await ownTask(target!, options), options)
-    const message = paneId === undefined ? 'Closed. Its pane was already gone.' : `Closed, with its pane ${paneId}.`
-    print(options, { closed: true, paneId, message }, [message])
+    const result = actions.closedResult(await actions.close(site, await ownTask(target!, options), options))
+    print(options, result, [result.message])
   },
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { isActive, type CloseOptions, type FollowUp } from '#shared/agents.ts'
 import { fail, toProblem } from '#shared/errors.ts'
 import { privateFolder } from '../places.ts'
-import { checkLength, deliver, hasArrived, whenFree } from './delivery.ts'
+import { checkLength, checkListens, deliver, hasArrived, whenFree } from './delivery.ts'
 import { followUp, typable } from './envelope.ts'
 import { checkMerged, removeWorktree } from './git.ts'
 import { harvest } from './harvest.ts'
@@ -21,7 +21,7 @@ async function agentOf(site: Site, task: Task): Promise<Seat & { agent: Agent }>
   return seat?.agent ? { ...seat, agent: seat.agent } : fail('pane-gone')
 }
 
-function checkOurs(seat: Seat | undefined): void {
+export function checkOurs(seat: Seat | undefined): void {
   if (seat?.claim === 'likely') fail('unconfirmed-pane', { name: seat.pane.pane_id })
 }
 
@@ -34,8 +34,8 @@ export async function foreignAgent(site: Site, target: string, machine: string |
 }
 
 /** Finds a task for something that only its owner may do. */
-export async function ownTask(site: Site, target: string): Promise<Task> {
-  return (await site.findTask(target)) ?? foreignAgent(site, target, undefined).then(() => fail('not-ours'))
+export async function ownTask(site: Site, target: string, machine?: string): Promise<Task> {
+  return (await site.findTask(target, machine)) ?? foreignAgent(site, target, machine).then(() => fail('not-ours'))
 }
 
 /** The user has looked, and says that the pane which matches is the task's. */
@@ -83,7 +83,7 @@ export async function messageForeign(
   machine: string | undefined,
   message: FollowUp,
 ): Promise<boolean> {
-  if (agent.agent_status === 'blocked') fail('agent-blocked')
+  checkListens(agent)
   const name = agent.name ?? agent.pane_id
   const arrived = await site
     .herdr(machine)
@@ -143,6 +143,12 @@ export async function markIdle(site: Site, found: Task): Promise<void> {
   await stop(site, task, await agentOf(site, task), 'idle')
 }
 
+/** What `close` did, in the shape of dsh-herdr's result. */
+export function closedResult(paneId: string | undefined): { closed: true; paneId?: string; message: string } {
+  const message = paneId === undefined ? 'Closed. No pane was found for it.' : `Closed, with its pane ${paneId}.`
+  return { closed: true, paneId, message }
+}
+
 /** Returns the pane that it closed, if the task still had one. Everything that can refuse does so before anything goes. */
 export async function close(
   site: Site,
@@ -164,7 +170,9 @@ export async function close(
   const task = await whenFree(site, found)
   const { taskId, name, worktree, status } = task
   if (isActive(status) && !force) fail('agent-busy', { name })
-  const seat = status === 'closed' ? undefined : await site.seat(task)
+  // A machine that is no longer listed cannot be asked, and its tasks would hold their slots for ever.
+  const isUnlisted = task.machine !== undefined && !site.settings.machines.includes(task.machine)
+  const seat = status === 'closed' || isUnlisted ? undefined : await site.seat(task)
   checkOurs(seat)
   const machine = removing && worktree ? site.machine(task.machine) : undefined
   if (machine && !discardWork) await checkMerged(machine, worktree!)

@@ -2,15 +2,14 @@ import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import type { ChangedFile, TaskDetail } from '#shared/agents.ts'
 import { problem } from '#shared/errors.ts'
-import { fields, items, number, parseJson } from '../log/events/json.ts'
 import { statsOf } from '../places.ts'
 import { plainScreen } from './harvest.ts'
 import type { Agent } from './herdr/records.ts'
-import { readText } from './machine.ts'
 import { reconcile } from './reconcile.ts'
 import type { Site } from './site.ts'
 import { taskDetail } from './task-detail.ts'
 import type { Task } from './task.ts'
+import { usageOf } from './transcript-messages.ts'
 
 /** A task in the shape of dsh-herdr's `AgentResult`. */
 
@@ -37,21 +36,6 @@ export async function settled(site: Site, taskId: string, timeoutMs: number, sig
     if (timeoutMs === 0) await reconcile(site, [machine])
     const task = await site.task(taskId)
     if (!isBusy(task) || Date.now() >= until || signal?.aborted || (seen && 'code' in seen)) return task
-  }
-}
-
-async function usageOf(site: Site, { sessionPath, machine }: Task): Promise<object | undefined> {
-  const text = sessionPath && (await readText(site.machine(machine), sessionPath))?.text
-  if (!text) return undefined
-  const answers = text
-    .split('\n')
-    .map((line) => fields(fields(parseJson(line)).message))
-    .filter(({ role }) => role === 'assistant')
-  return {
-    assistant: answers.length,
-    toolCalls: answers.flatMap(({ content }) => items(content)).filter((block) => fields(block).type === 'toolCall')
-      .length,
-    outputTokens: answers.reduce((sum, { usage }) => sum + (number(fields(usage).output) ?? 0), 0),
   }
 }
 

@@ -2,18 +2,31 @@ import { setTimeout } from 'node:timers/promises'
 import { fail, toProblem } from '#shared/errors.ts'
 import { gather, markRound } from './evidence.ts'
 import { transcriptPathOf, type Agent } from './herdr/records.ts'
+import { isHerdrError } from './herdr/transports.ts'
 import type { Site } from './site.ts'
 import { hasLiveOwner, thisOwner, type Task } from './task.ts'
 
 /** A prompt is one argument on herdr's command line, which Linux caps at 128 KiB. */
 const PROMPT_BYTES = 100_000
 const PROMPTING_MS = 20_000
+
 /** After any other error, herdr has typed nothing. */
-const MAY_HAVE_ARRIVED = new Set(['agent-stalled', 'herdr-timeout', 'herdr-garbled', 'pane-gone'])
+function mayHaveArrived(error: unknown): boolean {
+  return (
+    ['agent-stalled', 'herdr-timeout', 'herdr-garbled', 'pane-gone'].includes(toProblem(error).reason) ||
+    isHerdrError(error, 'agent_prompt_failed', 'server_unavailable', 'internal_error')
+  )
+}
 
 export function checkLength(text: string): void {
   const length = Buffer.byteLength(text)
   if (length > PROMPT_BYTES) fail('prompt-too-long', { length, max: PROMPT_BYTES })
+}
+
+/** herdr refuses these too, but only where it has noticed. */
+export function checkListens({ agent_status: status, launch_pending: isLoading, name, pane_id: paneId }: Agent): void {
+  if (status === 'blocked') fail('agent-blocked')
+  if (isLoading) fail('agent-busy', { name: name ?? paneId })
 }
 
 /** Whether a prompt that got no visible reaction did arrive: the transcript has it, or the agent has worked since. */
@@ -34,7 +47,7 @@ export async function hasArrived(site: Site, task: Task, agent: Agent | undefine
  */
 export async function deliver(site: Site, found: Task, agent: Agent, text: string): Promise<boolean | undefined> {
   const { state } = site
-  if (agent.agent_status === 'blocked') fail('agent-blocked')
+  checkListens(agent)
   const sessionPath = transcriptPathOf(agent) ?? found.sessionPath
   const round = await markRound(site.machine(found.machine), { ...found, sessionPath })
   const unconfirmed = { text, stateSeq: agent.state_change_seq }
@@ -64,7 +77,7 @@ export async function deliver(site: Site, found: Task, agent: Agent, text: strin
   try {
     await site.herdr(task.machine).prompt(agent.pane_id, text)
   } catch (error) {
-    if (!MAY_HAVE_ARRIVED.has(toProblem(error).reason)) {
+    if (!mayHaveArrived(error)) {
       await state.edit((edit) => edit.put({ ...found, owner: undefined, updatedAt: task.updatedAt }))
       throw error
     }

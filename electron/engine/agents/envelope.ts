@@ -12,7 +12,7 @@ const SCOPES: Record<string, string> = {
 }
 
 export function envelope(task: Task, paths: { result: string; inbox: string }, deadline: number): string {
-  return `[DSH-HERDR TASK ${task.taskId}]
+  return typable(`[DSH-HERDR TASK ${task.taskId}]
 role: ${task.role}
 from: dsh:orchestrator
 cwd: ${task.cwd}
@@ -41,7 +41,7 @@ If you need a decision or a review, add one line such as {"type":"BLOCKED","text
 ${SCOPES[task.role]}
 
 ## Review format (when role=reviewer)
-Give each finding one line: [BLOCKER], [MAJOR], [MINOR] or [NIT], then path:line, the problem, why it matters, and your evidence. Add UNSURE where you are in doubt.`
+Give each finding one line: [BLOCKER], [MAJOR], [MINOR] or [NIT], then path:line, the problem, why it matters, and your evidence. Add UNSURE where you are in doubt.`)
 }
 
 export function objectiveIn(prompt: string): string {

@@ -4,7 +4,10 @@ import type { Site } from './site.ts'
 
 /** The fleet in the shape of dsh-herdr's list. */
 export async function listAgents(site: Site, options: { ownedOnly?: boolean; machine?: string }) {
-  const outlook = await reconcile(site, options.machine === undefined ? undefined : [options.machine])
+  const outlook = await reconcile(
+    site,
+    options.machine === undefined ? undefined : [site.herdr(options.machine).machine],
+  )
   const view = fleetView(await site.state.tasks(), outlook, site.settings.maxParallelAgents, [])
   const shown = view.agents.filter(
     ({ group, machine }) =>

@@ -1,17 +1,25 @@
+import { messageOf } from '#shared/errors.ts'
 import { head } from '#shared/text.ts'
 import { parseInbox } from './agent-files.ts'
 import { readText } from './machine.ts'
 import type { Site } from './site.ts'
 import type { Task } from './task.ts'
 
+async function linesOf(site: Site, task: Task): Promise<string[]> {
+  const machine = site.machine(task.machine)
+  return (await readText(machine, machine.join(task.artifactDir, 'inbox.ndjson')))?.text.split('\n') ?? []
+}
+
 /** The notes that agents have left since those that were last consumed, as dsh-herdr gives them. */
 export async function takeFromInboxes(site: Site, tasks: Task[], limit: number, consume: boolean) {
   const messages = []
+  const warnings: string[] = []
   let [remaining, malformed] = [0, 0]
   for (const task of tasks.toReversed()) {
     const { taskId, name, status: taskStatus, inboxOffset = 0 } = task
-    const machine = site.machine(task.machine)
-    const lines = (await readText(machine, machine.join(task.artifactDir, 'inbox.ndjson')))?.text.split('\n') ?? []
+    // Notes of other tasks may have been consumed by now, and an error would lose them.
+    const warn = (error: unknown): undefined => void warnings.push(`${name}: ${messageOf(error)}`)
+    const lines = (await linesOf(site, task).catch(warn)) ?? []
     const unread = lines.map((line, index) => ({ line, index, note: parseInbox(line, 'agent')[0] })).slice(inboxOffset)
     const notes = unread.flatMap(({ index, note }) => (note ? { ...note, index } : []))
     const taken = notes.slice(0, limit - messages.length)
@@ -28,11 +36,11 @@ export async function takeFromInboxes(site: Site, tasks: Task[], limit: number, 
           Boolean(edit.put({ ...now, inboxOffset: taken.at(-1)!.index + 1 }))
         )
       })
-    if (taken.length === 0 || (consume && !(await isClaimed()))) continue
+    if (taken.length === 0 || (consume && !(await isClaimed().catch(warn)))) continue
     for (const { index, type, text, time } of taken) {
       const ts = Number.isNaN(time) ? undefined : new Date(time).toISOString()
       messages.push({ index, taskId, name, taskStatus, ts, type, text: head(text, site.settings.maxResultChars) })
     }
   }
-  return { messages, remaining, malformed }
+  return { messages, remaining, malformed, warnings }
 }

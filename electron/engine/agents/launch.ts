@@ -1,57 +1,13 @@
 import { setTimeout } from 'node:timers/promises'
-import { isActive } from '#shared/agents.ts'
-import { fail } from '#shared/errors.ts'
+import { isDeepStrictEqual } from 'node:util'
 import type { Agent, Pane } from './herdr/records.ts'
 import { isHerdrError } from './herdr/transports.ts'
 import type { Site } from './site.ts'
-import type { Edit } from './state-file.ts'
 import { hasLiveOwner, type Task } from './task.ts'
 
-/** The steps that a new task and a resumed one share: a slot, a pane, and an agent in it. */
+/** The steps that a new task and a resumed one share: a pane, and an agent in it. */
 
-const QUEUE_POLL_MS = 750
-
-function queueOf(tasks: Task[]): Task[] {
-  return tasks
-    .filter((task) => task.status === 'queued' && hasLiveOwner(task))
-    .toSorted((a, b) => a.owner!.since - b.owner!.since)
-}
-
-/** Joins the queue, inside a change of the state file. */
-export function enqueue({ settings }: Site, edit: Edit, task: Task): Task {
-  const queue = queueOf(edit.tasks)
-  const free = settings.maxParallelAgents - edit.tasks.filter(({ status }) => isActive(status)).length
-  const room = settings.queueTimeoutMs === 0 ? 0 : settings.maxQueuedAgents
-  if (queue.length >= Math.max(0, free) + room) fail('queue-full', { max: settings.maxParallelAgents })
-  const since = Math.max(task.owner!.since, ...queue.map(({ owner }) => owner!.since + 1))
-  return edit.put({ ...task, status: 'queued', owner: { ...task.owner!, since } })
-}
-
-/** Waits until the task is first in line and a slot is free. `tidy` frees the slots of tasks that have ended. */
-export async function takeSlot(
-  site: Site,
-  task: Task,
-  tidy: () => Promise<unknown>,
-  signal?: AbortSignal,
-): Promise<Task> {
-  const since = Date.now()
-  for (let waited = false; ; waited = true) {
-    const started = await site.state.edit((edit) => {
-      const place = queueOf(edit.tasks).findIndex(({ taskId }) => taskId === task.taskId)
-      if (place < 0 || signal?.aborted) fail('spawn-aborted')
-      const free = site.settings.maxParallelAgents - edit.tasks.filter(({ status }) => isActive(status)).length
-      return place < free
-        ? edit.put({ ...task, status: 'starting', queuedMs: waited ? Date.now() - since : undefined })
-        : undefined
-    })
-    if (started && waited)
-      site.state.audit('spawn-queued', { taskId: task.taskId, name: task.name, queuedMs: started.queuedMs })
-    if (started) return started
-    if (Date.now() - since >= site.settings.queueTimeoutMs) fail('queue-timeout')
-    await setTimeout(QUEUE_POLL_MS)
-    await tidy()
-  }
-}
+const WORKSPACE_POLL_MS = 200
 
 function splitTarget({ settings }: Site, task: Task): string | undefined {
   const { HERDR_ENV: inPane, HERDR_PANE_ID: paneId } = process.env
@@ -63,14 +19,17 @@ function splitTarget({ settings }: Site, task: Task): string | undefined {
 async function makePane(site: Site, task: Task): Promise<Pane> {
   const { state, settings } = site
   const herdr = site.herdr(task.machine)
-  const beside = splitTarget(site, task)
-  if (beside !== undefined) return herdr.split(beside, settings.splitDirection, task.cwd)
-
   const folder = task.worktree?.repo ?? task.cwd
   const key = `${task.machine ?? 'local'}:${folder}`
-  const { workspaces, panes } = await herdr.snapshot()
   const stored = await state.edit((edit) => edit.workspaces[key])
+  const { workspaces, tabs, panes } = await herdr.snapshot()
   const known = panes.map((pane) => pane.terminal_id)
+
+  const beside = panes.find((pane) => pane.pane_id === splitTarget(site, task))
+  if (beside) {
+    await state.patch(task, { placing: { label: tabs.find((tab) => tab.tab_id === beside.tab_id)?.label, known } })
+    return herdr.split(beside.pane_id, settings.splitDirection, task.cwd)
+  }
   // After a restart of herdr, an old id can belong to another workspace.
   if (stored && workspaces.some(({ workspace_id: id, label }) => id === stored.workspaceId && label === stored.label)) {
     const label = `herdr: ${task.name}`
@@ -82,7 +41,14 @@ async function makePane(site: Site, task: Task): Promise<Pane> {
     }
   }
   const label = settings.workspaceLabel.replaceAll('{repo}', () => folder.split(/[/\\]/).at(-1)!)
-  await state.patch(task, { placing: { label, known } })
+  const isFirst = await state.edit((edit) => {
+    const isBeingMade = edit.tasks.some((other) => other.placing?.newWorkspace === key && hasLiveOwner(other))
+    if (isBeingMade || !isDeepStrictEqual(edit.workspaces[key], stored)) return false
+    const now = edit.tasks.find(({ taskId }) => taskId === task.taskId) ?? task
+    edit.put({ ...now, placing: { label, known, newWorkspace: key } })
+    return true
+  })
+  if (!isFirst) return setTimeout(WORKSPACE_POLL_MS).then(() => makePane(site, task))
   const pane = await herdr.createWorkspace(task.cwd, label)
   await state.edit(
     (edit) =>

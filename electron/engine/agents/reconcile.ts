@@ -26,7 +26,9 @@ export async function reconcile(
   const tasks = await site.state.tasks()
   const outlook: Outlook = new Map()
   const visit = async (machine: string | undefined): Promise<void> => {
-    const snapshot = await site.herdr(machine).snapshot().catch(toProblem)
+    const snapshot = await Promise.resolve(machine)
+      .then((label) => site.herdr(label).snapshot())
+      .catch(toProblem)
     const problems: Problem[] = []
     outlook.set(machine, 'code' in snapshot ? snapshot : { ...snapshot, problems })
     // Not being able to ask proves nothing about a pane.
@@ -44,6 +46,12 @@ export async function reconcile(
   return outlook
 }
 
+/** Asks only the machines whose tasks hold a slot or wait for one, since one that is asleep takes long to say nothing. */
+export async function freeSlots(site: Site): Promise<void> {
+  const tasks = (await site.state.tasks()).filter(({ status }) => isActive(status) || status === 'queued')
+  await reconcile(site, [...new Set(tasks.map(({ machine }) => machine))])
+}
+
 async function advance(site: Site, task: Task, seat: Seat | undefined, snapshot: Snapshot): Promise<unknown> {
   const change = (fields: Partial<Task>): Promise<unknown> => site.state.patch(task, fields, { ifUnchanged: true })
   const { agent, pane, claim } = seat ?? {}
@@ -55,6 +63,9 @@ async function advance(site: Site, task: Task, seat: Seat | undefined, snapshot:
   if (!agent) return isUnderWay && harvest(site, task, seat, 'gone')
 
   const sessionPath = transcriptPathOf(agent) ?? task.sessionPath
+  // Until the user says otherwise, a match with another conversation is another agent.
+  if (claim === 'likely' && task.terminalId && task.sessionPath && sessionPath !== task.sessionPath)
+    return isUnderWay && harvest(site, task, undefined, 'gone')
   if (sessionPath !== task.sessionPath)
     return change({ sessionPath, round: task.round && { ...task.round, transcriptBytes: 0 } })
   if (claim === 'ours' && pane!.pane_id !== task.paneId) return change(placeOf(pane!))

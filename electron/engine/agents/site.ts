@@ -3,7 +3,7 @@ import { fail } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import { expandTilde } from '../places.ts'
 import { Herdr } from './herdr/herdr.ts'
-import type { Agent, Pane, Snapshot } from './herdr/records.ts'
+import { transcriptPathOf, type Agent, type Pane, type Snapshot } from './herdr/records.ts'
 import { machineOf, type Machine } from './machine.ts'
 import { StateFile } from './state-file.ts'
 import type { Task } from './task.ts'
@@ -20,11 +20,19 @@ export interface Seat {
 export function seatOf(task: Task, { panes, agents }: Snapshot): Seat | undefined {
   if (task.status === 'closed') return undefined
   const pane = panes.find((other) => other.terminal_id === task.terminalId)
-  if (pane) return { pane, agent: agents.find((other) => other.terminal_id === pane.terminal_id), claim: 'ours' }
+  const inside = agents.find((other) => other.terminal_id === task.terminalId)
+  if (pane && !(inside && isSuccessor(task, inside))) return { pane, agent: inside, claim: 'ours' }
   const agent = agents.find(
     ({ name, agent: kind, cwd }) => name === task.name && kind === task.kind && isSameFolder(cwd, task.cwd),
   )
   return agent && task.paneId !== undefined ? { pane: agent, agent, claim: 'likely' } : undefined
+}
+
+/** Whether somebody has started another agent in the task's pane. Its own may be renamed, or lose its name at a slow start. */
+function isSuccessor(task: Task, agent: Agent): boolean {
+  if (agent.name === task.name || task.promptedAt === undefined) return false
+  const path = transcriptPathOf(agent)
+  return path === undefined ? agent.name === undefined || agent.agent !== task.kind : path !== task.sessionPath
 }
 
 /** macOS reports `/tmp` and `/var` as under `/private`, where dsh-herdr records them as they were typed. */
@@ -81,9 +89,9 @@ export class Site {
     return machineOf(label, this.settings)
   }
 
-  /** By task id, then name, then pane id, the newest first. */
-  async findTask(target: string): Promise<Task | undefined> {
-    const tasks = await this.state.tasks()
+  /** By task id, then name, then pane id, the newest first. Names and pane ids repeat from one machine to another. */
+  async findTask(target: string, machine?: string): Promise<Task | undefined> {
+    const tasks = (await this.state.tasks()).filter((task) => machine === undefined || task.machine === machine)
     return (['taskId', 'name', 'paneId'] as const)
       .map((field) => tasks.find((task) => task[field] === target))
       .find(Boolean)

@@ -5,10 +5,11 @@ import { checkLength, deliver, whenFree } from './delivery.ts'
 import { envelope, typable } from './envelope.ts'
 import { resultPath } from './evidence.ts'
 import { addWorktree, baselineOf, repositoryOf } from './git.ts'
-import { enqueue, launch, takeSlot } from './launch.ts'
+import { launch } from './launch.ts'
 import type { Machine } from './machine.ts'
 import { chooseModel, readAliases } from './models.ts'
-import { reconcile } from './reconcile.ts'
+import { enqueue, takeSlot } from './queue.ts'
+import { freeSlots } from './reconcile.ts'
 import type { Site } from './site.ts'
 import { hexDigits, newTaskId, thisOwner, type Task } from './task.ts'
 
@@ -46,6 +47,11 @@ async function allowedFolder({ settings }: Site, machine: Machine, path: string)
   return folder
 }
 
+async function checkNameFree(site: Site, name: string, machine: string | undefined): Promise<void> {
+  const { agents } = await site.herdr(machine).snapshot()
+  if (agents.some((agent) => agent.name === name)) fail('name-taken', { name })
+}
+
 /** Checks all that can be checked, and makes nothing. */
 async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnOptions): Promise<Task> {
   const { settings } = site
@@ -59,8 +65,7 @@ async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnO
   const name = request.name?.trim()
     ? nameFrom(request.name, NAME_CHARS) || fail('bad-spawn', { name: 'name' })
     : `${nameFrom(`${role}-${alias ?? kind}`, NAME_CHARS - 5)}-${hexDigits()}`
-  const { agents } = await site.herdr(label).snapshot()
-  if (agents.some((agent) => agent.name === name)) fail('name-taken', { name })
+  await checkNameFree(site, name, label)
 
   const machine = site.machine(label)
   const folder = await allowedFolder(site, machine, request.cwd)
@@ -107,12 +112,12 @@ export async function spawn(
   const { state, settings } = site
   if (!settings.agentsEnabled) fail('spawning-off')
   const earlier = (tasks: Task[]): Task | undefined =>
-    tasks.find(({ clientTaskId }) => clientTaskId !== undefined && clientTaskId === request.clientTaskId)
+    tasks.find(({ clientTaskId }) => clientTaskId && clientTaskId === request.clientTaskId)
   const known = earlier(await state.tasks())
   if (known) return { task: known, started: Promise.resolve(), isNew: false }
 
   const planned = await plan(site, request, options)
-  await reconcile(site)
+  await freeSlots(site)
   const task = await state.edit((edit) => {
     const isTaken = edit.tasks.some(
       ({ name, status, machine }) =>
@@ -129,7 +134,7 @@ export async function spawn(
 async function start(site: Site, queued: Task, timeoutMs: number, signal: AbortSignal | undefined): Promise<void> {
   const { state } = site
   const { taskId, name, kind, role, model, clientTaskId } = queued
-  const task = await takeSlot(site, queued, () => reconcile(site), signal).catch(async (error: unknown) => {
+  const task = await takeSlot(site, queued, signal).catch(async (error: unknown) => {
     await state.edit((edit) => edit.drop(taskId))
     throw error
   })
@@ -168,13 +173,14 @@ async function start(site: Site, queued: Task, timeoutMs: number, signal: AbortS
 
 /** Opens a pi task's stored session in a new pane. The task itself is not sent again. */
 export async function resume(site: Site, target: string, signal?: AbortSignal): Promise<Starting> {
-  await reconcile(site)
+  await freeSlots(site)
   const found = await whenFree(site, await site.task(target))
   const { kind, sessionPath, name, cwd } = found
   const machine = site.machine(found.machine)
   if (kind !== 'pi' || sessionPath === undefined || !(await machine.stat(sessionPath))) fail('no-transcript')
   if (isActive(found.status) || (await site.seat(found))?.agent) fail('agent-busy', { name })
   if (!site.settings.agentsEnabled) fail('spawning-off')
+  await checkNameFree(site, name, found.machine)
   if (!found.worktree) await allowedFolder(site, machine, cwd)
   else if ((await machine.realFolder(cwd)) === undefined) fail('no-such-folder', { name: cwd })
 
@@ -192,10 +198,7 @@ export async function resume(site: Site, target: string, signal?: AbortSignal): 
   })
   const reopen = async (): Promise<void> => {
     try {
-      const agent = await launch(site, await takeSlot(site, task, () => reconcile(site), signal), [
-        '--session',
-        sessionPath,
-      ])
+      const agent = await launch(site, await takeSlot(site, task, signal), ['--session', sessionPath])
       const isAsking = agent.agent_status === 'blocked'
       await site.state.patch(task, {
         status: isAsking ? 'blocked' : 'idle',
@@ -205,7 +208,7 @@ export async function resume(site: Site, target: string, signal?: AbortSignal): 
         unseen: undefined,
       })
     } catch (error) {
-      await site.state.patch(task, { status: found.status, owner: undefined })
+      await site.state.patch(task, { status: found.status, closedAt: found.closedAt, owner: undefined })
       throw error
     }
   }

@@ -43,7 +43,7 @@ export const TASK = z.looseObject({
   /** The process that is queueing, starting or prompting it. Nobody else touches the task while that lives. */
   owner: z.object({ pid: z.number(), run: z.string(), since: z.number() }).optional(),
   /** Written just before a pane is made, so that the pane can be found if its id is never written. */
-  placing: z.object({ label: z.string(), known: z.array(z.string()) }).optional(),
+  placing: z.object({ label: text, known: z.array(z.string()), newWorkspace: text }).optional(),
   /** The task has certainly not been sent, and goes out once the agent is ready. */
   unsent: z.boolean().optional(),
   /** A prompt that has been, or is being, sent without proof that it arrived. */
@@ -54,8 +54,8 @@ export const TASK = z.looseObject({
   settledSeq: number,
   /** The DSH session and the call that spawned it. */
   origin: z.object({ sessionId: z.string(), callId: z.string() }).optional(),
-  /** The session that has yet to hear how this round ends, and the DSH that it was in. */
-  owed: z.object({ sessionId: z.string(), dshPid: z.number(), knowsBlocked: z.boolean().optional() }).optional(),
+  /** The session that has yet to hear how this round ends, the DSH that it was in, and the block that it knows of. */
+  owed: z.object({ sessionId: z.string(), dshPid: z.number(), knownBlock: number }).optional(),
   summary: text,
   changed: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
   unseen: z.boolean().optional(),

@@ -19,6 +19,12 @@ function detailOf(args: Json): string {
   return head(texts.map(string).find(Boolean) ?? JSON.stringify(args), DETAIL_CHARS)
 }
 
+function callsIn(content: unknown): Json[] {
+  return items(content)
+    .map(fields)
+    .filter(({ type }) => type === 'toolCall')
+}
+
 function messageOf({
   role,
   content,
@@ -29,26 +35,41 @@ function messageOf({
   errorMessage,
 }: Json): object | undefined {
   const text = head(textOf(readBlocks(content)) || (string(errorMessage) ?? ''), TEXT_CHARS)
-  const toolCalls = items(content)
-    .map(fields)
-    .filter(({ type }) => type === 'toolCall')
-    .map((call) => ({ name: string(call.name), detail: detailOf(fields(call.arguments)) }))
+  const toolCalls = callsIn(content).map((call) => ({
+    name: string(call.name),
+    detail: detailOf(fields(call.arguments)),
+  }))
   const isTool = role === 'toolResult'
   if (!isTool && ((role !== 'user' && role !== 'assistant') || (text === '' && toolCalls.length === 0)))
     return undefined
   return { role: isTool ? 'tool' : role, text, toolCalls, toolName, isError, durationMs: number(durationMs), timestamp }
 }
 
-/** A pi transcript in the shape of dsh-herdr's messages: the present conversation, without abandoned branches. */
-export async function transcriptMessages(site: Site, task: Task): Promise<object[]> {
+async function* entriesOf(site: Site, task: Task): AsyncGenerator<Json> {
   const path = await transcriptOf(site, task)
   if (!statsOf(path)?.isFile()) fail('no-transcript')
+  for await (const line of createInterface(createReadStream(path))) yield fields(parseJson(line))
+}
+
+export async function usageOf(site: Site, task: Task): Promise<object> {
+  const total = { assistant: 0, toolCalls: 0, outputTokens: 0 }
+  for await (const { message } of entriesOf(site, task)) {
+    const { role, content, usage } = fields(message)
+    if (role !== 'assistant') continue
+    total.assistant++
+    total.toolCalls += callsIn(content).length
+    total.outputTokens += number(fields(usage).output) ?? 0
+  }
+  return total
+}
+
+/** A pi transcript in the shape of dsh-herdr's messages: the present conversation, without abandoned branches. */
+export async function transcriptMessages(site: Site, task: Task): Promise<object[]> {
   const chain: { id: unknown; message: object | undefined }[] = []
-  for await (const line of createInterface(createReadStream(path))) {
-    const { id, parentId, message } = fields(parseJson(line))
+  for await (const { id, parentId, message } of entriesOf(site, task)) {
     if (id === undefined) continue
     const parent = chain.findLastIndex((entry) => entry.id === parentId)
-    if (parent >= 0) chain.length = parent + 1
+    if (parent >= 0 || parentId === null) chain.length = parent + 1
     chain.push({ id, message: messageOf(fields(message)) })
   }
   return chain.flatMap(({ message }) => message ?? []).map((message, index) => ({ index, ...message }))

@@ -17,8 +17,8 @@ import { owedTo, whileAwaiting } from './wake-ups.ts'
 const TIMEOUT_MS = { least: 10_000, most: 3_600_000 }
 
 /** A task of ours as herdr has it now, once the caller may direct it. */
-async function directed(call: Call, verb: string, target: string, text?: string): Promise<Task> {
-  const task = await actions.ownTask(call.site, target)
+async function directed(call: Call, verb: string, target: string, text?: string, machine?: string): Promise<Task> {
+  const task = await actions.ownTask(call.site, target, machine)
   await admitTo(call, verb, task, text)
   return settled(call.site, task.taskId, 0)
 }
@@ -78,13 +78,13 @@ const SPAWN = tool(
     machine: z.string().optional(),
   },
   async (
-    { cwd: written = '.', wait, timeout_ms: wanted, agent_args: agentArgs, client_task_id: clientTaskId, ...rest },
+    { cwd: written = '', wait, timeout_ms: wanted, agent_args: agentArgs, client_task_id: clientTaskId, ...rest },
     call,
   ) => {
     const { caller, site, signal } = call
     const { sessionId, callId, workspace = '' } = caller
     const timeoutMs = clamp(wanted ?? site.settings.defaultTimeoutMs, TIMEOUT_MS.least, TIMEOUT_MS.most)
-    const cwd = rest.machine === undefined ? resolve(workspace, expandTilde(written)) : written
+    const cwd = rest.machine === undefined ? resolve(workspace, expandTilde(written)) : written || workspace
     const { task, started, isNew } = await spawn(
       site,
       { ...rest, cwd, timeoutMs, agentArgs, clientTaskId },
@@ -115,8 +115,10 @@ const MESSAGE = tool(
     timeout_ms: z.number().default(WAIT_MS),
     machine: z.string().optional(),
   },
-  async ({ target, message: text, kind, round, wait, timeout_ms: timeoutMs }, call) => {
-    const task = await directed(call, 'Message', target, text)
+  async ({ target, message: text, kind, round, wait, timeout_ms: timeoutMs, machine }, call) => {
+    const task = await directed(call, 'Message', target, text, machine)
+    actions.checkOurs(await call.site.seat(task))
+    call.signal.throwIfAborted()
     const waitMs = wait ? clamp(timeoutMs, 0, TIMEOUT_MS.most) : 0
     const [delivered, { status, summary }] = await seeThrough(
       call,
@@ -180,11 +182,7 @@ const CLOSE = tool(
       await call.requireApproval(`Remove the worktree of ${task.name}. ${message} Uncommitted files will be lost.`)
       return close(true)
     })
-    return {
-      closed: true,
-      paneId,
-      message: paneId === undefined ? 'Closed. Its pane was already gone.' : 'Closed, with its pane.',
-    }
+    return actions.closedResult(paneId)
   },
 )
 

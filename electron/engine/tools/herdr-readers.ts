@@ -51,7 +51,7 @@ const RESULT = tool(
   },
   async ({ target, wait, timeout_ms: timeoutMs, lines, machine }, call) => {
     const { site, signal } = call
-    const task = await site.findTask(target)
+    const task = await site.findTask(target, machine)
     const waitMs = wait ? clamp(timeoutMs, 5000, LONGEST_WAIT_MS) : 0
     const result = task
       ? await whileAwaiting(call, task.taskId, async () => {

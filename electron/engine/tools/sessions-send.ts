@@ -73,8 +73,8 @@ export const SESSIONS_SEND = tool(
     const { defaultSendMode, frameMessages } = site.settings
     const [sessionId, mode, text] = [given.trim(), chosen ?? defaultSendMode, tidied(body)]
     const message = { sessionId, text, mode, fromId: caller.sessionId }
-    if (sessionId === '') fail('bad-arguments', { detail: 'session_id is blank' })
     try {
+      if (sessionId === '') fail('bad-arguments', { detail: 'session_id is blank' })
       checkText(message, site.settings)
       const target = await messageable(call, sessionId)
       await checkNoWider(call, target)

@@ -41,8 +41,10 @@ export function tool<Shape extends z.ZodRawShape>(
     parameters,
     async run(args, call) {
       try {
-        // Some models write null for an argument that they leave out.
-        const given = Object.entries(args ?? {}).filter(([, value]) => value !== null)
+        // Some models write null or "" for an argument that they leave out.
+        const given = Object.entries(args ?? {}).filter(
+          ([key, value]) => value !== null && (value !== '' || parameters.required?.includes(key)),
+        )
         const { data, error } = schema.safeParse(Object.fromEntries(given))
         return await run(error ? fail('bad-arguments', { detail: z.prettifyError(error) }) : data, call)
       } catch (error) {

@@ -30,8 +30,15 @@ export async function whileAwaiting<T>(call: Call, taskId: string, work: () => P
   }
 }
 
+/** A round's dialogs are one piece of news, and the question that it ends with is another. */
+function blockOf({ settledAt = 0 }: Task): number {
+  return settledAt
+}
+
 function hasNews(task: Task): boolean {
-  return task.owed !== undefined && !isBusy(task) && !(task.status === 'blocked' && task.owed.knowsBlocked)
+  return (
+    task.owed !== undefined && !isBusy(task) && !(task.status === 'blocked' && task.owed.knownBlock === blockOf(task))
+  )
 }
 
 /** Takes a task's news for telling. Of two that try, one gets it. A blocked task still owes word of its end. */
@@ -39,8 +46,8 @@ export async function claimNews(site: Site, task: Task): Promise<boolean> {
   if (!hasNews(task)) return false
   return site.state.edit((edit) => {
     const now = edit.tasks.find(({ taskId }) => taskId === task.taskId)
-    if (!now || !hasNews(now) || now.status !== task.status) return false
-    edit.put({ ...now, owed: now.status === 'blocked' ? { ...now.owed!, knowsBlocked: true } : undefined })
+    if (!now || !hasNews(now) || now.status !== task.status || blockOf(now) !== blockOf(task)) return false
+    edit.put({ ...now, owed: now.status === 'blocked' ? { ...now.owed!, knownBlock: blockOf(now) } : undefined })
     return true
   })
 }
@@ -66,18 +73,15 @@ export async function wakeSessions(workshop: Workshop): Promise<void> {
       (!isAlive(owed.dshPid) && findSession(rootsOf(places, []), owed.sessionId) !== undefined))
   const machines = new Set((await site.state.tasks()).filter(isOurs).map(({ machine }) => machine))
   if (machines.size === 0) return
-  await reconcile(
-    site,
-    [...machines].filter((machine) => machine === undefined || site.settings.machines.includes(machine)),
-  )
+  await reconcile(site, [...machines])
 
   for (const task of (await site.state.tasks()).filter((one) => isOurs(one) && hasNews(one))) {
     const { sessionId } = task.owed!
     const isAwaited = (): boolean =>
       [...awaited].some(([{ caller }, taskId]) => taskId === task.taskId && caller.sessionId === sessionId)
     const refusal = await messageable(workshop, sessionId).then(() => undefined, toProblem)
-    // News for a cold session that may not be woken keeps until it is loaded.
-    if (isAwaited() || refusal?.code === 'resume-disabled') continue
+    // News keeps until its session can be told, unless that will never be.
+    if (isAwaited() || (refusal && refusal.code !== 'not-found' && refusal.code !== 'not-messageable')) continue
     const text = await newsOf(site, task)
     if (!isAwaited() && (await claimNews(site, task)) && !refusal)
       await deliver(workshop, { sessionId, mode: 'steer', text }, text)

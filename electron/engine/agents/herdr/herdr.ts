@@ -185,7 +185,7 @@ export class Herdr {
     if (agent.agent !== 'pi' || agent.agent_session || agent.agent_status !== 'idle') return agent
     const screen = await this.screen(agent.pane_id).catch(() => '')
     if (PI_SCREEN.trustQuestion.test(screen)) return { ...agent, agent_status: 'blocked' }
-    return PI_SCREEN.editor.test(screen) ? agent : { ...agent, agent_status: 'unknown' }
+    return PI_SCREEN.editor.test(screen) ? agent : { ...agent, agent_status: 'unknown', launch_pending: true }
   }
 
   async #ask<T>(request: Request, schema: z.ZodType<T>): Promise<T> {
