@@ -81,6 +81,8 @@ test('pi edits a repository, and its pane, transcript, diff and result show, als
   await expect(app.page.getByText('The herdr server is not running.')).toBeVisible()
   await tab('Transcript')
   await expect(app.ledger).toContainText('Done with: And the tax?')
+  await expect(app.ledger).toContainText('EDIT the cart')
+  await expect(app.ledger).not.toContainText(/DSH-HERDR TASK|agent-message/)
   await app.page.getByRole('radio', { name: 'Failures 1' }).click()
   await expect(app.page.getByRole('main')).toContainText("cannot access 'missing-folder'")
 })

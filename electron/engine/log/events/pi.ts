@@ -11,6 +11,9 @@ const ENDINGS = new Map([
   ['error', 'error'],
 ])
 const EXITED = /\n*Command exited with code (-?\d+)\s*$/
+/** The wrappings in which a task and a follow-up reach an agent in herdr. */
+const TASK = /^\[DSH-HERDR TASK [^]*?\n## Objective\n([^]*)\n## Deliverable \(required\)\n/
+const FOLLOW_UP = /^<agent-message [^\n]*>\n([^]*)\n<\/agent-message>$/
 
 export function timeOf(entry: Json): number | undefined {
   return timestamp(Date.parse(string(entry.timestamp) ?? ''))
@@ -42,6 +45,12 @@ function blocksOf(content: unknown): Block[] {
       if (block.type === 'toolCall') return []
       return block.type === 'image' ? [{ type: 'other', label: 'image' }] : readBlocks([block])
     })
+}
+
+/** What the agent was asked. The wrapping stays in the raw event. */
+function unwrapped(block: Block): Block {
+  if (block.type !== 'text') return block
+  return { ...block, text: (TASK.exec(block.text) ?? FOLLOW_UP.exec(block.text))?.[1]!.trim() ?? block.text }
 }
 
 const KEY = { turn: undefined, step: undefined, rootCallId: undefined }
@@ -99,7 +108,8 @@ export function piBodies(entry: Json): Body[] {
   if (entry.type === 'session_info') return [{ kind: 'title', title: string(entry.name) ?? '' }]
   if (entry.type === 'custom_message')
     return [{ kind: 'context', blocks: blocksOf(entry.content), source: string(entry.customType) ?? 'pi' }]
-  if (message.role === 'user') return [{ kind: 'prompt', blocks: blocksOf(message.content), requestId: undefined }]
+  if (message.role === 'user')
+    return [{ kind: 'prompt', blocks: blocksOf(message.content).map(unwrapped), requestId: undefined }]
   if (message.role === 'assistant') return answerBodies(message)
   return message.role === 'toolResult' ? [resultBody(message)] : []
 }
