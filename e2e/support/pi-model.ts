@@ -30,6 +30,10 @@ export class PiModel {
   #server = createServer((request, response) => void this.#answer(request, response))
   #calls = 0
 
+  constructor(scripts = SCRIPTS) {
+    this.scripts = scripts
+  }
+
   async start() {
     await once(this.#server.listen(0, '127.0.0.1'), 'listening')
     return `http://127.0.0.1:${this.#server.address().port}/v1`
@@ -49,7 +53,9 @@ export class PiModel {
     if (said.includes('BROKE'))
       return response.writeHead(402).end(JSON.stringify({ error: { message: 'Insufficient Balance' } }))
 
-    const script = Object.entries(SCRIPTS).find(([word]) => said.includes(word))?.[1](/COMPLETE (.*)/.exec(prompt)?.[1])
+    const script = Object.entries(this.scripts).find(([word]) => said.includes(word))?.[1](
+      /COMPLETE (.*)/.exec(prompt)?.[1],
+    )
     const [name, args] = script?.[round.filter(({ role }) => role === 'tool').length] ?? []
     const call = {
       index: 0,
