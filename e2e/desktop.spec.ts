@@ -57,3 +57,31 @@ test('a window left on a display that is gone opens on one that is there, and th
     await expect(app.page.locator('nav [aria-current]')).toHaveText(screen)
   }
 })
+
+test('a small window keeps every title and tab in view, and F6 crosses it', async ({ sandbox, launch }) => {
+  sandbox.session(ordinary().title('Narrow'))
+  sandbox.file('data/window/placement.json', JSON.stringify({ x: 0, y: 0, width: 1000, height: 650 }))
+  const app = await launch()
+  const { page } = app
+  const title = page.getByRole('gridcell', { name: 'Narrow' })
+  await expect.poll(async () => (await title.boundingBox())?.width).toBeGreaterThan(200)
+
+  await page.keyboard.press('F6')
+  await expect(app.list).toBeFocused()
+  await app.open('Narrow')
+  await page.keyboard.press('n')
+  await expect(app.inspector.getByRole('radio', { name: 'Model saw' })).toBeInViewport({ ratio: 1 })
+  for (const [key, reached] of [
+    ['F6', app.ledger],
+    ['F6', app.composer.getByRole('textbox')],
+    ['F6', app.inspector.locator('> .scroll')],
+    ['Shift+F6', app.composer.getByRole('textbox')],
+  ]) {
+    await page.keyboard.press(key)
+    await expect(reached).toBeFocused()
+  }
+
+  await app.goTo('Agents')
+  await page.getByRole('main').getByRole('button', { name: 'Settings' }).click()
+  await expect(page.getByRole('radio', { name: 'herdr' })).toBeChecked()
+})

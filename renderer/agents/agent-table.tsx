@@ -21,12 +21,12 @@ function columnsOf(t: TFunction): Columns<AgentRow> {
     column.accessor(({ kind, model }) => joined(kind, model), {
       id: 'kind',
       header: t('agents.new.kind'),
-      meta: { width: 80, optional: true },
+      meta: { width: 80, shownFromPx: 640 },
     }),
     column.accessor(({ machine, folder = '' }) => joined(machine, lastPart(folder)), {
       id: 'folder',
       header: t('agents.task.folder'),
-      meta: { optional: true },
+      meta: { shownFromPx: 640 },
     }),
     column.accessor(({ changes }) => changes?.files ?? 0, {
       id: 'changes',

@@ -5,7 +5,7 @@ import { taskIdOf, transcriptKey, type AgentRow, type FleetView } from '#shared/
 import { AppError } from '#shared/errors.ts'
 import { api } from '../engine/api.ts'
 import { COMMANDS } from '../frame/commands.ts'
-import { useNavigation } from '../frame/navigation.ts'
+import { showSettings, useNavigation } from '../frame/navigation.ts'
 import { attempt } from '../frame/notices.ts'
 import { SessionView } from '../session/session-view.tsx'
 import { Bar } from '../ui/bar.tsx'
@@ -13,7 +13,7 @@ import { Boundary } from '../ui/boundary.tsx'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
-import { Panes } from '../ui/panes.tsx'
+import { Panes, SideHint } from '../ui/panes.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { AgentList } from './agent-list.tsx'
 import { AgentTable } from './agent-table.tsx'
@@ -26,6 +26,7 @@ const HERDR_URL = 'https://github.com/herdrdev/herdr'
 const SYNC_MS = 3000
 
 export function AgentsScreen(): ReactNode {
+  const { t } = useTranslation()
   const fleet = useFleet()
   const { key, agent: selectedId } = useNavigation(({ place }) => place)
   useEffect(() => attempt(api.refreshFleet()), [])
@@ -44,17 +45,12 @@ export function AgentsScreen(): ReactNode {
       ) : fleet.agents.length === 0 ? (
         <Fleet fleet={fleet} />
       ) : (
-        <Panes id="agent" at="end" sizePx={360} side={inspector ?? <NothingSelected />}>
+        <Panes id="agent" at="end" sizePx={360} side={inspector ?? <SideHint>{t('agents.selectOne')}</SideHint>}>
           <Fleet fleet={fleet} />
         </Panes>
       )}
     </Panes>
   )
-}
-
-function NothingSelected(): ReactNode {
-  const { t } = useTranslation()
-  return <p className={`dim ${styles.hint}`}>{t('agents.selectOne')}</p>
 }
 
 function Transcript({ agent: { id, machine, status } }: { agent: AgentRow }): ReactNode {
@@ -106,7 +102,7 @@ function Fleet({ fleet: { agents, problems, herdr } }: { fleet: FleetView }): Re
             </Button>
           )}
           <Button onPress={() => attempt(api.refreshFleet())}>{t('retry')}</Button>
-          <Button onPress={COMMANDS.settings}>{t('commands.settings')}</Button>
+          <Button onPress={() => showSettings('herdr')}>{t('commands.settings')}</Button>
         </Broken>
       )}
       {!isFilled && herdr && !trouble && (

@@ -47,7 +47,7 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
     return () => window.removeEventListener('focus', see)
   }, [id, unseen])
 
-  const files = detail?.changes?.files.length
+  const files = detail?.changes?.files.filter(({ dirtyAtStart }) => !dirtyAtStart).length
   const tabs = (['task', 'transcript', 'diff', 'result'] as const)
     .filter((value) => value !== 'transcript' || detail?.hasTranscript)
     .map((value): [Tab, string] => [

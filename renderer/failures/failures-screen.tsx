@@ -16,7 +16,7 @@ import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { DateFilter } from '../ui/dates.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { dateAndTime, joined, percent, when } from '../ui/format.ts'
-import { Panes } from '../ui/panes.tsx'
+import { Panes, SideHint } from '../ui/panes.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import { CauseCell } from './cells.tsx'
 import { Occurrences } from './occurrences.tsx'
@@ -61,7 +61,7 @@ function columnsOf(t: TFunction): Columns<FailureGroup> {
           {percent(passedLater, count)}
         </span>
       ),
-      meta: { width: 92, numeric: true, optional: true },
+      meta: { width: 92, numeric: true, shownFromPx: 880 },
     }),
     column.accessor('lastAt', {
       header: t('failures.columns.lastAt'),
@@ -70,7 +70,7 @@ function columnsOf(t: TFunction): Columns<FailureGroup> {
           {when(original.lastAt)}
         </time>
       ),
-      meta: { width: 88, numeric: true, optional: true },
+      meta: { width: 88, numeric: true, shownFromPx: 880 },
     }),
   ]
 }
@@ -97,7 +97,13 @@ export function FailuresScreen(): ReactNode {
       id="failures"
       at="end"
       sizePx={400}
-      side={selected && <Occurrences key={idOf(selected)} filter={filter} group={selected} />}
+      side={
+        selected ? (
+          <Occurrences key={idOf(selected)} filter={filter} group={selected} />
+        ) : (
+          <SideHint>{t('failures.sideHint')}</SideHint>
+        )
+      }
     >
       <main style={{ display: 'contents' }}>
         <Bar title={t('failures.title')} end={exportCsv}>

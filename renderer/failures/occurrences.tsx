@@ -7,7 +7,7 @@ import { openSession } from '../frame/navigation.ts'
 import { showOverlay } from '../frame/overlays.ts'
 import { outcomeText, outcomeTone } from '../locales/words.ts'
 import { IconButton } from '../ui/button.tsx'
-import { dateAndTime, joined } from '../ui/format.ts'
+import { dateAndTime, joined, when } from '../ui/format.ts'
 import { VirtualList } from '../ui/virtual-list.tsx'
 import styles from './occurrences.module.css'
 
@@ -50,7 +50,9 @@ export function Occurrences({ filter, group }: { filter: FailureFilter; group: F
         render={({ title, turn, time, subject, tellingLine, detail, passedLater }) => (
           <div role="gridcell" className={styles.occurrence}>
             <span className="clip">{title ?? t('untitled')}</span>
-            <time className="dim">{dateAndTime(time)}</time>
+            <time className="dim" title={dateAndTime(time)}>
+              {when(time)}
+            </time>
             <span className="mono dim clip">{tellingLine ?? subject}</span>
             <span className="dim clip">
               {joined(turn !== undefined && t('ledger.turn', { turn }), outcomeText(kind, detail))}

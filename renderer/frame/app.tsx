@@ -21,6 +21,7 @@ import styles from './app.module.css'
 import { COMMANDS } from './commands.ts'
 import { DropZone } from './drop-zone.tsx'
 import { Help } from './help.tsx'
+import { focusLandmark } from './landmarks.ts'
 import { useNavigation } from './navigation.ts'
 import { NoticeList } from './notice-list.tsx'
 import { useOverlay } from './overlays.ts'
@@ -45,6 +46,7 @@ export function App(): ReactNode {
   useKeys({
     'mod+k': COMMANDS.search,
     '?': COMMANDS.help,
+    f6: ({ shiftKey }) => focusLandmark(shiftKey ? -1 : 1),
     'alt+arrowleft': COMMANDS.back,
     'alt+arrowright': COMMANDS.forward,
   })

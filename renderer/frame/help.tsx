@@ -9,6 +9,7 @@ const SHORTCUTS = {
   search: [`${MOD} K`],
   open: [`${MOD} O`],
   screens: [`${MOD} 1–6`],
+  landmarks: ['F6'],
   find: ['/'],
   rows: ['J', 'K'],
   failures: ['N', 'P'],

@@ -1,8 +1,11 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import { taskIdOf } from '#shared/agents.ts'
+import type { Section } from '#shared/settings.ts'
 
 export type Screen = 'sessions' | 'failures' | 'usage' | 'health' | 'agents' | 'inbox' | 'settings'
+
+export type SettingsPage = Section | 'diagnostics'
 
 /** Where the user is. The session and its row are kept on other screens, to come back to. */
 export interface Place {
@@ -12,6 +15,7 @@ export interface Place {
   rowId?: number
   /** The agent that is selected. If `key` names its transcript, that shows in place of the panes. */
   agent?: string
+  settingsPage?: SettingsPage
 }
 
 interface Navigation {
@@ -35,7 +39,9 @@ export const useNavigation = create<Navigation>()(
 
 function go(next: Place, terms: string[] = []): void {
   useNavigation.setState(({ place, earlier, later, reveals }) => {
-    const isSame = (['screen', 'key', 'rowId', 'agent'] as const).every((part) => place[part] === next[part])
+    const isSame = (['screen', 'key', 'rowId', 'agent', 'settingsPage'] as const).every(
+      (part) => place[part] === next[part],
+    )
     const history = isSame ? { earlier, later } : { earlier: [...earlier, place].slice(-HISTORY), later: [] }
     return { place: next, ...history, reveals: reveals + 1, terms }
   })
@@ -49,7 +55,11 @@ function lastSession(): Pick<Place, 'key' | 'rowId'> {
 }
 
 export function showScreen(screen: Screen): void {
-  go({ ...useNavigation.getState().place, ...lastSession(), screen })
+  go({ ...useNavigation.getState().place, ...lastSession(), screen, settingsPage: undefined })
+}
+
+export function showSettings(settingsPage: SettingsPage): void {
+  go({ ...useNavigation.getState().place, screen: 'settings', settingsPage })
 }
 
 export function showAgent(agent: string | undefined): void {

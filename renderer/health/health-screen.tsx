@@ -47,7 +47,7 @@ function columnsOf(t: TFunction): Columns<FileHealth> {
           findingText(findings[0]!).title,
           findings.length > 1 && t('session.moreFindings', { count: findings.length - 1 }),
         ),
-      meta: { optional: true },
+      meta: { shownFromPx: 640 },
     }),
     column.display({
       id: 'effect',
@@ -104,7 +104,11 @@ export function HealthScreen(): ReactNode {
         />
       )}
       {data && !selected && !isIndexing && (
-        <Empty icon={CircleCheck} title={t('health.none')} hint={t('health.noneHint')} />
+        <Empty
+          icon={CircleCheck}
+          title={t(checked > 0 ? 'health.none' : 'health.noLogs')}
+          hint={t('health.noneHint')}
+        />
       )}
     </main>
   )

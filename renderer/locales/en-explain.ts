@@ -126,6 +126,7 @@ export const explain = {
     checked_other: '{{count, number}} files checked',
     again: 'Check again',
     none: 'Nothing is wrong with your logs',
+    noLogs: 'There are no logs to check',
     noneHint: 'No file was found that DSH would refuse, or that would stop it starting.',
     fromSession: 'Repair…',
     open: 'Open',
@@ -140,7 +141,7 @@ export const explain = {
     row: 'Copy this row as Markdown',
     group: 'Copy this group of failures as Markdown',
     titles: {
-      session: 'Save the session as Markdown',
+      session: 'Share the session as Markdown',
       row: 'Copy the row as Markdown',
       group: 'Copy the failures as Markdown',
       cause: 'Copy the failures as Markdown',

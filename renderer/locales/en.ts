@@ -70,7 +70,7 @@ export const en = {
     failures: 'Failures across sessions',
     usage: 'Usage and cost',
     health: 'Health of the logs, and repair',
-    'share-session': 'Save the session as Markdown…',
+    'share-session': 'Share the session as Markdown…',
     'share-row': 'Copy the row as Markdown…',
     'save-report': 'Save report',
     samples: 'Open the sample sessions',
@@ -82,6 +82,7 @@ export const en = {
   },
   help: {
     screens: 'Go to a screen',
+    landmarks: 'Go to the next list or pane',
     search: 'Search all sessions, or run a command',
     open: 'Open a log',
     find: 'Find in this session',
@@ -408,6 +409,7 @@ export const en = {
     somePassed: '{{passed}} of {{count}} passed',
     shown: 'The first {{shown, number}} of {{total, number}} are listed.',
     occurrences: 'Occurrences',
+    sideHint: 'The sessions in which a failure happened are listed here.',
     noneWithoutImports:
       'No tool error, failed command or model error was found. Imported logs are left out unless you include them.',
     columns: {

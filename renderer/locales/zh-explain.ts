@@ -133,6 +133,7 @@ export const explain: Catalogue<typeof english> = {
     checked_other: '已检查 {{count, number}} 个文件',
     again: '重新检查',
     none: '日志一切正常',
+    noLogs: '没有可检查的日志',
     noneHint: '没有发现 DSH 会拒绝加载、或会使它无法启动的文件。',
     fromSession: '修复…',
     open: '打开',
@@ -147,7 +148,7 @@ export const explain: Catalogue<typeof english> = {
     row: '将此行复制为 Markdown',
     group: '将这组失败复制为 Markdown',
     titles: {
-      session: '将会话保存为 Markdown',
+      session: '以 Markdown 分享会话',
       row: '将此行复制为 Markdown',
       group: '将这组失败复制为 Markdown',
       cause: '将这组失败复制为 Markdown',

@@ -62,7 +62,7 @@ export const zh: Catalogue = {
     failures: '所有会话的失败',
     usage: '用量与费用',
     health: '日志健康与修复',
-    'share-session': '将会话保存为 Markdown…',
+    'share-session': '以 Markdown 分享会话…',
     'share-row': '将此行复制为 Markdown…',
     'save-report': '保存报告',
     samples: '打开示例会话',
@@ -74,6 +74,7 @@ export const zh: Catalogue = {
   },
   help: {
     screens: '切换页面',
+    landmarks: '转到下一个列表或窗格',
     search: '搜索所有会话，或运行命令',
     open: '打开日志',
     find: '在本会话中查找',
@@ -385,6 +386,7 @@ export const zh: Catalogue = {
     somePassed: '{{count}} 次中 {{passed}} 次通过',
     shown: '共 {{total, number}} 项，列出前 {{shown, number}} 项。',
     occurrences: '出现位置',
+    sideHint: '出现过某个失败的会话会列在这里。',
     noneWithoutImports: '没有发现工具错误、失败的命令或模型错误。导入的日志默认不计入。',
     columns: {
       cause: '原因',

@@ -94,7 +94,7 @@ function columnsOf(t: TFunction): Columns<Line> {
             passed={isChild ? Number(shown.passedLater) : group.count - group.neverPassed}
           />
         ),
-      meta: { width: 104, numeric: true, optional: true },
+      meta: { width: 104, numeric: true, shownFromPx: 640 },
     }),
   ]
 }

@@ -12,7 +12,7 @@ import { showOverlay } from '../frame/overlays.ts'
 import { outcomeTone } from '../locales/words.ts'
 import { PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
-import { compact, duration, percent } from '../ui/format.ts'
+import { compact, duration, joined, percent } from '../ui/format.ts'
 import styles from './header.module.css'
 import { RemoveImport } from './remove-import.tsx'
 import { useViewing } from './store.ts'
@@ -81,7 +81,7 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
       <div className={styles.facts}>
         {kind !== 'session' && (
           <span className="clip">
-            {parent ? t('session.of', { kind: t(`kinds.${kind}`) }) : `${t(`kinds.${kind}`)}, ${t('list.orphan')}`}{' '}
+            {parent ? t('session.of', { kind: t(`kinds.${kind}`) }) : joined(t(`kinds.${kind}`), t('list.orphan'))}{' '}
             {parent && (
               <button className="link" onClick={() => openSession(parent.key)}>
                 {parent.title ?? t('untitled')}

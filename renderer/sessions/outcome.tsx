@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { SessionEntry } from '#shared/library.ts'
 import { endingTone, wordFor } from '../locales/words.ts'
@@ -17,13 +17,14 @@ export function SessionOutcome({ entry, quiet }: { entry: SessionEntry; quiet?: 
     findings.length > 0 && <span data-tone="damage">{t(damaged ? 'list.damaged' : 'list.flawed')}</span>,
     presence && (quiet || isAtWork(presence)) && <PresenceWord presence={presence} />,
   ].filter(Boolean)
+  const atRest = presence && quiet && !isAtWork(presence) ? words.length - 1 : undefined
   return (
     <span>
       {words.map((word, index) => (
-        <Fragment key={index}>
+        <span key={index} data-at-rest={index === atRest || undefined}>
           {index > 0 && <span className="dim"> · </span>}
           {word}
-        </Fragment>
+        </span>
       ))}
     </span>
   )

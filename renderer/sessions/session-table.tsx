@@ -11,7 +11,7 @@ import { Bar } from '../ui/bar.tsx'
 import { Button } from '../ui/button.tsx'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
-import { compact, dateAndTime, lastPart } from '../ui/format.ts'
+import { compact, dateAndTime, lastPart, when } from '../ui/format.ts'
 import { NoSessionMatches, SessionFilters } from './filters.tsx'
 import { nameOf } from './list-row.tsx'
 import { SessionOutcome } from './outcome.tsx'
@@ -19,12 +19,17 @@ import { useSessionFilter, useSessions } from './store.ts'
 
 function columnsOf(t: TFunction): Columns<SessionEntry> {
   const column = columnsFor<SessionEntry>()
-  const number = (id: TableQuery['sortBy'], width: number, cell: (entry: SessionEntry) => ReactNode, optional?: true) =>
+  const number = (
+    id: TableQuery['sortBy'],
+    width: number,
+    cell: (entry: SessionEntry) => ReactNode,
+    shownFromPx?: 880,
+  ) =>
     column.accessor(id, {
       header: t(`list.columns.${id}`),
       cell: ({ row }) => cell(row.original),
       sortDescFirst: true,
-      meta: { width, numeric: true, optional },
+      meta: { width, numeric: true, shownFromPx },
     })
   return [
     column.display({
@@ -47,21 +52,25 @@ function columnsOf(t: TFunction): Columns<SessionEntry> {
           {lastPart(row.original.project ?? '')}
         </span>
       ),
-      meta: { width: 120, optional: true },
+      meta: { width: 120, shownFromPx: 880 },
     }),
     column.display({
       id: 'outcome',
       header: t('list.columns.outcome'),
       cell: ({ row }) => <SessionOutcome entry={row.original} />,
-      meta: { width: 120 },
+      meta: { width: 104 },
     }),
     number('turns', 56, ({ turns }) => turns.toLocaleString()),
-    number('toolCalls', 56, ({ toolCalls }) => toolCalls.toLocaleString(), true),
+    number('toolCalls', 56, ({ toolCalls }) => toolCalls.toLocaleString(), 880),
     number('failures', 68, ({ failures }) => (
       <span data-tone={failures > 0 ? 'failed' : 'benign'}>{failures.toLocaleString()}</span>
     )),
-    number('tokens', 64, ({ tokens }) => compact(tokens)),
-    number('lastAt', 148, ({ lastAt }) => <span className="dim">{dateAndTime(lastAt)}</span>),
+    number('tokens', 64, ({ tokens }) => compact(tokens), 880),
+    number('lastAt', 96, ({ lastAt }) => (
+      <time className="dim" title={dateAndTime(lastAt)}>
+        {when(lastAt)}
+      </time>
+    )),
   ]
 }
 

@@ -39,7 +39,8 @@ export function AddressField({
         <Button type="submit">{t('settings.connect')}</Button>
       </form>
       <p className="selectable">
-        <LinkStatus />{' '}
+        <LinkStatus />
+        <span className="dim"> · </span>
         {link?.problem ? (
           Object.values(problemText(link.problem)).join(' ')
         ) : (

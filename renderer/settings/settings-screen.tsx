@@ -1,7 +1,8 @@
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { SECTIONS, type Section, type SettingName } from '#shared/settings.ts'
 import { useCall } from '../engine/queries.ts'
+import { showSettings, useNavigation } from '../frame/navigation.ts'
 import { Bar } from '../ui/bar.tsx'
 import { Segments } from '../ui/choices.tsx'
 import { Broken } from '../ui/empty.tsx'
@@ -14,7 +15,7 @@ const PAGES = [...(Object.keys(SECTIONS) as Section[]), 'diagnostics'] as const
 
 export function SettingsScreen(): ReactNode {
   const { t } = useTranslation()
-  const [page, setPage] = useState<(typeof PAGES)[number]>('general')
+  const page = useNavigation(({ place }) => place.settingsPage ?? 'general')
   const { data, error } = useCall('settings', [])
   if (error) return <Broken error={error} />
   return (
@@ -24,7 +25,7 @@ export function SettingsScreen(): ReactNode {
           label={t('screens.settings')}
           value={page}
           options={PAGES.map((name) => [name, t(`settings.pages.${name}`)])}
-          onChange={setPage}
+          onChange={showSettings}
         />
       </Bar>
       <div className={styles.settings}>

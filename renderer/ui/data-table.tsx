@@ -23,8 +23,8 @@ export interface ColumnLook {
   /** In pixels. Without it, the column shares what is left. */
   width?: number
   numeric?: boolean
-  /** Left out where the table is narrow. */
-  optional?: boolean
+  /** Left out of a table that is narrower than this. */
+  shownFromPx?: 640 | 880
 }
 
 const features = tableFeatures({
@@ -79,7 +79,7 @@ export function DataTable<T extends RowData>(props: Props<T>): ReactNode {
     className: styles.cell,
     style: { flex: look.width === undefined ? 1 : `0 0 ${look.width}px` },
     'data-numeric': look.numeric,
-    'data-optional': look.optional,
+    'data-shown-from': look.shownFromPx,
   })
 
   const header = (

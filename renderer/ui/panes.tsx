@@ -3,6 +3,8 @@ import { useTranslation } from 'react-i18next'
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels'
 import styles from './panes.module.css'
 
+const LEAST_PX = { start: 200, end: 270 }
+
 interface Props {
   /** The sizes are remembered under this name. */
   id: string
@@ -21,8 +23,8 @@ export function Panes({ id, at, sizePx, side, children }: Props): ReactNode {
     <Panel
       id={`${id}-side`}
       className={styles.side}
-      defaultSize={sizePx * Math.min(1.25, window.innerWidth / 1440)}
-      minSize={200}
+      defaultSize={Math.max(LEAST_PX[at], sizePx * Math.min(1.25, window.innerWidth / 1440))}
+      minSize={LEAST_PX[at]}
       maxSize={at === 'start' ? 420 : '65%'}
     >
       {side}
@@ -39,4 +41,9 @@ export function Panes({ id, at, sizePx, side, children }: Props): ReactNode {
       {at === 'end' && narrow}
     </Group>
   )
+}
+
+/** Stands in a narrow pane that has nothing to show yet. */
+export function SideHint({ children }: { children: ReactNode }): ReactNode {
+  return <p className={`dim ${styles.hint}`}>{children}</p>
 }

@@ -37,7 +37,7 @@ function columnsOf(t: TFunction, by: By, currency: string | undefined): Columns<
           {getValue() > 0 ? getValue().toLocaleString() : '–'}
         </span>
       ),
-      meta: { width: 100, numeric: true, optional: id === 'subagents' },
+      meta: { width: 100, numeric: true, shownFromPx: id === 'subagents' ? 640 : undefined },
     })
   const cost = column.accessor(({ total }) => total.cost ?? 0, {
     id: 'cost',
