@@ -26,7 +26,7 @@ export default {
     // Apple silicon refuses a program whose signature the fuses have broken.
     resetAdHocDarwinSignature: true,
   },
-  linux: { target: 'tar.gz', executableName: 'dsh-companion', category: 'Development' },
+  linux: { target: 'dir', executableName: 'dsh-companion', category: 'Development' },
   mac: {
     target: 'dmg',
     category: 'public.app-category.developer-tools',

@@ -78,7 +78,7 @@ test('the Linux build has safe fuses, reads compressed logs in its threads, take
 }) => {
   const dist = join(sandbox.root, 'dist')
   const config = ['--config', 'electron-builder.config.ts', `--config.directories.output=${dist}`]
-  execFileSync(join(ROOT, 'node_modules/.bin/electron-builder'), [...config, '--dir'], { cwd: ROOT })
+  execFileSync(join(ROOT, 'node_modules/.bin/electron-builder'), config, { cwd: ROOT })
   const program = join(
     dist,
     readdirSync(dist).find((name) => name.endsWith('unpacked')),
