@@ -1,4 +1,8 @@
+import { existsSync, globSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
+import { ERRORS } from '#shared/errors.ts'
+import { FINDINGS } from '#shared/findings.ts'
 import { SECTIONS } from '#shared/settings.ts'
 import { en } from '../renderer/locales/en.ts'
 
@@ -28,4 +32,28 @@ test('the page of settings is what the schema and the panel say (npx vitest run 
     ].join('\n')
   })
   await expect(`${[INTRODUCTION, ...sections].join('\n\n')}\n`).toMatchFileSnapshot('../docs/settings.md')
+})
+
+const read = (path) => readFileSync(path, 'utf8')
+const PAGES = ['README.md', ...globSync('docs/*.md')]
+
+test('the manual explains every code of an error or a finding', () => {
+  const manual = PAGES.map(read).join('\n')
+  const codes = new Set([...Object.values(ERRORS), ...Object.values(FINDINGS)].map(({ code }) => code))
+  expect([...codes].filter((code) => !manual.includes(`\`${code}\``))).toEqual([])
+})
+
+test.each(PAGES)('the links of %s lead to a file and a heading', (page) => {
+  const anchorsOf = (path) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    )
+  const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, file, anchor]) => {
+    const path = file ? join(dirname(page), file) : page
+    return !existsSync(path) || (anchor !== '' && !anchorsOf(path).includes(anchor))
+  })
+  expect(broken.map(([link]) => link)).toEqual([])
 })

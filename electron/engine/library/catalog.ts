@@ -93,7 +93,7 @@ function parentOf(child: SessionEntry, byId: Map<string | undefined, SessionEntr
   return candidates.toSorted((a, b) => sharedLength(b.key, child.key) - sharedLength(a.key, child.key))[0]
 }
 
-export function familyOf(entries: SessionEntry[]): Family {
+function familyOf(entries: SessionEntry[]): Family {
   const sorted = entries.toSorted(newestFirst)
   const byId = Map.groupBy(sorted, ({ id }) => id)
   const parents = new Map<string, SessionEntry>()

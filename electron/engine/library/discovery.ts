@@ -25,7 +25,7 @@ const SKIPPED = new Set(['node_modules', '.git', '.segments'])
 const LIVE = 'file:'
 
 /** A live session is its folder, since the file in it changes with each generation. */
-export function liveKey(folder: string): string {
+function liveKey(folder: string): string {
   return LIVE + folder
 }
 

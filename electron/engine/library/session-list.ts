@@ -7,10 +7,7 @@ const IS: Record<State, (entry: SessionEntry) => boolean> = {
   damaged: ({ findings, problem }) => findings.length > 0 || problem !== undefined,
 }
 
-export function matches(
-  entry: SessionEntry,
-  { states, ending, from = -Infinity, to = Infinity }: SessionFilter,
-): boolean {
+function matches(entry: SessionEntry, { states, ending, from = -Infinity, to = Infinity }: SessionFilter): boolean {
   const { lastAt = 0, startedAt = lastAt } = entry
   const isInDates = lastAt >= from && startedAt < to
   return isInDates && (ending === undefined || entry.ending === ending) && states.every((state) => IS[state](entry))

@@ -45,7 +45,7 @@ export interface ReadOptions {
 }
 
 /** DSH writes a frame in one go, so a file that has been still this long is not in the middle of one. */
-export const SETTLE_MS = 5000
+const SETTLE_MS = 5000
 const OPENING_LINES = 1000
 const DIGEST_BYTES = 256
 
