@@ -11,6 +11,8 @@ const ROWS = '[aria-label=Ledger] [role=row]'
 const DSH = "DSH's reader"
 /** The app's own start is over by then. */
 const STARTED_MS = 1500
+/** The page has dropped its answers about a closed session by then. */
+const FORGOTTEN_MS = 2500
 /** An open log is polled, so two of these times can differ this much by chance. */
 const CHANCE_MS = 50
 
@@ -63,10 +65,13 @@ function firstOpening(sandbox, log, afterwards) {
 function openingAgain(sandbox, log, afterwards) {
   return withApp(sandbox, async (app) => {
     await setTimeout(STARTED_MS)
+    const [, afterRestartMs] = await timeOpening(app, log)
+    await leave(app)
+    await setTimeout(FORGOTTEN_MS)
     const [, againMs] = await timeOpening(app, log)
     await afterwards?.(app)
     await leave(app)
-    return { againMs }
+    return { afterRestartMs, againMs }
   })
 }
 
@@ -97,8 +102,9 @@ export async function inWindow(sandbox, log, repeats = 1) {
   }
   const first = await repeated(repeats, (more) => firstOpening(sandbox, log, more), scroll)
   const again = await repeated(repeats, (more) => openingAgain(sandbox, log, more), append)
-  rmSync(dirname(log.path), { recursive: true })
-  return { ...figures, ...first, ...again }
+  const short = await repeated(repeats, () => openingAgain(sandbox, small))
+  for (const { path } of [log, small]) rmSync(dirname(path), { recursive: true })
+  return { ...figures, ...first, ...again, smallAfterRestartMs: short.afterRestartMs }
 }
 
 export async function longLog(sandbox, { events, repeats }) {
@@ -113,7 +119,9 @@ export async function longLog(sandbox, { events, repeats }) {
     note(`${DSH}, on format 0`, ms(dsh.ms))
     ratio('First rows, never opened before', ms, figures.firstRowsMs, dsh.ms, 0.15, DSH)
     ratio('Whole log', ms, figures.wholeMs, dsh.ms, 0.6, DSH)
-    ratio('Opening it again after a restart', ms, figures.againMs, dsh.ms, 0.1, DSH)
+    ratio('Opening it again', ms, figures.againMs, dsh.ms, 0.1, DSH)
+    ratio('Opening it again after a restart', ms, figures.afterRestartMs, dsh.ms, 0.1, DSH)
+    note('A log of two turns after a restart', ms(figures.smallAfterRestartMs))
     aboveIdle('Longest stall of main while it opens', figures.mainMs, idle.mainMs, 20)
     aboveIdle("The engine's slowest answer meanwhile", figures.engineMs, idle.engineMs, 50)
     // Two frames at 60 Hz are 33.3 ms.

@@ -18,8 +18,10 @@ function runSession(sandbox, log) {
 export function reading(sandbox, { events, repeats }) {
   const log = writeLog(sandbox, 'long', { events })
   const newer = writeLog(sandbox, 'newer', { turns: log.turnNumber }, { version: 3 })
-  const [dsh, baseline, session, newerBaseline, newerSession] = inTurns(repeats, [
+  const short = writeLog(sandbox, 'short', { turns: 1 })
+  const [dsh, start, baseline, session, newerBaseline, newerSession] = inTurns(repeats, [
     () => runDsh(sandbox, log),
+    () => runSession(sandbox, short),
     () => runBaseline(sandbox, [log.path]),
     () => runSession(sandbox, log),
     () => runBaseline(sandbox, [newer.path]),
@@ -27,7 +29,9 @@ export function reading(sandbox, { events, repeats }) {
   ])
   const print = (plain, ours) => {
     note('Baseline: decode and parse', `${ms(plain.ms)}, ${(plain.ms / dsh.ms).toFixed(2)} ×`)
-    ratio('`session`, from start to exit', ms, ours.ms, dsh.ms, 0.6, DSH)
+    note('`session`, from start to exit', `${ms(ours.ms)}, ${(ours.ms / dsh.ms).toFixed(2)} ×`)
+    // DSH's reader is timed without its start too.
+    ratio('`session`, less its time on a log of one turn', ms, ours.ms - start.ms, dsh.ms, 0.6, DSH)
     note('`session`, processor time of all threads', `${ms(ours.cpuMs)}, ${(ours.cpuMs / dsh.cpuMs).toFixed(2)} ×`)
     ratio('`session`, peak memory', mb, ours.peakMb, dsh.peakMb, 0.5, DSH)
   }
@@ -39,20 +43,20 @@ export function reading(sandbox, { events, repeats }) {
 }
 
 export async function tenTimes(sandbox, { events }) {
-  const logs = [writeLog(sandbox, 'long', { events }), writeLog(sandbox, 'longest', { events: 10 * events })]
-  const [long, longest] = inTurns(
-    3,
-    logs.map((log) => () => runSession(sandbox, log)),
-  )
-  const growth = Number((statSync(logs[1].path).size / statSync(logs[0].path).size).toFixed(1))
-  table(shapeOf(logs[1]))
-  ratio('`session`, from start to exit', ms, longest.ms, long.ms, growth, 'a tenth of it')
-  ratio('`session`, peak memory', mb, longest.peakMb, long.peakMb, growth, 'a tenth of it')
-
-  const [small, large] = [await inWindow(sandbox, logs[0]), await inWindow(sandbox, logs[1])]
-  ratio('First rows, never opened before', ms, large.firstRowsMs, small.firstRowsMs, growth, 'a tenth of it')
-  ratio('Whole log in the window', ms, large.wholeMs, small.wholeMs, growth, 'a tenth of it')
-  ratio('Opening it again after a restart', ms, large.againMs, small.againMs, growth, 'a tenth of it')
+  const measure = async (size) => {
+    const log = writeLog(sandbox, 'long', { events: size })
+    const [session] = inTurns(3, [() => runSession(sandbox, log)])
+    return { shape: shapeOf(log), bytes: statSync(log.path).size, ...session, ...(await inWindow(sandbox, log)) }
+  }
+  const [small, large] = [await measure(events), await measure(10 * events)]
+  const growth = Number((large.bytes / small.bytes).toFixed(1))
+  const compare = (what, unit, figure) => ratio(what, unit, large[figure], small[figure], growth, 'a tenth of it')
+  table(large.shape)
+  compare('`session`, from start to exit', ms, 'ms')
+  compare('`session`, peak memory', mb, 'peakMb')
+  compare('First rows, never opened before', ms, 'firstRowsMs')
+  compare('Whole log in the window', ms, 'wholeMs')
+  compare('Opening it again after a restart', ms, 'afterRestartMs')
   note('The End key, to the last row', ms(large.lastRowMs))
   note('Frames while scrolling, jumping and zooming, 95%', ms(large.frameMs))
   note('Showing an appended turn', `${ms(large.appendMs)}; on a small log, ${ms(large.smallAppendMs)}`)
