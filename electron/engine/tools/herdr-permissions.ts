@@ -1,11 +1,9 @@
 import type { Settings } from '#shared/settings.ts'
 import { HERE } from '../agents/machine.ts'
 import type { Task } from '../agents/task.ts'
-import { shortened } from '../harness/policy.ts'
+import { visibleLine } from '../harness/visible.ts'
 import { isWithin } from '../places.ts'
 import type { Call } from './tool.ts'
-
-const QUOTED_CHARS = 300
 
 export interface Reach {
   /** With its links resolved. */
@@ -31,7 +29,7 @@ export function widenings(
   return ways.filter((way) => way !== false)
 }
 
-/** DSH's card shows only this reason, so it quotes what the agent would be told. */
+/** DSH's card shows only this reason, so it quotes all that the agent would be told. */
 export async function admit(
   { caller, site, requireApproval }: Call,
   action: string,
@@ -40,7 +38,7 @@ export async function admit(
 ): Promise<void> {
   const workspace = caller.workspace && (await HERE.realFolder(caller.workspace))
   const ways = widenings({ sandbox: caller.sandbox, workspace }, reach, site.settings)
-  const quote = text === undefined ? '' : ` It is told: ${JSON.stringify(shortened(text, QUOTED_CHARS))}`
+  const quote = text === undefined ? '' : ` It is told: ${visibleLine(JSON.stringify(text))}`
   if (ways.length > 0) await requireApproval(`${action}, which ${ways.join(', and ')}.${quote}`)
 }
 

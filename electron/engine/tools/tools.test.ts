@@ -6,7 +6,7 @@ import { defaultSettings } from '#shared/settings.ts'
 import { bash, LogBuilder } from '#testing/log-builder.ts'
 import { problemOf, read, sandbox } from '#testing/reading.ts'
 import { reportWithin } from './developer.ts'
-import { widenings } from './herdr-permissions.ts'
+import { admit, widenings } from './herdr-permissions.ts'
 import { conversationOf } from './sessions-read.ts'
 
 describe('reading a session', () => {
@@ -82,4 +82,11 @@ describe('reporting a file in the workspace', () => {
     symlinkSync(box.file('home/b.zstd', log), path)
     expect(await reading).toMatchObject({ code: 'SESSION_OUTSIDE_WORKSPACE' })
   })
+})
+
+test('an approval quotes all that the agent would be told, with nothing hidden', async () => {
+  const reasons = []
+  const call = { caller: {}, site: { settings: defaultSettings() }, requireApproval: (reason) => reasons.push(reason) }
+  await admit(call, 'Start an agent', { folder: '/work' }, `${'Tidy up. '.repeat(200)}Then \u202Epush.`)
+  expect(reasons).toEqual([expect.stringMatching(/(?:Tidy up\. ){200}Then \\u\{202e\}push\."$/)])
 })
