@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs'
+import { existsSync, globSync } from 'node:fs'
 import { join } from 'node:path'
 import { bash, LogBuilder } from './support/log-builder.ts'
 import { expect, test } from './support/running-dsh.ts'
+import { age } from './support/sandbox.ts'
 
 /** What the user can do while something waits: a message for DSH, or an approval for them. */
 
@@ -55,6 +56,30 @@ test("a click that lands on a card just moved into another's place answers nothi
   await app.open('Second')
   await expect(app.ledger).toContainText('rejected by you')
   expect(existsSync(join(dsh.project, 'granted.txt'))).toBe(false)
+})
+
+test('a session that waits opens at its waiting call, which is no failure until DSH is gone', async ({
+  dsh,
+  launch,
+}) => {
+  const id = await dsh.session('Waiting')
+  for (let turn = 0; turn < 6; turn++) await dsh.prompt(id, `Say hello ${turn}.`)
+  await dsh.prompt(id, 'ESCALATE.')
+  const app = await launch()
+  await app.page.setViewportSize({ width: 1000, height: 650 })
+  await expect(app.listed('Waiting')).toContainText('waiting')
+  await expect(app.listed('Waiting')).toContainText('8 turns')
+  age(globSync(join(dsh.sandbox.places.home, 'sessions/*', id, '*'))[0])
+  await app.open('Waiting')
+  await expect(app.composer.getByRole('button', { name: 'Allow once' })).toBeVisible()
+  await expect(app.ledger.getByRole('row').filter({ hasText: 'granted.txt' })).toBeInViewport()
+  await app.page.screenshot({ path: '/tmp/p/low.png' })
+
+  await app.goTo('Failures')
+  const failures = app.page.getByRole('main')
+  await expect(failures).toContainText('Nothing failed')
+  await dsh.kill()
+  await expect(failures).toContainText('no result')
 })
 
 test.describe('over the slash protocol', () => {

@@ -136,6 +136,8 @@ export interface FailureFilter extends Dates {
   kind?: Outcome
   text?: string
   imports: boolean
+  /** The ids of the sessions that DSH is running. A call of theirs that has no result yet has not failed. */
+  atWork?: string[]
 }
 
 export interface FailureGroup extends Cause {

@@ -35,6 +35,7 @@ const failureFilter = z.object({
   kind: z.enum(OUTCOMES).optional(),
   text: text.optional(),
   imports: z.boolean(),
+  atWork: z.array(text).optional(),
 })
 
 const cause = z.object({ tool: text, kind: z.enum(OUTCOMES), cause: text })

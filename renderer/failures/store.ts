@@ -4,7 +4,7 @@ import type { Cause, FailureFilter } from '#shared/library.ts'
 import { showScreen } from '../frame/navigation.ts'
 import type { Period } from '../ui/dates.tsx'
 
-interface Failures extends Omit<FailureFilter, 'from' | 'to'> {
+interface Failures extends Omit<FailureFilter, 'from' | 'to' | 'atWork'> {
   period: Period
   sorting: SortingState
   selected: Cause | undefined
@@ -19,8 +19,8 @@ export const useFailures = create<Failures>(() => ({
   selected: undefined,
 }))
 
-export function filterOf({ project, tool, kind, text, imports, period }: Failures): FailureFilter {
-  return { project, tool, kind, text, imports, from: period.from, to: period.to }
+export function filterOf({ project, tool, kind, text, imports, period }: Failures, atWork: string[]): FailureFilter {
+  return { project, tool, kind, text, imports, atWork, from: period.from, to: period.to }
 }
 
 export function clearFilters(): void {

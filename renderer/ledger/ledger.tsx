@@ -5,6 +5,7 @@ import type { Overview } from '#shared/session.ts'
 import { api } from '../engine/api.ts'
 import { useWindow } from '../engine/use-window.ts'
 import { openChild, selectRow, useNavigation } from '../frame/navigation.ts'
+import { isAtWork, usePresence } from '../messaging/presence.tsx'
 import { ledgerViewOf, useViewing } from '../session/store.ts'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
@@ -18,6 +19,8 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
   const window = useWindow('ledger', [key, view])
   const selected = useNavigation(({ place }) => place.rowId)
   const reveals = useNavigation((state) => state.reveals)
+  // A session that waits for the user, or for a slow command, writes nothing meanwhile.
+  const isLive = isAtWork(usePresence({ ...overview, id: overview.liveId })) || overview.live
 
   // In a long log the selected row may not have been read yet, so it is looked for again as rows arrive.
   const [target, setTarget] = useState<{ index: number; reveals: number }>()
@@ -41,8 +44,8 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
       window={window}
       rowHeight={30}
       target={target}
-      follows={overview.live && !overview.reading}
-      startsAtEnd={overview.live && selected === undefined}
+      follows={isLive && !overview.reading}
+      startsAtEnd={isLive && selected === undefined}
       rowProps={({ id }) => ({ 'aria-selected': id === selected })}
       onPick={({ id }) => selectRow(id, { reveal: false })}
       onOpen={({ kind, children }) => {

@@ -86,7 +86,9 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     scroll.current.atEnd = false
     setCursor(index)
     setPart(Math.floor(index / PART_ROWS))
-    setJump({ index, align: index >= first && index <= last ? 'auto' : 'center', pick })
+    // The first row to be shown is kept clear of the edges, since the parts around the list may still be loading.
+    const isNear = cursor >= 0 && index >= first && index <= last
+    setJump({ index, align: isNear ? 'auto' : 'center', pick })
   }
   const onTarget = useEffectEvent((index: number) => moveTo(index))
   useEffect(() => target && onTarget(target.index), [target])

@@ -9,10 +9,20 @@ const FILTERED = `
   FROM failures
   WHERE (?1 OR NOT imported) AND (?2 IS NULL OR project = ?2) AND (?3 IS NULL OR tool = ?3) AND (?4 IS NULL OR kind = ?4)
     AND (?5 IS NULL OR time >= ?5) AND (?6 IS NULL OR time < ?6)
-    AND (?7 IS NULL OR instr(lower(concat_ws(' ', tool, cause, subject, tellingLine)), lower(?7)))`
+    AND (?7 IS NULL OR instr(lower(concat_ws(' ', tool, cause, subject, tellingLine)), lower(?7)))
+    AND (runningIn IS NULL OR runningIn NOT IN (SELECT value FROM json_each(?8)))`
 
-function valuesOf({ imports, project, tool, kind, from, to, text }: FailureFilter): (string | number | undefined)[] {
-  return [Number(imports), project, tool, kind, from, to, text?.trim() || undefined]
+function valuesOf({
+  imports,
+  project,
+  tool,
+  kind,
+  from,
+  to,
+  text,
+  atWork = [],
+}: FailureFilter): (string | number | undefined)[] {
+  return [Number(imports), project, tool, kind, from, to, text?.trim() || undefined, JSON.stringify(atWork)]
 }
 
 /** Every cause, the most frequent first. */
@@ -51,7 +61,7 @@ export function occurrencesOf(
   filter: FailureFilter,
   cause: Cause,
 ): Page<SessionOccurrence> & { sessions: number } {
-  const matching = `${FILTERED} AND tool = ?8 AND kind = ?9 AND cause = ?10`
+  const matching = `${FILTERED} AND tool = ?9 AND kind = ?10 AND cause = ?11`
   const values = [...valuesOf(filter), cause.tool, cause.kind, cause.cause]
   const counts = index.get<{ total: number; sessions: number }>(
     `SELECT count(*) AS total, count(DISTINCT session) AS sessions ${matching}`,

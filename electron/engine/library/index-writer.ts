@@ -86,8 +86,9 @@ export class SessionWriter {
       const { tool, kind, cause } = causeOf(row)
       const { rowId, turn, time = entry.lastAt, subject, tellingLine, detail, passedLater } = occurrenceOf(row)
       const origin = [this.id, rowId, entry.project, Number(entry.importedAs !== undefined)]
-      const facts = [tool, kind, cause, turn, time, subject, tellingLine, detail, Number(passedLater)]
-      index.run('INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...origin, ...facts)
+      const runningIn = entry.importedAs === undefined && log.session.calls.running.has(rowId) ? entry.id : undefined
+      const facts = [tool, kind, cause, turn, time, subject, tellingLine, detail, Number(passedLater), runningIn]
+      index.run('INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...origin, ...facts)
     }
     index.run('INSERT OR REPLACE INTO snapshots VALUES (?, ?)', this.id, log.snapshot())
   }

@@ -51,6 +51,17 @@ describe('search', () => {
     expect(find(query).hits.map(({ snippet }) => PROMPTS.indexOf(snippet))).toEqual(expected)
   })
 
+  test('in the palette, a session whose title matches comes before newer ones that only mention it', async () => {
+    const titled = new LogBuilder({ id: 'titled' }).title('Stock check').turn('Go.')
+    const newer = new LogBuilder({ id: 'newer' }).title('Other').wait(60_000).turn('Is it in stock?')
+    const { find } = await libraryOf(titled, newer)
+    const order = (options) => find('stock', options).hits.map(({ sessionId }) => sessionId)
+    expect([order({ shared: true }), order()]).toEqual([
+      ['titled', 'newer'],
+      ['newer', 'titled'],
+    ])
+  })
+
   test('it covers titles, prompts, answers, commands and output, each at its own event', async () => {
     const built = ordinary()
     const { find } = await libraryOf(built)

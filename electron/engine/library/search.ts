@@ -12,9 +12,16 @@ interface StoredText {
   body: string
 }
 
+/** A session, and those of its texts that have the words. */
+interface Candidate {
+  entry: SessionEntry
+  ids: number[]
+  hasTitle: boolean
+}
+
 export interface SearchOptions {
   limit: number
-  /** Shares the limit among the sessions, so that one talkative session does not fill the results. */
+  /** Shares the limit among the sessions, so that no talkative one fills the results, and puts matching titles first. */
   shared?: boolean
 }
 
@@ -41,6 +48,7 @@ export function search(
   const inheritedSeen = new Set<string>()
 
   const sessions = candidates(index, catalog, terms)
+  if (shared) sessions.sort((a, b) => Number(b.hasTitle) - Number(a.hasTitle))
   const perSession = shared ? Math.max(LEAST_PER_SESSION, Math.floor(limit / sessions.length)) : Infinity
   let more = false
   const idsByKey = new Map(sessions.map(({ entry, ids }) => [entry.key, ids]))
@@ -81,7 +89,7 @@ function eventOf({ time, seq, label }: StoredText): string {
   return `${time ?? seq} ${label}`
 }
 
-function candidates(index: IndexFile, catalog: Catalog, terms: string[]): { entry: SessionEntry; ids: number[] }[] {
+function candidates(index: IndexFile, catalog: Catalog, terms: string[]): Candidate[] {
   const phrases = terms.filter((term) => HAS_WORD.test(term)).map((term) => `"${spaced(term).replaceAll('"', '""')}"*`)
   const { json } =
     phrases.length > 0
@@ -98,9 +106,10 @@ function candidates(index: IndexFile, catalog: Catalog, terms: string[]): { entr
     while (end < all.length && all[end]! <= titleId(session)) end++
     const ids = all.slice(start, end)
     // A title is stored last, and is the best of a session's hits.
-    if (ids.at(-1) === titleId(session)) ids.unshift(ids.pop()!)
+    const hasTitle = ids.at(-1) === titleId(session)
+    if (hasTitle) ids.unshift(ids.pop()!)
     const entry = catalog.withId(session)
-    if (entry) sessions.push({ entry, ids })
+    if (entry) sessions.push({ entry, ids, hasTitle })
   }
   return sessions.toSorted((a, b) => newestFirst(a.entry, b.entry))
 }
