@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { chromium, _electron as electron, test as base, expect } from '@playwright/test'
+import { HAS_XVFB, withOwnDisplay } from './display.ts'
 import { ROOT, Sandbox } from './sandbox.ts'
 
 export const ELECTRON_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : []
@@ -9,10 +10,10 @@ export const ELECTRON_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : []
 export class App {
   pageErrors = []
 
-  static async launch(sandbox, { files = [], colorScheme = 'dark' } = {}) {
+  static async launch(sandbox, { files = [], executablePath, colorScheme = 'dark' } = {}) {
     const app = new App()
-    const args = [ROOT, ...ELECTRON_FLAGS, ...files]
-    app.electron = await electron.launch({ args, env: sandbox.env, colorScheme })
+    const args = executablePath ? files : [ROOT, ...ELECTRON_FLAGS, ...files]
+    app.electron = await electron.launch({ executablePath, args, env: sandbox.env, colorScheme })
     app.page = await app.electron.firstWindow()
     app.page.on('pageerror', (error) => app.pageErrors.push(error.message))
     await app.page.getByRole('navigation').waitFor()
@@ -147,6 +148,8 @@ export class App {
 }
 
 export const test = base.extend({
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  display: [({}, provide) => (HAS_XVFB ? withOwnDisplay(provide) : provide()), { scope: 'worker', auto: true }],
   // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   async sandbox({}, provide) {
     const sandbox = new Sandbox()
