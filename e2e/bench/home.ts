@@ -32,9 +32,10 @@ async function firstIndexing(sandbox, paths) {
   const answers = []
   const indexing = await withApp(sandbox, async (app) => {
     const start = performance.now()
-    const indexed = app.page.getByText(`${whole(paths.length)} sessions indexed`)
-    for (; !(await indexed.isVisible()); await setTimeout(250)) answers.push(...(await callTimes(app, [['projects']])))
-    return performance.now() - start
+    const indexed = app.page.getByText(`${whole(paths.length)} sessions indexed`).waitFor()
+    const took = indexed.then(() => performance.now() - start)
+    while (!(await Promise.race([took, setTimeout(1000)]))) answers.push(...(await callTimes(app, [['projects']])))
+    return took
   })
   const textMb = indexedMb(sandbox)
   const budget = 3 * baseline + 100 * textMb
@@ -56,7 +57,7 @@ async function starting(sandbox, repeats) {
 }
 
 async function querying(app) {
-  const searches = [...QUERIES, ...QUERIES].map((query) => ['search', query, 60])
+  const searches = [...QUERIES, ...QUERIES, ...QUERIES, ...QUERIES].map((query) => ['search', query, 60])
   const tables = searches.map((_, index) => ['failures', { imports: index % 2 === 0 }])
   atMost('A search, 95%', percentile(await callTimes(app, searches), 0.95), 100)
   atMost('The failures table, 95%', percentile(await callTimes(app, tables), 0.95), 100)

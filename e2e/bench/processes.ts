@@ -6,8 +6,9 @@ import { join } from 'node:path'
 const READERS = join(import.meta.dirname, 'readers.ts')
 const PRINT_USAGE = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))'
 
+/** By the nearest rank. */
 export function percentile(values, share) {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))]
+  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1]
 }
 
 export const median = (values) => percentile(values, 0.5)

@@ -46,6 +46,8 @@ export interface LibraryLinks {
 }
 
 const EVENT_MS = 250
+const FAR_BEHIND = 1000
+const FAR_BEHIND_EVENT_MS = 1000
 const CHOICES = 50
 const FAILURE_GROUPS = 2000
 const USAGE_ROWS = 2000
@@ -59,7 +61,14 @@ export function serveLibrary(
   folders: string[],
   emit: (event: AppEvent) => void,
 ): Served<LibraryApi & LibraryLinks> {
-  const onChange = throttle(EVENT_MS, () => emit({ kind: 'library-changed' }))
+  // Each event has the whole list sorted again, which would slow the first indexing of a large home.
+  let isFarBehind = false
+  const announce = (): void => {
+    isFarBehind = (library.status.waiting ?? 0) > FAR_BEHIND
+    emit({ kind: 'library-changed' })
+  }
+  const [often, seldom] = [throttle(EVENT_MS, announce), throttle(FAR_BEHIND_EVENT_MS, announce)]
+  const onChange = (): void => (isFarBehind ? seldom() : often())
   let lastStatus = ''
   const onStatus = throttle(EVENT_MS, () => {
     const now = JSON.stringify(status())
