@@ -10,7 +10,7 @@ export const ROLES = ['worker', 'reviewer'] as const
 export const MESSAGE_KINDS = ['NOTE', 'REVIEW_FINDINGS', 'ACCEPT', 'REJECT', 'ANSWER'] as const
 
 /** A task in one of these holds a slot. They are dsh-herdr's, as are the others but for `queued`. */
-export const ACTIVE_STATUSES = ['starting', 'working', 'running', 'blocked'] as const
+const ACTIVE_STATUSES = ['starting', 'working', 'running', 'blocked'] as const
 export const TASK_STATUSES = [
   'queued',
   ...ACTIVE_STATUSES,

@@ -2,7 +2,7 @@ import type { Problem } from './errors.ts'
 import type { Finding } from './findings.ts'
 
 /** What DSH does about a file, the worst first. `stops` keeps it from starting at all. */
-export const EFFECTS = ['stops', 'refused', 'loads'] as const
+const EFFECTS = ['stops', 'refused', 'loads'] as const
 export type Effect = (typeof EFFECTS)[number]
 
 export const EFFECT_WORDS: Record<Effect, string> = {

@@ -59,7 +59,7 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
   )
 }
 
-export function ChildLink({ child }: { child: Child }): ReactNode {
+function ChildLink({ child }: { child: Child }): ReactNode {
   const { t } = useTranslation()
   const title = child.title ?? t('untitled')
   return (

@@ -17,45 +17,29 @@ export function foreignId(machine: string | undefined, { terminal_id: terminalId
   return `${machine ?? ''}/${terminalId}`
 }
 
+function waitsFor({ status, unconfirmed, settledSeq, round }: Task, seat: Seat | undefined): AgentRow['waitsFor'] {
+  if (status !== 'blocked') return undefined
+  if (seat?.agent?.agent_status === 'blocked') return 'dialog'
+  if (unconfirmed) return 'unconfirmed'
+  return settledSeq === undefined && round ? 'dialog' : 'answer'
+}
+
 function taskRow(task: Task, seat: Seat | undefined): AgentRow {
-  const {
-    taskId: id,
-    name,
-    kind,
-    status,
-    role,
-    model,
-    machine,
-    createdAt,
-    summary,
-    error,
-    unconfirmed,
-    settledSeq,
-  } = task
-  const isDialog = seat?.agent?.agent_status === 'blocked'
+  const { kind, status } = task
   const isAtWork = isActive(status) || status === 'queued'
   return {
-    id,
-    name,
+    id: task.taskId,
+    name: task.name,
     kind,
     status,
-    role,
-    model,
-    machine,
-    createdAt,
-    summary,
-    error,
+    role: task.role,
+    model: task.model,
+    machine: task.machine,
+    createdAt: task.createdAt,
+    summary: task.summary,
+    error: task.error,
     group: status === 'blocked' ? 'needs-you' : isAtWork ? 'working' : status === 'closed' ? 'closed' : 'finished',
-    waitsFor:
-      status !== 'blocked'
-        ? undefined
-        : isDialog
-          ? 'dialog'
-          : unconfirmed
-            ? 'unconfirmed'
-            : settledSeq === undefined && task.round
-              ? 'dialog'
-              : 'answer',
+    waitsFor: waitsFor(task, seat),
     folder: task.cwd,
     branch: task.worktree?.branch,
     baseline: task.baseline?.head,

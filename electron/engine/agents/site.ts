@@ -17,7 +17,7 @@ export interface Seat {
 }
 
 /** A terminal's id proves a pane ours. Without that, as after a restart of herdr, a match is only likely. */
-export function seatOf(task: Task, { panes, agents }: Snapshot): Seat | undefined {
+function seatOf(task: Task, { panes, agents }: Snapshot): Seat | undefined {
   if (task.status === 'closed') return undefined
   const pane = panes.find((other) => other.terminal_id === task.terminalId)
   const inside = agents.find((other) => other.terminal_id === task.terminalId)
