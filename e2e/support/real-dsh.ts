@@ -17,18 +17,27 @@ const PATCH = ['session-telemetry-otel', 'web-search-deepseek'].map((id) => `- i
 export class RealDsh {
   model = new ScriptedModel()
   #port = 0
+  /** A killed DSH leaves its temporary folders behind, so they go into the sandbox. */
+  #temp
 
   constructor(sandbox) {
     this.sandbox = sandbox
     this.project = join(sandbox.root, 'project')
-    mkdirSync(this.project, { recursive: true })
+    this.#temp = join(sandbox.root, 'temp')
+    for (const folder of [this.project, this.#temp]) mkdirSync(folder, { recursive: true })
     sandbox.file('dsh/cordis.patch.yml', PATCH)
   }
 
   run(args, stderr = 'inherit') {
     const { DSH_WEB_URL: _, ...inherited } = this.sandbox.env
     const endpoints = { DEEPSEEK_BASE_URL: this.modelUrl, DEEPSEEK_SEARCH_BASE_URL: this.modelUrl }
-    const env = { ...inherited, ...endpoints, DEEPSEEK_API_KEY: 'dummy', DSH_TELEMETRY_DISABLED: '1' }
+    const env = {
+      ...inherited,
+      ...endpoints,
+      DEEPSEEK_API_KEY: 'dummy',
+      DSH_TELEMETRY_DISABLED: '1',
+      TMPDIR: this.#temp,
+    }
     return spawn(process.execPath, [PROGRAM, ...args], { env, cwd: this.project, stdio: ['ignore', 'pipe', stderr] })
   }
 

@@ -32,6 +32,13 @@ const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => 
 const isPrompt = (message) =>
   message.role === 'user' && !/^(Current runtime context|<system-reminder>)/.test(textOf(message))
 
+/** Where the prompt to answer is. An agent's news can be steered into any turn, and does not displace that turn's prompt. */
+function promptIndex(messages) {
+  const answered = messages.findLastIndex(({ role, tool_calls: calls }) => role === 'assistant' && !calls?.length)
+  const asked = messages.findLastIndex((message) => isPrompt(message) && !textOf(message).startsWith('[herdr]'))
+  return asked > answered ? asked : messages.findLastIndex(isPrompt)
+}
+
 /** A model endpoint for a real DSH, on loopback. */
 export class ScriptedModel {
   /** For each session, the prompts in its latest request: what the model has really been given. */
@@ -54,8 +61,9 @@ export class ScriptedModel {
 
   async #answer(request, response) {
     const { messages, tools } = await json(request)
-    const prompts = messages.filter(isPrompt).map(textOf)
-    const last = prompts.at(-1).split('\n').at(-1)
+    const round = messages.slice(promptIndex(messages))
+    const prompt = textOf(round[0])
+    const last = prompt.split('\n').at(-1)
     const send = (delta, finish) => {
       const usage = { prompt_tokens: 1000, completion_tokens: 10, prompt_cache_hit_tokens: 0 }
       const chunks = [
@@ -69,13 +77,13 @@ export class ScriptedModel {
     }
     if (!tools) return send({ content: 'Untitled work' }, 'stop')
 
-    this.prompts.set(request.headers['x-deepseek-harness-session-id'], prompts)
+    this.prompts.set(request.headers['x-deepseek-harness-session-id'], messages.filter(isPrompt).map(textOf))
     if (last.includes('BROKE'))
       return response.writeHead(402).end(JSON.stringify({ error: { message: 'Insufficient Balance' } }))
-    const result = messages.slice(messages.findLastIndex(isPrompt)).findLast(({ role }) => role === 'tool')
+    const result = round.findLast(({ role }) => role === 'tool')
     this.tools = tools.map((tool) => tool.function.name)
-    if (result) this.results.set(prompts.at(-1), textOf(result))
-    const script = scriptFor(prompts.at(-1))
+    if (result) this.results.set(prompt, textOf(result))
+    const script = scriptFor(prompt)
     if (result || !script)
       return send({ content: result ? `The tool said: ${textOf(result)}` : `You said: ${last}` }, 'stop')
     const call = { name: script[0], arguments: JSON.stringify(script[1]) }
