@@ -131,12 +131,13 @@ test('what an earlier round left is never taken for this round’s answer', asyn
   box.file('result.md', '---\nstatus: completed\nsummary: Old result\n---\n')
   const first = { ...TASK, sessionPath, artifactDir: box.root, round: { transcriptBytes: 0 } }
   const second = { ...first, round: await markRound(HERE, first) }
-  const verdict = async (task) => verdictOf(await gather(HERE, task), 'gone')
+  const verdict = async (task, otherwise = 'gone') => verdictOf(await gather(HERE, task), otherwise)
 
   expect(await verdict(first)).toMatchObject({ status: 'completed', summary: 'Old result' })
   expect(await verdict(second)).toMatchObject({ status: 'gone', summary: undefined })
   appendFileSync(sessionPath, line(3, { role: 'user', content: 'More' }) + answer(4, 'Half', 'aborted'))
-  expect(await verdict(second)).toMatchObject({ status: 'interrupted', summary: 'Half' })
+  expect(await verdict(second, 'completed')).toMatchObject({ status: 'interrupted', summary: 'Half' })
+  expect(await verdict(second)).toMatchObject({ status: 'gone', summary: 'Half' })
 })
 
 test('result.md reads the same with Windows line ends, and is all body without its header', () => {

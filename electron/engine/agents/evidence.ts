@@ -66,7 +66,9 @@ export function verdictOf({ round, result: anyResult }: Evidence, otherwise: Tas
   const summary = head(result?.meta.summary ?? firstLine ?? '', SUMMARY_CHARS) || undefined
   const declared = result?.meta.status
   if (final?.stopReason === 'error') return { status: 'failed', summary, error: final.error }
-  if (final?.stopReason === 'aborted') return { status: 'interrupted', summary, error: undefined }
+  // pi also aborts its answer when its pane closes, if it has the time.
+  if (final?.stopReason === 'aborted')
+    return { status: otherwise === 'gone' ? 'gone' : 'interrupted', summary, error: undefined }
   if (declared === 'failed' || declared === 'blocked') return { status: declared, summary, error: undefined }
   return { status: final?.stopReason === 'stop' || result ? 'completed' : otherwise, summary, error: undefined }
 }
