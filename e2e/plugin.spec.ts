@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { BusyLog } from './support/busy-log.ts'
 import { enginePid, installPlugin, setSettings } from './support/installed-plugin.ts'
@@ -179,12 +179,15 @@ test('a second mount, a taken tool name and a broken copy are reported, and DSH 
 
   // Whichever of the two had the tools, the other takes over.
   const both = patchOf(sandbox)
-  for (const name of ['dsh-companion', 'again']) {
-    sandbox.file('dsh/cordis.patch.yml', `${both}- { id: ${name}, disabled: true }\n`)
-    await expect.poll(status).toMatch(/ours are not offered: sessions_list\..*\n$/)
+  // DSH's watcher drops a change that closely follows another, so the file is replaced whole, with a call in between.
+  const repatch = async (text, expected) => {
+    renameSync(sandbox.file('next.yml', text), join(sandbox.places.home, 'cordis.patch.yml'))
+    await expect.poll(status).toMatch(expected)
     expect(await dsh.tool(id, 'sessions_read', { session_id: id })).toContain('Hello.')
-    sandbox.file('dsh/cordis.patch.yml', both)
-    await expect.poll(status).toContain('mounted twice')
+  }
+  for (const name of ['dsh-companion', 'again']) {
+    await repatch(`${both}- { id: ${name}, disabled: true }\n`, /ours are not offered: sessions_list\..*\n$/)
+    await repatch(both, /mounted twice/)
   }
 
   await dsh.kill()

@@ -7,6 +7,7 @@ import { CLI, ROOT } from './sandbox.ts'
 
 const OWN_MOUNTS = ['--map-root-user', '--mount']
 const MOUNT = 'mount -t tmpfs -o size=16m tmpfs "$0"'
+const FILLER = Buffer.alloc(16 * 2 ** 20)
 
 /** Any user can do this, unless the system has turned user namespaces off. */
 export const CAN_MOUNT = spawnSync('unshare', [...OWN_MOUNTS, 'sh', '-c', MOUNT, ROOT]).status === 0
@@ -36,19 +37,23 @@ export class SmallDisk {
     return spawnSync('nsenter', [...this.enter, process.execPath, CLI, ...args], options)
   }
 
+  /** Keeps it full, since the app gives room back whenever it replaces or removes a file. */
   fill() {
     try {
-      appendFileSync(join(this.folder, 'filler'), Buffer.alloc(16 * 2 ** 20))
+      appendFileSync(join(this.folder, 'filler'), FILLER)
     } catch (error) {
       if (error.code !== 'ENOSPC') throw error
     }
+    this.filling ??= setInterval(() => this.fill(), 1)
   }
 
   free() {
+    clearInterval(this.filling)
     rmSync(join(this.folder, 'filler'))
   }
 
   unmount() {
+    clearInterval(this.filling)
     this.holder?.stdin.end()
   }
 }
