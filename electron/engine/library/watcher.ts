@@ -9,6 +9,8 @@ const WATCHED_SESSIONS = 200
 const WATCHED_BRANCHES = 1000
 const GATHER_MS = 200
 const RECHECK_MS = 1000
+/** After a failure, such as a full disk, the next try waits this many times what the last one cost. */
+const RETRY_FACTOR = 10
 /** Sweeps are spaced to take a small share of one core. */
 const SWEEP = { minMs: 5000, maxMs: 120_000, restFactor: 400 }
 
@@ -64,13 +66,16 @@ export class Watcher {
   }
 
   async #run(): Promise<void> {
+    let startedAt: number
     do {
       this.#again = false
+      startedAt = performance.now()
       this.problem = await this.#library.update().then(() => undefined, toProblem)
     } while (this.#again)
     this.#updating = undefined
     clearTimeout(this.#recheck)
-    if (this.#library.isBehind && !this.problem) this.#recheck = setTimeout(() => void this.update(), RECHECK_MS)
+    const restMs = RECHECK_MS + (this.problem ? (performance.now() - startedAt) * RETRY_FACTOR : 0)
+    if (this.problem || this.#library.isBehind) this.#recheck = setTimeout(() => void this.update(), restMs)
   }
 
   #renewWatches(): void {
