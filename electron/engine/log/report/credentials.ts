@@ -81,6 +81,8 @@ const HARMLESS_TOKEN = /^(?:[0-9a-f-]+|sha(?:1|256|384|512)-.*|call_.*)$/i
 const CHARACTER_CLASSES = [/[a-z]/, /[A-Z]/, /\d/]
 /** Paths and names have more kinds of character than a short key, so one with separators needs more. */
 const RANDOM_BITS_PER_CHAR = { unbroken: 3.75, separated: 4.25 }
+/** A text has at most log2 of its length in bits per character, and a short key stays this close to that. */
+const RANDOM_SHORTFALL_BITS = 0.65
 const WORD = /[A-Z]?[a-z]{3,}/g
 /** A path or a long name is mostly words. */
 const WORDY_SHARE = 0.65
@@ -97,7 +99,10 @@ function isWordy(token: string): boolean {
 
 function looksRandom(token: string): boolean {
   if (token.length > 256 || HARMLESS_TOKEN.test(token)) return false
-  const leastBits = RANDOM_BITS_PER_CHAR[/[/_-]/.test(token) ? 'separated' : 'unbroken']
+  const leastBits = Math.min(
+    RANDOM_BITS_PER_CHAR[/[/_-]/.test(token) ? 'separated' : 'unbroken'],
+    Math.log2(token.length) - RANDOM_SHORTFALL_BITS,
+  )
   if (!CHARACTER_CLASSES.every((kind) => kind.test(token)) || bitsPerChar(token) < leastBits) return false
   // A key can be one part of a long path.
   return !isWordy(token) || token.split(/[/=]/).some((part) => part !== token && part.length >= 24 && looksRandom(part))

@@ -136,6 +136,9 @@ describe('redaction', () => {
     'user:hunter22@tcp(db:3306)/app',
     'mongosh -u me -p hunter22',
     'Zq8XZ2LmN4pq7sT1uL9yB3dq',
+    'Zq8XZ2Lm-4pq7sT1uL9yB3dq',
+    'Zq8XZ2Lm/4pq7sT1uL9yB3dq',
+    'Zq8XZ2Lm_4pq7sT1uL9yB3dq',
   ])('takes out the line that holds %j', (secret) => {
     expect(redactText(`before\n${secret}\nafter`).text).toBe('before [redacted: possible credential] after')
   })
