@@ -9,7 +9,7 @@ const WATCHED_SESSIONS = 200
 const WATCHED_BRANCHES = 1000
 const GATHER_MS = 200
 const RECHECK_MS = 1000
-/** After a failure, such as a full disk, the next try waits this many times what the last one cost. */
+/** After a failure, such as a full disk, the next try waits longer by this many times what the last one cost. */
 const RETRY_FACTOR = 10
 /** Sweeps are spaced to take a small share of one core. */
 const SWEEP = { minMs: 5000, maxMs: 120_000, restFactor: 400 }
