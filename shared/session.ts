@@ -73,6 +73,8 @@ export interface DiffLine {
 export type Content =
   | { kind: 'terminal' | 'markdown' | 'text'; text: string; omittedChars: number }
   | { kind: 'code'; text: string; omittedChars: number; language: string; firstLine?: number }
+  /** Values by name. `text` is the same as JSON, for copying and sharing. */
+  | { kind: 'fields'; fields: [name: string, value: string][]; text: string }
   | { kind: 'diff'; path: string; lines: DiffLine[]; omittedLines: number }
   | { kind: 'image'; attachmentId: string; name: string | undefined }
   | { kind: 'todos'; todos: { text: string; status: string }[] }

@@ -1,5 +1,5 @@
 import { Circle, CircleCheck, CircleDot } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Content } from '#shared/session.ts'
 import { literalPattern } from '#shared/text.ts'
@@ -50,6 +50,8 @@ function Body({ content, tellingLine }: { content: Content; tellingLine: string 
       return <p className={`selectable ${styles.text}`}>{content.text}</p>
     case 'code':
       return <Code text={content.text} language={content.language} firstLine={content.firstLine} />
+    case 'fields':
+      return <Fields fields={content.fields} />
     case 'diff':
       return <Diff path={content.path} lines={content.lines} />
     case 'image':
@@ -89,6 +91,19 @@ function scrollPastPreamble(line: HTMLElement | null): void {
   const terminal = line?.parentElement
   if (terminal && line.offsetTop > terminal.clientHeight / 2)
     terminal.scrollTop = line.offsetTop - terminal.clientHeight / 4
+}
+
+function Fields({ fields }: { fields: [string, string][] }): ReactNode {
+  return (
+    <dl className={`mono selectable ${box.box} ${styles.fields}`}>
+      {fields.map(([name, value]) => (
+        <Fragment key={name}>
+          <dt className="dim">{name}</dt>
+          <dd>{value}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  )
 }
 
 function Picture({ attachmentId, name }: { attachmentId: string; name: string | undefined }): ReactNode {

@@ -382,7 +382,7 @@ export const en = {
     log: 'Log',
     logFacts: 'format {{version}} · {{events, number}} events',
     id: 'Id',
-    source: 'Imported from',
+    source: 'Source',
     time: 'Time by tool',
     slowest: 'Slowest calls',
     approvals: 'Approvals asked',

@@ -29,6 +29,7 @@ function wholeLines(text: string): string {
 
 function addContent(document: MarkdownDocument, content: Content): void {
   if (content.kind === 'image') return document.add(`_${document.word('image')}_`)
+  if (content.kind === 'fields') return document.addCode(content.text, 'json')
   if (content.kind === 'todos') {
     return document.add(
       content.todos

@@ -4,6 +4,7 @@ import { read, readPath, rowsOf } from '#testing/reading.ts'
 import { HAS_DATA, recordedCases } from '#testing/sandbox.ts'
 import { ordinary } from '#testing/sessions.ts'
 import { compactionAt, contextAt, estimateTokens } from './context-size.ts'
+import { sectionsOf } from './detail.ts'
 import { editsOf } from './edits.ts'
 import { summaryOf } from './summary.ts'
 
@@ -128,4 +129,21 @@ test.runIf(HAS_DATA)('the recorded sessions spend their time on what their scrip
     const { time } = summaryOf((await readPath(path)).session)
     expect(['retries', 'user', 'subagents'].filter((part) => time[part] > 0)).toEqual([parts[name]])
   }
+})
+
+test('plain arguments show by name, and nested ones as JSON', async () => {
+  const plain = { pattern: 'a "b"', limit: 5 }
+  const calls = [plain, { paths: ['a'] }].map((args) => ({ tool: 'grep', args, output: 'ok' }))
+  const log = await read(new LogBuilder().turn('Go.', ...calls))
+  expect(rowsOf(log, 'call').map((row) => sectionsOf(log, row)[0].content)).toMatchObject([
+    {
+      kind: 'fields',
+      fields: [
+        ['pattern', 'a "b"'],
+        ['limit', '5'],
+      ],
+      text: JSON.stringify(plain, null, 2),
+    },
+    { kind: 'code', language: 'json' },
+  ])
 })

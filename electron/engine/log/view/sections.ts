@@ -59,7 +59,16 @@ export function callSections(row: CallRow, args: Json | undefined, result: Resul
   if (tool === 'todo_write' && !row.isError) return [todoSection(args)]
   const special = mayEditFiles(tool) ? diffSections(args, result) : tool === 'read' ? fileSections(result) : []
   if (special.length > 0) return row.isError ? [...output('terminal'), ...special] : special
-  return [{ label: 'request', content: code(prettyJson(args) ?? row.subject, 'json') }, ...output('terminal')]
+  return [{ label: 'request', content: request(row, args) }, ...output('terminal')]
+}
+
+/** Plain arguments read as a list. Nested ones need JSON to keep their shape. */
+function request(row: CallRow, args: Json): Content {
+  const text = prettyJson(args) ?? row.subject
+  const entries = Object.entries(args)
+  const isPlain = entries.length > 0 && entries.every(([, value]) => typeof value !== 'object')
+  if (!isPlain || entries.length > SECTIONS || text.length > SHOWN_CHARS) return code(text, 'json')
+  return { kind: 'fields', fields: entries.map(([name, value]) => [name, String(value)]), text }
 }
 
 function diffSections(args: Json, result: Result | undefined): Section[] {
