@@ -27,6 +27,7 @@ test('a dropped log opens, and a failure leads to its output, its fix and its pa
   await app.page.getByRole('button', { name: 'Back' }).click()
   await app.inspector.getByRole('button', { name: /passed .* later/ }).click()
   await expect(app.inspector.getByRole('region', { name: 'Output' })).toContainText('all pass')
+  await expect(app.inspector.getByRole('region', { name: 'What happened' })).toBeHidden()
 })
 
 test('an import outlives its file and a restart, is known again, and can be removed', async ({ sandbox, launch }) => {

@@ -33,7 +33,7 @@ export function Explanation({
   }
   const approval = 'approval' in row ? row.approval : undefined
   const sentences = [
-    isAttempt(row) && t(`inspector.explain.${row.outcome}`, { detail: row.detail }),
+    isAttempt(row) && row.outcome !== 'ok' && t(`inspector.explain.${row.outcome}`, { detail: row.detail }),
     approval &&
       `${t('inspector.approval')}: ${joined(wordFor('decisions', approval.decision ?? 'waiting'), approval.reason)}`,
     ...overview.findings.filter(({ rowId }) => rowId === row.id).flatMap((finding) => findingText(finding).explanation),

@@ -344,7 +344,6 @@ export const en = {
     seen: 'Seen {{times}} in {{sessions}}',
     showInLedger: 'Show in the ledger',
     explain: {
-      ok: '',
       background: 'The call returned at once, and its work went on in the background.',
       'tool-error': 'The tool itself reported an error.',
       exit: 'The tool worked; the command exited with {{detail}}. That status comes from the marker that the shell printed.',

@@ -14,4 +14,7 @@ void i18next.use(initReactI18next).init({
   resources: { en: { translation: en }, zh: { translation: zh } },
   // React writes text as text.
   interpolation: { escapeValue: false },
+  // A missing or empty text shows as its key, which is easy to overlook.
+  saveMissing: true,
+  missingKeyHandler: (_languages, _namespace, key) => reportError(new Error(`No text for ${key}`)),
 })

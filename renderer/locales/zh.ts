@@ -321,7 +321,6 @@ export const zh: Catalogue = {
     seen: '在 {{sessions}}中出现过 {{times}}',
     showInLedger: '在明细中显示',
     explain: {
-      ok: '',
       background: '调用立即返回，工作在后台继续。',
       'tool-error': '工具本身报告了错误。',
       exit: '工具运行正常，命令以 {{detail}} 退出。该状态取自 shell 打印的标记。',
