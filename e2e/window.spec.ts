@@ -172,3 +172,15 @@ test('an unreadable settings file is kept aside, and the app says so', async ({ 
   const kept = readdirSync(sandbox.places.data).find((name) => name.startsWith('settings.unreadable'))
   expect(readFileSync(join(sandbox.places.data, kept), 'utf8')).toBe('{"theme": dark}')
 })
+
+test("the theme follows the system's, also when it changes as a row is being drawn", async ({ sandbox, launch }) => {
+  const app = await launch()
+  await app.drop(sandbox.file('log.zstd', ordinary().zstd()))
+  await app.ledger.getByRole('row', { name: 'exit 1' }).first().click()
+  for (let change = 0; change < 40; change++) {
+    const [colorScheme, key] = change % 2 === 0 ? ['light', 'j'] : ['dark', 'k']
+    await app.page.keyboard.press(key)
+    await app.page.emulateMedia({ colorScheme })
+    await expect(app.page.locator('html')).toHaveAttribute('data-theme', colorScheme)
+  }
+})

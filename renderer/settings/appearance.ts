@@ -1,20 +1,20 @@
 import { changeLanguage } from 'i18next'
-import { useEffect, useLayoutEffect, useSyncExternalStore } from 'react'
+import { useEffect, useLayoutEffect } from 'react'
+import { create } from 'zustand'
 import { toProblem } from '#shared/errors.ts'
 import { defaultSettings, languageOf } from '#shared/settings.ts'
 import { useCall } from '../engine/queries.ts'
 import { warn } from '../frame/notices.ts'
 
-const systemIsDark = matchMedia('(prefers-color-scheme: dark)')
+const prefersDark = matchMedia('(prefers-color-scheme: dark)')
 
-function watchSystem(onChange: () => void): () => void {
-  systemIsDark.addEventListener('change', onChange)
-  return () => systemIsDark.removeEventListener('change', onChange)
-}
+/** Chromium sends no event for a change that `matches` was asked about first, so it is asked only once. */
+const useSystemIsDark = create(() => prefersDark.matches)
+prefersDark.addEventListener('change', ({ matches }) => useSystemIsDark.setState(matches))
 
 export function useTheme(): 'light' | 'dark' {
   const theme = useCall('settings', []).data?.values.theme ?? 'system'
-  const isDark = useSyncExternalStore(watchSystem, () => systemIsDark.matches)
+  const isDark = useSystemIsDark()
   if (theme !== 'system') return theme
   return isDark ? 'dark' : 'light'
 }
