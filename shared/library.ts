@@ -87,7 +87,8 @@ export interface TableQuery {
 }
 
 export interface LibraryStatus {
-  home: string
+  /** DSH's homes that were found, or else the one that it would make. */
+  homes: string[]
   sessions: number
   /** Logs that are still to be indexed. Undefined until the folders have been looked through. */
   waiting: number | undefined

@@ -46,12 +46,18 @@ export function age(path, minutes = 10) {
   return path
 }
 
-const USERS_OWN = /^(XDG_\w+_HOME|DSH_|DEEPSEEK_|HERDR_|FORCE_COLOR)/
+const USERS_OWN = /^(XDG_\w+_HOME|APPDATA|DSH_|DEEPSEEK_|HERDR_|FORCE_COLOR)/
 
 /** A throwaway user: a home folder, a DSH home and a data folder. */
 export class Sandbox {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'dsh-companion-test-')))
-  places = { home: join(this.root, 'dsh'), data: join(this.root, 'data') }
+  places = {
+    home: join(this.root, 'dsh'),
+    data: join(this.root, 'data'),
+    get homes() {
+      return [this.home]
+    },
+  }
 
   /** Set, so that no test ever tries DSH's default port. `fetch` refuses port 9 without connecting. */
   webUrl = 'http://127.0.0.1:9'

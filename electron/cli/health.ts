@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { fail } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
 import {
@@ -15,12 +15,12 @@ import { fill } from '#shared/text.ts'
 import { healthOf } from '../engine/library/health.ts'
 import { repairLog } from '../engine/library/repair.ts'
 import { checkFile } from '../engine/log/health/check.ts'
-import { isWithin, placesFrom } from '../engine/places.ts'
+import { foundHomes, isWithin, placesFrom, sessionsIn } from '../engine/places.ts'
 import { ask } from './library.ts'
 import { plural, printJson, printLines, type OutputOptions } from './output.ts'
 
-function sessionsFolder(): string {
-  return join(placesFrom(process.env).home, 'sessions')
+function sessionsFolders(): string[] {
+  return foundHomes(placesFrom(process.env)).map(sessionsIn)
 }
 
 function described({ kind, effect, problem, ...facts }: HealthFinding) {
@@ -29,7 +29,7 @@ function described({ kind, effect, problem, ...facts }: HealthFinding) {
 }
 
 async function filesToCheck(paths: string[], options: OutputOptions, signal: AbortSignal): Promise<FileHealth[]> {
-  const needsHome = paths.length === 0 || paths.some((path) => isWithin(path, sessionsFolder()))
+  const needsHome = paths.length === 0 || paths.some((path) => sessionsFolders().some((root) => isWithin(path, root)))
   const known = needsHome ? await ask(signal, options, (library) => healthOf(library, signal)) : []
   if (paths.length === 0) return known.filter(({ session }) => session?.importedAs === undefined)
   const files: FileHealth[] = []
@@ -79,7 +79,7 @@ export async function repair(
         : ['Changes', ...changes.map((change) => `  - ${changeText(change)}`)],
     )
   }
-  const done = await repairLog({ path }, { root: sessionsFolder(), out, onPlan, signal })
+  const done = await repairLog({ path }, { roots: sessionsFolders(), out, onPlan, signal })
   const copy = done.changes.length > 0 ? out : undefined
   const steps = copy === undefined ? [] : stepsOf(done).map((step) => fill(STEPS[step], { ...done, copy }))
   if (json) {

@@ -7,7 +7,7 @@ import { failureGroups } from '../engine/library/failures.ts'
 import { isDamagedIndex } from '../engine/library/index-file.ts'
 import { Library } from '../engine/library/library.ts'
 import { search } from '../engine/library/search.ts'
-import { placesFrom } from '../engine/places.ts'
+import { foundHomes, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
 import { columns, parseLimit, plural, printJson, printLines, type OutputOptions } from './output.ts'
 
@@ -63,7 +63,8 @@ function stateOf({ problem: cause, damaged, ending = '' }: SessionEntry): string
 export async function listSessions(options: OutputOptions, signal: AbortSignal): Promise<void> {
   const entries = await ask(signal, options, ({ catalog }) => catalog.entries().toSorted(newestFirst))
   if (options.json) return printJson({ sessions: entries.map(listed) })
-  if (entries.length === 0) return printLines([`No sessions were found under ${placesFrom(process.env).home}.`])
+  if (entries.length === 0)
+    return printLines([`No sessions were found under ${foundHomes(placesFrom(process.env)).join(' or ')}.`])
   const rows = entries.map((entry) => {
     const { lastAt, kind, turns, failures, id = '', title = '', problem: cause } = entry
     return [localTime(lastAt), kind, turns, failures, stateOf(entry), id, cause?.message ?? title]

@@ -1,11 +1,10 @@
 import { accessSync, constants } from 'node:fs'
 import { arch, homedir, release } from 'node:os'
-import { join } from 'node:path'
 import { fail, messageOf, toProblem } from '#shared/errors.ts'
 import type { Check } from '#shared/harness.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { redactLines } from './log/report/redact.ts'
-import { privateFolder, statsOf, type Places } from './places.ts'
+import { foundHomes, privateFolder, sessionsIn, statsOf, type Places } from './places.ts'
 import { readSettings } from './settings/settings-file.ts'
 
 export interface FailedCall {
@@ -28,7 +27,8 @@ export async function check(
   }
 }
 
-export function appChecks({ data, home }: Places): Promise<Check[]> {
+export function appChecks(places: Places): Promise<Check[]> {
+  const { data } = places
   const { node, electron } = process.versions
   const versions = [
     `DSH Companion ${manifest.version}`,
@@ -50,7 +50,9 @@ export function appChecks({ data, home }: Places): Promise<Check[]> {
       const { path, fault } = readSettings(data)
       return fault === undefined ? path : fail('settings-ignored', { name: path, detail: fault })
     }),
-    check('sessions', () => (statsOf(join(home, 'sessions')) ? home : fail('no-home', { name: home })), 'warn'),
+    ...foundHomes(places).map((home) =>
+      check('sessions', () => (statsOf(sessionsIn(home)) ? home : fail('no-home', { name: home })), 'warn'),
+    ),
   ])
 }
 

@@ -6,8 +6,8 @@ import writeFileAtomic from 'write-file-atomic'
 import { fail, messageOf } from '#shared/errors.ts'
 
 export interface Places {
-  /** DSH's home. Only installing the plugin writes there. */
-  home: string
+  /** Where DSH may have a home, the `dsh` command's first. Only installing the plugin writes there. */
+  homes: string[]
   /** Everything of ours. */
   data: string
   /** Where the environment says that DSH runs. It may hold a token. */
@@ -18,10 +18,21 @@ export function expandTilde(path: string): string {
   return /^~(?:$|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path
 }
 
-export function placesFrom(env: NodeJS.ProcessEnv): Places {
+/** DSH Desktop is an Electron app, and keeps its home where those keep their data. */
+function desktopHome(env: NodeJS.ProcessEnv, platform: NodeJS.Platform): string {
+  const appData =
+    platform === 'darwin'
+      ? '~/Library/Application Support'
+      : platform === 'win32'
+        ? env.APPDATA || '~/AppData/Roaming'
+        : env.XDG_CONFIG_HOME || '~/.config'
+  return resolve(expandTilde(appData), 'dsh-desktop/harness')
+}
+
+export function placesFrom(env: NodeJS.ProcessEnv, platform = process.platform): Places {
   const chosen = (name: string, usual: string): string => resolve(expandTilde(env[name]?.trim() || usual))
   return {
-    home: chosen('DSH_HOME', '~/.dsh'),
+    homes: [chosen('DSH_HOME', '~/.dsh'), ...(env.DSH_HOME?.trim() ? [] : [desktopHome(env, platform)])],
     data: chosen('DSH_COMPANION_HOME', envPaths('dsh-companion', { suffix: '' }).data),
     webUrl: env.DSH_WEB_URL,
   }
@@ -54,9 +65,19 @@ export function readRegularFile(path: string): Buffer {
   return readFileSync(path)
 }
 
-/** The folders that sessions are looked for in, DSH's own first. */
-export function rootsOf({ home }: Places, folders: string[]): string[] {
-  return [join(home, 'sessions'), ...folders]
+/** The homes in which DSH has run, or else the one that it would make. `~/.dsh` alone may hold only herdr's tasks. */
+export function foundHomes({ homes }: Places): string[] {
+  const used = homes.filter((home) => ['sessions', 'profiles'].some((name) => statsOf(join(home, name))))
+  return used.length > 0 ? used : homes.slice(0, 1)
+}
+
+export function sessionsIn(home: string): string {
+  return join(home, 'sessions')
+}
+
+/** The folders that sessions are looked for in, DSH's own first. A home may be made while we run. */
+export function rootsOf({ homes }: Places, folders: string[]): string[] {
+  return [...homes.map(sessionsIn), ...folders]
 }
 
 export function isWithin(path: string, folder: string): boolean {

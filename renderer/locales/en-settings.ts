@@ -4,7 +4,7 @@ import { agentSettings } from './en-agent-settings.ts'
 export const settings = {
   ...agentSettings,
   onePerLine: 'One on each line',
-  home: 'DSH’s home, set by DSH_HOME',
+  home: 'DSH’s home',
   add: 'Add',
   browse: 'Browse…',
   folderPath: 'Path of a folder',

@@ -4,7 +4,7 @@ import { agentSettings } from './zh-agent-settings.ts'
 export const settings: Catalogue['settings'] = {
   ...agentSettings,
   onePerLine: '每行一项',
-  home: 'DSH 主目录，由 DSH_HOME 指定',
+  home: 'DSH 主目录',
   add: '添加',
   browse: '浏览…',
   folderPath: '文件夹路径',

@@ -85,7 +85,7 @@ export function SessionTable(): ReactNode {
   const sorting = useMemo(() => [{ id: sortBy, desc: descending }], [sortBy, descending])
 
   if (window.error) return <Broken error={window.error} />
-  if (!status || status.sessions === 0) return status?.waiting === 0 && <Welcome home={status.home} />
+  if (!status || status.sessions === 0) return status?.waiting === 0 && <Welcome home={status.homes.join(', ')} />
   return (
     <main style={{ display: 'contents' }}>
       <Bar title={t('commands.all-sessions')}>

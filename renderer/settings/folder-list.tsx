@@ -18,7 +18,7 @@ interface Props {
 export function FolderList({ folders, isRefused, save }: Props): ReactNode {
   const { t } = useTranslation()
   const [typed, setTyped] = useState('')
-  const home = useCall('status', []).data?.home
+  const homes = useCall('status', []).data?.homes ?? []
 
   async function add(path: string | undefined): Promise<void> {
     // Windows puts quotes around a path that is copied from Explorer.
@@ -29,11 +29,13 @@ export function FolderList({ folders, isRefused, save }: Props): ReactNode {
   return (
     <div className={styles.folders}>
       <ul>
-        <li>
-          <House className="dim" />
-          <span className="mono clip selectable">{home}</span>
-          <span className="dim">{t('settings.home')}</span>
-        </li>
+        {homes.map((home) => (
+          <li key={home}>
+            <House className="dim" />
+            <span className="mono clip selectable">{home}</span>
+            <span className="dim">{t('settings.home')}</span>
+          </li>
+        ))}
         {folders.map((folder) => (
           <li key={folder}>
             <Folder className="dim" />

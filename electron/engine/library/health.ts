@@ -9,11 +9,11 @@ import type { Library } from './library.ts'
 const UNLISTED: HealthFinding['kind'][] = ['no-header', 'bad-header', 'byte-order-mark', 'unreadable']
 
 /**
- * Every log in the library and every file that is out of place in DSH's home, the worst first. The findings are the
+ * Every log in the library and every file that is out of place in a home of DSH, the worst first. The findings are the
  * index's. With `settle`, a log that the index has left undecided is read again, as one that nobody is writing.
  */
 export async function healthOf(library: Library, settle?: AbortSignal): Promise<FileHealth[]> {
-  const { index, catalog, roots } = library
+  const { index, catalog, ownRoots } = library
   const stored = new Map(
     library
       .withIndex(() => index.all<{ session: number; findings: string }>('SELECT * FROM health'))
@@ -30,15 +30,18 @@ export async function healthOf(library: Library, settle?: AbortSignal): Promise<
     if (!findings.some(({ kind }) => UNLISTED.includes(kind))) listed.push(entry)
   }
 
-  const { logs, findings: misplaced } = await layoutOf(roots[0]!, listed)
-  for (const file of files) {
-    // A log that DSH never comes to, such as a backup in a deeper folder, cannot stop it.
-    if (isWithin(file.path, roots[0]!) && !logs.has(file.path)) {
-      for (const finding of file.findings) if (finding.effect === 'stops') finding.effect = 'refused'
+  const others: FileHealth[] = []
+  for (const root of ownRoots) {
+    const { logs, findings: misplaced } = await layoutOf(root, listed)
+    for (const file of files.filter(({ path }) => isWithin(path, root))) {
+      // A log that DSH never comes to, such as a backup in a deeper folder, cannot stop it.
+      if (!logs.has(file.path)) {
+        for (const finding of file.findings) if (finding.effect === 'stops') finding.effect = 'refused'
+      }
+      file.findings.unshift(...(misplaced.get(file.path) ?? []))
+      misplaced.delete(file.path)
     }
-    file.findings.unshift(...(misplaced.get(file.path) ?? []))
-    misplaced.delete(file.path)
+    for (const [path, findings] of misplaced) others.push({ path, findings })
   }
-  const others = Array.from(misplaced, ([path, findings]) => ({ path, findings }))
   return [...others, ...files].toSorted((a, b) => worstFirst(a.findings[0], b.findings[0]))
 }

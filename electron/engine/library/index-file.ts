@@ -71,9 +71,9 @@ export class IndexFile {
   #database!: DatabaseSync
   #inode: number | undefined
 
-  /** Each DSH home has its own, or a command run for another home would empty this one's. */
-  constructor({ data, home }: Places) {
-    this.#path = join(data, 'index', `index-v${INDEX_VERSION}-${hash('sha1', home).slice(0, 8)}.sqlite`)
+  /** Each choice of DSH's home has its own, or a command run for another home would empty this one's. */
+  constructor({ data, homes }: Places) {
+    this.#path = join(data, 'index', `index-v${INDEX_VERSION}-${hash('sha1', homes.join('\n')).slice(0, 8)}.sqlite`)
     this.#open(false)
   }
 

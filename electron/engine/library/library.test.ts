@@ -188,7 +188,7 @@ describe('keeping current', () => {
     const box = sandbox()
     box.session(named('a'))
     await openLibrary(box)
-    await openLibrary({ places: { ...box.places, home: join(box.root, 'other') } })
+    await openLibrary({ places: { ...box.places, homes: [join(box.root, 'other')] } })
     const opens = watchOpens()
     expect([titles(await openLibrary(box)), opens.mock.calls]).toEqual([['a'], []])
   })

@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path'
 import { fail, problem, toProblem, type Problem } from '#shared/errors.ts'
 import type { ImportResult, LibraryStatus } from '#shared/library.ts'
 import { Pacer } from '../log/pacer.ts'
-import { isWithin, rootsOf, statsOf, type Places } from '../places.ts'
+import { foundHomes, isWithin, rootsOf, statsOf, type Places } from '../places.ts'
 import { Catalog } from './catalog.ts'
 import { discover, folderOf, logIn, type Found, type Sighting } from './discovery.ts'
 import { filesOf } from './dropped.ts'
@@ -61,13 +61,17 @@ export class Library {
     return rootsOf(this.#options.places, this.folders)
   }
 
+  /** Those of the roots that DSH itself reads. */
+  get ownRoots(): string[] {
+    return rootsOf(this.#options.places, [])
+  }
+
   get status(): LibraryStatus {
     const waiting = this.#scanned
       ? this.#queue.filter(({ key }) => !this.#begun.has(key)).length + this.#begun.size
       : undefined
-    const { home } = this.#options.places
     return {
-      home,
+      homes: foundHomes(this.#options.places),
       sessions: this.catalog.size,
       waiting,
       problems: this.index.problem ? [this.index.problem, ...this.#problems] : this.#problems,
@@ -217,7 +221,7 @@ export class Library {
     const inPlace = logIn(dirname(real))
     const listed =
       inPlace?.source.path === real && this.found.values().find(({ identity }) => identity === inPlace.identity)
-    const isNew = inPlace?.source.path === path && isWithin(path, this.roots[0]!)
+    const isNew = inPlace?.source.path === path && this.ownRoots.some((root) => isWithin(path, root))
     if (listed || isNew) return { key: (listed || inPlace!).key, name: path, known: false }
     const name = basename(path)
     const { log, known } = await this.imports.add(path, signal, (fraction) => {

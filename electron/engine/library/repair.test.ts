@@ -15,7 +15,7 @@ import { healthOf } from './health.ts'
 import { repairLog } from './repair.ts'
 
 function repair(box, path, name = 'copy.jsonl.zstd', options = {}) {
-  return repairLog({ path }, { root: join(box.places.home, 'sessions'), out: join(box.root, name), ...options })
+  return repairLog({ path }, { roots: [join(box.places.home, 'sessions')], out: join(box.root, name), ...options })
 }
 
 function copyIn(box, name = 'copy.jsonl.zstd') {

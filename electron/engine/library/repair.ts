@@ -14,8 +14,8 @@ import { isWithin, statsOf } from '../places.ts'
 import { folderFor, layoutOf } from './layout.ts'
 
 export interface RepairOptions {
-  /** DSH's `sessions` folder. */
-  root: string
+  /** The `sessions` folder of each home. A log that is in none is meant for the first. */
+  roots: string[]
   /** Where the copy goes, compressed or plain as its name says, or else as DSH's logs are. Without it, the repair is only worked out. */
   out?: string
   /** Called with the changes, before anything is written. */
@@ -32,11 +32,12 @@ function realPath(path: string): string {
 }
 
 /** Where DSH looks for a session, and whether the logs there are compressed. */
-async function placeOf({ session }: Log, { path, entry }: LogSource, root: string) {
+async function placeOf({ session }: Log, { path, entry }: LogSource, roots: string[]) {
   const { id = '', cwd, version = 0 } = session.header ?? {}
   const original = resolve(path)
   // A log in the folder that its header names belongs to that home, which need not be this user's.
   const above = resolve(original, '../../..')
+  const root = roots.find((folder) => isWithin(original, folder)) ?? roots[0]!
   const home = entry === undefined && dirname(original) === folderFor(above, id, cwd) ? above : root
   const { isCompressed } = await layoutOf(home)
   const target = join(folderFor(home, id, cwd), logNameOf(version, isCompressed))
@@ -45,16 +46,16 @@ async function placeOf({ session }: Log, { path, entry }: LogSource, root: strin
 
 /** Writes a corrected copy of a log, unless it needs no change. The log itself is only read. */
 export async function repairLog(source: LogSource, options: RepairOptions): Promise<Repair> {
-  const { root, out, onPlan, signal } = options
+  const { roots, out, onPlan, signal } = options
   const log = await Log.open(source, { signal })
   try {
     const before = statsOf(source.path)
     await log.read({ signal, settled: true })
-    const { home, isCompressed, ...place } = await placeOf(log, source, root)
+    const { home, isCompressed, ...place } = await placeOf(log, source, roots)
     const compress = out !== undefined && /\.(?:jsonl|zstd)$/.test(out) ? out.endsWith('.zstd') : isCompressed
     const plan = await planRepair(log, compress, signal)
     const repair = { changes: plan.changes, ...place, fits: compress === isCompressed }
-    if (out !== undefined) checkPlace(resolve(out), [root, home])
+    if (out !== undefined) checkPlace(resolve(out), [...roots, home])
     onPlan?.(repair)
     if (out === undefined || plan.changes.length === 0) return repair
     await saveChecked(resolve(out), compress, async (file) => {

@@ -35,9 +35,9 @@ export class HostReport {
   readonly #said = new Set<string>()
   #written = ''
 
-  constructor({ data, home }: Places, build: string) {
+  constructor({ data, homes }: Places, build: string) {
     this.#path = join(data, 'plugin', `${process.pid}.json`)
-    this.#known = { pid: process.pid, home, build }
+    this.#known = { pid: process.pid, home: homes[0]!, build }
     process.on('exit', () => rmSync(this.#path, { force: true }))
   }
 
@@ -53,8 +53,8 @@ export class HostReport {
   }
 }
 
-/** The plugins that are running on this home. What a killed one left behind is cleared away. */
-export function hostReports({ data, home }: Places): Report[] {
+/** The plugins that are running on these homes. What a killed one left behind is cleared away. */
+export function hostReports({ data, homes }: Places): Report[] {
   const folder = join(data, 'plugin')
   const names = statsOf(folder)?.isDirectory() ? readdirSync(folder).filter((name) => /^\d+\.json$/.test(name)) : []
   return names.flatMap((name) => {
@@ -62,7 +62,7 @@ export function hostReports({ data, home }: Places): Report[] {
     try {
       if (!isAlive(Number.parseInt(name))) rmSync(path)
       const { data: report } = REPORT.safeParse(parseJson(readFileSync(path, 'utf8')))
-      return report?.home === home ? report : []
+      return report && homes.includes(report.home) ? report : []
     } catch {
       // Its process has gone.
       return []

@@ -10,7 +10,7 @@ import type { DiffLine } from '#shared/session.ts'
 import manifest from '../../../package.json' with { type: 'json' }
 import { APP_ROOT } from '../../resources.ts'
 import { fields, parseJson } from '../log/events/json.ts'
-import type { Places } from '../places.ts'
+import { foundHomes, type Places } from '../places.ts'
 import { hostReports } from './host-reports.ts'
 import { rowIn, withoutRow, withRow } from './patch-text.ts'
 
@@ -35,16 +35,18 @@ function readIfThere(path: string): string | undefined {
  */
 export class Installer {
   readonly #places: Places
+  readonly #home: string
   readonly #folder: string
   readonly #patchFile: string
   readonly #backupFile: string
   readonly #module: string
   #build: string | undefined
 
-  constructor(places: Places) {
-    this.#places = places
-    this.#folder = join(places.home, PACKAGE)
-    this.#patchFile = join(places.home, 'cordis.patch.yml')
+  constructor(places: Places, home = foundHomes(places)[0]!) {
+    this.#home = home
+    this.#places = { ...places, homes: [home] }
+    this.#folder = join(home, PACKAGE)
+    this.#patchFile = join(home, 'cordis.patch.yml')
     this.#backupFile = `${this.#patchFile}.before-dsh-companion`
     this.#module = pathToFileURL(join(this.#folder, 'index.js')).href
   }
@@ -98,13 +100,13 @@ export class Installer {
       }
       if (action === 'remove' && !this.#isInProfile) rmSync(this.#folder, { recursive: true, force: true })
     } catch (error) {
-      fail('not-saved', { name: this.#places.home, detail: messageOf(error) })
+      fail('not-saved', { name: this.#home, detail: messageOf(error) })
     }
   }
 
   /** Whether it was added as a package, as DSH's desktop app does. DSH then needs the folder, and no row. */
   get #isInProfile(): boolean {
-    const { home } = this.#places
+    const home = this.#home
     return globSync('profiles/*/package.json', { cwd: home }).some((path) =>
       readFileSync(join(home, path), 'utf8').includes(`"${PACKAGE}"`),
     )

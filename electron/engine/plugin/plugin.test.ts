@@ -111,6 +111,6 @@ describe('the address that a plugin hands over', () => {
     const { places } = sandbox()
     new HostReport(places, 'build').write({ missingServices: [], takenTools: [], isMountedTwice: false }, shared[0])
     expect(hostReports(places)).toMatchObject([{ address: shared[0] }])
-    expect(hostReports({ ...places, home: '/elsewhere' })).toEqual([])
+    expect(hostReports({ ...places, homes: ['/elsewhere'] })).toEqual([])
   })
 })

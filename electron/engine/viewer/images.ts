@@ -7,8 +7,8 @@ import { statsOf } from '../places.ts'
 const MAX_BYTES = 20 * 1024 * 1024
 const EXTENSIONS = ['png', 'jpg', 'webp', 'gif']
 
-/** An image by its id, from the export that holds the log, the home that the log is in, or the user's own home. */
-export async function imageUrl(location: Location, home: string, attachmentId: string): Promise<string | null> {
+/** An image by its id, from the export that holds the log, the home that the log is in, or the user's own homes. */
+export async function imageUrl(location: Location, homes: string[], attachmentId: string): Promise<string | null> {
   const digest = /^sha256:([0-9a-f]{64})$/.exec(attachmentId)?.[1]
   if (digest === undefined || 'file' in location) return null
   const isExport = 'source' in location && location.source.entry !== undefined
@@ -16,7 +16,7 @@ export async function imageUrl(location: Location, home: string, attachmentId: s
     ? await ExportZip.with(location.source.path, location.importedAs, (zip) => zip.image(digest, MAX_BYTES))
     : undefined
   const folder = 'folder' in location ? location.folder : dirname(location.originalPath ?? location.source.path)
-  const path = placesFor(digest, folder, home).find((candidate) => {
+  const path = placesFor(digest, folder, homes).find((candidate) => {
     const stats = statsOf(candidate)
     return stats?.isFile() && stats.size <= MAX_BYTES
   })
@@ -25,8 +25,8 @@ export async function imageUrl(location: Location, home: string, attachmentId: s
   return bytes ? `data:image/png;base64,${bytes.toString('base64')}` : null
 }
 
-function placesFor(digest: string, folder: string, home: string): string[] {
-  const stored = [join(folder, '../../..'), home].map((root) =>
+function placesFor(digest: string, folder: string, homes: string[]): string[] {
+  const stored = [join(folder, '../../..'), ...homes].map((root) =>
     join(root, 'attachments/v1/objects', digest.slice(0, 2), digest),
   )
   // An unpacked export. Windows does not allow the colon, and unpackers put an underscore there.

@@ -15,7 +15,7 @@ import { compactionAt, contextAt, messageAt } from '../log/view/context-size.ts'
 import { detailOf } from '../log/view/detail.ts'
 import { groupFailures } from '../log/view/failures.ts'
 import { summaryOf } from '../log/view/summary.ts'
-import { rootsOf, type Places } from '../places.ts'
+import { foundHomes, rootsOf, sessionsIn, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
 import { FileHistory } from './changed-files.ts'
@@ -126,7 +126,7 @@ export function serveViewer(
   }
 
   const repair = (key: string, out?: string): Promise<Repair> =>
-    using(key, ({ source }) => repairLog(source, { root: rootsOf(places, folders)[0]!, out }))
+    using(key, ({ source }) => repairLog(source, { roots: foundHomes(places).map(sessionsIn), out }))
 
   return {
     overview: (key) => using(key, overviewOf),
@@ -134,7 +134,7 @@ export function serveViewer(
     indexOf: (key, view, rowId) => using(key, ({ ledger }) => ledger.indexOf(view, rowId)),
     neighbour: (key, view, of, step, what) => using(key, ({ ledger }) => ledger.neighbour(view, of, step, what)),
     detail: (key, rowId) => using(key, ({ log, children }) => detailOf(log, rowId, children)),
-    image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.home, attachmentId)),
+    image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.homes, attachmentId)),
     timeline: (key, query) => using(key, (open) => open.layout(query.inherited).cut(query)),
     summary: (key) => using(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),
     sessionFailures: (key, withBenign, isRunning) =>
