@@ -15,7 +15,7 @@ const BOOKKEEPING_TYPES = `
   tool-workflow/run-start tool-workflow/run-end tool-workflow/agent-end image/offload deliverables/presented
   feedback/record feedback/message-put feedback/message-delete schedule/change subagent-name/bound
   subagent/model-selection-policy session-log-deepseek/delivery-accepted web/deepseek-search-llm-request
-  team/member team/task team/message/queued team/message/delivered`
+  team/mode team/member team/task team/message/queued team/message/delivered action-cards/decision`
 
 type Reader = (data: Json, time: number | undefined) => Body
 
