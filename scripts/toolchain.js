@@ -2,12 +2,11 @@
 // It is plain JavaScript without imports from npm, because it runs before either can be counted on.
 import { spawnSync } from 'node:child_process'
 import { existsSync, realpathSync, renameSync, rmSync, statSync, unlinkSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { CACHE, DSH_WHEEL } from './test-programs.js'
 
 const ROOT = join(dirname(fileURLToPath(import.meta.url)), '..')
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'dsh-companion', 'toolchain')
 const NODE_MAJOR = 24
 const DOWNLOAD_TIMEOUT_MS = 5 * 60_000
 /** conda-forge has no current Electron of its own, but this package is Electron 41.1.0 plus one app folder. */
@@ -84,6 +83,20 @@ function providePackages(what, folder) {
   install(what, 'npm', ['ci', '--global=false', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], folder)
 }
 
+function provideDsh() {
+  // DSH runs an agent's commands in bubblewrap.
+  if (isLinux && run('bwrap', ['--version'], { stdio: 'ignore' }).error) installFromDebian('bubblewrap', ['bubblewrap'])
+  if (existsSync(DSH_WHEEL.folder)) return
+  if (run('python3', ['-m', 'pip', '--version'], { stdio: 'ignore' }).status !== 0)
+    installFromDebian('pip', ['python3-pip'])
+  // An install that is cut short must not pass for a whole one.
+  const partial = `${DSH_WHEEL.folder}.partial`
+  rmSync(partial, { recursive: true, force: true })
+  const flags = ['--quiet', '--disable-pip-version-check', '--no-deps', '--only-binary=:all:', '--target', partial]
+  install('a real DSH to test against', 'python3', ['-m', 'pip', 'install', ...flags, DSH_WHEEL.requirement])
+  renameSync(partial, DSH_WHEEL.folder)
+}
+
 /** Returns the folder that holds Electron: its own download if that can be had, or else conda-forge's copy. */
 function provideElectron() {
   const downloaded = join(ROOT, 'node_modules/electron/dist')
@@ -153,7 +166,8 @@ provideNode()
 providePackages('the npm packages', ROOT)
 if (task === 'build') process.exit(run('npm', ['run', '--silent', 'build']).status ?? 1)
 if (task !== 'start') {
-  providePackages('a real DSH to test against', join(ROOT, 'e2e/dsh'))
+  provideDsh()
+  providePackages('DSH 0.1.0 to test against', join(ROOT, 'e2e/dsh'))
   providePackages('a real pi to test against', join(ROOT, 'e2e/herdr'))
   // Without sshd, the one test that needs it is skipped.
   if (canUseApt && !existsSync('/usr/sbin/sshd')) installFromDebian('a real sshd to test against', ['openssh-server'])

@@ -25,9 +25,9 @@ jobs:
           node-version: 24
           cache: npm
           cache-dependency-path: '**/package-lock.json'
-      - name: Install a display, Chinese fonts and sshd
-        run: sudo apt-get update && sudo apt-get install -y xvfb xauth fonts-noto-cjk openssh-server
-      - name: Let Chromium make its sandbox
+      - name: Install a display, Chinese fonts, bubblewrap and sshd
+        run: sudo apt-get update && sudo apt-get install -y xvfb xauth fonts-noto-cjk bubblewrap openssh-server
+      - name: Let Chromium and DSH make their sandboxes
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm test
       - if: failure()

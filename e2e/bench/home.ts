@@ -116,7 +116,7 @@ export async function manySessions(sandbox, { sessions, repeats }) {
   const dsh = new RealDsh(sandbox)
   try {
     await dsh.start()
-    sandbox.webUrl = dsh.origin
+    sandbox.webUrl = dsh.url
     await withApp(sandbox, idling)
   } finally {
     await dsh.stop()

@@ -1,31 +1,39 @@
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { mkdirSync } from 'node:fs'
+import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { text as allText } from 'node:stream/consumers'
 import { expect } from '@playwright/test'
+import { DSH_WHEEL } from '../../scripts/test-programs.js'
+import { rawRows } from './faults.ts'
 import { ROOT } from './sandbox.ts'
 import { ScriptedModel } from './scripted-model.ts'
 
-const PROGRAM = join(ROOT, 'e2e/dsh/node_modules/@deepseek-ai/dsh/lib/bin.js')
-/** Without these two plugins, DSH dials nothing but the model. */
-const PATCH = ['session-telemetry-otel', 'web-search-deepseek'].map((id) => `- id: ${id}\n  disabled: true\n`).join('')
+const QUICKLY = { timeout: 60_000, intervals: [50] }
 
-/** A real `dsh web` on a sandbox's home, talking to a scripted model. */
+/** The real `dsh web` 0.2.1 on a sandbox's home, talking to a scripted model. */
 export class RealDsh {
+  static command = [DSH_WHEEL.program]
+  static env = { NODE_OPTIONS: `--require=${JSON.stringify(join(ROOT, 'e2e/dsh/mend-wheel.cjs'))}` }
+  /** Without these plugins, DSH dials nothing but the model. */
+  static disabled = ['session-telemetry-otel', 'web-search-deepseek', 'office-to-pdf']
+
   model = new ScriptedModel()
   #port = 0
+  #cookie = ''
   /** A killed DSH leaves its temporary folders behind, so they go into the sandbox. */
   #temp
 
   constructor(sandbox) {
     this.sandbox = sandbox
+    this.home = sandbox.places.home
     this.project = join(sandbox.root, 'project')
     this.#temp = join(sandbox.root, 'temp')
-    for (const folder of [this.project, this.#temp]) mkdirSync(folder, { recursive: true })
-    sandbox.file('dsh/cordis.patch.yml', PATCH)
+    for (const folder of [this.home, this.project, this.#temp]) mkdirSync(folder, { recursive: true })
+    const patch = this.constructor.disabled.map((id) => `- id: ${id}\n  disabled: true\n`).join('')
+    writeFileSync(join(this.home, 'cordis.patch.yml'), patch)
   }
 
   run(args, stderr = 'inherit') {
@@ -34,86 +42,154 @@ export class RealDsh {
     const env = {
       ...inherited,
       ...endpoints,
+      ...this.constructor.env,
       DEEPSEEK_API_KEY: 'dummy',
       DSH_TELEMETRY_DISABLED: '1',
       TMPDIR: this.#temp,
     }
-    return spawn(process.execPath, [PROGRAM, ...args], { env, cwd: this.project, stdio: ['ignore', 'pipe', stderr] })
+    const [program, ...first] = this.constructor.command
+    return spawn(program, [...first, ...args], { env, cwd: this.project, stdio: ['ignore', 'pipe', stderr] })
   }
 
-  async #runWeb(stderr) {
+  async runWeb(stderr) {
     this.modelUrl ??= await this.model.start()
     this.process = this.run(['web', '--no-open', '--host', '127.0.0.1', '--port', String(this.#port)], stderr)
   }
 
-  /** What it prints on a home that stops it starting. */
-  async failureToStart() {
-    await this.#runWeb('pipe')
-    return allText(this.process.stderr)
+  /** Waits only for its address and a sign-in. On some homes it then answers no call. */
+  async listen() {
+    await this.runWeb()
+    const [line] = await once(createInterface(this.process.stdout), 'line')
+    /** As it prints it, with a token that is new at each start. */
+    this.url = /http:\S+/.exec(line)[0]
+    ;({ origin: this.origin, port: this.#port } = new URL(this.url))
+    await expect(async () => {
+      const { headers } = await fetch(this.url, { redirect: 'manual', headers: { connection: 'close' } })
+      this.#cookie = headers.getSetCookie()[0]?.split(';')[0] ?? ''
+    }).toPass(QUICKLY)
   }
 
   /** Started again, it takes the same port. */
   async start() {
-    await this.#runWeb()
-    const [line] = await once(createInterface(this.process.stdout), 'line')
-    this.origin = /http:\S+/.exec(line)[0]
-    this.#port = new URL(this.origin).port
-    await expect(() => this.call('session.list', {})).toPass()
+    await this.listen()
+    await expect(() => this.list()).toPass(QUICKLY)
   }
 
   async kill() {
-    if (this.process.exitCode !== null || this.process.signalCode !== null) return
+    if (!this.process || this.process.exitCode !== null || this.process.signalCode !== null) return
     this.process.kill('SIGKILL')
     await once(this.process, 'exit')
   }
 
+  /** Lets every `SLOW` command end. */
+  go() {
+    writeFileSync(join(this.project, 'go'), '')
+  }
+
   async stop() {
-    // Lets a command that is still waiting end by itself.
-    this.sandbox.file('project/go', '')
+    this.go()
     await this.kill()
     this.model.stop()
   }
 
-  async post(path, body) {
-    const response = await fetch(this.origin + path, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', connection: 'close' },
-      body: JSON.stringify(body),
+  /** Any request, signed in. */
+  fetch(path, body) {
+    const headers = { 'content-type': 'application/json', connection: 'close', cookie: this.#cookie }
+    return fetch(this.origin + path, { headers, ...(body && { method: 'POST', body: JSON.stringify(body) }) })
+  }
+
+  /** `{ ok, value, error }` for a payload that is given whole. */
+  async post(method, payload) {
+    const response = await this.fetch(`/api/${method}`, {
+      type: 'client-request',
+      rpcId: randomUUID(),
+      method,
+      payload,
     })
-    return response.json()
+    return (await response.json()).result
   }
 
-  async result(method, payload, rpcId = randomUUID()) {
-    return (await this.post(`/api/${method}`, { type: 'client-request', rpcId, method, payload })).result
+  /** `{ ok, value, error }` for the usual kind of call, whose one argument is a request. */
+  result(method, request) {
+    return this.post(method, { args: { [method === 'session/list' ? '_request' : 'request']: request } })
   }
 
-  async call(method, payload) {
-    const { ok, value, error } = await this.result(method, payload)
+  async call(method, request) {
+    const { ok, value, error } = await this.result(method, request)
     if (!ok) throw new Error(`${method}: ${error.code}: ${error.message}`)
     return value
   }
 
+  async list() {
+    return (await this.call('session/list', {})).items
+  }
+
+  /** Runs a slash command, such as `/permission read-only`. */
+  async command(agentId, line, attachments = { submittedAttachments: [] }) {
+    const outcome = await this.post('commands/execute', { args: { agentId, line, ...attachments } })
+    expect(outcome).toMatchObject({ value: { result: { kind: 'success' } } })
+  }
+
   prompt(sessionId, text) {
-    return this.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
+    const content = [{ type: 'text', text }]
+    return this.call('session/prompt', { requestId: randomUUID(), sessionId, mode: 'queue', content })
   }
 
   /** Has a session's model make a call, and gives the result as the model gets it. */
   async tool(sessionId, name, args = {}) {
     const prompt = `${randomUUID()}\nCALL ${JSON.stringify([name, args])}`
     await this.prompt(sessionId, prompt)
-    await expect.poll(() => this.model.results.has(prompt), { timeout: 60_000, intervals: [50] }).toBe(true)
+    await expect.poll(() => this.model.results.has(prompt), QUICKLY).toBe(true)
     return this.model.results.get(prompt)
+  }
+
+  logOf(sessionId) {
+    return globSync(join(this.home, 'sessions/*', sessionId, '*.zstd')).toSorted()[0]
+  }
+
+  /** Waits until a session's log has so many events of a type, and gives them. */
+  async logged(sessionId, type, count = 1) {
+    let events
+    await expect(() => {
+      events = rawRows(readFileSync(this.logOf(sessionId))).filter((row) => row.type === type)
+      expect(events.length).toBeGreaterThanOrEqual(count)
+    }).toPass(QUICKLY)
+    return events
+  }
+
+  /** A session with a title and no prompt. */
+  async blank(title) {
+    const { sessionId } = await this.call('session/create', { cwd: this.project })
+    await this.call('session/rename', { sessionId, title })
+    return sessionId
   }
 
   /** A session with one finished turn, on the disk. */
   async session(title, firstPrompt = 'Hello.') {
-    const { sessionId } = await this.call('session.create', { cwd: this.project })
-    await this.call('session.rename', { sessionId, title })
+    const sessionId = await this.blank(title)
     await this.prompt(sessionId, firstPrompt)
-    const outcome = async () =>
-      JSON.parse((await this.sandbox.runAsync('list', '--json')).stdout).sessions.find(({ id }) => id === sessionId)
-        ?.outcome
-    await expect.poll(outcome).toBe('completed')
+    await this.logged(sessionId, 'turn/end')
     return sessionId
+  }
+}
+
+/** The real DSH 0.1.0-rc.8, for the few tests of what its users are promised. It takes the same calls here. */
+export class OldDsh extends RealDsh {
+  static command = [process.execPath, join(ROOT, 'e2e/dsh/node_modules/@deepseek-ai/dsh/lib/bin.js')]
+  static env = {}
+  static disabled = ['session-telemetry-otel', 'web-search-deepseek']
+
+  /** What it prints on a home that stops it starting. */
+  async failureToStart() {
+    await this.runWeb('pipe')
+    return allText(this.process.stderr)
+  }
+
+  result(method, { requestId: _, ...request }) {
+    return this.post(method.replace('/', '.'), request)
+  }
+
+  command(agentId, line) {
+    return super.command(agentId, line, { images: [] })
   }
 }

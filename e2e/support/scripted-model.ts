@@ -1,6 +1,8 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import { PassThrough } from 'node:stream'
 import { json } from 'node:stream/consumers'
+import { DIALECTS } from './model-dialects.ts'
 
 const bash = (command, rest) => ['bash', { command, description: 'Run it', ...rest }]
 
@@ -15,7 +17,7 @@ const SCRIPTS = {
     'ask_user_question',
     { questions: [{ id: 'currency', question: 'Which currency?', options: [{ label: 'EUR' }, { label: 'JPY' }] }] },
   ],
-  DELEGATE: ['subagent', { description: 'Helper', prompt: 'Say hello.', run_in_background: false }],
+  DELEGATE: ['subagent', { description: 'Helper', prompt: 'Say hello.' }],
   WRITE: ['write', { file_path: 'written.txt', content: 'x' }],
 }
 
@@ -28,15 +30,15 @@ function scriptFor(prompt) {
   return last.startsWith('[herdr]') ? undefined : Object.entries(SCRIPTS).find(([word]) => last.includes(word))?.[1]
 }
 
-const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text).join('') : (content ?? ''))
-const isPrompt = (message) =>
-  message.role === 'user' && !/^(Current runtime context|<system-reminder>)/.test(textOf(message))
+const ADDED_BY_DSH =
+  /^(Current runtime context|Time sampled|\[model changed|Image sha256:|Your parent agent id|<system-reminder>)/
+const isPrompt = ({ role, text }) => role === 'user' && !ADDED_BY_DSH.test(text)
 
 /** Where the prompt to answer is. An agent's news can be steered into any turn, and does not displace that turn's prompt. */
-function promptIndex(messages) {
-  const answered = messages.findLastIndex(({ role, tool_calls: calls }) => role === 'assistant' && !calls?.length)
-  const asked = messages.findLastIndex((message) => isPrompt(message) && !textOf(message).startsWith('[herdr]'))
-  return asked > answered ? asked : messages.findLastIndex(isPrompt)
+function promptIndex(entries) {
+  const answered = entries.findLastIndex(({ role, calls }) => role === 'assistant' && !calls)
+  const asked = entries.findLastIndex((entry) => isPrompt(entry) && !entry.text.startsWith('[herdr]'))
+  return asked > answered ? asked : entries.findLastIndex(isPrompt)
 }
 
 /** A model endpoint for a real DSH, on loopback. */
@@ -46,7 +48,9 @@ export class ScriptedModel {
   /** The names of the tools in the latest request, and for each prompt the result of its call. */
   tools = []
   results = new Map()
-  #server = createServer((request, response) => void this.#answer(request, response))
+  /** The answer to the latest prompt that says `DICTATE`. The test writes it piece by piece, and ends it. */
+  dictation
+  #server = createServer((request, response) => void this.#serve(request, response))
   #calls = 0
 
   async start() {
@@ -59,37 +63,41 @@ export class ScriptedModel {
     this.#server.closeAllConnections()
   }
 
-  async #answer(request, response) {
-    const { messages, tools } = await json(request)
-    const round = messages.slice(promptIndex(messages))
-    const prompt = textOf(round[0])
-    const last = prompt.split('\n').at(-1)
-    const send = (delta, finish) => {
-      const usage = { prompt_tokens: 1000, completion_tokens: 10, prompt_cache_hit_tokens: 0 }
-      const chunks = [
-        { choices: [{ index: 0, delta, finish_reason: null }] },
-        { choices: [{ index: 0, delta: {}, finish_reason: finish }], usage },
-      ]
-      response.writeHead(200, { 'content-type': 'text/event-stream' })
-      response.end(
-        [...chunks.map((chunk) => JSON.stringify(chunk)), '[DONE]'].map((data) => `data: ${data}\n\n`).join(''),
-      )
-    }
-    if (!tools) return send({ content: 'Untitled work' }, 'stop')
+  forget() {
+    this.dictation?.end()
+    Object.assign(this, { prompts: new Map(), tools: [], results: new Map(), dictation: undefined })
+  }
 
-    this.prompts.set(request.headers['x-deepseek-harness-session-id'], messages.filter(isPrompt).map(textOf))
-    if (last.includes('BROKE'))
-      return response.writeHead(402).end(JSON.stringify({ error: { message: 'Insufficient Balance' } }))
-    const result = round.findLast(({ role }) => role === 'tool')
-    this.tools = tools.map((tool) => tool.function.name)
-    if (result) this.results.set(prompt, textOf(result))
-    const script = scriptFor(prompt)
-    if (result || !script)
-      return send({ content: result ? `The tool said: ${textOf(result)}` : `You said: ${last}` }, 'stop')
-    const call = { name: script[0], arguments: JSON.stringify(script[1]) }
-    return send(
-      { tool_calls: [{ index: 0, id: `call_${++this.#calls}`, type: 'function', function: call }] },
-      'tool_calls',
+  async #serve(request, response) {
+    const dialect = DIALECTS[request.url]
+    // A DSH that is killed leaves its request half sent.
+    const body = dialect && (await json(request).catch(() => undefined))
+    if (!body) return void response.writeHead(404).end()
+    const sessionId = request.headers['x-deepseek-harness-session-id']
+    const answer = this.#answer(sessionId, dialect.entries(body), dialect.toolNames(body))
+    if (answer.error) return void response.writeHead(402).end(JSON.stringify(answer))
+    await dialect.write(response.writeHead(200, { 'content-type': 'text/event-stream' }), answer)
+    response.end()
+  }
+
+  #answer(sessionId, entries, tools) {
+    if (!tools) return { texts: ['Untitled work'] }
+    const round = entries.slice(promptIndex(entries))
+    const prompt = round[0].text
+    const last = prompt.split('\n').at(-1)
+    this.prompts.set(
+      sessionId,
+      entries.filter(isPrompt).map(({ text }) => text),
     )
+    this.tools = tools
+    if (last.includes('BROKE')) return { error: { message: 'Insufficient Balance' } }
+    if (last.includes('DICTATE')) return { texts: (this.dictation = new PassThrough({ objectMode: true })) }
+    const result = round.findLast(({ role }) => role === 'tool')
+    if (result) {
+      this.results.set(prompt, result.text)
+      return { texts: [`The tool said: ${result.text}`] }
+    }
+    const [name, args] = scriptFor(prompt) ?? []
+    return name ? { call: { id: `call_${++this.#calls}`, name, args } } : { texts: [`You said: ${last}`] }
   }
 }
