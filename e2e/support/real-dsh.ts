@@ -185,8 +185,8 @@ export class OldDsh extends RealDsh {
     return allText(this.process.stderr)
   }
 
-  result(method, { requestId: _, ...request }) {
-    return this.post(method.replace('/', '.'), request)
+  result(method, request) {
+    return this.post(method.replace('/', '.'), { ...request, requestId: undefined })
   }
 
   command(agentId, line) {
