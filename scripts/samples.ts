@@ -2,9 +2,10 @@
 import { createHash } from 'node:crypto'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { bash, edit, exportZip, LogBuilder, type CallSpec, type HeaderSpec } from '#testing/log-builder.ts'
+import { bash, edit, exportZip, jobOutput, LogBuilder, overdue, subagent, type CallSpec, type HeaderSpec } from '#testing/log-builder.ts'
 
 const RESOURCES = join(import.meta.dirname, '../resources')
+const MODEL = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
 const MORNING = Date.UTC(2026, 10, 17, 9, 12)
 
 function session(header: HeaderSpec): LogBuilder {
@@ -15,7 +16,7 @@ function configure(log: LogBuilder, title: string): LogBuilder {
   return log
     .event('sandbox/mode', { mode: 'workspace-write' })
     .event('approval/policy', { policy: 'ask' })
-    .event('request/context', { provider: 'deepseek-official', model: 'deepseek-v4-flash' })
+    .event('model/selection', MODEL)
     .title(title)
 }
 
@@ -97,29 +98,16 @@ function findTheCause(log: LogBuilder): void {
 
 function askASubagent(log: LogBuilder): LogBuilder {
   const task = 'Read src/refund.ts and say whether it rounds tax on each line.'
-  let child: LogBuilder | undefined
-  const during = (): void => {
-    child = session({ id: 'sample-refund-audit', createdAt: log.time, parentSession: log.id, origin: 'subagent' })
-    child.event('subagent/descriptor', { version: 3, mode: 'one-shot', provider: 'spawn', label: 'Audit refunds' })
-    child.turn(
-      task,
-      read('src/refund.ts', 'export const refund = (cents: number): number => Math.round(cents)'),
-      'It rounds once, on the total.',
-    )
-    log.time = child.time
-  }
-  log.wait(95_000).turn(
-    'Do refunds have the same fault?',
-    bash('grep -rn "roundPerLine" src', '(no output)\n[exit code: 1]', { ms: 40 }),
-    {
-      tool: 'subagent',
-      args: { description: 'Audit refunds', prompt: task },
-      output: 'It rounds once, on the total.',
-      during,
-    },
-    'No. Refunds already round once.',
-  )
-  return child!
+  const answer = 'It rounds once, on the total.'
+  log.wait(95_000).start('Do refunds have the same fault?')
+  log.step(subagent('sample-refund-audit', 'Audit refunds', task))
+  const child = log.child('sample-refund-audit', 'Audit refunds', task)
+  child.step(read('src/refund.ts', 'export const refund = (cents: number): number => Math.round(cents)'))
+  child.wait(2500).step(answer).end()
+  log.step(bash('grep -rn "roundPerLine" src', '(no output)\n[exit code: 1]', { ms: 40 }))
+  log.wait(child.time - log.time).childEnded(child.id, 'completed', answer)
+  log.step('No. Refunds already round once.').end()
+  return child
 }
 
 function recheckOldInvoices(log: LogBuilder, image: object): void {
@@ -143,7 +131,7 @@ function recheckOldInvoices(log: LogBuilder, image: object): void {
   }
   const failure = { message: 'The service is busy', code: 'SERVER' }
   log.wait(240_000).start('How many invoices of the last quarter were affected?')
-  log.refusal(failure).event('llm/retry', { retry: 1, maxRetries: 5, failure }).wait(600)
+  log.event('request/header', { header: { config: MODEL }, reason: 'initial' }).retry(failure)
   log.step({ tool: 'todo_write', args: { todos } })
   log.step({
     tool: 'run_code',
@@ -170,9 +158,11 @@ function deploy(log: LogBuilder): void {
       ms: 2200,
       during: asking('allowed-once', 'The deployment needs the network.'),
     }),
-    bash('bash scripts/wait-ready.sh', 'Waiting for the database\n[timed out after 3000ms]\n[exit code: null]', {
-      ms: 3000,
-    }),
+    overdue('bash scripts/wait-ready.sh', 'bash-ready', 'Waiting for the database', 3000),
+    {
+      ...jobOutput('bash-ready', '[stderr]\nerror: the database did not come up', 'completed, exit code: 2'),
+      during: () => void log.wait(2400).settle('bash-ready', 2),
+    },
     bash(SMOKE, SMOKE_FAILURE, { ms: 400 }),
     bash('bash scripts/restart-db.sh', 'Error: the user rejected this call', {
       error: true,
@@ -205,10 +195,10 @@ function invoiceRounding(): Buffer {
   return exportZip([log, child, side], { [`media/${attachmentId}.png`]: logo })
 }
 
-/** In Chinese, in format 0, with a compaction, a crash and a restart. */
+/** In Chinese, with a compaction, a crash and a restart. */
 function stockCheck(): Buffer {
   const log = configure(
-    session({ id: 'sample-stock-check', version: 0, cwd: '/projects/warehouse', createdAt: MORNING - 86_400_000 }),
+    session({ id: 'sample-stock-check', cwd: '/projects/warehouse', createdAt: MORNING - 86_400_000 }),
     '核对库存',
   )
   const first = log.seq + 1
@@ -243,7 +233,7 @@ function stockCheck(): Buffer {
 /** Ends in a model error, and has a damaged frame and a torn tail. */
 function releaseNotes(): Buffer {
   const log = configure(
-    session({ id: 'sample-release-notes', version: 4, createdAt: MORNING - 3 * 86_400_000 }),
+    session({ id: 'sample-release-notes', createdAt: MORNING - 3 * 86_400_000 }),
     'Release notes for 2.3',
   )
   log.turn(

@@ -11,6 +11,10 @@ export interface CallSpec {
   meta?: object
   ms?: number
   id?: string
+  /** The job that a command goes on as after its result. `settle` ends it. */
+  job?: string
+  /** The subagent that the call starts. */
+  child?: { id: string; label: string }
   /** Writes what happens between the call and its result. */
   during?: (callId: string) => void
 }
@@ -30,8 +34,19 @@ export interface HeaderSpec {
   origin?: string
 }
 
+/** How a job ends: with an exit code, of a signal, or because it was asked to. */
+export type JobEnd = number | `SIG${string}` | 'stopped'
+
+const CHILD_ENDS = {
+  completed: 'finished and will do no further work unless you send it more',
+  aborted: 'was stopped before it finished',
+  error: 'failed before it finished',
+}
+
 /** DSH gathers the events of this long into one frame. */
 const BATCH_MS = 200
+const PROVIDER = 'deepseek-official'
+const MODEL = 'deepseek-v4-flash'
 
 /** One frame with the header that DSH's own have: a checksum, no content size, a 2 MiB window. */
 export function frame(text: string | Buffer): Buffer {
@@ -43,6 +58,31 @@ export function frame(text: string | Buffer): Buffer {
 
 export function bash(command: string, output = '(no output)', rest: Partial<CallSpec> = {}): CallSpec {
   return { tool: 'bash', args: { command }, output, ...rest }
+}
+
+/** A command that is started in the background. */
+export function background(command: string, job: string): CallSpec {
+  return { tool: 'bash', args: { command, run_in_background: true }, output: `started background job ${job}`, job }
+}
+
+/** A command that outlasts its time-out, which makes it a job. */
+export function overdue(command: string, job: string, output = '(no output)', ms = 800): CallSpec {
+  const marker = `[still running after ${ms}ms; moved to background job ${job}]`
+  return bash(command, `${output}\n${marker}\nThe command keeps running in the background.`, { job, ms })
+}
+
+export function jobOutput(job: string, output: string, status = 'running'): CallSpec {
+  return { tool: 'job_output', args: { job_id: job }, output: `${output}\n[status: ${status}]` }
+}
+
+/** Returns at once. `LogBuilder.child` begins the subagent's own log, and `childEnded` tells the parent of its end. */
+export function subagent(id: string, label: string, prompt = 'Look into it.'): CallSpec {
+  const args = { description: label, prompt }
+  return { tool: 'subagent', args, output: `started subagent ${id}`, child: { id, label }, ms: 100 }
+}
+
+export function sendMessage(id: string, message: string): CallSpec {
+  return { tool: 'send_message', args: { agent_id: id, message }, output: `message delivered to agent ${id}` }
 }
 
 export function edit(path: string, oldText: string, newText: string): CallSpec {
@@ -57,7 +97,13 @@ export function exportZip([root, ...children]: LogBuilder[], others: Record<stri
   return Buffer.from(zipSync(files, { mtime: '2026-01-15T12:00' }))
 }
 
-/** Writes a session the way DSH does, in any format. The same calls always give the same bytes. */
+/** The end that a foreground command's result tells of. */
+function jobEndOf({ output, error }: CallSpec): JobEnd {
+  const [, code, signal] = /\[(?:exit code: (\d+)|killed by signal: (SIG\w+))\]$/.exec(String(output)) ?? []
+  return error ? 'stopped' : ((signal as JobEnd | undefined) ?? Number(code ?? 0))
+}
+
+/** Writes a session the way DSH does: as 0.2.1, in format 4, unless another is asked for. The same calls always give the same bytes. */
 export class LogBuilder {
   readonly id: string
   readonly version: number
@@ -69,9 +115,11 @@ export class LogBuilder {
   stepNumber = 0
   #contextTokens = 4000
   #taken = 0
+  #stepState: 'ended' | 'open' | 'retrying' = 'ended'
+  #jobs = new Map<string, object>()
 
   constructor({
-    version = 3,
+    version = 4,
     id = 'session-test',
     cwd = '/work/shop',
     createdAt = 1_790_000_000_000,
@@ -120,18 +168,55 @@ export class LogBuilder {
     return this.event('session/end-seed', this.version >= 2 ? { inherited: true } : {})
   }
 
-  message(text: string, source: object = { kind: 'user' }, surfaceOp: unknown = 'append'): this {
-    const content = [{ type: 'text', text }]
+  /** The log of a subagent that this session has just started, up to its task. */
+  child(id: string, label: string, task = 'Look into it.'): LogBuilder {
+    const { version, time: createdAt, id: parentSession } = this
+    return new LogBuilder({ version, id, cwd: this.header.cwd as string, createdAt, parentSession, origin: 'subagent' })
+      .event('subagent/descriptor', { version: 3, mode: 'continuable', provider: 'spawn', label })
+      .start([task, `Your parent agent id is "${parentSession}". Send it your result.`])
+  }
+
+  message(texts: string | string[], source: object = { kind: 'user' }, surfaceOp: unknown = 'append'): this {
+    const content = [texts].flat().map((text) => ({ type: 'text', text }))
     return this.event('user/message', { id: `message-${this.seq}`, role: 'user', content, source }, { surfaceOp })
   }
 
-  start(prompt: string): this {
+  /** Without a prompt, for a turn that a notice or another agent's message starts. */
+  start(prompt?: string | string[]): this {
     this.stepNumber = 0
-    return this.event('turn/start', { turn: ++this.turnNumber }).message(prompt)
+    this.#stepState = 'ended'
+    this.event('turn/start', { turn: ++this.turnNumber })
+    return prompt === undefined ? this : this.message(prompt)
+  }
+
+  /** What another agent said with `send_message`. */
+  relay(senderSessionId: string, text: string): this {
+    const source = { kind: 'agent-message', form: 'relay', senderSessionId }
+    return this.message([`Agent ${senderSessionId} sent a message: `, text], source)
+  }
+
+  childEnded(id: string, ending: keyof typeof CHILD_ENDS, answer?: string): this {
+    const summary = `Background subagent ${id} ${CHILD_ENDS[ending]}.`
+    const closing = answer === undefined ? ['It left no closing message.'] : ['Its closing message:', answer]
+    return this.message([summary, ...closing], { kind: 'subagent-settled', form: 'notice', summary, senderSessionId: id })
+  }
+
+  settle(jobId: string, end: JobEnd): this {
+    const detail = typeof end === 'number' ? `exit code: ${end}` : `signal: ${end === 'stopped' ? 'SIGTERM' : end}`
+    const job = this.#jobs.get(jobId)
+    this.#jobs.delete(jobId)
+    return this.event('job/settled', {
+      ...job,
+      finishedAt: this.time + 1,
+      status: typeof end === 'number' ? 'completed' : 'killed',
+      cause: end === 'stopped' ? 'kill' : 'producer',
+      producerReported: true,
+      detail,
+    })
   }
 
   end(reason: object = { kind: 'completed' }): this {
-    return this.event('turn/end', { turn: this.turnNumber, reason })
+    return this.#endStep().event('turn/end', { turn: this.turnNumber, reason })
   }
 
   /** A whole turn. A string is a step that only answers, and a call is a step with that one call. */
@@ -147,13 +232,13 @@ export class LogBuilder {
       text,
       calls = [],
     }: StepSpec = typeof spec === 'string' ? { text: spec } : 'tool' in spec ? { calls: [spec] } : spec
-    const at = { turn: this.turnNumber, step: ++this.stepNumber }
     const made = calls.map((call, index) => ({
       ...call,
       id: call.id ?? `call_${this.seq}_${index}`,
       raw: typeof call.args === 'string' ? call.args : JSON.stringify(call.args),
     }))
-    this.event('step/start', at).answer([
+    const at = this.#startStep()
+    this.answer([
       ...(thinking === undefined ? [] : [{ type: 'reasoning', text: thinking }]),
       ...(text === undefined ? [] : [{ type: 'text', text }]),
       ...made.map(({ id, tool, raw }) => ({ type: 'tool-call', id, name: tool, arguments: raw })),
@@ -161,9 +246,10 @@ export class LogBuilder {
     for (const { id, tool, raw } of made) this.event('tool/call', { ...at, callId: id, name: tool, arguments: raw })
     for (const call of made) {
       call.during?.(call.id)
-      if (call.output !== null) this.wait(call.ms ?? 10).result(call.id, call)
+      this.#run(call, call.id, call.id)
+      if (call.output !== null) this.result(call.id, call)
     }
-    return made.some(({ output }) => output === null) ? this : this.event('step/end', at)
+    return made.some(({ output }) => output === null) ? this : this.#endStep()
   }
 
   result(callId: string, { output, error, meta }: Partial<CallSpec>, surfaceOp: unknown = 'append'): this {
@@ -183,7 +269,8 @@ export class LogBuilder {
   }
 
   /** A call made inside `run_code`. */
-  nested(rootCallId: string, { tool, args, output, error, ms = 10 }: CallSpec): this {
+  nested(rootCallId: string, call: CallSpec): this {
+    const { tool, args, output, error } = call
     const type = this.version >= 3 ? 'tool/ptc-dispatch' : 'tool/code-dispatch'
     const data = {
       rootCallId,
@@ -192,7 +279,7 @@ export class LogBuilder {
       name: tool,
       arguments: args,
     }
-    this.event(`${type}-start`, data).wait(ms)
+    this.event(`${type}-start`, data).#run(call, data.subCallId, rootCallId)
     return this.event(type, { ...data, isError: error !== undefined, content: [{ type: 'text', text: output }] })
   }
 
@@ -205,11 +292,22 @@ export class LogBuilder {
 
   /** A request that the model's endpoint refuses. */
   refusal(failure: { message: string; code: string }): this {
-    const at = { turn: this.turnNumber, step: ++this.stepNumber }
+    const at = this.#startStep()
     const chunk = { type: 'finish', reason: { kind: 'error', failure } }
-    this.event('step/start', at).wait(300)
+    this.wait(300)
     if (this.version < 2) return this.event('assistant/chunk', { ...at, chunk })
     return this.event('assistant/attempt', { ...at, stream: [{ type: 'chunk', time: this.time, chunk }] })
+  }
+
+  /** A refusal after which DSH backs off and asks again, in the same step. */
+  retry(failure: { message: string; code: string }, delayMs = 600): this {
+    this.refusal(failure)
+    const attempt = { retryId: `retry-${this.seq}`, turn: this.turnNumber, step: this.stepNumber, retry: 1 }
+    const policy = { provider: PROVIDER, mode: 'normal', policyKey: 'normal', maxRetries: 5, delayMs }
+    this.#stepState = 'retrying'
+    return this.event('llm/retry', { ...attempt, ...policy, failure })
+      .wait(delayMs)
+      .event('llm/retry-started', attempt)
   }
 
   /** Takes the place of a stretch of what the model sees. */
@@ -219,14 +317,23 @@ export class LogBuilder {
 
   compact(summary: string, start: number, end: number): this {
     const compactionId = `compaction-${this.seq}`
+    const shadowedSeqs = this.rows.flatMap(({ seq, surfaceOp }) => {
+      return surfaceOp && Number(seq) >= start && Number(seq) <= end ? [seq] : []
+    })
     this.#contextTokens = 4500
     this.event('compaction/start', { compactionId, turn: null }).wait(1800)
     this.event('compaction/summary', {
       compactionId,
       summary: [{ type: 'text', text: summary }],
       shadowedRange: { start, end },
+      shadowedSeqs,
+      shadowedTokenCount: 4000,
+      provider: PROVIDER,
+      model: MODEL,
     })
-    this.message(summary, { kind: 'plugin', plugin: 'compact', compactionId }, this.replacing(start, end))
+    const source = this.version >= 4 ? { kind: 'compact-checkpoint' } : { kind: 'plugin', plugin: 'compact' }
+    this.message(summary, { ...source, compactionId }, this.replacing(start, end))
+    this.rows.at(-1)!.sourceEventSeqs = [this.seq - 3, this.seq - 2, ...shadowedSeqs]
     return this.event('compaction/end', { compactionId, turn: null })
   }
 
@@ -292,13 +399,46 @@ export class LogBuilder {
     this.#contextTokens = Math.min(900_000, this.#contextTokens + usage.inputTokens)
     chunk({ type: 'usage', usage })
     chunk({ type: 'finish', reason: { kind: content.at(-1)?.type === 'tool-call' ? 'tool-calls' : 'stop' } })
-    const source = { kind: 'model', provider: 'deepseek-official', model: 'deepseek-v4-flash' }
+    const source = { kind: 'model', provider: PROVIDER, model: MODEL }
     const message = { id: `answer-${this.seq}`, role: 'assistant', content, source }
     this.event(
       'assistant/message',
       { ...at, message, usage, stream: this.version < 2 ? undefined : stream },
       { surfaceOp: 'append' },
     )
+  }
+
+  #startStep(): { turn: number; step: number } {
+    if (this.#stepState !== 'retrying') this.#endStep().event('step/start', { turn: this.turnNumber, step: ++this.stepNumber })
+    this.#stepState = 'open'
+    return { turn: this.turnNumber, step: this.stepNumber }
+  }
+
+  #endStep(): this {
+    if (this.#stepState !== 'ended') this.event('step/end', { turn: this.turnNumber, step: this.stepNumber })
+    this.#stepState = 'ended'
+    return this
+  }
+
+  /** What lies between a call and its result. In format 4, every command that gets to run is a job. */
+  #run(call: CallSpec, callId: string, rootCallId: string): void {
+    const { tool, args, output, error, child, job: jobId = `bash-${this.seq}`, ms = 10 } = call
+    const isJob = this.version >= 4 && tool === 'bash' && typeof args === 'object' && (!error || error === 'ABORTED')
+    if (isJob) {
+      const { command: label } = args as { command?: string }
+      const toolCall = { callId, rootCallId }
+      this.#jobs.set(jobId, { jobId, owner: this.id, kind: 'bash', label, startedAt: this.time + 1, toolCall })
+      this.event('job/registered', this.#jobs.get(jobId))
+    }
+    if (child && this.version >= 4) {
+      const { id: childId, label } = child
+      this.event('subagent/catalog', { version: 0, childId, childCreatedAt: this.time, mode: 'continuable', label })
+    }
+    if (output === null) return
+    const settles = isJob && call.job === undefined
+    // Each event takes a millisecond, and a call is to take as long with a job as without.
+    this.wait(Math.max(0, ms - Number(isJob) - Number(settles)))
+    if (settles) this.settle(jobId, jobEndOf(call))
   }
 
   #packed(type: string, index: number, texts: string[], stream: object[]): void {
