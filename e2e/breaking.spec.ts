@@ -188,7 +188,7 @@ test('pipes and links where files should be are named, and nothing waits on them
   await expect(app.page.getByRole('alert').filter({ hasText: 'The file was kept as' })).toBeVisible()
   await app.open('Fix the total')
   await app.drop(paths[0])
-  await expect(app.page.getByText(/session.v3.jsonl.zstd is not a/).first()).toBeVisible()
+  await expect(app.page.getByText(/session.v4.jsonl.zstd is not a/).first()).toBeVisible()
   const { sessions } = JSON.parse(sandbox.run('list', '--json').stdout)
   const codes = paths.map((path) => sessions.find((session) => session.path === path).error?.code)
   expect(codes).toEqual(paths.map(() => expect.stringMatching(/^SESSION_/)))

@@ -102,7 +102,7 @@ for (const protocol of ['dotted', 'slash']) {
         title: 'Blank',
       })
       sandbox.file(
-        'elsewhere/p/stranger/session.v3.jsonl',
+        'elsewhere/p/stranger/session.v4.jsonl',
         new LogBuilder({ id: 'stranger' }).title('Stranger').turn('Hi.', 'Hi.').text(),
       )
       sandbox.file(

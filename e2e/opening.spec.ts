@@ -53,7 +53,7 @@ test('File > Open, a dropped folder and a second launch all open logs', async ({
   await app.menu('open')
   await expect(app.title).toHaveText('By the menu')
 
-  sandbox.file('folder/deep/session.v3.jsonl', ordinary().title('In a folder').text())
+  sandbox.file('folder/deep/session.v4.jsonl', ordinary().title('In a folder').text())
   await app.drop(join(sandbox.root, 'folder'))
   await expect(app.title).toHaveText('In a folder')
 

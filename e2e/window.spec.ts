@@ -144,7 +144,7 @@ test("a session's failures sort and filter, and the harmless ones show when aske
 })
 
 test('settings apply at once and last, and a bad folder is refused in place', async ({ sandbox, launch }) => {
-  sandbox.file('elsewhere/s/session.v3.jsonl', ordinary().text())
+  sandbox.file('elsewhere/s/session.v4.jsonl', ordinary().text())
   const first = await launch()
   await first.goTo('Settings')
   const folders = first.page.getByRole('region', { name: 'Folders' })

@@ -2,7 +2,17 @@
 import { createHash } from 'node:crypto'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { bash, edit, exportZip, jobOutput, LogBuilder, overdue, subagent, type CallSpec, type HeaderSpec } from '#testing/log-builder.ts'
+import {
+  bash,
+  edit,
+  exportZip,
+  jobOutput,
+  LogBuilder,
+  overdue,
+  subagent,
+  type CallSpec,
+  type HeaderSpec,
+} from '#testing/log-builder.ts'
 
 const RESOURCES = join(import.meta.dirname, '../resources')
 const MODEL = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }

@@ -20,7 +20,10 @@ export function rawRows(bytes) {
 export function recoverAside(log, callId) {
   const { seq, turnNumber: turn, stepNumber: step } = log
   log.result(callId, { output: 'The tool call was interrupted.', error: 'TOOL_OUTCOME_UNKNOWN' })
-  log.event('step/end', { turn, step }).end({ kind: 'interrupted' }).event('session/end-seed')
+  log
+    .event('step/end', { turn, step })
+    .event('turn/end', { turn, reason: { kind: 'interrupted' } })
+    .event('session/end-seed')
   log.seq = seq
 }
 

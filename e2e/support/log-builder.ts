@@ -99,7 +99,8 @@ export function exportZip([root, ...children]: LogBuilder[], others: Record<stri
 
 /** The end that a foreground command's result tells of. */
 function jobEndOf({ output, error }: CallSpec): JobEnd {
-  const [, code, signal] = /\[(?:exit code: (\d+)|killed by signal: (SIG\w+))\]$/.exec(String(output)) ?? []
+  const [, code, signal] =
+    /\[(?:exit code: (\d+)|killed by signal: (SIG\w+))\]$/.exec(typeof output === 'string' ? output : '') ?? []
   return error ? 'stopped' : ((signal as JobEnd | undefined) ?? Number(code ?? 0))
 }
 
@@ -198,7 +199,12 @@ export class LogBuilder {
   childEnded(id: string, ending: keyof typeof CHILD_ENDS, answer?: string): this {
     const summary = `Background subagent ${id} ${CHILD_ENDS[ending]}.`
     const closing = answer === undefined ? ['It left no closing message.'] : ['Its closing message:', answer]
-    return this.message([summary, ...closing], { kind: 'subagent-settled', form: 'notice', summary, senderSessionId: id })
+    return this.message([summary, ...closing], {
+      kind: 'subagent-settled',
+      form: 'notice',
+      summary,
+      senderSessionId: id,
+    })
   }
 
   settle(jobId: string, end: JobEnd): this {
@@ -409,7 +415,8 @@ export class LogBuilder {
   }
 
   #startStep(): { turn: number; step: number } {
-    if (this.#stepState !== 'retrying') this.#endStep().event('step/start', { turn: this.turnNumber, step: ++this.stepNumber })
+    if (this.#stepState !== 'retrying')
+      this.#endStep().event('step/start', { turn: this.turnNumber, step: ++this.stepNumber })
     this.#stepState = 'open'
     return { turn: this.turnNumber, step: this.stepNumber }
   }

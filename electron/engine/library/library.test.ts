@@ -49,7 +49,7 @@ describe('discovery', () => {
   test('added folders are searched, and a session reached twice is listed once', async () => {
     const box = sandbox()
     box.session(named('at home'))
-    box.file('backup/2026/x/session.v3.jsonl', named('in backup').text())
+    box.file('backup/2026/x/session.v4.jsonl', named('in backup').text())
     symlinkSync(box.places.home, join(box.root, 'backup/link'))
     expect(titles(await openLibrary(box, [join(box.root, 'backup'), box.places.home]))).toEqual([
       'at home',
@@ -242,7 +242,7 @@ describe('imports', () => {
   test('a folder gives its logs, and what is refused leaves nothing', async () => {
     const box = sandbox()
     box.file('drop/x/session.jsonl', named('stale', { version: 0 }).text())
-    box.file('drop/x/session.v3.jsonl', named('current').text())
+    box.file('drop/x/session.v4.jsonl', named('current').text())
     box.file('drop/data.jsonl', '{"a":1}\n')
     box.file('drop/readme.txt', 'hello')
     const library = await openLibrary(box)

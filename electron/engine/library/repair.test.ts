@@ -159,7 +159,7 @@ describe('the copy', () => {
     ]) {
       expect(await problemOf(repair(box, path, name))).toMatchObject({ reason })
     }
-    expect([readFileSync(taken, 'utf8'), readdirSync(dirname(path))]).toEqual(['mine', ['session.v3.jsonl.zstd']])
+    expect([readFileSync(taken, 'utf8'), readdirSync(dirname(path))]).toEqual(['mine', ['session.v4.jsonl.zstd']])
   })
 
   test('is private, and is written only after its changes are listed', async () => {
@@ -204,9 +204,9 @@ test('the health of a home names what is out of place, the worst first', async (
   const box = sandbox()
   const sound = box.session(ordinary())
   const zeroed = box.session(ordinary({ id: 'z' }), Buffer.concat([ordinary({ id: 'z' }).zstd(), Buffer.alloc(99)]))
-  const unpacked = box.file('dsh/sessions/--work-shop--/session-test/session.v3.jsonl', ordinary().text())
+  const unpacked = box.file('dsh/sessions/--work-shop--/session-test/session.v4.jsonl', ordinary().text())
   const stray = box.file('dsh/sessions/--work-shop--/old.jsonl.zstd', ordinary({ id: 'old' }).zstd())
-  const moved = box.file('dsh/sessions/--elsewhere--/m/session.v3.jsonl.zstd', ordinary({ id: 'm' }).zstd())
+  const moved = box.file('dsh/sessions/--elsewhere--/m/session.v4.jsonl.zstd', ordinary({ id: 'm' }).zstd())
   const files = (await healthOf(await openLibrary(box))).map(({ path, findings }) => [path, kindsOf(findings)])
   expect(Object.fromEntries(files.slice(0, 3))).toEqual({
     [unpacked]: ['plain-among-compressed'],
@@ -222,7 +222,7 @@ test('the health of a home names what is out of place, the worst first', async (
 test('neither a log that is torn in its header nor one that DSH never comes to stops it starting', async () => {
   const box = sandbox()
   box.session(ordinary(), ordinary().zstd().subarray(0, 40))
-  box.file('dsh/sessions/backup/--work-shop--/old/session.v3.jsonl.zstd', frame(ordinary({ id: 'old' }).text()))
+  box.file('dsh/sessions/backup/--work-shop--/old/session.v4.jsonl.zstd', frame(ordinary({ id: 'old' }).text()))
   const files = await healthOf(await openLibrary(box))
   expect(files.map(({ findings }) => findings[0].effect)).toEqual(['refused', 'refused'])
 })

@@ -53,7 +53,7 @@ test('subagents show apart and rolled up, and a watched backup is not paid for t
   const child = (id, parentSession) => new LogBuilder({ id, parentSession, origin: 'subagent' })
   const logs = [spend(new LogBuilder({ id: 'a' }), 1), spend(child('b', 'a'), 20), spend(child('c', 'b'), 300)]
   for (const log of logs) box.session(log)
-  box.file('backup/a/session.v3.jsonl.zstd', logs[0].zstd())
+  box.file('backup/a/session.v4.jsonl.zstd', logs[0].zstd())
   const { rows, sum } = await tableOf(box, { by: 'session' }, [join(box.root, 'backup')])
   const split = (own, subagents) => ({
     own: { inputTokens: own },

@@ -143,7 +143,7 @@ describe('damage', () => {
   })
 
   test('a name that does not fit the content is reported', async () => {
-    expect(codesOf(await read(ordinary().text(), 'session.v3.jsonl.zstd'))).toEqual(['wrong-framing'])
+    expect(codesOf(await read(ordinary().text(), 'session.v4.jsonl.zstd'))).toEqual(['wrong-framing'])
     expect(codesOf(await read(ordinary().text(), 'session.v2.jsonl'))).toEqual(['version-mismatch'])
   })
 })

@@ -11,7 +11,7 @@ const REQUEST_START: Body = { kind: 'request-start' }
 
 const BOOKKEEPING_TYPES = `
   step/end session/title-llm-request permission/preset agent-preset/selected todo/write
-  compaction/prune compact/prune hook/invoked job/registered workspace/changes
+  compaction/prune compact/prune hook/invoked job/registered job/settled workspace/changes
   tool-workflow/run-start tool-workflow/run-end tool-workflow/agent-end image/offload deliverables/presented
   feedback/record feedback/message-put feedback/message-delete schedule/change subagent-name/bound
   subagent/model-selection-policy session-log-deepseek/delivery-accepted web/deepseek-search-llm-request
@@ -126,7 +126,6 @@ const READERS = new Map<string, Reader>([
       data.decision === 'block' || data.exitCode
         ? note('hook', data.point, data.decision, data.stderrSummary)
         : BOOKKEEPING,
-    'job/settled': (data) => note('job', data.label, data.status, data.detail),
   }),
 ])
 
