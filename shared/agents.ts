@@ -156,12 +156,3 @@ export interface PaneFrame {
 }
 
 export type PaneInput = { text: string } | { paste: string } | { scroll: number }
-
-/** The key under which a task's transcript opens like a session. */
-export function transcriptKey(taskId: string): string {
-  return `task:${taskId}`
-}
-
-export function taskIdOf(key: string | undefined): string | undefined {
-  return key?.startsWith('task:') ? key.slice('task:'.length) : undefined
-}

@@ -1,5 +1,6 @@
 import type { Problem } from './errors.ts'
 import type { Finding } from './findings.ts'
+import type { Origin } from './origin.ts'
 
 /** What DSH does about a file, the worst first. `stops` keeps it from starting at all. */
 const EFFECTS = ['stops', 'refused', 'loads'] as const
@@ -20,7 +21,7 @@ export interface HealthFinding extends Finding {
 export interface FileHealth {
   path: string
   /** Absent for a file that is not a session's current log. */
-  session?: { key: string; title: string | undefined; importedAs: string | undefined }
+  session?: { key: string; title: string | undefined; origin: Origin }
   /** The worst first. */
   findings: HealthFinding[]
 }

@@ -1,5 +1,6 @@
 import type { Problem } from './errors.ts'
 import type { FindingCode } from './findings.ts'
+import type { Origin } from './origin.ts'
 import type { Outcome } from './outcomes.ts'
 
 export type SessionKind = 'session' | 'fork' | 'subagent' | 'side-thread'
@@ -37,8 +38,7 @@ export interface SessionEntry extends SessionFacts {
   /** Names a session by its source, since ids repeat: an export has its original's. */
   key: string
   path: string
-  /** For an import, the name of the file that it came from. */
-  importedAs: string | undefined
+  origin: Origin
   /** Why the file cannot be read. */
   problem?: Problem
 }
@@ -107,7 +107,7 @@ export interface SearchHit {
   sessionId: string | undefined
   path: string
   title: string | undefined
-  imported: boolean
+  origin: Origin
   /** Absent for a hit in the title. */
   rowId: number | undefined
   position: number

@@ -3,6 +3,7 @@ import type { TaskStatus } from './agents.ts'
 import type { PlacedFinding } from './findings.ts'
 import type { Parked } from './harness.ts'
 import type { Cause, Occurrence, SessionEntry, SessionKind } from './library.ts'
+import type { Origin } from './origin.ts'
 import type { OutcomeCounts } from './outcomes.ts'
 import type { Approval, Row } from './rows.ts'
 import type { Usage } from './usage.ts'
@@ -16,14 +17,14 @@ export interface Totals extends Usage {
 
 export interface Overview {
   id: string | undefined
-  /** The id by which a running DSH would know it. An import or a transcript has none. */
+  /** The id by which a running DSH would know it. Only a session that can be messaged has one. */
   liveId: string | undefined
   title: string | undefined
   kind: SessionKind
   parentId: string | undefined
   parent: SessionEntry | undefined
   path: string
-  importedAs: string | undefined
+  origin: Origin
   version: string | undefined
   startedAt: number | undefined
   directory: string | undefined

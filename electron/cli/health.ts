@@ -31,7 +31,7 @@ function described({ kind, effect, problem, ...facts }: HealthFinding) {
 async function filesToCheck(paths: string[], options: OutputOptions, signal: AbortSignal): Promise<FileHealth[]> {
   const needsHome = paths.length === 0 || paths.some((path) => sessionsFolders().some((root) => isWithin(path, root)))
   const known = needsHome ? await ask(signal, options, (library) => healthOf(library, signal)) : []
-  if (paths.length === 0) return known.filter(({ session }) => session?.importedAs === undefined)
+  if (paths.length === 0) return known.filter(({ session }) => session?.origin.kind !== 'import')
   const files: FileHealth[] = []
   for (const path of paths)
     files.push(known.find((file) => file.path === path) ?? { path, findings: await checkFile(path, signal) })

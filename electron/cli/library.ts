@@ -1,9 +1,9 @@
 import { problem } from '#shared/errors.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import type { Settings } from '#shared/settings.ts'
-import { newestFirst } from '../engine/library/catalog.ts'
 import { failuresCsv } from '../engine/library/csv.ts'
 import { failureGroups } from '../engine/library/failures.ts'
+import { newestFirst } from '../engine/library/family.ts'
 import { isDamagedIndex } from '../engine/library/index-file.ts'
 import { Library } from '../engine/library/library.ts'
 import { search } from '../engine/library/search.ts'
@@ -91,7 +91,8 @@ function listed(entry: SessionEntry): object {
     outcome: ending,
     interrupted,
     lastActive: lastAt === undefined ? null : new Date(lastAt).toISOString(),
-    imported: entry.importedAs !== undefined,
+    imported: entry.origin.kind === 'import',
+    origin: entry.origin.kind,
     findings: entry.findings.map((code) => ({ code })),
     error: cause && { code: cause.code, message: cause.message, fix: cause.fix },
   }
@@ -131,7 +132,9 @@ export async function listFailures(
   options: OutputOptions & { csv?: boolean; imports?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
-  const groups = await ask(signal, options, ({ index }) => failureGroups(index, { imports: options.imports ?? false }))
+  const groups = await ask(signal, options, ({ index, catalog }) =>
+    failureGroups(index, catalog, { imports: options.imports ?? false }),
+  )
   if (options.csv) return void process.stdout.write(failuresCsv(groups))
   if (options.json) {
     const shown = groups.map(({ lastAt, ...group }) => ({

@@ -1,9 +1,9 @@
 import type { z } from 'zod'
 import type { AgentsApi } from '#shared/agents-api.ts'
-import { taskIdOf } from '#shared/agents.ts'
 import type { AppEvent, EngineApi, LibraryApi, Served, SessionApi, SettingsApi } from '#shared/api.ts'
 import type { HarnessApi } from '#shared/harness-api.ts'
 import type { Check } from '#shared/harness.ts'
+import { taskIdOf } from '#shared/keys.ts'
 import type { PluginApi } from '#shared/plugin.ts'
 import { serveAgents } from './agents/agents-service.ts'
 import { AGENT_CALLS } from './agents/calls.ts'
@@ -70,7 +70,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       if (taskId === undefined) return library.call('locate', key)
       return {
         file: await agents.transcriptPath(taskId),
-        title: (await agents.site.task(taskId)).name,
+        origin: { kind: 'task', name: (await agents.site.task(taskId)).name },
         snapshot: undefined,
       }
     },

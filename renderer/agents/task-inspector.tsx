@@ -1,6 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { isActive, transcriptKey, type AgentRow, type TaskDetail } from '#shared/agents.ts'
+import { isActive, type AgentRow, type TaskDetail } from '#shared/agents.ts'
+import { transcriptKey } from '#shared/keys.ts'
 import { toProblem } from '#shared/errors.ts'
 import { api } from '../engine/api.ts'
 import { refresh, useCall } from '../engine/queries.ts'

@@ -1,5 +1,5 @@
 import { t } from 'i18next'
-import { taskIdOf } from '#shared/agents.ts'
+import { taskIdOf } from '#shared/keys.ts'
 import type { MenuCommand } from '#shared/api.ts'
 import { api } from '../engine/api.ts'
 import { openSession, showScreen, travel, useNavigation } from './navigation.ts'

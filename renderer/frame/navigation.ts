@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
-import { taskIdOf } from '#shared/agents.ts'
+import { taskIdOf } from '#shared/keys.ts'
 import type { Section } from '#shared/settings.ts'
 
 export type Screen = 'sessions' | 'failures' | 'usage' | 'health' | 'agents' | 'inbox' | 'settings'

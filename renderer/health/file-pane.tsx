@@ -4,6 +4,7 @@ import { useTranslation } from 'react-i18next'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
 import { stepsOf, type Effect, type FileHealth, type Repair } from '#shared/health.ts'
+import { can, importedAs } from '#shared/origin.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { openSession } from '../frame/navigation.ts'
@@ -33,7 +34,7 @@ export function FilePane({ file: { path, session, findings } }: { file: FileHeal
         {isReadable && <Button onPress={() => openSession(session.key)}>{t('health.open')}</Button>}
       </header>
       <div className={`scroll selectable ${frame.body} ${styles.pane}`} tabIndex={0}>
-        <p className="mono dim">{session?.importedAs ?? path}</p>
+        <p className="mono dim">{(session && importedAs(session)) ?? path}</p>
         <Part label={t('summary.findings')}>
           {findings.map((finding, index) => (
             <div key={index} className={styles.finding}>
@@ -47,7 +48,7 @@ export function FilePane({ file: { path, session, findings } }: { file: FileHeal
             </div>
           ))}
         </Part>
-        {isReadable && <RepairPart sessionKey={session.key} />}
+        {isReadable && can(session, 'repair') && <RepairPart sessionKey={session.key} />}
       </div>
     </aside>
   )

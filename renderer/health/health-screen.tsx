@@ -28,9 +28,9 @@ function columnsOf(t: TFunction): Columns<FileHealth> {
         <>
           <p className="clip">{session?.title ?? (session ? t('untitled') : lastPart(path))}</p>
           <p className="mono dim clip" title={path}>
-            {session?.importedAs === undefined
+            {session?.origin.kind !== 'import'
               ? path.split(/[/\\]/).slice(-2).join('/')
-              : joined(session.importedAs, t('session.imported'))}
+              : joined(session.origin.name, t('session.imported'))}
           </p>
         </>
       ),

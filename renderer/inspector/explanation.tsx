@@ -76,17 +76,14 @@ export function Explanation({
           ))}
         </p>
       )}
-      {cause && <Elsewhere cause={cause} isImport={overview.importedAs !== undefined} />}
+      {cause && <Elsewhere cause={cause} imports={overview.origin.kind === 'import'} />}
       {tab === 'failures' && <Lead onClick={() => jump(row.id)}>{t('inspector.showInLedger')}</Lead>}
     </Part>
   )
 }
 
-/** An import may be a copy of a live session, so imports are counted only if the live sessions have nothing. */
-function Elsewhere({ cause, isImport }: { cause: Cause; isImport: boolean }): ReactNode {
+function Elsewhere({ cause, imports }: { cause: Cause; imports: boolean }): ReactNode {
   const { t } = useTranslation()
-  const live = useCall('occurrences', [{ imports: false }, cause]).data
-  const imports = isImport && live?.total === 0
   const { total = 0, sessions = 0 } = useCall('occurrences', [{ imports }, cause]).data ?? {}
   return (
     total > 1 && (

@@ -1,5 +1,6 @@
 import { Fragment, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { importedAs } from '#shared/origin.ts'
 import type { Overview } from '#shared/session.ts'
 import { totalTokens } from '#shared/usage.ts'
 import { useCall } from '../engine/queries.ts'
@@ -29,7 +30,7 @@ export function SessionSummary({ overview }: { overview: Overview }): ReactNode 
     policy: overview.approvalPolicy,
     tokens: totalTokens(totals) > 0 && t('summary.tokenParts', tokens),
     log: t('summary.logFacts', { version: overview.version ?? '?', events: overview.events }),
-    source: overview.importedAs,
+    source: importedAs(overview),
     id: overview.id,
   }
 

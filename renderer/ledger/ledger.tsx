@@ -20,7 +20,7 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
   const selected = useNavigation(({ place }) => place.rowId)
   const reveals = useNavigation((state) => state.reveals)
   // A session that waits for the user, or for a slow command, writes nothing meanwhile.
-  const isLive = isAtWork(usePresence({ ...overview, id: overview.liveId })) || overview.live
+  const isLive = isAtWork(usePresence({ id: overview.liveId, importedAs: undefined })) || overview.live
 
   // In a long log the selected row may not have been read yet, so it is looked for again as rows arrive.
   const [target, setTarget] = useState<{ index: number; reveals: number }>()

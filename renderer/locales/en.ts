@@ -220,6 +220,7 @@ export const en = {
     reveal: 'Show the file',
     live: 'being written',
     imported: 'imported',
+    backup: 'backup',
     of: '{{kind}} of',
     toolErrors_one: '{{count, number}} tool error',
     toolErrors_other: '{{count, number}} tool errors',

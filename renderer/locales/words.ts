@@ -2,6 +2,7 @@ import { t } from 'i18next'
 import type { Problem } from '#shared/errors.ts'
 import type { Finding } from '#shared/findings.ts'
 import type { Change, Repair, STEPS } from '#shared/health.ts'
+import type { Origin } from '#shared/origin.ts'
 import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
 import { duration } from '../ui/format.ts'
 import { en } from './en.ts'
@@ -17,6 +18,11 @@ export function problemText(problem: Problem): { message: string; fix: string } 
     message: translate(`${key}.message`, { replace: problem }),
     fix: translate(`${key}.fix`, { replace: problem }),
   }
+}
+
+/** The usual origins need no word. */
+export function originText({ kind }: Origin): string | undefined {
+  return kind === 'import' ? t('session.imported') : kind === 'backup' ? t('session.backup') : undefined
 }
 
 export function findingText(finding: Finding): { title: string; explanation: string } {

@@ -209,6 +209,7 @@ export const zh: Catalogue = {
     reveal: '显示文件',
     live: '正在写入',
     imported: '已导入',
+    backup: '备份',
     of: '{{kind}}，来自',
     toolErrors_other: '{{count, number}} 个工具错误',
     failedCommands_other: '{{count, number}} 条命令失败',

@@ -10,7 +10,7 @@ import { COMMANDS, type Command } from '../frame/commands.ts'
 import { openSession } from '../frame/navigation.ts'
 import { attempt } from '../frame/notices.ts'
 import { closeOverlay } from '../frame/overlays.ts'
-import { problemText, wordFor } from '../locales/words.ts'
+import { problemText, originText, wordFor } from '../locales/words.ts'
 import { openReference } from '../share/open-reference.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { joined, when } from '../ui/format.ts'
@@ -127,10 +127,7 @@ export function Palette(): ReactNode {
             ) : (
               <span className={styles.command}>
                 <ChevronRight />
-                {joined(
-                  t('share.openRow', { title: option.title ?? t('untitled') }),
-                  option.importedAs !== undefined && t('session.imported'),
-                )}
+                {joined(t('share.openRow', { title: option.title ?? t('untitled') }), originText(option.origin))}
               </span>
             )}
           </div>
@@ -151,7 +148,7 @@ function Hit({ hit, terms }: { hit: SearchHit; terms: string[] }): ReactNode {
         {pieces.map((piece, index) => (index % 2 === 1 ? <mark key={index}>{piece}</mark> : piece))}
       </p>
       <span className="clip">
-        {joined(hit.title ?? t('untitled'), wordFor('hitLabels', hit.label), hit.imported && t('session.imported'))}
+        {joined(hit.title ?? t('untitled'), wordFor('hitLabels', hit.label), originText(hit.origin))}
       </span>
       <time>{when(hit.time)}</time>
     </div>

@@ -1,6 +1,7 @@
 import { ArrowLeft, ArrowRight, Download, FolderSearch, MessagesSquare, Share } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { can } from '#shared/origin.ts'
 import { COMMAND_FAILURES, countOf, type Outcome } from '#shared/outcomes.ts'
 import type { Overview } from '#shared/session.ts'
 import { promptTokens, totalTokens } from '#shared/usage.ts'
@@ -9,7 +10,7 @@ import { COMMANDS } from '../frame/commands.ts'
 import { openSession, useNavigation } from '../frame/navigation.ts'
 import { attempt } from '../frame/notices.ts'
 import { showOverlay } from '../frame/overlays.ts'
-import { outcomeTone } from '../locales/words.ts'
+import { originText, outcomeTone } from '../locales/words.ts'
 import { PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { compact, duration, joined, percent } from '../ui/format.ts'
@@ -29,10 +30,10 @@ const TALLIES = {
 export function Header({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { key, atWork, set } = useViewing()
-  const presence = usePresence({ ...overview, id: overview.liveId })
+  const presence = usePresence({ id: overview.liveId, importedAs: undefined })
   const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
   const canGoForward = useNavigation(({ later }) => later.length > 0)
-  const { liveId, title, directory, kind, parent, importedAs, live, model, sandbox, totals, activeMs } = overview
+  const { liveId, title, directory, kind, parent, origin, live, model, sandbox, totals, activeMs } = overview
   const tokens = t('counts.tokens', { value: compact(totalTokens(totals)) })
   return (
     <header className={styles.header}>
@@ -43,7 +44,7 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
         <span className="mono dim clip selectable" title={directory}>
           {directory}
         </span>
-        {importedAs !== undefined && <span className={styles.tag}>{t('session.imported')}</span>}
+        {originText(origin) && <span className={styles.tag}>{originText(origin)}</span>}
         {presence && (
           <span className={styles.tag}>
             <PresenceWord presence={presence} />
@@ -69,11 +70,10 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
               onPress={() => showOverlay({ kind: 'aside', sessionId: liveId })}
             />
           )}
-          {importedAs === undefined ? (
+          {can(overview, 'reveal') && (
             <IconButton icon={FolderSearch} label={t('session.reveal')} onPress={() => attempt(api.reveal(key))} />
-          ) : (
-            <RemoveImport sessionKey={key} name={importedAs} />
           )}
+          {origin.kind === 'import' && <RemoveImport sessionKey={key} name={origin.name} />}
           <IconButton icon={Share} label={t('commands.share-session')} onPress={COMMANDS['share-session']} />
           <IconButton icon={Download} label={t('commands.save-report')} onPress={COMMANDS['save-report']} />
         </div>
@@ -81,7 +81,9 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
       <div className={styles.facts}>
         {kind !== 'session' && (
           <span className="clip">
-            {parent ? t('session.of', { kind: t(`kinds.${kind}`) }) : joined(t(`kinds.${kind}`), t('list.orphan'))}{' '}
+            {parent
+              ? t('session.of', { kind: t(`kinds.${kind}`) })
+              : joined(t(`kinds.${kind}`), overview.parentId !== undefined && t('list.orphan'))}{' '}
             {parent && (
               <button className="link" onClick={() => openSession(parent.key)}>
                 {parent.title ?? t('untitled')}

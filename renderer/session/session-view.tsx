@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { importOf } from '#shared/keys.ts'
 import { countOf, withSeverity } from '#shared/outcomes.ts'
 import type { Overview } from '#shared/session.ts'
 import { api } from '../engine/api.ts'
@@ -39,7 +40,7 @@ export function SessionView({ sessionKey: key }: { sessionKey: string }): ReactN
       <Broken error={error}>
         <Button onPress={() => attempt(api.resumeReading(key))}>{t('retry')}</Button>
         <Button onPress={COMMANDS['all-sessions']}>{t('commands.all-sessions')}</Button>
-        {key.startsWith('import:') && <RemoveImport sessionKey={key} />}
+        {importOf(key) && <RemoveImport sessionKey={key} />}
       </Broken>
     )
   }
@@ -70,7 +71,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
     useMemo(() => (find ? [find] : searched), [find, searched]),
   )
   useRowKeys()
-  const presence = usePresence({ ...overview, id: overview.liveId })
+  const presence = usePresence({ id: overview.liveId, importedAs: undefined })
   const fromRow = overview.openTurn?.rowId
   useEffect(
     () => set({ atWork: isAtWork(presence) && fromRow !== undefined ? { presence, fromRow } : undefined }),

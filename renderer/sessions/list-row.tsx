@@ -2,6 +2,7 @@ import { ChevronDown, ChevronRight } from 'lucide-react'
 import type { CSSProperties, ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ListItem, SessionEntry } from '#shared/library.ts'
+import { importedAs } from '#shared/origin.ts'
 import { problemText } from '../locales/words.ts'
 import { dateAndTime, joined, lastPart, when } from '../ui/format.ts'
 import styles from './list-row.module.css'
@@ -9,8 +10,8 @@ import { SessionOutcome } from './outcome.tsx'
 
 const MAX_INDENT = 5
 
-export function nameOf({ title, problem, importedAs, id }: SessionEntry): string | undefined {
-  return title ?? (problem && (importedAs ?? id))
+export function nameOf({ title, problem, origin, id }: SessionEntry): string | undefined {
+  return title ?? (problem && (importedAs({ origin }) ?? id))
 }
 
 export function ListRow({ item }: { item: ListItem }): ReactNode {
@@ -47,6 +48,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
   const isKindPlain = kind === 'session' || (kind === 'subagent' && !orphan)
   const facts = joined(
     !isKindPlain && t(`kinds.${kind}`),
+    entry.origin.kind === 'backup' && t('session.backup'),
     orphan && t('list.orphan'),
     error ?? (turns > 0 ? t('counts.turns', { count: turns }) : t('list.noTurns')),
   )
@@ -65,7 +67,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
             <span data-tone="unsure">{t('list.wasInterrupted')}</span>
           </>
         )}
-        {!problem && item.depth === 0 && entry.importedAs !== undefined && ` · ${entry.importedAs}`}
+        {!problem && item.depth === 0 && entry.origin.kind === 'import' && ` · ${entry.origin.name}`}
       </span>
       <time className="dim" title={dateAndTime(lastAt)}>
         {when(lastAt)}

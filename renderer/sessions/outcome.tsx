@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { SessionEntry } from '#shared/library.ts'
+import { can } from '#shared/origin.ts'
 import { endingTone, wordFor } from '../locales/words.ts'
 import { isAtWork, PresenceWord, usePresence } from '../messaging/presence.tsx'
 
@@ -8,7 +9,7 @@ import { isAtWork, PresenceWord, usePresence } from '../messaging/presence.tsx'
 export function SessionOutcome({ entry, quiet }: { entry: SessionEntry; quiet?: boolean }): ReactNode {
   const { t } = useTranslation()
   const { problem, ending, damaged, findings } = entry
-  const presence = usePresence(entry)
+  const presence = usePresence({ id: can(entry, 'message') ? entry.id : undefined, importedAs: undefined })
   if (problem) return <span data-tone="failed">{t('list.unreadable')}</span>
   const showsEnding =
     ending !== undefined && !isAtWork(presence) && !(ending === 'completed' && (quiet || findings.length > 0))

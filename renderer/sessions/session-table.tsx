@@ -3,10 +3,12 @@ import { useMemo, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { TFunction } from 'i18next'
 import type { SessionEntry, TableQuery } from '#shared/library.ts'
+import { importedAs } from '#shared/origin.ts'
 import { useCall } from '../engine/queries.ts'
 import { useWindow } from '../engine/use-window.ts'
 import { COMMANDS } from '../frame/commands.ts'
 import { openSession } from '../frame/navigation.ts'
+import { originText } from '../locales/words.ts'
 import { Bar } from '../ui/bar.tsx'
 import { Button } from '../ui/button.tsx'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
@@ -39,7 +41,9 @@ function columnsOf(t: TFunction): Columns<SessionEntry> {
         <>
           {nameOf(entry) ?? t('untitled')}
           {entry.kind !== 'session' && <span className="dim"> · {t(`kinds.${entry.kind}`)}</span>}
-          {entry.importedAs !== undefined && <span className="dim"> · {entry.importedAs}</span>}
+          {entry.origin.kind !== 'live' && (
+            <span className="dim"> · {importedAs(entry) ?? originText(entry.origin)}</span>
+          )}
           {entry.interrupted && <span data-tone="unsure"> · {t('list.wasInterrupted')}</span>}
         </>
       ),

@@ -1,4 +1,4 @@
-import { transcriptKey } from '#shared/agents.ts'
+import { transcriptKey } from '#shared/keys.ts'
 import type { SpawnedTask } from '#shared/session.ts'
 import type { Site } from './site.ts'
 

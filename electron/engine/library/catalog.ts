@@ -1,5 +1,8 @@
 import type { SessionEntry } from '#shared/library.ts'
-import { importOf } from './imports.ts'
+import { can } from '#shared/origin.ts'
+import { comparablePath } from '#shared/paths.ts'
+import { fullestFirst, identityOf, shareOut, type Fingerprints, type Share } from './copies.ts'
+import { familyOf, mayBeRelated, oldestFirst, type Family } from './family.ts'
 import { Damaged, type IndexFile } from './index-file.ts'
 
 export interface Listed {
@@ -10,28 +13,36 @@ export interface Listed {
   entry: SessionEntry
 }
 
-export interface Family {
-  /** Newest first. A session whose parent is not in the library is a root. */
-  roots: SessionEntry[]
-  parents: Map<string, SessionEntry>
-  /** Oldest first, by the parent's key. */
-  children: Map<string, SessionEntry[]>
+/** A copy of a session, and what of it counts. */
+export interface Counted extends Listed {
+  share: Share
+  /** The copy that stands for the session. */
+  fullest: Listed
 }
 
-/** Deeper than any real delegation. It also ends a chain of parents that leads in a circle. */
-const MAX_DEPTH = 32
-
-/** The sessions in the index, held in memory, with who descends from whom. */
+/** The sessions in the index, held in memory, with which are copies of one another and who descends from whom. */
 export class Catalog {
+  readonly #index: IndexFile
+  readonly #isInHome: (path: string) => boolean
   readonly #byKey = new Map<string, Listed>()
   readonly #byId = new Map<number, Listed>()
+  /** By identity, fullest first. A list is replaced when any of its copies changes. */
+  readonly #copies = new Map<string, Listed[]>()
+  readonly #shared = { withImports: new WeakMap<Listed[], Counted[]>(), without: new WeakMap<Listed[], Counted[]>() }
   #family: Family | undefined
+  #spellings: Map<string, string> | undefined
 
-  load(index: IndexFile): void {
+  constructor(index: IndexFile, isInHome: (path: string) => boolean) {
+    this.#index = index
+    this.#isInHome = isInHome
+  }
+
+  load(): void {
     this.#byKey.clear()
     this.#byId.clear()
-    this.#family = undefined
-    const rows = index.all<{ id: number; stamp: string | null; entry: string }>(
+    this.#copies.clear()
+    this.#family = this.#spellings = undefined
+    const rows = this.#index.all<{ id: number; stamp: string | null; entry: string }>(
       'SELECT id, stamp, entry FROM sessions WHERE entry IS NOT NULL',
     )
     try {
@@ -59,59 +70,117 @@ export class Catalog {
   }
 
   set(listed: Listed): void {
+    this.delete(listed.entry.key)
     this.#byKey.set(listed.entry.key, listed)
     this.#byId.set(listed.id, listed)
-    this.#family = undefined
+    this.#rank(identityOf(listed.entry), [...this.#copiesOf(listed.entry), listed])
   }
 
   delete(key: string): void {
-    this.#byId.delete(this.#byKey.get(key)?.id ?? -1)
+    const listed = this.#byKey.get(key)
+    if (!listed) return
+    this.#byId.delete(listed.id)
     this.#byKey.delete(key)
-    this.#family = undefined
+    const others = this.#copiesOf(listed.entry).filter((copy) => copy !== listed)
+    this.#rank(identityOf(listed.entry), others)
   }
 
   get family(): Family {
     return (this.#family ??= familyOf(this.entries()))
   }
-}
 
-export function newestFirst(a: SessionEntry, b: SessionEntry): number {
-  return (b.lastAt ?? 0) - (a.lastAt ?? 0) || (a.key < b.key ? -1 : 1)
-}
-
-function sharedLength(a: string, b: string): number {
-  let length = 0
-  while (length < a.length && a[length] === b[length]) length++
-  return length
-}
-
-/** An import is never taken for a live session. Among copies of a parent, the nearest one is meant. */
-function parentOf(child: SessionEntry, byId: Map<string | undefined, SessionEntry[]>): SessionEntry | undefined {
-  const candidates = (child.parentId === undefined ? [] : (byId.get(child.parentId) ?? [])).filter(
-    ({ key }) => key !== child.key && !importOf(key) === !importOf(child.key),
-  )
-  return candidates.toSorted((a, b) => sharedLength(b.key, child.key) - sharedLength(a.key, child.key))[0]
-}
-
-function familyOf(entries: SessionEntry[]): Family {
-  const sorted = entries.toSorted(newestFirst)
-  const byId = Map.groupBy(sorted, ({ id }) => id)
-  const parents = new Map<string, SessionEntry>()
-  for (const entry of sorted) {
-    const parent = parentOf(entry, byId)
-    if (parent) parents.set(entry.key, parent)
+  /** A session's project, in the one spelling that stands for all: that of its first session. */
+  projectOf({ project }: SessionEntry): string | undefined {
+    if (!this.#spellings) {
+      const all = this.entries().toSorted(oldestFirst)
+      const byFolder = Map.groupBy(new Set(all.flatMap((entry) => entry.project ?? [])), comparablePath)
+      this.#spellings = new Map(byFolder.values().flatMap((names) => names.map((name) => [name, names[0]!] as const)))
+    }
+    return project && this.#spellings.get(project)
   }
-  for (const key of parents.keys()) {
-    let depth = 0
-    for (let above = parents.get(key); above && depth <= MAX_DEPTH; above = parents.get(above.key)) depth++
-    if (depth > MAX_DEPTH) parents.delete(key)
+
+  /** Every copy in which something counts. */
+  counted(withImports: boolean): Counted[] {
+    return [...this.#copies.values()]
+      .flatMap((copies) => this.#shareOut(copies, withImports))
+      .filter(({ share }) => share !== 'none')
   }
-  const oldestFirst = sorted
-    .filter(({ key }) => parents.has(key))
-    .toSorted((a, b) => (a.startedAt ?? 0) - (b.startedAt ?? 0))
-  return {
-    roots: sorted.filter(({ key }) => !parents.has(key)),
-    parents,
-    children: Map.groupBy(oldestFirst, ({ key }) => parents.get(key)!.key),
+
+  /** All copies of a session, fullest first. */
+  copiesOf(entry: SessionEntry, withImports: boolean): Counted[] {
+    return this.#shareOut(this.#copiesOf(entry), withImports)
+  }
+
+  /** One copy of each of some sessions: the fullest among them. */
+  distinct(entries: SessionEntry[]): SessionEntry[] {
+    return Array.from(
+      Map.groupBy(entries, identityOf).values(),
+      (copies) => copies.toSorted((a, b) => this.#compare(a, b))[0]!,
+    )
+  }
+
+  /**
+   * Each child of a session once, oldest first. One that stands only under another copy is this one's too, unless the
+   * two copies went different ways or this one ended before the child began.
+   */
+  childrenOf(key: string): SessionEntry[] {
+    const entry = this.get(key)?.entry
+    if (!entry) return []
+    const { children } = this.family
+    const own = this.distinct(children.get(key) ?? [])
+    const known = new Set(own.map(identityOf))
+    const copies = this.copiesOf(entry, true)
+    const hasDiverged = copies.some(({ share }, index) => index > 0 && share !== 'none')
+    const endedAt = entry.lastAt ?? 0
+    const borrowed = (hasDiverged ? [] : copies)
+      .filter((copy) => mayBeRelated(copy.entry, entry))
+      .flatMap(({ entry: { key: other, lastAt = 0 } }) =>
+        (children.get(other) ?? []).filter(({ startedAt = 0 }) => Math.min(startedAt, lastAt) <= endedAt),
+      )
+      .filter((child) => !known.has(identityOf(child)) && identityOf(child) !== identityOf(entry))
+    return [...own, ...this.distinct(borrowed)].toSorted(oldestFirst)
+  }
+
+  #copiesOf(entry: SessionEntry): Listed[] {
+    return this.#copies.get(identityOf(entry)) ?? []
+  }
+
+  /** Among copies that are alike, the one that DSH itself has comes first, and imports last. */
+  #compare(a: SessionEntry, b: SessionEntry): number {
+    const remoteness = ({ origin, path }: SessionEntry): number =>
+      origin.kind === 'import' ? 2 : Number(!this.#isInHome(path))
+    return fullestFirst(a, b) || remoteness(a) - remoteness(b) || (a.key < b.key ? -1 : 1)
+  }
+
+  /** Whether a log on disk is a backup depends on its copies, so the index does not say. */
+  #rank(identity: string, copies: Listed[]): void {
+    this.#family = this.#spellings = undefined
+    const ranked = copies.toSorted((a, b) => this.#compare(a.entry, b.entry))
+    if (ranked.length > 0) this.#copies.set(identity, ranked)
+    else this.#copies.delete(identity)
+    let latestAt = -Infinity
+    for (const copy of ranked) {
+      const { origin, path, lastAt = 0 } = copy.entry
+      if (origin.kind !== 'live' && origin.kind !== 'backup') continue
+      const kind = lastAt <= latestAt && !this.#isInHome(path) ? 'backup' : 'live'
+      if (kind !== origin.kind) copy.entry = { ...copy.entry, origin: { kind } }
+      latestAt = Math.max(latestAt, lastAt)
+    }
+  }
+
+  #shareOut(all: Listed[], withImports: boolean): Counted[] {
+    const known = withImports ? this.#shared.withImports : this.#shared.without
+    if (!known.has(all)) {
+      const copies = all.filter(({ entry }) => withImports || can(entry, 'count'))
+      const shares = copies.length > 1 ? shareOut(copies.map(({ id }) => this.#fingerprints(id))) : (['all'] as const)
+      const counted = copies.map((copy, index) => ({ ...copy, share: shares[index]!, fullest: copies[0]! }))
+      known.set(all, counted)
+    }
+    return known.get(all)!
+  }
+
+  #fingerprints(id: number): Fingerprints {
+    const stored = this.#index.get<{ rows: Uint8Array }>('SELECT rows FROM fingerprints WHERE session = ?', id)
+    return new Uint32Array(new Uint8Array(stored?.rows ?? []).buffer)
   }
 }

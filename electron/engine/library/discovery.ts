@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, type Dirent } from 'node:fs'
 import { basename, join } from 'node:path'
 import { messageOf, problem, type Problem } from '#shared/errors.ts'
+import { folderKey } from '#shared/keys.ts'
+import type { Origin } from '#shared/origin.ts'
 import { currentLogName, folderNameOf } from '../log/file-names.ts'
 import type { LogSource } from '../log/log.ts'
 import { statsOf } from '../places.ts'
@@ -14,7 +16,7 @@ export interface Found {
   modifiedMs: number
   /** The same for two paths that lead to one file, as through a link. */
   identity: string
-  importedAs?: string
+  origin: Origin
 }
 
 export type Sighting = { log: Found } | { folder: string } | { problem: Problem }
@@ -22,16 +24,6 @@ export type Sighting = { log: Found } | { folder: string } | { problem: Problem 
 /** Deep enough for a folder of copied DSH homes, and an end to links that lead in a circle. */
 const MAX_DEPTH = 6
 const SKIPPED = new Set(['node_modules', '.git', '.segments'])
-const LIVE = 'file:'
-
-/** A live session is its folder, since the file in it changes with each generation. */
-function liveKey(folder: string): string {
-  return LIVE + folder
-}
-
-export function folderOf(key: string): string | undefined {
-  return key.startsWith(LIVE) ? key.slice(LIVE.length) : undefined
-}
 
 /** A log that cannot be looked at is still found: reading it will say what is wrong. */
 function logAmong(folder: string, names: string[]): Found | undefined {
@@ -43,7 +35,8 @@ function logAmong(folder: string, names: string[]): Found | undefined {
   const stamp = [name, stats?.ino, stats?.size, stats?.mtimeMs, stats?.ctimeMs].join(' ')
   const { dev, ino } = stats ?? statsOf(folder) ?? {}
   const identity = ino ? `${basename(folder)} ${dev} ${ino}` : path
-  return { key: liveKey(folder), source: { path }, stamp, identity, modifiedMs: stats?.mtimeMs ?? 0 }
+  const modifiedMs = stats?.mtimeMs ?? 0
+  return { key: folderKey(folder), origin: { kind: 'live' }, source: { path }, stamp, identity, modifiedMs }
 }
 
 /** The log that DSH would use for a session's folder, as it is now. */

@@ -1,56 +1,64 @@
 import type { Cause, FailureFilter, FailureGroup, FailureTable, Page, SessionOccurrence } from '#shared/library.ts'
 import { withoutNulls } from '../sql.ts'
 import type { Catalog } from './catalog.ts'
+import { choicesOf, isInProject } from './filters.ts'
 import type { IndexFile } from './index-file.ts'
 
 const OCCURRENCES = 500
 
 const FILTERED = `
   FROM failures
-  WHERE (?1 OR NOT imported) AND (?2 IS NULL OR project = ?2) AND (?3 IS NULL OR tool = ?3) AND (?4 IS NULL OR kind = ?4)
-    AND (?5 IS NULL OR time >= ?5) AND (?6 IS NULL OR time < ?6)
-    AND (?7 IS NULL OR instr(lower(concat_ws(' ', tool, cause, subject, tellingLine)), lower(?7)))
-    AND (runningIn IS NULL OR runningIn NOT IN (SELECT value FROM json_each(?8)))`
+  WHERE (session IN (SELECT value FROM json_each(?1)) OR session || ' ' || row IN (SELECT value FROM json_each(?2)))
+    AND (?4 IS NULL OR tool = ?4) AND (?5 IS NULL OR kind = ?5)
+    AND (?6 IS NULL OR time >= ?6) AND (?7 IS NULL OR time < ?7)
+    AND (?8 IS NULL OR instr(lower(concat_ws(' ', tool, cause, subject, tellingLine)), lower(?8)))
+    AND (runningIn IS NULL OR runningIn NOT IN (SELECT value FROM json_each(?9)))`
 
-function valuesOf({
-  imports,
-  project,
-  tool,
-  kind,
-  from,
-  to,
-  text,
-  atWork = [],
-}: FailureFilter): (string | number | undefined)[] {
-  return [Number(imports), project, tool, kind, from, to, text?.trim() || undefined, JSON.stringify(atWork)]
+/** Copies that went different ways are still one session. */
+const SESSIONS = `count(DISTINCT coalesce(?3 ->> ('$.' || session), session))`
+
+function valuesOf(catalog: Catalog, filter: FailureFilter): (string | number | undefined)[] {
+  const { imports, project, tool, kind, from, to, text, atWork = [] } = filter
+  const copies = catalog.counted(imports).filter(({ entry }) => isInProject(entry, project))
+  const whole = copies.flatMap(({ id, share }) => (share === 'all' ? id : []))
+  const rows = copies.flatMap(({ id, share }) =>
+    share instanceof Set ? Array.from(share, (row) => `${id} ${row}`) : [],
+  )
+  const standsFor = Object.fromEntries(
+    copies.flatMap(({ id, fullest }) => (id === fullest.id ? [] : [[id, fullest.id]])),
+  )
+  const scope = [whole, rows, standsFor].map((value) => JSON.stringify(value))
+  return [...scope, tool, kind, from, to, text?.trim() || undefined, JSON.stringify(atWork)]
 }
 
 /** Every cause, the most frequent first. */
-export function failureGroups(index: IndexFile, filter: FailureFilter): FailureGroup[] {
+export function failureGroups(index: IndexFile, catalog: Catalog, filter: FailureFilter): FailureGroup[] {
   // Beside a lone max(), SQLite takes the bare columns from the row that has it: the latest occurrence.
   const groups = index.all<FailureGroup>(
-    `SELECT tool, kind, cause, count(*) AS count, count(DISTINCT session) AS sessions, max(time) AS lastAt,
+    `SELECT tool, kind, cause, count(*) AS count, ${SESSIONS} AS sessions, max(time) AS lastAt,
        sum(passedLater) AS passedLater, coalesce(nullif(subject, ''), tellingLine, '') AS example, tellingLine
      ${FILTERED} GROUP BY tool, kind, cause ORDER BY count DESC, lastAt DESC`,
-    ...valuesOf(filter),
+    ...valuesOf(catalog, filter),
   )
   return groups.map(withoutNulls)
 }
 
-export function failureTable(index: IndexFile, filter: FailureFilter, maxGroups: number): FailureTable {
-  const groups = failureGroups(index, filter)
-  const choices = (column: 'project' | 'tool'): string[] =>
-    index
-      .all<{ value: string }>(
-        `SELECT DISTINCT ${column} AS value FROM failures WHERE (? OR NOT imported) AND value != '' ORDER BY 1`,
-        Number(filter.imports),
-      )
-      .map(({ value }) => value)
+export function failureTable(
+  index: IndexFile,
+  catalog: Catalog,
+  filter: FailureFilter,
+  maxGroups: number,
+): FailureTable {
+  const groups = failureGroups(index, catalog, filter)
+  const all = index.all<{ session: number; tool: string }>(
+    `SELECT DISTINCT session, tool ${FILTERED}`,
+    ...valuesOf(catalog, { imports: filter.imports }),
+  )
   return {
     groups: groups.slice(0, maxGroups),
     total: groups.length,
-    projects: choices('project'),
-    tools: choices('tool'),
+    projects: choicesOf(all.map(({ session }) => catalog.projectOf(catalog.withId(session)!))),
+    tools: choicesOf(all.map(({ tool }) => tool)),
   }
 }
 
@@ -61,10 +69,10 @@ export function occurrencesOf(
   filter: FailureFilter,
   cause: Cause,
 ): Page<SessionOccurrence> & { sessions: number } {
-  const matching = `${FILTERED} AND tool = ?9 AND kind = ?10 AND cause = ?11`
-  const values = [...valuesOf(filter), cause.tool, cause.kind, cause.cause]
+  const matching = `${FILTERED} AND tool = ?10 AND kind = ?11 AND cause = ?12`
+  const values = [...valuesOf(catalog, filter), cause.tool, cause.kind, cause.cause]
   const counts = index.get<{ total: number; sessions: number }>(
-    `SELECT count(*) AS total, count(DISTINCT session) AS sessions ${matching}`,
+    `SELECT count(*) AS total, ${SESSIONS} AS sessions ${matching}`,
     ...values,
   )!
   const rows = index.all<

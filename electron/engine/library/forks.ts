@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import { readdirSync } from 'node:fs'
+import { mkdirSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { messageOf, problem, type Problem } from '#shared/errors.ts'
@@ -37,11 +37,16 @@ export class Forks {
 
   constructor(dataFolder: string) {
     this.folder = forksFolder(dataFolder)
+    try {
+      // Only a folder that exists can be watched for the first record.
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 })
+    } catch {
+      // Whoever records a fork is told why.
+    }
   }
 
-  /** Reads the records that are new, and returns whether there were any. */
-  refresh(): boolean {
-    const before = this.#read.size
+  /** Reads the records that are new. */
+  refresh(): void {
     this.problems = []
     this.#attempt(this.folder, () => {
       for (const name of statsOf(this.folder) ? readdirSync(this.folder) : []) {
@@ -49,7 +54,6 @@ export class Forks {
         if (RECORD_NAME.test(name) && !this.#read.has(path)) this.#attempt(path, () => this.#take(path))
       }
     })
-    return this.#read.size > before
   }
 
   #take(path: string): void {

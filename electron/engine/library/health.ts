@@ -1,7 +1,7 @@
 import { worstFirst, type FileHealth, type HealthFinding } from '#shared/health.ts'
 import { checkFile, unreadable } from '../log/health/check.ts'
 import { isWithin } from '../places.ts'
-import { newestFirst } from './catalog.ts'
+import { newestFirst } from './family.ts'
 import { layoutOf } from './layout.ts'
 import type { Library } from './library.ts'
 
@@ -22,11 +22,11 @@ export async function healthOf(library: Library, settle?: AbortSignal): Promise<
   const files: FileHealth[] = []
   const listed = []
   for (const entry of catalog.entries().toSorted(newestFirst)) {
-    const { key, path, title, importedAs, problem } = entry
+    const { key, path, title, origin, problem } = entry
     let findings = JSON.parse(stored.get(key) ?? '[]') as HealthFinding[]
     if (problem) findings = [await unreadable(path, problem)]
     else if (settle && catalog.get(key)?.stamp === undefined) findings = await checkFile(path, settle)
-    files.push({ path, session: { key, title, importedAs }, findings })
+    files.push({ path, session: { key, title, origin }, findings })
     if (!findings.some(({ kind }) => UNLISTED.includes(kind))) listed.push(entry)
   }
 

@@ -5,6 +5,7 @@ import { basename, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { z } from 'zod'
 import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors.ts'
+import { importKey } from '#shared/keys.ts'
 import { ByteFile } from '../log/bytes/byte-file.ts'
 import { sniff } from '../log/bytes/sniff.ts'
 import { ExportZip } from '../log/bytes/zip.ts'
@@ -28,10 +29,6 @@ const DIGEST = /^[0-9a-f]{64}$/
 /** A copy in the making is in a folder named after the process that makes it. */
 const UNFINISHED = /^unfinished-(\d+)-/
 
-export function importOf(key: string): string | undefined {
-  return /^import:([0-9a-f]{64}):\d+$/.exec(key)?.[1]
-}
-
 /** Our copies of imported files: `imports/<sha256>/original`, with `import.json` beside it. */
 export class Imports {
   readonly #folder: string
@@ -48,12 +45,8 @@ export class Imports {
       if (record) yield* this.#logs(digest, record).map((log) => ({ log }))
       else if (isNewer(stored)) yield { problem: problem('newer-data', { name: join(this.#folder, digest) }) }
       // The copy is what matters. Without its record it still opens, under a plain name.
-      else yield* this.#logs(digest, { name: digest.slice(0, 12), importedAt: 0 }).map((log) => ({ log }))
+      else yield* this.#logs(digest, {}).map((log) => ({ log }))
     }
-  }
-
-  originalPath(digest: string): string | undefined {
-    return RECORD.safeParse(this.#stored(digest)).data?.originalPath
   }
 
   /** Keeps a copy of a log or an export. It appears whole or not at all, and a file that is no log leaves nothing. */
@@ -102,7 +95,7 @@ export class Imports {
       const owner = Number(UNFINISHED.exec(folder)?.[1])
       // This runs as the importing thread starts, so one of our own is from a thread that died.
       if (!owner || (owner !== process.pid && isRunning(owner))) continue
-      const name = this.originalPath(folder)
+      const name = RECORD.safeParse(this.#stored(folder)).data?.originalPath
       if (name !== undefined) problems.push(problem('import-cut-short', { name }))
       await this.remove(folder)
     }
@@ -121,17 +114,18 @@ export class Imports {
     }
   }
 
-  #logs(digest: string, { name, entries, importedAt }: Pick<ImportRecord, 'name' | 'entries' | 'importedAt'>): Found[] {
+  #logs(digest: string, record: Partial<ImportRecord>): Found[] {
+    const { name = digest.slice(0, 12), originalPath, entries, importedAt = 0 } = record
     const path = join(this.#folder, digest, 'original')
     return (entries ?? [undefined]).map((entry) => {
-      const key = `import:${digest}:${entry ?? 0}`
+      const key = importKey(digest, entry)
       return {
         key,
         source: { path, name, entry },
         stamp: String(importedAt),
         identity: key,
         modifiedMs: importedAt,
-        importedAs: name,
+        origin: { kind: 'import', name, path: originalPath },
       }
     })
   }

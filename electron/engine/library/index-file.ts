@@ -8,7 +8,7 @@ import { privateFolder, statsOf, type Places } from '../places.ts'
 import { nulled } from '../sql.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
-const INDEX_VERSION = 5
+const INDEX_VERSION = 6
 
 const PRAGMAS =
   'PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
@@ -21,15 +21,16 @@ const SCHEMA = `
   );
   CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, content = '', contentless_delete = 1);
   CREATE TABLE IF NOT EXISTS failures (
-    session INTEGER, row INTEGER, project TEXT, imported INTEGER, tool TEXT, kind TEXT, cause TEXT,
+    session INTEGER, row INTEGER, tool TEXT, kind TEXT, cause TEXT,
     turn INTEGER, time REAL, subject TEXT, tellingLine TEXT, detail TEXT, passedLater INTEGER, runningIn TEXT,
     PRIMARY KEY (session, row)
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS failures_by_cause ON failures (tool, kind, cause);
   CREATE TABLE IF NOT EXISTS charges (
-    session INTEGER, time REAL, model TEXT, inputTokens REAL, cachedTokens REAL, outputTokens REAL
+    session INTEGER, time REAL, model TEXT, turnAt REAL, inputTokens REAL, cachedTokens REAL, outputTokens REAL
   );
   CREATE INDEX IF NOT EXISTS charges_by_session ON charges (session);
+  CREATE TABLE IF NOT EXISTS fingerprints (session INTEGER PRIMARY KEY, rows BLOB NOT NULL);
   CREATE TABLE IF NOT EXISTS health (session INTEGER PRIMARY KEY, findings TEXT NOT NULL);
 `
 

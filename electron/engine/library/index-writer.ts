@@ -1,10 +1,12 @@
 import type { SessionEntry } from '#shared/library.ts'
+import { can } from '#shared/origin.ts'
 import type { Row } from '#shared/rows.ts'
 import { causeOf } from '../log/failures/cause.ts'
 import { checkLog } from '../log/health/check.ts'
 import type { Log } from '../log/log.ts'
 import { failureRows, occurrenceOf } from '../log/view/failures.ts'
 import { outputText, ownText, rowsChangedSince } from '../log/view/texts.ts'
+import { fingerprintsOf } from './copies.ts'
 import type { IndexFile } from './index-file.ts'
 import { spaced, textId, titleId } from './words.ts'
 
@@ -69,26 +71,19 @@ export class SessionWriter {
     const index = this.#index
     this.#addText(titleId(this.id), 'title', entry.title ?? '', { ...log.session.titledAt, time: entry.lastAt })
     this.#clearWhole()
-    for (const { from = entry.lastAt, model = '', inputTokens, cachedTokens, outputTokens } of log.session.charges) {
-      index.run(
-        'INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?)',
-        this.id,
-        from,
-        model,
-        inputTokens,
-        cachedTokens,
-        outputTokens,
-      )
+    index.run('INSERT INTO fingerprints VALUES (?, ?)', this.id, fingerprintsOf(log.session.rows))
+    for (const { from = entry.lastAt, model = '', turnAt, ...usage } of log.session.charges) {
+      const tokens = [usage.inputTokens, usage.cachedTokens, usage.outputTokens]
+      index.run('INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?)', this.id, from, model, turnAt, ...tokens)
     }
     const findings = checkLog(log)
     if (findings.length > 0) index.run('INSERT INTO health VALUES (?, ?)', this.id, JSON.stringify(findings))
     for (const row of failureRows(log.session, false)) {
       const { tool, kind, cause } = causeOf(row)
       const { rowId, turn, time = entry.lastAt, subject, tellingLine, detail, passedLater } = occurrenceOf(row)
-      const origin = [this.id, rowId, entry.project, Number(entry.importedAs !== undefined)]
-      const runningIn = entry.importedAs === undefined && log.session.calls.running.has(rowId) ? entry.id : undefined
+      const runningIn = can(entry, 'message') && log.session.calls.running.has(rowId) ? entry.id : undefined
       const facts = [tool, kind, cause, turn, time, subject, tellingLine, detail, Number(passedLater), runningIn]
-      index.run('INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...origin, ...facts)
+      index.run('INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', this.id, rowId, ...facts)
     }
     index.run('INSERT OR REPLACE INTO snapshots VALUES (?, ?)', this.id, log.snapshot())
   }
@@ -99,7 +94,7 @@ export class SessionWriter {
   }
 
   #clearWhole(): void {
-    for (const table of ['failures', 'charges', 'health'])
+    for (const table of ['failures', 'charges', 'fingerprints', 'health'])
       this.#index.run(`DELETE FROM ${table} WHERE session = ?`, this.id)
   }
 

@@ -7,6 +7,7 @@ import { Pacer } from '../log/pacer.ts'
 import { factsOf } from '../log/view/facts.ts'
 import type { Catalog } from './catalog.ts'
 import type { Found } from './discovery.ts'
+import type { Forks } from './forks.ts'
 import { isIndexError, type IndexFile } from './index-file.ts'
 import { SessionWriter } from './index-writer.ts'
 
@@ -16,11 +17,11 @@ export function snapshotOf(index: IndexFile, id: number | undefined): Uint8Array
   return index.get<{ state: Uint8Array }>('SELECT state FROM snapshots WHERE session = ?', id)?.state
 }
 
-function entryOf({ key, source, importedAs, modifiedMs }: Found, session: Session): SessionEntry {
-  const facts = factsOf(session)
+function entryOf({ key, source, origin, modifiedMs }: Found, session: Session, forks: Forks): SessionEntry {
   // Without a header, the folder's name is the best evidence of the id.
-  const id = facts.id ?? (importedAs === undefined ? basename(dirname(source.path)) : undefined)
-  return { ...facts, id, lastAt: facts.lastAt ?? modifiedMs, key, path: source.path, importedAs }
+  const id = session.header?.id ?? (origin.kind === 'live' ? basename(dirname(source.path)) : undefined)
+  const facts = factsOf(session, forks.parentIds.get(id ?? ''))
+  return { ...facts, id, lastAt: facts.lastAt ?? modifiedMs, key, path: source.path, origin }
 }
 
 export interface IndexerHooks {
@@ -33,14 +34,20 @@ export interface IndexerHooks {
 export class Indexer {
   readonly #index: IndexFile
   readonly #catalog: Catalog
+  readonly #forks: Forks
   readonly #signal: AbortSignal | undefined
   readonly #hooks: IndexerHooks
   readonly #pacer: Pacer
   #committedAt = performance.now()
 
-  constructor(index: IndexFile, catalog: Catalog, signal: AbortSignal | undefined, hooks: IndexerHooks) {
+  constructor(
+    { index, catalog, forks }: { index: IndexFile; catalog: Catalog; forks: Forks },
+    signal: AbortSignal | undefined,
+    hooks: IndexerHooks,
+  ) {
     this.#index = index
     this.#catalog = catalog
+    this.#forks = forks
     this.#signal = signal
     this.#hooks = hooks
     this.#pacer = new Pacer(signal)
@@ -70,15 +77,15 @@ export class Indexer {
       const from = log.lineCount
       if (from === 0) writer.clear()
       const { session } = log
-      const settled = found.importedAs !== undefined || hasSettled(log.file.stats.mtimeMs)
+      const settled = found.origin.kind === 'import' || hasSettled(log.file.stats.mtimeMs)
       // A long log is listed as soon as it has a name.
       const onProgress = async (): Promise<void> => {
-        if (!this.#catalog.get(found.key)) publish(entryOf(found, session))
+        if (!this.#catalog.get(found.key)) publish(entryOf(found, session, this.#forks))
         await this.#hooks.giveWay?.()
         await between()
       }
       await log.read({ signal: this.#signal, settled, background: true, onProgress })
-      const entry = entryOf(found, session)
+      const entry = entryOf(found, session, this.#forks)
       publish(entry)
       for (const _ of writer.addTexts(log, from)) if (this.#pacer.isDue) await this.#pause().then(between)
       writer.addWhole(log, entry)
@@ -87,7 +94,7 @@ export class Indexer {
     } catch (error) {
       if (isIndexError(error) || this.#signal?.aborted) throw error
       writer.clear()
-      const named = entryOf(found, log?.session.header ? { ...newSession(), header: log.session.header } : newSession())
+      const named = entryOf(found, { ...newSession(), header: log?.session.header }, this.#forks)
       const problem = toProblem(error)
       // With more room on the disk, the same file may be readable.
       publish({ ...named, findings: [], problem }, problem.code === 'STORAGE_FAILED' ? undefined : found.stamp)

@@ -1,18 +1,18 @@
 import { setTimeout } from 'node:timers/promises'
 import type { AppEvent, LibraryApi, Served } from '#shared/api.ts'
 import { fail, toProblem, type Problem } from '#shared/errors.ts'
+import { folderOf } from '#shared/keys.ts'
 import type { Page, SessionEntry } from '#shared/library.ts'
+import { can, type Origin } from '#shared/origin.ts'
 import type { LogSource } from '../log/log.ts'
 import { MarkdownDocument } from '../log/share/document.ts'
 import { addGroup } from '../log/share/failures.ts'
 import { isWithin, type Places } from '../places.ts'
 import { throttle } from '../threads/throttle.ts'
-import { newestFirst } from './catalog.ts'
 import { failuresCsv } from './csv.ts'
-import { folderOf } from './discovery.ts'
 import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
+import { newestFirst } from './family.ts'
 import { healthOf } from './health.ts'
-import { importOf } from './imports.ts'
 import { snapshotOf } from './indexer.ts'
 import { Library } from './library.ts'
 import { search } from './search.ts'
@@ -20,16 +20,16 @@ import { listItems, tableRows } from './session-list.ts'
 import { usageTable } from './usage.ts'
 import { Watcher } from './watcher.ts'
 
-/** How to get at a session. A live one is a folder, whose current log the reader finds for itself. */
-export type Location = { snapshot: Uint8Array | undefined } & (
+/** How to get at a session: a folder whose current log the reader finds, a file that may grow, or one that never changes. */
+export type Location = { origin: Origin; snapshot: Uint8Array | undefined } & (
   | { folder: string }
-  /** A task's transcript. */
-  | { file: string; title: string }
-  | { source: LogSource; importedAs: string; originalPath: string | undefined }
+  | { file: string }
+  | { source: LogSource }
 )
 
 export interface Relatives {
-  id: string | undefined
+  /** The session itself, once it has been indexed. */
+  entry: SessionEntry | undefined
   parent: SessionEntry | undefined
   children: SessionEntry[]
 }
@@ -108,25 +108,25 @@ export function serveLibrary(
 
   return {
     status,
-    list: (query, start, count) => page(listItems(catalog.family, query), start, count),
-    listIndexOf: (query) => listItems(catalog.family, query).findIndex(({ id }) => id === query.selected),
+    list: (query, start, count) => page(listItems(catalog, query), start, count),
+    listIndexOf: (query) => listItems(catalog, query).findIndex(({ id }) => id === query.selected),
     table: (query, start, count) => page(tableRows(catalog.entries(), query), start, count),
     recipients: (text) =>
       catalog
-        .entries()
+        .distinct(catalog.entries().filter((entry) => can(entry, 'message')))
         .filter(
-          ({ importedAs, kind, title = '', problem }) =>
-            !importedAs && !problem && kind !== 'subagent' && title.toLowerCase().includes(text.toLowerCase()),
+          ({ kind, title = '', problem }) =>
+            !problem && kind !== 'subagent' && title.toLowerCase().includes(text.toLowerCase()),
         )
         .toSorted(newestFirst)
         .slice(0, CHOICES),
-    projects: () =>
-      [
-        ...new Set(catalog.family.roots.flatMap(({ importedAs, project }) => (importedAs ? [] : (project ?? [])))),
-      ].slice(0, CHOICES),
+    projects() {
+      const live = catalog.family.roots.filter((entry) => can(entry, 'message'))
+      return [...new Set(live.flatMap((entry) => catalog.projectOf(entry) ?? []))].slice(0, CHOICES)
+    },
     search: (text, limit) => library.withIndex(() => search(index, catalog, text, { limit, shared: true })),
-    failures: (filter) => library.withIndex(() => failureTable(index, filter, FAILURE_GROUPS)),
-    failuresCsv: (filter) => library.withIndex(() => failuresCsv(failureGroups(index, filter))),
+    failures: (filter) => library.withIndex(() => failureTable(index, catalog, filter, FAILURE_GROUPS)),
+    failuresCsv: (filter) => library.withIndex(() => failuresCsv(failureGroups(index, catalog, filter))),
     occurrences: (filter, cause) => library.withIndex(() => occurrencesOf(index, catalog, filter, cause)),
     failuresMarkdown(filter, cause, options) {
       const { total, items } = library.withIndex(() => occurrencesOf(index, catalog, filter, cause))
@@ -143,7 +143,7 @@ export function serveLibrary(
       catalog
         .entries()
         .filter((entry) => entry.id === id)
-        .toSorted((a, b) => Number(a.importedAs !== undefined) - Number(b.importedAs !== undefined)),
+        .toSorted((a, b) => Number(can(b, 'message')) - Number(can(a, 'message'))),
 
     async importPaths(paths) {
       const { signal } = importing
@@ -165,17 +165,20 @@ export function serveLibrary(
     async locate(key) {
       const snapshot = library.withIndex(() => snapshotOf(index, catalog.get(key)?.id))
       const folder = folderOf(key)
-      if (folder !== undefined)
-        return library.roots.some((root) => isWithin(folder, root)) ? { folder, snapshot } : fail('session-gone')
+      if (folder !== undefined) {
+        const isWatched = library.roots.some((root) => isWithin(folder, root))
+        return isWatched ? { folder, origin: { kind: 'live' }, snapshot } : fail('session-gone')
+      }
       await firstScan
-      const { source, importedAs = '' } = library.found.get(key) ?? fail('session-gone')
-      return { source, importedAs, originalPath: library.imports.originalPath(importOf(key)!), snapshot }
+      const { source, origin } = library.found.get(key) ?? fail('session-gone')
+      return { source, origin, snapshot }
     },
-    relatives: (key) => ({
-      id: catalog.get(key)?.entry.id,
-      parent: catalog.family.parents.get(key),
-      children: catalog.family.children.get(key) ?? [],
-    }),
+    relatives: (key) =>
+      library.withIndex(() => ({
+        entry: catalog.get(key)?.entry,
+        parent: catalog.family.parents.get(key),
+        children: catalog.childrenOf(key),
+      })),
     touch(key) {
       const folder = folderOf(key)
       if (folder !== undefined) watcher.touch(folder)

@@ -92,10 +92,12 @@ describe('keeping current', () => {
     const built = new LogBuilder().start('Go.').step(bash('make', null, { id: 'c' }))
     const path = box.session(built, Buffer.concat(built.takeFrames()))
     const library = await openLibrary(box)
-    expect(failureGroups(library.index, { imports: false })).toMatchObject([{ kind: 'no-result' }])
+    expect(failureGroups(library.index, library.catalog, { imports: false })).toMatchObject([{ kind: 'no-result' }])
     appendFileSync(path, Buffer.concat(built.result('c', { output: 'linked' }).takeFrames()))
     await library.sync()
-    expect([failureGroups(library.index, { imports: false }), hits(library, 'linked').length]).toEqual([[], 1])
+    expect([failureGroups(library.index, library.catalog, { imports: false }), hits(library, 'linked').length]).toEqual(
+      [[], 1],
+    )
   })
 
   test('a rewritten log loses its old text, and a deleted one leaves', async () => {
@@ -104,7 +106,10 @@ describe('keeping current', () => {
     const library = await openLibrary(box)
     const path = box.session(new LogBuilder().turn('Something else.', 'Yes.'))
     await library.sync()
-    expect([hits(library, 'subtracted'), failureGroups(library.index, { imports: false })]).toEqual([[], []])
+    expect([hits(library, 'subtracted'), failureGroups(library.index, library.catalog, { imports: false })]).toEqual([
+      [],
+      [],
+    ])
     rmSync(dirname(path), { recursive: true })
     await library.sync()
     expect([library.catalog.size, library.index.all('SELECT id FROM texts')]).toEqual([0, []])
@@ -302,7 +307,7 @@ describe('the list', () => {
     return (await openLibrary(box)).catalog
   }
   const outline = (catalog, filter) =>
-    listItems(catalog.family, { filter: { states: [], ...filter }, toggled: [] }).map(
+    listItems(catalog, { filter: { states: [], ...filter }, toggled: [] }).map(
       (item) => item.project ?? `${'-'.repeat(item.depth)}${item.entry?.title ?? 'subagents'}`,
     )
 

@@ -1,13 +1,15 @@
 import { realpath } from 'node:fs/promises'
 import { basename, dirname, resolve } from 'node:path'
 import { fail, problem, toProblem, type Problem } from '#shared/errors.ts'
+import { folderOf, importOf } from '#shared/keys.ts'
 import type { ImportResult, LibraryStatus } from '#shared/library.ts'
 import { Pacer } from '../log/pacer.ts'
 import { foundHomes, isWithin, rootsOf, statsOf, type Places } from '../places.ts'
 import { Catalog } from './catalog.ts'
-import { discover, folderOf, logIn, type Found, type Sighting } from './discovery.ts'
+import { discover, logIn, type Found, type Sighting } from './discovery.ts'
 import { filesOf } from './dropped.ts'
-import { importOf, Imports } from './imports.ts'
+import { Forks } from './forks.ts'
+import { Imports } from './imports.ts'
 import { IndexFile, isDamagedIndex } from './index-file.ts'
 import { Indexer, type IndexerHooks } from './indexer.ts'
 
@@ -30,7 +32,8 @@ const MAX_REST_MS = 10_000
 /** Every session that there is: what is on disk, what the index says of it, and the work of keeping the two alike. */
 export class Library {
   readonly index: IndexFile
-  readonly catalog = new Catalog()
+  readonly catalog: Catalog
+  readonly forks: Forks
   readonly imports: Imports
   /** The logs on disk, as of the last scan. */
   readonly found = new Map<string, Found>()
@@ -53,6 +56,9 @@ export class Library {
     this.#options = options
     this.folders = options.folders
     this.index = new IndexFile(options.places)
+    const { ownRoots } = this
+    this.catalog = new Catalog(this.index, (path) => ownRoots.some((root) => isWithin(path, root)))
+    this.forks = new Forks(options.places.data)
     this.imports = new Imports(options.places.data)
     this.withIndex(() => this.#catchUp())
   }
@@ -74,7 +80,7 @@ export class Library {
       homes: foundHomes(this.#options.places),
       sessions: this.catalog.size,
       waiting,
-      problems: this.index.problem ? [this.index.problem, ...this.#problems] : this.#problems,
+      problems: [...(this.index.problem ? [this.index.problem] : []), ...this.#problems, ...this.forks.problems],
       importing: this.#importing,
     }
   }
@@ -122,6 +128,7 @@ export class Library {
     for (const key of gone) this.found.delete(key)
     if (!under) this.#problems = problems
     this.#scanned ||= !under
+    this.forks.refresh()
     this.#plan()
   }
 
@@ -133,7 +140,7 @@ export class Library {
       if (this.#queue.length === 0 && this.#vanished().length === 0) return
       const work = (): Promise<void> => {
         this.#catchUp()
-        return this.#drain(new Indexer(this.index, this.catalog, signal, this.#options), [])
+        return this.#drain(new Indexer(this, signal, this.#options), [])
       }
       await this.index.asOwner(work, signal, this.#options.onWait)
     }
@@ -239,7 +246,10 @@ export class Library {
   }
 
   #isStale({ key, stamp }: Found): boolean {
-    return this.catalog.get(key)?.stamp !== stamp
+    const listed = this.catalog.get(key)
+    if (listed?.stamp !== stamp) return true
+    // A fork's parent may be recorded after its log was read.
+    return listed.entry.parentId === undefined && this.forks.parentIds.has(listed.entry.id ?? '')
   }
 
   #plan(): void {
@@ -264,7 +274,7 @@ export class Library {
     }
     const version = this.index.foreignVersion
     if (version === this.#foreignVersion) return
-    this.catalog.load(this.index)
+    this.catalog.load()
     this.#foreignVersion = version
     this.#plan()
     this.#options.onChange?.()

@@ -108,7 +108,7 @@ describe('failures', () => {
       failing('b', '/work/api', 9_000_000, 2),
       new LogBuilder({ id: 'fork' }).inherit(first),
     )
-    const groups = (filter) => failureGroups(library.index, { imports: false, ...filter })
+    const groups = (filter) => failureGroups(library.index, library.catalog, { imports: false, ...filter })
     expect(groups()).toMatchObject([
       { tool: 'bash', kind: 'exit', count: 2, sessions: 2, passedLater: 1, example: 'pytest tests/t2.py' },
     ])
@@ -125,14 +125,16 @@ describe('failures', () => {
     const { box, library } = await libraryOf()
     await library.importPaths([box.file('log', ordinary().text())], new AbortController().signal)
     await library.update()
-    expect([false, true].map((imports) => failureGroups(library.index, { imports }).length)).toEqual([0, 1])
+    expect([false, true].map((imports) => failureGroups(library.index, library.catalog, { imports }).length)).toEqual([
+      0, 1,
+    ])
   })
 
   test('the CSV holds no credential', async () => {
     const { library } = await libraryOf(
       new LogBuilder().turn('Go.', bash('deploy sk-a1bc2de3fg4hi5jk6lm7no8pq', '[exit code: 1]')),
     )
-    expect(failuresCsv(failureGroups(library.index, { imports: false }))).not.toContain('sk-')
+    expect(failuresCsv(failureGroups(library.index, library.catalog, { imports: false }))).not.toContain('sk-')
   })
 
   test('a spreadsheet finds no formula in the CSV', () => {

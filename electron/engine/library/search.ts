@@ -1,6 +1,8 @@
 import type { SearchHit, SearchResult, SessionEntry } from '#shared/library.ts'
 import { literalPattern, searchTerms, withoutControls } from '#shared/text.ts'
-import { newestFirst, type Catalog } from './catalog.ts'
+import type { Catalog } from './catalog.ts'
+import { isIn } from './copies.ts'
+import { newestFirst } from './family.ts'
 import type { IndexFile } from './index-file.ts'
 import { placeOf, spaced, titleId } from './words.ts'
 
@@ -47,11 +49,12 @@ export function search(
   const hits: SearchHit[] = []
   const inheritedSeen = new Set<string>()
 
-  const sessions = candidates(index, catalog, terms)
+  const found = candidates(index, catalog, terms)
+  const sessions = found.flatMap((candidate) => countedPart(catalog, candidate) ?? [])
   if (shared) sessions.sort((a, b) => Number(b.hasTitle) - Number(a.hasTitle))
   const perSession = shared ? Math.max(LEAST_PER_SESSION, Math.floor(limit / sessions.length)) : Infinity
   let more = false
-  const idsByKey = new Map(sessions.map(({ entry, ids }) => [entry.key, ids]))
+  const idsByKey = new Map(found.map(({ entry, ids }) => [entry.key, ids]))
   const events = new Map<string, Set<string>>()
   const eventsFoundIn = (key: string): Set<string> => {
     const sql = 'SELECT seq, time, label FROM texts WHERE id IN (SELECT value FROM json_each(?))'
@@ -82,6 +85,19 @@ export function search(
     }
   }
   return { hits, more }
+}
+
+/** Leaves out the texts that are found in another copy of the session. */
+function countedPart(catalog: Catalog, { entry, ids, hasTitle }: Candidate): Candidate | undefined {
+  const copies = catalog.copiesOf(entry, true)
+  const { share } = copies.find((copy) => copy.entry.key === entry.key)!
+  if (share === 'all') return { entry, ids, hasTitle }
+  const ownsTitle = copies.find((copy) => copy.entry.title === entry.title)!.entry.key === entry.key
+  const counted = ids.filter((id) => {
+    const { rowId } = placeOf(id)
+    return rowId === undefined ? ownsTitle : isIn(share, rowId)
+  })
+  return counted.length > 0 ? { entry, ids: counted, hasTitle: hasTitle && ownsTitle } : undefined
 }
 
 /** Names an event in a parent and in its forks alike. A migration changes `seq`, and never the time. */
@@ -125,13 +141,13 @@ function hitOf(
     .replace(/\s+/g, ' ')
     .trim()
   const snippet = `${start > 0 ? '…' : ''}${excerpt}${start + SNIPPET_CHARS < body.length ? '…' : ''}`
-  const { key, id, path, title, importedAs } = entry
+  const { key, id, path, title, origin } = entry
   return {
     key,
     sessionId: id,
     path,
     title,
-    imported: importedAs !== undefined,
+    origin,
     rowId,
     position,
     seq,

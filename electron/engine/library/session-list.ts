@@ -1,5 +1,8 @@
 import type { ListItem, ListQuery, SessionEntry, SessionFilter, State, TableQuery } from '#shared/library.ts'
-import { newestFirst, type Family } from './catalog.ts'
+import { comparablePath } from '#shared/paths.ts'
+import type { Catalog } from './catalog.ts'
+import { identityOf } from './copies.ts'
+import { newestFirst } from './family.ts'
 
 const IS: Record<State, (entry: SessionEntry) => boolean> = {
   failures: ({ failures }) => failures > 0,
@@ -21,33 +24,45 @@ function isFiltering({ states, ending, from, to }: SessionFilter): boolean {
  * The list as it is shown: projects, their sessions, and under each session those that descend from it. Subagents
  * are folded, unless a filter picked them. A parent is shown for the sake of a child that matches.
  */
-export function listItems({ roots, parents, children }: Family, { filter, toggled, selected }: ListQuery): ListItem[] {
+export function listItems(catalog: Catalog, { filter, toggled, selected }: ListQuery): ListItem[] {
+  const { roots, parents, children } = catalog.family
   const filtering = isFiltering(filter)
   const turned = new Set(toggled)
-  const childrenOf = ({ key }: SessionEntry): SessionEntry[] => children.get(key) ?? []
-  const isShown = (entry: SessionEntry): boolean =>
-    !filtering || matches(entry, filter) || childrenOf(entry).some(isShown)
-  const toSelected = new Set<string>()
-  for (let key = selected; key !== undefined; key = parents.get(key)?.key) toSelected.add(key)
+  const withAncestors = (keys: string[]): Set<string> => {
+    const all = new Set(keys)
+    for (const key of all) all.add(parents.get(key)?.key ?? key)
+    return all
+  }
+  const matching = filtering ? catalog.entries().filter((entry) => matches(entry, filter)) : []
+  const picked = withAncestors(matching.map(({ key }) => key))
+  const isShown = ({ key }: SessionEntry): boolean => !filtering || picked.has(key)
+  const toSelected = withAncestors(selected === undefined ? [] : [selected])
 
   const items: ListItem[] = []
-  const addSession = (entry: SessionEntry, depth: number): void => {
-    items.push({ kind: 'session', id: entry.key, depth, entry, orphan: depth === 0 && entry.parentId !== undefined })
-    const { subagent = [], other = [] } = Object.groupBy(childrenOf(entry).filter(isShown), ({ kind }) =>
-      kind === 'subagent' ? kind : 'other',
-    )
-    if (subagent.length > 0) {
+  // A chain of forks can be longer than the stack is deep.
+  const addTree = (root: SessionEntry): void => {
+    const waiting = [{ entry: root, depth: 0 }]
+    for (let next; (next = waiting.pop());) {
+      const { entry, depth } = next
+      items.push({ kind: 'session', id: entry.key, depth, entry, orphan: depth === 0 && entry.parentId !== undefined })
+      const { subagent = [], other = [] } = Object.groupBy(
+        (children.get(entry.key) ?? []).filter(isShown),
+        ({ kind }) => (kind === 'subagent' ? kind : 'other'),
+      )
       const id = `subagents ${entry.key}`
       const open = (filtering || subagent.some(({ key }) => toSelected.has(key))) !== turned.has(id)
-      const failures = subagent.reduce((sum, child) => sum + child.failures, 0)
-      items.push({ kind: 'subagents', id, depth: depth + 1, sessions: subagent.length, failures, open })
-      if (open) for (const child of subagent) addSession(child, depth + 1)
+      if (subagent.length > 0) {
+        const distinct = catalog.distinct(subagent)
+        const failures = distinct.reduce((sum, child) => sum + child.failures, 0)
+        items.push({ kind: 'subagents', id, depth: depth + 1, sessions: distinct.length, failures, open })
+      }
+      for (const child of [...(open ? subagent : []), ...other].toReversed())
+        waiting.push({ entry: child, depth: depth + 1 })
     }
-    for (const child of other) addSession(child, depth + 1)
   }
 
-  const groups = Map.groupBy(roots.filter(isShown), ({ importedAs, project }) =>
-    importedAs === undefined ? `project ${project ?? ''}` : 'imports',
+  const groups = Map.groupBy(roots.filter(isShown), ({ origin, project = '' }) =>
+    origin.kind === 'import' ? 'imports' : `project ${comparablePath(project)}`,
   )
   const importsLast = [...groups].toSorted(([a], [b]) => Number(a === 'imports') - Number(b === 'imports'))
   for (const [id, sessions] of importsLast) {
@@ -56,12 +71,12 @@ export function listItems({ roots, parents, children }: Family, { filter, toggle
     items.push({
       kind: 'project',
       id,
-      project: imports ? undefined : sessions[0]!.project,
+      project: imports ? undefined : catalog.projectOf(sessions[0]!),
       imports,
-      sessions: sessions.length,
+      sessions: new Set(sessions.map(identityOf)).size,
       open,
     })
-    if (open) for (const entry of sessions) addSession(entry, 0)
+    if (open) for (const entry of sessions) addTree(entry)
   }
   return items
 }

@@ -10,7 +10,8 @@ import {
   type UsageRow,
   type UsageTable,
 } from '#shared/usage.ts'
-import type { Catalog } from './catalog.ts'
+import type { Catalog, Listed } from './catalog.ts'
+import { choicesOf, isInProject } from './filters.ts'
 import type { IndexFile } from './index-file.ts'
 
 interface Entry {
@@ -45,14 +46,27 @@ function grouped(entries: Entry[], keyOf: (entry: Entry) => string): UsageRow[] 
   }).toSorted(largestFirst)
 }
 
-function identityOf({ id, startedAt }: SessionEntry): string {
-  return `${id} ${startedAt}`
-}
+type StoredCharge = Usage & { session: number; time: number; model: string; turnAt: number | null }
 
-/** A session that is also in a watched backup was paid for once. Its fullest copy counts. */
-function originalsOf(catalog: Catalog): Map<string, SessionEntry> {
-  const live = catalog.entries().filter(({ importedAs }) => importedAs === undefined)
-  return new Map(live.toSorted((a, b) => a.tokens - b.tokens).map((entry) => [identityOf(entry), entry]))
+/** What copies of a session have in common was paid for once. Of a turn that one of them lacks the end of, the most counts. */
+function chargesOf(index: IndexFile, catalog: Catalog) {
+  const copies = new Map(catalog.counted(false).map((copy) => [copy.id, copy]))
+  const diverged = [...copies.values()].flatMap(({ id, fullest }) => (id === fullest.id ? [] : [id, fullest.id]))
+  const stored = index.all<StoredCharge>(
+    `SELECT session, time, model, iif(session IN (SELECT value FROM json_each(?2)), coalesce(turnAt, 0), NULL) AS turnAt,
+       sum(inputTokens) AS inputTokens, sum(cachedTokens) AS cachedTokens, sum(outputTokens) AS outputTokens
+     FROM charges WHERE session IN (SELECT value FROM json_each(?1)) GROUP BY 1, 2, 3, 4`,
+    JSON.stringify([...copies.keys()]),
+    JSON.stringify(diverged),
+  )
+  const fullestOf = ({ session }: StoredCharge): Listed => copies.get(session)!.fullest
+  const alike = Map.groupBy(stored, (charge) =>
+    charge.turnAt === null ? charge : `${fullestOf(charge).id} ${charge.time} ${charge.turnAt} ${charge.model}`,
+  )
+  return Array.from(alike.values(), (charges) => {
+    const most = charges.reduce((a, b) => (totalTokens(b) > totalTokens(a) ? b : a))
+    return { ...most, session: fullestOf(most).entry }
+  })
 }
 
 /** A subagent stands under the session that it worked for. A fork or a side thread is the user's own, and stands alone. */
@@ -82,15 +96,9 @@ function bySession(entries: Entry[], parentOf: (child: SessionEntry) => SessionE
 export function usageTable(index: IndexFile, catalog: Catalog, query: UsageQuery, maxRows = Infinity): UsageTable {
   const { by, project, from = -Infinity, to = Infinity } = query
   const prices = parsePrices(query.prices)
-  const originals = originalsOf(catalog)
-  const all = index
-    .all<Usage & { session: number; time: number; model: string }>('SELECT * FROM charges')
-    .flatMap((charge) => {
-      const session = catalog.withId(charge.session)
-      return session && originals.get(identityOf(session)) === session ? { ...charge, session } : []
-    })
+  const all = chargesOf(index, catalog)
   const entries = all
-    .filter(({ time, session }) => time >= from && time < to && (project === undefined || session.project === project))
+    .filter(({ time, session }) => time >= from && time < to && isInProject(session, project))
     .map(({ session, time, model, ...usage }): Entry => {
       const price = prices.get(model)
       const spend = { ...usage, cost: price && costOf(usage, price), unpricedTokens: price ? 0 : totalTokens(usage) }
@@ -100,23 +108,21 @@ export function usageTable(index: IndexFile, catalog: Catalog, query: UsageQuery
   const days = grouped(entries, ({ day }) => day).toSorted((a, b) => b.key.localeCompare(a.key))
   const rows = {
     day: () => days,
-    project: () => grouped(entries, ({ session }) => session.project ?? ''),
+    project: () => grouped(entries, ({ session }) => catalog.projectOf(session) ?? ''),
     model: () => grouped(entries, ({ model }) => model),
     session: () =>
       bySession(entries, ({ key }) => {
         const parent = catalog.family.parents.get(key)
-        return parent && originals.get(identityOf(parent))
+        return parent && catalog.copiesOf(parent, false)[0]?.entry
       }),
   }[by]()
-  const choices = (values: (string | undefined)[]): string[] =>
-    [...new Set(values)].flatMap((value) => value || []).toSorted()
   return {
     by,
     rows: rows.slice(0, maxRows),
     count: rows.length,
     sum: grouped(entries, () => '')[0] ?? newRow(''),
     days,
-    projects: choices(all.map(({ session }) => session.project)),
-    models: choices(all.map(({ model }) => model)),
+    projects: choicesOf(all.map(({ session }) => catalog.projectOf(session))),
+    models: choicesOf(all.map(({ model }) => model)),
   }
 }

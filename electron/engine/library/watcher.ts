@@ -1,7 +1,7 @@
 import { watch, type FSWatcher } from 'node:fs'
 import { join } from 'node:path'
 import { toProblem, type Problem } from '#shared/errors.ts'
-import { folderOf } from './discovery.ts'
+import { folderOf } from '#shared/keys.ts'
 import type { Library } from './library.ts'
 
 /** Systems allow few watches, so only the newest sessions get one. A sweep notices everything else. */
@@ -79,9 +79,10 @@ export class Watcher {
   }
 
   #renewWatches(): void {
-    const { found, branches } = this.#library
+    const { found, branches, forks } = this.#library
     const newest = [...found.values()].toSorted((a, b) => b.modifiedMs - a.modifiedMs).slice(0, WATCHED_SESSIONS)
     const wanted = new Set([
+      forks.folder,
       ...branches.values().take(WATCHED_BRANCHES),
       ...newest.flatMap(({ key }) => folderOf(key) ?? []),
     ])

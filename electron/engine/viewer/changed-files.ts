@@ -2,7 +2,9 @@ import type { Remote } from '#shared/api.ts'
 import { fail } from '#shared/errors.ts'
 import type { ChangedFile, ChangedFiles, FileEdit } from '#shared/explain.ts'
 import type { Page, SessionEntry } from '#shared/library.ts'
+import { comparablePath } from '#shared/paths.ts'
 import type { CallRow } from '#shared/rows.ts'
+import { identityOf } from '../library/copies.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
 import { Log } from '../log/log.ts'
 import { editsOf, fileChanges, shortPath, type Edit } from '../log/view/edits.ts'
@@ -79,12 +81,25 @@ export class FileHistory {
       })
       .toSorted((a, b) => a.at - b.at)
       .map(({ edit }) => edit)
-    return { byPath: Map.groupBy(inOrder, ({ path }) => shortPath(log.session.header?.cwd, path)), unread }
+    const byFile = Map.groupBy(inOrder, ({ path }) => comparablePath(path)).values()
+    return {
+      byPath: new Map(byFile.map((edits) => [shortPath(log.session.header?.cwd, edits[0]!.path), edits])),
+      unread,
+    }
   }
 
+  /** Each once, at any depth. */
   async #subagentsOf(key: string): Promise<SessionEntry[]> {
-    const children = (await this.#library.relatives(key)).children.filter(({ kind }) => kind === 'subagent')
-    return [...children, ...(await Promise.all(children.map((child) => this.#subagentsOf(child.key)))).flat()]
+    const found = new Map<string, SessionEntry>()
+    const keys = [key]
+    for (const parent of keys) {
+      for (const child of (await this.#library.relatives(parent)).children) {
+        if (child.kind !== 'subagent' || child.key === key || found.has(identityOf(child))) continue
+        found.set(identityOf(child), child)
+        keys.push(child.key)
+      }
+    }
+    return [...found.values()]
   }
 
   async #withLog<T>({ key, path }: SessionEntry, work: (log: Log) => T | Promise<T>): Promise<T> {

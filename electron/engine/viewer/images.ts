@@ -11,11 +11,12 @@ const EXTENSIONS = ['png', 'jpg', 'webp', 'gif']
 export async function imageUrl(location: Location, homes: string[], attachmentId: string): Promise<string | null> {
   const digest = /^sha256:([0-9a-f]{64})$/.exec(attachmentId)?.[1]
   if (digest === undefined || 'file' in location) return null
-  const isExport = 'source' in location && location.source.entry !== undefined
-  const packed = isExport
-    ? await ExportZip.with(location.source.path, location.importedAs, (zip) => zip.image(digest, MAX_BYTES))
-    : undefined
-  const folder = 'folder' in location ? location.folder : dirname(location.originalPath ?? location.source.path)
+  const imported = location.origin.kind === 'import' ? location.origin : undefined
+  const packed =
+    imported && 'source' in location && location.source.entry !== undefined
+      ? await ExportZip.with(location.source.path, imported.name, (zip) => zip.image(digest, MAX_BYTES))
+      : undefined
+  const folder = 'folder' in location ? location.folder : dirname(imported?.path ?? location.source.path)
   const path = placesFor(digest, folder, homes).find((candidate) => {
     const stats = statsOf(candidate)
     return stats?.isFile() && stats.size <= MAX_BYTES

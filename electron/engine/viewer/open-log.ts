@@ -8,6 +8,8 @@ import { TimelineLayout } from '../log/view/timeline.ts'
 import { Derived } from './derived.ts'
 
 interface Relatives {
+  /** What only the library knows of the session itself. */
+  listed: Pick<SessionEntry, 'origin' | 'parentId'> | undefined
   parent: SessionEntry | undefined
   children: Child[]
 }
@@ -17,7 +19,7 @@ export class OpenLog {
   readonly log: Log
   readonly ledger: Ledger
   readonly source: LogSource
-  #relatives: Relatives = { parent: undefined, children: [] }
+  #relatives: Relatives = { listed: undefined, parent: undefined, children: [] }
   #children: Map<number, Child[]> | undefined
   readonly #derived = new Map<string, Derived<unknown>>()
   #finding: { finder: Finder; stop: AbortController } | undefined
@@ -26,6 +28,10 @@ export class OpenLog {
     this.log = log
     this.source = source
     this.ledger = new Ledger(log)
+  }
+
+  get listed(): Relatives['listed'] {
+    return this.#relatives.listed
   }
 
   get parent(): SessionEntry | undefined {

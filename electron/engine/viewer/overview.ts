@@ -1,25 +1,26 @@
+import { can } from '#shared/origin.ts'
 import type { Overview } from '#shared/session.ts'
 import { findingsOf } from '../log/model/findings.ts'
-import { kindOf } from '../log/model/lineage.ts'
+import { descentOf } from '../log/model/lineage.ts'
 import { parkedOf } from '../log/model/queues.ts'
 import { activeMs } from '../log/view/axis.ts'
 import { titleOf } from '../log/view/facts.ts'
 import type { Follower } from './follower.ts'
 import type { OpenLog } from './open-log.ts'
 
-export function overviewOf({ log, source, parent }: OpenLog, { location, progress }: Follower): Overview {
+export function overviewOf({ log, source, listed, parent }: OpenLog, { location, progress }: Follower): Overview {
   const { session } = log
   const { header, settings, activity, turns } = session
   const findings = findingsOf(session)
+  const { origin } = listed ?? location
   return {
     id: header?.id,
-    liveId: 'folder' in location ? header?.id : undefined,
-    title: 'title' in location ? location.title : titleOf(session),
-    kind: kindOf(session),
-    parentId: header?.parentId,
+    liveId: can({ origin }, 'message') ? header?.id : undefined,
+    title: origin.kind === 'task' ? origin.name : titleOf(session),
+    ...descentOf(session, listed?.parentId),
     parent,
     path: source.path,
-    importedAs: 'source' in location ? location.importedAs : undefined,
+    origin,
     version: header && (header.dialect ?? String(header.version)),
     startedAt: header?.createdAt,
     directory: settings.directory ?? header?.cwd,

@@ -2,9 +2,9 @@ import { setTimeout } from 'node:timers/promises'
 import type { Remote, Served, SessionApi } from '#shared/api.ts'
 import { fail } from '#shared/errors.ts'
 import type { Repair } from '#shared/health.ts'
+import { importOf } from '#shared/keys.ts'
 import type { SpawnedTask } from '#shared/session.ts'
 import { Witness, type Testimony } from '../harness/witness.ts'
-import { importOf } from '../library/imports.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
 import { repairLog } from '../library/repair.ts'
 import type { Log } from '../log/log.ts'
@@ -71,10 +71,11 @@ export function serveViewer(
   /** A session is readable without its relatives, so a library that is restarting is no error here. */
   async function link(key: string, open: OpenLog): Promise<boolean> {
     try {
-      const { id, parent, children } = await engine.relatives(key)
+      const { entry, parent, children } = await engine.relatives(key)
       return open.setRelatives({
+        listed: entry && { origin: entry.origin, parentId: entry.parentId },
         parent,
-        children: [...children, ...(id === undefined ? [] : await engine.tasksOf(id))],
+        children: [...children, ...(entry?.id === undefined ? [] : await engine.tasksOf(entry.id))],
       })
     } catch {
       return false

@@ -2,10 +2,12 @@ import { addUsage, totalTokens, type Usage } from '#shared/usage.ts'
 import type { Session } from './session.ts'
 import { openTurn } from './turns.ts'
 
-/** The tokens of one model in one quarter of an hour. Every time zone's day starts on such a quarter. */
+/** The tokens of one model in one turn and quarter of an hour. Every time zone's day starts on such a quarter. */
 export interface Charge extends Usage {
   from: number | undefined
   model: string | undefined
+  /** When the latest turn began, by which the charge is known in another copy of the log. */
+  turnAt: number | undefined
 }
 
 const QUARTER_MS = 15 * 60_000
@@ -13,12 +15,13 @@ const QUARTER_MS = 15 * 60_000
 /** Counts the tokens of a request, whether it answered, failed or wrote a summary. */
 export function charge(session: Session, usage: Usage | undefined, time: number | undefined, named?: string): void {
   if (!usage) return
-  const { totals, charges, settings } = session
+  const { totals, charges, settings, rows, turns } = session
   const from = time && time - (time % QUARTER_MS)
   const model = named ?? settings.model
+  const turnAt = rows[turns.rowIds.at(-1) ?? -1]?.time
   const last = charges.at(-1)
-  if (last && last.from === from && last.model === model) addUsage(last, usage)
-  else charges.push({ from, model, ...usage })
+  if (last && last.from === from && last.model === model && last.turnAt === turnAt) addUsage(last, usage)
+  else charges.push({ from, model, turnAt, ...usage })
   addUsage(totals, usage)
   const turn = openTurn(session)
   if (turn) turn.tokens += totalTokens(usage)

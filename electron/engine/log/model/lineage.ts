@@ -1,5 +1,5 @@
 import type { PlacedFinding } from '#shared/findings.ts'
-import type { SessionKind } from '#shared/library.ts'
+import type { SessionFacts, SessionKind } from '#shared/library.ts'
 import type { CutRow } from '#shared/rows.ts'
 import type { Descriptor } from '../events/event.ts'
 import { inheritQueues } from './queues.ts'
@@ -42,11 +42,17 @@ export function descriptorOf({ header, lineage }: Session): Lineage['descriptor'
   return descriptor.seq === cutSeq - 1 && header?.origin === 'subagent' ? descriptor : undefined
 }
 
-export function kindOf(session: Session): SessionKind {
-  const { origin, parentId } = session.header ?? {}
+/** From DSH 0.2.2 a fork's log names no parent, so one that is known otherwise stands in. */
+export function descentOf(session: Session, knownParentId?: string): Pick<SessionFacts, 'kind' | 'parentId'> {
+  const parentId = session.header?.parentId ?? knownParentId
+  return { kind: kindOf(session, parentId), parentId }
+}
+
+function kindOf(session: Session, parentId: string | undefined): SessionKind {
+  const origin = session.header?.origin
   if (origin === 'side' || descriptorOf(session)?.provider === 'sidechat') return 'side-thread'
   if (origin === 'subagent') return 'subagent'
-  if (parentId === undefined) return 'session'
+  if (parentId === undefined && session.lineage.cutSeq === undefined) return 'session'
   // DSH's API cannot make a true side thread, so ours is a fork that says so in a title of its own.
   const hasOwnTitle = session.titledAt.seq >= (session.lineage.cutSeq ?? 0)
   return hasOwnTitle && session.title?.startsWith(SIDE_PREFIX) ? 'side-thread' : 'fork'

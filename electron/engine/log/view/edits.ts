@@ -1,5 +1,6 @@
 import { posix, win32 } from 'node:path'
 import type { FileEdit } from '#shared/explain.ts'
+import { comparablePath, isWindowsPath } from '#shared/paths.ts'
 import type { CallRow } from '#shared/rows.ts'
 import { textOf } from '../events/event.ts'
 import type { Log } from '../log.ts'
@@ -19,9 +20,8 @@ export interface Edit extends Pick<FileEdit, 'rowId' | 'turn' | 'time' | 'tool' 
   removed: number
 }
 
-/** A log's paths are those of the system that wrote it. */
 function pathsOf(folder: string): typeof posix {
-  return /^(?:[a-z]:|\\\\)/i.test(folder) ? win32 : posix
+  return isWindowsPath(folder) ? win32 : posix
 }
 
 function fullPath(folder: string | undefined, path: string): string {
@@ -31,7 +31,8 @@ function fullPath(folder: string | undefined, path: string): string {
 
 export function shortPath(folder: string | undefined, path: string): string {
   const start = folder && pathsOf(folder).join(folder, pathsOf(folder).sep)
-  return start && path.startsWith(start) ? path.slice(start.length) : path
+  const isInside = start && comparablePath(`${path.slice(0, start.length)}.`) === comparablePath(`${start}.`)
+  return isInside ? path.slice(start.length) : path
 }
 
 /** What a call changed, file by file. DSH reports each hunk apart. */

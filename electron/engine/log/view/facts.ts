@@ -4,7 +4,7 @@ import { COMMAND_FAILURES, countOf, withSeverity } from '#shared/outcomes.ts'
 import type { CallRow, Row, TurnRow } from '#shared/rows.ts'
 import { totalTokens } from '#shared/usage.ts'
 import { findingsOf } from '../model/findings.ts'
-import { descriptorOf, kindOf } from '../model/lineage.ts'
+import { descentOf, descriptorOf } from '../model/lineage.ts'
 import type { Session } from '../model/session.ts'
 
 /** A subagent's label is what its parent calls it. A forked one's title is only a copy of the parent's. */
@@ -29,7 +29,8 @@ export function troubledRows(session: Session, from = session.lineage.ownFrom): 
   return rowIds.map((rowId) => session.rows[rowId]!)
 }
 
-export function factsOf(session: Session): SessionFacts {
+/** `recordedParentId` stands in where the log names no parent. */
+export function factsOf(session: Session, recordedParentId?: string): SessionFacts {
   const { header, rows, totals, lineage, activity } = session
   const troubled = troubledRows(session)
   const turns = session.turns.rowIds.filter((rowId) => rowId >= lineage.ownFrom).map((rowId) => rows[rowId] as TurnRow)
@@ -40,8 +41,7 @@ export function factsOf(session: Session): SessionFacts {
   return {
     id: header?.id,
     title: titleOf(session),
-    kind: kindOf(session),
-    parentId: header?.parentId,
+    ...descentOf(session, recordedParentId),
     project: header?.cwd,
     startedAt: header?.createdAt ?? activity.stretches[0]?.start,
     lastAt: lastEventAt || undefined,

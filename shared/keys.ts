@@ -1,0 +1,31 @@
+/**
+ * A key names a session by where it is, since ids repeat: an export and a backup have their original's. Keys are
+ * stored with the window's place, so their spelling stays. Only this file knows it.
+ */
+
+/** A session on disk is its folder, since the file in it changes with each generation. */
+export function folderKey(folder: string): string {
+  return `file:${folder}`
+}
+
+export function folderOf(key: string): string | undefined {
+  return /^file:(.*)$/s.exec(key)?.[1]
+}
+
+/** `digest` names our copy of the imported file, and `entry` one of the logs in a ZIP. */
+export function importKey(digest: string, entry = 0): string {
+  return `import:${digest}:${entry}`
+}
+
+export function importOf(key: string): string | undefined {
+  return /^import:([0-9a-f]{64}):\d+$/.exec(key)?.[1]
+}
+
+/** The key under which a task's transcript opens like a session. */
+export function transcriptKey(taskId: string): string {
+  return `task:${taskId}`
+}
+
+export function taskIdOf(key: string | undefined): string | undefined {
+  return /^task:(.*)$/s.exec(key ?? '')?.[1]
+}
