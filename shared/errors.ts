@@ -49,6 +49,26 @@ export const ERRORS = {
     message: '{{name}} is a ZIP that cannot be read: {{detail}}',
     fix: 'The download may be incomplete. Export or download it again.',
   },
+  'several-logs': {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} holds {{files, number}} logs that could be meant: {{detail}}',
+    fix: 'Choose one with --entry and its path or session id, or open the ZIP in the window, which takes them all.',
+  },
+  'no-such-entry': {
+    code: 'SESSION_SOURCE_INVALID',
+    message: '{{name}} holds no log of that name. It has {{files, number}}: {{detail}}',
+    fix: '"dsh-companion check --json" on the ZIP lists them all.',
+  },
+  'logs-skipped': {
+    code: 'ZIP_ENTRIES_SKIPPED',
+    message: 'Only the exported session of {{name}} was taken. Other logs in it ({{files, number}}): {{detail}}',
+    fix: 'Choose another with --entry and its path or session id.',
+  },
+  'files-skipped': {
+    code: 'ZIP_ENTRIES_SKIPPED',
+    message: 'Skipped in {{name}}, as not a log or an older generation of one ({{files, number}}): {{detail}}',
+    fix: 'If you need one of them, unpack it and open it by itself.',
+  },
   'not-a-file': { code: 'SESSION_SOURCE_INVALID', message: '{{name}} is not a regular file.', fix: PICK_A_LOG },
   link: {
     code: 'SESSION_SOURCE_INVALID',

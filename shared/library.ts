@@ -97,9 +97,11 @@ export interface LibraryStatus {
 }
 
 export interface ImportResult {
-  /** `from` is the file or folder that was given. */
-  opened: { key: string; name: string; known: boolean; from: string }[]
+  /** One for each file, by its first log. `from` is the file or folder that was given. */
+  opened: { key: string; name: string; known: boolean; logs: number; from: string }[]
   refused: Problem[]
+  /** What was passed over inside ZIPs. */
+  skipped: Problem[]
 }
 
 export interface SearchHit {

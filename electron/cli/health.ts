@@ -1,5 +1,5 @@
-import { resolve } from 'node:path'
-import { fail } from '#shared/errors.ts'
+import { basename, resolve } from 'node:path'
+import { fail, toProblem } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
 import {
   CHANGES,
@@ -15,9 +15,11 @@ import { fill } from '#shared/text.ts'
 import { healthOf } from '../engine/library/health.ts'
 import { repairLog } from '../engine/library/repair.ts'
 import { checkFile } from '../engine/log/health/check.ts'
+import { passedOver, zipContents } from '../engine/log/zip-logs.ts'
 import { foundHomes, isWithin, placesFrom, sessionsIn } from '../engine/places.ts'
 import { ask } from './library.ts'
-import { plural, printJson, printLines, type OutputOptions } from './output.ts'
+import { withOneLog, type OneLogOptions } from './one-log.ts'
+import { plural, printJson, printLines, printWarnings, type OutputOptions } from './output.ts'
 
 function sessionsFolders(): string[] {
   return foundHomes(placesFrom(process.env)).map(sessionsIn)
@@ -28,13 +30,31 @@ function described({ kind, effect, problem, ...facts }: HealthFinding) {
   return { code, effect, message: `${problem?.message ?? `${title}.`} ${fill(explanation, facts)}`, ...facts }
 }
 
-async function filesToCheck(paths: string[], options: OutputOptions, signal: AbortSignal): Promise<FileHealth[]> {
+/** `entry` is the log's path inside a ZIP. */
+type Checked = FileHealth & { entry?: string }
+
+async function logsIn(path: string, options: OutputOptions, signal: AbortSignal): Promise<Checked[]> {
+  const contents = await zipContents({ path }, signal).catch((error: unknown) => {
+    // What is wrong with the ZIP itself comes out as the finding of the file.
+    if (toProblem(error).code !== 'SESSION_SOURCE_INVALID') throw error
+  })
+  if (!contents) return [{ path, findings: await checkFile(path, signal) }]
+  printWarnings(passedOver(contents, basename(path)), options)
+  const logs: Checked[] = []
+  for (const log of contents.logs)
+    logs.push({ path, entry: log.path, findings: await checkFile(path, signal, log.index) })
+  return logs
+}
+
+async function filesToCheck(paths: string[], options: OutputOptions, signal: AbortSignal): Promise<Checked[]> {
   const needsHome = paths.length === 0 || paths.some((path) => sessionsFolders().some((root) => isWithin(path, root)))
   const known = needsHome ? await ask(signal, options, (library) => healthOf(library, signal)) : []
   if (paths.length === 0) return known.filter(({ session }) => session?.origin.kind !== 'import')
-  const files: FileHealth[] = []
-  for (const path of paths)
-    files.push(known.find((file) => file.path === path) ?? { path, findings: await checkFile(path, signal) })
+  const files: Checked[] = []
+  for (const path of paths) {
+    const listed = known.find((file) => file.path === path)
+    files.push(...(listed ? [listed] : await logsIn(path, options, signal)))
+  }
   return files
 }
 
@@ -44,15 +64,19 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
     options,
     signal,
   )
-  const files = checked.map(({ path, findings }) => ({ path, findings: findings.map(described) }))
+  const files = checked.map(({ path, entry, findings }) => ({ path, entry, findings: findings.map(described) }))
   const refused = files.filter(({ findings }) => findings.some(({ effect }) => effect !== 'loads'))
   if (refused.length > 0) process.exitCode = 1
   if (options.json) return printJson({ files })
   printLines([
-    ...files.flatMap(({ path, findings }) =>
+    ...files.flatMap(({ path, entry, findings }) =>
       findings.length === 0
         ? []
-        : [path, ...findings.map(({ code, effect, message }) => `  ${code}, ${EFFECT_WORDS[effect]}: ${message}`), ''],
+        : [
+            entry === undefined ? path : `${path} --entry ${entry}`,
+            ...findings.map(({ code, effect, message }) => `  ${code}, ${EFFECT_WORDS[effect]}: ${message}`),
+            '',
+          ],
     ),
     `${plural(files.length, 'file')} checked. DSH would refuse ${refused.length || 'none'}.`,
     ...(refused.length > 0 ? ['"dsh-companion repair FILE --dry-run" says what a repair would change.'] : []),
@@ -65,7 +89,7 @@ function changeText(change: Change): string {
 
 export async function repair(
   path: string,
-  options: OutputOptions & { out?: string; dryRun?: boolean },
+  options: OneLogOptions & { out?: string; dryRun?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
   const { json, dryRun } = options
@@ -79,7 +103,9 @@ export async function repair(
         : ['Changes', ...changes.map((change) => `  - ${changeText(change)}`)],
     )
   }
-  const done = await repairLog({ path }, { roots: sessionsFolders(), out, onPlan, signal })
+  const done = await withOneLog(path, options, signal, (source) =>
+    repairLog(source, { roots: sessionsFolders(), out, onPlan, signal }),
+  )
   const copy = done.changes.length > 0 ? out : undefined
   const steps = copy === undefined ? [] : stepsOf(done).map((step) => fill(STEPS[step], { ...done, copy }))
   if (json) {

@@ -27,6 +27,14 @@ export function printProblem({ reason: _reason, ...cause }: Problem, asJson: boo
   else printLines([`${cause.message} (${cause.code})`, cause.fix], process.stderr)
 }
 
+/** On standard error, with a line for each. */
+export function printWarnings(warnings: Problem[], { json }: OutputOptions): void {
+  const lines = warnings.map(({ code, message, fix }) =>
+    json ? JSON.stringify({ warning: code, message, fix }) : `Warning: ${message}`,
+  )
+  printLines(lines, process.stderr)
+}
+
 /** Lines up all columns but the last, which may hold any text. Numbers stand to the right, and so do figures that are text. */
 export function columns(rows: (string | number)[][], isFigure?: (column: number) => boolean): string[] {
   const widths = (rows[0] ?? []).map((_, index) =>

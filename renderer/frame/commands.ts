@@ -10,19 +10,16 @@ const REFUSALS_SHOWN = 3
 
 export async function importFiles(paths: string[]): Promise<void> {
   if (paths.length === 0) return
-  const { opened, refused } = await api.importPaths(paths)
+  const { opened, refused, skipped } = await api.importPaths(paths)
   const [first] = opened
   if (first) openSession(first.key)
   attempt(api.addRecent(opened.map(({ from }) => from)))
-  const known = opened.filter((file) => file.known).length
-  if (opened.length > 1)
-    tell(
-      known > 0
-        ? t('imports.someKnown', { count: opened.length, known })
-        : t('imports.opened', { count: opened.length }),
-    )
-  else if (first?.known) tell(t('imports.known', { name: first.name }))
-  for (const problem of refused.slice(0, REFUSALS_SHOWN)) warn(problem)
+  const logsIn = (files: typeof opened): number => files.reduce((sum, { logs }) => sum + logs, 0)
+  const count = logsIn(opened)
+  const known = logsIn(opened.filter((file) => file.known))
+  if (opened.length === 1 && first?.known) tell(t('imports.known', { name: first.name }))
+  else if (count > 1) tell(known > 0 ? t('imports.someKnown', { count, known }) : t('imports.opened', { count }))
+  for (const problem of [...refused, ...skipped].slice(0, REFUSALS_SHOWN)) warn(problem)
   if (refused.length > REFUSALS_SHOWN) tell(t('imports.moreRefused', { count: refused.length - REFUSALS_SHOWN }))
 }
 

@@ -30,6 +30,22 @@ export const errors: Catalogue['errors'] = {
   'not-a-log': { message: '{{name}} 中既没有 DSH 会话头，也没有会话事件。', fix: PICK_A_LOG },
   'other-zip': { message: '{{name}} 是 ZIP，但不是 DSH 导出包：里面没有会话日志。', fix: PICK_A_LOG },
   'broken-zip': { message: '无法读取 ZIP 文件 {{name}}：{{detail}}', fix: '下载可能不完整，请重新导出或下载。' },
+  'several-logs': {
+    message: '{{name}} 中有 {{files, number}} 个日志可选：{{detail}}',
+    fix: '请用 --entry 加路径或会话 ID 选择其一，或在窗口中打开该 ZIP 以导入全部日志。',
+  },
+  'no-such-entry': {
+    message: '{{name}} 中没有这个名称的日志。其中共有 {{files, number}} 个：{{detail}}',
+    fix: '对该 ZIP 运行 "dsh-companion check --json" 可列出全部日志。',
+  },
+  'logs-skipped': {
+    message: '只读取了 {{name}} 中导出的会话。其中的其他日志（{{files, number}} 个）：{{detail}}',
+    fix: '请用 --entry 加路径或会话 ID 选择其他日志。',
+  },
+  'files-skipped': {
+    message: '已跳过 {{name}} 中不是日志或属于旧版本日志的文件（{{files, number}} 个）：{{detail}}',
+    fix: '如需其中某个文件，请解压后单独打开。',
+  },
   'not-a-file': { message: '{{name}} 不是普通文件。', fix: PICK_A_LOG },
   link: { message: '{{name}} 是符号链接。', fix: '请给出它所指向的文件的路径。' },
   'empty-folder': { message: '文件夹 {{name}} 中没有日志。', fix: PICK_A_LOG },

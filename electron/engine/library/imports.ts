@@ -7,11 +7,10 @@ import { z } from 'zod'
 import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors.ts'
 import { importKey } from '#shared/keys.ts'
 import { ByteFile } from '../log/bytes/byte-file.ts'
-import { sniff } from '../log/bytes/sniff.ts'
-import { ExportZip } from '../log/bytes/zip.ts'
 import { parseJson } from '../log/events/json.ts'
 import { Log } from '../log/log.ts'
-import { privateFolder, readRegularFile, statsOf } from '../places.ts'
+import { passedOver, zipContents } from '../log/zip-logs.ts'
+import { privateFolder, readRegularFile, savePrivately, statsOf } from '../places.ts'
 import type { Found, Sighting } from './discovery.ts'
 
 const IMPORT_FORMAT = 1
@@ -20,7 +19,7 @@ const RECORD = z.object({
   name: z.string(),
   originalPath: z.string(),
   importedAt: z.number(),
-  /** For an export, its logs' places in the ZIP, the exported session first. */
+  /** For a ZIP, its logs' places in it, an export's own session first. */
   entries: z.array(z.int()).min(1).optional(),
 })
 type ImportRecord = z.infer<typeof RECORD>
@@ -54,9 +53,9 @@ export class Imports {
     path: string,
     signal: AbortSignal,
     onProgress: (fraction: number) => void,
-  ): Promise<{ log: Found; known: boolean }> {
+  ): Promise<{ logs: Found[]; known: boolean; skipped: Problem[] }> {
     const name = basename(path)
-    await checkIsLog(path, signal)
+    await checkHoldsLog(path, signal)
     const staging = privateFolder(this.#folder, `unfinished-${process.pid}-${randomUUID()}`)
     const record: ImportRecord = { formatVersion: IMPORT_FORMAT, name, originalPath: path, importedAt: Date.now() }
     const saveRecord = (): Promise<void> =>
@@ -67,15 +66,22 @@ export class Imports {
       const digest = await copyFile(path, copy, signal, onProgress)
       const stored = this.#stored(digest)
       if (isNewer(stored)) fail('newer-data', { name })
+      const contents = await zipContents({ path: copy, name }, signal)
+      const skipped = contents ? passedOver(contents, name) : []
+      record.entries = contents?.logs.map(({ index }) => index)
       const known = RECORD.safeParse(stored).data
-      if (known && existsSync(join(this.#folder, digest, 'original')))
-        return { log: this.#logs(digest, known)[0]!, known: true }
+      if (known && existsSync(join(this.#folder, digest, 'original'))) {
+        // The version that first imported it may have found fewer logs in it.
+        const whole = { ...known, entries: record.entries }
+        if (whole.entries?.length !== known.entries?.length)
+          savePrivately(join(this.#folder, digest, 'import.json'), whole)
+        return { logs: this.#logs(digest, whole), known: true, skipped }
+      }
 
-      record.entries = await entriesOf(copy, name)
       await saveRecord()
       await this.remove(digest)
       await rename(staging, join(this.#folder, digest))
-      return { log: this.#logs(digest, record)[0]!, known: false }
+      return { logs: this.#logs(digest, record), known: false, skipped }
     } catch (error) {
       if (signal.aborted) fail('cancelled')
       throw error instanceof AppError ? error : new AppError(problem('not-saved', { name, detail: messageOf(error) }))
@@ -143,23 +149,15 @@ function isNewer(stored: unknown): boolean {
   return z.object({ formatVersion: z.int().gt(IMPORT_FORMAT) }).safeParse(stored).success
 }
 
-async function checkIsLog(path: string, signal: AbortSignal): Promise<void> {
+/** Among several logs, one that cannot be read is listed with the reason. */
+async function checkHoldsLog(path: string, signal: AbortSignal): Promise<void> {
+  if (((await zipContents({ path }, signal))?.logs.length ?? 1) > 1) return
   const log = await Log.open({ path }, { signal })
   try {
     log.recognise()
   } finally {
     log.close()
   }
-}
-
-async function entriesOf(path: string, name: string): Promise<number[] | undefined> {
-  const file = ByteFile.open(path, name)
-  try {
-    if (sniff(file, name) !== 'zip') return undefined
-  } finally {
-    file.close()
-  }
-  return ExportZip.with(path, name, (zip) => zip.logs().map(({ entry }) => entry))
 }
 
 /** Returns the SHA-256 of what was copied. */

@@ -193,7 +193,7 @@ export class Library {
 
   /** Copies files and folders into the library. A log that is already in a watched folder opens where it is. */
   async importPaths(paths: string[], signal: AbortSignal): Promise<ImportResult> {
-    const result: ImportResult = { opened: [], refused: [] }
+    const result: ImportResult = { opened: [], refused: [], skipped: [] }
     const attempt = async <T>(work: () => Promise<T>): Promise<T | undefined> => {
       try {
         return signal.aborted ? undefined : await work()
@@ -204,8 +204,9 @@ export class Library {
     }
     for (const path of paths) {
       for (const file of (await attempt(() => filesOf(resolve(path), signal))) ?? []) {
-        const opened = await attempt(() => this.#importFile(file, signal))
-        if (opened) result.opened.push({ ...opened, from: path })
+        const done = await attempt(() => this.#importFile(file, signal))
+        if (done) result.opened.push({ ...done.opened, from: path })
+        result.skipped.push(...(done?.skipped ?? []))
       }
     }
     this.#importing = undefined
@@ -222,20 +223,23 @@ export class Library {
     this.#plan()
   }
 
-  async #importFile(path: string, signal: AbortSignal): Promise<Omit<ImportResult['opened'][number], 'from'>> {
+  async #importFile(
+    path: string,
+    signal: AbortSignal,
+  ): Promise<{ opened: Omit<ImportResult['opened'][number], 'from'>; skipped?: Problem[] }> {
     // By its real path, since a link leads to the same live file.
     const real = await realpath(path).catch(() => path)
     const inPlace = logIn(dirname(real))
     const listed =
       inPlace?.source.path === real && this.found.values().find(({ identity }) => identity === inPlace.identity)
     const isNew = inPlace?.source.path === path && this.ownRoots.some((root) => isWithin(path, root))
-    if (listed || isNew) return { key: (listed || inPlace!).key, name: path, known: false }
+    if (listed || isNew) return { opened: { key: (listed || inPlace!).key, name: path, known: false, logs: 1 } }
     const name = basename(path)
-    const { log, known } = await this.imports.add(path, signal, (fraction) => {
+    const { logs, known, skipped } = await this.imports.add(path, signal, (fraction) => {
       this.#importing = { name, fraction }
       this.#options.onStatus?.()
     })
-    return { key: log.key, name, known }
+    return { opened: { key: logs[0]!.key, name, known, logs: logs.length }, skipped }
   }
 
   *#sightings(under: string[] | undefined): Generator<Sighting> {

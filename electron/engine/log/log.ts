@@ -5,7 +5,7 @@ import { deserialize, serialize } from 'node:v8'
 import { checkLimit, fail } from '#shared/errors.ts'
 import { ByteFile } from './bytes/byte-file.ts'
 import { sniff } from './bytes/sniff.ts'
-import { ExportZip } from './bytes/zip.ts'
+import { Zip } from './bytes/zip.ts'
 import { ZstdText } from './bytes/zstd-text.ts'
 import { loadZstd } from './bytes/zstd.ts'
 import type { Body } from './events/event.ts'
@@ -16,13 +16,14 @@ import { decodeLine, lineCount } from './lines.ts'
 import type { Session } from './model/session.ts'
 import { Pacer } from './pacer.ts'
 import { newReading, readOn, type Reading } from './reader.ts'
+import { contentsOf, oneLogOf } from './zip-logs.ts'
 
 /** Where a log is. */
 export interface LogSource {
   path: string
   /** The name to judge it by and to call it in errors, where that is not the path's. */
   name?: string
-  /** Which log of an export. Without it, the exported session. */
+  /** Which log of a ZIP. Without it, the only one or the exported session. */
   entry?: number
 }
 
@@ -167,10 +168,10 @@ async function openFile({ path, name = basename(path), entry }: LogSource, signa
   } finally {
     if (!keep) file.close()
   }
-  return ExportZip.with(path, name, async (zip) => {
-    const logs = zip.logs()
-    const log = entry === undefined ? logs[0] : (logs.find((other) => other.entry === entry) ?? fail('session-gone'))
-    return { file: await zip.unpack(log.entry, signal), name: log.name, isEntry: true }
+  return Zip.with(path, name, async (zip) => {
+    const log =
+      entry === undefined ? oneLogOf(await contentsOf(zip, signal), name) : (zip.entries[entry] ?? fail('session-gone'))
+    return { file: await zip.unpack(log.index, signal), name: log.name, isEntry: true }
   })
 }
 

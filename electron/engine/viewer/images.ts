@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { Location } from '../library/library-service.ts'
-import { ExportZip } from '../log/bytes/zip.ts'
+import { Zip } from '../log/bytes/zip.ts'
 import { statsOf } from '../places.ts'
 
 const MAX_BYTES = 20 * 1024 * 1024
@@ -14,7 +14,7 @@ export async function imageUrl(location: Location, homes: string[], attachmentId
   const imported = location.origin.kind === 'import' ? location.origin : undefined
   const packed =
     imported && 'source' in location && location.source.entry !== undefined
-      ? await ExportZip.with(location.source.path, imported.name, (zip) => zip.image(digest, MAX_BYTES))
+      ? await Zip.with(location.source.path, imported.name, (zip) => zip.image(digest, MAX_BYTES))
       : undefined
   const folder = 'folder' in location ? location.folder : dirname(imported?.path ?? location.source.path)
   const path = placesFor(digest, folder, homes).find((candidate) => {

@@ -19,6 +19,10 @@ const OTHER_FORMATS = {
 }
 /* oxlint-enable no-control-regex */
 
+export function isZip(file: ByteFile): boolean {
+  return ZIP.test(file.read(0, 4).toString('latin1'))
+}
+
 /** Tells what a file is by its content. What cannot be a log is refused, with what it is instead. */
 export function sniff(file: ByteFile, name: string): Container {
   const opening = file.read(0, 64 * 1024)
@@ -26,7 +30,7 @@ export function sniff(file: ByteFile, name: string): Container {
   if (startsFrame(opening) || opening.equals(FRAME_MAGIC.subarray(0, opening.length))) return 'jsonl.zstd'
 
   const signature = opening.toString('latin1', 0, 512)
-  if (ZIP.test(signature)) return 'zip'
+  if (isZip(file)) return 'zip'
   if (UTF_16.test(signature)) fail('utf-16', { name })
   if (PICTURE.test(signature)) fail('picture', { name })
   for (const [format, pattern] of Object.entries(OTHER_FORMATS)) {

@@ -1,63 +1,79 @@
+import { statSync } from 'node:fs'
 import { crc32 } from 'node:zlib'
 import yauzl, { type Entry, type ZipFile } from 'yauzl'
 import { AppError, checkLimit, fail, messageOf } from '#shared/errors.ts'
-import { currentLogName, generationOf } from '../file-names.ts'
 import { ByteFile } from './byte-file.ts'
+import { isZip } from './sniff.ts'
 
-export interface ZipLog {
+export interface ZipEntry {
   /** Its place in the central directory. Entries are addressed by this, never by name. */
-  entry: number
+  index: number
+  /** As the ZIP has it. It is only ever compared and shown. */
+  path: string
+  folders: string[]
+  /** Empty for a folder. */
   name: string
+  bytes: number
 }
 
-/** DSH's export: the session's log, its subagents' logs, and images. Entry names are only ever compared. */
-export class ExportZip {
-  readonly #name: string
-  readonly #zip: ZipFile
-  readonly #entries: { path: string[]; entry: Entry }[]
+interface Directory {
+  stamp: string
+  stored: Entry[]
+  entries: ZipEntry[]
+}
 
-  private constructor(name: string, zip: ZipFile, entries: Entry[]) {
-    this.#name = name
+/** A ZIP's logs are opened one after another, and listing it again for each would cost by the square of their number. */
+let lastDirectory: Directory | undefined
+
+async function directoryOf(path: string, zip: ZipFile): Promise<Directory> {
+  const { ino, size, mtimeMs, ctimeMs } = statSync(path)
+  const stamp = [path, ino, size, mtimeMs, ctimeMs].join(' ')
+  if (lastDirectory?.stamp === stamp) return lastDirectory
+  const stored = await Array.fromAsync(zip.eachEntry())
+  const entries = stored.map(({ fileNameRaw, uncompressedSize: bytes }, index) => {
+    const parts = fileNameRaw.toString().split(/[/\\]/)
+    return { index, path: parts.join('/'), folders: parts.slice(0, -1), name: parts.at(-1)!, bytes }
+  })
+  return (lastDirectory = { stamp, stored, entries })
+}
+
+export class Zip {
+  readonly name: string
+  readonly entries: ZipEntry[]
+  readonly #zip: ZipFile
+  readonly #stored: Entry[]
+
+  private constructor(name: string, zip: ZipFile, { entries, stored }: Directory) {
+    this.name = name
+    this.entries = entries
     this.#zip = zip
-    this.#entries = entries.map((entry) => ({ path: entry.fileNameRaw.toString().split(/[/\\]/), entry }))
+    this.#stored = stored
   }
 
-  static async with<T>(path: string, name: string, work: (zip: ExportZip) => T | Promise<T>): Promise<T> {
+  static isAt(path: string, name: string): boolean {
+    const file = ByteFile.open(path, name)
+    try {
+      return isZip(file)
+    } finally {
+      file.close()
+    }
+  }
+
+  static async with<T>(path: string, name: string, work: (zip: Zip) => T | Promise<T>): Promise<T> {
     const zip = await asZipError(name, () => yauzl.openPromise(path, { autoClose: false, decodeStrings: false }))
     try {
       checkLimit('zipEntries', zip.entryCount)
-      return await work(new ExportZip(name, zip, await asZipError(name, () => Array.fromAsync(zip.eachEntry()))))
+      return await work(new Zip(name, zip, await asZipError(name, () => directoryOf(path, zip))))
     } finally {
       zip.close()
     }
   }
 
-  /** The logs, the exported session first. A ZIP that was unpacked and packed again has them one folder down. */
-  logs(): [ZipLog, ...ZipLog[]] {
-    const found = this.#entries
-      .map(({ path }, entry) => ({ entry, name: path.at(-1)!, folder: path.slice(0, -1) }))
-      .filter(({ name }) => generationOf(name) !== undefined)
-    const [first, ...rest] = [...Map.groupBy(found, ({ folder }) => folder.join('/')).values()]
-      .map((files) => {
-        const current = currentLogName(files.map(({ name }) => name))
-        return files.find(({ name }) => name === current)!
-      })
-      .toSorted((a, b) => a.folder.length - b.folder.length)
-      .map(({ entry, name }) => ({ entry, name }))
-    if (!first) fail('other-zip', { name: this.#name })
-    const sizes = [first, ...rest].map(({ entry }) => this.#entries[entry]!.entry.uncompressedSize)
-    checkLimit(
-      'decodedBytes',
-      sizes.reduce((sum, size) => sum + size),
-    )
-    return [first, ...rest]
-  }
-
-  /** Inflates an entry into a scratch file, where its lines can be reached by offset. */
-  async unpack(index: number, signal: AbortSignal | undefined): Promise<ByteFile> {
+  /** Inflates an entry, or about its first `maxBytes`, into a scratch file, where its lines can be reached by offset. */
+  async unpack(index: number, signal: AbortSignal | undefined, maxBytes?: number): Promise<ByteFile> {
     const file = ByteFile.scratch()
     try {
-      await this.#read(index, signal, (chunk) => file.append(chunk))
+      await this.#read(index, signal, (chunk) => file.append(chunk), maxBytes)
       return file
     } catch (error) {
       file.close()
@@ -66,23 +82,30 @@ export class ExportZip {
   }
 
   async image(digest: string, maxBytes: number): Promise<Buffer | undefined> {
-    const index = this.#entries.findIndex(({ path }) => path.at(-2) === 'media' && path.at(-1)!.includes(digest))
-    if (index < 0 || this.#entries[index]!.entry.uncompressedSize > maxBytes) return undefined
+    const entry = this.entries.find(({ folders, name }) => folders.at(-1) === 'media' && name.includes(digest))
+    if (!entry || entry.bytes > maxBytes) return undefined
     const chunks: Buffer[] = []
-    await this.#read(index, undefined, (chunk) => chunks.push(chunk))
+    await this.#read(entry.index, undefined, (chunk) => chunks.push(chunk))
     return Buffer.concat(chunks)
   }
 
-  async #read(index: number, signal: AbortSignal | undefined, take: (chunk: Buffer) => void): Promise<void> {
-    const { entry } = this.#entries[index] ?? fail('session-gone')
-    checkLimit('decodedBytes', entry.uncompressedSize)
-    await asZipError(this.#name, async () => {
+  async #read(
+    index: number,
+    signal: AbortSignal | undefined,
+    take: (chunk: Buffer) => void,
+    maxBytes = Infinity,
+  ): Promise<void> {
+    const entry = this.#stored[index] ?? fail('session-gone')
+    checkLimit('decodedBytes', Math.min(entry.uncompressedSize, maxBytes))
+    await asZipError(this.name, async () => {
       let checksum = 0
+      let bytes = 0
       // yauzl stops an entry that outgrows its declared size, but leaves the checksum to its caller.
       for await (const chunk of (await this.#zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>) {
         if (signal?.aborted) fail('cancelled')
         checksum = crc32(chunk, checksum)
         take(chunk)
+        if ((bytes += chunk.length) >= maxBytes) return
       }
       if (checksum !== entry.crc32) throw new Error('an entry fails its checksum')
     })

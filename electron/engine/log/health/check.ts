@@ -116,12 +116,12 @@ export async function unreadable(path: string, problem: Problem): Promise<Health
   return { kind: 'unreadable', times: 1, effect, problem }
 }
 
-/** Reads a file to its end, as one that nobody is writing. A path that leads to no file is an error. */
-export async function checkFile(path: string, signal?: AbortSignal): Promise<HealthFinding[]> {
+/** Reads a file, or one log of a ZIP, to its end, as one that nobody is writing. A path that leads to no file is an error. */
+export async function checkFile(path: string, signal?: AbortSignal, entry?: number): Promise<HealthFinding[]> {
   ByteFile.open(path).close()
   let log: Log | undefined
   try {
-    log = await Log.open({ path }, { signal })
+    log = await Log.open({ path, entry }, { signal })
     await log.read({ signal, settled: true })
     return checkLog(log)
   } catch (error) {

@@ -1,0 +1,114 @@
+import { basename } from 'node:path'
+import { AppError, checkLimit, fail, problem, type Problem } from '#shared/errors.ts'
+import { head } from '#shared/text.ts'
+import { ByteFile } from './bytes/byte-file.ts'
+import { sniff } from './bytes/sniff.ts'
+import { Zip, type ZipEntry } from './bytes/zip.ts'
+import { loadZstd } from './bytes/zstd.ts'
+import { currentLogName, folderNameOf, generationOf } from './file-names.ts'
+import { newReading, readOn } from './reader.ts'
+
+/** What a ZIP holds: DSH's export, a packed `sessions` folder, or any logs that somebody put together. */
+export interface ZipContents {
+  /** An export's own session comes first. */
+  logs: [ZipEntry, ...ZipEntry[]]
+  /** Files that are not logs, and older generations of a log. */
+  skipped: ZipEntry[]
+}
+
+/** More than one Zstandard block, so that the header can be decoded whatever the framing. */
+const OPENING_BYTES = 160 * 1024
+/** Images, which are shown where a log refers to them, and what DSH and macOS leave beside files. */
+const EXPECTED = /(?:^|\/)(?:media\/sha256[:_][^/]*|__MACOSX\/.*|\.DS_Store|session\.lock)$/
+/** A packed home has DSH's keys in it. */
+const CREDENTIALS = /^\.(?:credentials|env$)/
+const NAMES_SHOWN = 5
+const NAME_CHARS = 200
+
+function startsAsLog(file: ByteFile, name: string): boolean {
+  const encoding = sniff(file, name)
+  if (encoding === 'zip') return false
+  const reading = newReading(name, encoding)
+  for (const _ of readOn(reading, file, { settled: true }))
+    if (reading.recognised || reading.lines.textBytes > OPENING_BYTES) break
+  return reading.recognised
+}
+
+/** A file that is named as a log and cannot be read is a damaged log, which must not pass unseen. */
+async function isLog(zip: Zip, { index, name }: ZipEntry, signal: AbortSignal | undefined): Promise<boolean> {
+  if (generationOf(name) !== undefined || /\.jsonl\.zstd?$/.test(name)) return true
+  if (CREDENTIALS.test(name)) return false
+  let opening: ByteFile | undefined
+  try {
+    opening = await zip.unpack(index, signal, OPENING_BYTES)
+    return startsAsLog(opening, name)
+  } catch (error) {
+    if (!(error instanceof AppError) || error.problem.code !== 'SESSION_SOURCE_INVALID') throw error
+    return error.problem.reason === 'broken-zip' && name.endsWith('.jsonl')
+  } finally {
+    opening?.close()
+  }
+}
+
+function isSubagent({ folders }: ZipEntry): boolean {
+  return folders.includes('subagents')
+}
+
+export async function contentsOf(zip: Zip, signal?: AbortSignal): Promise<ZipContents> {
+  await loadZstd()
+  const files = zip.entries.filter(({ name, path }) => name !== '' && !EXPECTED.test(path))
+  const logs: ZipEntry[] = []
+  const skipped: ZipEntry[] = []
+  for (const neighbours of Map.groupBy(files, ({ folders }) => folders.join('/')).values()) {
+    const current = currentLogName(neighbours.map(({ name }) => name))
+    for (const file of neighbours) {
+      const isSuperseded = generationOf(file.name) !== undefined && file.name !== current
+      if (!isSuperseded && (await isLog(zip, file, signal))) logs.push(file)
+      else skipped.push(file)
+    }
+  }
+  checkLimit(
+    'decodedBytes',
+    logs.reduce((sum, { bytes }) => sum + bytes, 0),
+  )
+  const [first, ...rest] = logs.toSorted(
+    (a, b) => Number(isSubagent(a)) - Number(isSubagent(b)) || a.folders.length - b.folders.length,
+  )
+  return { logs: [first ?? fail('other-zip', { name: zip.name }), ...rest], skipped }
+}
+
+/** Undefined for a file that is not a ZIP. */
+export async function zipContents(
+  { path, name = basename(path) }: { path: string; name?: string },
+  signal?: AbortSignal,
+): Promise<ZipContents | undefined> {
+  return Zip.isAt(path, name) ? Zip.with(path, name, (zip) => contentsOf(zip, signal)) : undefined
+}
+
+function listOf(entries: ZipEntry[]): { files: number; detail: string } {
+  const names = entries.slice(0, NAMES_SHOWN).map(({ path }) => head(path, NAME_CHARS))
+  return { files: entries.length, detail: [...names, ...(entries.length > NAMES_SHOWN ? ['…'] : [])].join(', ') }
+}
+
+/**
+ * The log that is meant where only one can be taken: the one that `wanted` names, by its path, its name or its
+ * session's folder, or else an export's own session. Among several, none is picked.
+ */
+export function oneLogOf({ logs }: ZipContents, name: string, wanted?: string): ZipEntry {
+  const exact = logs.filter(({ path }) => path === wanted)
+  const matching = logs.filter((log) =>
+    wanted === undefined ? !isSubagent(log) : log.name === wanted || log.folders.at(-1) === folderNameOf(wanted),
+  )
+  if (wanted !== undefined && exact.length + matching.length === 0) fail('no-such-entry', { name, ...listOf(logs) })
+  const candidates = [exact, matching, logs].find(({ length }) => length > 0)!
+  return candidates.length === 1 ? candidates[0]! : fail('several-logs', { name, ...listOf(candidates) })
+}
+
+/** Says what in a ZIP was passed over. With `taken`, that includes all its other logs. */
+export function passedOver({ logs, skipped }: ZipContents, name: string, taken?: ZipEntry): Problem[] {
+  const others = taken ? logs.filter((log) => log !== taken) : []
+  return [
+    ...(others.length > 0 ? [problem('logs-skipped', { name, ...listOf(others) })] : []),
+    ...(skipped.length > 0 ? [problem('files-skipped', { name, ...listOf(skipped) })] : []),
+  ]
+}
