@@ -64,6 +64,32 @@ test.each([
   expect(tellingLine(output)).toBe(line)
 })
 
+const passes = (count) => Array.from({ length: count }, (_, index) => `ok line ${index + 1}\n`).join('')
+const FRAMES = '\n\tat shop.Cart.total(Cart.java:41)\n\tat shop.Main.main(Main.java:9)\n\t... 3 more\n'
+
+test.each([
+  'java.lang.NullPointerException',
+  'Exception in thread "main" java.lang.StackOverflowError',
+  'shop.OutOfStock: SKU-204',
+  'java.lang.IllegalStateException: no cart',
+])('%s is the telling line, however many passes stand around its stack trace', (line) => {
+  for (const [before, after] of [
+    [0, 400],
+    [3000, 3000],
+  ])
+    expect(tellingLine(`${passes(before)}${line}${FRAMES}${passes(after)}Done in 3 s\n[exit code: 1]`)).toBe(line)
+})
+
+test.each([
+  'ok line 1',
+  'PASS a.test.js',
+  'test handles_error ... ok',
+  'a.py::test_invalid PASSED [ 50%]',
+  '[  OK  ] error page',
+])('the pass %j is never the telling line', (line) =>
+  expect(tellingLine(`stock is -2\n${line}\n[exit code: 1]`)).toBe('stock is -2'),
+)
+
 const ofCommand = (subject) => causeOf({ kind: 'call', tool: 'bash', outcome: 'exit', subject }).cause
 const ofMessage = (line) => causeOf({ kind: 'call', tool: 'read', outcome: 'tool-error', tellingLine: line }).cause
 
