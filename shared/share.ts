@@ -13,7 +13,7 @@ export interface ShareOptions {
 
 export interface Shared {
   markdown: string
-  /** How many lines were replaced for holding a likely credential. */
+  /** How many likely secrets were masked. */
   redacted: number
 }
 

@@ -11,6 +11,11 @@ export function head(text: string, maxChars: number): string {
   return text.length <= maxChars ? text : text.slice(0, maxChars).replace(/[\uD800-\uDBFF]$/, '')
 }
 
+/** The same, with a mark where it was cut. */
+export function markedHead(text: string, maxChars: number): string {
+  return text.length <= maxChars ? text : `${head(text, maxChars - 1)}…`
+}
+
 /** Replaces what could move a terminal's cursor or reorder the text around it. */
 export function withoutControls(text: string): string {
   return text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, ' ')

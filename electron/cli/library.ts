@@ -132,10 +132,11 @@ export async function listFailures(
   options: OutputOptions & { csv?: boolean; imports?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
-  const groups = await ask(signal, options, ({ index, catalog }) =>
-    failureGroups(index, catalog, { imports: options.imports ?? false }),
-  )
-  if (options.csv) return void process.stdout.write(failuresCsv(groups))
+  const groups = await ask(signal, options, ({ index, catalog }) => {
+    const found = failureGroups(index, catalog, { imports: options.imports ?? false })
+    return options.csv ? failuresCsv(index, found) : found
+  })
+  if (typeof groups === 'string') return void process.stdout.write(groups)
   if (options.json) {
     const shown = groups.map(({ lastAt, ...group }) => ({
       ...group,

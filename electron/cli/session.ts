@@ -51,7 +51,7 @@ function section(title: string, lines: string[], omitted = 0): string[] {
 }
 
 function summaryLines(report: Report): string[] {
-  const { source, counts, activity, omissions } = report
+  const { source, counts, activity, completion, omissions } = report
   const noMatch =
     activity.searchesWithoutMatch > 0 ? ` (${activity.searchesWithoutMatch} only a search with no match)` : ''
   const failures = [
@@ -69,6 +69,7 @@ function summaryLines(report: Report): string[] {
       ['File', `${source.path} (format ${source.version ?? 'unknown'}${report.complete ? '' : ', incomplete'})`],
       ['Work', `${plural(activity.turns, 'turn')}, ${plural(counts.toolCalls, 'call')}`],
       ['Last turn', lastTurn],
+      ...(completion.error ? [['Ended on', short(completion.error.message)]] : []),
       ['Failures', failures.filter(Boolean).join(', ')],
     ]),
     ...section(

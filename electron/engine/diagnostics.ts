@@ -3,8 +3,8 @@ import { arch, homedir, release } from 'node:os'
 import { fail, messageOf, toProblem } from '#shared/errors.ts'
 import type { Check } from '#shared/harness.ts'
 import manifest from '../../package.json' with { type: 'json' }
-import { redactLines } from './log/report/redact.ts'
 import { foundHomes, privateFolder, sessionsIn, statsOf, type Places } from './places.ts'
+import { maskSecrets } from './secrets/mask.ts'
 import { readSettings } from './settings/settings-file.ts'
 
 export interface FailedCall {
@@ -67,5 +67,5 @@ export function problemReport(checks: Check[], lastFailure: FailedCall | undefin
       ? `Last failed call: ${lastFailure.method} at ${lastFailure.at}\n  ${lastFailure.code} ${lastFailure.message}`
       : 'No call has failed.',
   ]
-  return redactLines(lines.join('\n').replaceAll(homedir(), '~'))
+  return maskSecrets(lines.join('\n').replaceAll(homedir(), '~'))
 }

@@ -1,5 +1,5 @@
 import type { ResultFile, TaskStatus } from '#shared/agents.ts'
-import { head } from '#shared/text.ts'
+import { markedHead } from '#shared/text.ts'
 import { lastRound, parseResult, type LastRound } from './agent-files.ts'
 import { readText, type Machine } from './machine.ts'
 import type { Task } from './task.ts'
@@ -63,7 +63,7 @@ export function verdictOf({ round, result: anyResult }: Evidence, otherwise: Tas
   const final = round?.final
   const result = anyResult?.isEarlier ? undefined : anyResult
   const firstLine = (final?.text || result?.body)?.trim().split('\n')[0]
-  const summary = head(result?.meta.summary ?? firstLine ?? '', SUMMARY_CHARS) || undefined
+  const summary = markedHead(result?.meta.summary ?? firstLine ?? '', SUMMARY_CHARS) || undefined
   const declared = result?.meta.status
   if (final?.stopReason === 'error') return { status: 'failed', summary, error: final.error }
   // pi also aborts its answer when its pane closes, if it has the time.

@@ -1,5 +1,5 @@
 import { messageOf } from '#shared/errors.ts'
-import { head } from '#shared/text.ts'
+import { markedHead } from '#shared/text.ts'
 import { parseInbox } from './agent-files.ts'
 import { readText } from './machine.ts'
 import type { Site } from './site.ts'
@@ -39,7 +39,7 @@ export async function takeFromInboxes(site: Site, tasks: Task[], limit: number, 
     if (taken.length === 0 || (consume && !(await isClaimed().catch(warn)))) continue
     for (const { index, type, text, time } of taken) {
       const ts = Number.isNaN(time) ? undefined : new Date(time).toISOString()
-      messages.push({ index, taskId, name, taskStatus, ts, type, text: head(text, site.settings.maxResultChars) })
+      messages.push({ index, taskId, name, taskStatus, ts, type, text: markedHead(text, site.settings.maxResultChars) })
     }
   }
   return { messages, remaining, malformed, warnings }

@@ -1,11 +1,12 @@
 import { createReadStream } from 'node:fs'
 import { createInterface } from 'node:readline'
 import { fail } from '#shared/errors.ts'
-import { head } from '#shared/text.ts'
+import { markedHead } from '#shared/text.ts'
 import { textOf } from '../log/events/event.ts'
 import { fields, items, number, parseJson, string, type Json } from '../log/events/json.ts'
 import { readBlocks } from '../log/events/messages.ts'
 import { statsOf } from '../places.ts'
+import { maskValue } from '../secrets/mask-value.ts'
 import type { Site } from './site.ts'
 import type { Task } from './task.ts'
 import { transcriptOf } from './transcripts.ts'
@@ -15,8 +16,9 @@ const DETAIL_CHARS = 220
 const DETAIL_KEYS = 'command path file_path filePath pattern query url prompt subject action target'.split(' ')
 
 function detailOf(args: Json): string {
-  const texts = [...DETAIL_KEYS.map((key) => args[key]), ...Object.values(args)]
-  return head(texts.map(string).find(Boolean) ?? JSON.stringify(args), DETAIL_CHARS)
+  // Apart from its name, a secret could not be known for one.
+  const texts = [...DETAIL_KEYS.map((key) => args[key]), ...Object.values(maskValue(args) as Json)]
+  return markedHead(texts.map(string).find(Boolean) ?? JSON.stringify(args), DETAIL_CHARS)
 }
 
 function callsIn(content: unknown): Json[] {
@@ -34,7 +36,7 @@ function messageOf({
   timestamp,
   errorMessage,
 }: Json): object | undefined {
-  const text = head(textOf(readBlocks(content)) || (string(errorMessage) ?? ''), TEXT_CHARS)
+  const text = markedHead(textOf(readBlocks(content)) || (string(errorMessage) ?? ''), TEXT_CHARS)
   const toolCalls = callsIn(content).map((call) => ({
     name: string(call.name),
     detail: detailOf(fields(call.arguments)),

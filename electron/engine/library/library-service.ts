@@ -17,6 +17,7 @@ import { snapshotOf } from './indexer.ts'
 import { Library } from './library.ts'
 import { search } from './search.ts'
 import { listItems, tableRows } from './session-list.ts'
+import { sourcesOfOccurrence } from './sources.ts'
 import { usageTable } from './usage.ts'
 import { Watcher } from './watcher.ts'
 
@@ -126,12 +127,13 @@ export function serveLibrary(
     },
     search: (text, limit) => library.withIndex(() => search(index, catalog, text, { limit, shared: true })),
     failures: (filter) => library.withIndex(() => failureTable(index, catalog, filter, FAILURE_GROUPS)),
-    failuresCsv: (filter) => library.withIndex(() => failuresCsv(failureGroups(index, catalog, filter))),
+    failuresCsv: (filter) => library.withIndex(() => failuresCsv(index, failureGroups(index, catalog, filter))),
     occurrences: (filter, cause) => library.withIndex(() => occurrencesOf(index, catalog, filter, cause)),
     failuresMarkdown(filter, cause, options) {
       const { total, items } = library.withIndex(() => occurrencesOf(index, catalog, filter, cause))
       const document = new MarkdownDocument(options)
-      addGroup(document, cause, total, items)
+      const listed = items.map((item) => ({ ...item, sources: sourcesOfOccurrence(index, catalog, item) }))
+      addGroup(document, cause, total, listed)
       return document.shared
     },
     usage: (query) => library.withIndex(() => usageTable(index, catalog, query, USAGE_ROWS)),

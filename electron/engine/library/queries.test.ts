@@ -132,12 +132,20 @@ describe('failures', () => {
 
   test('the CSV holds no credential', async () => {
     const { library } = await libraryOf(
-      new LogBuilder().turn('Go.', bash('deploy sk-a1bc2de3fg4hi5jk6lm7no8pq', '[exit code: 1]')),
+      new LogBuilder().turn(
+        'Go.',
+        bash('deploy sk-a1bc2de3fg4hi5jk6lm7no8pq', '[exit code: 1]'),
+        bash('load <<END\nuser,password\nann,tulip\nEND', 'login,pw\nbo,crocus\n[exit code: 1]'),
+        bash('migrate', 'Error: no route to mysql://app:aster@db/shop\n[exit code: 1]'),
+      ),
     )
-    expect(failuresCsv(failureGroups(library.index, library.catalog, { imports: false }))).not.toContain('sk-')
+    const csv = failuresCsv(library.index, failureGroups(library.index, library.catalog, { imports: false }))
+    expect(csv).not.toMatch(/sk-|tulip|crocus|aster/)
+    expect(csv).toContain('Error: no route to mysql://app:[redacted]@db/shop')
   })
 
-  test('a spreadsheet finds no formula in the CSV', () => {
+  test('a spreadsheet finds no formula in the CSV', async () => {
+    const { library } = await libraryOf()
     const group = {
       tool: '@tool',
       kind: 'exit',
@@ -148,6 +156,6 @@ describe('failures', () => {
       example: 'echo "a,b"',
       tellingLine: '\t-2\n+3',
     }
-    expect(failuresCsv([group]).split('\r\n')[1]).toBe(`'@tool,exit,'=1+1,1,1,0,,"echo ""a,b""",' -2 +3`)
+    expect(failuresCsv(library.index, [group]).split('\r\n')[1]).toBe(`'@tool,exit,'=1+1,1,1,0,,"echo ""a,b""",' -2 +3`)
   })
 })

@@ -2,8 +2,10 @@ import { z } from 'zod'
 import { shortened } from '../harness/policy.ts'
 import { findSession } from '../library/discovery.ts'
 import { Log } from '../log/log.ts'
+import { sourcesOfTitle } from '../log/share/sources.ts'
 import { titleOf } from '../log/view/facts.ts'
 import { rootsOf } from '../places.ts'
+import { maskExcerpt } from '../secrets/mask.ts'
 import type { ListedSession } from './contract.ts'
 import { clamp, tool, type Call } from './tool.ts'
 
@@ -19,8 +21,9 @@ async function readTitle(id: string, { places, site, signal }: Call): Promise<st
   const log = await Log.open(found.source, { signal })
   try {
     await log.read({ signal, settled: false })
-    titles.set(id, { stamp: found.stamp, title: titleOf(log.session) })
-    return titleOf(log.session)
+    const title = maskExcerpt(titleOf(log.session) ?? '', sourcesOfTitle(log)) || undefined
+    titles.set(id, { stamp: found.stamp, title })
+    return title
   } finally {
     log.close()
   }
@@ -58,7 +61,11 @@ export const SESSIONS_LIST = tool(
   async ({ query = '', scope, live_only: liveOnly, limit = Infinity }, call) => {
     const { sessionId: callerId } = call.caller
     const wanted = query.trim().toLowerCase()
-    const all = await call.dsh.sessions(true)
+    // Masked before they are searched, or queries could spell a secret out.
+    const all = (await call.dsh.sessions(true)).map((one) => ({
+      ...one,
+      title: one.title && maskExcerpt(one.title, []),
+    }))
     const inScope = all
       .filter(
         ({ origin, live }) =>

@@ -3,6 +3,7 @@ import { head } from '#shared/text.ts'
 import { textOf } from '../log/events/event.ts'
 import type { Log } from '../log/log.ts'
 import { readMessage, whatModelSaw, type MessagePlace } from '../log/view/model-saw.ts'
+import { maskSecrets } from '../secrets/mask.ts'
 import { clamp, tool } from './tool.ts'
 
 /** Some plugins inject text as if the user had written it. */
@@ -15,7 +16,9 @@ export interface ReadOptions {
   withSystem: boolean
 }
 
-export function truncated(text: string, maxChars: number): string {
+/** What another session or agent said, masked and then cut. */
+export function truncated(said: string, maxChars: number): string {
+  const text = maskSecrets(said)
   const kept = head(text, maxChars)
   return kept === text ? text : `${kept}…[truncated ${text.length - kept.length} chars]`
 }

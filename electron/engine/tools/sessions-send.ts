@@ -5,6 +5,7 @@ import { SEND_MODES, type Outgoing } from '#shared/harness.ts'
 import { checkText, framed, refusalFor, tidied } from '../harness/policy.ts'
 import { refusalOf } from '../harness/wire.ts'
 import type { Log } from '../log/log.ts'
+import { maskExcerpt } from '../secrets/mask.ts'
 import type { ListedSession } from './contract.ts'
 import { tool, type Call, type Workshop } from './tool.ts'
 
@@ -81,7 +82,7 @@ export const SESSIONS_SEND = tool(
       await checkNoLoop(call, sessionId)
       const { title } = await logs.testimony.context(caller.sessionId)
       signal.throwIfAborted()
-      await deliver(call, message, frameMessages ? framed(message, title) : text)
+      await deliver(call, message, frameMessages ? framed(message, title && maskExcerpt(title, [])) : text)
       return `accepted for ${sessionId} | mode=${mode} | chars=${Array.from(text).length}${target.live ? '' : ' (woke a cold session)'}`
     } catch (error) {
       const { code, message: reason, fix } = toProblem(error)

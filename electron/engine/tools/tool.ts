@@ -5,6 +5,8 @@ import type { Site } from '../agents/site.ts'
 import type { MessageStore } from '../harness/message-store.ts'
 import type { Witness } from '../harness/witness.ts'
 import type { Places } from '../places.ts'
+import { maskSecrets } from '../secrets/mask.ts'
+import { maskValue } from '../secrets/mask-value.ts'
 import type { Caller, Dsh, ToolOffer } from './contract.ts'
 
 /** What every tool works with. `site.settings` are the user's settings as they are now. */
@@ -27,6 +29,10 @@ export interface Tool extends ToolOffer {
   run: (args: unknown, call: Call) => Promise<unknown>
 }
 
+/**
+ * What a tool returns goes to the caller's model, which may be another provider's than the one that it came from. So
+ * data and errors are masked here. A tool that returns text masks what it quotes, before it cuts or indents that.
+ */
 export function tool<Shape extends z.ZodRawShape>(
   name: string,
   description: string,
@@ -46,10 +52,11 @@ export function tool<Shape extends z.ZodRawShape>(
           ([key, value]) => value !== null && (value !== '' || parameters.required?.includes(key)),
         )
         const { data, error } = schema.safeParse(Object.fromEntries(given))
-        return await run(error ? fail('bad-arguments', { detail: z.prettifyError(error) }) : data, call)
+        const result = await run(error ? fail('bad-arguments', { detail: z.prettifyError(error) }) : data, call)
+        return typeof result === 'string' ? result : maskValue(result)
       } catch (error) {
         const { code, message, fix } = toProblem(error)
-        throw new Error(`${name.startsWith('herdr_') ? 'HERDR_' : ''}${code}: ${message}\nfix: ${fix}`, {
+        throw new Error(`${name.startsWith('herdr_') ? 'HERDR_' : ''}${code}: ${maskSecrets(message)}\nfix: ${fix}`, {
           cause: error,
         })
       }

@@ -77,117 +77,37 @@ test('a file that changes while it is read does not pass for complete', async ()
   expect(await whileGrowing(true)).toMatchObject({ complete: false })
 })
 
+test('it holds the error that the session ended on, masked, until a later turn ends well', async () => {
+  const error = { message: 'Insufficient Balance for sk-a1b2c3d4e5f6a7b8c9d0', code: 'QUOTA' }
+  const built = new LogBuilder().turn('Go.', bash('ls')).start('More.').refusal(error).end({ kind: 'error', error })
+  expect((await report(built)).completion).toMatchObject({
+    state: 'failed',
+    error: { code: 'QUOTA', message: 'Insufficient Balance for [redacted]' },
+  })
+  expect((await report(built.turn('Again.', 'Done.'))).completion.error).toBeNull()
+})
+
 describe('redaction', () => {
   const filler = 'a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f6'
 
-  test.each([
-    `sk-${filler}`,
-    `ghp_${filler}`,
-    `AKIA${'B'.repeat(16)}`,
-    `curl -H "Authorization: Bearer ${filler}"`,
-    'export DB_PASSWORD=hunter22',
-    '{"api_key": "hunter22"}',
-    'psql postgres://app:hunter22@db/shop',
-    'deploy --token hunter22',
-    'DB_PASS=hunter22',
-    'MYSQL_PWD=hunter22 mysql',
-    'SECRETKEY=hunter22',
-    "PASSWORD='$x;hunter22'",
-    'password            = hunter22',
-    'docker login -u me -p hunter22',
-    'redis-cli -a hunter22 ping',
-    'aws configure set aws_secret_access_key hunter22',
-    "ALTER USER app PASSWORD 'hunter22'",
-    'echo hunter22 | sudo -S make install',
-    'curl -b "sid=hunter22" https://example.com',
-    'postgres://app:hun/ter22@db',
-    '<password>hunter22</password>',
-    'machine example.com login me password hunter22',
-    'curl -u admin:hunter22 https://example.com',
-    'Zq8Xv2LmN4pR7sT1uW9yB3dF6hJ0kC5e',
-    `sk-\x1b[1m${filler}`,
-    `"appKey": "${filler}"`,
-    `APP_KEY=base64:${filler}`,
-    `https://maps.example.com/geo?key=${filler}`,
-    `https://${filler}@example.com/a.git`,
-    `my api key is ${filler}`,
-    `我的key是${filler}`,
-    `whsec_${filler}`,
-    'https://example.com/bot/v2/hook/9f86d081-884c-7d65-9a2f-eaa0c55ad015',
-    `client-key-data: ${btoa('-----BEGIN RSA PRIVATE KEY-----'.repeat(20))}`,
-    'Server=db;Uid=sa;Pwd=letmein;',
-    '{"pass":"hunter22"}',
-    'password := "hunter22"',
-    'password: str = "hunter22"',
-    'os.environ["API_KEY"] = "hunter22"',
-    "define('DB_PASSWORD', 'hunter22');",
-    "apiKey: process.env.KEY || 'letmein',",
-    'password = SecretStr("hunter22")',
-    'auth=("admin", "hunter22")',
-    'ENV DB_PASSWORD hunter22',
-    '**Password:** hunter22',
-    '| password | hunter22 |',
-    '密码 hunter22',
-    '<add key="Password" value="hunter22"/>',
-    'PASSWORD=p$1x9zz',
-    'password: correct.horse',
-    'password: Summer(2024)',
-    'POSTGRES_PASSWORD: password',
-    'user:hunter22@tcp(db:3306)/app',
-    'mongosh -u me -p hunter22',
-    'Zq8XZ2LmN4pq7sT1uL9yB3dq',
-    'Zq8XZ2Lm-4pq7sT1uL9yB3dq',
-    'Zq8XZ2Lm/4pq7sT1uL9yB3dq',
-    'Zq8XZ2Lm_4pq7sT1uL9yB3dq',
-  ])('takes out the line that holds %j', (secret) => {
-    expect(redactText(`before\n${secret}\nafter`).text).toBe('before [redacted: possible credential] after')
+  test('a failed command keeps its error, and loses the secrets in and around it', async () => {
+    const { processFailures } = await report(
+      new LogBuilder().turn(
+        'Go.',
+        bash('migrate', 'Error: no route to mysql://app:aster@db/shop\n[exit code: 1]'),
+        bash('load', `login,pw\n${'ann,tulip\n'.repeat(9000)}bo,crocus\n[exit code: 1]`),
+      ),
+    )
+    expect(processFailures.map(({ tellingLine }) => tellingLine)).toEqual([
+      'Error: no route to mysql://app:[redacted]@db/shop',
+      'bo,[redacted]',
+    ])
+    expect(JSON.stringify(processFailures)).not.toMatch(/aster|tulip|crocus/)
   })
 
-  test.each([
-    'git checkout 4f2a9c1e8b7d6a5f4e3d2c1b0a9f8e7d6c5b4a39',
-    'session-983e1062-c0a8-42c8-8331-05201e263911',
-    'export TOKEN=$DEPLOY_TOKEN',
-    'SyntaxError: Unexpected token: punc (})',
-    'GET http://localhost:8080/users/a@example.com',
-    'tests: 3 pass, 1 fail',
-    'The password is wrong.',
-    '密码是错的',
-    'SyntaxError: Unexpected token in src/parser.js',
-    'cat packages/session-persistence-jsonl/src/index.ts',
-    'at /Users/Bob/Projects/MyApp2/node_modules/webpack/lib/Compiler.js:12',
-    'max_tokens: 4096',
-    'const token = await getToken()',
-    'function login(user: string, password: string): void {',
-    'apiKey: process.env.API_KEY,',
-    'api_key = os.environ["API_KEY"]',
-    'self.password = password',
-    'token_count = 1234',
-    'tokens.map(token => token.text)',
-    'Token::Ident(name) => {',
-    "credentials: 'include',",
-    'authorization: `Bearer ${token}`,',
-    'API_KEY=your_api_key_here',
-    'postgres://app:${PASSWORD}@db/shop',
-    'PWD=/work/shop',
-    'npm_config_user_agent_value',
-    'grep -rn login src && mkdir -p out',
-  ])('leaves %j', (text) => {
-    expect(redactText(text).text).toBe(text)
-  })
-
-  test('a value is hidden where its name stands beside it', () => {
-    expect(redactText('- name: DB_PASSWORD\n  value: hunter22').text).not.toContain('hunter22')
+  test('a value is hidden where its name stands beside it, or its flag before it', () => {
     expect(redactValue({ name: 'DB_PASSWORD', value: 'hunter22' }).value.value).toBe('[redacted]')
-  })
-
-  test('a line after a colon is a value only where a bare name stands before it', () => {
-    expect(redactText('db_password:\n  hunter22').text).not.toContain('hunter22')
-    expect(redactText("const apiKey =\n  'hunter22'").text).not.toContain('hunter22')
-    expect(redactText('if not token:\n  return').text).toContain('return')
-  })
-
-  test('a private key goes, even without its end', () => {
-    expect(redactText('-----BEGIN RSA PRIVATE KEY-----\nabc\ndef').text).toBe('[redacted: private key]')
+    expect(redactValue(['--token', 'hunter22', 'up']).value).toEqual(['--token', '[redacted]', 'up'])
   })
 
   test('a credential across the cut leaves no part behind', () => {

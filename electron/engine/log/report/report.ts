@@ -8,7 +8,7 @@ import { findingsOf } from '../model/findings.ts'
 import { isFailedTool, isProcessFailure } from '../view/facts.ts'
 import { activityOf, completionOf, countsOf } from './counts.ts'
 import { redactText, VALUE_LIMITS } from './redact.ts'
-import { callSample, errorSample, identifier, processSample } from './samples.ts'
+import { callSample, endingError, errorSample, identifier, processSample } from './samples.ts'
 
 export const CALL_LIMIT = { default: 20, max: 100 } as const
 const OUTPUT_BYTES = 64 * 1024
@@ -61,7 +61,7 @@ export function buildReport(
     },
     counts,
     activity: activityOf(session, allCalls),
-    completion: completionOf(session),
+    completion: { ...completionOf(session), error: endingError(log) },
     calls: calls.slice(Math.max(0, calls.length - limit)).map((row) => callSample(log, row)),
     errors: byResult(allCalls.filter(isFailedTool)).map((row) => errorSample(log, row)),
     processFailures: byResult(allCalls.filter(isProcessFailure)).map((row) => processSample(log, row)),

@@ -1,5 +1,6 @@
-import type { CallRow } from '#shared/rows.ts'
+import type { CallRow, TurnRow } from '#shared/rows.ts'
 import { head, withoutControls } from '#shared/text.ts'
+import { MASK, maskExcerpt } from '../../secrets/mask.ts'
 import { textOf, type Result } from '../events/event.ts'
 import { parseJson, string } from '../events/json.ts'
 import { commandEnd } from '../failures/classify.ts'
@@ -8,8 +9,8 @@ import { tellingLine } from '../failures/telling-line.ts'
 import type { Log } from '../log.ts'
 import { parseArguments, relaysConversation } from '../tools.ts'
 import { isProcessFailure } from '../view/facts.ts'
-import { callOf, resultOf } from '../view/texts.ts'
-import { clip, redactLines, redactText, redactValue } from './redact.ts'
+import { callOf, ownText, resultOf } from '../view/texts.ts'
+import { clip, holdsConversation, redactText, redactValue } from './redact.ts'
 
 /** The report's entries for single calls. Their keys are dsh-developer's. */
 
@@ -110,7 +111,8 @@ export function processSample(log: Log, row: CallRow): ProcessSample {
   const result = resultOf(log, row)
   const command = redactText(string(parseArguments(callOf(log, row)?.arguments)?.command) ?? '')
   const { summary, truncated } = outputOf(log, row, result)
-  const line = tellingLine(redactLines(textOf(result?.blocks ?? [])))
+  const output = textOf(result?.blocks ?? [])
+  const line = holdsConversation(output) ? MASK : tellingLine(output)
   return {
     ...identityOf(row),
     step: row.step ?? null,
@@ -119,6 +121,17 @@ export function processSample(log: Log, row: CallRow): ProcessSample {
     ...processOf(row, result)!,
     summary,
     truncated: truncated || command.truncated,
-    tellingLine: line && withoutControls(line),
+    tellingLine: line && withoutControls(holdsConversation(line) ? MASK : maskExcerpt(line, [output])),
   }
+}
+
+/** The error that the last turn to end, ended on. */
+export function endingError(log: Log): { code: string | null; message: string } | null {
+  const { rows } = log.session
+  const turn = rows.findLast((row) => row.kind === 'turn' && row.ending !== undefined) as TurnRow | undefined
+  if (turn?.ending !== 'error' && turn?.ending !== 'failed') return null
+  const error = rows.slice(turn.id).findLast((row) => row.kind === 'error' && row.position <= turn.endPosition!)
+  if (error?.kind !== 'error') return null
+  const message = redactText(ownText(log, error) || (error.tellingLine ?? '')).text
+  return { code: error.detail === undefined ? null : redactText(error.detail, ID_CHARS).text, message }
 }

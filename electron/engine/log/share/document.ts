@@ -1,7 +1,7 @@
 import { fail } from '#shared/errors.ts'
 import type { Shared, ShareOptions } from '#shared/share.ts'
 import { fill, withoutControls, withoutEscapes } from '#shared/text.ts'
-import { withoutCredentials, withoutCutWord } from '../report/redact.ts'
+import { MASK, maskExcerpt, maskSecrets, withoutCutWord } from '../../secrets/mask.ts'
 
 /** All of it goes to the window, to be seen before it leaves. */
 const MAX_CHARS = 32_000_000
@@ -29,6 +29,14 @@ function inert(text: string): string {
     .replaceAll('<', '&lt;')
 }
 
+function maskCutLines(text: string): string {
+  return maskSecrets(text).split('\n').map(withoutCutWord).join('\n')
+}
+
+function masksIn(text: string): number {
+  return text.split(MASK).length - 1
+}
+
 /** Markdown under construction. Whatever comes from a log goes through one of these methods, and so stays text. */
 export class MarkdownDocument {
   readonly #options: ShareOptions
@@ -50,13 +58,13 @@ export class MarkdownDocument {
     return Object.hasOwn(words, key) ? fill(words[key]!, values) : this.text(key.slice(key.indexOf('.') + 1))
   }
 
-  /** A log's text, for the inside of a line. */
-  text(text: string): string {
-    return inert(this.#lines(text, true).join(' ')).replace(/[*_#|]/g, '\\$&')
+  /** A log's text, for the inside of a line. A preview comes with the `sources` that it was taken from. */
+  text(text: string, sources: string[] = []): string {
+    return inert(this.#excerpt(text, sources)).replace(/[*_#|]/g, '\\$&')
   }
 
-  code(text: string): string {
-    const line = this.#lines(text, true).join(' ')
+  code(text: string, sources: string[] = []): string {
+    const line = this.#excerpt(text, sources)
     const ticks = backticksAround(line, 1)
     return line.trim() && (ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `\`${line}\``)
   }
@@ -71,7 +79,9 @@ export class MarkdownDocument {
   addCode(text: string, language: string, signs: string[] = []): void {
     this.add(
       fenced(
-        this.#lines(text, signs.length > 0).map((line, index) => (signs[index] ?? '') + line),
+        this.#lines(text, signs.length > 0 ? maskCutLines : maskSecrets).map(
+          (line, index) => (signs[index] ?? '') + line,
+        ),
         language,
       ),
     )
@@ -81,7 +91,7 @@ export class MarkdownDocument {
   addProse(text: string): void {
     const blocks: string[] = []
     let code: { fence: string; language: string; lines: string[] } | undefined
-    for (const line of this.#lines(text.trim())) {
+    for (const line of this.#lines(text.trim(), maskSecrets)) {
       const [, fence = '', language = ''] = FENCE.exec(line) ?? []
       if (code && fence.startsWith(code.fence) && language === '') {
         blocks.push(fenced(code.lines, code.language))
@@ -100,14 +110,17 @@ export class MarkdownDocument {
     this.add(blocks.join('\n').replace(/^/gm, '> ').replace(/^> $/gm, '>'))
   }
 
-  #lines(text: string, mayBeCut = false): string[] {
-    const lines = withoutEscapes(text)
-      .split(/\r?\n/)
-      .map((line) => line.split('\t').map(withoutControls).join('\t'))
-    if (!this.#options.redact) return lines
-    const safe = withoutCredentials(lines)
-    this.#redacted += safe.filter((line, index) => line !== lines[index]).length
-    return mayBeCut ? safe.map(withoutCutWord) : safe
+  #excerpt(text: string, sources: string[]): string {
+    return this.#lines(text, (plain) => maskExcerpt(plain, sources)).join(' ')
+  }
+
+  #lines(text: string, mask: (plain: string) => string): string[] {
+    const plain = withoutEscapes(text)
+      .replaceAll('\r\n', '\n')
+      .replace(/[^\t\n]+/g, withoutControls)
+    const safe = this.#options.redact ? mask(plain) : plain
+    this.#redacted += Math.max(0, masksIn(safe) - masksIn(plain))
+    return safe.split('\n')
   }
 }
 

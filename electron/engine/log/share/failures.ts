@@ -14,7 +14,7 @@ export function addGroup(
   document: MarkdownDocument,
   { tool, kind }: Cause,
   total: number,
-  occurrences: (Occurrence & { title?: string | undefined })[],
+  occurrences: (Occurrence & { title?: string | undefined; sources: string[] })[],
 ): void {
   document.add(`### ${joined(document.text(tool), outcomeOf(document, kind, undefined))}`)
   document.add(
@@ -23,15 +23,15 @@ export function addGroup(
       listed: occurrences.length,
     }),
   )
-  const items = occurrences.map(({ title, turn, time, subject, tellingLine, detail, passedLater }) => {
+  const items = occurrences.map(({ title, turn, time, subject, tellingLine, detail, passedLater, sources }) => {
     const where = joined(
-      title !== undefined && document.text(title),
+      title !== undefined && document.text(title, sources),
       turn !== undefined && document.word('turn', { turn }),
       utc(time),
       outcomeOf(document, kind, detail),
       passedLater && document.word('passedLater'),
     )
-    const what = [subject, tellingLine ?? ''].map((text) => document.code(text)).filter(Boolean)
+    const what = [subject, tellingLine ?? ''].map((text) => document.code(text, sources)).filter(Boolean)
     return [`- ${where}`, ...what.map((line) => `  - ${line}`)].join('\n')
   })
   document.add(items.join('\n'))

@@ -12,8 +12,10 @@ import { sectionsOf } from '../view/detail.ts'
 import { titleOf } from '../view/facts.ts'
 import { failureRows, occurrenceOf } from '../view/failures.ts'
 import { CUT_MARK } from '../view/sections.ts'
+import { ownText } from '../view/texts.ts'
 import { joined, MarkdownDocument, utc } from './document.ts'
 import { addGroup, outcomeOf } from './failures.ts'
+import { sourcesOfRow, sourcesOfTitle } from './sources.ts'
 
 const OCCURRENCES = 200
 
@@ -54,14 +56,14 @@ function addContent(document: MarkdownDocument, content: Content): void {
   if (isCut) document.add(`_${document.word('shortened')}_`)
 }
 
-function headingOf(document: MarkdownDocument, row: Row): string {
+function headingOf(document: MarkdownDocument, log: Log, row: Row): string {
   const outcome = isAttempt(row) && row.outcome !== 'ok' && outcomeOf(document, row.outcome, row.detail)
   switch (row.kind) {
     case 'turn':
       return `## ${joined(document.word('turn', { turn: row.turn }), document.word(`endings.${row.ending ?? 'open'}`), utc(row.time))}`
     case 'call':
       // A command follows in full. What else a call is about, such as a path, may not.
-      return `### ${joined(document.text(row.tool), !isShell(row.tool) && document.code(row.subject), outcome)}`
+      return `### ${joined(document.text(row.tool), !isShell(row.tool) && document.code(row.subject, [ownText(log, row)]), outcome)}`
     case 'note':
       return `### ${joined(document.word(`topics.${row.topic}`), row.topic !== 'compaction' && document.text(row.text))}`
     case 'finding':
@@ -79,7 +81,7 @@ function addRow(document: MarkdownDocument, log: Log, row: Row): void {
   const isUnfinished = 'interrupted' in row && row.interrupted
   document.add(
     joined(
-      headingOf(document, row),
+      headingOf(document, log, row),
       isUnfinished && document.word('unfinished'),
       isUnsure && document.word('unverified'),
     ),
@@ -87,13 +89,17 @@ function addRow(document: MarkdownDocument, log: Log, row: Row): void {
   for (const { content } of sectionsOf(log, row)) addContent(document, content)
 }
 
-function addSource(document: MarkdownDocument, session: Session, row: Row): void {
-  const id = session.header?.id
+function titleIn(document: MarkdownDocument, log: Log): string {
+  return document.text(titleOf(log.session) ?? '', sourcesOfTitle(log))
+}
+
+function addSource(document: MarkdownDocument, log: Log, row: Row): void {
+  const id = log.session.header?.id
   // The reference comes first, so that it is found when all of this is pasted into the search.
   document.add(
     joined(
       id !== undefined && `\`${printReference(id, row)}\``,
-      document.text(titleOf(session) ?? ''),
+      titleIn(document, log),
       row.turn !== undefined && document.word('turn', { turn: row.turn }),
       utc(row.time),
     ),
@@ -107,7 +113,7 @@ async function addSession(
 ): Promise<void> {
   const { session } = log
   const { header, settings, lineage, rows } = session
-  document.add(`# ${document.text(titleOf(session) ?? '') || document.word('untitled')}`)
+  document.add(`# ${titleIn(document, log) || document.word('untitled')}`)
   document.add(joined(document.code(header?.id ?? ''), document.text(settings.model ?? ''), utc(header?.createdAt)))
   if (lineage.ownFrom > 0) document.add(`_${document.word('inherited')}_`)
   const pacer = new Pacer()
@@ -126,11 +132,14 @@ export async function shareOf(log: Log, sharing: Sharing, options: ShareOptions)
     return document.shared
   }
   const row = session.rows[sharing.rowId] ?? fail('row-gone')
-  addSource(document, session, row)
+  addSource(document, log, row)
   if (sharing.what === 'group' && isAttempt(row)) {
     const cause = JSON.stringify(causeOf(row))
     const group = failureRows(session, true).filter((other) => JSON.stringify(causeOf(other)) === cause)
-    addGroup(document, causeOf(row), group.length, group.slice(0, OCCURRENCES).map(occurrenceOf))
+    const listed = group
+      .slice(0, OCCURRENCES)
+      .map((other) => ({ ...occurrenceOf(other), sources: sourcesOfRow(log, other) }))
+    addGroup(document, causeOf(row), group.length, listed)
   }
   addRow(document, log, row)
   return document.shared

@@ -87,6 +87,8 @@ describe('a credential stays behind', () => {
 
   test.each([
     ['in a title and a prompt', new LogBuilder().title(`Use ${KEY}`).turn(`Use ${KEY}`)],
+    ['in a title that joins the lines of a prompt', new LogBuilder().turn('user,password\nann,hunter22')],
+    ['in a table, of which a preview shows one row', bash('load', 'user,password\nann,hunter22\n[exit code: 1]')],
     ['in Chinese', new LogBuilder().turn('数据库密码是hunter22，请连接', 'password：hunter22')],
     ['in a sentence', new LogBuilder().turn('The password is hunter22.')],
     ['in reasoning and an answer', { thinking: KEY, text: `\`\`\`\n${url}\n\`\`\`` }],
