@@ -9,7 +9,7 @@ import { Library } from '../engine/library/library.ts'
 import { search } from '../engine/library/search.ts'
 import { foundHomes, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
-import { columns, parseLimit, plural, printJson, printLines, type OutputOptions } from './output.ts'
+import { columns, parseLimit, plural, printJson, printLines, printWarnings, type OutputOptions } from './output.ts'
 
 const HIT_LIMIT = { default: 50, min: 0, max: 100_000 }
 
@@ -30,14 +30,7 @@ export async function ask<T>(
     const ignored =
       settings.fault === undefined ? [] : [problem('settings-ignored', { name: settings.path, detail: settings.fault })]
     const warnings = [...ignored, ...library.status.problems]
-    if (json)
-      for (const { code, message, fix } of warnings)
-        process.stderr.write(`${JSON.stringify({ warning: code, message, fix })}\n`)
-    else
-      printLines(
-        warnings.map(({ message }) => `Warning: ${message}`),
-        process.stderr,
-      )
+    printWarnings(warnings, { json })
     try {
       return await query(library, settings.values)
     } catch (error) {

@@ -6,9 +6,10 @@ import { failToRead } from '../engine/log/bytes/byte-file.ts'
 import { reportFile } from '../engine/log/report/report-file.ts'
 import { CALL_LIMIT, type Report } from '../engine/log/report/report.ts'
 import type { ProcessSample } from '../engine/log/report/samples.ts'
-import { columns, parseLimit, plural, printJson, printLines, type OutputOptions } from './output.ts'
+import { withOneLog, type OneLogOptions } from './one-log.ts'
+import { columns, parseLimit, plural, printJson, printLines } from './output.ts'
 
-interface SessionOptions extends OutputOptions {
+interface SessionOptions extends OneLogOptions {
   source: string
   limit?: string
   salvage?: boolean
@@ -17,12 +18,14 @@ interface SessionOptions extends OutputOptions {
 const LINE_CHARS = 110
 
 export async function reportSession(
-  { source, limit, salvage = false, json }: SessionOptions,
+  { source, limit, salvage = false, json, entry }: SessionOptions,
   signal: AbortSignal,
 ): Promise<void> {
   const calls = parseLimit(limit, { ...CALL_LIMIT, min: 0 })
   if (isLink(source)) fail('link', { name: basename(source) })
-  const report = await reportFile({ path: source }, { limit: calls, salvage, signal })
+  const report = await withOneLog(source, { json, entry }, signal, (log) =>
+    reportFile(log, { limit: calls, salvage, signal }),
+  )
   if (json) printJson(report)
   else printLines(summaryLines(report))
 }
