@@ -4,7 +4,7 @@ import { createRequire } from 'node:module'
 import { basename, join } from 'node:path'
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses'
 import { App, ELECTRON_FLAGS } from './support/app.ts'
-import { enginePid } from './support/installed-plugin.ts'
+import { pluginReport } from './support/installed-plugin.ts'
 import { expect, test } from './support/running-dsh.ts'
 import { quoted, write } from './support/running-herdr.ts'
 import { ROOT } from './support/sandbox.ts'
@@ -22,7 +22,7 @@ function npm(cwd, ...args) {
 }
 
 async function expectPluginToAnswer(dsh) {
-  await expect.poll(() => enginePid(dsh.sandbox)).toBeDefined()
+  await expect.poll(() => pluginReport(dsh.sandbox)).toBeDefined()
   const id = await dsh.session('Reader', 'The port is 8080.')
   expect(await dsh.tool(id, 'sessions_read', { session_id: id })).toContain('You said: The port is 8080.')
 }

@@ -23,14 +23,18 @@ test('a session spawns pi once the user allows it, is woken with the result, and
     dsh.tool(id, 'herdr_spawn_agent', { prompt: 'WAIT for the cart', name: 'helper', wait: false, ...args })
   const answer = (name) => app.composer.getByRole('button', { name, exact: true }).click()
 
-  const refused = spawn({ cwd: herdr.repo, agent_args: ['--no-skills'] })
+  // The agent would start where the session has moved to, which is no more its workspace than before.
+  await dsh.tool(id, 'working_directory', { cd: herdr.repo })
+  const refused = spawn({ agent_args: ['--no-skills'] })
   await expect(app.composer).toContainText(
     /outside this session's sandbox, and works outside this session's workspace.*"--no-skills".*WAIT for the cart/,
   )
+  await expect(app.composer).toContainText(JSON.stringify(herdr.repo))
   await answer('Reject')
   expect(await refused).toContain('HERDR_SPAWN_REFUSED')
   expect((await herdr.snapshot()).panes).toEqual([])
 
+  await dsh.tool(id, 'working_directory', { cd: dsh.project })
   const allowed = spawn()
   await answer('Allow once')
   const { taskId, status } = JSON.parse(await allowed)
@@ -100,7 +104,7 @@ test("a model can neither answer an agent's dialog nor direct a stranger, and ca
   const sleeper = async () =>
     (await agentsCommand(sandbox, 'list')).agents.find(({ name }) => name === 'sleeper')?.status
   await expect.poll(sleeper, STARTED).toBe('working')
-  await dsh.call('session.cancel', { sessionId: id })
+  await dsh.call('session/cancel', { sessionId: id })
   await expect.poll(sleeper).toBe('interrupted')
   const { agents } = JSON.parse(await dsh.tool(id, 'herdr_list_agents'))
   expect(Object.fromEntries(agents.map(({ name, owned }) => [name, owned]))).toEqual({

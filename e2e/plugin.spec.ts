@@ -1,9 +1,10 @@
 import { once } from 'node:events'
 import { existsSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { BusyLog } from './support/busy-log.ts'
-import { enginePid, installPlugin, setSettings } from './support/installed-plugin.ts'
+import { buildFolder, installPlugin, makeFaulty, pluginReport, setSettings } from './support/installed-plugin.ts'
 import { expect, test } from './support/running-dsh.ts'
+import { ordinary } from './support/sessions.ts'
 
 const patchOf = (sandbox) => readFileSync(join(sandbox.places.home, 'cordis.patch.yml'), 'utf8')
 
@@ -34,11 +35,15 @@ test('installed from Settings, it lets two sessions exchange a message and a rep
   await expect(panel).toContainText('Installed, and loaded by DSH')
   expect(await offered(dsh, asker)).toHaveLength(14)
 
-  const report = join(sandbox.places.data, 'plugin', `${enginePid(sandbox)}.json`)
+  const report = pluginReport(sandbox)
   expect(readFileSync(report, 'utf8')).not.toContain(dsh.origin)
   await turn('Connect through the plugin', 'On')
-  await expect.poll(() => JSON.parse(readFileSync(report, 'utf8')).address).toBe(dsh.origin)
+  await expect.poll(() => JSON.parse(readFileSync(report, 'utf8')).address).toBe(dsh.url)
   expect(statSync(report).mode & 0o777).toBe(0o600)
+  // The address alone names no token, and the app's own data has none to fall back on.
+  sandbox.webUrl = dsh.origin
+  rmSync(join(sandbox.places.data, 'sign-in.json'), { force: true })
+  expect((await sandbox.runAsync('doctor')).stdout).toContain(`ok    Connection to DSH: ${dsh.origin}`)
 
   expect(await dsh.tool(asker, 'sessions_list', { query: 'HELP' })).toBe(
     `- ${helper} | live | top-level | cwd=${dsh.project} | preset=standard | "Helper"\n1 shown of 1 matching; 2 sessions in all, 2 live`,
@@ -87,7 +92,7 @@ test('a send to oneself, upwards, in a loop or in a false frame is stopped, and 
   await dsh.kill()
   await sandbox.runAsync('plugin', 'install', '--yes')
   setSettings(sandbox, { allowResume: false })
-  await dsh.startAgain()
+  await dsh.start()
   await expect.poll(() => offered(dsh, one)).toHaveLength(14)
   const send = (from, to, message) => dsh.tool(from, 'sessions_send', { session_id: to, message })
 
@@ -102,7 +107,7 @@ test('a send to oneself, upwards, in a loop or in a false frame is stopped, and 
 
   setSettings(sandbox, {})
   await offered(dsh, low)
-  await dsh.call('commands/execute', { args: { agentId: low, line: '/permission read-only', images: [] } })
+  await dsh.command(low, '/permission read-only')
   expect(await send(low, cold, 'Write for me.')).toContain(
     'more permissions (workspace-write) than this one (read-only)',
   )
@@ -115,40 +120,121 @@ test('a send to oneself, upwards, in a loop or in a false frame is stopped, and 
   expect(dsh.model.prompts.get(cold)).toEqual(['Remember 42.'])
 })
 
-test('DSH goes on while a log of 400,000 events is inspected, and a killed engine comes back', async ({
+test('DSH goes on while the engine is stuck in a log of 400,000 events, and an engine that dies is shown and comes back', async ({
   dsh,
   sandbox,
+  launch,
 }) => {
   const [reader, other] = [await dsh.session('Reader'), await dsh.session('Other')]
-  await installPlugin(sandbox)
+  await dsh.kill()
+  await sandbox.runAsync('plugin', 'install', '--yes')
+  makeFaulty(sandbox)
+  await dsh.start()
+  await expect.poll(() => pluginReport(sandbox)).toBeDefined()
   const log = new BusyLog({ version: 0 }).work({ events: 400_000 }, sandbox.file('project/long.jsonl.zstd', ''))
-  const inspect = (source) => dsh.tool(reader, 'dsh_developer', { operation: 'session', source, limit: 2 })
+  const inspect = () => dsh.tool(reader, 'dsh_developer', { operation: 'session', source: 'long.jsonl.zstd', limit: 2 })
 
-  // With the engine held still, the call lasts for as long as the test likes.
-  const first = enginePid(sandbox)
-  process.kill(first, 'SIGSTOP')
-  let report
-  const inspected = inspect('long.jsonl.zstd').then((text) => (report = JSON.parse(text)))
-  await dsh.tool(other, 'glob', { pattern: 'none' })
-  expect(report).toBeUndefined()
-  process.kill(first, 'SIGCONT')
-  await inspected
-  expect(report).toMatchObject({
+  /** Starts a call that lasts until `release`, and has another session work meanwhile. */
+  async function stuckCall(count) {
+    const hang = sandbox.file('hang', '')
+    await expect.poll(() => existsSync(join(sandbox.root, 'hanging'))).toBe(true)
+    const result = inspect()
+    await dsh.logged(reader, 'tool/call', count)
+    await dsh.tool(other, 'glob', { pattern: 'none' })
+    expect(await Promise.race([result, Promise.resolve('waiting')])).toBe('waiting')
+    return { release: () => (rmSync(hang), result) }
+  }
+  expect(JSON.parse(await (await stuckCall(1)).release())).toMatchObject({
     source: { path: join(dsh.project, 'long.jsonl.zstd') },
     complete: true,
     counts: { turnEnds: log.turnNumber },
   })
 
-  symlinkSync(sandbox.file('secret.jsonl', '{}'), join(dsh.project, 'link.jsonl'))
-  for (const source of ['link.jsonl', '../secret.jsonl', '../absent.jsonl'])
-    expect(await inspect(source)).toContain('SESSION_OUTSIDE_WORKSPACE')
+  const app = await launch()
+  const { page } = app
+  await app.goTo('Settings')
+  await page.getByRole('radio', { name: 'Agent tools' }).click()
+  const panel = page.getByRole('region', { name: 'Plugin', exact: true })
+  const doomed = await stuckCall(2)
+  const crash = sandbox.file('crash', '')
+  expect(await doomed.release()).toContain('ENGINE_STOPPED')
+  const why = 'The plugin does not work inside DSH (The engine was made to crash).'
+  await expect(panel).toContainText('Installed, but not working')
+  await expect(panel.getByRole('alert')).toContainText(why)
+  expect((await sandbox.runAsync('doctor')).stdout).toContain(`warn  Plugin inside DSH: ${why}`)
+  expect(JSON.parse((await sandbox.runAsync('plugin', 'status', '--json')).stdout)).toMatchObject({
+    loaded: false,
+    problems: [{ code: 'PLUGIN_FAILED', message: why }],
+  })
 
-  process.kill(first, 'SIGSTOP')
-  const doomed = inspect('long.jsonl.zstd')
-  await dsh.tool(other, 'glob', { pattern: 'none' })
-  process.kill(first, 'SIGKILL')
-  expect(await doomed).toContain('ENGINE_STOPPED')
+  rmSync(crash)
+  await expect(panel).toContainText('Installed, and loaded by DSH', { timeout: 40_000 })
+  await expect(panel.getByRole('alert')).toHaveCount(0)
   expect(await dsh.tool(reader, 'sessions_list')).toContain('2 sessions in all')
+})
+
+test("paths start from a session's working directory, and moving it opens nothing outside the workspace", async ({
+  dsh,
+  sandbox,
+}) => {
+  const id = await dsh.session('Mover')
+  await installPlugin(sandbox)
+  const inspect = (source) => dsh.tool(id, 'dsh_developer', { operation: 'session', source })
+  const [inside, outside] = ['project/logs', 'elsewhere'].map((folder) =>
+    sandbox.file(`${folder}/a.jsonl`, ordinary().text()),
+  )
+
+  await dsh.tool(id, 'working_directory', { cd: 'logs' })
+  expect(JSON.parse(await inspect('a.jsonl')).source.path).toBe(inside)
+  symlinkSync(outside, join(dsh.project, 'logs/link.jsonl'))
+  expect(await inspect('link.jsonl')).toContain('SESSION_OUTSIDE_WORKSPACE')
+
+  expect(await dsh.tool(id, 'working_directory', { cd: dirname(outside) })).toContain(dirname(outside))
+  for (const source of ['a.jsonl', 'absent.jsonl']) expect(await inspect(source)).toContain('SESSION_OUTSIDE_WORKSPACE')
+  expect(JSON.parse(await inspect('../project/logs/a.jsonl')).source.path).toBe(inside)
+})
+
+test('settings that cannot be read withdraw the tools, and a trailing comma brings none back', async ({
+  dsh,
+  sandbox,
+}) => {
+  const id = await dsh.session('Work')
+  await installPlugin(sandbox)
+  const tools = () => expect.poll(() => offered(dsh, id))
+  await tools().toHaveLength(14)
+  sandbox.file('data/settings.json', '{\n  "enabled": false,\n}\n')
+  await tools().toEqual([])
+  sandbox.file('data/settings.json', '{\n  "enabled": true,\n  "allowCwd": "/work"\n}\n')
+  await tools().toHaveLength(14)
+  expect(await dsh.tool(id, 'herdr_spawn_agent', { prompt: 'Go.' })).toMatch(
+    /SETTINGS_UNREADABLE: Line 3 of .*allowCwd/,
+  )
+  sandbox.file('data/settings.json', '{\n  "enabled": fals\n}\n')
+  await tools().toEqual([])
+  expect((await sandbox.runAsync('plugin', 'status')).stdout).toMatch(/Plugin inside DSH: Line 2 of /)
+})
+
+test('on DSH 0.1.0 it offers the same tools, lists, reads and sends, and hands over the address', async ({
+  oldDsh: dsh,
+  sandbox,
+}) => {
+  const [asker, helper] = [await dsh.session('Asker'), await dsh.session('Helper', 'The port is 8080.')]
+  setSettings(sandbox, { shareAddress: true })
+  await installPlugin(sandbox)
+  expect(await offered(dsh, asker)).toHaveLength(14)
+  expect(JSON.parse(readFileSync(pluginReport(sandbox), 'utf8')).address).toBe(dsh.origin)
+  expect(JSON.parse((await sandbox.runAsync('plugin', 'status', '--json')).stdout)).toMatchObject({
+    loaded: true,
+    problems: [],
+  })
+  expect(await dsh.tool(asker, 'sessions_list', { query: 'HELP' })).toContain(`${helper} | live`)
+  expect(await dsh.tool(asker, 'sessions_read', { session_id: helper })).toContain('You said: The port is 8080.')
+  sandbox.file('project/a.jsonl', ordinary().text())
+  expect(await dsh.tool(asker, 'dsh_developer', { operation: 'session', source: 'a.jsonl' })).toContain(
+    '"complete": true',
+  )
+  expect(await dsh.tool(asker, 'sessions_send', { session_id: helper, message: 'SAY Pong.' })).toContain('accepted')
+  await expect.poll(() => dsh.model.prompts.get(asker).at(-1)).toContain('--- message begins ---\nPong.\n')
 })
 
 test('a second mount, a taken tool name and a broken copy are reported, and DSH runs all the same', async ({
@@ -168,7 +254,7 @@ test('a second mount, a taken tool name and a broken copy are reported, and DSH 
   expect(patchOf(sandbox).match(/id: dsh-companion/g)).toHaveLength(1)
   const rows = `- insert:\n    - { id: again, name: ${folder}/index.js }\n    - { id: rival, name: ${rival} }\n`
   writeFileSync(join(sandbox.places.home, 'cordis.patch.yml'), patchOf(sandbox) + rows)
-  await dsh.startAgain()
+  await dsh.start()
 
   const status = async () => (await sandbox.runAsync('plugin', 'status')).stdout
   await expect
@@ -191,12 +277,10 @@ test('a second mount, a taken tool name and a broken copy are reported, and DSH 
   }
 
   await dsh.kill()
-  rmSync(join(folder, JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')).companion.build), {
-    recursive: true,
-  })
-  await dsh.startAgain()
+  rmSync(buildFolder(sandbox), { recursive: true })
+  await dsh.start()
   expect(await offered(dsh, id)).toEqual(['sessions_list'])
-  expect(await status()).toContain('No running DSH has loaded the plugin')
+  expect(await status()).toMatch(/does not work inside DSH \(Cannot find module.*plugin\.js/)
 })
 
 test('in a headless DSH it names the service that is missing, and does not keep DSH from ending', async ({
@@ -214,5 +298,5 @@ test('in a headless DSH it names the service that is missing, and does not keep 
     .toContain('lacks the service apiProxy, which is needed for sessions_send')
   sandbox.file('project/go', '')
   expect(await ended).toEqual([0, null])
-  await expect.poll(() => enginePid(sandbox)).toBeUndefined()
+  await expect.poll(() => pluginReport(sandbox)).toBeUndefined()
 })

@@ -8,7 +8,7 @@ export const PLUGIN_ERRORS = {
     fix: 'Correct the file, and try again. It was left as it is.',
   },
   'not-confirmed': { code: 'CANCELLED', message: 'Nothing was changed.', fix: 'Answer y, or add --yes.' },
-  'plugin-missing': { code: 'PLUGIN_NOT_LOADED', message: 'The plugin is not installed.', fix: INSTALL },
+  'plugin-missing': { code: 'PLUGIN_NOT_LOADED', message: 'The plugin is not installed in {{name}}.', fix: INSTALL },
   'plugin-outdated': {
     code: 'PLUGIN_OUTDATED',
     message: 'The installed plugin is from another version.',
@@ -17,7 +17,17 @@ export const PLUGIN_ERRORS = {
   'plugin-unloaded': {
     code: 'PLUGIN_NOT_LOADED',
     message: 'No running DSH has loaded the plugin.',
-    fix: 'Start DSH. If it is running, look in its output for lines from dsh-companion.',
+    fix: 'Start DSH. If it is running, restart it, and look in its output for lines from dsh-companion.',
+  },
+  'plugin-broken': {
+    code: 'PLUGIN_FAILED',
+    message: 'The plugin does not work inside DSH ({{detail}}).',
+    fix: 'Install it again, and restart DSH. If that does not help, report it with this message.',
+  },
+  'no-sign-in': {
+    code: 'DSH_SIGN_IN',
+    message: 'This DSH gives the plugin no sign-in to hand over. Its desktop app may have none.',
+    fix: 'Sessions can be read and the tools work, but to send and answer from this app, run "dsh web" instead.',
   },
   'plugin-stale': {
     code: 'PLUGIN_OUTDATED',

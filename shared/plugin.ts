@@ -1,13 +1,19 @@
+import type { Problem } from './errors.ts'
 import type { DiffLine } from './session.ts'
 
 export type PluginAction = 'install' | 'remove'
 
 export interface PluginStatus {
+  home: string
   installed: boolean
   /** Whether the installed copy is this version's. */
   current: boolean
-  /** Whether a running DSH has it. */
+  /** Whether a running DSH has it, and its engine runs. */
   loaded: boolean
+  /** Each DSH of which that is true. */
+  pids: number[]
+  /** What a running DSH has found wrong. */
+  problems: Problem[]
   /** The package, for DSH's desktop app. */
   folder: string
   patchFile: string
@@ -21,7 +27,8 @@ export interface PatchChange {
 }
 
 export interface PluginApi {
-  pluginStatus(): PluginStatus
-  pluginChange(action: PluginAction): PatchChange
-  changePlugin(action: PluginAction): void
+  pluginHomes(): string[]
+  pluginStatus(home: string): PluginStatus
+  pluginChange(home: string, action: PluginAction): PatchChange
+  changePlugin(home: string, action: PluginAction): void
 }

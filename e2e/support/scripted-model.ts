@@ -31,7 +31,7 @@ function scriptFor(prompt) {
 }
 
 const ADDED_BY_DSH =
-  /^(Current runtime context|Time sampled|\[model changed|Image sha256:|Your parent agent id|<system-reminder>)/
+  /^(Current runtime context|The working directory changed|Time sampled|\[model changed|Image sha256:|Your parent agent id|<system-reminder>)/
 const isPrompt = ({ role, text }) => role === 'user' && !ADDED_BY_DSH.test(text)
 
 /** Where the prompt to answer is. An agent's news can be steered into any turn, and does not displace that turn's prompt. */

@@ -108,6 +108,7 @@ program
   .description("give DSH's own agents the tools of this app")
   .addArgument(new Argument('<action>').choices(['install', 'remove', 'status']))
   .option('--yes', "change DSH's patch file without asking")
+  .option('--home <folder>', 'the one home of DSH to act on (default: each that is found)')
   .option('--json', 'print one JSON value')
   .action(async (action: PluginAction | 'status', options: object) =>
     (await import('./plugin.ts')).plugin(action, options, signal),

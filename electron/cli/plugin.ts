@@ -1,8 +1,9 @@
+import { resolve } from 'node:path'
 import { createInterface } from 'node:readline/promises'
 import { CHECK_LABELS } from '#shared/check-labels.ts'
 import { fail } from '#shared/errors.ts'
 import type { PluginAction } from '#shared/plugin.ts'
-import { placesFrom } from '../engine/places.ts'
+import { expandTilde, foundHomes, placesFrom, statsOf } from '../engine/places.ts'
 import { Installer } from '../engine/plugin/installer.ts'
 import { pluginChecks } from '../engine/plugin/plugin-service.ts'
 import { printJson, printLines, type OutputOptions } from './output.ts'
@@ -14,7 +15,7 @@ const DONE = {
 
 async function isAgreed(signal: AbortSignal): Promise<boolean> {
   const lines = createInterface({ input: process.stdin, output: process.stderr })
-  const ended = new Promise<string>((resolve) => lines.once('close', () => resolve('')))
+  const ended = new Promise<string>((settle) => lines.once('close', () => settle('')))
   const answer = await Promise.race([lines.question('Make this change? [y/N] ', { signal }), ended]).finally(() =>
     lines.close(),
   )
@@ -23,25 +24,38 @@ async function isAgreed(signal: AbortSignal): Promise<boolean> {
 
 export async function plugin(
   action: PluginAction | 'status',
-  { json, yes }: OutputOptions & { yes?: boolean },
+  { json, yes, home }: OutputOptions & { yes?: boolean; home?: string },
   signal: AbortSignal,
 ): Promise<void> {
   const places = placesFrom(process.env)
-  const installer = new Installer(places)
+  const homes = home === undefined ? foundHomes(places) : [resolve(expandTilde(home))]
+  if (home !== undefined && !statsOf(homes[0]!)?.isDirectory()) fail('bad-folder', { name: home })
+  const installers = homes.map((name) => new Installer(places, name))
   if (action !== 'status') {
-    const { path, lines } = installer.preview(action)
+    const changes = installers.map((installer) => installer.preview(action)).filter(({ lines }) => lines.length > 0)
     // With --json, standard error holds one error or nothing.
-    if (lines.length > 0 && !json) printLines([path, ...lines.map(({ sign, text }) => `${sign} ${text}`)])
-    if (lines.length > 0 && !yes && (json || !(await isAgreed(signal)))) fail('not-confirmed')
-    installer.apply(action)
+    if (!json)
+      printLines(changes.flatMap(({ path, lines }) => [path, ...lines.map(({ sign, text }) => `${sign} ${text}`)]))
+    if (changes.length > 0 && !yes && (json || !(await isAgreed(signal)))) fail('not-confirmed')
+    for (const installer of installers) installer.apply(action)
   }
-  if (json) return printJson(installer.status())
+  if (json) {
+    const statuses = installers.map((installer) => installer.status())
+    return printJson({ ...statuses[0], homes: statuses })
+  }
   if (action === 'status')
     return printLines(
-      (await pluginChecks(places)).map(
+      (await pluginChecks(places, homes)).map(
         ({ id, detail, problem }) => `${CHECK_LABELS[id]}: ${problem ? `${problem.message} ${problem.fix}` : detail}`,
       ),
     )
-  const isLeft = action === 'remove' && installer.status().installed
-  printLines([isLeft ? "It is still in DSH's own list of plugins. Remove it there, and run this again." : DONE[action]])
+  const left = action === 'remove' ? installers.filter((installer) => installer.status().installed) : []
+  printLines(
+    left.length > 0
+      ? left.map(
+          (installer) =>
+            `It is still in the list of plugins of the DSH in ${installer.home}. Remove it there, and run this again.`,
+        )
+      : [DONE[action]],
+  )
 }

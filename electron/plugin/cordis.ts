@@ -4,6 +4,14 @@ export interface Context {
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   inject(services: string[], whenPresent: (context: Context) => void): unknown
   effect(start: () => () => void): unknown
+  /** From DSH 0.2.3 on, this event gathers the addresses at which a person can come in. */
+  emit(server: Services['webServer'], event: 'webserver/entry-url', origin: string, entries: EntryUrl[]): void
+}
+
+export interface EntryUrl {
+  url: string
+  /** Where `url` is only for printing, the token is in this one. */
+  openUrl?: string
 }
 
 interface Header {
@@ -15,7 +23,7 @@ interface Header {
   origin?: string
 }
 
-interface Agent {
+export interface Agent {
   id: string
   session: { header: Header }
 }
@@ -40,7 +48,9 @@ export interface Services {
   tools: { register(definition: object): () => void }
   agents: { get(sessionId: string): Agent | undefined }
   sessionQuery: { listSessions(): Promise<{ header: Header; live: boolean }[]> }
-  sandboxPolicy: { resolve(request: { session?: Agent['session'] }): { mode: string } }
+  sandboxPolicy: { resolve(request: { session?: Agent['session'] }): { mode: string; workspaceRoot?: string } }
+  /** From DSH 0.2.1 on. */
+  workingDirectory: { get(session: Agent['session']): string }
   approval: {
     request(request: {
       agent: Agent
@@ -50,13 +60,14 @@ export interface Services {
       signal: AbortSignal
     }): Promise<string>
   }
-  webServer: { port: number }
+  webServer: { port: number; getOrigin?(): string }
   /** DSH 0.1.0 and 0.1.1. */
   apiProxy: { sessions: { list: Proxied<Listing>; prompt: Proxied<unknown> } }
-  /** These two are from DSH 0.1.5 on. */
+  /** From DSH 0.1.5 on. */
   sessionController: {
     list(request: object, signal: AbortSignal): Promise<Listing>
     prompt(request: object, signal: AbortSignal): Promise<unknown>
   }
+  /** It gives out the token from DSH 0.1.5 to 0.2.2. */
   connection: { authenticatedUrl?(base: string): string }
 }

@@ -1,22 +1,17 @@
+import { parentPort, workerData } from 'node:worker_threads'
 import { placesFrom } from '../engine/places.ts'
 import { connect } from '../engine/threads/channel.ts'
 import type { Dsh, ToolEngine } from '../engine/tools/contract.ts'
 import { serveTools } from '../engine/tools/tools-service.ts'
 
-/** The child process of the plugin. */
+/** The plugin's worker thread. It cannot be a process: DSH's single-file program has no Node to start one with. */
 
-const [data, build] = process.argv.slice(2) as [string, string]
+const { data } = workerData as { data: string }
+// DSH's desktop app sets this, and the programs that we start must not get it. The thread's environment is a copy.
 delete process.env.ELECTRON_RUN_AS_NODE
 
-const port = {
-  // Without a callback, a write just as DSH ends would throw.
-  postMessage: (message: unknown) => process.send!(message, () => {}),
-  on: (event: 'message', listener: (message: unknown) => void) => process.on(event, listener),
-}
+// A DSH has one home, and without DSH_HOME it is the first.
+const homes = placesFrom(process.env).homes.slice(0, 1)
 const engine: Partial<Record<keyof ToolEngine, unknown>> = {}
-const { remote: dsh } = connect<Dsh>(port, engine)
-Object.assign(engine, serveTools({ ...placesFrom(process.env), data }, build, dsh))
-
-process.on('disconnect', () => process.exit())
-// Ctrl+C in DSH's terminal reaches this process too. It leaves when DSH has.
-process.on('SIGINT', () => {})
+const { remote: dsh } = connect<Dsh>(parentPort!, engine)
+Object.assign(engine, serveTools({ homes, data }, dsh))

@@ -1,9 +1,13 @@
 import { setImmediate } from 'node:timers/promises'
+import type { Served } from '#shared/api.ts'
 import { messageOf, problem } from '#shared/errors.ts'
-import type { ToolOffer } from '../engine/tools/contract.ts'
-import { Child } from './child.ts'
+import type { Installation, Standing } from '../engine/plugin/standing.ts'
+import { Supervisor } from '../engine/threads/supervisor.ts'
+import type { Dsh, ToolEngine, ToolOffer } from '../engine/tools/contract.ts'
+import { addressOf } from './address.ts'
 import type { Context, Execution } from './cordis.ts'
-import { missingServices, need, servicesOf } from './services.ts'
+import { ReportFile } from './report-file.ts'
+import { callerOf, missingServices, need, servicesOf } from './services.ts'
 
 /** What runs inside DSH. It registers the tools that the engine offers, and passes their calls on. */
 
@@ -19,10 +23,10 @@ const OUTPUT = {
   ],
 }
 
-export function mount(context: Context, { build, data }: { build: string; data: string }): void {
+export function mount(context: Context, installation: Installation): void {
   context.effect(() => {
     let host: Host | undefined
-    const start = (): void => void (host ??= new Host(context, [data, build]))
+    const start = (): void => void (host ??= new Host(context, installation))
     mounts.set(context, start)
     if (mounts.size === 1) start()
     else console.error(`dsh-companion: ${problem('plugin-twice').message}`)
@@ -39,36 +43,58 @@ export function mount(context: Context, { build, data }: { build: string; data: 
 
 class Host {
   readonly #context: Context
-  readonly #child: Child
+  readonly #engine: Supervisor<ToolEngine>
+  readonly #report: ReportFile
   readonly #calls = new Map<number, Execution>()
   #callCount = 0
   #offered: ToolOffer[] = []
   #takenTools: string[] = []
+  /** Why DSH would not register a tool, other than for its name. */
+  #refusal: string | undefined
   #withdrawals: (() => void)[] = []
 
-  constructor(context: Context, args: string[]) {
+  constructor(context: Context, installation: Installation) {
     this.#context = context
+    this.#report = new ReportFile(installation)
     // The registry is replaced when DSH's configuration changes, and forgets our tools.
     context.inject(['tools'], () => this.#register())
-    this.#child = new Child(args, {
+    const dsh: Served<Dsh> = {
       ...servicesOf(context),
       offer: (tools) => this.#offer(tools),
-      standing: () => ({
-        missingServices: missingServices(context),
-        takenTools: this.#takenTools,
-        isMountedTwice: mounts.size > 1,
-      }),
+      report: (shareAddress) => {
+        if (!mounts.has(context)) return
+        const { address, lacksSignIn } = shareAddress ? addressOf(context) : {}
+        this.#report.write({ ...this.#standing, lacksSignIn }, address)
+      },
       approve: (callNumber, reason) => {
         const { agent, name: toolName, callId, signal } = this.#calls.get(callNumber)!
         return need(context, 'approval').request({ agent: agent!, toolName, callId, reason, signal })
       },
+    }
+    this.#engine = new Supervisor({
+      thread: 'engine',
+      script: new URL('plugin-engine.js', import.meta.url),
+      workerData: () => installation,
+      local: dsh,
+      execArgv: ['--no-warnings'],
+      onFailure: (fault) => this.#report.write({ ...this.#standing, fault }),
     })
   }
 
   stop(): void {
     this.#offered = []
     this.#register()
-    this.#child.stop()
+    void this.#engine.stop()
+    this.#report.remove()
+  }
+
+  get #standing(): Standing {
+    return {
+      fault: this.#refusal,
+      missingServices: missingServices(this.#context),
+      takenTools: this.#takenTools,
+      isMountedTwice: mounts.size > 1,
+    }
   }
 
   /** Of two plugins with one tool, the later fails. That must be us, since the other's failure would stop DSH. */
@@ -82,13 +108,15 @@ class Host {
   #register(): void {
     for (const withdraw of this.#withdrawals.splice(0)) withdraw()
     this.#takenTools = []
+    this.#refusal = undefined
     for (const offer of this.#offered) {
       const execute = (args: unknown, execution: Execution): Promise<unknown> => this.#execute(args, execution)
       try {
         const withdraw = this.#context.get('tools')?.register({ ...offer, output: OUTPUT, execute })
         if (withdraw) this.#withdrawals.push(withdraw)
-      } catch {
-        this.#takenTools.push(offer.name)
+      } catch (error) {
+        if (messageOf(error).includes('already registered')) this.#takenTools.push(offer.name)
+        else this.#refusal = `${offer.name}: ${messageOf(error)}`
       }
     }
   }
@@ -96,18 +124,16 @@ class Host {
   async #execute(args: unknown, execution: Execution): Promise<unknown> {
     const { agent, callId, name, signal } = execution
     if (!agent) throw new Error(`${name} can be called only by a session.`)
-    const { id: sessionId, session } = agent
-    const sandbox = this.#context.get('sandboxPolicy')?.resolve({ session }).mode
-    const engine = await this.#child.engine
+    const caller = callerOf(this.#context, agent, callId)
     signal.throwIfAborted()
 
     const callNumber = ++this.#callCount
-    const cancel = (): void => void engine.cancel(callNumber).catch(() => {})
+    const cancel = (): void => void this.#engine.call('cancel', callNumber).catch(() => {})
     this.#calls.set(callNumber, execution)
     signal.addEventListener('abort', cancel)
     const { code, message, fix } = problem('tools-stopped')
-    const outcome = await engine
-      .call(callNumber, name, args, { sessionId, callId, workspace: session.header.cwd, sandbox })
+    const outcome = await this.#engine
+      .call('call', callNumber, name, args, caller)
       .catch(() => ({ error: `${code}: ${message}\nfix: ${fix}` }))
     signal.removeEventListener('abort', cancel)
     this.#calls.delete(callNumber)

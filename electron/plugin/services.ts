@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import type { Served } from '#shared/api.ts'
 import { fail, messageOf } from '#shared/errors.ts'
-import { SERVICES, type Dsh, type Service } from '../engine/tools/contract.ts'
-import type { Context, Listing, Services } from './cordis.ts'
+import { SERVICES, type Caller, type Dsh, type Service } from '../engine/tools/contract.ts'
+import type { Agent, Context, Listing, Services } from './cordis.ts'
 
 /** DSH's services, looked up at each use: they come and go with its other plugins, and differ between its versions. */
 
@@ -25,14 +25,21 @@ async function cachedTitles(context: Context): Promise<Map<string, unknown>> {
   return new Map(listing?.items.map(({ sessionId, projections }) => [sessionId, projections?.values?.title]))
 }
 
-export function servicesOf(context: Context): Served<Pick<Dsh, 'address' | 'sessions' | 'sandboxOf' | 'prompt'>> {
+/** The sandbox's root is asked for, since on DSH 0.2.1 it stays when the session moves, and on 0.2.3 it goes along. */
+export function callerOf(context: Context, { id: sessionId, session }: Agent, callId: string): Caller {
+  const { mode: sandbox, workspaceRoot: workspace = session.header.cwd } =
+    context.get('sandboxPolicy')?.resolve({ session }) ?? {}
   return {
-    address() {
-      const port = context.get('webServer')?.port
-      const base = `http://127.0.0.1:${port}`
-      return port ? (context.get('connection')?.authenticatedUrl?.(base) ?? base) : undefined
-    },
+    sessionId,
+    callId,
+    sandbox,
+    workspace,
+    directory: context.get('workingDirectory')?.get(session) ?? workspace,
+  }
+}
 
+export function servicesOf(context: Context): Served<Pick<Dsh, 'sessions' | 'sandboxOf' | 'prompt'>> {
+  return {
     async sessions(withTitles) {
       const records = await need(context, 'sessionQuery').listSessions()
       const titles = withTitles ? await cachedTitles(context).catch(() => undefined) : undefined

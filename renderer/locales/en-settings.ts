@@ -116,10 +116,12 @@ export const plugin = {
     missing: 'Not installed',
     outdated: 'Installed, from another version',
     installed: 'Installed. No running DSH has loaded it',
+    broken: 'Installed, but not working',
     loaded: 'Installed, and loaded by DSH',
   },
   install: 'Install…',
   update: 'Update…',
+  reinstall: 'Install again…',
   remove: 'Remove…',
   titles: { install: 'Install the plugin', remove: 'Remove the plugin' },
   effects: {

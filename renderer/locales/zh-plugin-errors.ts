@@ -3,11 +3,19 @@ const INSTALL = '请在“设置 > 代理工具”中安装，或运行 "dsh-com
 export const pluginErrors = {
   'patch-unusable': { message: '无法修改 {{name}}：{{detail}}', fix: '请修正该文件后重试。它没有被改动。' },
   'not-confirmed': { message: '没有做任何改动。', fix: '请回答 y，或加上 --yes。' },
-  'plugin-missing': { message: '插件尚未安装。', fix: INSTALL },
+  'plugin-missing': { message: '{{name}} 中尚未安装插件。', fix: INSTALL },
   'plugin-outdated': { message: '已安装的插件来自另一个版本。', fix: INSTALL },
   'plugin-unloaded': {
     message: '没有正在运行的 DSH 加载了插件。',
-    fix: '请启动 DSH。如果它已在运行，请在其输出中查找 dsh-companion 的消息。',
+    fix: '请启动 DSH。如果它已在运行，请重启它，并在其输出中查找 dsh-companion 的消息。',
+  },
+  'plugin-broken': {
+    message: '插件在 DSH 中无法工作（{{detail}}）。',
+    fix: '请重新安装并重启 DSH。如果仍然不行，请附上此消息反馈。',
+  },
+  'no-sign-in': {
+    message: '此 DSH 没有可由插件转交的登录凭据。它的桌面应用可能没有这种凭据。',
+    fix: '会话仍可阅读，工具也可使用；若要在本应用中发送和回答，请改为运行“dsh web”。',
   },
   'plugin-stale': { message: 'DSH 仍在运行插件的旧副本。', fix: '请重启 DSH。' },
   'plugin-twice': {

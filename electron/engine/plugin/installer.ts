@@ -4,17 +4,20 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { structuredPatch } from 'diff'
 import writeFileAtomic from 'write-file-atomic'
-import { AppError, fail, messageOf } from '#shared/errors.ts'
+import { AppError, fail, messageOf, problem } from '#shared/errors.ts'
 import type { PatchChange, PluginAction, PluginStatus } from '#shared/plugin.ts'
 import type { DiffLine } from '#shared/session.ts'
 import manifest from '../../../package.json' with { type: 'json' }
 import { APP_ROOT } from '../../resources.ts'
 import { fields, parseJson } from '../log/events/json.ts'
-import { foundHomes, type Places } from '../places.ts'
+import type { Places } from '../places.ts'
 import { hostReports } from './host-reports.ts'
 import { rowIn, withoutRow, withRow } from './patch-text.ts'
+import { troublesIn, type Installation } from './standing.ts'
 
 const PACKAGE = 'dsh-companion-plugin'
+
+let ownBuild: string | undefined
 
 function filesIn(folder: string): [name: string, bytes: Buffer][] {
   return readdirSync(folder)
@@ -34,16 +37,15 @@ function readIfThere(path: string): string | undefined {
  * becomes of the app or its data. Each build has a folder of its own, which a running DSH can go on using.
  */
 export class Installer {
+  readonly home: string
   readonly #places: Places
-  readonly #home: string
   readonly #folder: string
   readonly #patchFile: string
   readonly #backupFile: string
   readonly #module: string
-  #build: string | undefined
 
-  constructor(places: Places, home = foundHomes(places)[0]!) {
-    this.#home = home
+  constructor(places: Places, home: string) {
+    this.home = home
     this.#places = { ...places, homes: [home] }
     this.#folder = join(home, PACKAGE)
     this.#patchFile = join(home, 'cordis.patch.yml')
@@ -57,17 +59,26 @@ export class Installer {
       filesIn(join(APP_ROOT, 'out/main'))
         .reduce((hash, [, bytes]) => hash.update(bytes), createHash('sha256'))
         .digest('hex')
-    return (this.#build ??= `build-${digest().slice(0, 12)}`)
+    return (ownBuild ??= `build-${digest().slice(0, 12)}`)
   }
 
   status(): PluginStatus {
     const hasRow = this.#withPatch((text) => rowIn(text ?? '') !== undefined)
-    const { build, data } = fields(fields(parseJson(readIfThere(join(this.#folder, 'package.json')) ?? '')).companion)
+    const { build, data, home } = fields(
+      fields(parseJson(readIfThere(join(this.#folder, 'package.json')) ?? '')).companion,
+    )
     const installed = hasRow || this.#isInProfile
+    const current = installed && build === this.build && data === this.#places.data && home === this.home
+    const reports = hostReports(this.#places)
+    const pids = reports.filter(({ fault }) => fault === undefined).map(({ pid }) => pid)
+    const isStale = current && reports.some((report) => report.build !== this.build)
     return {
+      home: this.home,
       installed,
-      current: installed && build === this.build && data === this.#places.data,
-      loaded: hostReports(this.#places).length > 0,
+      current,
+      loaded: pids.length > 0,
+      pids,
+      problems: [...(isStale ? [problem('plugin-stale')] : []), ...reports.flatMap(troublesIn)],
       folder: this.#folder,
       patchFile: this.#patchFile,
     }
@@ -100,13 +111,13 @@ export class Installer {
       }
       if (action === 'remove' && !this.#isInProfile) rmSync(this.#folder, { recursive: true, force: true })
     } catch (error) {
-      fail('not-saved', { name: this.#home, detail: messageOf(error) })
+      fail('not-saved', { name: this.home, detail: messageOf(error) })
     }
   }
 
   /** Whether it was added as a package, as DSH's desktop app does. DSH then needs the folder, and no row. */
   get #isInProfile(): boolean {
-    const home = this.#home
+    const { home } = this
     return globSync('profiles/*/package.json', { cwd: home }).some((path) =>
       readFileSync(join(home, path), 'utf8').includes(`"${PACKAGE}"`),
     )
@@ -144,7 +155,7 @@ export class Installer {
     for (const [name, bytes] of filesIn(join(APP_ROOT, 'resources/plugin'))) put(name, bytes)
     const { version, license } = manifest
     const description = "DSH Companion's tools for agents"
-    const companion = { build, data: this.#places.data }
+    const companion: Installation = { build, data: this.#places.data, home: this.home }
     put(
       'package.json',
       `${JSON.stringify({ name: PACKAGE, version, description, license, type: 'module', main: 'index.js', dsh: { bundle: { patch: './cordis.patch.yml' } }, companion }, null, 2)}\n`,

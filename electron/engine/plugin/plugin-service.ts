@@ -5,47 +5,52 @@ import type { Check } from '#shared/harness.ts'
 import type { PluginApi } from '#shared/plugin.ts'
 import { none, type Schemas } from '../arguments.ts'
 import { check } from '../diagnostics.ts'
-import type { Places } from '../places.ts'
-import { hostReports, troublesIn } from './host-reports.ts'
+import { foundHomes, type Places } from '../places.ts'
 import { Installer } from './installer.ts'
 
-const action = z.tuple([z.enum(['install', 'remove'])])
+const home = z.string()
+const change = z.tuple([home, z.enum(['install', 'remove'])])
 
-export const PLUGIN_CALLS: Schemas<PluginApi> = { pluginStatus: none, pluginChange: action, changePlugin: action }
+export const PLUGIN_CALLS: Schemas<PluginApi> = {
+  pluginHomes: none,
+  pluginStatus: z.tuple([home]),
+  pluginChange: change,
+  changePlugin: change,
+}
 
 export function servePlugin(places: Places): Served<PluginApi> {
-  const installer = new Installer(places)
+  // The window may not choose a folder to write to.
+  const installerOf = (name: string): Installer =>
+    places.homes.includes(name) ? new Installer(places, name) : fail('no-home', { name })
   return {
-    pluginStatus: () => installer.status(),
-    pluginChange: (wanted) => installer.preview(wanted),
-    changePlugin: (wanted) => installer.apply(wanted),
+    pluginHomes: () => foundHomes(places),
+    pluginStatus: (name) => installerOf(name).status(),
+    pluginChange: (name, action) => installerOf(name).preview(action),
+    changePlugin: (name, action) => installerOf(name).apply(action),
   }
 }
 
 /** The plugin is optional, so nothing about it is a failure. */
-export async function pluginChecks(places: Places): Promise<Check[]> {
-  const installer = new Installer(places)
+async function checksOf(installer: Installer): Promise<Check[]> {
+  const { home: name, build } = installer
   const installed = await check(
     'plugin-installed',
-    () => (installer.status().installed ? installer.status().folder : fail('plugin-missing')),
+    () => (installer.status().installed ? installer.status().folder : fail('plugin-missing', { name })),
     'warn',
   )
   if (installed.problem) return [installed]
-  const reports = hostReports(places)
-  const current = (): string => {
-    if (!installer.status().current) fail('plugin-outdated')
-    return reports.every(({ build }) => build === installer.build) ? installer.build : fail('plugin-stale')
-  }
+  const { current, pids, problems } = installer.status()
+  // Where a DSH has said why it does not work, that is the answer to whether it is loaded.
+  const isExplained = pids.length === 0 && problems.length > 0
+  const loaded = (): string => pids.map((pid) => `pid ${pid}`).join(', ') || fail('plugin-unloaded')
   return [
     installed,
-    await check('plugin-current', current, 'warn'),
-    await check(
-      'plugin-loaded',
-      () => reports.map(({ pid }) => `pid ${pid}`).join(', ') || fail('plugin-unloaded'),
-      'warn',
-    ),
-    ...reports
-      .flatMap(troublesIn)
-      .map((problem): Check => ({ id: 'plugin-trouble', status: 'warn', detail: '', problem })),
+    await check('plugin-current', () => (current ? build : fail('plugin-outdated')), 'warn'),
+    ...(isExplained ? [] : [await check('plugin-loaded', loaded, 'warn')]),
+    ...problems.map((problem): Check => ({ id: 'plugin-trouble', status: 'warn', detail: '', problem })),
   ]
+}
+
+export async function pluginChecks(places: Places, homes = foundHomes(places)): Promise<Check[]> {
+  return (await Promise.all(homes.map((name) => checksOf(new Installer(places, name))))).flat()
 }

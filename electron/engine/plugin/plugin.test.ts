@@ -1,10 +1,11 @@
-import { existsSync, lstatSync, readFileSync, symlinkSync } from 'node:fs'
+import { existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { sandbox } from '#testing/reading.ts'
+import { ReportFile } from '../../plugin/report-file.ts'
 import { chooseAddress } from '../harness/address.ts'
-import { HostReport, hostReports } from './host-reports.ts'
+import { hostReports } from './host-reports.ts'
 import { rowIn, withoutRow, withRow } from './patch-text.ts'
 
 const THEIRS = { id: 'telemetry', disabled: true }
@@ -109,8 +110,34 @@ describe('the address that a plugin hands over', () => {
 
   test('it counts only for its own home', () => {
     const { places } = sandbox()
-    new HostReport(places, 'build').write({ missingServices: [], takenTools: [], isMountedTwice: false }, shared[0])
+    new ReportFile({ ...places, build: 'build' }).write(
+      { missingServices: [], takenTools: [], isMountedTwice: false },
+      shared[0],
+    )
     expect(hostReports(places)).toMatchObject([{ address: shared[0] }])
     expect(hostReports({ ...places, homes: ['/elsewhere'] })).toEqual([])
   })
+})
+
+test('without DSH_HOME, the commands act on each home that is found, or on the one that is named', () => {
+  const box = sandbox()
+  const { DSH_HOME: _, ...env } = box.env
+  Object.defineProperty(box, 'env', { value: env })
+  const desktopData = { darwin: 'Library/Application Support', win32: 'AppData/Roaming' }[process.platform] ?? '.config'
+  const [usual, desktop] = ['.dsh', `${desktopData}/dsh-desktop/harness`].map((name) => join(box.root, name))
+  for (const home of [usual, desktop]) mkdirSync(join(home, 'sessions'), { recursive: true })
+  const installedIn = (...args) =>
+    JSON.parse(box.run('plugin', ...args, '--json').stdout).homes.flatMap(({ home, current }) => (current ? home : []))
+
+  expect(installedIn('install', '--yes')).toEqual([usual, desktop])
+  box.run('plugin', 'remove', '--yes', '--home', usual)
+  expect(installedIn('status')).toEqual([desktop])
+  const { checks } = JSON.parse(box.run('doctor', '--json').stdout)
+  expect(checks.filter(({ label }) => /^(DSH's home|Plugin installed)/.test(label))).toMatchObject([
+    { status: 'ok', detail: usual },
+    { status: 'ok', detail: desktop },
+    { status: 'warn', detail: `The plugin is not installed in ${usual}.` },
+    { status: 'ok', detail: join(desktop, 'dsh-companion-plugin') },
+  ])
+  expect(box.run('plugin', 'install', '--yes', '--home', 'mistyped').stderr).toContain('mistyped is not a folder')
 })

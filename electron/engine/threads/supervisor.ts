@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
 import type { Remote, Thread } from '#shared/api.ts'
+import { messageOf } from '#shared/errors.ts'
 import { connect, type Upstream } from './channel.ts'
 
 /** A thread that keeps dying is started less and less often, so that it cannot burn a core. */
@@ -12,7 +13,11 @@ export interface SupervisorOptions {
   /** Asked anew for each start. */
   workerData: () => unknown
   /** What the thread may call. */
-  local: Upstream
+  local: object & Partial<Upstream>
+  /** Node's options for the thread, in place of those of the process. */
+  execArgv?: string[]
+  /** Told why, each time that the thread dies or cannot be started again. */
+  onFailure?: (reason: string) => void
 }
 
 /** Keeps a worker thread running. Calls in flight when it dies fail; a call soon after waits for its successor. */
@@ -42,17 +47,25 @@ export class Supervisor<Api extends object> {
   }
 
   #start(): Remote<Api> {
-    const { thread, script, workerData, local } = this.#options
-    const worker = (this.#worker = new Worker(script, { name: thread, workerData: workerData() }))
+    const { thread, script, workerData, local, execArgv, onFailure } = this.#options
+    const worker = (this.#worker = new Worker(script, { name: thread, workerData: workerData(), execArgv }))
     const channel = connect<Api>(worker, local)
     const startedAt = performance.now()
-    worker.on('error', (error) => console.error(`The ${thread} thread failed:`, error))
-    worker.on('exit', () => {
+    let reason: string | undefined
+    worker.on('error', (error) => {
+      reason = messageOf(error)
+      if (!onFailure) console.error(`The ${thread} thread failed:`, error)
+    })
+    worker.on('exit', (code) => {
       channel.close()
       if (this.#stopped) return
+      onFailure?.(reason ?? `The thread ended with the code ${code}`)
       const isRelapse = performance.now() - startedAt < RESTART.forgivenAfterMs
       this.#delayMs = isRelapse ? Math.min(RESTART.longestMs, this.#delayMs * 2) : RESTART.firstMs
-      const next = setTimeout(this.#delayMs).then(() => this.#restart())
+      const next = setTimeout(this.#delayMs, undefined, { ref: false }).then(() =>
+        this.#stopped ? channel.remote : this.#restart(),
+      )
+      next.catch((error: unknown) => (onFailure ?? console.error)(messageOf(error)))
       // Nobody is kept waiting through a long pause: the closed channel refuses calls until then.
       if (this.#delayMs <= 1000) this.#current = next
     })
@@ -62,7 +75,7 @@ export class Supervisor<Api extends object> {
   #restart(): Remote<Api> {
     const remote = this.#start()
     this.#current = Promise.resolve(remote)
-    this.#options.local.emit({ kind: 'restarted', thread: this.#options.thread })
+    this.#options.local.emit?.({ kind: 'restarted', thread: this.#options.thread })
     return remote
   }
 }

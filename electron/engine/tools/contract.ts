@@ -1,6 +1,6 @@
 import type { SendMode } from '#shared/harness.ts'
 
-/** What passes between the plugin inside DSH and the engine in its child process. */
+/** What passes between the plugin inside DSH and the engine in its worker thread. */
 
 export interface ToolOffer {
   name: string
@@ -13,7 +13,10 @@ export interface ToolOffer {
 export interface Caller {
   sessionId: string
   callId: string
+  /** The root of its sandbox, by which permissions are judged. */
   workspace: string | undefined
+  /** Where it works now, from which relative paths start. It can move out of its workspace, and gains nothing by that. */
+  directory: string | undefined
   /** DSH's sandbox mode. Undefined if DSH cannot say, which counts as the least. */
   sandbox: string | undefined
 }
@@ -30,13 +33,6 @@ export interface ListedSession {
   title?: string
 }
 
-/** What the plugin has found wrong with its place in DSH. */
-export interface Standing {
-  missingServices: Service[]
-  takenTools: string[]
-  isMountedTwice: boolean
-}
-
 /** The services of DSH that are used, and what for. Later versions call `apiProxy` `sessionController`. */
 export const SERVICES = {
   tools: 'all tools',
@@ -50,9 +46,8 @@ export type Service = keyof typeof SERVICES
 export interface Dsh {
   /** Registers these tools in place of the last ones. */
   offer(tools: ToolOffer[]): void
-  standing(): Standing
-  /** The address of DSH's server, with its token if it has one. */
-  address(): string | undefined
+  /** Leaves word for the app that the engine runs, and with `shareAddress` how to sign in to DSH. */
+  report(shareAddress: boolean): void
   sessions(withTitles: boolean): ListedSession[]
   /** Of a loaded session. For any other, the mode that it has unless its log says otherwise. */
   sandboxOf(sessionId: string): string

@@ -6,18 +6,20 @@ import { ByteFile, failToRead } from '../log/bytes/byte-file.ts'
 import { reportFile } from '../log/report/report-file.ts'
 import { CALL_LIMIT, type Report } from '../log/report/report.ts'
 import { isWithin, statsOf } from '../places.ts'
+import type { Caller } from './contract.ts'
 import { tool } from './tool.ts'
 
 /** The report of a file inside a workspace, whose owner may be swapping links while it is read. */
 export async function reportWithin(
-  workspace: string | undefined,
+  { workspace, directory }: Pick<Caller, 'workspace' | 'directory'>,
   source: string,
   limit: number,
   signal?: AbortSignal,
 ): Promise<Report> {
   const outside = (): never => fail('outside-workspace', { name: source })
   const root = realpathSync.native(workspace ?? outside())
-  const written = resolve(root, source)
+  const start = directory !== undefined && statsOf(directory) ? realpathSync.native(directory) : root
+  const written = resolve(start, source)
   const resolved = (path: string): string => {
     let real: string
     try {
@@ -61,5 +63,5 @@ export const DEVELOPER_TOOL = tool(
       .default(CALL_LIMIT.default)
       .describe('How many of the last calls to include.'),
   },
-  ({ source, limit }, { caller, signal }) => reportWithin(caller.workspace, source, limit, signal),
+  ({ source, limit }, { caller, signal }) => reportWithin(caller, source, limit, signal),
 )

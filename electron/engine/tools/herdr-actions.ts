@@ -68,7 +68,7 @@ const SPAWN = tool(
     model: z.string().optional().describe("For pi: an exact alias, or provider/model. By default the agent's own."),
     thinking: z.enum(THINKING_LEVELS).optional(),
     name: z.string().optional(),
-    cwd: z.string().optional().describe("By default this session's folder."),
+    cwd: z.string().optional().describe("By default this session's working directory."),
     role: z.enum(ROLES).optional(),
     wait: z.boolean().default(true),
     timeout_ms: z.number().optional().describe('How long to wait. The agent goes on after that.'),
@@ -82,9 +82,9 @@ const SPAWN = tool(
     call,
   ) => {
     const { caller, site, signal } = call
-    const { sessionId, callId, workspace = '' } = caller
+    const { sessionId, callId, directory = '' } = caller
     const timeoutMs = clamp(wanted ?? site.settings.defaultTimeoutMs, TIMEOUT_MS.least, TIMEOUT_MS.most)
-    const cwd = rest.machine === undefined ? resolve(workspace, expandTilde(written)) : written || workspace
+    const cwd = rest.machine === undefined ? resolve(directory, expandTilde(written)) : written || directory
     const { task, started, isNew } = await spawn(
       site,
       { ...rest, cwd, timeoutMs, agentArgs, clientTaskId },

@@ -6,7 +6,6 @@ import { Site } from '../agents/site.ts'
 import { MessageStore } from '../harness/message-store.ts'
 import { Witness } from '../harness/witness.ts'
 import { rootsOf, type Places } from '../places.ts'
-import { HostReport } from '../plugin/host-reports.ts'
 import { readSettings } from '../settings/settings-file.ts'
 import type { Dsh, ToolEngine } from './contract.ts'
 import { DEVELOPER_TOOL } from './developer.ts'
@@ -23,12 +22,11 @@ const SETTINGS_POLL_MS = 500
 const ROUND_MS = 1500
 
 /** The engine as the plugin runs it. It does not open the index, and needs no window. */
-export function serveTools(places: Places, build: string, dsh: Remote<Dsh>): Served<ToolEngine> {
+export function serveTools(places: Places, dsh: Remote<Dsh>): Served<ToolEngine> {
   let { values: settings, path } = readSettings(places.data)
   const site = new Site(() => settings)
   const logs = new Witness(() => rootsOf(places, settings.folders))
   const workshop: Workshop = { places, dsh, site, logs, store: new MessageStore(places.data) }
-  const report = new HostReport(places, build)
   const calls = new Map<number, AbortController>()
 
   let lastComplaint = ''
@@ -46,9 +44,7 @@ export function serveTools(places: Places, build: string, dsh: Remote<Dsh>): Ser
   async function keepWatch(): Promise<never> {
     await applySettings().catch(complain)
     for (; ; await setTimeout(ROUND_MS)) {
-      const standing = async (): Promise<void> =>
-        report.write(await dsh.standing(), settings.shareAddress ? await dsh.address() : undefined)
-      await standing().catch(complain)
+      await dsh.report(settings.shareAddress).catch(complain)
       if (settings.enabled) await wakeSessions(workshop).catch(complain)
     }
   }
@@ -68,7 +64,9 @@ export function serveTools(places: Places, build: string, dsh: Remote<Dsh>): Ser
       }
       try {
         const { run } = TOOLS.find((tool) => tool.name === name)!
-        return { value: await run(args, { ...workshop, caller, signal: stop.signal, requireApproval }) }
+        const value = await run(args, { ...workshop, caller, signal: stop.signal, requireApproval })
+        // DSH refuses a result that is not plain JSON, such as one with a field that is undefined.
+        return { value: JSON.parse(JSON.stringify(value)) as unknown }
       } catch (error) {
         return { error: messageOf(error) }
       } finally {

@@ -67,17 +67,17 @@ describe('reporting a file in the workspace', () => {
     symlinkSync(path, join(workspace, 'inside'))
     symlinkSync(dirname(box.file('home/b.zstd', log)), join(workspace, 'outside'))
     execFileSync('mkfifo', [join(workspace, 'pipe')])
-    expect(await reportWithin(workspace, 'inside', 5)).toMatchObject({ source: { path }, counts: { toolCalls: 1 } })
-    expect(await problemOf(reportWithin(workspace, 'outside/b.zstd', 5))).toMatchObject({
+    expect(await reportWithin({ workspace }, 'inside', 5)).toMatchObject({ source: { path }, counts: { toolCalls: 1 } })
+    expect(await problemOf(reportWithin({ workspace }, 'outside/b.zstd', 5))).toMatchObject({
       code: 'SESSION_OUTSIDE_WORKSPACE',
     })
-    expect(await problemOf(reportWithin(workspace, 'pipe', 5))).toMatchObject({ code: 'SESSION_SOURCE_INVALID' })
+    expect(await problemOf(reportWithin({ workspace }, 'pipe', 5))).toMatchObject({ code: 'SESSION_SOURCE_INVALID' })
   })
 
   test('a file that is swapped for a link while it is read gives no report', async () => {
     const box = sandbox()
     const path = box.file('work/a.zstd', log)
-    const reading = problemOf(reportWithin(dirname(path), 'a.zstd', 5))
+    const reading = problemOf(reportWithin({ workspace: dirname(path) }, 'a.zstd', 5))
     renameSync(path, `${path}.old`)
     symlinkSync(box.file('home/b.zstd', log), path)
     expect(await reading).toMatchObject({ code: 'SESSION_OUTSIDE_WORKSPACE' })

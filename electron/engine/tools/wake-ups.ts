@@ -18,7 +18,7 @@ const ANSWER_CHARS = 2000
 const awaited = new Map<Call, string>()
 
 export function owedTo({ caller }: Call): Task['owed'] {
-  return { sessionId: caller.sessionId, dshPid: process.ppid }
+  return { sessionId: caller.sessionId, dshPid: process.pid }
 }
 
 export async function whileAwaiting<T>(call: Call, taskId: string, work: () => Promise<T>): Promise<T> {
@@ -69,7 +69,7 @@ export async function wakeSessions(workshop: Workshop): Promise<void> {
   // Prompting a session that another running DSH has open would give its log two writers.
   const isOurs = ({ owed }: Task): boolean =>
     owed !== undefined &&
-    (owed.dshPid === process.ppid ||
+    (owed.dshPid === process.pid ||
       (!isAlive(owed.dshPid) && findSession(rootsOf(places, []), owed.sessionId) !== undefined))
   const machines = new Set((await site.state.tasks()).filter(isOurs).map(({ machine }) => machine))
   if (machines.size === 0) return
