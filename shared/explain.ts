@@ -13,10 +13,14 @@ export const TIME_PARTS = [
   'streaming',
   'model',
   'harness',
+  'background',
   'idle',
 ] as const
 
-/** Milliseconds, which add up to the elapsed time. `model` is a request whose log has no times for its tokens. */
+/**
+ * Milliseconds, which add up to the elapsed time. `model` is a request whose log has no times for its tokens, and
+ * `background` is time between turns in which a job or a subagent worked.
+ */
 export type TimeSplit = Record<(typeof TIME_PARTS)[number], number>
 
 export interface RankedTurn {
@@ -101,7 +105,7 @@ export interface FileEdit {
   turn: number | undefined
   time: number | undefined
   tool: string
-  /** `written` replaced a whole file, and the log does not say what was in it. */
-  kind: 'created' | 'written' | 'edited'
+  /** `written` replaced a whole file, and the log does not say what was in it. `moved` left this path. */
+  kind: 'created' | 'written' | 'edited' | 'deleted' | 'moved'
   diff: Extract<Content, { kind: 'diff' }>
 }

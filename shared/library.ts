@@ -21,6 +21,10 @@ export interface SessionFacts {
   processFailures: number
   /** What went wrong, without empty searches and the user's own refusals. */
   failures: number
+  /** Jobs and subagents whose end is not logged yet. They are running only while DSH has the session loaded. */
+  inBackground: number
+  /** What this session's workflows call their members, whose own logs do not say. */
+  memberLabels?: [id: string, label: string][]
   tokens: number
   /** How the last turn ended, in DSH's word, or `open`. */
   ending: string | undefined
@@ -61,8 +65,8 @@ export interface SessionFilter extends Dates {
 
 export interface ListQuery {
   filter: SessionFilter
-  /** The ids of the folds that the user has turned from their default. */
-  toggled: string[]
+  /** Whether a fold is open, by its id, for those that the user has opened or closed. */
+  folds: Record<string, boolean>
   /** The folds of subagents around this session start open. */
   selected?: string
 }
@@ -139,7 +143,7 @@ export interface FailureFilter extends Dates {
   kind?: Outcome
   text?: string
   imports: boolean
-  /** The ids of the sessions that DSH is running. A call of theirs that has no result yet has not failed. */
+  /** The ids of the sessions that DSH has loaded. A call of theirs that has not ended yet has not failed. */
   atWork?: string[]
 }
 

@@ -4,18 +4,22 @@
  */
 export const SEVERITY = {
   ok: 'fine',
-  background: 'fine',
   'tool-error': 'failed',
   exit: 'failed',
   signal: 'failed',
   timeout: 'failed',
   'shell-reset': 'failed',
+  'subagent-failed': 'failed',
   'model-error': 'failed',
   'turn-error': 'failed',
   retry: 'unsure',
   'no-result': 'unsure',
+  /** The call has returned, and the job or subagent that it started has not ended. */
+  background: 'unsure',
   unknown: 'unsure',
   'not-started': 'unsure',
+  /** A program ended with the error of a call inside it, which is the failure. */
+  'nested-error': 'benign',
   'no-match': 'benign',
   rejected: 'benign',
   cancelled: 'benign',
@@ -28,6 +32,11 @@ export type OutcomeCounts = Partial<Record<Outcome, number>>
 
 export const OUTCOMES = Object.keys(SEVERITY) as Outcome[]
 export const COMMAND_FAILURES: Outcome[] = ['exit', 'signal', 'timeout', 'shell-reset']
+
+/** Whether the log has no end for a call. That means "running" only while DSH has the session loaded. */
+export function isOpen(outcome: Outcome): boolean {
+  return outcome === 'no-result' || outcome === 'background'
+}
 
 /** Whether an outcome is listed among the failures by default. */
 export function isFailure(outcome: Outcome): boolean {

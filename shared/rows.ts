@@ -31,11 +31,19 @@ export interface TurnRow extends RowBase {
   continued?: boolean
 }
 
+/** Where a prompt came from, if the user did not type it into this session. */
+export type PromptSource = 'schedule' | 'goal' | 'parent' | 'outside' | 'late-answer'
+
 export interface TextRow extends RowBase {
-  kind: 'prompt' | 'answer' | 'thinking' | 'context'
+  /** A `report` is what a subagent, or another agent than the parent, tells this session. */
+  kind: 'prompt' | 'answer' | 'thinking' | 'context' | 'report'
   preview: string
   /** Who injected a `context` row. */
   source?: string
+  from?: PromptSource
+  /** The session that a report is from, and how that ended if the report is its last word. */
+  senderId?: string
+  senderOutcome?: Outcome
   attachments?: number
   /** When a prompt that had to wait in a queue was sent. */
   sentAt?: number
@@ -64,6 +72,19 @@ export interface Approval {
   decidedAt?: number
 }
 
+export interface Work {
+  kind: 'job' | 'subagent'
+  /** How long the call took to return. */
+  returnedMs: number | undefined
+  /** The event that ended it. */
+  endPosition?: number
+  endSeq?: number
+  /** The latest rows that hold its output: reads of the job, or the subagent's reports. */
+  outputRowIds: number[]
+  /** The read that its telling line is from, unless that is from its own result. */
+  lineRowId?: number
+}
+
 export interface CallRow extends RowBase, Attempt {
   kind: 'call'
   tool: string
@@ -81,7 +102,14 @@ export interface CallRow extends RowBase, Attempt {
   resultPosition?: number
   resultSeq?: number
   isError?: boolean
+  /** Until its work ended, which can be long after its result. */
   durationMs?: number
+  /** Set for a call whose work went on after its result, as a job or a subagent. */
+  work?: Work
+  /** For a call that reads or stops a job, the row that started the job. */
+  jobRowId?: number
+  /** For a nested call, the row of its program. */
+  parentRowId?: number
   /** The model now sees a shortened result. */
   pruned?: boolean
   nestedFailures?: number
@@ -142,5 +170,11 @@ export function isAttempt(row: Row): row is AttemptRow {
 }
 
 export function isText(row: Row): row is TextRow {
-  return row.kind === 'prompt' || row.kind === 'answer' || row.kind === 'thinking' || row.kind === 'context'
+  return (
+    row.kind === 'prompt' ||
+    row.kind === 'answer' ||
+    row.kind === 'thinking' ||
+    row.kind === 'context' ||
+    row.kind === 'report'
+  )
 }

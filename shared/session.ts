@@ -93,6 +93,9 @@ export interface Section {
     | 'todos'
     | 'request'
     | 'thinking'
+    | 'laterOutput'
+    | 'report'
+    | 'presented'
   content: Content
 }
 
@@ -124,7 +127,7 @@ export interface Summary {
 }
 
 export type Lane = 'turns' | 'model' | 'tools' | 'subagents' | 'context'
-export type Tone = 'plain' | 'failed' | 'unsure' | 'benign' | 'damage'
+export type Tone = 'plain' | 'failed' | 'unsure' | 'benign' | 'damage' | 'running'
 
 /** Its ends are on the timeline's axis, which is time in milliseconds with the idle gaps folded. */
 export interface Bar {
@@ -138,6 +141,8 @@ export interface Bar {
   label: string
   /** Absent where the log has no end for it. */
   durationMs?: number
+  /** The call is running, if DSH has the session loaded. */
+  isOpen?: boolean
   /** Where the wait for the first token ends. */
   split?: number
   /** The context's size in tokens. */
@@ -164,7 +169,7 @@ export interface Timeline {
   gaps: { from: number; to: number; idleMs: number }[]
   ticks: { at: number; time: number }[]
   /** Failures and damage over the whole session, for the minimap. */
-  marks: { at: number; tone: Tone }[]
+  marks: { at: number; tone: Tone; isOpen: boolean }[]
   selected: (Pick<Bar, 'from' | 'to'> & Partial<Pick<Bar, 'lane' | 'track'>>) | undefined
 }
 

@@ -2,9 +2,9 @@ import { execFile, spawnSync } from 'node:child_process'
 import {
   cpSync,
   existsSync,
+  globSync,
   mkdirSync,
   mkdtempSync,
-  readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
@@ -21,22 +21,14 @@ export const CLI = join(ROOT, 'out/main/cli.js')
 export const DATA = join(ROOT, '../shared/data')
 export const HAS_DATA = existsSync(DATA)
 
-export function recordedCases() {
-  const [head, ...rows] = readFileSync(join(DATA, 'recorded/CASES.tsv'), 'utf8')
-    .trim()
+export function recordedCases(set = 'recorded') {
+  const [head, ...rows] = readFileSync(join(DATA, set, 'CASES.tsv'), 'utf8')
     .split('\n')
+    .filter((line) => line !== '' && !line.startsWith('#'))
     .map((line) => line.split('\t'))
-  const project = (id) =>
-    readdirSync(join(DATA, 'recorded/home/sessions')).find((name) =>
-      existsSync(join(DATA, 'recorded/home/sessions', name, id)),
-    )
   return rows
     .map((row) => Object.fromEntries(head.map((name, index) => [name, row[index]])))
-    .map((row) =>
-      Object.assign(row, {
-        path: join(DATA, 'recorded/home/sessions', project(row.session_id), row.session_id, 'session.jsonl.zstd'),
-      }),
-    )
+    .map((row) => ({ ...row, path: globSync(join(DATA, set, 'home/sessions/*', row.session_id, '*.zstd'))[0] }))
 }
 
 /** Makes a file look as if nobody has written it for a while. */

@@ -61,7 +61,8 @@ function summaryLines(report: Report): string[] {
     plural(counts.failedTools, 'tool error'),
     plural(counts.processFailures, 'failed command') + noMatch,
     counts.pendingCalls > 0 && `${plural(counts.pendingCalls, 'call')} with no result`,
-    activity.nestedFailures > 0 && `${activity.nestedFailures} inside run_code`,
+    activity.failedSubagents > 0 && plural(activity.failedSubagents, 'failed subagent'),
+    activity.unendedWork > 0 && `${activity.unendedWork} in the background with no end logged`,
     activity.modelErrors > 0 && plural(activity.modelErrors, 'model error'),
     activity.retries > 0 && `${activity.retries} retried`,
   ]

@@ -26,7 +26,7 @@ const timelineQuery = z.object({
   selected: index.optional(),
 })
 const sessionFilter = z.object({ ...dates, states: z.array(z.enum(STATES)), ending: text.optional() })
-const listQuery = z.object({ filter: sessionFilter, toggled: z.array(text), selected: key.optional() })
+const listQuery = z.object({ filter: sessionFilter, folds: z.record(text, z.boolean()), selected: key.optional() })
 const tableQuery = z.object({ filter: sessionFilter, sortBy: z.enum(SORT_KEYS), descending: z.boolean() })
 const failureFilter = z.object({
   ...dates,

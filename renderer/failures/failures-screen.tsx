@@ -9,7 +9,7 @@ import { useCall } from '../engine/queries.ts'
 import { tellSaved } from '../frame/commands.ts'
 import { attempt } from '../frame/notices.ts'
 import { outcomeText, outcomeTone } from '../locales/words.ts'
-import { useSessionsAtWork } from '../messaging/presence.tsx'
+import { useLoadedSessions } from '../messaging/loaded.tsx'
 import { Bar } from '../ui/bar.tsx'
 import { Button } from '../ui/button.tsx'
 import { Select, Toggle } from '../ui/choices.tsx'
@@ -80,7 +80,7 @@ export function FailuresScreen(): ReactNode {
   const { t } = useTranslation()
   const state = useFailures()
   const { project, tool, kind, text, imports, period, sorting } = state
-  const filter = filterOf(state, useSessionsAtWork())
+  const filter = filterOf(state, useLoadedSessions())
   const { data, error } = useCall('failures', [filter])
   const columns = useMemo(() => columnsOf(t), [t])
   if (error) return <Broken error={error} />

@@ -17,9 +17,11 @@ import { Part } from './part.tsx'
 export function Explanation({
   detail: { row, cause, passed },
   overview,
+  isRunning,
 }: {
   detail: Detail
   overview: Overview
+  isRunning: boolean
 }): ReactNode {
   const { t } = useTranslation()
   const { key, tab, set } = useViewing()
@@ -28,18 +30,25 @@ export function Explanation({
     replaced: row.replaced,
     inherited: row.inherited || row.kind === 'cut',
     pruned: row.kind === 'call' && row.pruned,
+    outlived: row.kind === 'call' && row.work?.endPosition !== undefined,
     ambiguous: row.kind === 'call' && row.ambiguous,
     unfinished: 'interrupted' in row && row.interrupted,
   }
   const approval = 'approval' in row ? row.approval : undefined
-  const sentences = [
-    isAttempt(row) && row.outcome !== 'ok' && t(`inspector.explain.${row.outcome}`, { detail: row.detail }),
-    approval &&
-      `${t('inspector.approval')}: ${joined(wordFor('decisions', approval.decision ?? 'waiting'), approval.reason)}`,
-    ...overview.findings.filter(({ rowId }) => rowId === row.id).flatMap((finding) => findingText(finding).explanation),
-    ...Object.entries(marks).map(([mark, applies]) => applies && t(`inspector.marks.${mark as keyof typeof marks}`)),
-    cause && !passed && t('inspector.neverPassed'),
-  ].filter(Boolean)
+  const sentences = isRunning
+    ? []
+    : [
+        isAttempt(row) && row.outcome !== 'ok' && t(`inspector.explain.${row.outcome}`, { detail: row.detail }),
+        approval &&
+          `${t('inspector.approval')}: ${joined(wordFor('decisions', approval.decision ?? 'waiting'), approval.reason)}`,
+        ...overview.findings
+          .filter(({ rowId }) => rowId === row.id)
+          .flatMap((finding) => findingText(finding).explanation),
+        ...Object.entries(marks).map(
+          ([mark, applies]) => applies && t(`inspector.marks.${mark as keyof typeof marks}`),
+        ),
+        cause && !passed && cause.kind !== 'background' && t('inspector.neverPassed'),
+      ].filter(Boolean)
   if (sentences.length === 0 && !row.children) return null
 
   const jump = (rowId: number): void => {
@@ -76,7 +85,7 @@ export function Explanation({
           ))}
         </p>
       )}
-      {cause && <Elsewhere cause={cause} imports={overview.origin.kind === 'import'} />}
+      {cause && !isRunning && <Elsewhere cause={cause} imports={overview.origin.kind === 'import'} />}
       {tab === 'failures' && <Lead onClick={() => jump(row.id)}>{t('inspector.showInLedger')}</Lead>}
     </Part>
   )

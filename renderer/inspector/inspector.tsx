@@ -145,6 +145,7 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
             clock(row.time),
             'durationMs' in row && duration(row.durationMs),
             'source' in row && row.source,
+            'from' in row && row.from && t(`ledger.from.${row.from}`),
           )}
         </p>
         {views.length > 1 && (
@@ -158,7 +159,7 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
       </header>
       <div className={`scroll ${styles.body}`} tabIndex={0}>
         {overview.liveId !== undefined && <RowActions detail={detail} sessionId={overview.liveId} />}
-        {view === 'result' && !running && <Explanation detail={detail} overview={overview} />}
+        {view === 'result' && <Explanation detail={detail} overview={overview} isRunning={running !== undefined} />}
         {view === 'context' && <ModelContextView rowId={row.id} />}
         {isCompaction && view === 'result' && recordsContext(overview) ? (
           <CompactionView rowId={row.id}>{body}</CompactionView>

@@ -20,6 +20,7 @@ const COLOURS = {
   compaction: 'dim',
   user: 'person',
   harness: 'neutral',
+  background: 'busy',
 } satisfies Record<Exclude<keyof TimeSplit, 'idle'>, string>
 
 export function WhereTimeWent({ time }: { time: TimeSplit }): ReactNode {

@@ -31,6 +31,7 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
           {changes.removed > 0 && <span data-tone="failed"> −{changes.removed}</span>}
         </span>
       )}
+      {row.work?.kind === 'job' && <span>{t('ledger.inBackground')}</span>}
       {origin === 'repeat' && <span>{t('ledger.secondResult')}</span>}
       {origin === 'result-only' && outcome !== 'not-started' && <span>{t('ledger.noCall')}</span>}
       {approval && outcome !== 'rejected' && running !== 'waiting' && (
@@ -39,7 +40,7 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
       {running && <PresenceWord presence={running} />}
       {outcome !== 'ok' && !running && <span data-tone={outcomeTone(outcome)}>{outcomeText(outcome, detail)}</span>}
       {nestedFailures && <span data-tone="failed">{t('ledger.nestedFailures', { count: nestedFailures })}</span>}
-      {passedAt !== undefined && isFailure(outcome) && <span>{t('ledger.passedLater')}</span>}
+      {passedAt !== undefined && isFailure(outcome) && !running && <span>{t('ledger.passedLater')}</span>}
     </>
   )
   return (
@@ -59,22 +60,29 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
   )
 }
 
-function ChildLink({ child }: { child: Child }): ReactNode {
+export function ChildName({ child }: { child: Child }): ReactNode {
   const { t } = useTranslation()
   const title = child.title ?? t('untitled')
   return (
+    <button
+      className="link"
+      aria-label={t('ledger.openChild', { title })}
+      onClick={(event) => {
+        event.stopPropagation()
+        openChild(child.key)
+      }}
+    >
+      {title}
+      <ArrowUpRight />
+    </button>
+  )
+}
+
+function ChildLink({ child }: { child: Child }): ReactNode {
+  const { t } = useTranslation()
+  return (
     <span className={styles.child}>
-      <button
-        className="link"
-        aria-label={t('ledger.openChild', { title })}
-        onClick={(event) => {
-          event.stopPropagation()
-          openChild(child.key)
-        }}
-      >
-        {title}
-        <ArrowUpRight />
-      </button>
+      <ChildName child={child} />
       {child.kind === 'task' ? (
         <span className="dim" data-tone={child.status === 'failed' ? 'failed' : undefined}>
           {t(`agents.statuses.${child.status}`)}

@@ -5,12 +5,12 @@ import { FINDINGS } from '#shared/findings.ts'
 import type { CutRow, FindingRow, NoteRow, TextRow, TurnRow } from '#shared/rows.ts'
 import type { LedgerRow } from '#shared/session.ts'
 import { selectRow } from '../frame/navigation.ts'
-import { endingTone, findingText, wordFor } from '../locales/words.ts'
+import { endingTone, findingText, outcomeText, outcomeTone, wordFor } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
 import { useRunning, useViewing } from '../session/store.ts'
 import { Markdown } from '../text/markdown.tsx'
 import { clock, compact, dateAndTime, duration, joined } from '../ui/format.ts'
-import { CallLine, ErrorLine } from './attempt-lines.tsx'
+import { CallLine, ChildName, ErrorLine } from './attempt-lines.tsx'
 import { Line, Marks } from './line.tsx'
 import styles from './rows.module.css'
 
@@ -29,6 +29,7 @@ function RowContent({ row, isLastCut }: { row: LedgerRow; isLastCut: boolean }):
       return <Turn row={row} />
     case 'prompt':
     case 'answer':
+    case 'report':
       return <Message row={row} />
     case 'thinking':
     case 'context':
@@ -82,7 +83,8 @@ function Message({ row }: { row: TextRow & LedgerRow }): ReactNode {
   const { t } = useTranslation()
   const { kind, body = '', clipped, attachments, sentAt } = row
   return (
-    <div className={kind === 'prompt' ? styles.prompt : styles.answer}>
+    <div className={kind === 'prompt' ? styles.prompt : kind === 'report' ? styles.report : styles.answer}>
+      <Sender row={row} />
       {kind === 'prompt' ? <p className="selectable">{body.trim()}</p> : <Markdown text={body} />}
       <span className={styles.footnote}>
         {sentAt !== undefined && <span title={dateAndTime(sentAt)}>{t('queued.sentAt', { time: clock(sentAt) })}</span>}
@@ -91,6 +93,27 @@ function Message({ row }: { row: TextRow & LedgerRow }): ReactNode {
         <Marks row={row} />
       </span>
     </div>
+  )
+}
+
+/** Says whose a message is, unless it is the user's or the model's. */
+function Sender({ row: { kind, from, children, senderOutcome } }: { row: TextRow & LedgerRow }): ReactNode {
+  const { t } = useTranslation()
+  if (from) return <span className={styles.sender}>{t(`ledger.from.${from}`)}</span>
+  return (
+    kind === 'report' && (
+      <span className={styles.sender}>
+        {t(children || senderOutcome ? 'ledger.from.subagent' : 'ledger.from.agent')}
+        {children?.map((child) => (
+          <ChildName key={child.key} child={child} />
+        ))}
+        {senderOutcome && (
+          <span data-tone={outcomeTone(senderOutcome)}>
+            {senderOutcome === 'ok' ? t('ledger.finished') : outcomeText(senderOutcome)}
+          </span>
+        )}
+      </span>
+    )
   )
 }
 

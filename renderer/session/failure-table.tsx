@@ -101,14 +101,14 @@ function columnsOf(t: TFunction): Columns<Line> {
 
 export function FailureTable({ switcher }: { switcher: ReactNode }): ReactNode {
   const { t } = useTranslation()
-  const { key, atWork, set } = useViewing()
+  const { key, isLoaded, set } = useViewing()
   const selected = useNavigation(({ place }) => place.rowId)
   const [withBenign, setWithBenign] = useState(false)
   const [text, setText] = useState('')
   const [sorting, setSorting] = useState<SortingState>([])
   const input = useRef<HTMLInputElement>(null)
   useKeys({ '/': () => input.current?.select() })
-  const { data } = useCall('sessionFailures', [key, withBenign, atWork !== undefined])
+  const { data } = useCall('sessionFailures', [key, withBenign, isLoaded])
   const columns = useMemo(() => columnsOf(t), [t])
 
   const lines = useMemo(() => {

@@ -11,6 +11,7 @@ import { openSession, useNavigation } from '../frame/navigation.ts'
 import { attempt } from '../frame/notices.ts'
 import { showOverlay } from '../frame/overlays.ts'
 import { originText, outcomeTone } from '../locales/words.ts'
+import { InBackground } from '../messaging/loaded.tsx'
 import { PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { compact, duration, joined, percent } from '../ui/format.ts'
@@ -22,18 +23,21 @@ import { useViewing } from './store.ts'
 const TALLIES = {
   toolErrors: ['tool-error'],
   failedCommands: COMMAND_FAILURES,
+  failedSubagents: ['subagent-failed'],
   modelErrors: ['model-error', 'turn-error'],
   retries: ['retry'],
-  unanswered: ['no-result', 'unknown', 'not-started'],
+  unanswered: ['no-result', 'background', 'unknown', 'not-started'],
 } satisfies Record<string, Outcome[]>
 
 export function Header({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const { key, atWork, set } = useViewing()
+  const { key, isLoaded, set } = useViewing()
   const presence = usePresence({ id: overview.liveId, importedAs: undefined })
   const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
   const canGoForward = useNavigation(({ later }) => later.length > 0)
   const { liveId, title, directory, kind, parent, origin, live, model, sandbox, totals, activeMs } = overview
+  const inBackground = isLoaded ? (totals.outcomes.background ?? 0) : 0
+  const running = isLoaded ? inBackground + (overview.openTurn?.calls ?? 0) : 0
   const tokens = t('counts.tokens', { value: compact(totalTokens(totals)) })
   return (
     <header className={styles.header}>
@@ -47,7 +51,7 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
         {originText(origin) && <span className={styles.tag}>{originText(origin)}</span>}
         {presence && (
           <span className={styles.tag}>
-            <PresenceWord presence={presence} />
+            {presence === 'live' && inBackground > 0 ? <InBackground /> : <PresenceWord presence={presence} />}
           </span>
         )}
         {live && !presence && (
@@ -99,9 +103,9 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
         )}
         <span>{t('counts.turns', { count: totals.turns })}</span>
         <span>{t('counts.calls', { count: totals.calls })}</span>
+        {inBackground > 0 && <span data-tone="busy">{t('session.inBackground', { count: inBackground })}</span>}
         {Object.entries<Outcome[]>(TALLIES).map(([name, outcomes]) => {
-          const stillRunning = atWork && name === 'unanswered' ? (overview.openTurn?.calls ?? 0) : 0
-          const count = countOf(totals.outcomes, outcomes) - stillRunning
+          const count = countOf(totals.outcomes, outcomes) - (name === 'unanswered' ? running : 0)
           return (
             count > 0 && (
               <button key={name} data-tone={outcomeTone(outcomes[0]!)} onClick={() => set({ tab: 'failures' })}>

@@ -11,6 +11,7 @@ import { attempt } from '../frame/notices.ts'
 import { Inspector } from '../inspector/inspector.tsx'
 import { Ledger } from '../ledger/ledger.tsx'
 import { Composer } from '../messaging/composer.tsx'
+import { isLoaded } from '../messaging/loaded.tsx'
 import { isAtWork, usePresence } from '../messaging/presence.tsx'
 import { useHighlight } from '../text/use-highlight.ts'
 import { Timeline } from '../timeline/timeline.tsx'
@@ -74,7 +75,11 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
   const presence = usePresence({ id: overview.liveId, importedAs: undefined })
   const fromRow = overview.openTurn?.rowId
   useEffect(
-    () => set({ atWork: isAtWork(presence) && fromRow !== undefined ? { presence, fromRow } : undefined }),
+    () =>
+      set({
+        atWork: isAtWork(presence) && fromRow !== undefined ? { presence, fromRow } : undefined,
+        isLoaded: isLoaded(presence),
+      }),
     [set, presence, fromRow],
   )
 

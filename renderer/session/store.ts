@@ -1,7 +1,6 @@
 import { createContext, use } from 'react'
 import { createStore, useStore, type StoreApi } from 'zustand'
-import type { Row } from '#shared/rows.ts'
-import type { LedgerView } from '#shared/session.ts'
+import type { LedgerRow, LedgerView } from '#shared/session.ts'
 import { selectRow } from '../frame/navigation.ts'
 
 export type Tab = LedgerView['filter'] | 'failures' | 'files'
@@ -15,11 +14,21 @@ export interface Viewing {
   find: string
   /** While DSH says that the session runs: its state, and the row where the running turn starts. */
   atWork: { presence: 'running' | 'waiting'; fromRow: number } | undefined
+  /** DSH has the session loaded, so the jobs and subagents that have not ended are running. */
+  isLoaded: boolean
   set: (change: Partial<Viewing>) => void
 }
 
 export function createViewing(key: string): StoreApi<Viewing> {
-  return createStore<Viewing>((set) => ({ key, tab: 'all', inherited: false, find: '', atWork: undefined, set }))
+  return createStore<Viewing>((set) => ({
+    key,
+    tab: 'all',
+    inherited: false,
+    find: '',
+    atWork: undefined,
+    isLoaded: false,
+    set,
+  }))
 }
 
 export const ViewingContext = createContext<StoreApi<Viewing> | undefined>(undefined)
@@ -41,9 +50,11 @@ export function ledgerViewOf({ tab, inherited }: Pick<Viewing, 'tab' | 'inherite
   return { filter: tab === 'failures' || tab === 'files' ? 'all' : tab, inherited }
 }
 
-/** A call without a result, or a turn without an end, is "running" only while DSH says so. */
-export function useRunning(row: Row): 'running' | 'waiting' | undefined {
+/** A call or a turn without an end is "running" only while DSH says so. */
+export function useRunning(row: LedgerRow): 'running' | 'waiting' | undefined {
   const atWork = useStore(use(ViewingContext)!, (state) => state.atWork)
+  const isLoaded = useStore(use(ViewingContext)!, (state) => state.isLoaded)
+  if (row.kind === 'call' && row.outcome === 'background') return isLoaded && !row.inherited ? 'running' : undefined
   const isOpen = row.kind === 'turn' ? row.ending === undefined : row.kind === 'call' && row.outcome === 'no-result'
   return isOpen && atWork && row.id >= atWork.fromRow ? atWork.presence : undefined
 }

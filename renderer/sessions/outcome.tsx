@@ -3,22 +3,27 @@ import { useTranslation } from 'react-i18next'
 import type { SessionEntry } from '#shared/library.ts'
 import { can } from '#shared/origin.ts'
 import { endingTone, wordFor } from '../locales/words.ts'
+import { InBackground, isLoaded } from '../messaging/loaded.tsx'
 import { isAtWork, PresenceWord, usePresence } from '../messaging/presence.tsx'
 
 /** A session's state in a word or two. With `quiet`, it says whether DSH has it loaded in place of "completed". */
 export function SessionOutcome({ entry, quiet }: { entry: SessionEntry; quiet?: boolean }): ReactNode {
   const { t } = useTranslation()
-  const { problem, ending, damaged, findings } = entry
+  const { problem, ending, damaged, findings, inBackground } = entry
   const presence = usePresence({ id: can(entry, 'message') ? entry.id : undefined, importedAs: undefined })
   if (problem) return <span data-tone="failed">{t('list.unreadable')}</span>
+  const goesOn = presence === 'live' && inBackground > 0
   const showsEnding =
-    ending !== undefined && !isAtWork(presence) && !(ending === 'completed' && (quiet || findings.length > 0))
+    ending !== undefined &&
+    !isAtWork(presence) &&
+    !(ending === 'completed' && (quiet || findings.length > 0 || inBackground > 0))
   const words = [
     showsEnding && <span data-tone={endingTone(ending) ?? 'benign'}>{wordFor('endings', ending)}</span>,
     findings.length > 0 && <span data-tone="damage">{t(damaged ? 'list.damaged' : 'list.flawed')}</span>,
-    presence && (quiet || isAtWork(presence)) && <PresenceWord presence={presence} />,
+    inBackground > 0 && !isLoaded(presence) && <span data-tone="unsure">{t('outcomes.background')}</span>,
+    goesOn ? <InBackground /> : presence && (quiet || isAtWork(presence)) && <PresenceWord presence={presence} />,
   ].filter(Boolean)
-  const atRest = presence && quiet && !isAtWork(presence) ? words.length - 1 : undefined
+  const atRest = presence && quiet && !isAtWork(presence) && !goesOn ? words.length - 1 : undefined
   return (
     <span>
       {words.map((word, index) => (

@@ -12,15 +12,15 @@ import { VirtualList } from '../ui/virtual-list.tsx'
 import { NoSessionMatches, SessionFilters } from './filters.tsx'
 import { ListRow } from './list-row.tsx'
 import styles from './session-list.module.css'
-import { toggleFold, useSessionFilter, useSessions } from './store.ts'
+import { releaseSubagents, setFold, useSessionFilter, useSessions } from './store.ts'
 
 export function SessionList(): ReactNode {
   const { t } = useTranslation()
   const selected = useNavigation(({ place }) => place.key)
-  const toggled = useSessions((state) => state.toggled)
+  const folds = useSessions((state) => state.folds)
   const { filter, isFiltering } = useSessionFilter()
   const [showsFilters, setShowsFilters] = useState(false)
-  const query = { filter, toggled, selected }
+  const query = { filter, folds, selected }
   const window = useWindow('list', [query])
 
   // A session that was just imported is listed a moment after it opens, so this is tried until it is found.
@@ -29,11 +29,12 @@ export function SessionList(): ReactNode {
     if (selected === undefined || target?.key === selected) return
     const index = await api.listIndexOf(query).catch(() => -1)
     if (index >= 0) setTarget({ index, key: selected })
+    else releaseSubagents()
   })
   useEffect(() => void findSelected(), [selected, window.total])
 
   function pick(item: ListItem): void {
-    if (item.kind !== 'session') return toggleFold(item.id)
+    if (item.kind !== 'session') return setFold(item.id, !item.open)
     if (item.id !== selected) openSession(item.id)
   }
 

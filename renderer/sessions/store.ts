@@ -1,18 +1,18 @@
 import { useMemo } from 'react'
 import { create } from 'zustand'
-import type { SessionFilter, State, TableQuery } from '#shared/library.ts'
+import type { ListQuery, SessionFilter, State, TableQuery } from '#shared/library.ts'
 import type { Period } from '../ui/dates.tsx'
 
 interface Sessions extends Pick<TableQuery, 'sortBy' | 'descending'> {
   states: State[]
   ending: string | undefined
   period: Period
-  toggled: string[]
+  folds: ListQuery['folds']
 }
 
 const NO_FILTER = { states: [], ending: undefined, period: {} }
 
-export const useSessions = create<Sessions>(() => ({ ...NO_FILTER, toggled: [], sortBy: 'lastAt', descending: true }))
+export const useSessions = create<Sessions>(() => ({ ...NO_FILTER, folds: {}, sortBy: 'lastAt', descending: true }))
 
 export function useSessionFilter(): { filter: SessionFilter; isFiltering: boolean } {
   const { states, ending, period } = useSessions()
@@ -24,8 +24,13 @@ export function clearFilters(): void {
   useSessions.setState(NO_FILTER)
 }
 
-export function toggleFold(id: string): void {
-  useSessions.setState(({ toggled }) => ({
-    toggled: toggled.includes(id) ? toggled.filter((other) => other !== id) : [...toggled, id],
-  }))
+export function setFold(id: string, isOpen: boolean): void {
+  useSessions.setState(({ folds }) => ({ folds: { ...folds, [id]: isOpen } }))
+}
+
+/** Lets the folds of subagents that the user closed open again around the selected session. */
+export function releaseSubagents(): void {
+  const all = Object.entries(useSessions.getState().folds)
+  const kept = all.filter(([id, isOpen]) => isOpen || !id.startsWith('subagents '))
+  if (kept.length < all.length) useSessions.setState({ folds: Object.fromEntries(kept) })
 }

@@ -6,7 +6,14 @@ import { zh } from '../locales/zh.ts'
 export function markdownWords(): Record<string, string> {
   const { share, outcomes, endings, ledger, inspector, findings, untitled } = i18next.language === 'zh' ? zh : en
   const titles = Object.fromEntries(Object.entries(findings).map(([kind, { title }]) => [kind, title]))
-  const groups = { outcomes, endings, topics: ledger.topics, kinds: inspector.kinds, findings: titles }
+  const groups = {
+    outcomes,
+    endings,
+    topics: ledger.topics,
+    from: ledger.from,
+    kinds: inspector.kinds,
+    findings: titles,
+  }
   const grouped = Object.entries(groups).flatMap(([group, words]) =>
     Object.entries<string>(words).map(([name, word]) => [`${group}.${name}`, word] as const),
   )

@@ -5,6 +5,7 @@ import { LABEL_PX, MINIMAP_PX, RULER_PX, type Box, type Geometry } from './geome
 
 const TONE_COLOURS: Record<Tone, string | undefined> = {
   plain: undefined,
+  running: 'busy',
   benign: 'neutral',
   unsure: 'warn',
   damage: 'warn',

@@ -14,13 +14,14 @@ import { useGestures } from './use-gestures.ts'
 
 export function Timeline(): ReactNode {
   const { t } = useTranslation()
-  const { key, inherited } = useViewing()
+  const { key, inherited, isLoaded } = useViewing()
   const selected = useNavigation(({ place }) => place.rowId)
   const frame = useRef<HTMLDivElement>(null)
   const [width, setWidth] = useState(0)
   const [range, setRange] = useState<Range>()
   const query = { range, widthPx: width - LABEL_PX, inherited, selected }
-  const { data, isPlaceholderData } = useCall('timeline', query.widthPx > 0 ? [key, query] : undefined)
+  const { data: logged, isPlaceholderData } = useCall('timeline', query.widthPx > 0 ? [key, query] : undefined)
+  const data = useMemo(() => (logged && isLoaded ? asRunning(logged) : logged), [logged, isLoaded])
 
   useLayoutEffect(() => {
     const observer = new ResizeObserver(([entry]) => setWidth(Math.floor(entry!.contentRect.width)))
@@ -63,6 +64,12 @@ export function Timeline(): ReactNode {
       {data && !hasBars && <p className="dim">{t('timeline.noTimes')}</p>}
     </div>
   )
+}
+
+/** A call without an end is no cause for doubt while it runs. */
+function asRunning(timeline: TimelineData): TimelineData {
+  const bars = timeline.bars.map((bar): Bar => (bar.isOpen ? { ...bar, tone: 'running' } : bar))
+  return { ...timeline, bars, marks: timeline.marks.filter(({ isOpen }) => !isOpen) }
 }
 
 interface CanvasProps {

@@ -29,6 +29,8 @@ export class Catalog {
   /** By identity, fullest first. A list is replaced when any of its copies changes. */
   readonly #copies = new Map<string, Listed[]>()
   readonly #shared = { withImports: new WeakMap<Listed[], Counted[]>(), without: new WeakMap<Listed[], Counted[]>() }
+  /** The labels of workflows' members, by the member's id. */
+  readonly #labels = new Map<string | undefined, string>()
   #family: Family | undefined
   #spellings: Map<string, string> | undefined
 
@@ -41,6 +43,7 @@ export class Catalog {
     this.#byKey.clear()
     this.#byId.clear()
     this.#copies.clear()
+    this.#labels.clear()
     this.#family = this.#spellings = undefined
     const rows = this.#index.all<{ id: number; stamp: string | null; entry: string }>(
       'SELECT id, stamp, entry FROM sessions WHERE entry IS NOT NULL',
@@ -73,6 +76,7 @@ export class Catalog {
     this.delete(listed.entry.key)
     this.#byKey.set(listed.entry.key, listed)
     this.#byId.set(listed.id, listed)
+    this.#label(listed)
     this.#rank(identityOf(listed.entry), [...this.#copiesOf(listed.entry), listed])
   }
 
@@ -139,6 +143,16 @@ export class Catalog {
       )
       .filter((child) => !known.has(identityOf(child)) && identityOf(child) !== identityOf(entry))
     return [...own, ...this.distinct(borrowed)].toSorted(oldestFirst)
+  }
+
+  /** Only the parent's log has the label of a workflow's member, and either log can be read first. */
+  #label(listed: Listed): void {
+    const added = (listed.entry.memberLabels ?? []).filter(([id, label]) => this.#labels.get(id) !== label)
+    for (const [id, label] of added) this.#labels.set(id, label)
+    for (const member of added.length > 0 ? this.#byKey.values() : [listed]) {
+      const title = this.#labels.get(member.entry.id)
+      if (title !== undefined && member.entry.kind === 'subagent') member.entry.title = title
+    }
   }
 
   #copiesOf(entry: SessionEntry): Listed[] {

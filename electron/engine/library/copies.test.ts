@@ -129,7 +129,7 @@ describe('imports of one session', () => {
       ),
     )
   const folds = ({ catalog }) =>
-    listItems(catalog, { filter: { states: [] }, toggled: [] })
+    listItems(catalog, { filter: { states: [] }, folds: {} })
       .filter(({ kind }) => kind === 'subagents')
       .map(({ sessions, failures: count }) => [sessions, count])
 
@@ -190,7 +190,7 @@ test('two spellings of a Windows folder are one project, and two Linux folders s
   const expected = ['/work/Shop', '/work/shop', 'C:\\Work\\Shop']
   const usage = usageTable(index, catalog, { by: 'project', prices: [] })
   expect([usage.projects, usage.rows.length]).toEqual([expected, 3])
-  const headings = listItems(catalog, { filter: { states: [] }, toggled: [] }).filter(({ kind }) => kind === 'project')
+  const headings = listItems(catalog, { filter: { states: [] }, folds: {} }).filter(({ kind }) => kind === 'project')
   expect(headings.map(({ project, sessions }) => [project, sessions])).toEqual([
     ['/work/shop', 1],
     ['/work/Shop', 1],

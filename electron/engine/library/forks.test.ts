@@ -70,6 +70,6 @@ test('a chain of forks of any length keeps its parents', () => {
       entry: { ...names, kind: 'fork', origin: { kind: 'live' }, failures: Number(id === length - 1) },
     })
   }
-  const items = listItems(catalog, { filter: { states: ['failures'] }, toggled: [] })
+  const items = listItems(catalog, { filter: { states: ['failures'] }, folds: {} })
   expect([catalog.family.roots.length, items.at(-1).depth]).toEqual([1, length - 1])
 })

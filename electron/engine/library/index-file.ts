@@ -8,7 +8,7 @@ import { privateFolder, statsOf, type Places } from '../places.ts'
 import { nulled } from '../sql.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
-const INDEX_VERSION = 6
+const INDEX_VERSION = 7
 
 const PRAGMAS =
   'PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
@@ -22,7 +22,7 @@ const SCHEMA = `
   CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, content = '', contentless_delete = 1);
   CREATE TABLE IF NOT EXISTS failures (
     session INTEGER, row INTEGER, tool TEXT, kind TEXT, cause TEXT,
-    turn INTEGER, time REAL, subject TEXT, tellingLine TEXT, detail TEXT, passedLater INTEGER, runningIn TEXT,
+    turn INTEGER, time REAL, subject TEXT, tellingLine TEXT, detail TEXT, passedLater INTEGER, runningIn TEXT, lineRow INTEGER,
     PRIMARY KEY (session, row)
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS failures_by_cause ON failures (tool, kind, cause);

@@ -4,7 +4,7 @@ import type { Row } from '#shared/rows.ts'
 import { causeOf } from '../log/failures/cause.ts'
 import { checkLog } from '../log/health/check.ts'
 import type { Log } from '../log/log.ts'
-import { failureRows, occurrenceOf } from '../log/view/failures.ts'
+import { failureRows, isUnderWay, occurrenceOf } from '../log/view/failures.ts'
 import { outputText, ownText, rowsChangedSince } from '../log/view/texts.ts'
 import { fingerprintsOf } from './copies.ts'
 import type { IndexFile } from './index-file.ts'
@@ -15,7 +15,7 @@ const INDEXED_CHARS = 2_000_000
 
 /** Injected context and reasoning repeat from session to session, and would bury the hits that people look for. */
 function isSearched({ kind }: Row): boolean {
-  return kind === 'prompt' || kind === 'answer' || kind === 'call' || kind === 'error'
+  return kind === 'prompt' || kind === 'answer' || kind === 'report' || kind === 'call' || kind === 'error'
 }
 
 /** Writes one session into the index. Every step can be repeated, so a crash between two commits does no harm. */
@@ -81,9 +81,22 @@ export class SessionWriter {
     for (const row of failureRows(log.session, false)) {
       const { tool, kind, cause } = causeOf(row)
       const { rowId, turn, time = entry.lastAt, subject, tellingLine, detail, passedLater } = occurrenceOf(row)
-      const runningIn = can(entry, 'message') && log.session.calls.running.has(rowId) ? entry.id : undefined
-      const facts = [tool, kind, cause, turn, time, subject, tellingLine, detail, Number(passedLater), runningIn]
-      index.run('INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', this.id, rowId, ...facts)
+      const runningIn = can(entry, 'message') && isUnderWay(log.session, rowId) ? entry.id : undefined
+      const lineRow = row.kind === 'call' ? row.work?.lineRowId : undefined
+      const facts = [
+        tool,
+        kind,
+        cause,
+        turn,
+        time,
+        subject,
+        tellingLine,
+        detail,
+        Number(passedLater),
+        runningIn,
+        lineRow,
+      ]
+      index.run('INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', this.id, rowId, ...facts)
     }
     index.run('INSERT OR REPLACE INTO snapshots VALUES (?, ?)', this.id, log.snapshot())
   }

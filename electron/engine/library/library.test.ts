@@ -307,7 +307,7 @@ describe('the list', () => {
     return (await openLibrary(box)).catalog
   }
   const outline = (catalog, filter) =>
-    listItems(catalog, { filter: { states: [], ...filter }, toggled: [] }).map(
+    listItems(catalog, { filter: { states: [], ...filter }, folds: {} }).map(
       (item) => item.project ?? `${'-'.repeat(item.depth)}${item.entry?.title ?? 'subagents'}`,
     )
 

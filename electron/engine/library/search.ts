@@ -65,6 +65,14 @@ export function search(
 
   for (const { entry, ids } of sessions) {
     const parent = catalog.family.parents.get(entry.key)
+    // From DSH 0.2.2 a fork names no parent, which may then be any earlier session in its folder.
+    const sources = parent
+      ? [parent]
+      : entry.kind === 'fork' && entry.parentId === undefined
+        ? found
+            .map((other) => other.entry)
+            .filter(({ project, startedAt = 0 }) => project === entry.project && startedAt < (entry.startedAt ?? 0))
+        : []
     const rowsSeen = new Set<number | undefined>()
     for (const id of ids) {
       const { rowId } = placeOf(id)
@@ -72,7 +80,7 @@ export function search(
       if (rowsSeen.has(rowId) || (isInherited && rowId === undefined)) continue
       const text = index.get<StoredText>('SELECT position, seq, time, label, body FROM texts WHERE id = ?', id)
       if (!text || !patterns.every((pattern) => pattern.test(text.body))) continue
-      if (isInherited && parent && eventsFoundIn(parent.key).has(eventOf(text))) continue
+      if (isInherited && sources.some(({ key }) => eventsFoundIn(key).has(eventOf(text)))) continue
       // Forks of a parent that is gone, or that has lost the text, each hold a copy of it.
       const copy = `${entry.parentId} ${text.time} ${text.body}`
       if (isInherited && inheritedSeen.has(copy)) continue

@@ -24,10 +24,9 @@ function isFiltering({ states, ending, from, to }: SessionFilter): boolean {
  * The list as it is shown: projects, their sessions, and under each session those that descend from it. Subagents
  * are folded, unless a filter picked them. A parent is shown for the sake of a child that matches.
  */
-export function listItems(catalog: Catalog, { filter, toggled, selected }: ListQuery): ListItem[] {
+export function listItems(catalog: Catalog, { filter, folds, selected }: ListQuery): ListItem[] {
   const { roots, parents, children } = catalog.family
   const filtering = isFiltering(filter)
-  const turned = new Set(toggled)
   const withAncestors = (keys: string[]): Set<string> => {
     const all = new Set(keys)
     for (const key of all) all.add(parents.get(key)?.key ?? key)
@@ -50,7 +49,7 @@ export function listItems(catalog: Catalog, { filter, toggled, selected }: ListQ
         ({ kind }) => (kind === 'subagent' ? kind : 'other'),
       )
       const id = `subagents ${entry.key}`
-      const open = (filtering || subagent.some(({ key }) => toSelected.has(key))) !== turned.has(id)
+      const open = folds[id] ?? (filtering || subagent.some(({ key }) => toSelected.has(key)))
       if (subagent.length > 0) {
         const distinct = catalog.distinct(subagent)
         const failures = distinct.reduce((sum, child) => sum + child.failures, 0)
@@ -66,7 +65,7 @@ export function listItems(catalog: Catalog, { filter, toggled, selected }: ListQ
   )
   const importsLast = [...groups].toSorted(([a], [b]) => Number(a === 'imports') - Number(b === 'imports'))
   for (const [id, sessions] of importsLast) {
-    const open = !turned.has(id)
+    const open = folds[id] ?? true
     const imports = id === 'imports'
     items.push({
       kind: 'project',

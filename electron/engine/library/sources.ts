@@ -6,8 +6,17 @@ import { textId, titleId } from './words.ts'
 /** The whole texts that a failure's previews were taken from. Masking a preview needs them. */
 
 function textsOfRow(index: IndexFile, session: number, rowId: number): string[] {
-  const ids = [textId(session, rowId, 'own'), textId(session, rowId, 'output')]
-  return index.all<{ body: string }>('SELECT body FROM texts WHERE id IN (?, ?)', ...ids).map(({ body }) => body)
+  // A job's telling line can be from a later read of its output.
+  const read = index.get<{ lineRow: number | null }>(
+    'SELECT lineRow FROM failures WHERE session = ? AND row = ?',
+    session,
+    rowId,
+  )
+  const ids = [
+    textId(session, rowId, 'own'),
+    ...[rowId, read?.lineRow ?? rowId].map((id) => textId(session, id, 'output')),
+  ]
+  return index.all<{ body: string }>('SELECT body FROM texts WHERE id IN (?, ?, ?)', ...ids).map(({ body }) => body)
 }
 
 /** Of the group's example, which is its latest occurrence. */

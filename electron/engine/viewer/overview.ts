@@ -16,7 +16,10 @@ export function overviewOf({ log, source, listed, parent }: OpenLog, { location,
   return {
     id: header?.id,
     liveId: can({ origin }, 'message') ? header?.id : undefined,
-    title: origin.kind === 'task' ? origin.name : titleOf(session),
+    title:
+      origin.kind === 'task'
+        ? origin.name
+        : (parent?.memberLabels?.find(([id]) => id === header?.id)?.[1] ?? titleOf(session)),
     ...descentOf(session, listed?.parentId),
     parent,
     path: source.path,

@@ -1,5 +1,5 @@
 import type { SendMode } from '#shared/harness.ts'
-import type { Topic } from '#shared/rows.ts'
+import type { PromptSource, Topic } from '#shared/rows.ts'
 import type { Usage } from '#shared/usage.ts'
 import type { Json } from './json.ts'
 
@@ -67,9 +67,54 @@ export interface Result extends CallKey {
 export interface Prompt {
   kind: 'prompt'
   blocks: Block[]
+  /** The blocks without what DSH put around them for the model. */
+  said?: Block[]
   /** The id that it had in its queue. */
   id?: string
   requestId: string | undefined
+}
+
+/** A message that somebody means, but that the user did not type here: a reminder, a goal's round, another agent's word. */
+export interface Relayed {
+  kind: 'relayed'
+  source: Exclude<PromptSource, 'parent'> | 'agent'
+  blocks: Block[]
+  said: Block[]
+  senderId: string | undefined
+  notice?: Notice
+}
+
+/** How work that outlives its call came to an end. */
+export type WorkEnd =
+  | { kind: 'done' | 'stopped' }
+  | { kind: 'exit'; code: number }
+  | { kind: 'signal'; signal: string }
+  | { kind: 'failed'; reason: string }
+
+/** DSH's word to a session that a job or a subagent has ended. It is logged when it is queued, and again when it is read. */
+export interface Notice {
+  messageId: string | undefined
+  /** The job's id, or the subagent's. */
+  workId: string
+  end: WorkEnd
+}
+
+export interface Job {
+  kind: 'job'
+  jobId: string
+  callId: string | undefined
+  /** Absent when the job starts. */
+  end: WorkEnd | undefined
+}
+
+export interface Child {
+  kind: 'child'
+  childId: string
+  /** What the parent's model calls it, in place of its id. */
+  name: string | undefined
+  label: string | undefined
+  /** A workflow's member, whose own log lacks its label. */
+  isMember: boolean
 }
 
 export interface Answer {
@@ -95,7 +140,7 @@ export interface Splice {
   removed: number
   /** The removed messages were taken back, not taken in. */
   cancelled: boolean
-  inserted: { id: string; requestId: string | undefined; text: string; isPrompt: boolean }[]
+  inserted: { id: string; requestId: string | undefined; text: string; isPrompt: boolean; notice?: Notice }[]
 }
 
 export type Setting = Extract<Topic, 'model' | 'sandbox' | 'approval-policy' | 'directory'>
@@ -107,8 +152,9 @@ export type Body =
   | { kind: 'request-start' }
   | { kind: 'request'; model: string | undefined; system: string | undefined; tools?: readonly unknown[] }
   | Prompt
+  | Relayed
   | Splice
-  | { kind: 'context'; blocks: Block[]; source: string }
+  | { kind: 'context'; blocks: Block[]; source: string; notice?: Notice }
   | { kind: 'stream'; stream: Stream }
   | Answer
   | { kind: 'retry'; retry: number | undefined; maxRetries: number | undefined; failure: ModelFailure }
@@ -119,7 +165,8 @@ export type Body =
   | { kind: 'setting'; setting: Setting; value: string }
   | { kind: 'title'; title: string }
   | Descriptor
-  | { kind: 'child'; childId: string }
+  | Child
+  | Job
   | { kind: 'seed-end'; inherited: boolean }
   | { kind: 'compaction-start' }
   | { kind: 'compaction'; blocks: Block[]; usage: Usage | undefined; model?: string }

@@ -1,6 +1,8 @@
 import { textOf, type Answer, type Block, type Body, type Call, type Result, type Splice } from './event.ts'
 import { fields, integer, isObject, items, string, type Json } from './json.ts'
+import { readRelayed, withoutBriefing } from './relayed.ts'
 import { readStream, readUsage } from './stream.ts'
+import { readNotice } from './work.ts'
 
 export function readBlocks(content: unknown): Block[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : items(content).map(readBlock)
@@ -49,14 +51,24 @@ function isPrompt(source: unknown): boolean {
   return source === undefined || fields(source).kind === 'user'
 }
 
+function producerOf(source: unknown): string {
+  const { kind, plugin } = fields(source)
+  const named = string(kind === 'plugin' ? plugin : kind) ?? 'unknown'
+  return PRODUCERS.get(named) ?? named.replace(/^plugin:/, '')
+}
+
 export function readUserMessage(data: Json): Body {
   const message = messageIn(data)
   const blocks = readBlocks(message.content)
-  const { kind, plugin, rpcId } = fields(message.source)
-  if (isPrompt(message.source)) return { kind: 'prompt', blocks, id: string(message.id), requestId: string(rpcId) }
-  const named = string(kind === 'plugin' ? plugin : kind) ?? 'unknown'
-  const source = PRODUCERS.get(named) ?? named.replace(/^plugin:/, '')
-  return source === 'compact-checkpoint' ? { kind: 'checkpoint', blocks } : { kind: 'context', blocks, source }
+  if (isPrompt(message.source)) {
+    const requestId = string(fields(message.source).rpcId)
+    const said = requestId === undefined ? withoutBriefing(blocks) : blocks
+    return { kind: 'prompt', blocks, said, id: string(message.id), requestId }
+  }
+  const source = producerOf(message.source)
+  if (source === 'compact-checkpoint') return { kind: 'checkpoint', blocks }
+  const notice = readNotice(source, message, textOf(blocks))
+  return { ...(readRelayed(source, message, blocks) ?? { kind: 'context', blocks, source }), notice }
 }
 
 export function readSplice(data: Json): Splice {
@@ -68,12 +80,18 @@ export function readSplice(data: Json): Splice {
     cancelled: data.outcome === 'canceled',
     inserted: items(data.inserted)
       .map(fields)
-      .map(({ id, source, content }) => ({
-        id: string(id) ?? '',
-        requestId: string(fields(source).rpcId),
-        text: textOf(readBlocks(content)),
-        isPrompt: isPrompt(source),
-      })),
+      .map((message) => {
+        const { id, source, content } = message
+        const text = textOf(readBlocks(content))
+        const notice = readNotice(producerOf(source), message, text)
+        return {
+          id: string(id) ?? '',
+          requestId: string(fields(source).rpcId),
+          text,
+          isPrompt: isPrompt(source),
+          notice,
+        }
+      }),
   }
 }
 

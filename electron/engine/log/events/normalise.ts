@@ -3,6 +3,7 @@ import type { Body, Header, LogEvent, Setting } from './event.ts'
 import { fields, integer, isObject, items, string, timestamp, type Json } from './json.ts'
 import { readAnswer, readBlocks, readCall, readInjected, readResult, readSplice, readUserMessage } from './messages.ts'
 import { addChunk, addPacked, PACKED_TYPES, readFailure, readStream, readUsage } from './stream.ts'
+import { readChild, readJob } from './work.ts'
 
 export const NEWEST_FORMAT = 4
 
@@ -10,8 +11,8 @@ const BOOKKEEPING: Body = { kind: 'bookkeeping' }
 const REQUEST_START: Body = { kind: 'request-start' }
 
 const BOOKKEEPING_TYPES = `
-  step/end session/title-llm-request permission/preset agent-preset/selected todo/write
-  compaction/prune compact/prune hook/invoked job/registered job/settled workspace/changes
+  step/end session/title-llm-request permission/preset agent-preset/selected todo/write agent/retry
+  compaction/prune compact/prune hook/invoked workspace/changes
   tool-workflow/run-start tool-workflow/run-end tool-workflow/agent-end image/offload deliverables/presented
   feedback/record feedback/message-put feedback/message-delete schedule/change subagent-name/bound
   subagent/model-selection-policy session-log-deepseek/delivery-accepted web/deepseek-search-llm-request
@@ -48,8 +49,6 @@ const readCompaction: Reader = (data) => ({
 
 /** A compaction inside a step delays its request, so the wait for the first token starts again. */
 const readCompactionEnd: Reader = (data) => (data.error ? note('compaction-failed', data.error) : REQUEST_START)
-
-const readChild: Reader = (data) => ({ kind: 'child', childId: string(data.childId) ?? '' })
 
 /** One reader for each event type. Formats differ in shape, so nothing here asks for a version. */
 const READERS = new Map<string, Reader>([
@@ -110,6 +109,8 @@ const READERS = new Map<string, Reader>([
       provider: string(data.provider),
       label: string(data.label),
     }),
+    'job/registered': readJob,
+    'job/settled': readJob,
     'subagent/catalog': readChild,
     'tool-workflow/agent-start': readChild,
     'compaction/start': () => ({ kind: 'compaction-start' }),

@@ -16,7 +16,6 @@ test.each([
   ['make', '(no output)\n[timed out after 10ms]\n[exit code: null]', 'timeout', '10'],
   ['make', '[timed out after 10ms]\n[killed by signal: SIGTERM]', 'timeout', '10'],
   ['make', 'x\n[stopped: by the user]\n[exit code: 143]', 'stopped', undefined],
-  ['make', '[still running after 5ms; moved to background job 3]', 'background', undefined],
   ['make', 'x\n[Command finished with exit code 0]', 'ok', undefined],
   ['make', 'x\n[Command finished with exit code 4]', 'exit', '4'],
   ['exit 9', `[shell exited: code 9]\n${reset('bash')}`, 'shell-reset', '9'],

@@ -1,6 +1,6 @@
 /** How a shell command ended. The log has no exit code field, only the markers that DSH prints after the output. */
 export interface ShellEnd {
-  kind: 'nonzero-exit' | 'signal' | 'timeout' | 'shell-exited' | 'timeout-or-oom' | 'stopped' | 'background'
+  kind: 'nonzero-exit' | 'signal' | 'timeout' | 'shell-exited' | 'timeout-or-oom' | 'stopped'
   exitCode?: number
   signal?: string
   timeoutMs?: number
@@ -11,7 +11,9 @@ const SIGNAL = /^\[killed by signal: (\w+)\]$/
 const SHELL_ENDED = /^\[shell (?:exited(?:: code (-?\d+))?|killed by signal: (\w+))\]$/
 const TIMED_OUT = /^\[timed out after (\d+)ms\]$/
 const STOPPED = /^\[stopped: .*\]$/
-const MOVED_TO_BACKGROUND = /^\[still running after \d+ms; moved to background job .*\]$/
+const MOVED_TO_BACKGROUND = /^\[still running after \d+ms; moved to background job (\S+)\]$/
+const JOB_MARKER =
+  /^(?:\[status: .*\]$|\(no new output\)$|started background job |The command keeps running in the background)/
 const RESET = /^The persistent (?:bash|pwsh) shell was reset; the next /
 const TIMEOUT_INTRO = /^Your command timed out after (\d+(?:\.\d+)?) seconds or experienced an OOM error\./
 /** Follows the markers of an oversized result. */
@@ -19,12 +21,32 @@ const SPILL_NOTICE = /^\(.*Full formatted result stored at: /
 const OTHER_MARKER = /^(?:\[stderr\]|\(no output\)|\[Command timed out or OOM\]|\[output truncated; .*\])$/
 const SANDBOX_HINT = /^\[sandbox: escalation available/
 
-const MARKERS = [EXIT, SIGNAL, SHELL_ENDED, TIMED_OUT, RESET, TIMEOUT_INTRO, SPILL_NOTICE, OTHER_MARKER, SANDBOX_HINT]
+const MARKERS = [
+  EXIT,
+  SIGNAL,
+  SHELL_ENDED,
+  TIMED_OUT,
+  RESET,
+  TIMEOUT_INTRO,
+  SPILL_NOTICE,
+  OTHER_MARKER,
+  SANDBOX_HINT,
+  MOVED_TO_BACKGROUND,
+  JOB_MARKER,
+]
 const TAIL_CHARS = 4096
 
 /** Whether DSH, not the command, printed this line. */
 export function isMarker(line: string): boolean {
   return MARKERS.some((marker) => marker.test(line))
+}
+
+/** The job that a command became when it outlasted its time-out. Advice, and a note on a long output, can follow the marker. */
+export function movedToJob(text: string): string | undefined {
+  const tail = text.slice(-TAIL_CHARS)
+  if (!tail.includes('[still running')) return undefined
+  const lines = tail.split(/\r?\n/).filter((line) => line !== '' && !SPILL_NOTICE.test(line))
+  return lines.slice(-2).flatMap((line) => MOVED_TO_BACKGROUND.exec(line)?.[1] ?? [])[0]
 }
 
 /** Reads the markers at the end of a shell result. Undefined means that they report no failure. */
@@ -39,7 +61,6 @@ export function shellEnd(text: string): ShellEnd | undefined {
   }
 
   take(SPILL_NOTICE)
-  if (take(MOVED_TO_BACKGROUND)) return { kind: 'background' }
   const intro = take(RESET) && TIMEOUT_INTRO.exec(text)
   if (intro) return { kind: 'timeout-or-oom', timeoutMs: Number(intro[1]) * 1000 }
 

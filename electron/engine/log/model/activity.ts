@@ -26,6 +26,12 @@ export function noteActivity({ stretches, ownFrom }: Activity, time: number, was
   } else stretches.push({ start: time, end: time })
 }
 
+/** Work that went on while the log was silent. */
+export function noteStretch({ stretches }: Activity, start: number | undefined, end: number | undefined): void {
+  if (start !== undefined && end !== undefined && end >= start && end - start <= SILENT_MS)
+    stretches.push({ start, end })
+}
+
 /** The stretches in order of time, with those that touch joined. */
 export function joinStretches(stretches: Stretch[]): Stretch[] {
   const joined: Stretch[] = []

@@ -1,18 +1,23 @@
-import { isFailure } from '#shared/outcomes.ts'
 import type { CallRow } from '#shared/rows.ts'
 import { head } from '#shared/text.ts'
-import { textOf, type Answer, type Call, type CallKey, type Result } from '../events/event.ts'
+import { textOf, type Answer, type Call, type CallKey, type Result, type WorkEnd } from '../events/event.ts'
 import { prettyJson, string } from '../events/json.ts'
 import { ABORTED_CODE, classify, type Asked } from '../failures/classify.ts'
-import { tellingLine } from '../failures/telling-line.ts'
-import { isShell, parseArguments, startsSubagent, subjectOf, waitsForUser } from '../tools.ts'
-import { attemptKey, awaitPass, markPassed } from './passes.ts'
-import { addRow, detached, elapsedMs, previewOf, setOutcome, type Place, type Session } from './session.ts'
+import { isShell, parseArguments, subjectOf, targetOf, waitsForUser } from '../tools.ts'
+import { goOn, learnOfJob, startOf } from './background.ts'
+import { attemptKey, awaitPass } from './passes.ts'
+import { addRow, previewOf, setOutcome, type Place, type Session } from './session.ts'
+import { settle } from './settle.ts'
 import { openTurn } from './turns.ts'
 
-interface Pending extends Asked {
+export interface Pending extends Asked {
   rowId: number
   attemptKey: string
+  asksForBackground: boolean
+  /** The job or the agent that the call is about. */
+  target: string | undefined
+  /** The job that the call runs as. In the foreground, it ends just before the result. */
+  job?: { id: string; end: WorkEnd | undefined }
 }
 
 export interface Calls {
@@ -22,8 +27,8 @@ export interface Calls {
   pending: Map<string, Pending[]>
   /** Those of them that belong to the current turn, by row. */
   running: Map<number, Pending>
-  /** The current turn's `run_code` calls, by id. */
-  programs: Map<string, number>
+  /** The current turn's latest call with each id. */
+  byId: Map<string, Pending>
   /** The calls that the latest answer asked for. One that recovery closes as not started has no other record. */
   requested: { callId: string; tool: string; arguments: string }[]
   /** The current turn's calls that were aborted, by whom is not known yet. */
@@ -42,7 +47,7 @@ export function newCalls(): Calls {
     known: new Map(),
     pending: new Map(),
     running: new Map(),
-    programs: new Map(),
+    byId: new Map(),
     requested: [],
     aborted: [],
     unpassed: new Map(),
@@ -74,14 +79,17 @@ export function addCall(session: Session, at: Place, call: Call): void {
   const { calls } = session
   const { tool, callId, step } = call
   const args = parseArguments(call.arguments)
+  const target = targetOf(tool, args)
   const subject = previewOf(args ? subjectOf(tool, args) : (string(call.arguments) ?? ''))
   const origin = call.rootCallId === undefined ? 'model' : 'nested'
   const row = addRow<CallRow>(session, at, { kind: 'call', tool, subject, callId, step, origin, outcome: 'no-result' })
   row.turn = call.turn ?? row.turn
   setOutcome(session, row, 'no-result')
+  const job = startOf(session, tool, target)
+  if (job) row.jobRowId = job.id
   if (!args) row.invalidArguments = true
   if (origin === 'model') countCall(session)
-  if (tool === 'run_code') calls.programs.set(callId, row.id)
+  else row.parentRowId = calls.byId.get(call.rootCallId!)?.rowId
   if (waitsForUser(tool)) calls.waitingForUser.add(row.id)
 
   const key = keyOf(session, call)
@@ -101,8 +109,11 @@ export function addCall(session: Session, at: Place, call: Call): void {
     rowId: row.id,
     attemptKey: attemptKey(tool, what ?? ''),
     command: command && head(command, COMMAND_CHARS),
-    background: args?.run_in_background === true,
+    isPatch: tool === 'apply_patch',
+    asksForBackground: args?.run_in_background === true,
+    target,
   }
+  calls.byId.set(callId, pending)
   calls.running.set(row.id, pending)
   const queue = calls.pending.get(key)
   if (queue) queue.push(pending)
@@ -126,26 +137,23 @@ export function addResult(session: Session, at: Place, result: Result): CallRow 
   calls.running.delete(row.id)
   calls.waitingForUser.delete(row.id)
 
-  const asked = pending ?? { command: isShell(row.tool) ? row.subject : undefined }
-  const { outcome, detail } = classify(result, asked, row.approval?.decision)
-  setOutcome(session, row, outcome)
   row.resultPosition = at.position
   row.resultSeq = at.seq
-  // Recovery writes its results with a made-up time.
-  if (pending && outcome !== 'unknown' && outcome !== 'not-started') row.durationMs = elapsedMs(row.time, at.time)
-  if (outcome === 'ok' && pending) markPassed(session, pending.attemptKey, row.id)
-  if (startsSubagent(row.tool)) linkChild(row, /^started subagent (\S+)/.exec(textOf(result.blocks))?.[1])
-  if (outcome === 'ok' || outcome === 'background') return row
+  if (pending && goOn(session, at, pending, result)) return row
 
-  const line = tellingLine(textOf(result.blocks))
-  row.tellingLine = line && detached(previewOf(line))
-  row.detail = detail && detached(detail)
-  if (result.isError) row.isError = true
+  const asked = pending ?? { command: isShell(row.tool) ? row.subject : undefined }
+  const { outcome, detail } = classify(result, { ...asked, jobEnd: pending?.job?.end }, row.approval?.decision)
+  // Recovery writes its results with a made-up time.
+  const time = pending && outcome !== 'unknown' && outcome !== 'not-started' ? at.time : undefined
+  const output = outcome === 'ok' ? '' : textOf(result.blocks)
+  settle(session, row, { outcome, detail, time, output, attemptKey: pending?.attemptKey })
+  if (pending) learnOfJob(session, at, pending, result)
+  if (!result.isError) return row
+
+  row.isError = true
   if (outcome === 'cancelled' && ABORTED_CODE.test(detail ?? '')) calls.aborted.push(row.id)
-  if (!isFailure(outcome)) return row
-  if (pending) awaitPass(session, pending.attemptKey, row.id)
-  const program = callRow(session, calls.programs.get(result.rootCallId ?? ''))
-  if (program) program.nestedFailures = (program.nestedFailures ?? 0) + 1
+  const program = calls.byId.get(result.rootCallId ?? '')
+  if (program) program.hasNestedError = true
   return row
 }
 
@@ -161,6 +169,7 @@ function addUnpaired(session: Session, at: Place, result: Result, key: string): 
   const origin = result.rootCallId !== undefined ? 'nested' : first ? 'repeat' : 'result-only'
   const row = addRow<CallRow>(session, at, { kind: 'call', tool, subject, callId, step, origin, outcome: 'no-result' })
   row.turn = result.turn ?? row.turn
+  if (origin === 'nested') row.parentRowId = calls.byId.get(result.rootCallId!)?.rowId
   if (!first) calls.known.set(key, row.id)
   else if (origin === 'repeat') {
     first.ambiguous = row.ambiguous = true
@@ -176,21 +185,11 @@ export function markPruned(session: Session, result: Result): CallRow | undefine
   return row
 }
 
-function linkChild(row: CallRow, childId: string | undefined): void {
-  if (childId && !row.childIds?.includes(childId)) (row.childIds ??= []).push(detached(childId))
-}
-
-/** Ties a child to the call that is running. With several running, the log does not say which it was. */
-export function addChild(session: Session, childId: string): void {
-  const { running } = session.calls
-  if (running.size === 1) linkChild(callRow(session, running.keys().next().value)!, childId)
-}
-
 /** Settles what the end of a turn decides. An abort is the user's cancellation only if the turn ended by it. */
 export function closeCalls(session: Session, byUser: boolean): void {
   const { calls } = session
   if (!byUser) for (const rowId of calls.aborted) setOutcome(session, callRow(session, rowId)!, 'tool-error')
   for (const { attemptKey: key, rowId } of calls.running.values()) awaitPass(session, key, rowId)
   calls.aborted.length = 0
-  for (const open of [calls.running, calls.programs, calls.waitingForUser]) if (open.size > 0) open.clear()
+  for (const open of [calls.running, calls.byId, calls.waitingForUser]) if (open.size > 0) open.clear()
 }

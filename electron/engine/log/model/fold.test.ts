@@ -41,7 +41,7 @@ describe('calls', () => {
       { outcome: 'ok', nestedFailures: 1 },
       { origin: 'nested', outcome: 'exit' },
     ])
-    expect(factsOf(log.session)).toMatchObject({ toolCalls: 1, processFailures: 0, failures: 1 })
+    expect(factsOf(log.session)).toMatchObject({ toolCalls: 1, processFailures: 1, failures: 1 })
   })
 
   test("the user's rejection is no failure, but a refusal by policy is", async () => {

@@ -1,9 +1,11 @@
 import { hash } from 'node:crypto'
 import type { TextRow } from '#shared/rows.ts'
-import { textOf, type Block, type Body, type LogEvent, type Prompt } from '../events/event.ts'
+import { textOf, type Block, type Body, type LogEvent, type Prompt, type Relayed } from '../events/event.ts'
+import { classifyEnd } from '../failures/classify.ts'
 import { noteActivity } from './activity.ts'
 import { askApproval, decideApproval } from './approvals.ts'
-import { addCall, addChild, addResult, markPruned, noteRequested } from './calls.ts'
+import { addChild, addReport, hear, loseWork, newBackground, noteJob } from './background.ts'
+import { addCall, addResult, markPruned, noteRequested } from './calls.ts'
 import { addFinding } from './findings.ts'
 import { cut, noteDescriptor } from './lineage.ts'
 import { markRead, splice } from './queues.ts'
@@ -12,7 +14,7 @@ import { followSeq, leaveBranches } from './sequence.ts'
 import { addNote, addRow, previewOf, type Place, type Session } from './session.ts'
 import { putOnSurface } from './surface.ts'
 import { countEvent } from './tally.ts'
-import { endTurn, ensureTurn, startTurn } from './turns.ts'
+import { endTurn, ensureTurn, startTurn, turnOf } from './turns.ts'
 
 /** Adds one event to the session. Opening, following, indexing and the report are all this, over and over. */
 export function fold(session: Session, position: number, event: LogEvent): void {
@@ -31,7 +33,7 @@ export function fold(session: Session, position: number, event: LogEvent): void 
 
   const inherited = header?.inherited
   if (typeof inherited === 'number' && inherited > 0 && lineage.cutSeq === undefined && sequence.next! >= inherited) {
-    cut(session, at, inherited)
+    cutOff(session, at, inherited)
   }
 }
 
@@ -56,9 +58,14 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
       return
     case 'prompt':
       return addPrompt(session, at, body)
+    case 'relayed':
+      hear(session, at, body.notice, 'read')
+      return addRelayed(session, at, body)
     case 'splice':
+      for (const { notice } of body.inserted) hear(session, at, notice, 'queued')
       return splice(session, at, body)
     case 'context':
+      hear(session, at, body.notice, 'read')
       if (body.source === 'system-prompt') return addSystemPrompt(session, at, textOf(body.blocks))
       return [addText(session, at, 'context', body.blocks, body.source).id]
     case 'answer':
@@ -86,7 +93,9 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
     case 'descriptor':
       return noteDescriptor(session, at, body)
     case 'child':
-      return addChild(session, body.childId)
+      return addChild(session, body)
+    case 'job':
+      return noteJob(session, at, body)
     case 'seed-end':
       return endSeed(session, at, body.inherited)
     case 'compaction-start':
@@ -106,7 +115,7 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
   }
 }
 
-function addText(session: Session, at: Place, kind: 'prompt' | 'context', blocks: Block[], source?: string): TextRow {
+function addText(session: Session, at: Place, kind: TextRow['kind'], blocks: Block[], source?: string): TextRow {
   const row = addRow<TextRow>(session, at, { kind, preview: previewOf(textOf(blocks)), source })
   const attachments = blocks.filter(({ type }) => type === 'image' || type === 'other').length
   if (attachments > 0) row.attachments = attachments
@@ -114,9 +123,26 @@ function addText(session: Session, at: Place, kind: 'prompt' | 'context', blocks
 }
 
 function addPrompt(session: Session, at: Place, prompt: Prompt): number[] {
-  const row = addText(session, at, 'prompt', prompt.blocks)
+  const row = addText(session, at, 'prompt', prompt.said ?? prompt.blocks)
   session.firstPrompt ||= row.preview
   markRead(session, prompt, row)
+  return [row.id]
+}
+
+/** What the parent says is a prompt. What any other agent says is a report. */
+function addRelayed(session: Session, at: Place, { source, said, senderId, notice }: Relayed): number[] {
+  const isParent =
+    senderId !== undefined && senderId === session.header?.parentId && session.header.origin === 'subagent'
+  const from = source !== 'agent' ? source : isParent ? 'parent' : undefined
+  const row = addText(session, at, from ? 'prompt' : 'report', said)
+  if (from) {
+    row.from = from
+    session.firstPrompt ||= row.preview
+  } else {
+    row.senderId = senderId && previewOf(senderId)
+    row.senderOutcome = notice && classifyEnd(notice.end, {}, true).outcome
+    addReport(session, row)
+  }
   return [row.id]
 }
 
@@ -144,6 +170,16 @@ function endSeed(session: Session, at: Place, inherited: boolean): void {
   const seed = session.header?.inherited
   // Before format 2, an ancestor's cut inside the inherited history looks just like a restart.
   const mayBeCut = typeof seed === 'number' && at.seq < seed
-  if (inherited && seed !== 0) cut(session, at, at.seq)
-  else if (session.totals.turns > 0 && !mayBeCut) addNote(session, at, 'restart', '')
+  if (inherited && seed !== 0) return cutOff(session, at, at.seq)
+  if (session.totals.turns === 0 || mayBeCut) return
+  // DSH unloads a subagent whenever it has finished, and loads it again for a follow-up.
+  const ending = turnOf(session, session.rows.length)?.ending ?? 'interrupted'
+  if (session.header?.origin !== 'subagent' || ending === 'interrupted') addNote(session, at, 'restart', '')
+  loseWork(session)
+}
+
+/** What was running when a session was copied goes on in the original. */
+function cutOff(session: Session, at: Place, cutSeq: number): void {
+  cut(session, at, cutSeq)
+  session.background = newBackground()
 }

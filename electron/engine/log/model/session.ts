@@ -5,6 +5,7 @@ import { head, withoutControls } from '#shared/text.ts'
 import type { Totals } from '#shared/session.ts'
 import type { Header, Setting } from '../events/event.ts'
 import { newActivity, type Activity } from './activity.ts'
+import { newBackground, type Background } from './background.ts'
 import { newCalls, type Calls } from './calls.ts'
 import type { Charge } from './charges.ts'
 import type { Lineage } from './lineage.ts'
@@ -43,6 +44,7 @@ export interface Session {
   /** In a pi transcript, how many rows there were after each entry. */
   entryEnds: Map<string, number>
   activity: Activity
+  background: Background
   calls: Calls
   /** Of the session's own requests, like the totals. */
   charges: Charge[]
@@ -74,6 +76,7 @@ export function newSession(): Session {
     unverified: [],
     entryEnds: new Map(),
     activity: newActivity(),
+    background: newBackground(),
     calls: newCalls(),
     charges: [],
     lineage: { ownFrom: 0, cutSeq: undefined, descriptor: undefined },

@@ -11,7 +11,7 @@ const STATES = new Map([
   ['cancelled', 'cancelled'],
 ])
 
-/** dsh-developer's counts. They cover the whole file, inherited events included, and leave out nested calls. */
+/** dsh-developer's counts. They cover the whole file, inherited events included, and leave out nested calls unless they failed. */
 export function countsOf(session: Session, allCalls: CallRow[]) {
   const { tally } = session
   const calls = allCalls.filter(({ origin }) => origin !== 'nested')
@@ -21,8 +21,8 @@ export function countsOf(session: Session, allCalls: CallRow[]) {
   return {
     toolCalls: byModel.length,
     toolResults: count((row) => row.resultPosition !== undefined),
-    failedTools: count(isFailedTool),
-    processFailures: count(isProcessFailure),
+    failedTools: allCalls.filter(isFailedTool).length,
+    processFailures: allCalls.filter(isProcessFailure).length,
     turnEnds: tally.turnEnds,
     pendingCalls: made((row) => row.resultPosition === undefined),
     unmatchedResults: count((row) => row.origin === 'result-only'),
@@ -55,6 +55,8 @@ export function activityOf(session: Session, calls: CallRow[]) {
     inheritedEvents: lineage.cutSeq ?? 0,
     nestedCalls: nested.length,
     nestedFailures: calls.reduce((sum, { nestedFailures = 0 }) => sum + nestedFailures, 0),
+    unendedWork: calls.filter(({ work }) => work && work.endPosition === undefined).length,
+    failedSubagents: calls.filter(({ outcome }) => outcome === 'subagent-failed').length,
     searchesWithoutMatch: calls.filter((row) => isProcessFailure(row) && row.outcome === 'no-match').length,
     modelErrors: errors.filter(({ outcome }) => outcome === 'model-error').length,
     retries: errors.filter(({ outcome }) => outcome === 'retry').length,

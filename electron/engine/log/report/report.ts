@@ -46,8 +46,9 @@ export function buildReport(
   const { rows, header } = session
   const allCalls = rows.filter((row) => row.kind === 'call')
   const counts = countsOf(session, allCalls)
-  const byResult = (picked: CallRow[]): CallRow[] =>
-    picked.toSorted((a, b) => a.resultPosition! - b.resultPosition!).slice(-SAMPLES)
+  const activity = activityOf(session, allCalls)
+  const endOf = ({ work, resultPosition }: CallRow): number => work?.endPosition ?? resultPosition!
+  const byResult = (picked: CallRow[]): CallRow[] => picked.toSorted((a, b) => endOf(a) - endOf(b)).slice(-SAMPLES)
   const calls = allCalls.filter(({ origin }) => origin === 'model')
   const report = {
     kind: 'dsh-session',
@@ -60,13 +61,13 @@ export function buildReport(
       sessionId: header?.id === undefined ? null : identifier(header.id),
     },
     counts,
-    activity: activityOf(session, allCalls),
+    activity,
     completion: { ...completionOf(session), error: endingError(log) },
     calls: calls.slice(Math.max(0, calls.length - limit)).map((row) => callSample(log, row)),
     errors: byResult(allCalls.filter(isFailedTool)).map((row) => errorSample(log, row)),
     processFailures: byResult(allCalls.filter(isProcessFailure)).map((row) => processSample(log, row)),
     findings: reportFindings(log),
-    warnings: warningsOf(counts, state),
+    warnings: warningsOf({ ...counts, ...activity }, state),
     omissions: { calls: 0, errors: 0, processFailures: 0, outputBound: false },
     limits: {
       compressedBytes: LIMITS.decodedBytes,
@@ -115,13 +116,17 @@ function reportFindings({ session }: Log): ReportFinding[] {
 }
 
 function warningsOf(
-  counts: ReturnType<typeof countsOf>,
+  counts: ReturnType<typeof countsOf> & ReturnType<typeof activityOf>,
   { whole, changed }: { whole: boolean; changed: boolean },
 ): string[] {
   const warnings: [unknown, string][] = [
     [!whole, 'Part of the log is lost or unverified. The counts cover what could be read.'],
     [changed, 'The file changed while it was being read. The counts cover what was there at the start.'],
     [counts.pendingCalls, 'Some calls have no result. They may still be running, or their host may have stopped.'],
+    [
+      counts.unendedWork,
+      'Some jobs or subagents have no logged end. They may still be running, or their host may have stopped.',
+    ],
     [counts.unmatchedResults, 'Some results have no call in this log.'],
     [counts.ambiguousCalls, 'Some calls share their turn, step and id, or have more than one result.'],
     [counts.unsupportedEnvelopes, 'Some calls or results lack what identifies them, and were only counted.'],

@@ -9,12 +9,12 @@ import { tellingLine } from '../failures/telling-line.ts'
 import type { Log } from '../log.ts'
 import { parseArguments, relaysConversation } from '../tools.ts'
 import { isProcessFailure } from '../view/facts.ts'
-import { callOf, ownText, resultOf } from '../view/texts.ts'
+import { callOf, laterOutputs, ownText, resultOf } from '../view/texts.ts'
 import { clip, holdsConversation, redactText, redactValue } from './redact.ts'
 
 /** The report's entries for single calls. Their keys are dsh-developer's. */
 
-type Process = ShellEnd & { evidence: 'dsh-shell-rendered-status' }
+type Process = ShellEnd & { evidence: 'dsh-shell-rendered-status' | 'dsh-job-status' }
 
 interface Output {
   summary: string
@@ -66,8 +66,18 @@ function outputOf(log: Log, row: CallRow, result: Result | undefined): Output {
 }
 
 function processOf(row: CallRow, result: Result | undefined): Process | undefined {
-  const end = result && isProcessFailure(row) ? commandEnd(result, row.subject) : undefined
-  return end && { evidence: 'dsh-shell-rendered-status', ...end }
+  if (!result || !isProcessFailure(row)) return undefined
+  const end = row.work ? undefined : commandEnd(result, row.subject)
+  if (end) return { evidence: 'dsh-shell-rendered-status', ...end }
+  return row.outcome === 'signal'
+    ? { evidence: 'dsh-job-status', kind: 'signal', signal: row.detail }
+    : { evidence: 'dsh-job-status', kind: 'nonzero-exit', exitCode: Number(row.detail) }
+}
+
+function statusOf(row: CallRow, result: Result | undefined): CallSample['status'] {
+  if (row.ambiguous) return 'ambiguous'
+  if (!result || (row.work && row.work.endPosition === undefined)) return 'pending'
+  return result.isError || row.outcome === 'tool-error' || row.outcome === 'subagent-failed' ? 'failed' : 'succeeded'
 }
 
 export function callSample(log: Log, row: CallRow): CallSample {
@@ -82,7 +92,7 @@ export function callSample(log: Log, row: CallRow): CallSample {
     arguments: value,
     argumentsTruncated: truncated,
     argumentsValid: args !== undefined,
-    status: row.ambiguous ? 'ambiguous' : !result ? 'pending' : result.isError ? 'failed' : 'succeeded',
+    status: statusOf(row, result),
     result: result
       ? {
           isError: result.isError,
@@ -108,7 +118,8 @@ export function errorSample(log: Log, row: CallRow): ErrorSample {
 }
 
 export function processSample(log: Log, row: CallRow): ProcessSample {
-  const result = resultOf(log, row)
+  const own = resultOf(log, row)
+  const result = own && { ...own, blocks: [own.blocks, ...laterOutputs(log, row)].flat() }
   const command = redactText(string(parseArguments(callOf(log, row)?.arguments)?.command) ?? '')
   const { summary, truncated } = outputOf(log, row, result)
   const output = textOf(result?.blocks ?? [])
@@ -116,7 +127,7 @@ export function processSample(log: Log, row: CallRow): ProcessSample {
   return {
     ...identityOf(row),
     step: row.step ?? null,
-    seq: row.resultSeq!,
+    seq: row.work?.endSeq ?? row.resultSeq!,
     command: command.text,
     ...processOf(row, result)!,
     summary,

@@ -69,7 +69,7 @@ function headingOf(document: MarkdownDocument, log: Log, row: Row): string {
     case 'finding':
       return `### ${document.word(`findings.${row.finding.kind}`)}`
     default:
-      return `### ${joined(document.word(`kinds.${row.kind}`), outcome, 'source' in row && document.text(row.source ?? ''))}`
+      return `### ${joined(document.word(`kinds.${row.kind}`), outcome, 'from' in row && document.word(`from.${row.from}`), 'senderOutcome' in row && row.senderOutcome && outcomeOf(document, row.senderOutcome, undefined), 'source' in row && document.text(row.source ?? ''))}`
   }
 }
 

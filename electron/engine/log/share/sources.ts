@@ -4,7 +4,8 @@ import { outputText, ownText } from '../view/texts.ts'
 
 /** The whole texts that a row's previews were taken from. Masking a preview needs them. */
 export function sourcesOfRow(log: Log, row: Row): string[] {
-  return [ownText(log, row), outputText(log, row)]
+  const read = log.session.rows[(row.kind === 'call' ? row.work?.lineRowId : undefined) ?? -1]
+  return [ownText(log, row), outputText(log, row), ...(read ? [outputText(log, read)] : [])]
 }
 
 /** A title may be the start of the first prompt. */

@@ -4,6 +4,7 @@ import { isAttempt, type Row, type TurnRow } from '#shared/rows.ts'
 import type { Bar, Child, Lane, Tone } from '#shared/session.ts'
 import { elapsedMs, type Session } from '../model/session.ts'
 import type { Axis } from './axis.ts'
+import { isUnderWay } from './failures.ts'
 
 const TRACKS = 4
 
@@ -37,10 +38,16 @@ export function barsOf(
     if (row.kind === 'turn') {
       const bar = add('turns', row.id, toneOf(row), String(row.turn), time, endOf(row))
       open = row.durationMs === undefined ? bar : undefined
-    } else if (row.kind === 'call') add('tools', row.id, toneOf(row), `${row.tool} ${row.subject}`, time, endOf(row))
+    } else if (row.kind === 'call') {
+      const bar = add('tools', row.id, toneOf(row), `${row.tool} ${row.subject}`, time, endOf(row))
+      if (isUnderWay(session, row.id)) bar.isOpen = true
+      // Its end would have been logged, so it lasted at least as long as the log does.
+      if (session.background.open.has(row.id)) bar.to = axis.length
+    }
     // A turn without an end of its own is drawn as far as its last step.
     const isStep = row.kind !== 'note' && row.kind !== 'finding'
-    if (open && isStep) open.to = Math.max(open.to, axis.place((row.kind === 'call' && endOf(row)) || time))
+    if (open && isStep)
+      open.to = Math.max(open.to, axis.place((row.kind === 'call' && !row.work && endOf(row)) || time))
   }
 
   for (const { start, firstTokenAt, end, contextTokens, rowId, failed } of session.requests.spans) {
@@ -53,6 +60,7 @@ export function barsOf(
   }
 
   for (const [rowId, started] of children) {
+    if (session.rows[rowId]!.kind !== 'call') continue
     for (const child of started) {
       const { key, title = '', startedAt, lastAt } = child
       const hasFailed = child.kind === 'task' ? child.status === 'failed' : child.ending === 'error'

@@ -1,7 +1,12 @@
+import { win32 } from 'node:path'
 import { structuredPatch } from 'diff'
+import type { FileEdit } from '#shared/explain.ts'
+import type { CallRow } from '#shared/rows.ts'
 import type { DiffLine } from '#shared/session.ts'
-import type { Result } from '../events/event.ts'
+import { textOf, type Result } from '../events/event.ts'
 import { fields, items, string, type Json } from '../events/json.ts'
+import { readPatch } from '../events/patch.ts'
+import { mayEditFiles } from '../tools.ts'
 
 export interface Change {
   path: string
@@ -10,6 +15,8 @@ export interface Change {
   length: number
   added: number
   removed: number
+  /** Set where the call itself says what became of the file. */
+  kind?: FileEdit['kind']
 }
 
 export const DIFF_LINES = 2000
@@ -20,8 +27,14 @@ const MAX_EDITS = 1000
 /** The same goes for texts with more lines than this, since each line costs memory. */
 const MAX_COMPARED_LINES = 500_000
 
+/** A patch that stopped part of the way has failed without an error, and has changed files too. */
+export function hasEdited({ tool, outcome, isError }: CallRow): boolean {
+  return mayEditFiles(tool) && (outcome === 'ok' || (outcome === 'tool-error' && !isError))
+}
+
 /** What a call did to files: the tool's own account if it gave one, or else what it was asked to do. */
 export function changesOf(args: Json, result: Result | undefined): Change[] {
+  if (typeof args.input === 'string') return patchChanges(args.input, result)
   const path = string(args.file_path ?? args.path) ?? ''
   const reported = items(result?.meta.diffs).map(fields)
   if (reported.length > 0) {
@@ -37,6 +50,39 @@ export function changesOf(args: Json, result: Result | undefined): Change[] {
   const before = string(args.old_string ?? args.old_str ?? args.oldText)
   const after = string(args.new_string ?? args.new_str ?? args.newText ?? args.content)
   return before === undefined && after === undefined ? [] : [change(path, before, after)]
+}
+
+/** The tool's account leaves out new files and does not tell a move, so the patch is read. It adds a deleted file's lines. */
+function patchChanges(patch: string, result: Result | undefined): Change[] {
+  const completed =
+    result?.meta.stopped === true ? (/^Patch stopped after (\d+)/.exec(textOf(result.blocks))?.[1] ?? 0) : Infinity
+  const emptied = items(result?.meta.diffs)
+    .map(fields)
+    .filter(({ newText }) => newText === '')
+  const byName = Map.groupBy(emptied, ({ path }) => win32.basename(string(path) ?? ''))
+  return readPatch(patch)
+    .take(Number(completed))
+    .flatMap(({ kind, path, movedTo, body }): Change[] => {
+      if (kind === 'Delete') {
+        const before = byName.get(win32.basename(path))?.shift()?.oldText
+        return [{ ...change(path, string(before)), kind: 'deleted' }]
+      }
+      const written = { ...writtenChange(movedTo ?? path, body), kind: kind === 'Add' ? 'created' : 'edited' } as const
+      return movedTo === undefined ? [written] : [{ ...change(path), kind: 'moved' }, written]
+    })
+    .toArray()
+}
+
+function writtenChange(path: string, body: string): Change {
+  const written: Change = { path, lines: [], length: 0, added: 0, removed: 0 }
+  for (const { 1: sign, 2: text = '' } of body.matchAll(/\n([ +-]|@@|(?=\r?\n))(.*)/g)) {
+    if (sign === '@@' && written.length === 0) continue
+    if (sign === '+') written.added++
+    if (sign === '-') written.removed++
+    if (written.length++ < DIFF_LINES)
+      written.lines.push(sign === '@@' ? GAP : { sign: (sign || ' ') as DiffLine['sign'], text })
+  }
+  return written
 }
 
 /** DSH puts line feeds between a hunk's lines, so one at the end stands before an empty line. */

@@ -4,7 +4,7 @@ import type { Session } from '../model/session.ts'
 import { startsSubagent } from '../tools.ts'
 
 /**
- * The subagents and tasks of each call, by row. No field ties a subagent to its call, so where the log names none, it is the
+ * The subagents and tasks of each call, and the sender of each report, by row. No field ties a subagent to its call, so where the log names none, it is the
  * latest call before the child's start whose description is the child's label.
  */
 export function linkChildren(session: Session, children: Child[]): Map<number, Child[]> {
@@ -25,6 +25,11 @@ export function linkChildren(session: Session, children: Child[]): Map<number, C
   for (const child of [...unlinked.values()].toSorted((a, b) => (a.startedAt ?? 0) - (b.startedAt ?? 0))) {
     const free = calls.filter((row) => !linked.has(row.id) && row.subject === child.title)
     link(free.findLast(({ time = 0 }) => time <= (child.startedAt ?? 0)) ?? free[0], child)
+  }
+  const senders = new Map(children.flatMap((child) => (child.kind === 'task' ? [] : [[child.id, child]])))
+  for (const row of session.rows) {
+    const sender = row.kind === 'report' && row.senderId !== undefined ? senders.get(row.senderId) : undefined
+    if (sender) linked.set(row.id, [sender])
   }
   return linked
 }

@@ -7,10 +7,11 @@ import { causeOf } from '../failures/cause.ts'
 import type { Log } from '../log.ts'
 import { elapsedMs } from '../model/session.ts'
 import { turnOf } from '../model/turns.ts'
-import { mayEditFiles, parseArguments } from '../tools.ts'
+import { parseArguments } from '../tools.ts'
+import { hasEdited } from './changes.ts'
 import { ledgerRow } from './ledger.ts'
 import { blockSections, callSections, code } from './sections.ts'
-import { blocksOf, callOf, resultOf } from './texts.ts'
+import { blocksOf, callOf, laterOutputs, resultOf } from './texts.ts'
 
 const EDITS = 100
 
@@ -36,16 +37,26 @@ export function detailOf(log: Log, rowId: number, children: Map<number, Child[]>
 }
 
 export function sectionsOf(log: Log, row: Row): Section[] {
-  if (row.kind === 'call') return callSections(row, parseArguments(callOf(log, row)?.arguments), resultOf(log, row))
+  if (row.kind === 'call') {
+    const own = callSections(row, parseArguments(callOf(log, row)?.arguments), resultOf(log, row))
+    const later = laterOutputs(log, row)
+    if (row.work?.kind !== 'subagent') return [...own, ...blockSections(later.flat(), 'laterOutput', 'terminal')]
+    return [...own, ...later.flatMap((blocks) => blockSections(blocks, 'report', 'markdown'))]
+  }
   if (row.kind === 'error') return blockSections(blocksOf(log, row), 'output', 'terminal')
   const isProse =
-    row.kind === 'answer' || row.kind === 'thinking' || (row.kind === 'note' && row.topic === 'compaction')
+    row.kind === 'answer' ||
+    row.kind === 'report' ||
+    row.kind === 'thinking' ||
+    (row.kind === 'note' && row.topic === 'compaction')
   return isProse || isText(row) ? blockSections(blocksOf(log, row), 'text', isProse ? 'markdown' : 'text') : []
 }
 
 function positionsOf(row: Row): number[] {
   const other = row.kind === 'call' ? row.resultPosition : row.kind === 'turn' ? row.endPosition : undefined
-  return [...new Set([row.position, other ?? row.position])]
+  return [
+    ...new Set([row.position, other ?? row.position, (row.kind === 'call' && row.work?.endPosition) || row.position]),
+  ]
 }
 
 /** Where a failed attempt later worked, and the files that were changed in between. */
@@ -57,7 +68,7 @@ function passOf(log: Log, row: AttemptRow): Detail['passed'] {
     .slice(row.id + 1, row.kind === 'call' ? pass.id : 0)
     .values()
     .filter((other) => other.kind === 'call')
-    .filter((call) => mayEditFiles(call.tool) && call.outcome === 'ok')
+    .filter(hasEdited)
     .filter(
       (call) => call.tool !== 'str_replace_editor' || parseArguments(callOf(log, call)?.arguments)?.command !== 'view',
     )

@@ -6,8 +6,8 @@ import { textOf } from '../events/event.ts'
 import type { Log } from '../log.ts'
 import { detached } from '../model/session.ts'
 import { Pacer } from '../pacer.ts'
-import { mayEditFiles, parseArguments } from '../tools.ts'
-import { changesOf, countChanges, joinChanges, type Change } from './changes.ts'
+import { parseArguments } from '../tools.ts'
+import { changesOf, countChanges, hasEdited, joinChanges, type Change } from './changes.ts'
 import { callOf, resultOf } from './texts.ts'
 
 /** One call's change to one file, without its lines. */
@@ -45,7 +45,7 @@ export function fileChanges(log: Log, row: CallRow): (Change & Pick<Edit, 'kind'
     Map.groupBy(changesOf(args, result), ({ path }) => path),
     ([path, hunks]) => ({
       ...joinChanges(path, hunks),
-      kind: isNew ? 'created' : isWhole ? 'written' : 'edited',
+      kind: hunks.at(-1)!.kind ?? (isNew ? 'created' : isWhole ? 'written' : 'edited'),
     }),
   )
 }
@@ -63,7 +63,7 @@ export async function editsOf(log: Log): Promise<Edit[]> {
     if (row.kind === 'note' && row.topic === 'directory') {
       folder = log.bodies(row.position).find((body) => body.kind === 'setting')?.value
     }
-    if (row.kind !== 'call' || row.id < lineage.ownFrom || row.outcome !== 'ok' || !mayEditFiles(row.tool)) continue
+    if (row.kind !== 'call' || row.id < lineage.ownFrom || !hasEdited(row)) continue
     const { id: rowId, turn, time, tool } = row
     const made =
       known.get(row) ??

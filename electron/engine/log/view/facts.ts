@@ -12,14 +12,16 @@ export function titleOf(session: Session): string | undefined {
   return descriptorOf(session)?.label || session.title || session.firstPrompt
 }
 
-/** A result that the tool itself marked as an error. Calls inside `run_code` have no `tool/result`. */
+/** The tool itself reported an error. A program that only passes on the error of a call inside it has not. */
 export function isFailedTool(row: Row): row is CallRow {
-  return row.kind === 'call' && row.isError === true && row.origin !== 'nested'
+  return (
+    row.kind === 'call' && (row.outcome === 'tool-error' || (row.isError === true && row.outcome !== 'nested-error'))
+  )
 }
 
-/** A command that failed inside a successful result, where one call has one result. A search without a match counts. */
+/** A command that failed, inside a successful result or after it, where one call has one result. A search without a match counts. */
 export function isProcessFailure(row: Row): row is CallRow {
-  if (row.kind !== 'call' || row.origin !== 'model' || row.ambiguous) return false
+  if (row.kind !== 'call' || (row.origin !== 'model' && row.origin !== 'nested') || row.ambiguous) return false
   return row.outcome === 'no-match' || COMMAND_FAILURES.includes(row.outcome)
 }
 
@@ -50,6 +52,8 @@ export function factsOf(session: Session, recordedParentId?: string): SessionFac
     failedTools: troubled.filter(isFailedTool).length,
     processFailures: troubled.filter(isProcessFailure).length,
     failures: countOf(totals.outcomes, withSeverity('failed')),
+    inBackground: totals.outcomes.background ?? 0,
+    memberLabels: [...session.background.memberLabels],
     tokens: totalTokens(totals),
     ending: last && (last.ending ?? 'open'),
     error: error?.tellingLine,

@@ -16,6 +16,11 @@ export function failureRows(session: Session, withBenign: boolean): AttemptRow[]
     .filter((row) => withBenign || isFailure(row.outcome))
 }
 
+/** Whether a call is running, if DSH has the session loaded. */
+export function isUnderWay({ calls, background }: Session, rowId: number): boolean {
+  return calls.running.has(rowId) || background.open.has(rowId)
+}
+
 export function occurrenceOf(row: AttemptRow): Occurrence {
   const { id, turn, time, tellingLine, detail, passedAt } = row
   const subject = row.kind === 'call' ? row.subject : ''
@@ -23,8 +28,8 @@ export function occurrenceOf(row: AttemptRow): Occurrence {
 }
 
 /** The session's own failures by cause. Those that never passed are what the user is looking for, so they lead. */
-export function groupFailures(session: Session, withBenign: boolean, isRunning = false): Page<SessionFailure> {
-  const ended = failureRows(session, withBenign).filter(({ id }) => !isRunning || !session.calls.running.has(id))
+export function groupFailures(session: Session, withBenign: boolean, isLoaded = false): Page<SessionFailure> {
+  const ended = failureRows(session, withBenign).filter(({ id }) => !isLoaded || !isUnderWay(session, id))
   const byCause = Map.groupBy(ended, (row) => JSON.stringify(causeOf(row)))
   const groups = [...byCause.values()].map((rows): SessionFailure => {
     const open = rows.filter((row) => row.passedAt === undefined)

@@ -1,13 +1,13 @@
 import type { Page } from '#shared/library.ts'
 import { isFailure } from '#shared/outcomes.ts'
-import { isAttempt, type Row } from '#shared/rows.ts'
+import { isAttempt, type CallRow, type Row } from '#shared/rows.ts'
 import type { Child, LedgerRow, LedgerView } from '#shared/session.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import { head } from '#shared/text.ts'
 import type { Log } from '../log.ts'
 import { isUnverified } from '../model/findings.ts'
-import { mayEditFiles, parseArguments } from '../tools.ts'
-import { changesOf, countChanges } from './changes.ts'
+import { parseArguments } from '../tools.ts'
+import { changesOf, countChanges, hasEdited } from './changes.ts'
 import { callOf, ownText, resultOf } from './texts.ts'
 
 const BODY_CHARS = 3000
@@ -73,13 +73,15 @@ export function ledgerRow(log: Log, row: Row, children: Map<number, Child[]>): L
   const { session } = log
   const shown: LedgerRow = { ...row, inherited: row.id < session.lineage.ownFrom - 1, children: children.get(row.id) }
   shown.unverified = row.kind !== 'finding' && isUnverified(session, row.position)
-  if (row.kind === 'prompt' || row.kind === 'answer') {
+  if (row.kind === 'prompt' || row.kind === 'answer' || row.kind === 'report') {
     const text = ownText(log, row)
     return { ...shown, body: head(text, BODY_CHARS), clipped: text.length > BODY_CHARS }
   }
   if (row.kind !== 'call') return shown
   shown.unverified ||= isUnverified(session, row.resultPosition)
-  if (mayEditFiles(row.tool) && row.outcome === 'ok') {
+  // A job's id tells a reader nothing, and its command does.
+  if (row.jobRowId !== undefined) Object.assign(shown, { subject: (session.rows[row.jobRowId] as CallRow).subject })
+  if (hasEdited(row)) {
     shown.changes = countChanges(changesOf(parseArguments(callOf(log, row)?.arguments) ?? {}, resultOf(log, row)))
   }
   return shown

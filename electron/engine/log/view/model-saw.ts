@@ -46,7 +46,7 @@ export function whatModelSaw(log: Log, before = log.lineCount): Sight {
 export function readMessage(log: Log, place: MessagePlace): SeenMessage {
   const [body] = log.bodies(place.position)
   const row = log.session.rows[place.rowId ?? NO_ROW]
-  const source = body?.kind === 'context' ? body.source : row?.kind === 'call' ? row.tool : undefined
+  const source = body && 'source' in body ? body.source : row?.kind === 'call' ? row.tool : undefined
   const role = source === 'system-prompt' ? 'system' : ((body && ROLES[body.kind]) ?? 'injected')
   return {
     ...place,
@@ -58,6 +58,7 @@ export function readMessage(log: Log, place: MessagePlace): SeenMessage {
 
 const ROLES: Partial<Record<Body['kind'], Role>> = {
   prompt: 'user',
+  relayed: 'user',
   answer: 'assistant',
   result: 'tool',
   checkpoint: 'summary',

@@ -54,11 +54,17 @@ export function callSections(row: CallRow, args: Json | undefined, result: Resul
   }
   if (startsSubagent(tool)) {
     const task = blockSections([{ type: 'text', text: string(args.prompt) ?? '' }], 'task', 'markdown')
-    return [...task, ...output('markdown')]
+    // The result of one that works in the background is only its id.
+    return row.work ? task : [...task, ...output('markdown')]
   }
+  if (tool === 'workflow' && typeof args.script === 'string') {
+    return [{ label: 'program', content: code(args.script, 'typescript') }, ...output('terminal')]
+  }
+  if (tool === 'present' && !row.isError) return [presentedSection(args)]
   if (tool === 'todo_write' && !row.isError) return [todoSection(args)]
   const special = mayEditFiles(tool) ? diffSections(args, result) : tool === 'read' ? fileSections(result) : []
-  if (special.length > 0) return row.isError ? [...output('terminal'), ...special] : special
+  if (special.length > 0)
+    return row.isError || row.outcome === 'tool-error' ? [...output('terminal'), ...special] : special
   return [{ label: 'request', content: request(row, args) }, ...output('terminal')]
 }
 
@@ -91,6 +97,18 @@ function fileSections(result: Result | undefined): Section[] {
   const text = lines.map((line) => string(line.text) ?? '').join('\n')
   const language = string(result.meta.lang) ?? extname(string(result.meta.path) ?? '').slice(1)
   return [{ label: 'file', content: code(text, language, integer(lines[0]!.number) ?? 1) }]
+}
+
+function presentedSection(args: Json): Section {
+  const files = items(args.files).slice(0, SECTIONS).map(fields)
+  const named = files.map(
+    ({ path, description }) =>
+      [path, description].map((text) => head(string(text) ?? '', DIFF_LINE_CHARS)) as [string, string],
+  )
+  return {
+    label: 'presented',
+    content: { kind: 'fields', fields: named, text: JSON.stringify(Object.fromEntries(named), null, 2) },
+  }
 }
 
 function todoSection(args: Json): Section {

@@ -26,6 +26,7 @@ export function blocksOf(log: Log, row: Row): Block[] {
   }
   if (body?.kind === 'stream') return [{ type: 'text', text: body.stream.failure?.message ?? '' }]
   if (body && 'failure' in body) return [{ type: 'text', text: body.failure?.message ?? '' }]
+  if (body && 'said' in body && body.said) return body.said
   return body && 'blocks' in body ? body.blocks : []
 }
 
@@ -52,6 +53,14 @@ export function ownText(log: Log, row: Row): string {
   if (row.kind !== 'call') return textOf(blocksOf(log, row))
   const raw = callOf(log, row)?.arguments
   return stringsIn(parseArguments(raw) ?? string(raw) ?? row.subject).join('\n')
+}
+
+/** The output of a call's job, or the reports of its subagent, which later rows hold. */
+export function laterOutputs(log: Log, { work }: CallRow): Block[][] {
+  return (work?.outputRowIds ?? []).map((rowId) => {
+    const row = log.session.rows[rowId]!
+    return row.kind === 'call' ? (resultOf(log, row)?.blocks ?? []) : blocksOf(log, row)
+  })
 }
 
 export function outputText(log: Log, row: Row): string {

@@ -27,8 +27,11 @@ function spendOnRequests({ requests, lineage }: Session, spend: Spend): void {
 function spendOnRow(session: Session, row: Row, spend: Spend): void {
   if ('approval' in row) spend('user', row.id, row.approval?.askedAt, row.approval?.decidedAt)
   if (row.kind === 'call') {
-    const delegates = startsSubagent(row.tool) || row.childIds !== undefined
-    spend(waitsForUser(row.tool) ? 'user' : delegates ? 'subagents' : 'tools', row.id, row.time, endOf(row))
+    const { id, tool, time, work, childIds, outcome } = row
+    const part = waitsForUser(tool) ? 'user' : startsSubagent(tool) || childIds ? 'subagents' : 'tools'
+    // The turn waits for a call only until it returns. A server runs until it is stopped, and nobody waits for that.
+    spend(part, id, time, endOf(work ? { time, durationMs: work.returnedMs } : row))
+    if (work && outcome !== 'stopped') spend('background', id, time, endOf(row))
   } else if (row.kind === 'note' && row.time !== undefined && row.durationMs !== undefined) {
     spend('compaction', row.id, row.time - row.durationMs, row.time)
   } else if (row.kind === 'error' && row.outcome === 'retry') {
@@ -64,8 +67,8 @@ export function timeOf(session: Session): { split: TimeSplit; turns: RankedTurn[
     const rank = TIME_PARTS.indexOf(part)
     edges.push({ at: start, rank, step: 1 }, { at: end, rank, step: -1 })
     const turn = turnOf(session, rowId)
-    // A compaction can follow its turn by days.
-    if (turn?.durationMs === undefined && part !== 'compaction')
+    // A compaction can follow its turn by days, and so can the end of a job.
+    if (turn?.durationMs === undefined && part !== 'compaction' && part !== 'background')
       lastWork.set(turn?.id, Math.max(end, lastWork.get(turn?.id) ?? 0))
   }
   spendOnRequests(session, spend)

@@ -3,11 +3,12 @@ import type { Stretch } from '../model/activity.ts'
 import type { Session } from '../model/session.ts'
 import { Axis } from './axis.ts'
 import { barsOf, toneOf } from './bars.ts'
+import { isUnderWay } from './failures.ts'
 
 /** Bars that start and end within this many pixels of each other are drawn as one. */
 const MERGE_PX = 3
 const TICK_PX = 140
-const URGENCY: Record<Tone, number> = { plain: 0, benign: 1, unsure: 2, damage: 3, failed: 4 }
+const URGENCY: Record<Tone, number> = { plain: 0, running: 0, benign: 1, unsure: 2, damage: 3, failed: 4 }
 
 /** A session laid out in time. It is built once for a state of the session, and then cut for each zoom. */
 export class TimelineLayout {
@@ -27,7 +28,11 @@ export class TimelineLayout {
     this.#gaps = this.#axis.gaps()
     this.#marks = [...session.troubled, ...session.findings.rowIds]
       .filter((rowId) => rowId >= firstRow)
-      .map((rowId) => ({ at: this.#axis.place(rows[rowId]!.time ?? 0), tone: toneOf(rows[rowId]!) }))
+      .map((rowId) => ({
+        at: this.#axis.place(rows[rowId]!.time ?? 0),
+        tone: toneOf(rows[rowId]!),
+        isOpen: isUnderWay(session, rowId),
+      }))
       .filter(({ tone }) => tone !== 'benign')
     const tracks = Object.entries(this.#lanes).map(([lane, bars]) => [lane, largest(bars, ({ track }) => track + 1)])
     this.#sizes = {
@@ -96,7 +101,7 @@ function merge(bars: Bar[], within: number): Bar[] {
       continue
     }
     if (URGENCY[bar.tone] > URGENCY[last.tone])
-      Object.assign(last, { rowId: bar.rowId, tone: bar.tone, label: bar.label })
+      Object.assign(last, { rowId: bar.rowId, tone: bar.tone, label: bar.label, isOpen: bar.isOpen })
     if (bar.value !== undefined) last.value = Math.max(last.value ?? 0, bar.value)
     last.to = Math.max(last.to, bar.to)
     last.merged = (last.merged ?? 1) + 1
