@@ -155,6 +155,10 @@ export interface FailureGroup extends Cause {
   /** The latest occurrence's command or argument. */
   example: string
   tellingLine: string | undefined
+  /** Some of the different commands or arguments, and how many there are. */
+  subjects: string[]
+  subjectCount: number
+  tellingLineCount: number
 }
 
 export interface FailureTable {

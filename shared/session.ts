@@ -107,7 +107,19 @@ export interface Detail {
   cause: Cause | undefined
   /** Where the row's turn ends, if it has. */
   turnEndSeq: number | undefined
-  passed: { rowId: number; afterMs: number | undefined; edits: { rowId: number; path: string }[] } | undefined
+  passed: Pass | undefined
+}
+
+/** Where a failed attempt later worked, and what was changed in between. */
+export interface Pass {
+  rowId: number
+  afterMs: number | undefined
+  /** Without `by`, the row is the session's own. */
+  edits: { rowId: number; path: string; by?: { key: string; title: string | undefined } }[]
+  /** How many edits there are. The list holds the first of them. */
+  editCount: number
+  /** Work was handed on in that time, to agents whose logs could not be looked at. */
+  hasUnseenWork: boolean
 }
 
 export interface SessionFailure extends Cause {

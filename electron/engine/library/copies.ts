@@ -33,7 +33,7 @@ const NEVER_COUNTED = 0
 function fingerprintOf(row: Row): number {
   const digest = (text: string, isKnown: boolean): number =>
     (crc32(text, (row.time ?? row.seq) >>> 0) << 2) | 2 | Number(isKnown)
-  if (row.kind === 'prompt' || row.kind === 'answer') return digest(row.preview, true)
+  if (row.kind === 'prompt' || row.kind === 'answer' || row.kind === 'report') return digest(row.preview, true)
   if (row.kind === 'error') return digest(row.kind, true)
   if (row.kind === 'call') return digest(row.tool + row.subject, SEVERITY[row.outcome] !== 'unsure')
   return NEVER_COUNTED

@@ -5,6 +5,7 @@ import { choicesOf, isInProject } from './filters.ts'
 import type { IndexFile } from './index-file.ts'
 
 const OCCURRENCES = 500
+const SUBJECTS = 10
 
 const FILTERED = `
   FROM failures
@@ -34,13 +35,21 @@ function valuesOf(catalog: Catalog, filter: FailureFilter): (string | number | u
 /** Every cause, the most frequent first. */
 export function failureGroups(index: IndexFile, catalog: Catalog, filter: FailureFilter): FailureGroup[] {
   // Beside a lone max(), SQLite takes the bare columns from the row that has it: the latest occurrence.
-  const groups = index.all<FailureGroup>(
+  const groups = index.all<Omit<FailureGroup, 'subjects' | 'subjectCount'> & { subjects: string }>(
     `SELECT tool, kind, cause, count(*) AS count, ${SESSIONS} AS sessions, max(time) AS lastAt,
-       sum(passedLater) AS passedLater, coalesce(nullif(subject, ''), tellingLine, '') AS example, tellingLine
+       sum(passedLater) AS passedLater, coalesce(nullif(subject, ''), tellingLine, '') AS example, tellingLine,
+       json_group_array(DISTINCT subject) AS subjects, count(DISTINCT coalesce(tellingLine, '')) AS tellingLineCount
      ${FILTERED} GROUP BY tool, kind, cause ORDER BY count DESC, lastAt DESC`,
     ...valuesOf(catalog, filter),
   )
-  return groups.map(withoutNulls)
+  return groups.map((group) => {
+    const subjects = JSON.parse(group.subjects) as string[]
+    return {
+      ...withoutNulls(group),
+      subjects: subjects.filter(Boolean).slice(0, SUBJECTS),
+      subjectCount: subjects.length,
+    }
+  })
 }
 
 export function failureTable(

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { nameOfGroup } from '#shared/failure-groups.ts'
 import { openLibrary } from '#testing/library.ts'
 import { bash, LogBuilder } from '#testing/log-builder.ts'
 import { sandbox } from '#testing/reading.ts'
@@ -118,6 +119,17 @@ describe('failures', () => {
     expect(occurrencesOf(library.index, library.catalog, { imports: false }, groups()[0]).items).toMatchObject([
       { passedLater: false },
       { passedLater: true },
+    ])
+  })
+
+  test('a group is named by its pattern where its members differ, and lists them', async () => {
+    const commands = ['node test/rate1.js', 'node test/rate2.js', 'make -j4', 'make -j4']
+    const calls = commands.map((command) => bash(command, 'no\n[exit code: 1]'))
+    const { library } = await libraryOf(new LogBuilder().turn('Go.', ...calls))
+    const groups = failureGroups(library.index, library.catalog, { imports: false })
+    expect(groups.map((group) => [nameOfGroup(group), group.subjects])).toEqual([
+      ['make -j4', ['make -j4']],
+      ['node test/rate#.js', commands.slice(0, 2)],
     ])
   })
 

@@ -4,10 +4,12 @@ import type { ChangedFile, ChangedFiles, FileEdit } from '#shared/explain.ts'
 import type { Page, SessionEntry } from '#shared/library.ts'
 import { comparablePath } from '#shared/paths.ts'
 import type { CallRow } from '#shared/rows.ts'
+import type { Detail } from '#shared/session.ts'
 import { identityOf } from '../library/copies.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
 import { Log } from '../log/log.ts'
 import { editsOf, fileChanges, shortPath, type Edit } from '../log/view/edits.ts'
+import { EDITS_SHOWN } from '../log/view/pass.ts'
 import { diff } from '../log/view/sections.ts'
 
 type Library = Remote<Pick<LibraryLinks, 'locate' | 'relatives'>>
@@ -58,23 +60,52 @@ export class FileHistory {
     return { total: all.length, items: wanted.map((edit) => shown.get(edit)!) }
   }
 
-  async #gather(key: string, log: Log): Promise<{ byPath: Map<string, FamilyEdit[]>; unread: number }> {
+  /** Adds to a row's pass what the subagents changed between the failure and it. */
+  async withSubagents(key: string, log: Log, detail: Detail): Promise<Detail> {
+    const { row, passed } = detail
+    if (!passed || row.kind !== 'call') return detail
+    const [from = 0, to = Infinity] = [row.time, log.session.rows[passed.rowId]?.time]
+    const wasAtWork = ({ startedAt = 0, lastAt = Infinity }: SessionEntry): boolean => startedAt <= to && lastAt >= from
+    const { lists, unread } = await this.#editsOfEach(log, (await this.#subagentsOf(key)).filter(wasAtWork))
+    const theirs = lists.flat().filter(({ time = from }) => time >= from && time <= to)
+    const named = theirs.map(({ rowId, path, child }) => ({
+      rowId,
+      path: shortPath(log.session.header?.cwd, path),
+      by: child && { key: child.key, title: child.title },
+    }))
+    return {
+      ...detail,
+      passed: {
+        ...passed,
+        edits: [...passed.edits, ...named].slice(0, EDITS_SHOWN),
+        editCount: passed.editCount + theirs.length,
+        hasUnseenWork: passed.hasUnseenWork || unread > 0,
+      },
+    }
+  }
+
+  async #editsOfEach(log: Log, subagents: SessionEntry[]): Promise<{ lists: FamilyEdit[][]; unread: number }> {
     const known = this.#known.get(log) ?? new Map<string, { stamp: string; edits: Edit[] }>()
     this.#known.set(log, known)
-    const lists: FamilyEdit[][] = [(await editsOf(log)).map((edit) => ({ ...edit, child: undefined }))]
-    let unread = 0
-    for (const child of await this.#subagentsOf(key)) {
+    const lists: FamilyEdit[][] = []
+    for (const child of subagents) {
       const stamp = JSON.stringify(child)
       try {
         if (known.get(child.key)?.stamp !== stamp)
           known.set(child.key, { stamp, edits: await this.#withLog(child, editsOf) })
         lists.push(known.get(child.key)!.edits.map((edit) => ({ ...edit, child })))
       } catch {
-        unread++
+        // It is counted as unread.
       }
     }
+    return { lists, unread: subagents.length - lists.length }
+  }
+
+  async #gather(key: string, log: Log): Promise<{ byPath: Map<string, FamilyEdit[]>; unread: number }> {
+    const own: FamilyEdit[] = (await editsOf(log)).map((edit) => ({ ...edit, child: undefined }))
+    const { lists, unread } = await this.#editsOfEach(log, await this.#subagentsOf(key))
     // Within one log the file's order is right, even where its clock is not.
-    const inOrder = lists
+    const inOrder = [own, ...lists]
       .flatMap((edits) => {
         let at = 0
         return edits.map((edit) => ({ edit, at: (at = Math.max(at, edit.time ?? 0)) }))

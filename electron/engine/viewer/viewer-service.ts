@@ -134,7 +134,8 @@ export function serveViewer(
     ledger: (key, view, from, count) => using(key, ({ ledger, children }) => ledger.page(view, from, count, children)),
     indexOf: (key, view, rowId) => using(key, ({ ledger }) => ledger.indexOf(view, rowId)),
     neighbour: (key, view, of, step, what) => using(key, ({ ledger }) => ledger.neighbour(view, of, step, what)),
-    detail: (key, rowId) => using(key, ({ log, children }) => detailOf(log, rowId, children)),
+    detail: (key, rowId) =>
+      using(key, ({ log, children }) => history.withSubagents(key, log, detailOf(log, rowId, children))),
     image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.homes, attachmentId)),
     timeline: (key, query) => using(key, (open) => open.layout(query.inherited).cut(query)),
     summary: (key) => using(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),

@@ -1,19 +1,16 @@
 import { fail } from '#shared/errors.ts'
 import { isFailure } from '#shared/outcomes.ts'
-import { isAttempt, isText, type AttemptRow, type Row } from '#shared/rows.ts'
+import { isAttempt, isText, type Row } from '#shared/rows.ts'
 import type { Child, Detail, Section } from '#shared/session.ts'
 import { parseJson, prettyJson, string } from '../events/json.ts'
 import { causeOf } from '../failures/cause.ts'
 import type { Log } from '../log.ts'
-import { elapsedMs } from '../model/session.ts'
 import { turnOf } from '../model/turns.ts'
 import { parseArguments } from '../tools.ts'
-import { hasEdited } from './changes.ts'
 import { ledgerRow } from './ledger.ts'
+import { passOf } from './pass.ts'
 import { blockSections, callSections, code } from './sections.ts'
 import { blocksOf, callOf, laterOutputs, resultOf } from './texts.ts'
-
-const EDITS = 100
 
 export function detailOf(log: Log, rowId: number, children: Map<number, Child[]>): Detail {
   const row = log.session.rows[rowId] ?? fail('row-gone')
@@ -32,7 +29,7 @@ export function detailOf(log: Log, rowId: number, children: Map<number, Child[]>
       }),
     cause: isAttempt(row) && isFailure(row.outcome) ? causeOf(row) : undefined,
     turnEndSeq: turnOf(log.session, rowId)?.endSeq,
-    passed: isAttempt(row) ? passOf(log, row) : undefined,
+    passed: isAttempt(row) ? passOf(log, row, children) : undefined,
   }
 }
 
@@ -57,21 +54,4 @@ function positionsOf(row: Row): number[] {
   return [
     ...new Set([row.position, other ?? row.position, (row.kind === 'call' && row.work?.endPosition) || row.position]),
   ]
-}
-
-/** Where a failed attempt later worked, and the files that were changed in between. */
-function passOf(log: Log, row: AttemptRow): Detail['passed'] {
-  const { rows } = log.session
-  const pass = rows[row.passedAt ?? -1]
-  if (!pass) return undefined
-  const edits = rows
-    .slice(row.id + 1, row.kind === 'call' ? pass.id : 0)
-    .values()
-    .filter((other) => other.kind === 'call')
-    .filter(hasEdited)
-    .filter(
-      (call) => call.tool !== 'str_replace_editor' || parseArguments(callOf(log, call)?.arguments)?.command !== 'view',
-    )
-    .map((call) => ({ rowId: call.id, path: call.subject }))
-  return { rowId: pass.id, afterMs: elapsedMs(row.time, pass.time), edits: edits.take(EDITS).toArray() }
 }
