@@ -33,6 +33,13 @@ export const FINDINGS = {
     title: 'A line is not valid UTF-8',
     explanation: 'Line {{line}} has bytes that are not text. It is shown with stand-ins for them, marked unverified.',
   },
+  'long-line': {
+    code: 'long-line',
+    level: 'notice',
+    title: 'A line is too large to show',
+    explanation:
+      'Line {{line}} is past this app’s limit for one line, and was skipped: its event is missing here and from the counts. The file still has it, and DSH has no such limit.',
+  },
   'no-header': {
     code: 'no-header',
     level: 'damage',

@@ -1,6 +1,6 @@
 const MiB = 1024 * 1024
 
-/** Input past one of these bounds is refused with `SESSION_LIMIT` and the bound's name. */
+/** Input past one of these bounds is refused with `SESSION_LIMIT` and the bound's name. A line's two cost only that line. */
 export const LIMITS = {
   lineBytes: 32 * MiB,
   /** JSON values in one line. Parsing costs memory by the value, not by the byte. */

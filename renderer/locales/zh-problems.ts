@@ -125,6 +125,11 @@ export const findings: Catalogue['findings'] = {
     title: '有一行不是 JSON 事件',
     explanation: '已跳过第 {{line}} 行。DSH 会在此停止读取，或拒绝此日志。',
   },
+  'long-line': {
+    title: '有一行过大，无法显示',
+    explanation:
+      '第 {{line}} 行超出本应用对单行的限制，已跳过：此处和统计中都缺少该事件。文件中仍保留该行，DSH 没有此限制。',
+  },
   'bad-utf8': {
     title: '有一行不是有效的 UTF-8',
     explanation: '第 {{line}} 行含有非文本字节，已用替代字符显示，并标为“未验证”。',

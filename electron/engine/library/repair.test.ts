@@ -176,6 +176,12 @@ describe('the copy', () => {
     expect([problem.code, readdirSync(box.root)]).toEqual(['SESSION_SOURCE_CHANGED', ['dsh']])
   })
 
+  test('is not written without a line that is too long for the reader', async () => {
+    const box = sandbox()
+    const path = box.file('log', `\n${new LogBuilder().turn('Go.', bash('cat', 'x'.repeat(2 ** 25))).text()}`)
+    expect(await problemOf(repair(box, path))).toMatchObject({ bound: 'lineBytes' })
+  })
+
   test('is not written for a sound log', async () => {
     const box = sandbox()
     expect((await repair(box, box.session(ordinary()))).changes).toEqual([])

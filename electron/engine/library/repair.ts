@@ -47,7 +47,8 @@ async function placeOf({ session }: Log, { path, entry }: LogSource, roots: stri
 /** Writes a corrected copy of a log, unless it needs no change. The log itself is only read. */
 export async function repairLog(source: LogSource, options: RepairOptions): Promise<Repair> {
   const { roots, out, onPlan, signal } = options
-  const log = await Log.open(source, { signal })
+  // The copy must not lose a line that is only too long for us.
+  const log = await Log.open(source, { signal, strict: true })
   try {
     const before = statsOf(source.path)
     await log.read({ signal, settled: true })

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { checkLimit } from '#shared/errors.ts'
+import { LIMITS } from '#shared/limits.ts'
 
 /** Where the lines of a text are, and the part of the last one that has come so far. */
 export interface Lines {
@@ -8,6 +9,8 @@ export interface Lines {
   carry: Buffer[]
   /** All the text so far, the carry included. */
   textBytes: number
+  /** The positions of the lines that are past a limit. Their text is neither kept nor read again. */
+  skipped: Set<number>
 }
 
 /** `isText` is false if the line had bytes that are not UTF-8. */
@@ -16,29 +19,37 @@ export type LineHandler = (line: string, position: number, isText: boolean) => v
 const LINE_FEED = 0x0a
 
 export function newLines(): Lines {
-  return { offsets: [0], carry: [], textBytes: 0 }
+  return { offsets: [0], carry: [], textBytes: 0, skipped: new Set() }
 }
 
 export function lineCount(lines: Lines): number {
   return lines.offsets.length - 1
 }
 
-/** Takes the next piece of the text, which the caller may then reuse. */
-export function addText(lines: Lines, text: Buffer, handle: LineHandler): void {
+/** Takes the next piece of the text, which the caller may then reuse. `onTooLong` is told as soon as a line is. */
+export function addText(lines: Lines, text: Buffer, handle: LineHandler, onTooLong: (bytes: number) => void): void {
   const base = lines.textBytes
   checkLimit('decodedBytes', (lines.textBytes += text.length))
   const isText = isUtf8(text)
   let start = 0
   for (let end = text.indexOf(LINE_FEED); end >= 0; end = text.indexOf(LINE_FEED, start)) {
-    checkLimit('lineBytes', base + end - lines.offsets.at(-1)!)
+    const isKept = fits(lines, base + end, onTooLong)
     const position = lines.offsets.push(base + end + 1) - 2
-    if (isText && lines.carry.length === 0) handle(decodeLine(text, start, end), position, true)
-    else emit(Buffer.concat([...lines.carry.splice(0), text.subarray(start, end)]), position, handle)
+    if (isKept && isText && lines.carry.length === 0) handle(decodeLine(text, start, end), position, true)
+    else if (isKept) emit(Buffer.concat([...lines.carry.splice(0), text.subarray(start, end)]), position, handle)
     start = end + 1
     if (start === text.length) return
   }
-  checkLimit('lineBytes', lines.textBytes - lines.offsets.at(-1)!)
-  lines.carry.push(Buffer.from(text.subarray(start)))
+  if (fits(lines, lines.textBytes, onTooLong)) lines.carry.push(Buffer.from(text.subarray(start)))
+}
+
+function fits(lines: Lines, textOffset: number, onTooLong: (bytes: number) => void): boolean {
+  const bytes = textOffset - lines.offsets.at(-1)!
+  if (bytes <= LIMITS.lineBytes) return true
+  if (!lines.skipped.has(lineCount(lines))) onTooLong(bytes)
+  lines.skipped.add(lineCount(lines))
+  lines.carry = []
+  return false
 }
 
 /** Takes a last line that has no line feed. */

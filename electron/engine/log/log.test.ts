@@ -3,10 +3,12 @@ import { gzipSync } from 'node:zlib'
 import * as fc from 'fast-check'
 import { zipSync } from 'fflate'
 import { describe, expect, test } from 'vitest'
+import { withEveryView } from '#testing/every-view.ts'
 import { bash, exportZip, frame, LogBuilder } from '#testing/log-builder.ts'
 import { holds } from '#testing/properties.ts'
-import { codesOf, problemOf, read, rowsOf, sandbox } from '#testing/reading.ts'
+import { codesOf, problemOf, read, readPath, rowsOf, sandbox } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
+import { reportFile } from './report/report-file.ts'
 import { Log } from './log.ts'
 import { ownText } from './view/texts.ts'
 
@@ -87,8 +89,6 @@ describe('limits', () => {
   const packed = JSON.stringify({ type: 'text-chunks', data: { texts: Array(500_000).fill('') } })
 
   test.each([
-    ['lineBytes', () => repeated('x'.repeat(MiB), 33)],
-    ['lineValues', () => repeated(`{"type":"a","data":[${'{},'.repeat(2_000_000)}{}]}\n`, 1)],
     ['events', () => repeated(`${packed}\n`, 11)],
     [
       'zipEntries',
@@ -99,6 +99,25 @@ describe('limits', () => {
     ],
   ])('input past %s is refused by that name', async (bound, content) => {
     expect(await problemOf(read(content()))).toMatchObject({ code: 'SESSION_LIMIT', bound })
+  })
+
+  const values = `[${'0,'.repeat(2_000_001)}0]`
+  test.each([
+    ['a long result', 'lineBytes', bash('cat big', 'x'.repeat(33 * MiB))],
+    ['a result of many values', 'lineValues', bash('cat big', 'ok', { meta: JSON.parse(values) })],
+    ['arguments of many values', 'lineValues', { tool: 'plot', args: `{"points":${values}}` }],
+  ])('%s costs its line only, except in a strict report, which names %s', async (_name, bound, call) => {
+    const built = new LogBuilder().turn('Dump it.', call).turn('Go on.', bash('ls'), 'Done.')
+    for (const content of [built.zstd(), built.text()]) {
+      const path = sandbox().file('log', content)
+      expect(await withEveryView(path, (log) => [codesOf(log), log.session.rows.at(-1).preview])).toEqual([
+        ['long-line'],
+        'Done.',
+      ])
+      const report = (salvage) => reportFile({ path }, { limit: 20, salvage })
+      expect(await report(true)).toMatchObject({ complete: false, activity: { turns: 2 } })
+      expect(await problemOf(report(false))).toMatchObject({ code: 'SESSION_LIMIT', bound })
+    }
   })
 
   test('a file of more than 2 GiB is refused without being read', async () => {
@@ -210,6 +229,24 @@ describe('reading in pieces', () => {
     }
     expect(log.session.totals.turns).toBe(3)
     log.close()
+  })
+
+  test('an edit in place is noticed anywhere in a long log, also when an append follows it', async () => {
+    const built = new LogBuilder()
+    for (let turn = 0; turn < 12; turn++) built.turn(`Mark ${turn}.`, bash('cat', 'x'.repeat(MiB)))
+    const before = built.text()
+    const appended = built.turn('More.').text().slice(before.length)
+    for (const mark of ['Mark 0.', 'Mark 7.', 'Mark 11.', 'nowhere']) {
+      const path = sandbox().file('log', before)
+      const log = await readPath(path)
+      const snapshot = log.snapshot()
+      writeFileSync(path, before.replace(mark, mark.toUpperCase()) + appended, { flag: 'r+' })
+      let onlyGrew = log.refresh(path)
+      while (log.isInDoubt) onlyGrew = log.refresh(path)
+      const reopened = await Log.open({ path }, { snapshot })
+      reopened.close()
+      expect([onlyGrew, reopened.lineCount > 0]).toEqual([mark === 'nowhere', mark === 'nowhere'])
+    }
   })
 
   test('a cancelled read goes on where it stopped', async () => {

@@ -1,9 +1,9 @@
-import { hash } from 'node:crypto'
 import { statSync } from 'node:fs'
 import { basename } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import { checkLimit, fail } from '#shared/errors.ts'
 import { ByteFile } from './bytes/byte-file.ts'
+import { checkOn, isInDoubt, newSeen, noteWrite, sumOn, type Seen } from './bytes/seen.ts'
 import { sniff } from './bytes/sniff.ts'
 import { Zip } from './bytes/zip.ts'
 import { ZstdText } from './bytes/zstd-text.ts'
@@ -27,12 +27,16 @@ export interface LogSource {
   entry?: number
 }
 
-/** Enough of a file to tell later whether it has only been appended to. */
-interface Mark {
-  inode: number
-  size: number
-  modifiedMs: number
-  digest: string
+interface Snapshot {
+  reading: Reading
+  seen: Seen
+}
+
+export interface OpenOptions {
+  signal?: AbortSignal
+  snapshot?: Uint8Array
+  /** Fail at a line that is past a limit, instead of skipping it. */
+  strict?: boolean
 }
 
 export interface ReadOptions {
@@ -48,7 +52,6 @@ export interface ReadOptions {
 /** DSH writes a frame in one go, so a file that has been still this long is not in the middle of one. */
 const SETTLE_MS = 5000
 const OPENING_LINES = 1000
-const DIGEST_BYTES = 256
 
 export function hasSettled(modifiedMs: number): boolean {
   return Math.abs(Date.now() - modifiedMs) >= SETTLE_MS
@@ -59,28 +62,29 @@ export class Log {
   readonly file: ByteFile
   readonly reading: Reading
   readonly #text: ZstdText
-  #mark: Mark | undefined
+  readonly #seen: Seen
   #paused: Generator<void> | undefined
 
-  private constructor(file: ByteFile, reading: Reading, mark?: Mark) {
+  private constructor(file: ByteFile, reading: Reading, seen: Seen) {
     this.file = file
     this.reading = reading
-    this.#mark = mark
+    this.#seen = seen
     this.#text = new ZstdText(file)
   }
 
   /** Opens a log without reading it. A `snapshot` of the same file saves reading again what it covers. */
-  static async open(source: LogSource, options: { signal?: AbortSignal; snapshot?: Uint8Array } = {}): Promise<Log> {
+  static async open(source: LogSource, options: OpenOptions = {}): Promise<Log> {
     await loadZstd()
     const { file, name, isEntry } = await openFile(source, options.signal)
     try {
       const saved = options.snapshot && restore(options.snapshot)
-      // An entry is unpacked anew each time, so its mark says nothing. Exports are only read from our own copies.
-      if (saved?.reading.name === name && (isEntry || onlyGrew(file, saved.reading, saved.mark))) {
-        return new Log(file, saved.reading, saved.mark)
+      // An entry is unpacked anew each time, so what was seen of it says nothing. Exports are only read from our own copies.
+      if (saved?.reading.name === name && (isEntry || (await onlyGrew(file, saved, options.signal)))) {
+        return new Log(file, saved.reading, saved.seen)
       }
       const encoding = sniff(file, name)
-      return new Log(file, newReading(name, encoding === 'zip' ? fail('other-zip', { name }) : encoding))
+      if (encoding === 'zip') fail('other-zip', { name })
+      return new Log(file, newReading(name, encoding, options.strict), newSeen(file))
     } catch (error) {
       file.close()
       throw error
@@ -106,13 +110,14 @@ export class Log {
     const onText = this.#text.keeper()
     const steps = (this.#paused ??= readOn(this.reading, this.file, { settled, hurry: !background, onText }))
     const pacer = new Pacer(signal)
-    while (!steps.next().done) {
-      if (!pacer.isDue) continue
+    for (let isSummed = false, isRead = false; !isSummed || !isRead;) {
+      isSummed ||= sumOn(this.#seen, this.file)
+      isRead ||= steps.next().done === true
+      if (!pacer.isDue || (isSummed && isRead)) continue
       await onProgress?.()
       await pacer.pause()
     }
     this.#paused = undefined
-    this.#mark = markOf(this.file, this.reading)
   }
 
   /** Reads just enough to refuse a file that is not a log, or that is past a limit from the start. */
@@ -121,24 +126,32 @@ export class Log {
     while ((!this.reading.recognised || this.lineCount < OPENING_LINES) && !steps.next().done);
   }
 
-  /** Takes in the file's new length. False means that it changed in another way, and must be opened again. */
+  /**
+   * Takes in the file's new length. False means that it changed in another way, and must be opened again. Of a long
+   * file each call compares only a part, so call again while it `isInDoubt`.
+   */
   refresh(path: string): boolean {
-    if (this.#paused || !this.#mark) return true
+    if (this.#paused) return true
     this.file.refresh()
     // A file that was renamed over this one leaves ours open and unchanged.
-    const isReplaced = statSync(path, { throwIfNoEntry: false })?.ino !== this.file.stats.ino
-    return !isReplaced && onlyGrew(this.file, this.reading, this.#mark)
+    if (statSync(path, { throwIfNoEntry: false })?.ino !== this.file.stats.ino) return false
+    return mayOnlyHaveGrown(this.file, { reading: this.reading, seen: this.#seen })
+  }
+
+  /** Whether a part of the file has not been compared since it was last written to. */
+  get isInDoubt(): boolean {
+    return isInDoubt(this.#seen)
   }
 
   snapshot(): Buffer {
-    return serialize({ reading: this.reading, mark: this.#mark })
+    return serialize({ reading: this.reading, seen: this.#seen })
   }
 
   line(position: number): string {
     const { lines, encoding, seekPoints } = this.reading
     const start = lines.offsets[position]
     const end = lines.offsets[position + 1]
-    if (start === undefined || end === undefined) return ''
+    if (start === undefined || end === undefined || lines.skipped.has(position)) return ''
     if (encoding === 'jsonl') return decodeLine(this.file.read(start, end - start))
     return decodeLine(this.#text.read(seekPoints, lines.textBytes, start, end))
   }
@@ -175,22 +188,23 @@ async function openFile({ path, name = basename(path), entry }: LogSource, signa
   })
 }
 
-function markOf(file: ByteFile, { byteOffset }: Reading): Mark {
-  const length = Math.min(DIGEST_BYTES, byteOffset)
-  const ends = Buffer.concat([file.read(0, length), file.read(byteOffset - length, length)])
-  return { inode: file.stats.ino, size: file.size, modifiedMs: file.stats.mtimeMs, digest: hash('sha1', ends) }
+function mayOnlyHaveGrown(file: ByteFile, { reading, seen }: Snapshot): boolean {
+  seen.isEdited ||= reading.sealed && file.size !== seen.size
+  noteWrite(seen, file)
+  checkOn(seen, file)
+  return !seen.isEdited
 }
 
-function onlyGrew(file: ByteFile, reading: Reading, before: Mark): boolean {
-  const now = markOf(file, reading)
-  if (now.inode !== before.inode || now.digest !== before.digest) return false
-  return now.size === before.size ? now.modifiedMs === before.modifiedMs : now.size > before.size && !reading.sealed
+async function onlyGrew(file: ByteFile, saved: Snapshot, signal: AbortSignal | undefined): Promise<boolean> {
+  const pacer = new Pacer(signal)
+  while (mayOnlyHaveGrown(file, saved) && isInDoubt(saved.seen)) if (pacer.isDue) await pacer.pause()
+  return !saved.seen.isEdited
 }
 
 /** A snapshot only saves time. One that is damaged, or from a newer V8, means reading the file again. */
-function restore(snapshot: Uint8Array): { reading: Reading; mark: Mark } | undefined {
+function restore(snapshot: Uint8Array): Snapshot | undefined {
   try {
-    return deserialize(snapshot) as { reading: Reading; mark: Mark }
+    return deserialize(snapshot) as Snapshot
   } catch {
     return undefined
   }

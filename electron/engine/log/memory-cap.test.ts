@@ -45,22 +45,24 @@ function zipClaiming(bytes) {
 }
 
 test.each([
-  ['a bomb of 100 GiB in one line', 'lineBytes', () => runs('x', 100 * 1024)],
-  ['the same in a torn frame', 'lineBytes', () => runs('x', 100 * 1024, { ends: false })],
-  ['the same with a window of 2 TiB', 'lineBytes', () => runs('x', 100 * 1024, { window: 0xf8 })],
+  ['a bomb of 100 GiB in one line', 'decodedBytes', () => runs('x', 100 * 1024)],
+  ['the same in a torn frame', 'decodedBytes', () => runs('x', 100 * 1024, { ends: false })],
+  ['the same with a window of 2 TiB', 'decodedBytes', () => runs('x', 100 * 1024, { window: 0xf8 })],
   ['a bomb of line feeds', 'events', () => runs('\n', 1024)],
   ['a bomb of long lines', 'decodedBytes', () => repeated(`${' '.repeat(60_000)}\n`.repeat(4), 10_000)],
   ['a bomb of small events', 'rows', () => repeated('{"type":"a"}\n'.repeat(100_000), 49)],
   ['a ZIP bomb', 'decodedBytes', () => zipClaiming(4000 * MiB)],
   ['a ZIP bomb that hides its size', 'broken-zip', () => zipClaiming(100)],
-  ['an endless line of plain text', 'lineBytes', () => new LogBuilder().text() + 'x'.repeat(40 * MiB)],
-  [
-    'a 30 MB line of empty objects',
-    'lineValues',
-    () => repeated(`{"type":"a","data":[${'{},'.repeat(10 * MiB)}{}]}\n`, 1),
-  ],
 ])('%s is refused as %s', (_name, refused, content) => {
   expect(underCap(content())).toEqual({ refused })
+})
+
+test.each([
+  ['a line of 1 GiB', () => runs('x', 1024)],
+  ['a line without an end, in many frames', () => repeated('x'.repeat(MiB), 40)],
+  ['a 30 MB line of empty objects', () => repeated(`{"type":"a","data":[${'{},'.repeat(10 * MiB)}{}]}\n`, 1)],
+])('%s is skipped', (_name, content) => {
+  expect(underCap(content())).toEqual({ calls: 0, findings: ['long-line'], hits: 0 })
 })
 
 const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth)

@@ -1,4 +1,4 @@
-import { checkLimit, fail } from '#shared/errors.ts'
+import { AppError, checkLimit, fail } from '#shared/errors.ts'
 import type { FindingFacts, FindingKind } from '#shared/findings.ts'
 import type { ByteFile } from './bytes/byte-file.ts'
 import { decodeFrames, type Boundary, type Damage } from './bytes/decode.ts'
@@ -19,6 +19,8 @@ import { newSession, type Session } from './model/session.ts'
 export interface Reading {
   name: string
   encoding: 'jsonl' | 'jsonl.zstd'
+  /** Whether a line that is past a limit ends the reading, instead of being skipped. */
+  strict: boolean
   byteOffset: number
   frames: number
   /** Lines that hold something, with a packed row counted as all its events. */
@@ -47,10 +49,11 @@ const LINES_TO_RECOGNISE = 50
 const PAUSE_BYTES = 64 * 1024
 const UNVERIFIED_RANGES = 1000
 
-export function newReading(name: string, encoding: Reading['encoding']): Reading {
+export function newReading(name: string, encoding: Reading['encoding'], strict = false): Reading {
   return {
     name,
     encoding,
+    strict,
     byteOffset: 0,
     frames: 0,
     events: 0,
@@ -77,15 +80,17 @@ export function* readOn(reading: Reading, file: ByteFile, manner: Manner): Gener
 
 /** A plain log that somebody saved without its last line feed need not wait: half a line never parses. */
 function endsInWholeLine({ lines, byteOffset }: Reading, file: ByteFile): boolean {
-  return (
-    byteOffset === file.size && lines.carry.length > 0 && isObject(parseJson(decodeLine(Buffer.concat(lines.carry))))
+  if (byteOffset !== file.size || lines.carry.length === 0) return false
+  return withinLimits(
+    () => isObject(parseJson(decodeLine(Buffer.concat(lines.carry)))),
+    () => false,
   )
 }
 
 function* readPlain(reading: Reading, file: ByteFile): Generator<void> {
   const handle: LineHandler = (line, position, isText) => readLine(reading, line, position, isText)
   for (const chunk of file.chunks(reading.byteOffset)) {
-    addText(reading.lines, chunk, handle)
+    addText(reading.lines, chunk, handle, (bytes) => skipLongLine(reading, bytes))
     reading.byteOffset += chunk.length
     yield
   }
@@ -100,11 +105,12 @@ function* readFrames(reading: Reading, file: ByteFile, { settled, hurry, onText 
     if (damage) session.sequence.afterDamage = true
     readLine(reading, line, position, isText, damage !== undefined)
   }
+  const onTooLong = (bytes: number): void => skipLongLine(reading, bytes)
 
   for (const piece of decodeFrames(file, reading.byteOffset, settled, hurry)) {
     if (Buffer.isBuffer(piece)) {
       onText?.(piece, lines.textBytes)
-      addText(lines, piece, handle)
+      addText(lines, piece, handle, onTooLong)
     } else if (piece.kind !== 'boundary') {
       damage = piece
       if (damage.kind !== 'torn-tail') reportDamage(reading, damage)
@@ -168,12 +174,53 @@ function readLastLine(reading: Reading): void {
   const bytes = reading.lines.textBytes - reading.lines.offsets.at(-1)!
   reading.sealed = true
   endText(reading.lines, (line, position, isText) => {
-    if (line === '' || !reading.recognised || parseJson(line) !== undefined) readLine(reading, line, position, isText)
+    const isWhole = (): boolean =>
+      withinLimits(
+        () => parseJson(line) !== undefined,
+        () => true,
+      )
+    if (line === '' || !reading.recognised || isWhole()) readLine(reading, line, position, isText)
     else report(reading, 'torn-tail', { bytes, line: position + 1 }, position)
   })
 }
 
+/** Calls `otherwise` if a line, or the JSON in one of its strings, has too many values to be parsed. */
+function withinLimits<T>(parse: () => T, otherwise: (error: AppError) => T): T {
+  try {
+    return parse()
+  } catch (error) {
+    if (error instanceof AppError && error.problem.bound === 'lineValues') return otherwise(error)
+    throw error
+  }
+}
+
+/** A file that has not shown itself to be a log has nothing else to give. */
+function maySkip({ strict, recognised }: Reading): boolean {
+  return recognised && !strict
+}
+
+function skipLongLine(reading: Reading, bytes: number): void {
+  if (!maySkip(reading)) checkLimit('lineBytes', bytes)
+  skipLine(reading, lineCount(reading.lines))
+}
+
+function skipLine(reading: Reading, position: number): void {
+  reading.lines.skipped.add(position)
+  report(reading, 'long-line', { line: position + 1 }, position)
+  reading.session.sequence.afterDamage = true
+}
+
 function readLine(reading: Reading, line: string, position: number, isText: boolean, inDamage = false): void {
+  withinLimits(
+    () => foldLine(reading, line, position, isText, inDamage),
+    (error) => {
+      if (!maySkip(reading)) throw error
+      skipLine(reading, position)
+    },
+  )
+}
+
+function foldLine(reading: Reading, line: string, position: number, isText: boolean, inDamage: boolean): void {
   const { session } = reading
   checkLimit('events', position)
   if (line === '') return

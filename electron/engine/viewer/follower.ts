@@ -83,7 +83,7 @@ export class Follower {
     const found = stateOf(location)
     const live = found !== undefined && !hasSettled(found.modifiedMs)
     const stamp = `${found?.stamp} ${live}`
-    if (stamp === this.#stamp) return
+    if (stamp === this.#stamp && !this.#provesEdited()) return
     if (this.#stamp !== undefined) this.#events.onWrite()
     this.#stamp = stamp
     this.#live = live
@@ -106,6 +106,12 @@ export class Follower {
       this.#drop()
       this.#publish(error)
     }
+  }
+
+  /** A long file is compared a part at a time, which goes on after the last write. */
+  #provesEdited(): boolean {
+    const open = this.#open
+    return open !== undefined && open.log.isInDoubt && !open.log.refresh(open.source.path)
   }
 
   async #reopenIfChanged(source: LogSource, signal: AbortSignal): Promise<OpenLog> {

@@ -13,7 +13,7 @@ import { findingsOf } from '../model/findings.ts'
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF')
 const LINE_FEED = 10
-const TOLERATED: FindingKind[] = ['bad-utf8', 'misplaced-descriptor', 'missing-descriptor']
+const TOLERATED: FindingKind[] = ['bad-utf8', 'long-line', 'misplaced-descriptor', 'missing-descriptor']
 const OF_THE_OPENING: FindingKind[] = ['frame-bounds', 'not-compressed', 'no-header']
 
 /** As it starts, DSH decodes the first frame of every `.zstd` log, and gives up unless that is one sound line. */

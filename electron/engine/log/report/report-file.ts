@@ -20,7 +20,7 @@ export async function reportFile(source: LogSource, { limit, salvage, signal }: 
   const file = ByteFile.open(source.path, name)
   let log: Log | undefined
   try {
-    log = await Log.open(source, { signal })
+    log = await Log.open(source, { signal, strict: !salvage })
     await log.read({ signal, settled: true })
     const sha256 = await digestOf(file, signal)
     const changed = hasChanged(file.stats, statSync(source.path, { throwIfNoEntry: false }))
