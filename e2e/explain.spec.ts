@@ -173,7 +173,7 @@ test('what is shared is what the preview showed, without credentials, and a copi
   await page.keyboard.press('Escape')
   await press('Copy this row as Markdown')
   const row = await copy()
-  expect(row).toContain('[redacted: possible credential]\nError: no such bucket')
+  expect(row).toContain('[redacted]\nError: no such bucket')
 
   await app.goTo('Failures')
   await page

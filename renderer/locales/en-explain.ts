@@ -145,6 +145,7 @@ export const explain = {
     group: 'Copy this group of failures as Markdown',
     titles: {
       session: 'Share the session as Markdown',
+      report: 'Save the report',
       row: 'Copy the row as Markdown',
       group: 'Copy the failures as Markdown',
       cause: 'Copy the failures as Markdown',
@@ -154,8 +155,8 @@ export const explain = {
     background: 'Reasoning and injected context',
     preview: 'What will leave',
     writing: 'Writing…',
-    redacted_one: '{{count, number}} line redacted',
-    redacted_other: '{{count, number}} lines redacted',
+    redacted_one: '{{count, number}} place redacted',
+    redacted_other: '{{count, number}} places redacted',
     caution: 'Patterns can miss a secret, so read it first.',
     unredacted: 'Nothing is redacted.',
     save: 'Save…',

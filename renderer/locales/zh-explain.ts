@@ -152,6 +152,7 @@ export const explain: Catalogue<typeof english> = {
     group: '将这组失败复制为 Markdown',
     titles: {
       session: '以 Markdown 分享会话',
+      report: '保存报告',
       row: '将此行复制为 Markdown',
       group: '将这组失败复制为 Markdown',
       cause: '将这组失败复制为 Markdown',
@@ -161,7 +162,7 @@ export const explain: Catalogue<typeof english> = {
     background: '思考与注入的上下文',
     preview: '将要导出的内容',
     writing: '正在生成…',
-    redacted_other: '已隐去 {{count, number}} 行',
+    redacted_other: '已隐去 {{count, number}} 处',
     caution: '规则可能漏掉机密，请先通读。',
     unredacted: '没有隐去任何内容。',
     save: '保存…',

@@ -95,7 +95,7 @@ function Preview({ text }: { text: string }): ReactNode {
   const [page, setPage] = useState(0)
   const pages = Math.ceil(text.length / PAGE_CHARS)
   // Splitting by a pattern with one group puts the matches at the odd places.
-  const pieces = text.slice(page * PAGE_CHARS, (page + 1) * PAGE_CHARS).split(/(\\?\[redacted: [a-z ]+\])/)
+  const pieces = text.slice(page * PAGE_CHARS, (page + 1) * PAGE_CHARS).split(/(\\?\[redacted\])/)
   return (
     <>
       <pre

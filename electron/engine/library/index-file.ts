@@ -6,9 +6,10 @@ import { setTimeout } from 'node:timers/promises'
 import { AppError, messageOf, problem, type Problem } from '#shared/errors.ts'
 import { privateFolder, statsOf, type Places } from '../places.ts'
 import { nulled } from '../sql.ts'
+import { removeOlderIndexes, scrub } from './scrub.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
-const INDEX_VERSION = 7
+const INDEX_VERSION = 8
 
 const PRAGMAS =
   'PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
@@ -115,6 +116,16 @@ export class IndexFile {
     return this.get<{ data_version: number }>('PRAGMA data_version')!.data_version
   }
 
+  /** Whether the file may still hold text that was deleted. It says so itself, so that a crash does not forget. */
+  get needsScrub(): boolean {
+    if (this.problem || !this.#database.isOpen) return false
+    return this.get<{ user_version: number }>('PRAGMA user_version')!.user_version !== 0
+  }
+
+  noteDeletion(): void {
+    this.#database.exec('PRAGMA user_version = 1')
+  }
+
   /** Ends a batch of writes and starts the next. */
   checkpoint(): void {
     this.#commit()
@@ -135,6 +146,7 @@ export class IndexFile {
       this.#database.exec('BEGIN IMMEDIATE')
       await work()
       this.#commit()
+      if (this.needsScrub && (await scrub(this.#path))) this.#database.exec('PRAGMA user_version = 0')
     } catch (error) {
       throw isIndexError(error) && !isDamagedIndex(error) ? new AppError(this.#notSaved(error)) : error
     } finally {
@@ -151,7 +163,7 @@ export class IndexFile {
   #open(discard: boolean): void {
     this.problem = undefined
     try {
-      privateFolder(dirname(this.#path))
+      removeOlderIndexes(privateFolder(dirname(this.#path)), INDEX_VERSION)
       if (discard) for (const suffix of ['', '-wal', '-shm']) rmSync(this.#path + suffix, { force: true })
       this.#connect(this.#path)
       this.#inode = statsOf(this.#path)?.ino

@@ -37,7 +37,9 @@ export class SessionWriter {
   clear(): void {
     const index = this.#index
     const range = [textId(this.id, 0, 'own'), titleId(this.id)]
-    for (const { id } of index.all<{ id: number }>('SELECT id FROM texts WHERE id BETWEEN ? AND ?', ...range)) {
+    const texts = index.all<{ id: number }>('SELECT id FROM texts WHERE id BETWEEN ? AND ?', ...range)
+    if (texts.length > 0 || index.get('SELECT 1 FROM snapshots WHERE session = ?', this.id)) index.noteDeletion()
+    for (const { id } of texts) {
       index.run('DELETE FROM texts WHERE id = ?', id)
       index.run('DELETE FROM words WHERE rowid = ?', BigInt(id))
     }
@@ -47,6 +49,7 @@ export class SessionWriter {
 
   remove(): void {
     this.clear()
+    this.#index.noteDeletion()
     this.#index.run('DELETE FROM sessions WHERE id = ?', this.id)
   }
 

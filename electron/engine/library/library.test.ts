@@ -75,14 +75,18 @@ describe('keeping current', () => {
     box.session(named('other'))
     await openLibrary(box)
 
-    // Were the old bytes read again, this would show as damage.
-    const file = openSync(path, 'r+')
-    writeSync(file, Buffer.alloc(300, 7), 0, 300, 600)
-    closeSync(file)
+    const { size } = statSync(path)
     appendFileSync(path, Buffer.concat(built.turn('An afterthought.', 'Noted.').takeFrames()))
     const opens = watchOpens()
+    const starts = []
+    const read = vi.spyOn(Log.prototype, 'read').mockImplementation(function (options) {
+      starts.push(this.reading.byteOffset)
+      read.mockRestore()
+      return this.read(options)
+    })
     const library = await openLibrary(box)
     expect(opens).toHaveBeenCalledTimes(1)
+    expect(starts).toEqual([size])
     expect(library.catalog.entries().find(({ id }) => id === built.id)).toMatchObject({ turns: 23, findings: [] })
     expect([hits(library, 'afterthought').length, hits(library, 'subtracted').length]).toEqual([1, 1])
   })
@@ -275,7 +279,7 @@ describe('imports', () => {
     const path = box.session(named('live'))
     symlinkSync(box.places.home, join(box.root, 'link'))
     const library = await openLibrary(box)
-    const huge = box.file('huge', `${ordinary().text()}${'x'.repeat(33 * 1024 * 1024)}\n`)
+    const huge = box.file('huge', `{${' '.repeat(33 * 1024 * 1024)}}\n${ordinary().text()}`)
     const { opened, refused } = await importInto(library, path.replace(box.places.home, join(box.root, 'link')), huge)
     expect([opened[0].key, refused[0].bound, titles(library)]).toEqual([`file:${dirname(path)}`, 'lineBytes', ['live']])
   })

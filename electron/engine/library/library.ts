@@ -137,7 +137,7 @@ export class Library {
     const attempt = async (): Promise<void> => {
       this.#catchUp()
       this.#plan()
-      if (this.#queue.length === 0 && this.#vanished().length === 0) return
+      if (this.#queue.length === 0 && this.#vanished().length === 0 && !this.index.needsScrub) return
       const work = (): Promise<void> => {
         this.#catchUp()
         return this.#drain(new Indexer(this, signal, this.#options), [])
@@ -186,9 +186,9 @@ export class Library {
     }
   }
 
-  /** Whether the index lacks something that the last scan saw. */
+  /** Whether the index lacks something that the last scan saw, or holds something that is gone. */
   get isBehind(): boolean {
-    return this.found.values().some((log) => this.#isStale(log))
+    return this.found.values().some((log) => this.#isStale(log)) || this.withIndex(() => this.index.needsScrub)
   }
 
   /** Copies files and folders into the library. A log that is already in a watched folder opens where it is. */

@@ -1,6 +1,6 @@
+import { isSecretName } from '../secrets/names.ts'
 import { fields, isObject, items, parseJson, string, type Json } from './events/json.ts'
 import { readPatch } from './events/patch.ts'
-import { isSecretName } from './report/redact.ts'
 
 /** What the app knows about DSH's tools. Any other tool gets a generic row and a generic view. */
 

@@ -3,8 +3,6 @@ import { MASK, maskSecrets } from '../../secrets/mask.ts'
 import { isSecretMember } from '../../secrets/mask-value.ts'
 import { isObject } from '../events/json.ts'
 
-export { isSecretName } from '../../secrets/names.ts'
-
 export const VALUE_LIMITS = { valueNodes: 128, valueDepth: 6, valueChars: 4096, textChars: 1024 } as const
 
 const OVER_LIMIT = '[omitted: value limit]'
