@@ -185,7 +185,7 @@ test('pipes and links where files should be are named, and nothing waits on them
   }
 
   const app = await launch()
-  await expect(app.page.getByRole('alert').filter({ hasText: 'The file was kept as' })).toBeVisible()
+  await expect(app.page.getByRole('alert').filter({ hasText: 'settings.json cannot be read' })).toBeVisible()
   await app.open('Fix the total')
   await app.drop(paths[0])
   await expect(app.page.getByText(/session.v4.jsonl.zstd is not a/).first()).toBeVisible()

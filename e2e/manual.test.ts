@@ -8,9 +8,16 @@ import { en } from '../renderer/locales/en.ts'
 
 const INTRODUCTION = `# Settings
 
-Change them in the window, where they apply at once, or in \`settings.json\` in [the data folder](data.md). The plugin
-follows the file as it changes, and the window reads it when it starts. If the file cannot be read, the app keeps it as
-\`settings.unreadable-<time>.json\`, says so, and goes on with whatever was usable.`
+Change them in the window or in \`settings.json\` in [the data folder](data.md). Either way they apply at once, in the
+window and in the plugin. A field is saved when you leave it, and Esc puts its value back.
+
+A restriction that cannot be read stays in force. The window, the commands and the plugin all name the line at fault.
+
+| In the file | Until it is corrected |
+| --- | --- |
+| A trailing comma or a comment | Every setting applies |
+| A setting with a wrong value, two values, or a misspelled or nested key | It has its default. But \`enabled\`, \`agentsEnabled\` and \`allowResume\` are off, \`allowCwd\` turns \`agentsEnabled\` off, and a limit on agents or on the tools' messages is at its least. |
+| Anything else that is not a JSON object in UTF-8 | Those three switches and every consent are off. Changing a setting in the window keeps the file as \`settings.unreadable-<time>.json\`, and starts a new one from what is in force. |`
 
 function valuesOf({ control, choices, min, max }) {
   const plain = { switch: 'true or false', folders: 'a list', lines: 'a list', number: `${min} to ${max}` }

@@ -1,5 +1,4 @@
 import { once } from 'node:events'
-import { readdirSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
@@ -163,14 +162,6 @@ test('settings apply at once and last, and a bad folder is refused in place', as
   await app.goTo('会话')
   await expect(app.list).toContainText('2 轮 · 1 次失败')
   await expect(app.page.locator('html')).toHaveCSS('color-scheme', 'light')
-})
-
-test('an unreadable settings file is kept aside, and the app says so', async ({ sandbox, launch }) => {
-  sandbox.file('data/settings.json', '{"theme": dark}')
-  const app = await launch()
-  await expect(app.page.getByRole('alert')).toContainText('The file was kept as')
-  const kept = readdirSync(sandbox.places.data).find((name) => name.startsWith('settings.unreadable'))
-  expect(readFileSync(join(sandbox.places.data, kept), 'utf8')).toBe('{"theme": dark}')
 })
 
 test("the theme follows the system's, also when it changes as a row is being drawn", async ({ sandbox, launch }) => {

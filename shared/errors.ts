@@ -3,6 +3,7 @@ import { HARNESS_ERRORS } from './harness-errors.ts'
 import { PLUGIN_ERRORS } from './plugin-errors.ts'
 import { LIMITS, type Bound } from './limits.ts'
 import { REPAIR_ERRORS } from './repair-errors.ts'
+import { SETTINGS_ERRORS } from './settings-errors.ts'
 import { fill } from './text.ts'
 
 const PICK_A_LOG = 'Choose a session.jsonl or session.jsonl.zstd file, or a ZIP made by /export in DSH.'
@@ -13,6 +14,7 @@ export const ERRORS = {
   ...AGENT_ERRORS,
   ...REPAIR_ERRORS,
   ...PLUGIN_ERRORS,
+  ...SETTINGS_ERRORS,
   'empty-file': {
     code: 'SESSION_SOURCE_INVALID',
     message: '{{name}} is empty.',
@@ -155,31 +157,6 @@ export const ERRORS = {
     code: 'DATA_TOO_NEW',
     message: '{{name}} was written by a newer DSH Companion, so this version leaves it alone.',
     fix: 'Update DSH Companion.',
-  },
-  'bad-setting': {
-    code: 'SETTING_INVALID',
-    message: 'That is not a value that "{{name}}" can have.',
-    fix: 'The text above the field says what it takes. The earlier value still applies.',
-  },
-  'bad-number': {
-    code: 'SETTING_INVALID',
-    message: 'That is not a whole number from {{min, number}} to {{max, number}}.',
-    fix: 'The earlier value still applies.',
-  },
-  'bad-folder': {
-    code: 'SETTING_INVALID',
-    message: '{{name}} is not a folder on this computer.',
-    fix: 'Give the full path of a folder that exists.',
-  },
-  'settings-kept-aside': {
-    code: 'SETTINGS_UNREADABLE',
-    message: 'The settings file could not be used in full ({{detail}}), so defaults apply.',
-    fix: 'The file was kept as {{name}}. Correct it and rename it back, or set things again in Settings.',
-  },
-  'settings-ignored': {
-    code: 'SETTINGS_UNREADABLE',
-    message: '{{name}} could not be used in full ({{detail}}), so defaults apply.',
-    fix: 'Correct the file, or set things again in Settings.',
   },
   'thread-stopped': {
     code: 'ENGINE_STOPPED',

@@ -29,6 +29,11 @@ export const PLUGIN_ERRORS = {
     message: 'This DSH gives the plugin no sign-in to hand over. Its desktop app may have none.',
     fix: 'Sessions can be read and the tools work, but to send and answer from this app, run "dsh web" instead.',
   },
+  'tools-off': {
+    code: 'rejected',
+    message: 'The agent tools are turned off.',
+    fix: 'The user can turn them on in Settings, under Agent tools.',
+  },
   'plugin-stale': {
     code: 'PLUGIN_OUTDATED',
     message: 'DSH is still running an earlier copy of the plugin.',

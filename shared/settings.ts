@@ -1,3 +1,4 @@
+import { AppError, problem, type Problem, type Reason } from './errors.ts'
 import { SEND_MODES } from './harness.ts'
 import { PRICE_LINE } from './prices.ts'
 
@@ -101,12 +102,44 @@ export type Settings = {
   -readonly [Name in SettingName]: Specs[Name] extends { choices: readonly (infer Choice)[] }
     ? Choice
     : Plain[Specs[Name]['control']]
+} & {
+  /** For each setting that has another value than the file gives it, what is wrong there. */
+  faults?: Partial<Record<SettingName, Problem>>
 }
+
+/** While one of these restrictions cannot be read, its switch is off. The other switches' defaults allow nothing. */
+export const SWITCHED_OFF_BY: Partial<Record<SettingName, SettingName>> = {
+  enabled: 'enabled',
+  agentsEnabled: 'agentsEnabled',
+  allowCwd: 'agentsEnabled',
+  allowResume: 'allowResume',
+}
+
+/** While one of these cannot be read, it is at its least, unless more than its default was asked for. */
+export const LIMITING: SettingName[] = [
+  'maxSendChars',
+  'maxListResults',
+  'maxReadMessages',
+  'maxMessageChars',
+  'maxParallelAgents',
+  'maxQueuedAgents',
+]
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[]
 
 export function defaultSettings(): Settings {
   return Object.fromEntries(SETTING_NAMES.map((name) => [name, SETTINGS[name].default])) as unknown as Settings
+}
+
+/** Fails if a switch is off, with the fault in the file if that is why. */
+export function checkOn(settings: Settings, name: SettingName, reason: Reason): void {
+  if (!settings[name]) throw new AppError(settings.faults?.[name] ?? problem(reason))
+}
+
+/** Takes full-width digits, and thousands in groups of three. `1,5` and `1.000` could mean two things, and are no number. */
+export function wholeNumberIn(text: string): number | undefined {
+  const digits = text.normalize('NFKC').trim()
+  return /^(?:\d+|[1-9]\d{0,2}(?:[, ]\d{3})+)$/.test(digits) ? Number(digits.replace(/\D/g, '')) : undefined
 }
 
 export type Language = Exclude<Settings['language'], 'system'>

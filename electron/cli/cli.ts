@@ -6,7 +6,7 @@ import { GROUPINGS, type UsageQuery } from '#shared/usage.ts'
 import type { PluginAction } from '#shared/plugin.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { addAgentCommands } from './agents-commands.ts'
-import { printProblem } from './output.ts'
+import { printProblem, type OutputOptions } from './output.ts'
 
 const stop = new AbortController()
 const { signal } = stop
@@ -115,6 +115,17 @@ program
   )
 
 addAgentCommands(program, signal)
+
+/** These read no settings, or show what is wrong with them in their own way. */
+const NO_WARNING = [program.name(), 'session', 'repair', 'doctor', 'plugin']
+for (const moment of ['preAction', 'postAction'] as const) {
+  program.hook(moment, async (_program, command) => {
+    const { json = false } = command.opts<OutputOptions>()
+    // With --json, the standard error of a command that fails is one value, so a warning waits until it has not.
+    if (json === (moment === 'postAction') && !NO_WARNING.includes(command.name()))
+      (await import('./settings.ts')).warnOfSettings({ json })
+  })
+}
 
 try {
   const min = Number(manifest.engines.node.slice('>='.length))

@@ -1,4 +1,3 @@
-import { problem } from '#shared/errors.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import type { Settings } from '#shared/settings.ts'
 import { failuresCsv } from '../engine/library/csv.ts'
@@ -27,10 +26,7 @@ export async function ask<T>(
   try {
     await library.scan(undefined, signal)
     await library.update(signal)
-    const ignored =
-      settings.fault === undefined ? [] : [problem('settings-ignored', { name: settings.path, detail: settings.fault })]
-    const warnings = [...ignored, ...library.status.problems]
-    printWarnings(warnings, { json })
+    printWarnings(library.status.problems, { json })
     try {
       return await query(library, settings.values)
     } catch (error) {

@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs'
 import { arch, homedir, release } from 'node:os'
-import { fail, messageOf, toProblem } from '#shared/errors.ts'
+import { AppError, fail, messageOf, toProblem } from '#shared/errors.ts'
 import type { Check } from '#shared/harness.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { foundHomes, privateFolder, sessionsIn, statsOf, type Places } from './places.ts'
@@ -47,8 +47,9 @@ export function appChecks(places: Places): Promise<Check[]> {
       }
     }),
     check('settings', () => {
-      const { path, fault } = readSettings(data)
-      return fault === undefined ? path : fail('settings-ignored', { name: path, detail: fault })
+      const { path, problems } = readSettings(data)
+      if (problems[0]) throw new AppError(problems[0])
+      return path
     }),
     ...foundHomes(places).map((home) =>
       check('sessions', () => (statsOf(sessionsIn(home)) ? home : fail('no-home', { name: home })), 'warn'),

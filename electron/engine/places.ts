@@ -50,10 +50,12 @@ export function privateFolder(...parts: string[]): string {
 }
 
 /** Writes JSON that only the user can read, whole or not at all. */
-export function savePrivately(path: string, value: object): void {
+export function savePrivately(path: string, value: object | string): void {
   privateFolder(dirname(path))
   try {
-    writeFileAtomic.sync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 })
+    writeFileAtomic.sync(path, typeof value === 'string' ? value : `${JSON.stringify(value, null, 2)}\n`, {
+      mode: 0o600,
+    })
   } catch (error) {
     fail('not-saved', { name: path, detail: messageOf(error) })
   }

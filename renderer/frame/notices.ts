@@ -30,6 +30,13 @@ export function warn(problem: Problem): void {
   add({ id: ++lastId, problem })
 }
 
+/** For a problem that can stop being true. Returns what takes it away. */
+export function warnForNow(problem: Problem): () => void {
+  warn(problem)
+  const id = lastId
+  return () => dismiss(id)
+}
+
 /** Runs what the user asked for, and says so if it fails. */
 export function attempt(work: Promise<unknown>): void {
   work.catch((error: unknown) => warn(toProblem(error)))

@@ -3,6 +3,7 @@ import { agentSettings } from './en-agent-settings.ts'
 
 export const settings = {
   ...agentSettings,
+  notSaved: '“{{label}}” was not changed. What you typed is still in Settings, with the reason.',
   onePerLine: 'One on each line',
   home: 'DSH’s home',
   add: 'Add',

@@ -17,6 +17,7 @@ export const pluginErrors = {
     message: '此 DSH 没有可由插件转交的登录凭据。它的桌面应用可能没有这种凭据。',
     fix: '会话仍可阅读，工具也可使用；若要在本应用中发送和回答，请改为运行“dsh web”。',
   },
+  'tools-off': { message: '代理工具已关闭。', fix: '用户可在“设置 > 代理工具”中开启。' },
   'plugin-stale': { message: 'DSH 仍在运行插件的旧副本。', fix: '请重启 DSH。' },
   'plugin-twice': {
     message: '插件被挂载了两次，第二次不起作用。',

@@ -3,6 +3,7 @@ import { agentSettings } from './zh-agent-settings.ts'
 
 export const settings: Catalogue['settings'] = {
   ...agentSettings,
+  notSaved: '“{{label}}”未更改。你输入的内容和原因仍在设置中。',
   onePerLine: '每行一项',
   home: 'DSH 主目录',
   add: '添加',

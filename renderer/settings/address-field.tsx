@@ -1,40 +1,32 @@
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCall } from '../engine/queries.ts'
 import { problemText } from '../locales/words.ts'
 import { LinkStatus } from '../messaging/link-status.tsx'
 import { Button } from '../ui/button.tsx'
 import { TextField } from '../ui/text-field.tsx'
+import { save, type, useDrafts } from './drafts.ts'
 import styles from './folder-list.module.css'
-import type { Save } from './setting.tsx'
 
 /** Once it is saved, only the origin is shown again. The token stays in the engine. */
-export function AddressField({
-  origin,
-  isRefused,
-  save,
-}: {
-  origin: string
-  isRefused: boolean
-  save: Save
-}): ReactNode {
+export function AddressField({ origin }: { origin: string }): ReactNode {
   const { t } = useTranslation()
-  const [typed, setTyped] = useState<string>()
+  const { typed, refusal } = useDrafts((drafts) => drafts.dshUrl) ?? {}
   const { data: link } = useCall('link', [])
   return (
     <div className={styles.folders}>
       <form
         onSubmit={(event) => {
           event.preventDefault()
-          void save(typed ?? origin).then((isTaken) => isTaken && setTyped(undefined))
+          void save('dshUrl', typed ?? origin, typed)
         }}
       >
         <TextField
           label={t('settings.dshUrl.label')}
           placeholder={link?.origin}
           value={typed ?? origin}
-          onChange={setTyped}
-          aria-invalid={isRefused}
+          onChange={(text) => type('dshUrl', text)}
+          aria-invalid={refusal !== undefined}
         />
         <Button type="submit">{t('settings.connect')}</Button>
       </form>

@@ -4,7 +4,8 @@ import { create } from 'zustand'
 import { toProblem } from '#shared/errors.ts'
 import { defaultSettings, languageOf } from '#shared/settings.ts'
 import { useCall } from '../engine/queries.ts'
-import { warn } from '../frame/notices.ts'
+import { useNavigation } from '../frame/navigation.ts'
+import { warn, warnForNow } from '../frame/notices.ts'
 
 const prefersDark = matchMedia('(prefers-color-scheme: dark)')
 
@@ -30,8 +31,9 @@ export function useAppearance(): boolean {
     void changeLanguage(language)
   }, [theme, language])
 
-  const problem = data?.problem
-  useEffect(() => problem && warn(problem), [problem])
+  // The screen of settings shows it in its place.
+  const problem = useNavigation(({ place }) => place.screen === 'settings') ? undefined : data?.problem
+  useEffect(() => problem && warnForNow(problem), [problem])
   useEffect(() => (error ? warn(toProblem(error)) : undefined), [error])
   return isFetched
 }

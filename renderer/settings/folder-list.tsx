@@ -1,29 +1,23 @@
 import { Folder, House, X } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { attempt } from '../frame/notices.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { TextField } from '../ui/text-field.tsx'
+import { save, type, useDrafts } from './drafts.ts'
 import styles from './folder-list.module.css'
-import type { Save } from './setting.tsx'
 
-interface Props {
-  folders: string[]
-  isRefused: boolean
-  save: Save
-}
-
-export function FolderList({ folders, isRefused, save }: Props): ReactNode {
+export function FolderList({ folders }: { folders: string[] }): ReactNode {
   const { t } = useTranslation()
-  const [typed, setTyped] = useState('')
+  const { typed, refusal } = useDrafts((drafts) => drafts.folders) ?? {}
   const homes = useCall('status', []).data?.homes ?? []
 
   async function add(path: string | undefined): Promise<void> {
     // Windows puts quotes around a path that is copied from Explorer.
     const folder = path?.trim().replace(/^"(.*)"$/, '$1')
-    if (folder && (await save([...folders, folder]))) setTyped('')
+    if (folder) await save('folders', [...folders, folder], path)
   }
 
   return (
@@ -43,7 +37,12 @@ export function FolderList({ folders, isRefused, save }: Props): ReactNode {
             <IconButton
               icon={X}
               label={t('settings.removeFolder', { folder })}
-              onPress={() => void save(folders.filter((other) => other !== folder))}
+              onPress={() =>
+                void save(
+                  'folders',
+                  folders.filter((other) => other !== folder),
+                )
+              }
             />
           </li>
         ))}
@@ -54,7 +53,12 @@ export function FolderList({ folders, isRefused, save }: Props): ReactNode {
           void add(typed)
         }}
       >
-        <TextField label={t('settings.folderPath')} value={typed} onChange={setTyped} aria-invalid={isRefused} />
+        <TextField
+          label={t('settings.folderPath')}
+          value={typed ?? ''}
+          onChange={(text) => type('folders', text)}
+          aria-invalid={refusal !== undefined}
+        />
         <Button type="submit">{t('settings.add')}</Button>
         <Button onPress={() => attempt(api.pickFolder().then(add))}>{t('settings.browse')}</Button>
       </form>

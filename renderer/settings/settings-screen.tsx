@@ -6,6 +6,7 @@ import { showSettings, useNavigation } from '../frame/navigation.ts'
 import { Bar } from '../ui/bar.tsx'
 import { Segments } from '../ui/choices.tsx'
 import { Broken } from '../ui/empty.tsx'
+import { Refusal } from '../ui/refusal.tsx'
 import { Diagnostics } from './diagnostics.tsx'
 import { PluginPanel } from './plugin-panel.tsx'
 import { Setting } from './setting.tsx'
@@ -18,6 +19,8 @@ export function SettingsScreen(): ReactNode {
   const page = useNavigation(({ place }) => place.settingsPage ?? 'general')
   const { data, error } = useCall('settings', [])
   if (error) return <Broken error={error} />
+  const names = page === 'diagnostics' ? [] : (Object.keys(SECTIONS[page]) as SettingName[])
+  const isBesideItsSetting = names.some((name) => data?.values.faults?.[name]?.message === data?.problem?.message)
   return (
     <main className="scroll">
       <Bar title={t('screens.settings')}>
@@ -29,13 +32,18 @@ export function SettingsScreen(): ReactNode {
         />
       </Bar>
       <div className={styles.settings}>
+        {data?.problem && !isBesideItsSetting && (
+          <section>
+            <Refusal problem={data.problem} />
+          </section>
+        )}
         {page === 'tools' && <PluginPanel />}
         {page === 'diagnostics' ? (
           <Diagnostics />
         ) : (
           data &&
-          (Object.keys(SECTIONS[page]) as SettingName[]).map((name) => (
-            <Setting key={name} name={name} value={data.values[name]} />
+          names.map((name) => (
+            <Setting key={name} name={name} value={data.values[name]} fault={data.values.faults?.[name]} />
           ))
         )}
       </div>

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import { AGENT_KINDS } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import type { Check } from '#shared/harness.ts'
+import { checkOn } from '#shared/settings.ts'
 import { check } from '../diagnostics.ts'
 import { statsOf } from '../places.ts'
 import { findProgram } from './herdr/locate.ts'
@@ -24,7 +25,10 @@ export async function agentChecks(site: Site): Promise<Check[]> {
   if (found.problem) return [found]
 
   const checks = [
-    check('agents-enabled', () => (settings.agentsEnabled ? '' : fail('spawning-off'))),
+    check('agents-enabled', () => {
+      checkOn(settings, 'agentsEnabled', 'spawning-off')
+      return ''
+    }),
     check('herdr', async () => {
       const version = String((await ask('--version')).stdout).trim()
       return isAtLeast(version, '0.9.0')

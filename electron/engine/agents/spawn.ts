@@ -1,5 +1,6 @@
 import { isActive, type SpawnRequest } from '#shared/agents.ts'
 import { fail, messageOf } from '#shared/errors.ts'
+import { checkOn } from '#shared/settings.ts'
 import { isWithin } from '../places.ts'
 import { checkLength, deliver, whenFree } from './delivery.ts'
 import { envelope, typable } from './envelope.ts'
@@ -110,7 +111,7 @@ export async function spawn(
   options: SpawnOptions = {},
 ): Promise<Starting & { isNew: boolean }> {
   const { state, settings } = site
-  if (!settings.agentsEnabled) fail('spawning-off')
+  checkOn(settings, 'agentsEnabled', 'spawning-off')
   const earlier = (tasks: Task[]): Task | undefined =>
     tasks.find(({ clientTaskId }) => clientTaskId && clientTaskId === request.clientTaskId)
   const known = earlier(await state.tasks())
@@ -179,7 +180,7 @@ export async function resume(site: Site, target: string, signal?: AbortSignal): 
   const machine = site.machine(found.machine)
   if (kind !== 'pi' || sessionPath === undefined || !(await machine.stat(sessionPath))) fail('no-transcript')
   if (isActive(found.status) || (await site.seat(found))?.agent) fail('agent-busy', { name })
-  if (!site.settings.agentsEnabled) fail('spawning-off')
+  checkOn(site.settings, 'agentsEnabled', 'spawning-off')
   await checkNameFree(site, name, found.machine)
   if (!found.worktree) await allowedFolder(site, machine, cwd)
   else if ((await machine.realFolder(cwd)) === undefined) fail('no-such-folder', { name: cwd })

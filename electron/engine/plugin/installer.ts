@@ -11,6 +11,7 @@ import manifest from '../../../package.json' with { type: 'json' }
 import { APP_ROOT } from '../../resources.ts'
 import { fields, parseJson } from '../log/events/json.ts'
 import type { Places } from '../places.ts'
+import { readSettings } from '../settings/settings-file.ts'
 import { hostReports } from './host-reports.ts'
 import { rowIn, withoutRow, withRow } from './patch-text.ts'
 import { troublesIn, type Installation } from './standing.ts'
@@ -72,13 +73,18 @@ export class Installer {
     const reports = hostReports(this.#places)
     const pids = reports.filter(({ fault }) => fault === undefined).map(({ pid }) => pid)
     const isStale = current && reports.some((report) => report.build !== this.build)
+    const withheld = installed ? readSettings(this.#places.data).values.faults?.enabled : undefined
     return {
       home: this.home,
       installed,
       current,
       loaded: pids.length > 0,
       pids,
-      problems: [...(isStale ? [problem('plugin-stale')] : []), ...reports.flatMap(troublesIn)],
+      problems: [
+        ...(isStale ? [problem('plugin-stale')] : []),
+        ...reports.flatMap(troublesIn),
+        ...(withheld ? [withheld] : []),
+      ],
       folder: this.#folder,
       patchFile: this.#patchFile,
     }

@@ -41,7 +41,7 @@ async function checksOf(installer: Installer): Promise<Check[]> {
   if (installed.problem) return [installed]
   const { current, pids, problems } = installer.status()
   // Where a DSH has said why it does not work, that is the answer to whether it is loaded.
-  const isExplained = pids.length === 0 && problems.length > 0
+  const isExplained = pids.length === 0 && problems.some(({ reason }) => reason === 'plugin-broken')
   const loaded = (): string => pids.map((pid) => `pid ${pid}`).join(', ') || fail('plugin-unloaded')
   return [
     installed,

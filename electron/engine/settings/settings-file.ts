@@ -1,72 +1,121 @@
-import { isAbsolute, join } from 'node:path'
-import { z } from 'zod'
-import { messageOf } from '#shared/errors.ts'
-import { defaultSettings, SETTING_NAMES, SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
-import { parseAddress } from '../harness/address.ts'
-import { expandTilde, readRegularFile } from '../places.ts'
+import { isUtf8 } from 'node:buffer'
+import { lstatSync } from 'node:fs'
+import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { messageOf, problem, type Problem } from '#shared/errors.ts'
+import {
+  defaultSettings,
+  LIMITING,
+  SETTING_NAMES,
+  SETTINGS,
+  SWITCHED_OFF_BY,
+  type SettingName,
+  type Settings,
+} from '#shared/settings.ts'
+import { readRegularFile } from '../places.ts'
+import { schemaOf } from './schema.ts'
+import { lineAt, parseSettings, type Entry } from './settings-text.ts'
 
 export const SETTINGS_FORMAT = 1
-
-const FOLDER = z.string().trim().transform(expandTilde).refine(isAbsolute)
-/** Only the origin is a setting. A token that came with it is kept elsewhere. */
-const ADDRESS = z
-  .string()
-  .transform((text) => text.trim() && parseAddress(text)?.origin)
-  .pipe(z.string())
-const LINE = z
-  .string()
-  .trim()
-  .max(4096)
-  .regex(/^\P{Cc}*$/u)
-const FILE = z.looseObject({ formatVersion: z.int().default(SETTINGS_FORMAT) })
-
-export function schemaOf(name: SettingName): z.ZodType<Settings[SettingName]> {
-  const spec = SETTINGS[name]
-  switch (spec.control) {
-    case 'choice':
-      return z.enum(spec.choices)
-    case 'switch':
-      return z.boolean()
-    case 'number':
-      return z.int().min(spec.min).max(spec.max)
-    case 'address':
-      return ADDRESS
-    case 'text':
-      return LINE.regex(spec.pattern)
-    case 'lines':
-      return z.array(LINE.min(1).regex(spec.pattern)).max(100)
-    case 'folders':
-      return z.array(FOLDER).max(100)
-  }
-}
+/** Far more than any settings need. */
+const MAX_BYTES = 1024 * 1024
+const CONSENTS = ['shareAddress', 'grantUnsandboxed', 'grantOtherFolders', 'grantAgentArgs'] as const
 
 export interface SettingsFile {
   path: string
+  /** What is in force. */
   values: Settings
-  /** All that the file holds, so that saving keeps what this version does not know. */
-  stored: z.infer<typeof FILE>
-  /** Why the file, or a part of it, could not be used. */
-  fault: string | undefined
+  /** Undefined if there is no file, or it cannot be opened. */
+  text: string | undefined
+  formatVersion: number
+  /** Whether the file as a whole is in doubt. */
+  isBroken: boolean
+  /** What is wrong with it, the worst first. */
+  problems: Problem[]
 }
 
-/** Reads the settings and changes nothing. Whatever is unusable gets its default. */
+export function settingsPath(dataFolder: string): string {
+  return join(dataFolder, 'settings.json')
+}
+
+/** Reads the settings and changes nothing. A restriction that cannot be read is in force. */
 export function readSettings(dataFolder: string): SettingsFile {
-  const path = join(dataFolder, 'settings.json')
-  const file: SettingsFile = { path, values: defaultSettings(), stored: FILE.parse({}), fault: undefined }
-  try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(readRegularFile(path))
-    const parsed = FILE.safeParse(JSON.parse(text))
-    if (!parsed.success) return { ...file, fault: 'it must be an object, and "formatVersion" a whole number' }
-    file.stored = parsed.data
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ENOENT' ? file : { ...file, fault: messageOf(error) }
+  const path = settingsPath(dataFolder)
+  const values = defaultSettings()
+  const file: SettingsFile = {
+    path,
+    values,
+    text: undefined,
+    formatVersion: SETTINGS_FORMAT,
+    isBroken: false,
+    problems: [],
   }
-  for (const name of SETTING_NAMES) {
-    const value = schemaOf(name).optional().safeParse(file.stored[name])
-    if (value.data !== undefined) Object.assign(file.values, { [name]: value.data })
-    if (value.success || file.stored.formatVersion > SETTINGS_FORMAT) continue
-    file.fault = `"${name}": ${value.error.issues[0]!.message}`
-    delete file.stored[name]
+  try {
+    // A link that leads nowhere is a file that was meant to be there.
+    if (!lstatSync(path, { throwIfNoEntry: false })) return file
+    const bytes = readRegularFile(path)
+    if (bytes.length > MAX_BYTES) throw new Error('it is over 1 MB')
+    const text = new TextDecoder().decode(bytes)
+    const { entries, brokenLine, laxLine } = parseSettings(text)
+    file.text = text
+    for (const name of SETTING_NAMES) takeSetting(file, name, entries)
+
+    const { value: version = SETTINGS_FORMAT, line } = entries.findLast(({ name }) => name === 'formatVersion') ?? {}
+    file.formatVersion = Number(version)
+    if (!isUtf8(bytes))
+      distrust(file, problem('settings-not-utf8', { name: path, line: lineAt(text, text.indexOf('\uFFFD')) }))
+    else if (brokenLine !== undefined) distrust(file, problem('settings-not-json', { name: path, line: brokenLine }))
+    else if (!Number.isInteger(version))
+      file.problems.push(problem('settings-bad-value', { name: path, line, detail: 'formatVersion', format: '1' }))
+    else if (laxLine !== undefined) file.problems.push(problem('settings-not-strict', { name: path, line: laxLine }))
+  } catch (error) {
+    distrust(file, problem('settings-unreadable', { name: path, detail: messageOf(error) }))
   }
   return file
+}
+
+function takeSetting(file: SettingsFile, name: SettingName, entries: Entry[]): void {
+  const written = entries.filter((entry) => entry.name === name)
+  for (const { path, value, line } of written) {
+    const { data } = schemaOf(name).safeParse(value)
+    const where = { name: file.path, line, detail: name }
+    const fault =
+      path.join() !== name
+        ? problem('settings-misnamed', where)
+        : data === undefined
+          ? problem('settings-bad-value', { ...where, format: exampleOf(name) })
+          : !isDeepStrictEqual(value, written[0]!.value) && problem('settings-twice', where)
+    if (fault) return holdBack(file, name, value, fault)
+    if (!file.values.faults?.[name]) Object.assign(file.values, { [name]: data })
+  }
+}
+
+function exampleOf(name: SettingName): string {
+  const spec = SETTINGS[name]
+  if (spec.control === 'number') return `${spec.min} … ${spec.max}`
+  if (spec.control === 'switch') return 'true / false'
+  if (spec.control === 'choice') return spec.choices.map((choice) => `"${choice}"`).join(' / ')
+  return Array.isArray(spec.default) ? '["…", "…"]' : JSON.stringify(spec.default || '…')
+}
+
+/** One setting cannot be read. It gets its default, unless that could allow more than was meant. */
+function holdBack(file: SettingsFile, name: SettingName, value: unknown, fault: Problem): void {
+  const spec = SETTINGS[name]
+  const isLimit = spec.control === 'number' && LIMITING.includes(name) && !(Number(value) >= spec.default)
+  impose(file, name, isLimit ? spec.min : spec.default, fault)
+  const guard = SWITCHED_OFF_BY[name]
+  if (guard) impose(file, guard, false, fault)
+  file.problems.push(fault)
+}
+
+/** Nothing shows which restrictions the file was meant to hold, so all apply, and no consent does. */
+function distrust(file: SettingsFile, fault: Problem): void {
+  file.values.faults = {}
+  for (const name of Object.values(SWITCHED_OFF_BY)) impose(file, name, false, fault)
+  for (const name of CONSENTS) file.values[name] = false
+  Object.assign(file, { isBroken: true, problems: [fault] })
+}
+
+function impose({ values }: SettingsFile, name: SettingName, value: unknown, fault: Problem): void {
+  Object.assign(values, { [name]: value, faults: { ...values.faults, [name]: fault } })
 }

@@ -1,12 +1,12 @@
-import { watchFile } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import type { Remote, Served } from '#shared/api.ts'
 import { fail, messageOf } from '#shared/errors.ts'
+import { checkOn } from '#shared/settings.ts'
 import { Site } from '../agents/site.ts'
 import { MessageStore } from '../harness/message-store.ts'
 import { Witness } from '../harness/witness.ts'
 import { rootsOf, type Places } from '../places.ts'
-import { readSettings } from '../settings/settings-file.ts'
+import { SettingsStore } from '../settings/settings-store.ts'
 import type { Dsh, ToolEngine } from './contract.ts'
 import { DEVELOPER_TOOL } from './developer.ts'
 import { HERDR_ACTIONS } from './herdr-actions.ts'
@@ -18,14 +18,13 @@ import type { Workshop } from './tool.ts'
 import { wakeSessions } from './wake-ups.ts'
 
 const TOOLS = [SESSIONS_LIST, SESSIONS_READ, SESSIONS_SEND, ...HERDR_ACTIONS, ...HERDR_READERS, DEVELOPER_TOOL]
-const SETTINGS_POLL_MS = 500
 const ROUND_MS = 1500
 
 /** The engine as the plugin runs it. It does not open the index, and needs no window. */
 export function serveTools(places: Places, dsh: Remote<Dsh>): Served<ToolEngine> {
-  let { values: settings, path } = readSettings(places.data)
-  const site = new Site(() => settings)
-  const logs = new Witness(() => rootsOf(places, settings.folders))
+  const settings = new SettingsStore(places.data)
+  const site = new Site(() => settings.values)
+  const logs = new Witness(() => rootsOf(places, settings.values.folders))
   const workshop: Workshop = { places, dsh, site, logs, store: new MessageStore(places.data) }
   const calls = new Map<number, AbortController>()
 
@@ -35,34 +34,36 @@ export function serveTools(places: Places, dsh: Remote<Dsh>): Served<ToolEngine>
   }
 
   async function applySettings(): Promise<void> {
-    settings = readSettings(places.data).values
+    if (settings.problem) complain(`${settings.problem.message} ${settings.problem.fix}`)
     await dsh.offer(
-      settings.enabled ? TOOLS.map(({ name, description, parameters }) => ({ name, description, parameters })) : [],
+      settings.values.enabled
+        ? TOOLS.map(({ name, description, parameters }) => ({ name, description, parameters }))
+        : [],
     )
   }
 
   async function keepWatch(): Promise<never> {
     await applySettings().catch(complain)
     for (; ; await setTimeout(ROUND_MS)) {
-      await dsh.report(settings.shareAddress).catch(complain)
-      if (settings.enabled) await wakeSessions(workshop).catch(complain)
+      await dsh.report(settings.values.shareAddress).catch(complain)
+      if (settings.values.enabled) await wakeSessions(workshop).catch(complain)
     }
   }
 
-  watchFile(path, { interval: SETTINGS_POLL_MS }, () => void applySettings().catch(complain))
+  settings.watch(() => void applySettings().catch(complain))
   void keepWatch()
 
   return {
     async call(callNumber, name, args, caller) {
       const stop = new AbortController()
       calls.set(callNumber, stop)
-      // A permission that the user has just taken back must not be used once more.
-      settings = readSettings(places.data).values
       async function requireApproval(reason: string): Promise<void> {
         const answer = await dsh.approve(callNumber, reason)
         if (answer !== 'allowed-once') fail('not-approved', { detail: answer })
       }
       try {
+        // DSH offers a tool for a moment after it is turned off.
+        checkOn(settings.values, 'enabled', 'tools-off')
         const { run } = TOOLS.find((tool) => tool.name === name)!
         const value = await run(args, { ...workshop, caller, signal: stop.signal, requireApproval })
         // DSH refuses a result that is not plain JSON, such as one with a field that is undefined.

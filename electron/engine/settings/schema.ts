@@ -1,0 +1,37 @@
+import { isAbsolute } from 'node:path'
+import { z } from 'zod'
+import { SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
+import { parseAddress } from '../harness/address.ts'
+import { expandTilde } from '../places.ts'
+
+const FOLDER = z.string().trim().transform(expandTilde).refine(isAbsolute)
+/** Only the origin is a setting. A token that came with it is kept elsewhere. */
+const ADDRESS = z
+  .string()
+  .transform((text) => text.trim() && parseAddress(text)?.origin)
+  .pipe(z.string())
+const LINE = z
+  .string()
+  .trim()
+  .max(4096)
+  .regex(/^\P{Cc}*$/u)
+
+export function schemaOf(name: SettingName): z.ZodType<Settings[SettingName]> {
+  const spec = SETTINGS[name]
+  switch (spec.control) {
+    case 'choice':
+      return z.enum(spec.choices)
+    case 'switch':
+      return z.boolean()
+    case 'number':
+      return z.int().min(spec.min).max(spec.max)
+    case 'address':
+      return ADDRESS
+    case 'text':
+      return LINE.regex(spec.pattern)
+    case 'lines':
+      return z.array(LINE.min(1).regex(spec.pattern)).max(100)
+    case 'folders':
+      return z.array(FOLDER).max(100)
+  }
+}

@@ -1,0 +1,33 @@
+import { create } from 'zustand'
+import { toProblem, type Problem } from '#shared/errors.ts'
+import type { SettingName } from '#shared/settings.ts'
+import { api } from '../engine/api.ts'
+import { queries } from '../engine/queries.ts'
+
+/** What was typed into a setting's field and has not been taken, and why not. It outlives the screen. */
+interface Draft {
+  typed?: string
+  refusal?: Problem
+}
+
+export const useDrafts = create<Partial<Record<SettingName, Draft>>>(() => ({}))
+
+export function type(name: SettingName, typed: string): void {
+  useDrafts.setState({ [name]: { typed } })
+}
+
+export function forget(name: SettingName): void {
+  useDrafts.setState({ [name]: undefined })
+}
+
+/** Resolves to the refusal, if there is one. `typed` is the text that the value was made of. */
+export async function save(name: SettingName, value: unknown, typed?: string): Promise<Problem | undefined> {
+  const refusal = await api.setSetting(name, value).then(() => undefined, toProblem)
+  // The field goes back to showing the setting, which must be the new one by then.
+  if (!refusal) await queries.refetchQueries({ queryKey: ['settings'] })
+  useDrafts.setState((drafts) => {
+    const now = drafts[name]?.typed
+    return { [name]: { typed: !refusal && now === typed ? undefined : now, refusal } }
+  })
+  return refusal
+}
