@@ -118,6 +118,11 @@ export const AGENT_ERRORS = {
     message: 'The value of "{{name}}" cannot be used.',
     fix: 'It must not be empty or too long, and may hold no control characters.',
   },
+  'command-too-long': {
+    code: 'VALIDATION_ERROR',
+    message: "The text does not fit on herdr's command line, which on Windows holds 32,767 characters.",
+    fix: 'Put it in a file, and name the file instead. Nothing was cut or sent.',
+  },
   'prompt-too-long': {
     code: 'VALIDATION_ERROR',
     message: 'The text has {{length, number}} bytes, and the limit is {{max, number}}.',

@@ -2,8 +2,8 @@ import { mkdirSync, readFileSync, statSync, type Stats } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve, sep } from 'node:path'
 import envPaths from 'env-paths'
-import writeFileAtomic from 'write-file-atomic'
 import { fail, messageOf } from '#shared/errors.ts'
+import { replaceFile } from './replace-file.ts'
 
 export interface Places {
   /** Where DSH may have a home, the `dsh` command's first. Only installing the plugin writes there. */
@@ -52,10 +52,9 @@ export function privateFolder(...parts: string[]): string {
 /** Writes JSON that only the user can read, whole or not at all. */
 export function savePrivately(path: string, value: object | string): void {
   privateFolder(dirname(path))
+  const text = typeof value === 'string' ? value : `${JSON.stringify(value, null, 2)}\n`
   try {
-    writeFileAtomic.sync(path, typeof value === 'string' ? value : `${JSON.stringify(value, null, 2)}\n`, {
-      mode: 0o600,
-    })
+    replaceFile(path, text, { mode: 0o600 })
   } catch (error) {
     fail('not-saved', { name: path, detail: messageOf(error) })
   }

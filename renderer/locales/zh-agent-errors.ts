@@ -46,6 +46,10 @@ export const agentErrors = {
     fix: '请留空，或把该代理自己的选项作为额外参数传入。',
   },
   'bad-spawn': { message: '“{{name}}”的值无法使用。', fix: '它不能为空或过长，也不能含控制字符。' },
+  'command-too-long': {
+    message: '文本超出了 herdr 命令行的长度；在 Windows 上，命令行最多 32,767 个字符。',
+    fix: '请把它存入文件，再给出文件名。没有截断或发送任何内容。',
+  },
   'prompt-too-long': {
     message: '文本有 {{length, number}} 字节，上限是 {{max, number}}。',
     fix: '请把它存入文件，再给出文件名。没有截断或发送任何内容。',

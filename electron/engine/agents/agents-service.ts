@@ -1,5 +1,5 @@
-import { spawn as spawnProgram } from 'node:child_process'
 import { once } from 'node:events'
+import spawnProgram from 'cross-spawn'
 import type { AgentsApi } from '#shared/agents-api.ts'
 import type { AppEvent, Served } from '#shared/api.ts'
 import { fail, messageOf, toProblem } from '#shared/errors.ts'

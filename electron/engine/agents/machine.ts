@@ -2,10 +2,10 @@ import { createReadStream } from 'node:fs'
 import { copyFile, mkdir, realpath, rm } from 'node:fs/promises'
 import { dirname, isAbsolute, join, posix } from 'node:path'
 import { buffer } from 'node:stream/consumers'
-import writeFileAtomic from 'write-file-atomic'
 import { fail, messageOf } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import { expandTilde, statsOf } from '../places.ts'
+import { replaceFile } from '../replace-file.ts'
 import { run, type Ran, type RunOptions } from './run.ts'
 
 /** The files and programs of the machine that a task runs on. */
@@ -44,7 +44,7 @@ export const HERE: Machine = {
   async write(path, text) {
     try {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-      await writeFileAtomic(path, text)
+      replaceFile(path, text)
     } catch (error) {
       fail('state-unusable', { name: path, detail: messageOf(error) })
     }

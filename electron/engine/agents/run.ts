@@ -1,4 +1,5 @@
-import { spawn } from 'node:child_process'
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
+import spawn from 'cross-spawn'
 
 export interface RunOptions {
   input?: string
@@ -20,7 +21,10 @@ export interface Ran {
 
 const STDERR_CHARS = 8192
 
-/** Runs a program, never through a shell. It does not throw: each caller knows what a failure means. */
+/**
+ * Runs a program with its arguments as they are. Node alone cannot start the `.cmd` files that npm installs on Windows.
+ * It does not throw: each caller knows what a failure means.
+ */
 export function run(
   [program, ...args]: string[],
   { input = '', env, timeoutMs = 120_000, maxBytes = 64 * 1024 * 1024 }: RunOptions = {},
@@ -34,7 +38,11 @@ export function run(
       resolve({ ...ran, stderr: message, notStarted: code })
     }
     try {
-      const child = spawn(program!, args, { env: { ...process.env, ...env }, timeout: timeoutMs, windowsHide: true })
+      const child = spawn(program!, args, {
+        env: { ...process.env, ...env },
+        timeout: timeoutMs,
+        windowsHide: true,
+      }) as ChildProcessWithoutNullStreams
       child.stdin.on('error', () => {}).end(input)
       child.stderr
         .setEncoding('utf8')

@@ -1,11 +1,11 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors.ts'
 import { fields, number, parseJson } from '../log/events/json.ts'
 import { readRegularFile, statsOf } from '../places.ts'
+import { replaceFile, whenReleased } from '../replace-file.ts'
 import { TASK, type Task } from './task.ts'
 
 const SCHEMA_VERSION = 1
@@ -77,7 +77,7 @@ export class StateFile {
       })
       if (JSON.stringify(stored) === before) return result
       if (stored.schemaVersion > SCHEMA_VERSION) fail('newer-data', { name: path })
-      writeFileAtomic.sync(path, `${JSON.stringify(stored, null, 2)}\n`)
+      replaceFile(path, `${JSON.stringify(stored, null, 2)}\n`)
       this.#cache = undefined
       this.#onChange()
       return result
@@ -124,7 +124,7 @@ export class StateFile {
 
   #keepAside(path: string): Stored {
     const name = `${path}.corrupt-${Date.now()}`
-    renameSync(path, name)
+    whenReleased(() => renameSync(path, name))
     this.notice = problem('state-kept-aside', { name })
     return STATE.parse({})
   }

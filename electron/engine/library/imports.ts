@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { createWriteStream, existsSync, readdirSync } from 'node:fs'
-import { rename, rm, writeFile } from 'node:fs/promises'
+import { createWriteStream, existsSync, readdirSync, renameSync } from 'node:fs'
+import { rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { z } from 'zod'
@@ -11,6 +11,7 @@ import { parseJson } from '../log/events/json.ts'
 import { Log } from '../log/log.ts'
 import { passedOver, zipContents } from '../log/zip-logs.ts'
 import { privateFolder, readRegularFile, savePrivately, statsOf } from '../places.ts'
+import { whenReleased } from '../replace-file.ts'
 import type { Found, Sighting } from './discovery.ts'
 
 const IMPORT_FORMAT = 1
@@ -80,7 +81,7 @@ export class Imports {
 
       await saveRecord()
       await this.remove(digest)
-      await rename(staging, join(this.#folder, digest))
+      whenReleased(() => renameSync(staging, join(this.#folder, digest)))
       return { logs: this.#logs(digest, record), known: false, skipped }
     } catch (error) {
       if (signal.aborted) fail('cancelled')

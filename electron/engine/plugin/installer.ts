@@ -3,7 +3,6 @@ import { globSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } fro
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { structuredPatch } from 'diff'
-import writeFileAtomic from 'write-file-atomic'
 import { AppError, fail, messageOf, problem } from '#shared/errors.ts'
 import type { PatchChange, PluginAction, PluginStatus } from '#shared/plugin.ts'
 import type { DiffLine } from '#shared/session.ts'
@@ -11,6 +10,7 @@ import manifest from '../../../package.json' with { type: 'json' }
 import { APP_ROOT } from '../../resources.ts'
 import { fields, parseJson } from '../log/events/json.ts'
 import type { Places } from '../places.ts'
+import { replaceFile } from '../replace-file.ts'
 import { readSettings } from '../settings/settings-file.ts'
 import { hostReports } from './host-reports.ts'
 import { rowIn, withoutRow, withRow } from './patch-text.ts'
@@ -111,9 +111,9 @@ export class Installer {
       if (before !== after) {
         const backupFile =
           rowIn(before ?? '') === undefined ? this.#backupFile : `${this.#patchFile}.with-dsh-companion`
-        if (before !== undefined) writeFileAtomic.sync(backupFile, before, { mode: 0o600 })
+        if (before !== undefined) replaceFile(backupFile, before, { mode: 0o600 })
         if (after === undefined) rmSync(this.#patchFile)
-        else writeFileAtomic.sync(this.#patchFile, after)
+        else replaceFile(this.#patchFile, after)
       }
       if (action === 'remove' && !this.#isInProfile) rmSync(this.#folder, { recursive: true, force: true })
     } catch (error) {
@@ -154,8 +154,7 @@ export class Installer {
 
   #copy(): void {
     const { build } = this
-    const put = (path: string, content: Buffer | string): void =>
-      writeFileAtomic.sync(join(this.#folder, path), content)
+    const put = (path: string, content: Buffer | string): void => replaceFile(join(this.#folder, path), content)
     mkdirSync(join(this.#folder, build), { recursive: true })
     for (const [name, bytes] of filesIn(join(APP_ROOT, 'out/main'))) put(join(build, name), bytes)
     for (const [name, bytes] of filesIn(join(APP_ROOT, 'resources/plugin'))) put(name, bytes)

@@ -16,16 +16,25 @@ const USUAL_FOLDERS = [
   '/nix/var/nix/profiles/default/bin',
 ]
 
-export function findProgram(name: string, env = process.env): string | undefined {
+/** Every file that a program's name may stand for, the likeliest first. */
+function programsNamed(name: string, env: NodeJS.ProcessEnv, platform: NodeJS.Platform): string[] {
   const folders = [...(env.PATH ?? '').split(delimiter).filter(Boolean), ...USUAL_FOLDERS.map(expandTilde)]
   const candidates = /[/\\]/.test(name) ? [expandTilde(name)] : folders.map((folder) => join(folder, name))
-  return candidates
-    .flatMap((path) => (process.platform === 'win32' ? [`${path}.exe`, path] : path))
-    .find((path) => statsOf(path)?.isFile())
+  // On Windows, npm and VS Code put an sh script with the bare name beside their .cmd file.
+  const endings = platform === 'win32' && !/\.(?:exe|cmd|bat)$/i.test(name) ? ['.exe', '.cmd', '.bat'] : ['']
+  return candidates.flatMap((path) => endings.map((ending) => path + ending))
 }
 
-export function findHerdr({ herdrBin }: Settings, env = process.env): string | undefined {
-  return findProgram(herdrBin || env.HERDR_BIN || env.HERDR_BIN_PATH || 'herdr', env)
+const isFile = (path: string): boolean => statsOf(path)?.isFile() ?? false
+
+export function findProgram(name: string, env = process.env, platform = process.platform): string | undefined {
+  return programsNamed(name, env, platform).find(isFile)
+}
+
+/** Never a batch file: prompts are among herdr's arguments, and cmd.exe ends an argument at a line break. */
+export function findHerdr({ herdrBin }: Settings, env = process.env, platform = process.platform): string | undefined {
+  const name = herdrBin || env.HERDR_BIN || env.HERDR_BIN_PATH || 'herdr'
+  return programsNamed(name, env, platform).find((path) => !/\.(?:cmd|bat)$/i.test(path) && isFile(path))
 }
 
 /** The same socket that the `herdr` program would choose, unless the setting names another. */

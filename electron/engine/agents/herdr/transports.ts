@@ -98,6 +98,7 @@ export async function overCli(
     env,
     timeoutMs: waitMs + GRACE_MS * (machine ? 2 : 1),
   })
+  if (notStarted === 'ENAMETOOLONG' || notStarted === 'E2BIG') fail('command-too-long')
   if (notStarted) fail(notStarted === 'ENOENT' ? 'herdr-missing' : 'herdr-refused', { detail: stderr })
   const text = String(stdout)
   if (status === 0) return printsText ? text : text.trim() === '' ? {} : resultIn(text)
