@@ -88,9 +88,9 @@ export const FINDINGS = {
   'unknown-event': {
     code: 'unknown-event',
     level: 'notice',
-    title: 'An event of unknown type',
+    title: 'An event that this app does not know',
     explanation:
-      '"{{type}}" is not marked as ignorable, so a DSH that does not know it refuses this log. A plugin or a newer DSH wrote it. It is kept as a raw event.',
+      'A newer DSH or a plugin wrote "{{type}}", and it is kept as a raw event. A DSH that knows it opens this log, and any other refuses it. Repair it only if yours does, and updating DSH does not help.',
   },
   'newer-version': {
     code: 'newer-version',

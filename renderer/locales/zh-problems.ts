@@ -3,6 +3,7 @@ import { agentErrors } from './zh-agent-errors.ts'
 import { harnessErrors } from './zh-harness-errors.ts'
 import { healthFindings, repairErrors } from './zh-health-problems.ts'
 import { pluginErrors } from './zh-plugin-errors.ts'
+import { settingsErrors } from './zh-settings-errors.ts'
 
 const PICK_A_LOG = '请选择 session.jsonl 或 session.jsonl.zstd 文件，或 DSH 中 /export 生成的 ZIP。'
 const SALVAGE = '加上 --salvage 可报告能读出的部分，也可以在窗口中打开该文件。'
@@ -11,6 +12,7 @@ const BY_NAME = 'DSH 按文件名判断格式，因此会拒绝此日志。内�
 export const errors: Catalogue['errors'] = {
   ...harnessErrors,
   ...pluginErrors,
+  ...settingsErrors,
   ...agentErrors,
   ...repairErrors,
   'partly-read': { message: '这需要完整的日志，而读取已被取消。', fix: '请点击时间线上方的“继续读取”。' },
@@ -18,7 +20,6 @@ export const errors: Catalogue['errors'] = {
     message: '转成 Markdown 后超过 {{max, number}} 个字符。',
     fix: '请不包含工具调用，或逐行复制。',
   },
-  'bad-number': { message: '这不是 {{min, number}} 到 {{max, number}} 之间的整数。', fix: '仍沿用之前的值。' },
   'empty-file': { message: '{{name}} 是空文件。', fix: '如果它还在复制或下载，请等完成后再打开。' },
   picture: { message: '{{name}} 是图片，不是 DSH 日志。', fix: PICK_A_LOG },
   'other-format': {
@@ -80,16 +81,6 @@ export const errors: Catalogue['errors'] = {
   'newer-data': {
     message: '{{name}} 由更新版本的 DSH Companion 写入，此版本不会改动它。',
     fix: '请更新 DSH Companion。',
-  },
-  'bad-setting': { message: '“{{name}}”不能取这个值。', fix: '输入框上方写明了可取的值。原来的值仍然有效。' },
-  'bad-folder': { message: '{{name}} 不是这台电脑上的文件夹。', fix: '请给出一个已存在的文件夹的完整路径。' },
-  'settings-kept-aside': {
-    message: '设置文件无法完整使用（{{detail}}），已改用默认值。',
-    fix: '原文件已保留为 {{name}}。可以改好后恢复原名，或在设置中重新设定。',
-  },
-  'settings-ignored': {
-    message: '{{name}} 无法完整使用（{{detail}}），已改用默认值。',
-    fix: '请修正该文件，或在设置中重新设定。',
   },
   'thread-stopped': {
     message: '负责读取日志的部分意外停止了。',
@@ -159,9 +150,9 @@ export const findings: Catalogue['findings'] = {
     explanation: '事件编号从 {{from}} 跳到 {{to}}。DSH 会在此停止读取，或拒绝此日志。',
   },
   'unknown-event': {
-    title: '未知类型的事件',
+    title: '本应用不认识的事件',
     explanation:
-      '“{{type}}”没有标为可忽略，不认识它的 DSH 会拒绝此日志。它由插件或更新的 DSH 写入，这里按原始事件保留。',
+      '“{{type}}”由更新的 DSH 或插件写入，这里按原始事件保留。认识它的 DSH 能打开此日志，其他的会拒绝。只有当你的 DSH 拒绝且升级无效时，才需要修复。',
   },
   'newer-version': {
     title: '更新的日志格式',
