@@ -19,7 +19,7 @@ test('a subagent and a failing job are shown truly while they run, when they end
   await dsh.logged(id, 'turn/end', 3)
 
   await expect(call('bash')).toContainText('running')
-  await expect(call('subagent')).toContainText(/Audit.*1 call.*running.*running/)
+  await expect(call('subagent')).toContainText(/Audit.*1 call.*running/)
   await expect(header).toContainText('2 running in the background')
   await expect(header).not.toContainText(/idle|without an outcome|failed/)
   await expect(app.listed('Night work')).toContainText('in background')

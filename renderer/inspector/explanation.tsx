@@ -31,6 +31,7 @@ export function Explanation({
     inherited: row.inherited || row.kind === 'cut',
     pruned: row.kind === 'call' && row.pruned,
     outlived: row.kind === 'call' && row.work?.endPosition !== undefined,
+    unread: row.kind === 'call' && row.work?.kind === 'job' && row.work.outputRowIds.length === 0,
     ambiguous: row.kind === 'call' && row.ambiguous,
     unfinished: 'interrupted' in row && row.interrupted,
   }

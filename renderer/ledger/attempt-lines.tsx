@@ -8,7 +8,7 @@ import { openChild } from '../frame/navigation.ts'
 import { outcomeText, outcomeTone, wordFor } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
 import { useRunning } from '../session/store.ts'
-import { SessionOutcome } from '../sessions/outcome.tsx'
+import { SessionOutcome, useEntryPresence } from '../sessions/outcome.tsx'
 import { duration } from '../ui/format.ts'
 import { Line } from './line.tsx'
 import styles from './rows.module.css'
@@ -37,7 +37,11 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
       {approval && outcome !== 'rejected' && running !== 'waiting' && (
         <span>{wordFor('decisions', approval.decision ?? 'waiting')}</span>
       )}
-      {running && <PresenceWord presence={running} />}
+      {running && (
+        <span>
+          <PresenceWord presence={running} />
+        </span>
+      )}
       {outcome !== 'ok' && !running && <span data-tone={outcomeTone(outcome)}>{outcomeText(outcome, detail)}</span>}
       {nestedFailures && <span data-tone="failed">{t('ledger.nestedFailures', { count: nestedFailures })}</span>}
       {passedAt !== undefined && isFailure(outcome) && !running && <span>{t('ledger.passedLater')}</span>}
@@ -52,7 +56,9 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
       time={duration(row.durationMs)}
     >
       {children ? (
-        children.map((child) => <ChildLink key={child.key} child={child} />)
+        children.map((child) => (
+          <ChildLink key={child.key} child={child} isCallRunning={running !== undefined && row.work !== undefined} />
+        ))
       ) : (
         <span className={`mono ${styles.subject}`}>{subject}</span>
       )}
@@ -78,8 +84,11 @@ export function ChildName({ child }: { child: Child }): ReactNode {
   )
 }
 
-function ChildLink({ child }: { child: Child }): ReactNode {
+function ChildLink({ child, isCallRunning }: { child: Child; isCallRunning: boolean }): ReactNode {
   const { t } = useTranslation()
+  const presence = useEntryPresence(child.kind === 'task' ? undefined : child)
+  // The call's own status says that it runs.
+  const isSaid = isCallRunning && presence === 'running'
   return (
     <span className={styles.child}>
       <ChildName child={child} />
@@ -89,7 +98,13 @@ function ChildLink({ child }: { child: Child }): ReactNode {
         </span>
       ) : (
         <span className="dim">
-          {t('counts.calls', { count: child.toolCalls })} · <SessionOutcome entry={child} />
+          {t('counts.calls', { count: child.toolCalls })}
+          {!isSaid && (
+            <>
+              {' '}
+              · <SessionOutcome entry={child} />
+            </>
+          )}
           {child.failures > 0 && <span data-tone="failed"> · {t('counts.failures', { count: child.failures })}</span>}
         </span>
       )}

@@ -4,7 +4,7 @@ export const explain = {
   time: {
     title: 'Where the time went',
     elapsed: '{{elapsed}} from start to end.',
-    withIdle: '{{elapsed}} from start to end: {{working}} in turns, and {{idle}} waiting for the next message.',
+    withIdle: '{{elapsed}} from start to end: {{working}} at work, and {{idle}} waiting for the next message.',
     parts: {
       firstToken: 'Waiting for the first token',
       streaming: 'Streaming',

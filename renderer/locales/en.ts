@@ -393,6 +393,7 @@ export const en = {
       pruned: 'The model now sees a shortened result. This is the full one.',
       inherited: 'This was copied from the parent session, and is not counted in this one.',
       outlived: 'The call returned before its work ended. The outcome and the duration are those of the work.',
+      unread: 'DSH logs what a job prints in the background only when the agent reads it, and the agent did not.',
       ambiguous: 'Another call or result has the same turn, step and id.',
       unfinished: 'The model did not finish this.',
     },

@@ -5,7 +5,7 @@ export const explain: Catalogue<typeof english> = {
   time: {
     title: '时间花在哪里',
     elapsed: '从开始到结束共 {{elapsed}}。',
-    withIdle: '从开始到结束共 {{elapsed}}：各轮用时 {{working}}，等待下一条消息 {{idle}}。',
+    withIdle: '从开始到结束共 {{elapsed}}：工作用时 {{working}}，等待下一条消息 {{idle}}。',
     parts: {
       firstToken: '等待首个 token',
       streaming: '流式输出',

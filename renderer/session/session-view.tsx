@@ -72,7 +72,9 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
     useMemo(() => (find ? [find] : searched), [find, searched]),
   )
   useRowKeys()
-  const presence = usePresence({ id: overview.liveId, importedAs: undefined })
+  const said = usePresence({ id: overview.liveId, importedAs: undefined })
+  // DSH says that a turn is over a moment before its log does.
+  const presence = said === 'live' && overview.live ? 'running' : said
   const fromRow = overview.openTurn?.rowId
   useEffect(
     () =>

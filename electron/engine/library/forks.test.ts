@@ -2,11 +2,12 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { openLibrary } from '#testing/library.ts'
-import { LogBuilder } from '#testing/log-builder.ts'
+import { LogBuilder, subagent } from '#testing/log-builder.ts'
 import { sandbox } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
 import { Catalog } from './catalog.ts'
 import { recordFork } from './forks.ts'
+import { search } from './search.ts'
 import { listItems } from './session-list.ts'
 
 /** A side thread as DSH 0.2.2 writes it, beside its parent. */
@@ -72,4 +73,39 @@ test('a chain of forks of any length keeps its parents', () => {
   }
   const items = listItems(catalog, { filter: { states: ['failures'] }, folds: {} })
   expect([catalog.family.roots.length, items.at(-1).depth]).toEqual([1, length - 1])
+})
+
+test('a fork that names no parent neither counts nor is found by what it inherited', async () => {
+  const box = sandbox()
+  const parent = ordinary()
+  const fork = new LogBuilder({ id: 'fork', createdAt: parent.time }).inherit(parent).turn('Why?', 'Because.')
+  delete fork.header.parentSession
+  box.session(fork)
+  const library = await openLibrary(box)
+  const holders = () =>
+    search(library.index, library.catalog, 'subtracted', { limit: 9 }).hits.map((hit) => hit.sessionId)
+  expect(library.catalog.entries()).toMatchObject([{ kind: 'fork', turns: 1, toolCalls: 0, failures: 0 }])
+  expect(holders()).toEqual(['fork'])
+  box.session(parent)
+  await library.sync()
+  expect(holders()).toEqual([parent.id])
+})
+
+test("a workflow's member has its label whichever log is read first, and its report is found", async () => {
+  const parent = new LogBuilder().start('Review.').step(subagent('member', 'review child 1'))
+  const member = parent.child('member', 'review child 1')
+  parent.event('tool-workflow/agent-start', { runId: 'run', label: 'cart module', childId: 'member' })
+  parent.relay('member', 'Quantity is ignored.')
+  for (const [first, second] of [
+    [parent, member],
+    [member, parent],
+  ]) {
+    const box = sandbox()
+    box.session(first)
+    const library = await openLibrary(box)
+    box.session(second)
+    const { catalog, index } = await library.sync()
+    expect(catalog.entries().find(({ id }) => id === 'member').title).toBe('cart module')
+    expect(search(index, catalog, 'quantity', { limit: 9 }).hits).toMatchObject([{ label: 'report' }])
+  }
 })

@@ -57,7 +57,13 @@ export function conversationOf(log: Log, options: ReadOptions): string {
   for (const place of messages.toReversed()) {
     const kind = log.session.rows[place.rowId ?? -1]?.kind
     if (entries.length < options.maxMessages) entries.push(...[entryOf(log, place, options) ?? []].flat())
-    else if (kind === 'prompt' || kind === 'answer' || kind === 'note' || (kind === 'context' && options.withInjected))
+    else if (
+      kind === 'prompt' ||
+      kind === 'answer' ||
+      kind === 'report' ||
+      kind === 'note' ||
+      (kind === 'context' && options.withInjected)
+    )
       earlier++
   }
   if (earlier > 0) entries.push(`(${earlier} earlier messages omitted)`)

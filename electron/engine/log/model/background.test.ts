@@ -163,9 +163,11 @@ describe('a subagent', () => {
     })
     built.turn('Go.', { calls: [named('ada'), named('bo')] })
     built.message('Ended.', { kind: 'subagent-settled', senderSessionId: 'id-bo', stopReason: 'max-tokens' })
+    built.turn('Again.', { tool: 'send_message', args: { agent: 'bo', message: 'Go on.' } })
     expect(await callsOf(built)).toMatchObject([
       { outcome: 'background', childIds: ['id-ada'] },
       { outcome: 'subagent-failed', detail: 'max-tokens', childIds: ['id-bo'] },
+      { outcome: 'background' },
     ])
   })
 

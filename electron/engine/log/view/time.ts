@@ -28,7 +28,11 @@ function spendOnRow(session: Session, row: Row, spend: Spend): void {
   if ('approval' in row) spend('user', row.id, row.approval?.askedAt, row.approval?.decidedAt)
   if (row.kind === 'call') {
     const { id, tool, time, work, childIds, outcome } = row
-    const part = waitsForUser(tool) ? 'user' : startsSubagent(tool) || childIds ? 'subagents' : 'tools'
+    const part = waitsForUser(tool)
+      ? 'user'
+      : startsSubagent(tool) || tool === 'wait_agent' || childIds
+        ? 'subagents'
+        : 'tools'
     // The turn waits for a call only until it returns. A server runs until it is stopped, and nobody waits for that.
     spend(part, id, time, endOf(work ? { time, durationMs: work.returnedMs } : row))
     if (work && outcome !== 'stopped') spend('background', id, time, endOf(row))
@@ -78,7 +82,7 @@ export function timeOf(session: Session): { split: TimeSplit; turns: RankedTurn[
     spendOnRow(session, row, spend)
     if (row.kind === 'turn')
       turns.push({ rowId: row.id, turn: row.turn, prompt: '', durationMs: 0, tokens: row.tokens })
-    else if (row.kind === 'prompt' && turns.length > 0) turns.at(-1)!.prompt ||= row.preview
+    else if ((row.kind === 'prompt' || row.kind === 'report') && turns.length > 0) turns.at(-1)!.prompt ||= row.preview
   }
   for (const ranked of turns) {
     const turn = turnOf(session, ranked.rowId)!
