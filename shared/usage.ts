@@ -56,6 +56,8 @@ export interface UsageTable {
   count: number
   sum: UsageRow
   days: UsageRow[]
+  /** Those of the query that this answers. */
+  dates: Dates
   /** Of all sessions, whatever the query's filters. */
   projects: string[]
   models: string[]

@@ -35,6 +35,7 @@ program
   .command('session')
   .description("report one log's calls and failures, without its conversation")
   .requiredOption('--source <file>', 'a log or an export')
+  .option('--entry <name>', 'which log of a ZIP: its path there, or its session id')
   .option('--limit <n>', 'how many of the last calls to include, 0 to 100 (default: 20)')
   .option('--salvage', 'report what is readable of a damaged log')
   .option('--json', 'print one JSON value')
@@ -74,7 +75,7 @@ program
 program
   .command('check')
   .description('name the logs that DSH would refuse, or that would stop it starting')
-  .argument('[files...]', 'the logs to check (default: all sessions)')
+  .argument('[files...]', 'the logs or ZIPs to check (default: all sessions)')
   .option('--json', 'print one JSON value')
   .action(async (files: string[], options: object) => (await health()).check(files, options, signal))
 
@@ -82,6 +83,7 @@ program
   .command('repair')
   .description('write a corrected copy of a log, and say how to put it in place')
   .argument('<file>', 'the log, which is only read')
+  .option('--entry <name>', 'which log of a ZIP: its path there, or its session id')
   .option('--out <file>', 'the copy: compressed if it ends in .zstd, and plain if in .jsonl')
   .option('--dry-run', 'only list the changes')
   .option('--json', 'print one JSON value')

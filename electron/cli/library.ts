@@ -1,3 +1,4 @@
+import { nameOfGroup } from '#shared/failure-groups.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import type { Settings } from '#shared/settings.ts'
 import { failuresCsv } from '../engine/library/csv.ts'
@@ -133,18 +134,18 @@ export async function listFailures(
     }))
     return printJson({ groups: shown })
   }
-  const rows = groups.map(({ count, sessions, passedLater, lastAt, tool, kind, example }) => [
-    count,
-    sessions,
-    passedLater,
-    localTime(lastAt),
-    tool,
-    kind,
-    example,
-  ])
+  const rows = groups.flatMap((group) => {
+    const { count, sessions, passedLater, lastAt, tool, kind, subjects, subjectCount } = group
+    const unlisted = subjectCount > subjects.length ? [`and ${subjectCount - subjects.length} more`] : []
+    const members = subjectCount > 1 ? [...subjects, ...unlisted] : []
+    return [
+      [count, sessions, passedLater, localTime(lastAt), tool, kind, nameOfGroup(group)],
+      ...members.map((member) => ['', '', '', '', '', '', `  ${member}`]),
+    ]
+  })
   printLines(
     rows.length === 0
       ? ['No failures.']
-      : columns([['Count', 'Sessions', 'Passed later', 'Last seen', 'Tool', 'Kind', 'Example'], ...rows]),
+      : columns([['Count', 'Sessions', 'Passed later', 'Last seen', 'Tool', 'Kind', 'Cause'], ...rows]),
   )
 }

@@ -2,6 +2,7 @@ import type { TFunction } from 'i18next'
 import { CircleCheck, Download, SearchX } from 'lucide-react'
 import { useMemo, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { nameOfGroup } from '#shared/failure-groups.ts'
 import type { Cause, FailureGroup } from '#shared/library.ts'
 import { withSeverity } from '#shared/outcomes.ts'
 import { api } from '../engine/api.ts'
@@ -21,7 +22,7 @@ import { Panes, SideHint } from '../ui/panes.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import { CauseCell } from './cells.tsx'
 import { Occurrences } from './occurrences.tsx'
-import { clearFilters, filterOf, useFailures } from './store.ts'
+import { clearFilters, useFailures, useFilter } from './store.ts'
 
 const set = useFailures.setState
 
@@ -36,12 +37,10 @@ function select({ tool, kind, cause }: Cause): void {
 function columnsOf(t: TFunction): Columns<FailureGroup> {
   const column = columnsFor<FailureGroup>()
   return [
-    column.accessor(({ tool, example }) => `${tool} ${example}`, {
+    column.accessor((group) => `${group.tool} ${nameOfGroup(group)}`, {
       id: 'cause',
       header: t('failures.columns.cause'),
-      cell: ({ row: { original } }) => (
-        <CauseCell tool={original.tool} subject={original.example} tellingLine={original.tellingLine} />
-      ),
+      cell: ({ row: { original } }) => <CauseCell group={original} />,
     }),
     column.accessor('kind', {
       header: t('failures.columns.kind'),
@@ -80,7 +79,7 @@ export function FailuresScreen(): ReactNode {
   const { t } = useTranslation()
   const state = useFailures()
   const { project, tool, kind, text, imports, period, sorting } = state
-  const filter = filterOf(state, useLoadedSessions())
+  const filter = useFilter(state, useLoadedSessions())
   const { data, error } = useCall('failures', [filter])
   const columns = useMemo(() => columnsOf(t), [t])
   if (error) return <Broken error={error} />

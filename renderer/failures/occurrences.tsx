@@ -9,6 +9,7 @@ import { outcomeText, outcomeTone } from '../locales/words.ts'
 import { IconButton } from '../ui/button.tsx'
 import { dateAndTime, joined, when } from '../ui/format.ts'
 import { VirtualList } from '../ui/virtual-list.tsx'
+import { MemberLines } from './cells.tsx'
 import styles from './occurrences.module.css'
 
 /** Where one cause happened, the latest first. */
@@ -44,7 +45,7 @@ export function Occurrences({ filter, group }: { filter: FailureFilter; group: F
         label={t('failures.occurrences')}
         role="grid"
         window={{ start: 0, total: items.length, items }}
-        rowHeight={72}
+        rowHeight={items.some(({ subject, tellingLine }) => subject && tellingLine) ? 90 : 72}
         rowProps={() => ({})}
         onOpen={({ key, rowId }) => openSession(key, rowId)}
         render={({ title, turn, time, subject, tellingLine, detail, passedLater }) => (
@@ -53,7 +54,7 @@ export function Occurrences({ filter, group }: { filter: FailureFilter; group: F
             <time className="dim" title={dateAndTime(time)}>
               {when(time)}
             </time>
-            <span className="mono dim clip">{tellingLine ?? subject}</span>
+            <MemberLines subject={subject} tellingLine={tellingLine} />
             <span className="dim clip">
               {joined(turn !== undefined && t('ledger.turn', { turn }), outcomeText(kind, detail))}
               {passedLater && ' · '}

@@ -2,7 +2,8 @@ import type { SortingState } from '@tanstack/react-table'
 import { create } from 'zustand'
 import type { Cause, FailureFilter } from '#shared/library.ts'
 import { showScreen } from '../frame/navigation.ts'
-import type { Period } from '../ui/dates.tsx'
+import type { Period } from '../ui/periods.ts'
+import { useDates } from '../ui/use-today.ts'
 
 interface Failures extends Omit<FailureFilter, 'from' | 'to' | 'atWork'> {
   period: Period
@@ -19,8 +20,8 @@ export const useFailures = create<Failures>(() => ({
   selected: undefined,
 }))
 
-export function filterOf({ project, tool, kind, text, imports, period }: Failures, atWork: string[]): FailureFilter {
-  return { project, tool, kind, text, imports, atWork, from: period.from, to: period.to }
+export function useFilter({ project, tool, kind, text, imports, period }: Failures, atWork: string[]): FailureFilter {
+  return { project, tool, kind, text, imports, atWork, ...useDates(period) }
 }
 
 export function clearFilters(): void {

@@ -16,6 +16,7 @@ import { SettingsScreen } from '../settings/settings-screen.tsx'
 import { ShareDialog } from '../share/share-dialog.tsx'
 import { Boundary } from '../ui/boundary.tsx'
 import { useKeys } from '../ui/use-keys.ts'
+import { useToday } from '../ui/use-today.ts'
 import { UsageScreen } from '../usage/usage-screen.tsx'
 import styles from './app.module.css'
 import { COMMANDS } from './commands.ts'
@@ -43,6 +44,8 @@ export function App(): ReactNode {
   const screen = useNavigation(({ place }) => place.screen)
   const overlay = useOverlay(({ open }) => open)
   const isStyled = useAppearance()
+  // A time without a date means today, so every screen is drawn again at midnight.
+  useToday()
   useKeys({
     'mod+k': COMMANDS.search,
     '?': COMMANDS.help,

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Cause } from '#shared/library.ts'
 import { isAttempt } from '#shared/rows.ts'
-import type { Detail, Overview } from '#shared/session.ts'
+import type { Detail, Overview, Pass } from '#shared/session.ts'
 import { useCall } from '../engine/queries.ts'
 import { showCause } from '../failures/store.ts'
 import { openChild, openSession, selectRow } from '../frame/navigation.ts'
@@ -76,19 +76,32 @@ export function Explanation({
             : t('inspector.passedAfter', { duration: duration(passed.afterMs) })}
         </Lead>
       )}
-      {passed && row.kind === 'call' && (
-        <p className={styles.edits}>
-          {t(passed.edits.length > 0 ? 'inspector.editsBetween' : 'inspector.noEditsBetween')}
-          {passed.edits.map(({ rowId, path }) => (
-            <button key={rowId} className="link mono" onClick={() => jump(rowId)}>
-              {path}
-            </button>
-          ))}
-        </p>
-      )}
+      {passed && row.kind === 'call' && <EditsBetween pass={passed} onJump={jump} />}
       {cause && !isRunning && <Elsewhere cause={cause} imports={overview.origin.kind === 'import'} />}
       {tab === 'failures' && <Lead onClick={() => jump(row.id)}>{t('inspector.showInLedger')}</Lead>}
     </Part>
+  )
+}
+
+function EditsBetween({ pass, onJump }: { pass: Pass; onJump: (rowId: number) => void }): ReactNode {
+  const { t } = useTranslation()
+  const { edits, editCount, hasUnseenWork } = pass
+  return (
+    <>
+      {(editCount > 0 || !hasUnseenWork) && (
+        <p className={styles.edits}>
+          {t(editCount > 0 ? 'inspector.editsBetween' : 'inspector.noEditsBetween')}
+          {edits.map(({ rowId, path, by }, index) => (
+            <button key={index} className="link" onClick={() => (by ? openSession(by.key, rowId) : onJump(rowId))}>
+              <span className="mono">{path}</span>
+              {by && ` ${t('inspector.bySubagent', { title: by.title ?? t('untitled') })}`}
+            </button>
+          ))}
+          {editCount > edits.length && t('failures.shown', { shown: edits.length, total: editCount })}
+        </p>
+      )}
+      {hasUnseenWork && <p>{t('inspector.unseenWork')}</p>}
+    </>
   )
 }
 

@@ -99,6 +99,7 @@ export const explain = {
     measure: 'What the chart shows',
     measures: { tokens: 'All tokens', output: 'Output', cost: 'Cost' },
     chart: 'Usage by day',
+    chartFrom: 'Days before {{day}} are in the totals, and not drawn.',
     table: 'Tokens used',
     inputTokens: 'Uncached',
     cachedTokens: 'Cached',

@@ -362,7 +362,9 @@ export const en = {
     passedAfter: 'The same thing passed {{duration}} later',
     neverPassed: 'It did not pass later in this session.',
     editsBetween: 'Edited in between:',
-    noEditsBetween: 'No file was changed with an editing tool in between.',
+    noEditsBetween: 'Neither this session nor its subagents changed a file with an editing tool in between.',
+    bySubagent: '(subagent: {{title}})',
+    unseenWork: 'In between, another agent may have changed files. Its log could not be looked at.',
     seen: 'Seen {{times}} in {{sessions}}',
     showInLedger: 'Show in the ledger',
     explain: {
@@ -436,6 +438,7 @@ export const en = {
     somePassed: '{{passed}} of {{count}} passed',
     shown: 'The first {{shown, number}} of {{total, number}} are listed.',
     occurrences: 'Occurrences',
+    forExample: 'e.g. {{line}}',
     sideHint: 'The sessions in which a failure happened are listed here.',
     noneWithoutImports:
       'No tool error, failed command or model error was found. Imported logs are left out unless you include them.',

@@ -87,6 +87,7 @@ export const explain: Catalogue<typeof english> = {
     measure: '图表内容',
     measures: { tokens: '全部 token', output: '输出', cost: '费用' },
     chart: '每日用量',
+    chartFrom: '{{day}} 之前的用量计入合计，但未绘出。',
     table: 'token 用量',
     inputTokens: '未命中缓存',
     cachedTokens: '命中缓存',

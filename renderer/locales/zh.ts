@@ -338,7 +338,9 @@ export const zh: Catalogue = {
     passedAfter: '同样的操作在 {{duration}}后通过了',
     neverPassed: '在本会话中它后来没有通过。',
     editsBetween: '其间改动了：',
-    noEditsBetween: '其间没有用编辑工具改动文件。',
+    noEditsBetween: '其间本会话及其子代理都没有用编辑工具改动文件。',
+    bySubagent: '（子代理：{{title}}）',
+    unseenWork: '其间可能有其他代理改动了文件，但无法查看它的日志。',
     seen: '在 {{sessions}}中出现过 {{times}}',
     showInLedger: '在明细中显示',
     explain: {
@@ -410,6 +412,7 @@ export const zh: Catalogue = {
     somePassed: '{{count}} 次中 {{passed}} 次通过',
     shown: '共 {{total, number}} 项，列出前 {{shown, number}} 项。',
     occurrences: '出现位置',
+    forExample: '例如 {{line}}',
     sideHint: '出现过某个失败的会话会列在这里。',
     noneWithoutImports: '没有发现工具错误、失败的命令或模型错误。导入的日志默认不计入。',
     columns: {

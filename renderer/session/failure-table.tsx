@@ -3,11 +3,12 @@ import type { TFunction } from 'i18next'
 import { ChevronDown, ChevronRight, CircleCheck, SearchX, Share } from 'lucide-react'
 import { useMemo, useRef, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import type { Named } from '#shared/failure-groups.ts'
 import type { Occurrence } from '#shared/library.ts'
 import { isFailure } from '#shared/outcomes.ts'
 import type { SessionFailure } from '#shared/session.ts'
 import { useCall } from '../engine/queries.ts'
-import { CauseCell, Passes } from '../failures/cells.tsx'
+import { CauseCell, MemberLines, Passes } from '../failures/cells.tsx'
 import { selectRow, useNavigation } from '../frame/navigation.ts'
 import { showOverlay } from '../frame/overlays.ts'
 import { outcomeText, outcomeTone } from '../locales/words.ts'
@@ -21,7 +22,7 @@ import { useKeys } from '../ui/use-keys.ts'
 import styles from './failure-table.module.css'
 import { useViewing } from './store.ts'
 
-/** A cause, shown by its first occurrence, or one of the occurrences under it. */
+/** A cause, which selects its first occurrence, or one of the occurrences under it. */
 interface Line {
   group: SessionFailure
   shown: Occurrence
@@ -30,6 +31,22 @@ interface Line {
 
 function childrenOf({ group, isChild }: Line): Line[] | undefined {
   return isChild || group.count === 1 ? undefined : group.occurrences.map((shown) => ({ group, shown, isChild: true }))
+}
+
+function described({ tool, cause, count, occurrences }: SessionFailure): Named & { tool: string } {
+  const { subject, tellingLine } = occurrences[0]!
+  // Those that are not listed may differ too.
+  const countOf = (part: 'subject' | 'tellingLine'): number =>
+    new Set(occurrences.map((occurrence) => occurrence[part])).size + count - occurrences.length
+  const example = subject || (tellingLine ?? '')
+  return {
+    tool,
+    cause,
+    example,
+    tellingLine,
+    subjectCount: countOf('subject'),
+    tellingLineCount: countOf('tellingLine'),
+  }
 }
 
 function idOf({ group, shown, isChild }: Line): string {
@@ -47,14 +64,14 @@ function columnsOf(t: TFunction): Columns<Line> {
         return isChild ? (
           <div className={styles.occurrence}>
             <span>{t('ledger.turn', { turn: shown.turn ?? '?' })}</span>
-            <span className="mono dim clip">{shown.tellingLine ?? shown.subject}</span>
+            <MemberLines {...shown} />
           </div>
         ) : (
           <div className={styles.cause}>
             <span className="dim">
               {row.getCanExpand() && (row.getIsExpanded() ? <ChevronDown /> : <ChevronRight />)}
             </span>
-            <CauseCell tool={group.tool} subject={shown.subject} tellingLine={shown.tellingLine} />
+            <CauseCell group={described(group)} />
           </div>
         )
       },

@@ -1,7 +1,8 @@
 import { useMemo } from 'react'
 import { create } from 'zustand'
 import type { ListQuery, SessionFilter, State, TableQuery } from '#shared/library.ts'
-import type { Period } from '../ui/dates.tsx'
+import type { Period } from '../ui/periods.ts'
+import { useDates } from '../ui/use-today.ts'
 
 interface Sessions extends Pick<TableQuery, 'sortBy' | 'descending'> {
   states: State[]
@@ -16,7 +17,8 @@ export const useSessions = create<Sessions>(() => ({ ...NO_FILTER, folds: {}, so
 
 export function useSessionFilter(): { filter: SessionFilter; isFiltering: boolean } {
   const { states, ending, period } = useSessions()
-  const filter = useMemo(() => ({ states, ending, from: period.from, to: period.to }), [states, ending, period])
+  const dates = useDates(period)
+  const filter = useMemo(() => ({ states, ending, ...dates }), [states, ending, dates])
   return { filter, isFiltering: states.length > 0 || ending !== undefined || period.name !== undefined }
 }
 

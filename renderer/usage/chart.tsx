@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { localDay, type Spend, type UsageRow } from '#shared/usage.ts'
+import type { Dates } from '#shared/library.ts'
+import type { Spend, UsageRow } from '#shared/usage.ts'
 import { compact, day, joined } from '../ui/format.ts'
+import { calendarOf } from './calendar.ts'
 import styles from './chart.module.css'
 import { money } from './money.ts'
 import type { Measure } from './store.ts'
 
-const MIN_DAYS = 14
-const MAX_DAYS = 180
 const LABELS = 7
 
 /** From the bottom of a column up. */
@@ -16,18 +16,6 @@ const LAYERS = {
   output: ['outputTokens'],
   cost: ['cost'],
 } as const satisfies Record<Measure, (keyof Spend)[]>
-
-/** The days up to the last one with any use, those without any included. */
-function calendarOf(days: UsageRow[]): { key: string; spend: Spend | undefined }[] {
-  const byKey = new Map(days.map(({ key, total }) => [key, total]))
-  const date = new Date(`${days[0]!.key}T12:00`)
-  const keys: string[] = []
-  while (keys.length < MIN_DAYS || (keys.length < MAX_DAYS && keys[0]! > days.at(-1)!.key)) {
-    keys.unshift(localDay(date.getTime()))
-    date.setDate(date.getDate() - 1)
-  }
-  return keys.map((key) => ({ key, spend: byKey.get(key) }))
-}
 
 /** The next round number: 1 to 6 or 8, with any number of zeros. Half of each is round too. */
 function roundUp(value: number): number {
@@ -38,16 +26,20 @@ function roundUp(value: number): number {
 /** A column for each day. The table holds the same figures for a screen reader. */
 export function Chart({
   days,
+  dates,
   measure,
   currency,
 }: {
   days: UsageRow[]
+  dates: Dates
   measure: Measure
   currency: string
 }): ReactNode {
   const { t } = useTranslation()
   const layers: readonly Exclude<keyof Spend, 'unpricedTokens'>[] = LAYERS[measure]
-  const calendar = calendarOf(days)
+  const byDay = new Map(days.map(({ key, total }) => [key, total]))
+  const drawn = calendarOf([...byDay.keys()], dates)
+  const calendar = drawn.days.map((key) => ({ key, spend: byDay.get(key) }))
   const format = (value: number): string => (measure === 'cost' ? money(value, currency) : compact(value))
   const heights = calendar.map(({ spend }) => layers.reduce((sum, layer) => sum + (spend?.[layer] ?? 0), 0))
   const top = roundUp(Math.max(...heights) || 2)
@@ -83,6 +75,7 @@ export function Chart({
             {t(`usage.${layer}`)}
           </span>
         ))}
+        {drawn.isCut && <span>{t('usage.chartFrom', { day: day(drawn.days[0]!) })}</span>}
       </figcaption>
     </figure>
   )

@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { UsageQuery } from '#shared/usage.ts'
-import type { Period } from '../ui/dates.tsx'
+import type { Period } from '../ui/periods.ts'
 
 export type Measure = 'tokens' | 'output' | 'cost'
 

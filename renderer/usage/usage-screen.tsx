@@ -9,6 +9,7 @@ import { Segments, Select } from '../ui/choices.tsx'
 import { DateFilter } from '../ui/dates.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { compact, joined, percent } from '../ui/format.ts'
+import { useDates } from '../ui/use-today.ts'
 import { Chart } from './chart.tsx'
 import { costText } from './money.ts'
 import { PricesDialog } from './prices-dialog.tsx'
@@ -21,13 +22,11 @@ const set = useUsage.setState
 export function UsageScreen(): ReactNode {
   const { t } = useTranslation()
   const { by, project, period, measure: wanted } = useUsage()
+  const dates = useDates(period)
   const [isPricing, setPricing] = useState(false)
   const settings = useCall('settings', []).data?.values
   const isIndexing = useCall('status', []).data?.waiting !== 0
-  const { data, error } = useCall(
-    'usage',
-    settings && [{ by, project, from: period.from, to: period.to, prices: settings.prices }],
-  )
+  const { data, error } = useCall('usage', settings && [{ by, project, ...dates, prices: settings.prices }])
   if (error) return <Broken error={error} />
   if (!data || !settings) return <main />
 
@@ -70,7 +69,7 @@ export function UsageScreen(): ReactNode {
               onChange={(value) => set({ measure: value })}
             />
           </div>
-          <Chart days={days} measure={measure} currency={currency} />
+          <Chart days={days} dates={data.dates} measure={measure} currency={currency} />
           <UsageTable key={data.by} rows={rows} by={data.by} currency={isPriced ? currency : undefined} />
         </>
       )}

@@ -122,6 +122,7 @@ export function usageTable(index: IndexFile, catalog: Catalog, query: UsageQuery
     count: rows.length,
     sum: grouped(entries, () => '')[0] ?? newRow(''),
     days,
+    dates: { from: query.from, to: query.to },
     projects: choicesOf(all.map(({ session }) => catalog.projectOf(session))),
     models: choicesOf(all.map(({ model }) => model)),
   }
