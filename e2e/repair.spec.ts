@@ -3,15 +3,14 @@ import { join } from 'node:path'
 import { expect, test as base } from './support/app.ts'
 import { misplacedThread, rawRows, repairable } from './support/faults.ts'
 import { frame } from './support/log-builder.ts'
-import { RealDsh } from './support/real-dsh.ts'
-import { DATA, HAS_DATA, recordedCases } from './support/sandbox.ts'
+import { OldDsh, RealDsh } from './support/real-dsh.ts'
 import { ordinary } from './support/sessions.ts'
 
 const test = base.extend({
   /** Makes real DSHs on the sandbox's home, which the test starts when it has set that up. */
   async newDsh({ sandbox }, provide) {
     const made = []
-    await provide(() => made[made.push(new RealDsh(sandbox)) - 1])
+    await provide((Kind = RealDsh) => made[made.push(new Kind(sandbox)) - 1])
     for (const dsh of made) await dsh.stop()
   },
 })
@@ -29,10 +28,15 @@ async function repairInPlace(sandbox, path, name) {
   return changes.map(({ kind }) => kind)
 }
 
-/** The events that DSH reads from a session, or undefined if it refuses the log. */
-async function eventsIn(dsh, sessionId) {
-  const { value } = await dsh.result('session.history', { sessionId, maxMessages: 1000 })
-  return value?.events.map(({ event }) => event)
+/** DSH checks the whole log before it gives any page of it. */
+function page(dsh, sessionId, throughSeq = 0) {
+  return dsh.result('session/page', { address: { kind: 'session', sessionId }, throughSeq, maxMessages: 1000 })
+}
+
+async function conversationIn(dsh, sessionId, rows) {
+  const { value, error } = await page(dsh, sessionId, rows.at(-1).seq)
+  expect([sessionId, error]).toEqual([sessionId, undefined])
+  return conversationOf(value.records.map(({ event }) => event))
 }
 
 function conversationOf(events) {
@@ -40,17 +44,62 @@ function conversationOf(events) {
 }
 
 test('DSH refuses what check says it would, and loads every repaired copy whole', async ({ sandbox, newDsh }) => {
-  const faults = repairable(0)
+  const faults = repairable(4).map((fault) => ({ ...fault, path: sandbox.session(fault.log, fault.bytes) }))
   const dsh = newDsh()
+  await dsh.start()
+  // This DSH does not know the plugin's event, and is not stopped by a bad first frame as 0.1.0 is.
+  const opened = await Promise.all(faults.map(async ({ id }) => [id, (await page(dsh, id)).ok]))
+  expect(opened).toEqual(faults.map(({ id, effect }) => [id, effect === 'loads']))
+  await dsh.kill()
+
+  const { status, files } = await json(sandbox, 'check')
+  expect(status).toBe(1)
+  for (const { id, path, code, effect, changes } of faults) {
+    expect(files.find((file) => file.path === path).findings).toMatchObject([{ code, effect }])
+    expect(await repairInPlace(sandbox, path, id)).toEqual(changes)
+  }
+  expect(await json(sandbox, 'check')).toMatchObject({ status: 0, files: files.map(() => ({ findings: [] })) })
+
+  await dsh.start()
+  for (const { id, rows } of faults) expect(await conversationIn(dsh, id, rows)).toEqual(conversationOf(rows))
+})
+
+test('each file out of place that check names does keep DSH from serving any session', async ({ sandbox, newDsh }) => {
+  const dsh = newDsh()
+  sandbox.session(ordinary())
+  const other = ordinary({ id: 'other' })
+  const twin = ordinary({ cwd: '/elsewhere', createdAt: 1 })
+  for (const [code, name, content] of [
+    ['mixed-compression', `--work-shop--/other/${other.fileName}`, other.text()],
+    ['stray-file', '--work-shop--/other.jsonl.zstd', other.zstd()],
+    ['wrong-folder', `--elsewhere--/other/${other.fileName}.zstd`, other.zstd()],
+    ['duplicate-id', `--elsewhere--/session-test/${twin.fileName}.zstd`, twin.zstd()],
+  ]) {
+    const path = sandbox.file(join('dsh/sessions', name), content)
+    const [{ files }] = await Promise.all([json(sandbox, 'check'), dsh.listen()])
+    expect(files[0]).toMatchObject({ path, findings: [{ code, effect: 'stops' }] })
+    expect([code, await dsh.result('session/list', {})]).toMatchObject([code, { ok: false }])
+    await dsh.kill()
+    rmSync(path)
+  }
+  await dsh.listen()
+  expect(await dsh.list()).toHaveLength(1)
+})
+
+test('DSH 0.1.0 does not start on a bad first frame or resume a misplaced thread, until they are repaired', async ({
+  sandbox,
+  newDsh,
+}) => {
+  const dsh = newDsh(OldDsh)
   const parent = ordinary({ version: 0, cwd: dsh.project })
-  sandbox.session(parent)
+  const path = sandbox.session(parent, frame(parent.text()))
   const thread = sandbox.session(misplacedThread(parent, 'side'))
-  const place = (fault) => Object.assign(fault, { path: sandbox.session(fault.log, fault.bytes) })
-  const { stops, others } = Object.groupBy(faults, ({ effect }) => (effect === 'stops' ? effect : 'others'))
-  others.forEach(place)
+  expect(await dsh.failureToStart()).toContain('corrupt Zstandard session log')
+  expect(await repairInPlace(sandbox, path, 'parent')).toEqual(['reframe'])
 
   // This DSH lists the thread either way. It is on resuming that it looks for the descriptor after the cut.
   async function resumeThread() {
+    await dsh.start()
     await dsh.call('session.models', { sessionId: parent.id })
     const content = [{ type: 'text', text: 'And then?' }]
     return dsh.result('subagent.prompt', {
@@ -60,51 +109,16 @@ test('DSH refuses what check says it would, and loads every repaired copy whole'
       content,
     })
   }
-  await dsh.start()
-  for (const { id, effect } of others) expect([id, !!(await eventsIn(dsh, id))]).toEqual([id, effect === 'loads'])
   expect(await resumeThread()).toMatchObject({ error: { code: 'subagent-not-resumable' } })
   await dsh.kill()
-
-  stops.forEach(place)
-  const { status, files } = await json(sandbox, 'check')
-  expect(status).toBe(1)
-  for (const { id, path, code, effect, changes } of faults) {
-    expect(files.find((file) => file.path === path).findings).toMatchObject([{ code, effect }])
-    expect(await repairInPlace(sandbox, path, id)).toEqual(changes)
-  }
   expect(await repairInPlace(sandbox, thread, 'side')).toEqual(['move-cut'])
-  expect(await json(sandbox, 'check')).toMatchObject({ status: 0, files: files.map(() => ({ findings: [] })) })
-
-  await dsh.start()
-  for (const { id, rows } of faults) expect(conversationOf(await eventsIn(dsh, id))).toEqual(conversationOf(rows))
-  const { entries } = await dsh.call('subagent.list', { parentSessionId: parent.id })
-  expect(entries).toMatchObject([{ id: 'side', kind: 'child', mode: 'continuable', label: 'Side: why?' }])
   expect(await resumeThread()).toMatchObject({ ok: true })
   await expect.poll(() => dsh.model.prompts.get('side')?.slice(-2)).toEqual(['Why?', 'And then?'])
 })
 
-test('each file out of place that check names does stop DSH starting', async ({ sandbox, newDsh }) => {
-  const dsh = newDsh()
-  sandbox.session(ordinary({ version: 0 }))
-  const other = ordinary({ version: 0, id: 'other' })
-  const twin = ordinary({ version: 0, cwd: '/elsewhere', createdAt: 1 })
-  for (const [code, name, content, complaint] of [
-    ['wrong-framing', '--work-shop--/other/session.jsonl.zstd', other.text(), 'corrupt Zstandard'],
-    ['mixed-compression', '--work-shop--/other/session.jsonl', other.text(), 'compression'],
-    ['stray-file', '--work-shop--/other.jsonl.zstd', other.zstd(), 'layout'],
-    ['wrong-folder', '--elsewhere--/other/session.jsonl.zstd', other.zstd(), '--elsewhere--'],
-    ['duplicate-id', '--elsewhere--/session-test/session.jsonl.zstd', twin.zstd(), 'duplicate'],
-  ]) {
-    const path = sandbox.file(join('dsh/sessions', name), content)
-    const [{ files }, printed] = await Promise.all([json(sandbox, 'check'), dsh.failureToStart()])
-    expect(files[0]).toMatchObject({ path, findings: [{ code, effect: 'stops' }] })
-    expect(printed).toContain(complaint)
-    rmSync(path)
-  }
-})
-
-test('a session that two real hosts broke goes on after its repair', async ({ sandbox, newDsh }) => {
-  const [first, second] = [newDsh(), newDsh()]
+// Later versions lock a session, so that this cannot happen.
+test('a session that two hosts of DSH 0.1.0 broke goes on after its repair', async ({ sandbox, newDsh }) => {
+  const [first, second] = [newDsh(OldDsh), newDsh(OldDsh)]
   await Promise.all([first.start(), second.start()])
   const sessionId = await first.session('Shared')
   const [{ path }] = (await json(sandbox, 'list')).sessions
@@ -125,24 +139,21 @@ test('a session that two real hosts broke goes on after its repair', async ({ sa
   await expect.poll(() => first.model.prompts.get(sessionId)).toEqual(['Hello.', 'SLOW', 'Still there?'])
 })
 
-test('a log that stops DSH starting goes from the health view to DSH loading the copy', async ({
+test('a log that DSH cannot open goes from the health view to DSH loading the copy', async ({
   sandbox,
   launch,
   newDsh,
 }) => {
-  const built = ordinary({ version: 0 }).title('Fix cart quantity total')
-  if (HAS_DATA) sandbox.useRecordedHome()
-  const bytes = HAS_DATA ? readFileSync(join(DATA, 'damaged/one-frame.jsonl.zstd')) : frame(built.text())
+  const log = ordinary().title('Fix cart quantity total')
+  const bytes = frame(log.text())
   const [{ id }, ...rows] = rawRows(bytes)
-  const recorded = HAS_DATA && recordedCases().find(({ session_id }) => session_id === id).path
-  const path = recorded
-    ? sandbox.file(recorded.replace(join(DATA, 'recorded/home'), 'dsh'), bytes)
-    : sandbox.session(built, bytes)
-  sandbox.session(
-    Object.assign(ordinary({ version: 0, id: 'two' }).title('Two hosts'), { seq: 5 }).turn('Me too.', 'Yes.'),
-  )
+  const path = sandbox.session(log, bytes)
+  sandbox.session(Object.assign(ordinary({ id: 'two' }).title('Two hosts'), { seq: 5 }).turn('Me too.', 'Yes.'))
+  sandbox.session(ordinary({ id: 'later' }).title('From a later DSH').event('acme/note'))
   const dsh = newDsh()
-  expect(await dsh.failureToStart()).toContain('corrupt Zstandard session log')
+  await dsh.start()
+  expect(await page(dsh, id)).toMatchObject({ ok: false })
+  await dsh.kill()
 
   const app = await launch()
   await app.goTo('Health')
@@ -151,6 +162,9 @@ test('a log that stops DSH starting goes from the health view to DSH loading the
   await table.getByRole('row', { name: /Two hosts.*refused by DSH/ }).click()
   await expect(pane).toContainText('A copy would have to drop one’s conversation.')
   await expect(pane.getByRole('button', { name: /^Save/ })).toHaveCount(0)
+
+  await table.getByRole('row', { name: /From a later DSH.*unknown to this app/ }).click()
+  await expect(pane).toContainText(/Repair it only if yours does.*Mark "acme\/note" as ignorable/)
 
   await table.getByRole('row', { name: /Fix cart quantity total.*stops DSH starting/ }).click()
   await expect(pane.getByRole('listitem')).toHaveText([/^Compress it again as DSH does/])
@@ -165,9 +179,9 @@ test('a log that stops DSH starting goes from the health view to DSH loading the
 
   renameSync(path, join(sandbox.root, 'original'))
   copyFileSync(copy, path)
-  await expect(table.getByRole('row')).toHaveText([/^File/, /Two hosts/])
+  await expect(table.getByRole('row')).toHaveText([/^File/, /Two hosts/, /From a later DSH/])
   await dsh.start()
-  expect(conversationOf(await eventsIn(dsh, id))).toEqual(conversationOf(rows))
+  expect(await conversationIn(dsh, id, rows)).toEqual(conversationOf(rows))
 })
 
 test('the commands check single files, list changes before writing, and decline with the reason', async ({
@@ -178,9 +192,13 @@ test('the commands check single files, list changes before writing, and decline 
   const broken = sandbox.file('broken.jsonl', ordinary().text().replace('"turn/start"', 'turn/start'))
   expect(await json(sandbox, 'check', sound)).toEqual({ status: 0, files: [{ path: sound, findings: [] }] })
   expect(sandbox.run('check', sound, unknown)).toMatchObject({
-    status: 1,
-    stdout: expect.stringContaining('unknown-event, refused by DSH'),
+    status: 0,
+    stdout: expect.stringMatching(/unknown-event, unknown to this app.*refuse none, but this app cannot tell for 1/s),
   })
+  const later = ordinary().event('team/mode', { enabled: true }).event('action-cards/decision', { cardId: 'a' })
+  const healthy = sandbox.file('later.jsonl.zstd', later.zstd())
+  expect(await json(sandbox, 'check', healthy)).toMatchObject({ status: 0, files: [{ findings: [] }] })
+  expect(await json(sandbox, 'repair', healthy, '--dry-run')).toMatchObject({ changes: [] })
   expect(await json(sandbox, 'repair', unknown, '--dry-run')).toMatchObject({
     changes: [{ type: 'acme/note' }],
     out: null,

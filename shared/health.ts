@@ -2,13 +2,14 @@ import type { Problem } from './errors.ts'
 import type { Finding } from './findings.ts'
 import type { Origin } from './origin.ts'
 
-/** What DSH does about a file, the worst first. `stops` keeps it from starting at all. */
-const EFFECTS = ['stops', 'refused', 'loads'] as const
+/** What DSH does about a file, the worst first. `stops` keeps it from starting at all; `unknown` depends on which DSH it is. */
+const EFFECTS = ['stops', 'refused', 'unknown', 'loads'] as const
 export type Effect = (typeof EFFECTS)[number]
 
 export const EFFECT_WORDS: Record<Effect, string> = {
   stops: 'stops DSH starting',
   refused: 'refused by DSH',
+  unknown: 'unknown to this app',
   loads: 'loads, with a flaw',
 }
 
@@ -32,6 +33,10 @@ export interface Health {
   files: FileHealth[]
 }
 
+export function isRefused({ effect }: { effect: Effect }): boolean {
+  return effect === 'stops' || effect === 'refused'
+}
+
 export function worstFirst(a: { effect: Effect } | undefined, b: { effect: Effect } | undefined): number {
   return (a ? EFFECTS.indexOf(a.effect) : EFFECTS.length) - (b ? EFFECTS.indexOf(b.effect) : EFFECTS.length)
 }
@@ -47,7 +52,7 @@ export const CHANGES = {
   'drop-mark': 'Leave out the byte order mark before the header.',
   'drop-blank': 'Leave out the empty lines: {{lines, number}}.',
   'mark-ignorable':
-    'Mark "{{type}}" as ignorable, so that DSH keeps it and reads past it. Events marked: {{events, number}}.',
+    'Mark "{{type}}" as ignorable, so that a DSH that does not know it keeps it and reads past it. Events marked: {{events, number}}.',
   'drop-recovery':
     'Leave out the events with which a second DSH closed the turn as interrupted, from line {{line}} on: {{events, number}}. They hold no conversation.',
   'move-cut':

@@ -66,7 +66,7 @@ export function repairable(version) {
     fault('marked', 'resaved', 'refused', ['drop-mark'], (log) => ({
       bytes: Buffer.concat([frame(`\uFEFF${JSON.stringify(log.header)}\n`), ...log.frames().slice(1)]),
     })),
-    fault('plugin-event', 'unknown-event', 'refused', ['mark-ignorable'], (log) => {
+    fault('plugin-event', 'unknown-event', 'unknown', ['mark-ignorable'], (log) => {
       const at = log.rows.length
       log.event('acme/note', { n: 1 }).turn('More.', 'Yes.')
       return { rows: log.rows.with(at, { ...log.rows[at], ignorable: true }) }

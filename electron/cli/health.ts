@@ -4,6 +4,7 @@ import { FINDINGS } from '#shared/findings.ts'
 import {
   CHANGES,
   EFFECT_WORDS,
+  isRefused,
   STEPS,
   stepsOf,
   type Change,
@@ -65,9 +66,13 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
     signal,
   )
   const files = checked.map(({ path, entry, findings }) => ({ path, entry, findings: findings.map(described) }))
-  const refused = files.filter(({ findings }) => findings.some(({ effect }) => effect !== 'loads'))
+  const refused = files.filter(({ findings }) => findings.some(isRefused))
+  const unknown = files.filter(
+    (file) => !refused.includes(file) && file.findings.some(({ effect }) => effect === 'unknown'),
+  )
   if (refused.length > 0) process.exitCode = 1
   if (options.json) return printJson({ files })
+  const doubt = unknown.length > 0 ? `, but this app cannot tell for ${unknown.length}` : ''
   printLines([
     ...files.flatMap(({ path, entry, findings }) =>
       findings.length === 0
@@ -78,8 +83,10 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
             '',
           ],
     ),
-    `${plural(files.length, 'file')} checked. DSH would refuse ${refused.length || 'none'}.`,
-    ...(refused.length > 0 ? ['"dsh-companion repair FILE --dry-run" says what a repair would change.'] : []),
+    `${plural(files.length, 'file')} checked. DSH would refuse ${refused.length || 'none'}${doubt}.`,
+    ...(refused.length + unknown.length > 0
+      ? ['"dsh-companion repair FILE --dry-run" says what a repair would change.']
+      : []),
   ])
 }
 

@@ -17,7 +17,7 @@ import { Progress } from '../ui/progress.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import styles from './file-pane.module.css'
 
-const TONES: Record<Effect, string> = { stops: 'failed', refused: 'unsure', loads: 'benign' }
+const TONES: Record<Effect, string> = { stops: 'failed', refused: 'unsure', unknown: 'benign', loads: 'benign' }
 
 export function EffectWord({ effect }: { effect: Effect }): ReactNode {
   const { t } = useTranslation()

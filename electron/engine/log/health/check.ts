@@ -91,6 +91,8 @@ export function checkLog(log: Log): HealthFinding[] {
     if (finding.kind === 'torn-tail' && log.session.header) return tailEffect(log, finding)
     // DSH reads a line that goes on in the next frame, but not one that the last frame leaves open.
     if (finding.kind === 'frame-bounds' && !log.reading.sealed) return 'loads'
+    // DSH gains events all the time, and which ones the user's knows cannot be seen from here.
+    if (finding.kind === 'unknown-event') return 'unknown'
     return TOLERATED.includes(finding.kind) ? 'loads' : 'refused'
   }
   const found: Finding[] = [...findingsOf(log.session).map(({ rowId: _rowId, ...finding }) => finding), ...slipsOf(log)]
