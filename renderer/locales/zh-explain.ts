@@ -108,7 +108,7 @@ export const explain: Catalogue<typeof english> = {
     save: '保存',
   },
   health: {
-    effects: { stops: 'DSH 无法启动', refused: 'DSH 拒绝加载', loads: '可加载，有瑕疵' },
+    effects: { stops: 'DSH 无法启动', refused: 'DSH 拒绝加载', unknown: '本应用无法判断', loads: '可加载，有瑕疵' },
     changes: {
       reframe: '按 DSH 的方式重新压缩：会话头独占一帧，其余每帧都是完整的行。',
       compress: '按 DSH 的方式压缩。',
@@ -117,7 +117,7 @@ export const explain: Catalogue<typeof english> = {
       'cut-tail': '去掉未写完的结尾（{{bytes, number}} 字节），保留其中能完整读出的 {{events, number}} 个事件。',
       'drop-mark': '去掉会话头前的字节顺序标记。',
       'drop-blank': '去掉 {{lines, number}} 个空行。',
-      'mark-ignorable': '将 {{events, number}} 个“{{type}}”事件标为可忽略，DSH 会保留并跳过它们。',
+      'mark-ignorable': '将 {{events, number}} 个“{{type}}”事件标为可忽略，不认识它的 DSH 会保留并跳过它们。',
       'drop-recovery':
         '去掉另一个 DSH 把这一轮记为中断时写下的 {{events, number}} 个事件（从第 {{line}} 行起）。其中没有对话内容。',
       'move-cut': '把继承历史的终点从事件 {{from}} 移到 {{to}}，使描述符及其前面的目录记录归线程自己所有。',

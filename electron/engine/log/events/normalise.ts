@@ -16,7 +16,8 @@ const BOOKKEEPING_TYPES = `
   tool-workflow/run-start tool-workflow/run-end tool-workflow/agent-end image/offload deliverables/presented
   feedback/record feedback/message-put feedback/message-delete schedule/change subagent-name/bound
   subagent/model-selection-policy session-log-deepseek/delivery-accepted web/deepseek-search-llm-request
-  team/mode team/member team/task team/message/queued team/message/delivered action-cards/decision`
+  team/mode team/member team/task team/message/queued team/message/delivered action-cards/decision
+  agent/retry`
 
 type Reader = (data: Json, time: number | undefined) => Body
 
