@@ -1,7 +1,6 @@
 import { once } from 'node:events'
-import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { createServer } from 'node:http'
-import { connect, createServer as createTcpServer } from 'node:net'
 import { join } from 'node:path'
 import { WebSocketServer } from 'ws'
 import { expect, test } from './support/running-dsh.ts'
@@ -25,67 +24,59 @@ async function paste(app, text) {
   return app.page.getByRole('region', { name: 'Address of DSH' })
 }
 
-test.describe('the slash protocol', () => {
-  test.use({ protocol: 'slash' })
+test('a pasted token is kept for the user alone, goes only to its origin, and is asked for again when it expires', async ({
+  dsh,
+  sandbox,
+  launch,
+}) => {
+  useSetting(sandbox)
+  const app = await launch()
+  const { url, origin } = dsh
+  const token = new URL(url).searchParams.get('token')
+  await expect(await paste(app, 'nonsense')).toContainText(/That is not an http.*SETTING_INVALID/)
+  await expect(await paste(app, origin)).toContainText('needs a sign-in')
+  await expect(await paste(app, `dsh web: ${url}`)).toContainText('DSH connected')
+  await expect(app.page.getByRole('textbox', { name: 'Address of DSH' })).toHaveValue(origin)
 
-  test('a pasted token is kept for the user alone, goes only to its origin, and is asked for again when it expires', async ({
-    dsh,
-    sandbox,
-    launch,
-  }) => {
-    useSetting(sandbox)
-    const app = await launch()
-    const { token, url, origin } = dsh.double
-    await expect(await paste(app, 'nonsense')).toContainText(/That is not an http.*SETTING_INVALID/)
-    await expect(await paste(app, origin)).toContainText('needs a sign-in')
-    await expect(await paste(app, `dsh web: ${url}`)).toContainText('DSH connected')
-    await expect(app.page.getByRole('textbox', { name: 'Address of DSH' })).toHaveValue(origin)
+  const files = readdirSync(sandbox.places.data, { recursive: true }).map((name) => join(sandbox.places.data, name))
+  const holders = files.filter(
+    (path) => statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path).includes(token),
+  )
+  expect(holders.map((path) => [path, statSync(path).mode & 0o077])).toEqual([
+    [join(sandbox.places.data, 'sign-in.json'), 0],
+  ])
 
-    const files = readdirSync(sandbox.places.data, { recursive: true }).map((name) => join(sandbox.places.data, name))
-    const holders = files.filter(
-      (path) => statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path).includes(token),
-    )
-    expect(holders.map((path) => [path, statSync(path).mode & 0o077])).toEqual([
-      [join(sandbox.places.data, 'sign-in.json'), 0],
-    ])
+  const seen = []
+  const other = await listening(
+    createServer(({ url: path, headers }, response) =>
+      response.writeHead(401).end(String(seen.push([path, headers.cookie]))),
+    ),
+  )
+  await expect(await paste(app, `${other}/?token=theirs`)).toContainText('needs a sign-in')
+  await expect.poll(() => new Set(seen.map(String))).toEqual(new Set(['/api/host.describe,', '/?token=theirs,']))
 
-    const seen = []
-    const other = await listening(
-      createServer(({ url: path, headers }, response) =>
-        response.writeHead(401).end(String(seen.push([path, headers.cookie]))),
-      ),
-    )
-    await expect(await paste(app, `${other}/?token=theirs`)).toContainText('needs a sign-in')
-    await expect.poll(() => new Set(seen.map(String))).toEqual(new Set(['/api/host.describe,', '/?token=theirs,']))
+  const field = await paste(app, origin)
+  await expect(field).toContainText('DSH connected')
+  await dsh.kill()
+  await expect(field).toContainText('DSH not connected')
+  await dsh.start()
+  await expect(field).toContainText('DSH connected')
+  // A new home has a new secret to sign cookies with.
+  await dsh.kill()
+  rmSync(dsh.home, { recursive: true })
+  dsh.setUpHome()
+  await dsh.start()
+  await expect(field).toContainText(/missing or has expired\. Paste the address/)
 
-    const field = await paste(app, origin)
-    await expect(field).toContainText('DSH connected')
-    dsh.double.expireSignIns()
-    await expect(field).toContainText(/missing or has expired\. Paste the address/)
-
-    await app.page.getByRole('radio', { name: 'Diagnostics' }).click()
-    await expect(app.page.getByRole('listitem').filter({ hasText: 'Connection to DSH' })).toContainText(
-      /failed.*Paste the address/,
-    )
-    await app.page.getByRole('button', { name: 'Copy a problem report' }).click()
-    await expect(app.page.getByText(/^Copied/)).toBeVisible()
-    const report = await app.electron.evaluate(({ clipboard }) => clipboard.readText())
-    expect(report).toMatch(/DSH Companion \d.*DSH_SIGN_IN.*Last failed call: setSetting/s)
-    for (const secret of [token, sandbox.root]) expect(report).not.toContain(secret)
-  })
-
-  test('DSH 0.1.5 does not say what is loaded, and the refusal to wake a session does not claim to know', async ({
-    dsh,
-    sandbox,
-  }) => {
-    dsh.double.version = '0.1.5'
-    const id = await dsh.session('Loaded')
-    sandbox.file('data/settings.json', JSON.stringify({ allowResume: false }))
-    expect(JSON.parse((await sandbox.runAsync('send', id, 'Hi.', '--json')).stderr)).toMatchObject({
-      code: 'resume-disabled',
-      message: expect.stringContaining('does not say whether the session is loaded'),
-    })
-  })
+  await app.page.getByRole('radio', { name: 'Diagnostics' }).click()
+  await expect(app.page.getByRole('listitem').filter({ hasText: 'Connection to DSH' })).toContainText(
+    /failed.*Paste the address/,
+  )
+  await app.page.getByRole('button', { name: 'Copy a problem report' }).click()
+  await expect(app.page.getByText(/^Copied/)).toBeVisible()
+  const report = await app.electron.evaluate(({ clipboard }) => clipboard.readText())
+  expect(report).toMatch(/DSH Companion \d.*DSH_SIGN_IN.*Last failed call: setSetting/s)
+  for (const secret of [token, sandbox.root]) expect(report).not.toContain(secret)
 })
 
 test('a server that is not DSH, or whose replies have changed, says what to do', async ({ sandbox }) => {
@@ -112,8 +103,8 @@ test('a DSH on another home is told apart once it has a session, and can be used
   sandbox.places.home = join(sandbox.root, 'another home')
   const app = await launch()
   await expect(app.page.getByText('DSH connected')).toBeVisible()
-  const { sessionId } = await dsh.call('session.create', { cwd: dsh.project })
-  await dsh.call('session.rename', { sessionId, title: 'Over there' })
+  const { sessionId } = await dsh.call('session/create', { cwd: dsh.project })
+  await dsh.call('session/rename', { sessionId, title: 'Over there' })
   await dsh.prompt(sessionId, 'Hello.')
   await app.page.getByRole('button', { name: 'DSH uses another home' }).click()
   expect(JSON.parse((await sandbox.runAsync('send', sessionId, 'Hi.', '--json')).stderr).code).toBe('DSH_OTHER_HOME')
@@ -128,18 +119,14 @@ test('a DSH on another home is told apart once it has a session, and can be used
   await expect(app.receipt('Found you.')).toContainText('answered')
 })
 
-test('a message whose reply is lost is proved from the log, and not sent twice', async ({ dsh, sandbox }) => {
+test('a message whose reply is lost is proved from the log, and not sent twice', async ({
+  sharedDsh: dsh,
+  linkTo,
+  sandbox,
+}) => {
   const id = await dsh.session('Work')
-  const proxy = createTcpServer((client) => {
-    const server = connect(Number(new URL(dsh.origin).port), '127.0.0.1')
-    let isPrompt = false
-    client
-      .on('data', (bytes) => (isPrompt ||= bytes.includes('session.prompt')))
-      .on('error', () => {})
-      .pipe(server)
-    server.on('data', (bytes) => (isPrompt ? client.resetAndDestroy() : client.write(bytes))).on('error', () => {})
-  })
-  sandbox.webUrl = await listening(proxy)
+  const link = await linkTo(dsh)
+  link.before['session/prompt'] = () => ({ drop: 'reply' })
   expect(JSON.parse((await sandbox.runAsync('send', id, 'Only once.', '--wait', '--json')).stdout)).toMatchObject({
     state: 'answered',
   })

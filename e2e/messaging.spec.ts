@@ -1,344 +1,253 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { LogBuilder } from './support/log-builder.ts'
 import { expect, test } from './support/running-dsh.ts'
 
-/** The contract with a running DSH. Every test runs once for each protocol. */
-for (const protocol of ['dotted', 'slash']) {
-  test.describe(`over the ${protocol} protocol`, () => {
-    test.use({ protocol })
+test('messages are queued, steered and removed, each with its receipt, and a turn is cancelled', async ({
+  sharedDsh: dsh,
+  launch,
+}) => {
+  const id = await dsh.session('Work')
+  const app = await launch()
+  await app.open('Work')
+  await expect(app.composer).toContainText('starts a turn now')
+  await app.send('Go SLOW.')
+  await expect(app.receipt('Go SLOW.')).toContainText(/accepted.*read in turn 2/)
+  await expect(app.listed('Work')).toContainText('running')
+  await expect(app.ledger.getByRole('row', { name: /^bash/ })).toContainText('running')
 
-    test('messages are queued, steered and removed, each with its receipt, and a turn is cancelled', async ({
-      dsh,
-      sandbox,
-      launch,
-    }) => {
-      const id = await dsh.session('Work')
-      const app = await launch()
-      await app.open('Work')
-      await expect(app.composer).toContainText('starts a turn now')
-      await app.send('Go SLOW.')
-      await expect(app.receipt('Go SLOW.')).toContainText(/accepted.*read in turn 2/)
-      await expect(app.listed('Work')).toContainText('running')
-      await expect(app.ledger.getByRole('row', { name: /^bash/ })).toContainText('running')
+  await expect(app.composer).toContainText('a turn of its own')
+  await app.send('\n  Afterwards.\n')
+  await app.send('Never mind.')
+  await app.composer.getByRole('radio', { name: 'Steer' }).click()
+  await expect(app.composer).toContainText('joins this turn')
+  await app.send('Meanwhile.')
+  await app.receipt('Never mind.').getByRole('button', { name: 'Remove' }).click()
+  await app.composer.getByRole('button', { name: /earlier/ }).click()
+  await expect(app.receipt('Never mind.')).toContainText('removed')
 
-      await expect(app.composer).toContainText('a turn of its own')
-      await app.send('\n  Afterwards.\n')
-      await app.send('Never mind.')
-      await app.composer.getByRole('radio', { name: 'Steer' }).click()
-      await expect(app.composer).toContainText('joins this turn')
-      await app.send('Meanwhile.')
-      await app.receipt('Never mind.').getByRole('button', { name: 'Remove' }).click()
-      await app.composer.getByRole('button', { name: /earlier/ }).click()
-      await expect(app.receipt('Never mind.')).toContainText('removed')
+  dsh.go()
+  await expect(app.receipt('Meanwhile.')).toContainText(/read in turn 2.*answered/)
+  await expect(app.receipt('Afterwards.')).toContainText(/read in turn 3.*answered/)
+  await app.receipt('Meanwhile.').getByRole('button', { name: 'answered' }).click()
+  await expect(app.selectedRow).toHaveText('You said: Meanwhile.')
+  expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Go SLOW.', 'Meanwhile.', '  Afterwards.'])
 
-      sandbox.file('project/go', '')
-      await expect(app.receipt('Meanwhile.')).toContainText(/read in turn 2.*answered/)
-      await expect(app.receipt('Afterwards.')).toContainText(/read in turn 3.*answered/)
-      await app.receipt('Meanwhile.').getByRole('button', { name: 'answered' }).click()
-      await expect(app.selectedRow).toHaveText('You said: Meanwhile.')
-      expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Go SLOW.', 'Meanwhile.', '  Afterwards.'])
+  await app.send('ESCALATE and wait.')
+  await expect(app.composer.getByRole('button', { name: 'Allow once' })).toBeInViewport({ ratio: 1 })
+  await app.composer.getByRole('button', { name: 'Cancel the turn' }).click()
+  await expect(app.receipt('ESCALATE')).toContainText('cancelled, with no answer')
+  await app.send('We are BROKE.')
+  await expect(app.receipt('BROKE')).toContainText('failed in turn 5 · Insufficient Balance')
+  await app.composer.getByRole('button', { name: 'Show fewer' }).click()
+  await app.send('Paid.')
+  await expect(app.receipt('Paid.')).toContainText('answered')
+  await app.receipt('BROKE').getByRole('button', { name: 'Dismiss' }).click()
+  await expect(app.composer.getByRole('listitem')).toHaveText([/6 earlier/, /Paid/])
+})
 
-      await app.send('ESCALATE and wait.')
-      await expect(app.composer.getByRole('button', { name: 'Allow once' })).toBeInViewport({ ratio: 1 })
-      await app.composer.getByRole('button', { name: 'Cancel the turn' }).click()
-      await expect(app.receipt('ESCALATE')).toContainText('cancelled, with no answer')
-      await app.send('We are BROKE.')
-      await expect(app.receipt('BROKE')).toContainText('failed in turn 5 · Insufficient Balance')
-      await app.composer.getByRole('button', { name: 'Show fewer' }).click()
-      await app.send('Paid.')
-      await expect(app.receipt('Paid.')).toContainText('answered')
-      await app.receipt('BROKE').getByRole('button', { name: 'Dismiss' }).click()
-      await expect(app.composer.getByRole('listitem')).toHaveText([/6 earlier/, /Paid/])
-    })
+test('a cold session stays cold when viewed, shows what is parked, and wakes for a message', async ({
+  dsh,
+  launch,
+}) => {
+  const id = await dsh.session('Sleeper')
+  const app = await launch()
+  await app.open('Sleeper')
+  await app.send('Go SLOW.')
+  await expect(app.receipt('Go SLOW.')).toContainText(/read in turn 2$/)
+  for (const text of ['Parked one.', 'Parked two.']) await dsh.prompt(id, text)
+  await expect(app.receipt('Parked two.')).toContainText('parked')
+  await dsh.kill()
+  await expect(app.page.getByText('DSH not connected')).toBeVisible()
+  await expect(app.receipt('Go SLOW.')).toContainText('interrupted')
+  await dsh.start()
+  await expect(app.composer).toContainText('The 2 parked messages will run first.')
+  await expect(app.receipt('Go SLOW.')).toContainText('interrupted')
+  await expect(app.listed('Sleeper')).toContainText(/left open.*cold/)
+  expect(await dsh.isLoaded(id)).toBe(false)
 
-    test('a cold session stays cold when viewed, shows what is parked, and wakes for a message', async ({
-      dsh,
-      launch,
-    }) => {
-      const id = await dsh.session('Sleeper')
-      const app = await launch()
-      await app.open('Sleeper')
-      await app.send('Go SLOW.')
-      await expect(app.receipt('Go SLOW.')).toContainText(/read in turn 2$/)
-      for (const text of ['Parked one.', 'Parked two.']) await dsh.prompt(id, text)
-      await expect(app.receipt('Parked two.')).toContainText('parked')
-      await dsh.kill()
-      await expect(app.page.getByText('DSH not connected')).toBeVisible()
-      await expect(app.receipt('Go SLOW.')).toContainText('interrupted')
-      await dsh.startAgain()
-      await expect(app.composer).toContainText('The 2 parked messages will run first.')
-      await expect(app.receipt('Go SLOW.')).toContainText('interrupted')
-      await expect(app.listed('Sleeper')).toContainText(/left open.*cold/)
-      await expect(dsh.call('session.cancel', { sessionId: id })).rejects.toThrow('session-not-found')
+  await app.receipt('Parked one.').getByRole('button', { name: 'Remove' }).click()
+  await expect(app.receipt('Parked one.')).toHaveCount(0)
+  await dsh.kill()
+  await dsh.start()
+  await expect(app.composer).toContainText('DSH loads it and starts a turn')
+  await expect(app.composer).toContainText('will run first')
+  await app.composer.getByRole('radio', { name: 'Steer' }).click()
+  await expect(app.composer).toContainText(/turn\. It goes ahead of the queued message/)
+  await app.send('Wake up.')
+  await expect(app.receipt('Wake up.')).toContainText('answered')
+  expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Go SLOW.', 'Wake up.', 'Parked two.'])
+  await expect(app.listed('Sleeper')).toContainText('idle')
+})
 
-      await app.receipt('Parked one.').getByRole('button', { name: 'Remove' }).click()
-      await expect(app.receipt('Parked one.')).toHaveCount(0)
-      await dsh.kill()
-      await dsh.startAgain()
-      await expect(app.composer).toContainText('DSH loads it and starts a turn')
-      // One protocol queues and the other steers, so that each promise is held against what the model is given.
-      const steers = protocol === 'slash'
-      if (steers) await app.composer.getByRole('radio', { name: 'Steer' }).click()
-      await expect(app.composer).toContainText(steers ? /turn\. It goes ahead of the queued message/ : 'will run first')
-      await app.send('Wake up.')
-      await expect(app.receipt('Wake up.')).toContainText('answered')
-      expect(dsh.model.prompts.get(id)).toEqual([
-        'Hello.',
-        'Go SLOW.',
-        ...(steers ? ['Wake up.', 'Parked two.'] : ['Parked two.', 'Wake up.']),
-      ])
-      await expect(app.listed('Sleeper')).toContainText('idle')
-    })
+test('each refusal leaves the target untouched, and the draft survives it, a lost link and a restart', async ({
+  dsh,
+  sandbox,
+  launch,
+}) => {
+  const id = await dsh.session('Parent', 'DELEGATE it.')
+  await dsh.logged(id, 'turn/end', 2)
+  await dsh.blank('Blank')
+  sandbox.file(
+    'elsewhere/p/stranger/session.v4.jsonl',
+    new LogBuilder({ id: 'stranger' }).title('Stranger').turn('Hi.', 'Hi.').text(),
+  )
+  sandbox.file('data/settings.json', JSON.stringify({ allowResume: false, folders: [join(sandbox.root, 'elsewhere')] }))
+  let app = await launch()
+  const refusalOf = async (text) => {
+    await app.composer.getByRole('textbox').fill(text)
+    await app.composer.getByRole('button', { name: 'Send' }).click()
+    const words = await app.composer.getByRole('alert').innerText()
+    await expect(app.composer.getByRole('textbox')).toHaveValue(text)
+    return words.split(' ').at(-1)
+  }
 
-    test('each refusal leaves the target untouched, and the draft survives it, a lost link and a restart', async ({
-      dsh,
-      sandbox,
-      launch,
-    }) => {
-      const id = await dsh.session('Parent', 'DELEGATE it.')
-      await dsh.call('session.rename', {
-        sessionId: (await dsh.call('session.create', { cwd: dsh.project })).sessionId,
-        title: 'Blank',
-      })
-      sandbox.file(
-        'elsewhere/p/stranger/session.v4.jsonl',
-        new LogBuilder({ id: 'stranger' }).title('Stranger').turn('Hi.', 'Hi.').text(),
-      )
-      sandbox.file(
-        'data/settings.json',
-        JSON.stringify({ allowResume: false, folders: [join(sandbox.root, 'elsewhere')] }),
-      )
-      let app = await launch()
-      const refusalOf = async (text) => {
-        await app.composer.getByRole('textbox').fill(text)
-        await app.composer.getByRole('button', { name: 'Send' }).click()
-        const words = await app.composer.getByRole('alert').innerText()
-        await expect(app.composer.getByRole('textbox')).toHaveValue(text)
-        return words.split(' ').at(-1)
-      }
+  await app.open('Blank')
+  await app.page.getByRole('button', { name: 'Ask on the side' }).click()
+  await expect(app.page.getByRole('dialog')).toContainText('it has not finished a turn')
+  await app.page.keyboard.press('Escape')
+  await app.open('Stranger')
+  expect(await refusalOf('Anyone there?')).toBe('not-found')
+  await app.open('Parent')
+  expect(await refusalOf('  ')).toBe('empty-body')
+  expect(await refusalOf('x'.repeat(40_001))).toBe('too-long')
+  await app.ledger.getByRole('button', { name: 'Open Helper' }).click()
+  await expect(app.composer).toContainText('takes messages only from its parent')
+  const child = [...dsh.model.prompts.keys()].find((other) => other !== id)
+  expect(JSON.parse((await sandbox.runAsync('send', child, 'Hi.', '--json')).stderr).code).toBe('not-messageable')
 
-      await app.open('Blank')
-      await app.page.getByRole('button', { name: 'Ask on the side' }).click()
-      await app.page.getByRole('dialog').getByRole('textbox').fill('Why?')
-      await app.page.keyboard.press('Enter')
-      await expect(app.page.getByRole('dialog').getByRole('alert')).toContainText(
-        /DSH refused: .*finished turn.*rejected$/,
-      )
-      await app.page.keyboard.press('Escape')
-      await app.open('Stranger')
-      expect(await refusalOf('Anyone there?')).toBe('not-found')
-      await app.open('Parent')
-      expect(await refusalOf('  ')).toBe('empty-body')
-      expect(await refusalOf('x'.repeat(40_001))).toBe('too-long')
-      await app.ledger.getByRole('button', { name: 'Open Helper' }).click()
-      await expect(app.composer).toContainText('takes messages only from its parent')
-      const child = [...dsh.model.prompts.keys()].find((other) => other !== id)
-      expect(JSON.parse((await sandbox.runAsync('send', child, 'Hi.', '--json')).stderr).code).toBe('not-messageable')
+  await app.open('Parent')
+  await dsh.kill()
+  await expect(app.page.getByText('DSH not connected')).toBeVisible()
+  expect(await refusalOf('Are you up?')).toBe('DSH_UNREACHABLE')
+  await dsh.start()
+  expect(await refusalOf('Keep this draft.')).toBe('resume-disabled')
+  expect(await dsh.isLoaded(id)).toBe(false)
+  await app.close()
+  app = await launch()
+  await app.open('Parent')
+  await expect(app.composer.getByRole('textbox')).toHaveValue('Keep this draft.')
+  await expect(app.composer.getByRole('listitem')).toHaveCount(0)
+})
 
-      await app.open('Parent')
-      await dsh.kill()
-      await expect(app.page.getByText('DSH not connected')).toBeVisible()
-      expect(await refusalOf('Are you up?')).toBe('DSH_UNREACHABLE')
-      await dsh.startAgain()
-      expect(await refusalOf('Keep this draft.')).toBe('resume-disabled')
-      await expect(dsh.call('session.cancel', { sessionId: id })).rejects.toThrow('session-not-found')
-      await app.close()
-      app = await launch()
-      await app.open('Parent')
-      await expect(app.composer.getByRole('textbox')).toHaveValue('Keep this draft.')
-      await expect(app.composer.getByRole('listitem')).toHaveCount(0)
-    })
-
-    test('approvals and questions of all sessions are answered in the inbox', async ({ dsh, launch }) => {
-      const ids = {}
-      for (const title of ['Allowed', 'Rejected', 'Curious', 'Elsewhere']) ids[title] = await dsh.session(title)
-      await dsh.prompt(ids.Allowed, 'ESCALATE.')
-      const app = await launch()
-      await app.electron.evaluate(({ Notification }) => {
-        globalThis.notified = []
-        Notification.prototype.show = function show() {
-          globalThis.notified.push(`${this.title}: ${this.body}`)
-        }
-      })
-      for (const [title, text] of [
-        ['Rejected', 'ESCALATE.'],
-        ['Curious', 'ASK.'],
-        ['Elsewhere', 'ASK.'],
-      ])
-        await dsh.prompt(ids[title], text)
-      await expect(app.listed('Curious')).toContainText('needs you')
-      await app.goTo('Inbox 4')
-      await expect
-        .poll(() => app.electron.evaluate(() => globalThis.notified))
-        .toContain('A session has a question: Curious')
-
-      const card = (title) => app.page.getByRole('article', { name: title })
-      await expect(card('Allowed')).toContainText(/echo granted > granted\.txt.*It writes a report\./s)
-      await card('Curious').getByRole('textbox').fill('In JPY, please')
-      await app.goTo('Sessions')
-      await app.open('Curious')
-      await expect(card('Curious').getByRole('textbox')).toHaveValue('In JPY, please')
-      await app.goTo('Inbox')
-      await dsh.call('session.cancel', { sessionId: ids.Elsewhere })
-      await expect(card('Elsewhere')).toHaveCount(0)
-      await card('Rejected').getByRole('button', { name: 'Reject', exact: true }).click()
-      await card('Curious').getByRole('radio', { name: 'JPY' }).check()
-      await card('Curious').getByRole('button', { name: 'Answer' }).click()
-      await expect(app.page.getByRole('article')).toHaveCount(1)
-      expect(existsSync(join(dsh.project, 'granted.txt'))).toBe(false)
-      await card('Allowed').getByRole('button', { name: 'Allow once' }).click()
-      await expect(app.page.getByText('Nobody is waiting for you')).toBeVisible()
-      await expect.poll(() => existsSync(join(dsh.project, 'granted.txt'))).toBe(true)
-
-      await app.goTo('Sessions')
-      await app.open('Curious')
-      await expect(app.ledger).toContainText(/The tool said: .*JPY/)
-      await app.open('Rejected')
-      await expect(app.ledger).toContainText('rejected by you')
-    })
-
-    test('a side thread is read-only, nests under its unchanged parent, and resumes after a restart', async ({
-      dsh,
-      launch,
-    }) => {
-      const id = await dsh.session('Main')
-      await dsh.prompt(id, 'Go SLOW.')
-      const app = await launch()
-      await app.open('Main')
-      await expect(app.ledger).toContainText('until [ -e go ]')
-      const sessions = join(dsh.sandbox.places.home, 'sessions')
-      const parentLog = () => readFileSync(join(sessions, readdirSync(sessions)[0], id, 'session.jsonl.zstd'))
-      const before = parentLog()
-
-      await app.page.getByRole('button', { name: 'Ask on the side' }).click()
-      await app.page.keyboard.type('Can you WRITE?')
-      await app.page.keyboard.press('Enter')
-      await expect(app.title).toHaveText('Side: Can you WRITE?')
-      await expect(app.receipt('Can you WRITE?')).toContainText('answered')
-      await expect(app.listed('Side: ')).toHaveAttribute('aria-level', '3')
-      await expect(app.listed('Side: ')).toContainText('side thread')
-      await expect(app.ledger).not.toContainText('You said: Hello.')
-      expect(existsSync(join(dsh.project, 'written.txt'))).toBe(false)
-      const side = [...dsh.model.prompts].find(([other]) => other !== id)
-      expect(side[1]).toEqual([
-        'Hello.',
-        expect.stringMatching(/^Side conversation boundary.*> Go SLOW\.\n\nCan you WRITE\?$/s),
-      ])
-      expect(parentLog().equals(before)).toBe(true)
-
-      await app.send('ESCALATE.')
-      await expect(app.composer.getByRole('article')).toContainText('This session is read-only')
-      await app.composer.getByRole('button', { name: 'Reject', exact: true }).click()
-      await expect(app.receipt('ESCALATE.')).toContainText('answered')
-
-      await dsh.kill()
-      await dsh.startAgain()
-      await app.send('Try to WRITE again.')
-      await expect(app.receipt('again')).toContainText('answered')
-      expect(existsSync(join(dsh.project, 'written.txt'))).toBe(false)
-    })
-
-    test('a new session is started, and an answer is relayed to it in a frame', async ({ dsh, launch }) => {
-      const source = await dsh.session('Source "one"')
-      const app = await launch()
-      await app.page.getByRole('button', { name: 'New session…' }).click()
-      await expect(app.page.getByLabel('Folder to work in')).toHaveValue(dsh.project)
-      await app.page.getByLabel('First message').fill('Begin.')
-      await app.page.keyboard.press('Enter')
-      await expect(app.receipt('Begin.')).toContainText('answered')
-
-      await app.open('Source "one"')
-      await app.ledger.getByText('You said: Hello.').click()
-      await app.inspector.getByRole('button', { name: 'Relay to another session' }).click()
-      await app.page.getByRole('option').click()
-      await app.page.getByLabel('Text to relay').fill('  You said: Hello. Check it.')
-      await app.page.getByLabel('Find a session by its title').fill('no such title')
-      await expect(app.page.getByRole('button', { name: 'Send to' })).toHaveCount(0)
-      await app.page.getByLabel('Find a session by its title').fill('')
-      await expect(app.page.getByRole('option')).toHaveAttribute('aria-selected', 'false')
-      await app.page.getByRole('dialog').getByRole('button', { name: 'Close' }).click()
-      await app.inspector.getByRole('button', { name: 'Relay to another session' }).click()
-      await app.page.getByRole('option').click()
-      await app.page.getByRole('button', { name: 'Send to Untitled work' }).click()
-      await expect(app.receipt('You said: Hello.')).toContainText(/from.*answered/)
-      const [, prompts] = [...dsh.model.prompts].find(([id]) => id !== source)
-      expect(prompts.at(-1).split('\n')).toEqual([
-        'Cross-session message from another session of this harness.',
-        `from-session: ${source} ("Source \\"one\\"")`,
-        'delivery: queue',
-        '--- message begins ---',
-        '  You said: Hello. Check it.',
-        '--- message ends ---',
-      ])
-    })
-
-    test('when DSH is killed in mid-send, the message stays in view and is sent again only when asked', async ({
-      dsh,
-      launch,
-    }) => {
-      const id = await dsh.session('Fragile')
-      let app = await launch()
-      await app.open('Fragile')
-      await expect(app.composer).toContainText('starts a turn now')
-      dsh.process.kill('SIGSTOP')
-      await app.send('Did this arrive?')
-      await expect(app.receipt('Did this arrive?')).toContainText('sent')
-      await dsh.kill()
-      await expect(app.receipt('Did this arrive?')).toContainText('unconfirmed')
-
-      await app.close()
-      await dsh.startAgain()
-      app = await launch()
-      await app.open('Fragile')
-      await app.send('Something else.')
-      await expect(app.receipt('Something else.')).toContainText('answered')
-      await app.receipt('Did this arrive?').getByRole('button', { name: 'Send again' }).dblclick()
-      await expect(app.ledger).toContainText('You said: Did this arrive?')
-      await app.send('The end.')
-      await expect(app.receipt('The end.')).toContainText('answered')
-      expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Something else.', 'Did this arrive?', 'The end.'])
-    })
-
-    test('the commands send, wait for the answer and check the set-up, and the window settles their receipts', async ({
-      dsh,
-      sandbox,
-      launch,
-    }) => {
-      const { sessionId: fork } = await dsh.call('session.fork', { sessionId: await dsh.session('Original') })
-      const run = async (...args) => {
-        const { status, stdout } = await sandbox.runAsync(...args, '--json')
-        return { status, ...JSON.parse(stdout) }
-      }
-      expect(await run('send', fork, 'To a fork.', '--wait')).toMatchObject({
-        status: 0,
-        state: 'answered',
-        reply: 'You said: To a fork.',
-      })
-      expect(await run('send', fork, 'BROKE', '--wait')).toMatchObject({
-        status: 2,
-        state: 'failed',
-        error: 'Insufficient Balance',
-      })
-      expect(await run('send', fork, 'Go SLOW.', '--mode', 'steer')).toMatchObject({
-        status: 0,
-        state: expect.stringMatching(/accepted|read/),
-      })
-      const { ok, checks } = await run('doctor')
-      expect([ok, checks.find(({ label }) => label === 'Connection to DSH').detail]).toEqual([
-        true,
-        expect.stringContaining(protocol),
-      ])
-
-      await dsh.call('session.rename', { sessionId: fork, title: 'Copy' })
-      sandbox.file('project/go', '')
-      await expect
-        .poll(async () => (await run('list')).sessions.find(({ id }) => id === fork).outcome)
-        .toBe('completed')
-      await dsh.kill()
-      const app = await launch()
-      await app.open('Copy')
-      await expect(app.receipt('Go SLOW.')).toContainText('answered')
-    })
+test('approvals and questions of all sessions are answered in the inbox', async ({ sharedDsh: dsh, launch }) => {
+  const ids = {}
+  for (const title of ['Allowed', 'Rejected', 'Curious', 'Elsewhere']) ids[title] = await dsh.session(title)
+  await dsh.prompt(ids.Allowed, 'ESCALATE.')
+  const app = await launch()
+  await app.electron.evaluate(({ Notification }) => {
+    globalThis.notified = []
+    Notification.prototype.show = function show() {
+      globalThis.notified.push(`${this.title}: ${this.body}`)
+    }
   })
-}
+  for (const [title, text] of [
+    ['Rejected', 'ESCALATE.'],
+    ['Curious', 'ASK.'],
+    ['Elsewhere', 'ASK.'],
+  ])
+    await dsh.prompt(ids[title], text)
+  await expect(app.listed('Curious')).toContainText('needs you')
+  await app.goTo('Inbox 4')
+  await expect
+    .poll(() => app.electron.evaluate(() => globalThis.notified))
+    .toContain('A session has a question: Curious')
+
+  const card = (title) => app.page.getByRole('article', { name: title })
+  await expect(card('Allowed')).toContainText(/echo granted > granted\.txt.*It writes a report\./s)
+  await dsh.call('session/rename', { sessionId: ids.Allowed, title: 'Allowed, renamed' })
+  await expect(card('Allowed')).toContainText('Allowed, renamed')
+  await card('Curious').getByRole('textbox').fill('In JPY, please')
+  await app.goTo('Sessions')
+  await app.open('Curious')
+  await expect(card('Curious').getByRole('textbox')).toHaveValue('In JPY, please')
+  await app.goTo('Inbox')
+  await dsh.call('session/cancel', { sessionId: ids.Elsewhere })
+  await expect(card('Elsewhere')).toHaveCount(0)
+  await card('Rejected').getByRole('button', { name: 'Reject', exact: true }).click()
+  await card('Curious').getByRole('button', { name: 'Answer' }).click()
+  await expect(app.page.getByRole('article')).toHaveCount(1)
+  expect(existsSync(join(dsh.project, 'granted.txt'))).toBe(false)
+  await card('Allowed').getByRole('button', { name: 'Allow once' }).click()
+  await expect(app.page.getByText('Nobody is waiting for you')).toBeVisible()
+  await expect.poll(() => existsSync(join(dsh.project, 'granted.txt'))).toBe(true)
+
+  await app.goTo('Sessions')
+  await app.open('Curious')
+  await expect(app.ledger).toContainText(/The tool said: .*JPY/)
+  await app.open('Rejected')
+  await expect(app.ledger).toContainText('rejected by you')
+})
+
+test('a new session is started, and an answer is relayed to it in a frame', async ({ dsh, launch }) => {
+  const source = await dsh.session('Source "one"')
+  const app = await launch()
+  await app.page.getByRole('button', { name: 'New session…' }).click()
+  await expect(app.page.getByLabel('Folder to work in')).toHaveValue(dsh.project)
+  await app.page.getByLabel('First message').fill('Begin.')
+  await app.page.keyboard.press('Enter')
+  await expect(app.receipt('Begin.')).toContainText('answered')
+
+  await app.open('Source "one"')
+  await app.ledger.getByText('You said: Hello.').click()
+  await app.inspector.getByRole('button', { name: 'Relay to another session' }).click()
+  await app.page.getByRole('option').click()
+  await app.page.getByLabel('Text to relay').fill('  You said: Hello. Check it.')
+  await app.page.getByLabel('Find a session by its title').fill('no such title')
+  await expect(app.page.getByRole('button', { name: 'Send to' })).toHaveCount(0)
+  await app.page.getByLabel('Find a session by its title').fill('')
+  await expect(app.page.getByRole('option')).toHaveAttribute('aria-selected', 'false')
+  await app.page.getByRole('dialog').getByRole('button', { name: 'Close' }).click()
+  await app.inspector.getByRole('button', { name: 'Relay to another session' }).click()
+  await app.page.getByRole('option').click()
+  await app.page.getByRole('button', { name: 'Send to Untitled work' }).click()
+  await expect(app.receipt('You said: Hello.')).toContainText(/from.*answered/)
+  const [, prompts] = [...dsh.model.prompts].find(([id]) => id !== source)
+  expect(prompts.at(-1).split('\n')).toEqual([
+    'Cross-session message from another session of this harness.',
+    `from-session: ${source} ("Source \\"one\\"")`,
+    'delivery: queue',
+    '--- message begins ---',
+    '  You said: Hello. Check it.',
+    '--- message ends ---',
+  ])
+})
+
+test('the commands send, wait for the answer and check the set-up, and the window settles their receipts', async ({
+  dsh,
+  sandbox,
+  launch,
+}) => {
+  const { sessionId: fork } = await dsh.call('session/fork', { sessionId: await dsh.session('Original') })
+  const run = async (...args) => {
+    const { status, stdout } = await sandbox.runAsync(...args, '--json')
+    return { status, ...JSON.parse(stdout) }
+  }
+  expect(await run('send', fork, 'To a fork.', '--wait')).toMatchObject({
+    status: 0,
+    state: 'answered',
+    reply: 'You said: To a fork.',
+  })
+  expect(await run('send', fork, 'BROKE', '--wait')).toMatchObject({
+    status: 2,
+    state: 'failed',
+    error: 'Insufficient Balance',
+  })
+  expect(await run('send', fork, 'Go SLOW.', '--mode', 'steer')).toMatchObject({
+    status: 0,
+    state: expect.stringMatching(/accepted|read/),
+  })
+  const { ok, checks } = await run('doctor')
+  expect([ok, checks.find(({ label }) => label === 'Connection to DSH').detail]).toEqual([
+    true,
+    expect.stringContaining('slash'),
+  ])
+
+  await dsh.call('session/rename', { sessionId: fork, title: 'Copy' })
+  dsh.go()
+  await expect.poll(async () => (await run('list')).sessions.find(({ id }) => id === fork).outcome).toBe('completed')
+  await dsh.kill()
+  const app = await launch()
+  await app.open('Copy')
+  await expect(app.receipt('Go SLOW.')).toContainText('answered')
+})

@@ -155,6 +155,7 @@ export type AppEvent =
   | { kind: 'settings-changed' }
   | { kind: 'link-changed' }
   | { kind: 'receipts-changed' }
+  | { kind: 'answer-changed'; sessionId: string }
   | { kind: 'inbox-changed'; waiting: number }
   | { kind: 'agents-changed'; waiting: number }
   | { kind: 'spawn-failed'; problem: Problem; objective: string | undefined }

@@ -7,6 +7,11 @@ export const HARNESS_ERRORS = {
     message: 'No DSH answers at {{name}}.',
     fix: 'Start "dsh web". If it runs at another address, paste that in Settings.',
   },
+  'dsh-stalled': {
+    code: 'DSH_NO_REPLY',
+    message: 'DSH at {{name}} is not responding.',
+    fix: 'It may be busy, or suspended in its terminal. The link comes back by itself when it answers.',
+  },
   'dsh-signed-out': {
     code: 'DSH_SIGN_IN',
     message: 'DSH at {{name}} needs a sign-in, and ours is missing or has expired.',
@@ -65,6 +70,11 @@ export const HARNESS_ERRORS = {
     message: 'This session is a subagent, and takes messages only from its parent.',
     fix: 'Message its parent, or ask about it on the side.',
   },
+  archived: {
+    code: 'rejected',
+    message: 'This session is archived, and DSH drops what is sent to it.',
+    fix: 'Unarchive it first.',
+  },
   'resume-disabled': {
     code: 'resume-disabled',
     message: 'This session is not loaded, and waking cold sessions is turned off.',
@@ -102,18 +112,23 @@ export const HARNESS_ERRORS = {
   },
   'no-fork': {
     code: 'rejected',
-    message: 'DSH refused: {{detail}}',
-    fix: 'A side thread starts from a finished turn. Wait for this one to end, or choose an earlier one.',
+    message: 'DSH cannot copy this session yet, since it has not finished a turn.',
+    fix: 'Ask again when it has.',
   },
   'not-parked': {
     code: 'rejected',
     message: 'That message is no longer waiting.',
     fix: 'The session has read it, or it was removed elsewhere.',
   },
-  'side-unfinished': {
+  'side-unsafe': {
     code: 'rejected',
-    message: 'The side thread could not be prepared, so nothing was asked. {{detail}}',
-    fix: 'An empty fork remains in the list, and may not be read-only. Ask again to get a new one.',
+    message: 'The side thread could not be made safe to ask, so nothing was sent. {{detail}}',
+    fix: 'Try again. Until that works, the thread may not be read-only in DSH.',
+  },
+  'not-read-only': {
+    code: 'rejected',
+    message: 'The log of this side thread does not show that it is read-only.',
+    fix: 'A message from DSH Companion makes it so again.',
   },
   'already-answered': {
     code: 'NOT_PENDING',

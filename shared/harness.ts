@@ -69,6 +69,30 @@ export function hasMiscarried({ state, ending }: Progress): boolean {
   return state === 'failed' || (ending !== undefined && ending !== 'completed' && ending !== 'aborted')
 }
 
+/** A text that was typed or sent, and that no model has been given. */
+export interface Undelivered {
+  from: 'message' | 'draft'
+  /** The message's id, or the draft's name. */
+  id: string
+  cause: 'unconfirmed' | 'never-read' | 'ask-gone' | 'no-session'
+  text: string
+  sessionId: string
+  /** Undefined if the session has no log here. */
+  key: string | undefined
+  sentAt?: number
+  canSendAgain?: boolean
+  isDismissed?: boolean
+}
+
+/** The reply to one request to the model, as far as it has come. */
+export interface LiveAnswer {
+  /** The last event before it. Whatever the log has of the model after that takes its place. */
+  afterSeq: number
+  turn: number | undefined
+  thinking: string
+  text: string
+}
+
 export interface Question {
   id: string
   question: string

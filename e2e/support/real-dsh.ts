@@ -31,7 +31,12 @@ export class RealDsh {
     this.home = sandbox.places.home
     this.project = join(sandbox.root, 'project')
     this.#temp = join(sandbox.root, 'temp')
-    for (const folder of [this.home, this.project, this.#temp]) mkdirSync(folder, { recursive: true })
+    for (const folder of [this.project, this.#temp]) mkdirSync(folder, { recursive: true })
+    this.setUpHome()
+  }
+
+  setUpHome() {
+    mkdirSync(this.home, { recursive: true })
     const patch = this.constructor.disabled.map((id) => `- id: ${id}\n  disabled: true\n`).join('')
     writeFileSync(join(this.home, 'cordis.patch.yml'), patch)
   }
@@ -122,6 +127,10 @@ export class RealDsh {
 
   async list() {
     return (await this.call('session/list', {})).items
+  }
+
+  async isLoaded(sessionId) {
+    return (await this.list()).find((row) => row.sessionId === sessionId).agentAvailable
   }
 
   /** Runs a slash command, such as `/permission read-only`. */

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test as base } from './app.ts'
+import { FaultyLink } from './faulty-link.ts'
 import { OldDsh, RealDsh } from './real-dsh.ts'
 import { Sandbox } from './sandbox.ts'
 
@@ -31,10 +32,22 @@ async function quieten(dsh) {
  * - `sharedDsh` is DSH 0.2.1, already running. The test has a project of its own, beside earlier tests' sessions.
  * - `dsh` is DSH 0.2.1 for this test alone: to kill, to install the plugin into, or to have an empty home.
  * - `oldDsh` is DSH 0.1.0.
+ *
+ * `linkTo(dsh)` puts a `FaultyLink` before one.
  */
 export const test = base.extend({
   dsh: ({ sandbox }, provide) => running(new RealDsh(sandbox), provide),
   oldDsh: ({ sandbox }, provide) => running(new OldDsh(sandbox), provide),
+  async linkTo({ sandbox }, provide) {
+    let link
+    await provide(async (dsh) => {
+      link = new FaultyLink(dsh)
+      await link.start()
+      sandbox.webUrl = link.url
+      return link
+    })
+    link?.stop()
+  },
   workersDsh: [
     // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
     async ({}, provide) => {

@@ -48,7 +48,7 @@ export class ScriptedModel {
   /** The names of the tools in the latest request, and for each prompt the result of its call. */
   tools = []
   results = new Map()
-  /** The answer to the latest prompt that says `DICTATE`. The test writes it piece by piece, and ends it. */
+  /** The answer to the latest prompt that begins with `DICTATE`. The test writes it piece by piece, and ends it. */
   dictation
   #server = createServer((request, response) => void this.#serve(request, response))
   #calls = 0
@@ -91,7 +91,7 @@ export class ScriptedModel {
     )
     this.tools = tools
     if (last.includes('BROKE')) return { error: { message: 'Insufficient Balance' } }
-    if (last.includes('DICTATE')) return { texts: (this.dictation = new PassThrough({ objectMode: true })) }
+    if (last.startsWith('DICTATE')) return { texts: (this.dictation = new PassThrough({ objectMode: true })) }
     const result = round.findLast(({ role }) => role === 'tool')
     if (result) {
       this.results.set(prompt, result.text)

@@ -29,7 +29,7 @@ async function follow(messenger: Messenger, sent: Receipt, toTheEnd: boolean, si
   let busyAt = performance.now()
   for (;;) {
     await messenger.settle([sent])
-    const receipt = store.get(sent.id)!
+    const receipt = store.get(sent.id) ?? { ...sent, state: 'removed' }
     const presence = connection.host?.presence(sent.sessionId)
     if (presence === 'running' || presence === 'waiting') busyAt = performance.now()
     const isStuck = performance.now() - busyAt > IDLE_MS

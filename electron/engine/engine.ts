@@ -94,7 +94,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       progress: (...args) => viewer.call('progress', ...args),
       reply: (...args) => viewer.call('reply', ...args),
       context: (...args) => viewer.call('context', ...args),
-      openPrompts: (...args) => viewer.call('openPrompts', ...args),
+      standing: (...args) => viewer.call('standing', ...args),
     },
     emit,
   })

@@ -51,6 +51,7 @@ export interface Services {
   sandboxPolicy: { resolve(request: { session?: Agent['session'] }): { mode: string; workspaceRoot?: string } }
   /** From DSH 0.2.1 on. */
   workingDirectory: { get(session: Agent['session']): string }
+  workspaceRegistry: { archivedSessionIds?: readonly string[] }
   approval: {
     request(request: {
       agent: Agent

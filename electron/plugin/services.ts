@@ -43,6 +43,8 @@ export function servicesOf(context: Context): Served<Pick<Dsh, 'sessions' | 'san
     async sessions(withTitles) {
       const records = await need(context, 'sessionQuery').listSessions()
       const titles = withTitles ? await cachedTitles(context).catch(() => undefined) : undefined
+      // DSH 0.1.0, which has no `sessionController`, runs an archived session like any other.
+      const archived = new Set(context.get('sessionController') && context.get('workspaceRegistry')?.archivedSessionIds)
       return records.map(({ header: { id, createdAt, cwd, agentPreset, parentSession, origin }, live }) => {
         const title = titles?.get(id)
         return {
@@ -51,6 +53,7 @@ export function servicesOf(context: Context): Served<Pick<Dsh, 'sessions' | 'san
           createdAt,
           cwd,
           origin,
+          isArchived: archived.has(id),
           preset: agentPreset,
           parentId: parentSession,
           title: typeof title === 'string' ? title : undefined,

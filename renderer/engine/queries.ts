@@ -19,6 +19,15 @@ export const queries = new QueryClient({
 
 type Answer<M extends keyof Api> = ReturnType<Api[M]>
 
+function ask<M extends keyof Api>(method: M, args: Parameters<Api[M]>): Promise<Answer<M>> {
+  return Reflect.apply(api[method], api, args) as Promise<Answer<M>>
+}
+
+/** Asks now for what a component is about to show. */
+export function fetchCall<M extends keyof Api>(method: M, args: Parameters<Api[M]>): Promise<Answer<M>> {
+  return queries.fetchQuery({ queryKey: [method, ...args], queryFn: () => ask(method, args) })
+}
+
 /**
  * The answer to a call, kept current. While the answer to new arguments is on its way, the last one stays, unless
  * it was about another session. Without arguments, nothing is asked.
@@ -27,10 +36,9 @@ export function useCall<M extends keyof Api>(
   method: M,
   args: Parameters<Api[M]> | undefined,
 ): UseQueryResult<Answer<M>> {
-  const ask = (): Promise<Answer<M>> => Reflect.apply(api[method], api, args!) as Promise<Answer<M>>
   return useQuery<Answer<M>>({
     queryKey: [method, ...(args ?? [])],
-    queryFn: args ? ask : skipToken,
+    queryFn: args ? () => ask(method, args) : skipToken,
     placeholderData: (previous, query) => {
       const isSameSubject =
         method === 'search' ||

@@ -29,7 +29,10 @@ const LIBRARY_CALLS = new Set<keyof Api>([
   'usage',
   'health',
   'sessionsWithId',
+  'sessionNamed',
+  'asideRefusal',
 ])
+const LINK_CALLS = new Set<keyof Api>(['link', 'target', 'liveAnswers', 'asideRefusal'])
 
 function openWaitingFiles(): void {
   attempt(api.takeFiles().then(importFiles))
@@ -52,12 +55,14 @@ function handle(event: AppEvent): void {
     case 'settings-changed':
       return refresh((method) => method === 'settings' || method === 'target')
     case 'link-changed':
-      return refresh((method) => method === 'link' || method === 'target')
+      return refresh((method) => LINK_CALLS.has(method))
+    case 'answer-changed':
+      return refresh((method, subject) => method === 'liveAnswers' && subject === event.sessionId)
     case 'receipts-changed':
-      return refresh((method) => method === 'receipts')
+      return refresh((method) => method === 'receipts' || method === 'undelivered')
     case 'inbox-changed':
     case 'asked':
-      return refresh((method) => method === 'inbox')
+      return refresh((method) => method === 'inbox' || method === 'undelivered')
     case 'agents-changed':
       return refresh((method) => method === 'fleet' || method === 'task')
     case 'spawn-failed':

@@ -10,8 +10,7 @@ import {
 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useWaitingAgents } from '../agents/store.ts'
-import { useCall } from '../engine/queries.ts'
+import { useInbox } from '../inbox/use-inbox.ts'
 import { showScreen, useNavigation, type Screen } from './navigation.ts'
 import styles from './rail.module.css'
 
@@ -28,7 +27,7 @@ const ITEMS: [Screen, LucideIcon][] = [
 export function Rail(): ReactNode {
   const { t } = useTranslation()
   const current = useNavigation(({ place }) => place.screen)
-  const waiting = (useCall('inbox', []).data?.length ?? 0) + useWaitingAgents().length
+  const { count: waiting } = useInbox()
   return (
     <nav className={styles.rail} aria-label={t('screens.label')}>
       {ITEMS.map(([screen, Icon]) => (

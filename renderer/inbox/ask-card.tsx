@@ -2,6 +2,7 @@ import { MessageCircleQuestion, ShieldAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem, type Problem } from '#shared/errors.ts'
+import { DRAFTS } from '#shared/harness-drafts.ts'
 import type { Answer, AskContext, InboxItem } from '#shared/harness.ts'
 import { api } from '../engine/api.ts'
 import { openSession } from '../frame/navigation.ts'
@@ -34,12 +35,12 @@ export function AskCard({ item, named }: { item: InboxItem; named?: boolean }): 
         : t('inbox.approval', { tool: item.tool })
   const lines = context?.call?.lines ?? 0
 
-  function answer(value: Answer, onAnswered?: () => void): void {
+  function answer(value: Answer): void {
     if (!isSteadyNow()) return
     setAnswering(true)
     void api
       .answer(item.id, value)
-      .then(onAnswered, (error: unknown) => setRefusal(toProblem(error)))
+      .catch((error: unknown) => setRefusal(toProblem(error)))
       .finally(() => setAnswering(false))
   }
 
@@ -63,10 +64,10 @@ export function AskCard({ item, named }: { item: InboxItem; named?: boolean }): 
         <p data-tone="unsure">{t('inbox.unreadable')}</p>
       ) : item.kind === 'question' ? (
         <Questions
-          draftName={`answer ${item.sessionId} ${item.id}`}
+          draftName={DRAFTS.answer(item)}
           questions={item.questions}
           isPending={isPending}
-          onAnswer={(answers, onAnswered) => answer({ answers }, onAnswered)}
+          onAnswer={(answers) => answer({ answers })}
         />
       ) : (
         <>

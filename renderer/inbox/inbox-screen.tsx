@@ -3,7 +3,6 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { AppError } from '#shared/errors.ts'
 import { AgentCard } from '../agents/agent-card.tsx'
-import { useWaitingAgents } from '../agents/store.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { COMMANDS } from '../frame/commands.ts'
@@ -11,14 +10,15 @@ import { attempt } from '../frame/notices.ts'
 import { Bar } from '../ui/bar.tsx'
 import { Button } from '../ui/button.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
+import { Fold } from '../ui/fold.tsx'
 import { AskCard } from './ask-card.tsx'
 import styles from './inbox-screen.module.css'
+import { UndeliveredCard } from './undelivered-card.tsx'
+import { useInbox } from './use-inbox.ts'
 
 export function InboxScreen(): ReactNode {
   const { t } = useTranslation()
-  const items = useCall('inbox', []).data ?? []
-  const agents = useWaitingAgents()
-  const waiting = items.length + agents.length
+  const { asks, agents, undelivered, dismissed, count: waiting } = useInbox()
   const { data: link } = useCall('link', [])
   return (
     <main className={styles.inbox}>
@@ -34,15 +34,27 @@ export function InboxScreen(): ReactNode {
       {link?.state === 'connected' && waiting === 0 && (
         <Empty icon={Inbox} title={t('inbox.none')} hint={t('inbox.noneHint')} />
       )}
-      {waiting > 0 && (
+      {waiting + dismissed.length > 0 && (
         <div className="scroll">
           <div className={styles.cards}>
-            {items.map((item) => (
+            {asks.map((item) => (
               <AskCard key={item.id} item={item} named />
             ))}
             {agents.map((agent) => (
               <AgentCard key={agent.id} agent={agent} />
             ))}
+            {undelivered.map((item) => (
+              <UndeliveredCard key={item.id} item={item} named />
+            ))}
+            {dismissed.length > 0 && (
+              <Fold line={t('undelivered.dismissed', { count: dismissed.length })}>
+                <div className={styles.dismissed}>
+                  {dismissed.map((item) => (
+                    <UndeliveredCard key={item.id} item={item} named />
+                  ))}
+                </div>
+              </Fold>
+            )}
           </div>
         </div>
       )}

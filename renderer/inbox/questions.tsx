@@ -1,5 +1,6 @@
 import { useId, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import type { DraftedReply as Reply } from '#shared/harness-drafts.ts'
 import type { Question } from '#shared/harness.ts'
 import { useDraft } from '../messaging/use-draft.ts'
 import { Markdown } from '../text/markdown.tsx'
@@ -7,12 +8,6 @@ import { Button } from '../ui/button.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import styles from './ask-card.module.css'
-
-interface Reply {
-  id: string
-  selected: string[]
-  custom?: string
-}
 
 export function Questions({
   draftName,
@@ -23,7 +18,7 @@ export function Questions({
   draftName: string
   questions: Question[]
   isPending: boolean
-  onAnswer: (replies: Reply[], onAnswered: () => void) => void
+  onAnswer: (replies: Reply[]) => void
 }): ReactNode {
   const { t } = useTranslation()
   const draft = useDraft(draftName)
@@ -40,16 +35,13 @@ export function Questions({
           key={question.id}
           question={question}
           reply={replies[index]!}
-          onChange={(reply) => draft.write(JSON.stringify(replies.with(index, reply)))}
+          onChange={(reply) =>
+            draft.write(JSON.stringify(replies.with(index, { ...reply, question: question.question })))
+          }
         />
       ))}
       <footer>
-        <Button
-          primary
-          isDisabled={!isComplete}
-          isPending={isPending}
-          onPress={() => onAnswer(answers, () => draft.write(''))}
-        >
+        <Button primary isDisabled={!isComplete} isPending={isPending} onPress={() => onAnswer(answers)}>
           {t('inbox.answer')}
         </Button>
       </footer>

@@ -3,12 +3,14 @@ import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Overview } from '#shared/session.ts'
 import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
 import { useWindow } from '../engine/use-window.ts'
 import { openChild, selectRow, useNavigation } from '../frame/navigation.ts'
 import { isAtWork, usePresence } from '../messaging/presence.tsx'
 import { ledgerViewOf, useViewing } from '../session/store.ts'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { VirtualList } from '../ui/virtual-list.tsx'
+import { liveRows, UNLOGGED } from './live-rows.ts'
 import { RowView } from './row-view.tsx'
 
 export function Ledger({ overview }: { overview: Overview }): ReactNode {
@@ -21,6 +23,9 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
   const reveals = useNavigation((state) => state.reveals)
   // A session that waits for the user, or for a slow command, writes nothing meanwhile.
   const isLive = isAtWork(usePresence({ id: overview.liveId, importedAs: undefined })) || overview.live
+  const answers = useCall('liveAnswers', overview.liveId === undefined ? undefined : [overview.liveId]).data ?? []
+  const isAtEnd = window.start + window.items.length === window.total && !overview.reading
+  const live = isAtEnd ? liveRows(answers, window.items, view.filter) : []
 
   // In a long log the selected row may not have been read yet, so it is looked for again as rows arrive.
   const [target, setTarget] = useState<{ index: number; reveals: number }>()
@@ -41,13 +46,13 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
     <VirtualList
       label={t('ledger.label')}
       role="grid"
-      window={window}
+      window={{ ...window, items: [...window.items, ...live], total: window.total + live.length }}
       rowHeight={30}
       target={target}
       follows={isLive && !overview.reading}
       startsAtEnd={isLive && selected === undefined}
-      rowProps={({ id }) => ({ 'aria-selected': id === selected })}
-      onPick={({ id }) => selectRow(id, { reveal: false })}
+      rowProps={({ id }) => (id === UNLOGGED ? { 'aria-busy': true } : { 'aria-selected': id === selected })}
+      onPick={({ id }) => selectRow(id === UNLOGGED ? undefined : id, { reveal: false })}
       onOpen={({ kind, children }) => {
         if (kind === 'cut') set({ inherited: !inherited })
         else if (children?.[0]) openChild(children[0].key)

@@ -6,6 +6,10 @@ export const harnessErrors = {
     message: '{{name}} 上没有 DSH 应答。',
     fix: '请启动“dsh web”。如果它在别的地址运行，请把地址粘贴到设置中。',
   },
+  'dsh-stalled': {
+    message: '{{name}} 上的 DSH 没有响应。',
+    fix: '它可能正忙，或在终端中被挂起。它恢复应答后会自动重新连接。',
+  },
   'dsh-signed-out': { message: '{{name}} 上的 DSH 需要登录，而登录信息缺失或已过期。', fix: PASTE_THE_URL },
   'dsh-forbidden': { message: '{{name}} 上的 DSH 拒绝通过此地址访问。', fix: '请使用“dsh web”打印的 127.0.0.1 地址。' },
   'dsh-unknown-reply': {
@@ -43,6 +47,7 @@ export const harnessErrors = {
     fix: '请检查 id。其他主目录中的会话需要那个主目录的 DSH。',
   },
   'not-messageable': { message: '此会话是子代理，只接受其父会话的消息。', fix: '请给父会话发消息，或在侧线程提问。' },
+  archived: { message: '此会话已归档，DSH 会丢弃发给它的消息。', fix: '请先取消归档。' },
   'resume-disabled': {
     message: '此会话未加载，且已关闭唤醒未加载的会话。',
     fix: '请先在 DSH 中打开它，或在设置中开启“唤醒未加载的会话”。',
@@ -56,11 +61,15 @@ export const harnessErrors = {
   rejected: { message: REFUSED, fix: '请在 DSH 自己的界面中打开该会话，查看它需要什么。' },
   'no-model': { message: REFUSED, fix: '请在 DSH 中为此会话选择模型，并检查其 API 密钥。' },
   'writer-held': { message: REFUSED, fix: '另一个 DSH 正打开着此会话。请关闭它，或改为连接它。' },
-  'no-fork': { message: REFUSED, fix: '侧线程从已结束的一轮开始。请等本轮结束，或选择更早的一轮。' },
+  'no-fork': { message: '此会话还没有完成任何一轮，DSH 暂时无法复制它。', fix: '请等它完成一轮后再问。' },
   'not-parked': { message: '那条消息已不在等待。', fix: '会话已读到它，或它已在别处被移除。' },
-  'side-unfinished': {
-    message: '侧线程未能准备好，因此没有提问。{{detail}}',
-    fix: '列表中留下了一个空的分叉，它可能不是只读的。再问一次会得到新的侧线程。',
+  'side-unsafe': {
+    message: '未能确保侧线程安全，因此没有发送任何内容。{{detail}}',
+    fix: '请重试。在成功之前，该侧线程在 DSH 中可能不是只读的。',
+  },
+  'not-read-only': {
+    message: '此侧线程的日志没有显示它是只读的。',
+    fix: '从 DSH Companion 给它发一条消息即可恢复只读。',
   },
   'already-answered': { message: '它已被答复，或所在的一轮已结束。', fix: '会话明细中可以看到结果。' },
 }

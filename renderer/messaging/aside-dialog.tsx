@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { DRAFTS } from '#shared/harness-drafts.ts'
 import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
 import { closeOverlay, type Overlay } from '../frame/overlays.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { MessageBox } from './message-box.tsx'
@@ -9,7 +11,8 @@ import { useDraft } from './use-draft.ts'
 
 export function AsideDialog({ sessionId, turn }: Extract<Overlay, { kind: 'aside' }>): ReactNode {
   const { t } = useTranslation()
-  const draft = useDraft(`aside ${sessionId}`)
+  const draft = useDraft(DRAFTS.aside(sessionId))
+  const refusal = useCall('asideRefusal', turn ? undefined : [sessionId]).data ?? undefined
   return (
     <Dialog wide title={turn ? t('aside.fromTurn', { turn: turn.number }) : t('aside.title')} onClose={closeOverlay}>
       <MessageBox
@@ -17,8 +20,9 @@ export function AsideDialog({ sessionId, turn }: Extract<Overlay, { kind: 'aside
         label={t('aside.question')}
         action={t('aside.ask')}
         hint={t('aside.hint')}
+        refusal={refusal}
         draft={draft}
-        send={(text, name) => openWhenSent(api.askAside(sessionId, text, turn?.endSeq, name))}
+        send={(text, name) => openWhenSent(api.askAside(sessionId, text, turn?.endSeq, name), name)}
       />
     </Dialog>
   )

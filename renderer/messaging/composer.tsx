@@ -1,14 +1,18 @@
-import { CircleStop } from 'lucide-react'
+import { ArchiveRestore, CircleStop } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { DRAFTS } from '#shared/harness-drafts.ts'
 import type { SendMode } from '#shared/harness.ts'
 import type { Overview } from '#shared/session.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { attempt } from '../frame/notices.ts'
 import { AskCard } from '../inbox/ask-card.tsx'
-import { problemText } from '../locales/words.ts'
+import { UndeliveredCard } from '../inbox/undelivered-card.tsx'
+import { useInbox } from '../inbox/use-inbox.ts'
+import { useViewing } from '../session/store.ts'
 import { Button } from '../ui/button.tsx'
+import { useComposerFocus } from './composer-focus.ts'
 import styles from './composer.module.css'
 import { Effect, MessageBox, ModeChoice } from './message-box.tsx'
 import { Outbox } from './outbox.tsx'
@@ -24,21 +28,24 @@ export function useSendMode(): [SendMode, (mode: SendMode) => void] {
 /** Under a session's ledger: what it waits for, what was sent to it, and the box to write in. */
 export function Composer({ sessionId, overview }: { sessionId: string; overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const draft = useDraft(sessionId)
+  const draft = useDraft(DRAFTS.session(sessionId))
+  const box = useComposerFocus(useViewing().key)
   const [mode, setMode] = useSendMode()
   const { presence, refusal } = useCall('target', [sessionId]).data ?? {}
-  const asks = useCall('inbox', []).data?.filter((item) => item.sessionId === sessionId) ?? []
+  const inbox = useInbox()
+  const asks = inbox.asks.filter((item) => item.sessionId === sessionId)
+  const answers = inbox.undelivered.filter((item) => item.sessionId === sessionId && item.cause === 'ask-gone')
   const { parked, kind } = overview
   const isSubagent = kind === 'subagent' || refusal?.reason === 'not-messageable'
 
-  const hint = refusal
-    ? Object.values(problemText(refusal)).join(' ')
-    : presence && <Effect presence={presence} mode={mode} parked={parked} />
   return (
     <section className={styles.composer} aria-label={t('composer.label')}>
       <div className={`scroll ${styles.asks}`}>
         {asks.map((item) => (
           <AskCard key={item.id} item={item} />
+        ))}
+        {answers.map((item) => (
+          <UndeliveredCard key={item.id} item={item} />
         ))}
       </div>
       <div className={`scroll ${styles.sent}`}>
@@ -53,9 +60,16 @@ export function Composer({ sessionId, overview }: { sessionId: string; overview:
           label={t('composer.placeholder')}
           action={t('composer.send')}
           draft={draft}
-          hint={hint}
+          ref={box}
+          hint={presence && <Effect presence={presence} mode={mode} parked={parked} />}
+          refusal={refusal}
           send={(text, name) => api.send({ sessionId, text, mode }, name)}
         >
+          {refusal?.reason === 'archived' && (
+            <Button icon={ArchiveRestore} onPress={() => attempt(api.unarchive(sessionId).then(draft.forgetRefusal))}>
+              {t('composer.unarchive')}
+            </Button>
+          )}
           {isAtWork(presence) && (
             <Button icon={CircleStop} onPress={() => attempt(api.cancelTurn(sessionId))}>
               {t('composer.cancelTurn')}

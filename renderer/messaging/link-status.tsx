@@ -4,6 +4,13 @@ import { useCall } from '../engine/queries.ts'
 import { problemText } from '../locales/words.ts'
 import { Dot } from './presence.tsx'
 
+const WORDS = {
+  'dsh-unreachable': 'off',
+  'dsh-stalled': 'stalled',
+  'dsh-signed-out': 'signIn',
+  'dsh-other-home': 'otherHome',
+} as const
+
 /** The link to DSH in a few words. */
 export function LinkStatus(): ReactNode {
   const { t } = useTranslation()
@@ -15,14 +22,8 @@ export function LinkStatus(): ReactNode {
       </Dot>
     )
   }
-  const isOff = problem.reason === 'dsh-unreachable'
-  const word = isOff
-    ? 'off'
-    : problem.reason === 'dsh-signed-out'
-      ? 'signIn'
-      : problem.reason === 'dsh-other-home'
-        ? 'otherHome'
-        : 'problem'
+  const word = WORDS[problem.reason as keyof typeof WORDS] ?? 'problem'
+  const isOff = word === 'off'
   return (
     <span title={Object.values(problemText(problem)).join(' ')}>
       <Dot tone={isOff ? 'benign' : 'unsure'} hollow={isOff}>

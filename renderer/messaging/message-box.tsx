@@ -1,6 +1,8 @@
-import type { ReactNode } from 'react'
+import type { ReactNode, Ref } from 'react'
 import { useTranslation } from 'react-i18next'
+import type { Problem } from '#shared/errors.ts'
 import { SEND_MODES, type Parked, type Presence, type SendMode } from '#shared/harness.ts'
+import { problemText } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import { Refusal } from '../ui/refusal.tsx'
@@ -16,15 +18,20 @@ interface Props {
   /** Taller, and focused at once. */
   inDialog?: boolean
   hint?: ReactNode
+  /** Why sending would be refused now. It takes the hint's place. */
+  refusal?: Problem
+  ref?: Ref<HTMLTextAreaElement>
   /** Controls that stand before the button. */
   children?: ReactNode
 }
 
-export function MessageBox({ label, action, draft, send, inDialog, hint, children }: Props): ReactNode {
+export function MessageBox({ label, action, draft, send, inDialog, hint, refusal, ref, children }: Props): ReactNode {
+  const words = refusal ? Object.values(problemText(refusal)).join(' ') : hint
   return (
     <div className={styles.message}>
       <div className={styles.box} data-tall={inDialog}>
         <textarea
+          ref={ref}
           aria-label={label}
           placeholder={label}
           autoFocus={inDialog}
@@ -46,7 +53,7 @@ export function MessageBox({ label, action, draft, send, inDialog, hint, childre
           </Button>
         </div>
       </div>
-      {draft.refusal ? <Refusal problem={draft.refusal} /> : hint && <p className="dim">{hint}</p>}
+      {draft.refusal ? <Refusal problem={draft.refusal} /> : words && <p className="dim">{words}</p>}
     </div>
   )
 }

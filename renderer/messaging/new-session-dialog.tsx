@@ -1,5 +1,6 @@
 import { useId, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { DRAFTS } from '#shared/harness-drafts.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { attempt } from '../frame/notices.ts'
@@ -15,15 +16,29 @@ import { useDraft } from './use-draft.ts'
 export function NewSessionDialog(): ReactNode {
   const { t } = useTranslation()
   const listId = useId()
-  const draft = useDraft('new session')
+  const draft = useDraft(DRAFTS.newSession)
+  const draftsFolder = useDraft(DRAFTS.newSessionFolder)
   const projects = useCall('projects', []).data ?? []
   const [chosen, setChosen] = useState<string>()
-  const folder = chosen ?? projects[0] ?? ''
+  const folder = chosen ?? ((draft.text && draftsFolder.text) || (projects[0] ?? ''))
+  // The latest project changes whenever another session is used, so the first keystroke settles the folder.
+  function choose(path: string): void {
+    setChosen(path)
+    if (path !== draftsFolder.text) draftsFolder.write(path)
+  }
+  function write(text: string): void {
+    if (folder !== '') choose(folder)
+    draft.write(text)
+  }
+  function start(text: string, name: string): Promise<void> {
+    choose(folder)
+    return openWhenSent(api.startSession(folder, text, name), name)
+  }
   return (
     <Dialog wide title={t('newSession.title')} onClose={closeOverlay}>
       <div className={styles.folder}>
-        <TextField label={t('newSession.folder')} list={listId} value={folder} onChange={setChosen} />
-        <Button onPress={() => attempt(api.pickFolder().then((path) => setChosen(path ?? chosen)))}>
+        <TextField label={t('newSession.folder')} list={listId} value={folder} onChange={choose} />
+        <Button onPress={() => attempt(api.pickFolder().then((path) => choose(path ?? folder)))}>
           {t('settings.browse')}
         </Button>
         <datalist id={listId}>
@@ -37,8 +52,8 @@ export function NewSessionDialog(): ReactNode {
         label={t('newSession.first')}
         action={t('newSession.start')}
         hint={t('newSession.hint')}
-        draft={draft}
-        send={(text, name) => openWhenSent(api.startSession(folder, text, name))}
+        draft={{ ...draft, write }}
+        send={start}
       />
     </Dialog>
   )

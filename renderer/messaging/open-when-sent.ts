@@ -1,19 +1,34 @@
 import { t } from 'i18next'
+import { DRAFTS } from '#shared/harness-drafts.ts'
 import { api } from '../engine/api.ts'
-import { openSession } from '../frame/navigation.ts'
+import { fetchCall } from '../engine/queries.ts'
+import { openSession, showScreen } from '../frame/navigation.ts'
 import { tell, warn } from '../frame/notices.ts'
 import { closeOverlay, useOverlay } from '../frame/overlays.ts'
+import { focusComposer } from './composer-focus.ts'
+import { moveDraft } from './use-draft.ts'
 
-/** Closes a dialog once it has sent, and goes to the recipient. A user who has gone elsewhere meanwhile is left there. */
-export async function openWhenSent(sending: Promise<string | undefined>): Promise<void> {
+/**
+ * Closes a dialog once it has sent, and goes to the recipient's message box. What was typed on meanwhile in the draft
+ * `typedOnIn` goes along. A user who has gone elsewhere is left there.
+ */
+export async function openWhenSent(sending: Promise<string | undefined>, typedOnIn?: string): Promise<void> {
   const dialog = useOverlay.getState().open
+  const isThere = (): boolean => useOverlay.getState().open === dialog
   const key = await sending
-  if (useOverlay.getState().open === dialog) {
+  if (key === undefined) {
+    const problem = (await api.link().catch(() => undefined))?.problem
+    if (problem?.reason === 'dsh-other-home') warn(problem)
+    tell(t('newSession.unconfirmed'))
+    if (!isThere()) return
     closeOverlay()
-    if (key !== undefined) openSession(key)
+    return showScreen('inbox')
   }
-  if (key !== undefined) return
-  const problem = (await api.link().catch(() => undefined))?.problem
-  if (problem) warn(problem)
-  tell(t(problem ? 'newSession.notListed' : 'newSession.noLogYet'))
+  // With this at hand the box shows as the dialog goes, so no key falls on the button that opened the dialog.
+  const sessionId = (await fetchCall('overview', [key]).catch(() => undefined))?.liveId
+  if (!isThere()) return
+  if (typedOnIn !== undefined && sessionId !== undefined) moveDraft(typedOnIn, DRAFTS.session(sessionId))
+  focusComposer(key)
+  closeOverlay()
+  openSession(key)
 }

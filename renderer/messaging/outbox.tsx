@@ -12,13 +12,17 @@ import styles from './outbox.module.css'
 import { SessionLink } from './session-link.tsx'
 import { useSteady } from './use-steady.ts'
 
+function wentWrong(receipt: Receipt): boolean {
+  return receipt.state === 'unconfirmed' || hasMiscarried(receipt)
+}
+
 /** The messages on their way to and from a session: ours with their receipts, and any others that DSH holds for it. */
 export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parked[] }): ReactNode {
   const { t } = useTranslation()
   const [showsAll, setShowsAll] = useState(false)
   const receipts = useCall('receipts', [sessionId]).data ?? []
   const isCurrent = (receipt: Receipt): boolean =>
-    hasMiscarried(receipt) ? !receipt.dismissedAt : !isSettled(receipt) || receipt === receipts.at(-1)
+    wentWrong(receipt) ? !receipt.dismissedAt : !isSettled(receipt) || receipt === receipts.at(-1)
   const shown = receipts.filter((receipt) => showsAll || isCurrent(receipt))
   const foreign = parked.filter(({ requestId }) => !receipts.some(({ id }) => id === requestId))
   if (receipts.length + foreign.length === 0) return null
@@ -59,7 +63,7 @@ export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parke
             </span>
           )}
           <Steps receipt={receipt} />
-          {(receipt.state === 'unconfirmed' || (hasMiscarried(receipt) && !receipt.dismissedAt)) && (
+          {wentWrong(receipt) && !receipt.dismissedAt && (
             <Action run={() => api.dismissMessage(receipt.id)}>{t('dismiss')}</Action>
           )}
           {removal(parked.find(({ requestId }) => requestId === receipt.id))}
@@ -72,8 +76,14 @@ export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parke
 /** Rows come and go by themselves, and what these do cannot be undone. */
 function Action({ run, children }: { run: () => Promise<unknown>; children: ReactNode }): ReactNode {
   const { ref, isSteady, isSteadyNow } = useSteady<HTMLButtonElement>()
+  const [isBusy, setBusy] = useState(false)
+  function onClick(): void {
+    if (isBusy || !isSteadyNow()) return
+    setBusy(true)
+    attempt(run().finally(() => setBusy(false)))
+  }
   return (
-    <button ref={ref} className="link" aria-disabled={!isSteady} onClick={() => isSteadyNow() && attempt(run())}>
+    <button ref={ref} className="link" aria-disabled={isBusy || !isSteady} onClick={onClick}>
       {children}
     </button>
   )

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react'
 import { ListBox, ListBoxItem } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
-import { head } from '#shared/text.ts'
+import { DRAFTS } from '#shared/harness-drafts.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { closeOverlay, type Overlay } from '../frame/overlays.ts'
@@ -15,13 +15,10 @@ import { Effect, MessageBox, ModeChoice } from './message-box.tsx'
 import { openWhenSent } from './open-when-sent.ts'
 import { useDraft } from './use-draft.ts'
 
-/** With its length, this much of an answer tells it from the others of its session. */
-const NAMING_CHARS = 200
-
 /** Passes an answer on to another session, in a frame that names where it came from. */
 export function RelayDialog({ fromId, text }: Extract<Overlay, { kind: 'relay' }>): ReactNode {
   const { t } = useTranslation()
-  const draft = useDraft(`relay ${fromId} ${text.length} ${head(text, NAMING_CHARS)}`, text)
+  const draft = useDraft(DRAFTS.relay(fromId, text), text)
   const [mode, setMode] = useSendMode()
   const [search, setSearch] = useState('')
   const [chosenKey, setChosenKey] = useState<string>()
@@ -30,7 +27,7 @@ export function RelayDialog({ fromId, text }: Extract<Overlay, { kind: 'relay' }
   // A recipient that the filter hides is no longer chosen, and does not come back chosen.
   if (chosenKey !== undefined && !recipient) setChosenKey(undefined)
   const parked = useCall('overview', recipient && [recipient.key]).data?.parked ?? []
-  const presence = useCall('target', recipient?.id === undefined ? undefined : [recipient.id]).data?.presence
+  const { presence, refusal } = useCall('target', recipient?.id === undefined ? undefined : [recipient.id]).data ?? {}
 
   return (
     <Dialog wide title={t('relay.title')} onClose={closeOverlay}>
@@ -58,6 +55,7 @@ export function RelayDialog({ fromId, text }: Extract<Overlay, { kind: 'relay' }
           label={t('relay.text')}
           action={t('relay.sendTo', { title: recipient.title ?? t('untitled') })}
           hint={presence && <Effect presence={presence} mode={mode} parked={parked} />}
+          refusal={refusal}
           draft={draft}
           send={(body, name) =>
             openWhenSent(

@@ -3,7 +3,7 @@ import { create } from 'zustand'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import { withoutSent, withRefused } from '#shared/harness-drafts.ts'
 import { api } from '../engine/api.ts'
-import { warn } from '../frame/notices.ts'
+import { attempt, warn } from '../frame/notices.ts'
 
 /** Given the draft's name, the engine takes the text out of the stored draft in the same write as it stores the message. */
 export type Send = (text: string, draftName: string) => Promise<unknown>
@@ -15,6 +15,7 @@ export interface Draft {
   write: (text: string) => void
   /** Hands the text over. It leaves the box once it is stored or sent, and comes back if it is refused. */
   submit: (send: Send) => void
+  forgetRefusal: () => void
 }
 
 interface Entry {
@@ -46,6 +47,27 @@ function refuse(key: string, error: unknown): void {
   else warn(toProblem(error))
 }
 
+function store(name: string, text: string): Promise<void> {
+  return api.saveDraft(name, text).catch((error: unknown) => refuse(name, error))
+}
+
+/** Does to the window's copy of a draft, if it has one, what the engine has done to the stored one. */
+export function giveBack(name: string, text: string): void {
+  const shown = entryOf(name).text
+  if (shown === undefined) return
+  change(name, { text: withRefused(shown, text) })
+  void store(name, withRefused(shown, text))
+}
+
+/** Hands what a box holds to the box of a new session, which is about to show. */
+export function moveDraft(from: string, to: string): void {
+  const { text } = entryOf(from)
+  if (!text) return
+  change(from, { text: '', next: undefined })
+  useEntries.setState({ [to]: { boxes: 0, text } })
+  attempt(api.saveDraft(to, text).then(() => store(from, entryOf(from).text ?? '')))
+}
+
 /** A text that is being written. With a name it is stored at each keystroke, and outlives the app. */
 export function useDraft(name: string | undefined, initial = ''): Draft {
   const unnamed = useId()
@@ -62,7 +84,7 @@ export function useDraft(name: string | undefined, initial = ''): Draft {
 
   function write(typed: string): void {
     change(key, { text: typed, refusal: undefined, next: undefined })
-    if (name !== undefined) api.saveDraft(name, typed).catch((error: unknown) => refuse(key, error))
+    if (name !== undefined) void store(name, typed)
   }
 
   async function submit(send: Send): Promise<void> {
@@ -84,5 +106,6 @@ export function useDraft(name: string | undefined, initial = ''): Draft {
     if (next && boxes > 0 && !failure && latest() !== '') await submit(next)
   }
 
-  return { text, isSending, refusal, write, submit: (send) => void submit(send) }
+  const forgetRefusal = (): void => change(key, { refusal: undefined })
+  return { text, isSending, refusal, write, forgetRefusal, submit: (send) => void submit(send) }
 }

@@ -6,6 +6,7 @@ import {
   useLayoutEffect,
   useRef,
   useState,
+  type AriaAttributes,
   type KeyboardEvent,
   type ReactNode,
 } from 'react'
@@ -23,7 +24,7 @@ interface Props<T> {
   window: ListWindow<T>
   rowHeight: number
   render: (item: T) => ReactNode
-  rowProps: (item: T) => { 'aria-selected'?: boolean; 'aria-expanded'?: boolean; 'aria-level'?: number }
+  rowProps: (item: T) => AriaAttributes
   /** A click, or an arrow key onto a row that does not fold. */
   onPick?: (item: T) => void
   /** Enter, or a double click. In a list where nothing is picked, a single click. */

@@ -18,7 +18,6 @@ export interface ConnectionOptions extends HostEvents {
   where: () => ReturnType<typeof chooseAddress>
   signIns: SignInFile
   hasLog: (sessionIds: string[]) => boolean
-  onLink?: () => void
 }
 
 /** The link to the user's DSH. It only ever attaches: a second DSH on one home would corrupt its logs. */
@@ -43,12 +42,14 @@ export class Connection {
   get link(): Link {
     const { address, source } = this.#options.where()
     const { host } = this
+    const origin = address?.origin ?? ''
+    const cause = host?.isStalled ? problem('dsh-stalled', { name: origin }) : this.#problem
     return {
-      state: host ? 'connected' : this.#problem ? 'down' : 'connecting',
-      origin: address?.origin ?? '',
+      state: host && !host.isStalled ? 'connected' : cause ? 'down' : 'connecting',
+      origin,
       source,
       protocol: host?.protocol.name,
-      problem: this.#problem,
+      problem: cause,
       presences: host?.presences() ?? {},
       others: host?.others,
     }
@@ -57,7 +58,7 @@ export class Connection {
   /** The connected DSH, after one more try if there is none. */
   async require(): Promise<Host> {
     if (!this.host) await this.connect()
-    if (!this.host) throw new AppError(this.#problem ?? this.#unreachable)
+    if (!this.host || this.host.isStalled) throw new AppError(this.link.problem ?? this.#unreachable)
     return this.host
   }
 
@@ -131,7 +132,8 @@ export class Connection {
     const { where, signIns, onLink, onAsks } = this.#options
     try {
       const protocol = await dial(where().address ?? fail('bad-web-url'), signIns)
-      const host = (this.#host = await Host.attach(protocol, { onAsks, onPresence: () => this.#heardOfSession() }))
+      const events = { onLink, onAsks, onPresence: () => this.#heardOfSession() }
+      const host = (this.#host = await Host.attach(protocol, events))
       void host.ended.then((error) => {
         if (this.#host === host) this.#report(error ? toProblem(error) : this.#unreachable)
         onAsks?.()

@@ -12,13 +12,11 @@ const PROBE_TIMEOUT_MS = 5000
 /** Finds out which protocol a DSH speaks, and signs in if it asks for that. */
 export async function dial({ origin, token }: Address, signIns: SignInFile): Promise<Protocol> {
   const wire = new Wire(origin)
-  // Sent without the cookie. The dotted protocol answers it, and the slash protocol asks for a sign-in.
-  const probe = { type: 'client-request', rpcId: 'probe', method: 'host.describe', payload: {} }
-  const { status, json } = await wire
-    .request('/api/host.describe', probe, PROBE_TIMEOUT_MS)
-    .catch(() => fail('dsh-unreachable', { name: origin }))
+  const { status, json } = await wire.probe(PROBE_TIMEOUT_MS)
   if (status === 200 && fields(json).type === 'server-response') return dotted(wire)
   if (status === 403) fail('dsh-forbidden', { name: origin })
+  // From 0.2.2, a DSH with no way to sign in says 503, as does one that is still starting.
+  if (status === 503) fail('dsh-stalled', { name: origin })
   if (status !== 401) fail('dsh-unknown-reply', { name: origin, detail: `status ${status} from /api/host.describe` })
 
   // A cookie outlives DSH's restarts, while its token is new at each start.

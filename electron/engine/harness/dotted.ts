@@ -48,6 +48,7 @@ export function dotted(wire: Wire): Protocol {
   return {
     name: 'dotted',
     announcesLoaded: true,
+    wire,
     async listen(listener, signal) {
       const open = (path: string): Promise<unknown> =>
         wire.open(
@@ -67,8 +68,6 @@ export function dotted(wire: Wire): Protocol {
     removeParked: (sessionId, itemId) =>
       call('session.updateQueue', sessionId, { itemId, action: { kind: 'remove' } }, ACCEPTED),
     fork: (sessionId, atSeq) => call('session.fork', sessionId, { atSeq }, NEW_SESSION),
-    // These versions copy the parent's waiting messages into the log, but never run them.
-    clearInherited: () => Promise.resolve(),
     rename: (sessionId, title) => call('session.rename', sessionId, { title }, z.unknown()),
     execute: (agentId, line) => wire.call('commands/execute', { args: { agentId, line, images: [] } }, COMMAND_RESULT),
     async answer({ kind, id, sessionId }, answer) {

@@ -1,21 +1,24 @@
-import { setTimeout } from 'node:timers/promises'
 import type { AppEvent, Remote, Served } from '#shared/api.ts'
 import type { HarnessApi } from '#shared/harness-api.ts'
-import type { Check } from '#shared/harness.ts'
+import { draftFor } from '#shared/harness-drafts.ts'
+import type { Check, Receipt, Undelivered } from '#shared/harness.ts'
 import type { Settings } from '#shared/settings.ts'
-import { findSession, type Found } from '../library/discovery.ts'
-import { rootsOf, type Places } from '../places.ts'
+import type { Places } from '../places.ts'
 import { throttle } from '../threads/throttle.ts'
 import { harnessChecks } from './checks.ts'
 import { Inbox } from './inbox.ts'
+import { LiveAnswers } from './live-answers.ts'
 import { Messenger, type SendOptions } from './messenger.ts'
 import { askAside, startSession } from './new-sessions.ts'
 import { assemble } from './parts.ts'
 import { ReceiptWatch } from './receipt-watch.ts'
+import { asideRefusal } from './side-threads.ts'
+import { undelivered } from './undelivered.ts'
+import { until } from './until.ts'
 import type { Testimony } from './witness.ts'
 
 const EVENT_MS = 100
-const NEW_LOG = { looks: 50, everyMs: 100 }
+const NEW_LOG_MS = 5000
 
 export interface HarnessOptions {
   places: Places
@@ -32,7 +35,6 @@ export interface Harness {
 }
 
 export function serveHarness({ places, settings, logs, emit }: HarnessOptions): Harness {
-  const find = (sessionId: string): Found | undefined => findSession(rootsOf(places, settings().folders), sessionId)
   const linkChanged = throttle(EVENT_MS, () => emit({ kind: 'link-changed' }))
   const receiptsChanged = throttle(EVENT_MS, () => emit({ kind: 'receipts-changed' }))
   const parts = assemble(places, settings, logs, {
@@ -50,7 +52,7 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
       inbox.update()
     },
   })
-  const { connection, store } = parts
+  const { connection, store, find } = parts
   const messenger = new Messenger({
     ...parts,
     onReceipts() {
@@ -58,16 +60,33 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
       watch.wake()
     },
   })
-  const inbox = new Inbox(connection, logs, emit)
+  const inbox = new Inbox(parts, emit)
+  const answers = new LiveAnswers(connection, (sessionId) => emit({ kind: 'answer-changed', sessionId }))
   const watch: ReceiptWatch = new ReceiptWatch(messenger, (sessionId) => find(sessionId)?.stamp)
   void connection.keepUp()
   watch.wake()
 
-  async function keyOf(sessionId: string): Promise<string | undefined> {
-    for (let look = 0; look < NEW_LOG.looks && !find(sessionId); look++) await setTimeout(NEW_LOG.everyMs)
+  /** A new session is opened once its log has its first message, which is the first proof that both will last. */
+  async function keyOf(receipt: Receipt): Promise<string | undefined> {
+    const { id, sessionId } = receipt
+    const isOver = async (): Promise<boolean> => !connection.host || id in (await logs.progress(sessionId, [id]))
+    await until(isOver, NEW_LOG_MS)
     const key = find(sessionId)?.key
-    if (key === undefined) await connection.checkHomeAfresh()
-    return key
+    if (key !== undefined) return key
+    store.doubt(id)
+    await connection.checkHomeAfresh()
+    receiptsChanged()
+    return undefined
+  }
+
+  /** Takes a text off the list of those not delivered, into a draft or for good. */
+  function withdraw(id: string, into?: (item: Undelivered) => string): Undelivered | undefined {
+    const item = undelivered(parts, inbox).find((listed) => listed.id === id)
+    const draft = item && into && { name: into(item), text: item.text }
+    if (item?.from === 'message') store.withdraw(id, draft)
+    if (item?.from === 'draft') store.withdrawDraft(id, draft)
+    receiptsChanged()
+    return item
   }
 
   const takings = new Map<string, Promise<boolean>>()
@@ -95,6 +114,9 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
       target: (sessionId) => messenger.target(sessionId),
       send: (message, draft) => fromDraft(draft, (options) => messenger.send(message, options)),
       sendAgain: (id) => messenger.sendAgain(id),
+      undelivered: () => undelivered(parts, inbox),
+      takeBack: (id) => withdraw(id, draftFor)?.text,
+      discard: (id) => void withdraw(id),
       dismissMessage(id) {
         store.dismiss(id)
         receiptsChanged()
@@ -109,10 +131,16 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
       draft: (name) => store.draft(name),
       saveDraft: (name, text) => store.saveDraft(name, text),
       draftTaken: (name) => takings.get(name) ?? false,
+      liveAnswers: (sessionId) => answers.of(sessionId),
+      unarchive: (sessionId) => messenger.unarchive(sessionId),
       cancelTurn: (sessionId) => messenger.cancelTurn(sessionId),
       removeParked: (sessionId, id) => messenger.removeParked(sessionId, id),
       startSession: (folder, text, draft) =>
         fromDraft(draft, (options) => startSession(messenger, folder, text, options)).then(keyOf),
+      async asideRefusal(sessionId) {
+        const { host, link } = connection
+        return link.problem ?? (host && asideRefusal(host, await logs.standing(sessionId))) ?? null
+      },
       askAside: (sessionId, question, atSeq, draft) =>
         fromDraft(draft, (options) => askAside(messenger, sessionId, question, atSeq, options)).then(keyOf),
       inbox: () => inbox.items,

@@ -11,6 +11,8 @@ import { rootsOf } from '../places.ts'
 import { chooseAddress, parseAddress } from './address.ts'
 import { MessageStore } from './message-store.ts'
 import { checkText, framed } from './policy.ts'
+import { isSideThread } from './side-threads.ts'
+import { undelivered } from './undelivered.ts'
 import { visible, visibleLine } from './visible.ts'
 import { Witness } from './witness.ts'
 
@@ -171,6 +173,38 @@ describe('the record of messages', () => {
     expect(oldest()).toEqual(['3', '10'])
     store.dismiss('3')
     expect(oldest()).toEqual(['10', '11'])
+  })
+
+  test('a record of format 1 as it was first written opens whole, and its side threads are known', () => {
+    const box = sandbox()
+    const database = new DatabaseSync(box.file('data/messages/messages.sqlite', ''))
+    database.exec(`
+      CREATE TABLE messages (
+        id TEXT PRIMARY KEY, sessionId TEXT NOT NULL, fromId TEXT, mode TEXT NOT NULL, text TEXT NOT NULL,
+        delivered TEXT NOT NULL, sentAt INTEGER NOT NULL,
+        state TEXT NOT NULL, turn INTEGER, ending TEXT, error TEXT, settled INTEGER NOT NULL DEFAULT 0, dismissedAt INTEGER
+      );
+      CREATE TABLE drafts (name TEXT PRIMARY KEY, text TEXT NOT NULL);
+      INSERT INTO messages (id, sessionId, mode, text, delivered, sentAt, state) VALUES
+        ('a', 'side', 'queue', 'Why?', 'Side conversation boundary. Everything above…  Why?', 1, 'unconfirmed'),
+        ('b', 'plain', 'queue', 'Side conversation boundary.', 'Side conversation boundary.', 2, 'accepted');
+      INSERT INTO drafts VALUES ('gone', 'Half a thought'), ('new session', 'Begin'), ('task 7', 'Also'),
+        ('answer plain e1', '[{"id":"q","selected":["EUR"],"custom":" or JPY "}]'),
+        ('answer plain e2', '[{"id":"q","selected":["EUR"]}]'), ('answer plain waits', '[{"id":"q","selected":[],"custom":"x"}]');
+      PRAGMA user_version = 1`)
+    database.close()
+    const store = open(box)
+    const parts = {
+      store,
+      connection: { link: { state: 'down' } },
+      find: (id) => (id === 'plain' ? { key: id } : undefined),
+    }
+    expect(undelivered(parts, { isOpen: (id) => id === 'waits' }).map(({ cause, text }) => [cause, text])).toEqual([
+      ['unconfirmed', 'Why?'],
+      ['no-session', 'Half a thought'],
+      ['ask-gone', 'EUR\nor JPY'],
+    ])
+    expect(['side', 'plain'].map((id) => isSideThread({ store }, id, undefined))).toEqual([true, false])
   })
 
   test('a damaged or newer record is reported, and left as it is', () => {

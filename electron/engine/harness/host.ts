@@ -1,9 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { toProblem } from '#shared/errors.ts'
 import type { Ask, Presence } from '#shared/harness.ts'
 import type { Protocol, SessionRow } from './protocol.ts'
+import { until } from './until.ts'
+
+/** A process that is stopped or hangs keeps its sockets open, so only asking it shows that. */
+const PULSE = { everyMs: 5000, lateMs: 3000, timeoutMs: 30_000 }
+const LOAD_MS = { told: 30_000, untold: 1000 }
 
 export interface HostEvents {
+  onLink?: () => void
   onPresence?: () => void
-  /** Without it, nobody here will answer. */
   onAsks?: () => void
 }
 
@@ -20,7 +27,10 @@ export class Host {
   readonly asks = new Map<string, Ask>()
   /** Resolves when the connection ends, with the error if it did not simply close. */
   readonly ended: Promise<unknown>
+  /** It has left a call unanswered for too long, and has answered none since. */
+  isStalled = false
   readonly #events: HostEvents
+  #archived = new Set<string>()
   readonly #known = new Map<string, Known>()
   readonly #stop = new AbortController()
   readonly #end = Promise.withResolvers<unknown>()
@@ -36,7 +46,6 @@ export class Host {
     try {
       await protocol.listen(
         {
-          answers: events.onAsks !== undefined,
           onSession: (sessionId, change) => host.#note(sessionId, change),
           onAsk(ask) {
             host.asks.set(ask.id, ask)
@@ -45,9 +54,10 @@ export class Host {
           onAskGone: (id) => host.forgetAsk(id),
           onEnd: (error) => host.close(error),
         },
-        host.#stop.signal,
+        host.signal,
       )
-      await host.refresh()
+      await Promise.all([host.refresh(), host.#followArchive()])
+      void host.#takePulse().catch(() => {})
       return host
     } catch (error) {
       host.close()
@@ -55,8 +65,13 @@ export class Host {
     }
   }
 
+  /** Aborted when the connection ends. */
+  get signal(): AbortSignal {
+    return this.#stop.signal
+  }
+
   get isOpen(): boolean {
-    return !this.#stop.signal.aborted
+    return !this.signal.aborted
   }
 
   /** What an idle session is, where DSH has said nothing more. */
@@ -85,10 +100,20 @@ export class Host {
     return this.#known.has(sessionId)
   }
 
+  isArchived(sessionId: string): boolean {
+    return this.#archived.has(sessionId)
+  }
+
   /** Undefined for a session that DSH does not have. */
   async row(sessionId: string): Promise<SessionRow | undefined> {
     if (!this.#known.get(sessionId)?.row) await this.refresh()
     return this.#known.get(sessionId)?.row
+  }
+
+  /** Returns once DSH has announced the session. One that never says what is loaded is given a moment. */
+  async load(sessionId: string): Promise<void> {
+    await this.protocol.load(sessionId)
+    await until(() => !this.isOpen || this.#activity(sessionId), this.others === 'cold' ? LOAD_MS.told : LOAD_MS.untold)
   }
 
   /** A session that we have just made is loaded, though DSH's word of that may still be on its way. */
@@ -112,6 +137,32 @@ export class Host {
         .map((id) => [id, this.#activity(id)] as const)
         .filter(([, presence]) => presence),
     ) as Record<string, Presence>
+  }
+
+  /** A DSH that refuses this has no workspaces, and so archives nothing. */
+  async #followArchive(): Promise<void> {
+    const onArchived = (sessionIds: string[]): void => {
+      this.#archived = new Set(sessionIds)
+      this.#events.onPresence?.()
+    }
+    await this.protocol.extras?.followArchive(onArchived, this.signal).catch((error: unknown) => {
+      if (toProblem(error).reason !== 'rejected') throw error
+    })
+  }
+
+  async #takePulse(): Promise<never> {
+    const note = (isStalled: boolean): void => {
+      if (this.isStalled === isStalled) return
+      this.isStalled = isStalled
+      this.#events.onLink?.()
+    }
+    for (;;) {
+      await sleep(this.isStalled ? 0 : PULSE.everyMs, undefined, { ref: false, signal: this.signal })
+      const late = setTimeout(note, PULSE.lateMs, true).unref()
+      const failure = await this.protocol.wire.probe(PULSE.timeoutMs, this.signal).then(() => undefined, toProblem)
+      clearTimeout(late)
+      note(failure?.reason === 'dsh-stalled')
+    }
   }
 
   #note(sessionId: string, change: Known): void {

@@ -1,13 +1,14 @@
-import { setTimeout } from 'node:timers/promises'
-import type { AppEvent, Remote } from '#shared/api.ts'
+import { isDeepStrictEqual } from 'node:util'
+import type { AppEvent } from '#shared/api.ts'
 import { fail } from '#shared/errors.ts'
+import { DRAFTS } from '#shared/harness-drafts.ts'
 import type { Answer, Ask, AskContext, InboxItem } from '#shared/harness.ts'
-import type { Connection } from './connection.ts'
+import type { MessengerParts } from './messenger.ts'
+import { until } from './until.ts'
 import { visible, visibleLine } from './visible.ts'
-import type { Testimony } from './witness.ts'
 
-/** DSH asks a moment before it writes the call to the log. */
-const LOOKS = { times: 25, everyMs: 120 }
+/** DSH asks, and takes an answer, a moment before its log shows either. */
+const LOGGED_MS = 3000
 const REMEMBERED = 1000
 
 function callOf(ask: Ask): { tool: string; callId?: string } | undefined {
@@ -32,20 +33,25 @@ function shown(item: InboxItem): InboxItem {
 
 /** Everything that any session waits for the user to answer. Only `answer` ever answers. */
 export class Inbox {
-  readonly #connection: Connection
-  readonly #logs: Remote<Testimony>
+  readonly #parts: MessengerParts
   readonly #emit: (event: AppEvent) => void
   /** Kept through a lost connection, so that an ask which is told again is no news. */
   readonly #seen = new Map<string, { since: number; context: AskContext | undefined }>()
+  /** The asks whose answer is on its way to the log. */
+  readonly #answering = new Set<string>()
 
-  constructor(connection: Connection, logs: Remote<Testimony>, emit: (event: AppEvent) => void) {
-    this.#connection = connection
-    this.#logs = logs
+  constructor(parts: MessengerParts, emit: (event: AppEvent) => void) {
+    this.#parts = parts
     this.#emit = emit
   }
 
   get items(): InboxItem[] {
     return this.#asks.map((ask) => shown({ ...ask, since: Date.now(), context: undefined, ...this.#seen.get(ask.id) }))
+  }
+
+  /** Whether what was typed for an ask can still get there. */
+  isOpen(id: string): boolean {
+    return this.#answering.has(id) || this.#asks.some((ask) => ask.id === id)
   }
 
   /** Takes in a change of DSH's asks, or a new connection. */
@@ -56,30 +62,43 @@ export class Inbox {
     this.#changed()
   }
 
-  /** Goes back to the logs for what they did not have yet. */
+  /** Goes back to the logs for what they did not have yet, or have changed since, such as a title. */
   lookAgain(): void {
     for (const ask of this.#asks) {
       const seen = this.#seen.get(ask.id)
-      if (!seen?.context || isComplete(ask, seen.context)) continue
+      if (!seen?.context) continue
       void this.#look(ask).then((context) => {
-        if (!isComplete(ask, context)) return
+        const isWorse = isComplete(ask, seen.context!) && !isComplete(ask, context)
+        if (isWorse || isDeepStrictEqual(context, seen.context)) return
         seen.context = context
         this.#changed()
       })
     }
   }
 
+  /** The draft of an answer stays until there is a sign that DSH has outlived taking it. */
   async answer(id: string, answer: Answer): Promise<void> {
-    const host = await this.#connection.require()
+    const { connection, store, find } = this.#parts
+    const host = await connection.require()
     const ask = host.asks.get(id) ?? fail('already-answered')
     if (ask.isUnreadable || (ask.kind === 'approval') !== (typeof answer === 'string'))
       throw new Error('The answer does not fit the ask.')
-    await host.protocol.answer(ask, answer)
-    host.forgetAsk(id)
+    const stamp = find(ask.sessionId)?.stamp
+    this.#answering.add(id)
+    try {
+      await host.protocol.answer(ask, answer)
+      host.forgetAsk(id)
+      if (ask.kind === 'approval') return
+      const isLogged = await until(() => find(ask.sessionId)?.stamp !== stamp, LOGGED_MS)
+      if (isLogged || host.isOpen) store.saveDraft(DRAFTS.answer(ask), '')
+    } finally {
+      this.#answering.delete(id)
+      this.#changed()
+    }
   }
 
   get #asks(): Ask[] {
-    return [...(this.#connection.host?.asks.values() ?? [])]
+    return [...(this.#parts.connection.host?.asks.values() ?? [])]
   }
 
   #changed(): void {
@@ -87,20 +106,17 @@ export class Inbox {
   }
 
   #look(ask: Ask): Promise<AskContext> {
-    return this.#logs.context(ask.sessionId, callOf(ask)).catch(() => ({}))
+    return this.#parts.logs.context(ask.sessionId, callOf(ask)).catch(() => ({}))
   }
 
   async #introduce(ask: Ask): Promise<void> {
     const seen = { since: Date.now(), context: undefined as AskContext | undefined }
     this.#seen.set(ask.id, seen)
     let context: AskContext = {}
-    for (let look = 0; look < LOOKS.times; look++) {
-      context = await this.#look(ask)
-      if (isComplete(ask, context)) break
-      await setTimeout(LOOKS.everyMs)
-    }
+    await until(async () => isComplete(ask, (context = await this.#look(ask))), LOGGED_MS)
     seen.context = context
     this.update()
-    if (this.#connection.host?.asks.has(ask.id)) this.#emit({ kind: 'asked', what: ask.kind, title: context.title })
+    if (this.#parts.connection.host?.asks.has(ask.id))
+      this.#emit({ kind: 'asked', what: ask.kind, title: context.title })
   }
 }

@@ -21,6 +21,11 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS drafts (name TEXT PRIMARY KEY, text TEXT NOT NULL);
   PRAGMA user_version = ${MESSAGES_FORMAT};
 `
+/** What a record of format 1 may lack. A program that does not know these is not hindered by them. */
+const ADDITIONS = `
+  CREATE TABLE IF NOT EXISTS first_messages (id TEXT PRIMARY KEY, folder TEXT NOT NULL);
+  CREATE INDEX IF NOT EXISTS messages_never_read ON messages (id) WHERE state = 'failed' AND turn IS NULL;
+`
 const RECEIPT =
   'SELECT id, sessionId, fromId, mode, text, sentAt, state, turn, ending, error, dismissedAt FROM messages'
 
@@ -42,30 +47,44 @@ export class MessageStore {
   }
 
   /** `delivered` is the text as DSH gets it. Once this returns, the message is on the disk and out of its draft. */
-  add({ id, sessionId, fromId, mode, text, sentAt }: Receipt, delivered: string, draft?: SentDraft): void {
+  add(
+    { id, sessionId, fromId, mode, text, sentAt }: Receipt,
+    delivered: string,
+    draft?: SentDraft,
+    folder?: string,
+  ): void {
     const sql = `INSERT INTO messages (id, sessionId, fromId, mode, text, delivered, sentAt, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'sent')`
     this.#durably(() => {
       this.#query(sql, id, sessionId, fromId, mode, text, delivered, sentAt)
+      if (folder !== undefined) this.#query('INSERT INTO first_messages VALUES (?, ?)', id, folder)
       if (draft) this.saveDraft(draft.name, withoutSent(this.draft(draft.name), draft.text))
     })
   }
 
-  /** Undoes `add`, for a message that DSH refused. */
+  /** Undoes `add`, for a message that DSH refused or the user takes back. Without a draft to go to, its text is gone. */
   withdraw(id: string, draft?: SentDraft): void {
     this.#durably(() => {
       this.#query('DELETE FROM messages WHERE id = ?', id)
-      if (draft) this.saveDraft(draft.name, withRefused(this.draft(draft.name), draft.text))
+      this.#query('DELETE FROM first_messages WHERE id = ?', id)
+      if (draft) this.#giveBack(draft)
+    })
+  }
+
+  /** The same for a draft. */
+  withdrawDraft(name: string, into?: SentDraft): void {
+    this.#durably(() => {
+      this.saveDraft(name, '')
+      if (into) this.#giveBack(into)
     })
   }
 
   /** Takes an unconfirmed message for sending again. Of two processes that try at once, one gets its text. */
   claim(id: string): string | undefined {
-    const sql = `UPDATE messages SET state = 'sent', sentAt = ? WHERE id = ? AND state = 'unconfirmed' RETURNING delivered`
+    const sql = `UPDATE messages SET state = 'sent', sentAt = ?, dismissedAt = NULL WHERE id = ? AND state = 'unconfirmed' RETURNING delivered`
     return this.#durably(() => this.#query<{ delivered: string }>(sql, Date.now(), id))[0]?.delivered
   }
 
   dismiss(id: string): void {
-    this.#query(`DELETE FROM messages WHERE id = ? AND state = 'unconfirmed'`, id)
     this.#query('UPDATE messages SET dismissedAt = ? WHERE id = ?', Date.now(), id)
   }
 
@@ -104,6 +123,27 @@ export class MessageStore {
     return this.#query(`${RECEIPT} WHERE NOT settled`)
   }
 
+  /** The messages that no model is known to have been given, without those that were removed on purpose. */
+  unread(): Receipt[] {
+    const where = `NOT settled AND state != 'read' UNION ALL ${RECEIPT} WHERE state = 'failed' AND turn IS NULL`
+    return this.#query(`${RECEIPT} WHERE ${where} ORDER BY sentAt`)
+  }
+
+  /** Where the session that a message was to begin works. */
+  folderOf(id: string): string | undefined {
+    return this.#query<{ folder: string }>('SELECT folder FROM first_messages WHERE id = ?', id)[0]?.folder
+  }
+
+  /** Whether we have put words of our own, with this opening, before a message to a session. */
+  hasWrapped(sessionId: string, opening: string): boolean {
+    const sql = 'SELECT 1 FROM messages WHERE sessionId = ? AND delivered != text AND instr(delivered, ?) = 1 LIMIT 1'
+    return this.#query(sql, sessionId, opening).length > 0
+  }
+
+  drafts(): SentDraft[] {
+    return this.#query('SELECT name, text FROM drafts')
+  }
+
   draft(name: string): string {
     return this.#query<{ text: string }>('SELECT text FROM drafts WHERE name = ?', name)[0]?.text ?? ''
   }
@@ -116,6 +156,10 @@ export class MessageStore {
   close(): void {
     this.#database?.close()
     this.#database = undefined
+  }
+
+  #giveBack({ name, text }: SentDraft): void {
+    this.saveDraft(name, withRefused(this.draft(name), text))
   }
 
   /** One transaction. Other writes outlive a crash of the app, and these a power cut too. */
@@ -150,6 +194,7 @@ export class MessageStore {
       if (version > MESSAGES_FORMAT) fail('newer-data', { name: this.path })
       database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL')
       if (version === 0) database.exec(`BEGIN IMMEDIATE; ${SCHEMA} COMMIT`)
+      database.exec(ADDITIONS)
       return database
     } catch (error) {
       database.close()

@@ -1,6 +1,6 @@
 import type { Remote } from '#shared/api.ts'
 import type { Settings } from '#shared/settings.ts'
-import { findSession } from '../library/discovery.ts'
+import { findSession, type Found } from '../library/discovery.ts'
 import { rootsOf, type Places } from '../places.ts'
 import { hostReports } from '../plugin/host-reports.ts'
 import { chooseAddress } from './address.ts'
@@ -17,6 +17,7 @@ export function assemble(
   logs: Remote<Testimony>,
   events: Pick<ConnectionOptions, 'onLink' | 'onPresence' | 'onAsks'> = {},
 ): MessengerParts {
+  const find = (sessionId: string): Found | undefined => findSession(rootsOf(places, settings().folders), sessionId)
   const connection = new Connection({
     where: () =>
       chooseAddress(
@@ -25,8 +26,8 @@ export function assemble(
         hostReports(places).flatMap(({ address }) => address ?? []),
       ),
     signIns: new SignInFile(places.data),
-    hasLog: (ids) => ids.some((id) => findSession(rootsOf(places, settings().folders), id)),
+    hasLog: (ids) => ids.some(find),
     ...events,
   })
-  return { connection, store: new MessageStore(places.data), logs, settings }
+  return { connection, store: new MessageStore(places.data), logs, find, places, settings }
 }

@@ -35,12 +35,14 @@ export function checkText({ text, sessionId, fromId }: Omit<Outgoing, 'mode'>, s
 /** A parent alone makes a fork, which takes messages. A session that may be cold counts as cold. */
 export function refusalFor(
   sessionId: string,
-  row: { origin?: string } | undefined,
+  row: { origin?: string; isArchived?: boolean } | undefined,
   presence: Presence,
   settings: Settings,
 ): Problem | undefined {
   if (!row) return problem('not-found', { name: sessionId })
   if (row.origin === 'subagent') return problem('not-messageable')
+  // DSH would accept the message, and drop it.
+  if (row.isArchived) return problem('archived')
   if (settings.allowResume || !isAsleep(presence)) return undefined
   return problem(presence === 'cold' ? 'resume-disabled' : 'maybe-cold')
 }

@@ -1,5 +1,7 @@
 import { z } from 'zod'
 import type { Answer, Ask, SendMode } from '#shared/harness.ts'
+import type { StreamListener } from './slash-streams.ts'
+import type { Wire } from './wire.ts'
 
 /** What DSH's two wire protocols have in common. */
 
@@ -16,6 +18,11 @@ const ROW = z.object({
   /** It has had no prompt, and may have no log. */
   blank: FLAG,
   origin: TEXT,
+  parentSessionId: TEXT,
+  projections: z
+    .object({ values: z.object({ subagent: z.object({ mode: z.string() }) }) })
+    .optional()
+    .catch(undefined),
   /** Whether it is loaded. Only later versions say. */
   agentAvailable: or(z.boolean(), undefined),
 })
@@ -53,32 +60,39 @@ export function readAsk(kind: Ask['kind'], id: string, sessionId: string, reques
 
 /** What a DSH tells a client that listens. */
 export interface Listener {
-  /** Whether it puts asks before the user. */
-  readonly answers: boolean
-  onSession(sessionId: string, change: { loaded: boolean; running?: boolean }): void
+  onSession(sessionId: string, change: { loaded?: boolean; running?: boolean }): void
   onAsk(ask: Ask): void
   /** It was answered, here or elsewhere, or its turn ended. */
   onAskGone(id: string): void
   onEnd(error?: unknown): void
 }
 
+/** What only the slash protocol has. */
+export interface Extras {
+  /** Resolves once it has told which sessions are archived, and tells again at each change. */
+  followArchive(onArchived: (sessionIds: string[]) => void, signal: AbortSignal): Promise<void>
+  unarchive(sessionId: string): Promise<unknown>
+  /** A session's events, and its model's words as they come. Up to DSH 0.2.1 this loads the session. */
+  followSession(row: SessionRow, listener: StreamListener, signal: AbortSignal): Promise<void>
+}
+
 export interface Protocol {
   readonly name: 'dotted' | 'slash'
+  readonly wire: Wire
+  readonly extras?: Extras
   /** Whether a listener is told of every session that is already loaded. */
   readonly announcesLoaded: boolean
   /** Resolves once it listens. Waiting asks are told again to each new listener. */
   listen(listener: Listener, signal: AbortSignal): Promise<void>
   list(): Promise<SessionRow[]>
-  create(sessionId: string, cwd: string): Promise<unknown>
+  create(sessionId: string, cwd: string): Promise<z.infer<typeof NEW_SESSION>>
   /** `id` is logged with the message, which is what makes receipts possible. */
   prompt(id: string, sessionId: string, mode: SendMode, text: string): Promise<unknown>
   cancel(sessionId: string): Promise<unknown>
-  /** Loads a cold session without starting a turn. */
+  /** Has a cold session loaded without starting a turn. It may return before the session is ready. */
   load(sessionId: string): Promise<unknown>
   removeParked(sessionId: string, itemId: string): Promise<unknown>
   fork(sessionId: string, atSeq: number | undefined): Promise<z.infer<typeof NEW_SESSION>>
-  /** Takes out of a new fork's queues whatever was waiting in its parent. */
-  clearInherited(sessionId: string): Promise<void>
   rename(sessionId: string, title: string): Promise<unknown>
   execute(sessionId: string, line: string): Promise<z.infer<typeof COMMAND_RESULT>>
   answer(ask: Ask, answer: Answer): Promise<void>

@@ -52,8 +52,13 @@ async function serve(greeting) {
   const dsh = { reply: JSON.stringify(accepting(listing)), socket: undefined }
   const server = createServer((_request, response) => response.end(dsh.reply))
   new WebSocketServer({ server }).on('connection', (socket) => {
-    dsh.socket = socket.on('error', () => {})
-    if (greeting) socket.send(JSON.stringify(greeting))
+    socket.on('error', () => {})
+    if (!greeting) dsh.socket = socket
+    socket.on('message', (data) => {
+      const isEvents = JSON.parse(data).endpoint === '$events'
+      if (isEvents) dsh.socket = socket
+      socket.send(JSON.stringify(isEvents ? greeting : { type: 'error', error: { message: 'No such endpoint.' } }))
+    })
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(() => server.close().closeAllConnections())
@@ -110,4 +115,21 @@ describe.each(PROTOCOLS)('$speak.name', ({ speak, greeting, frames }) => {
       100,
     )
   })
+})
+
+test.each([
+  ['0.1.5, which does not say', {}, 'idle'],
+  ['a later one', { agentAvailable: false }, 'cold'],
+])('a session that is at rest on %s is never taken for loaded', async (_name, row, presence) => {
+  const dsh = await serve(PROTOCOLS[1].greeting)
+  dsh.reply = JSON.stringify(accepting({ items: [{ sessionId, ...row }] }))
+  const host = await Host.attach(slash(dsh.wire), {})
+  expect(host.presence(sessionId)).toBe(presence)
+  // This is how DSH announces that it has unloaded a session.
+  dsh.socket.send(
+    JSON.stringify(item({ type: 'emit', event: 'api-session/added', args: [{ sessionId, agentAvailable: false }] })),
+  )
+  dsh.socket.close()
+  await host.ended
+  expect(host.presence(sessionId)).toBe(presence)
 })

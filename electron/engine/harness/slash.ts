@@ -1,18 +1,20 @@
-import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import { AppError, fail, problem, toProblem } from '#shared/errors.ts'
 import type { Ask } from '#shared/harness.ts'
 import { fields, items, string } from '../log/events/json.ts'
-import { normalise } from '../log/events/normalise.ts'
-import { ACCEPTED, COMMAND_RESULT, LISTING, NEW_SESSION, readAsk, type Listener, type Protocol } from './protocol.ts'
+import {
+  ACCEPTED,
+  COMMAND_RESULT,
+  LISTING,
+  NEW_SESSION,
+  readAsk,
+  type Extras,
+  type Listener,
+  type Protocol,
+} from './protocol.ts'
+import { openStream } from './slash-streams.ts'
 import type { Wire } from './wire.ts'
 
-const FIRST_ITEM_TIMEOUT_MS = 30_000
-const PAGE_MESSAGES = 200
-
 const READY = z.object({ type: z.literal('ready'), clientId: z.string() })
-const PAGE = z.object({ records: z.array(z.object({ event: z.unknown().optional() })), hasMore: z.boolean() })
-const SNAPSHOT = PAGE.extend({ type: z.literal('snapshot'), cursor: z.number() })
 const ASK_KINDS = new Map<unknown, Ask['kind']>([
   ['approval/request', 'approval'],
   ['user-questions/request', 'question'],
@@ -20,140 +22,86 @@ const ASK_KINDS = new Map<unknown, Ask['kind']>([
 
 /** The protocol of DSH 0.1.5 and later. */
 export function slash(wire: Wire): Protocol {
-  /** An ask can arrive in the same breath as the id that it must be answered with. */
-  const clientId = Promise.withResolvers<string>()
+  let clientId: string | undefined
   const call = <T>(
     method: string,
     request: { sessionId: string } & Record<string, unknown>,
     schema: z.ZodType<T>,
-  ): Promise<T> => wire.call(`session/${method}`, { args: { request } }, schema, { about: request.sessionId })
-  const settle = async (eventId: string, outcome: object): Promise<unknown> =>
-    wire.call('$events/result', { args: { clientId: await clientId.promise, eventId, outcome } }, z.unknown())
+  ): Promise<T> => wire.call(method, { args: { request } }, schema, { about: request.sessionId })
 
-  /** Opens one stream on a socket of its own, and resolves with its first item. */
-  async function stream(
-    endpoint: string,
-    args: object,
-    signal: AbortSignal,
-    rest?: { onItem(item: unknown): void; onEnd(error?: unknown): void },
-  ): Promise<unknown> {
-    const first = Promise.withResolvers<unknown>()
-    let hasBegun = false
-    const onEnd = (error?: unknown): void => {
-      first.reject(error ?? new AppError(problem('dsh-no-reply', { name: wire.origin })))
-      rest?.onEnd(error)
-    }
-    const onFrame = (frame: unknown): void => {
-      const { type, value, error } = fields(frame)
-      if (type === 'end') onEnd()
-      if (type === 'error')
-        onEnd(new AppError(problem('rejected', { detail: string(fields(error).message) ?? endpoint })))
-      if (type !== 'item') return
-      if (hasBegun) rest?.onItem(value)
-      hasBegun = true
-      first.resolve(value)
-    }
-    const timer = setTimeout(onEnd, FIRST_ITEM_TIMEOUT_MS)
-    const opening = wire.open('/api/remote.mux', signal, onFrame, onEnd)
-    const request = JSON.stringify({ type: 'open', streamId: randomUUID(), endpoint, payload: { args } })
-    const [, item] = await Promise.all([opening.then((socket) => socket.send(request)), first.promise]).finally(() =>
-      clearTimeout(timer),
-    )
-    return item
+  const extras: Extras = {
+    async followArchive(onArchived, signal) {
+      const onItem = (item: unknown): void => {
+        const { archivedSessionIds = fields(fields(item).value).archivedSessionIds } = fields(item)
+        if (archivedSessionIds) onArchived(items(archivedSessionIds).flatMap((id) => string(id) ?? []))
+      }
+      await openStream(wire, 'workspace/follow', {}, { onItem }, signal)
+    },
+    unarchive: (sessionId) => call('workspace/unarchiveSession', { sessionId }, z.unknown()),
+    followSession({ sessionId, origin, parentSessionId, projections }, listener, signal) {
+      const mode = projections?.values.subagent.mode ?? 'continuable'
+      const address =
+        origin === 'subagent'
+          ? { kind: 'subagent', parentSessionId, childSessionId: sessionId, mode }
+          : { kind: 'session', sessionId }
+      const request = { address, maxMessages: 1, assistantStream: true }
+      return openStream(wire, 'session/follow', { request }, listener, signal)
+    },
   }
-
-  /** Following a session loads it, so this is never used just to look. */
-  async function snapshot(sessionId: string): Promise<z.infer<typeof SNAPSHOT>> {
-    const stop = new AbortController()
-    const request = { address: { kind: 'session', sessionId }, maxMessages: PAGE_MESSAGES }
-    return wire.parse(
-      'session/follow',
-      await stream('session/follow', { request }, stop.signal).finally(() => stop.abort()),
-      SNAPSHOT,
-    )
-  }
-
-  /** A session's events, in pages from the newest back. */
-  async function* history(sessionId: string): AsyncGenerator<unknown[]> {
-    const first = await snapshot(sessionId)
-    const request = { address: { kind: 'session', sessionId }, throughSeq: first.cursor, maxMessages: PAGE_MESSAGES }
-    let page: z.infer<typeof PAGE> = first
-    for (let beforeSeq = Infinity; ;) {
-      const events = page.records.map(({ event }) => event)
-      yield events
-      if (!page.hasMore) return
-      const oldest = Number(fields(events[0]).seq)
-      if (!(oldest < beforeSeq))
-        fail('dsh-unknown-reply', { name: wire.origin, detail: 'session/page does not go back' })
-      beforeSeq = oldest
-      page = await wire.call('session/page', { args: { request: { ...request, beforeSeq } } }, PAGE, {
-        about: sessionId,
-      })
-    }
-  }
-
-  function hear(item: unknown, listener: Listener): void {
-    const { type, event, args, eventId } = fields(item)
-    if (type === 'cancel') listener.onAskGone(String(eventId))
-    if (type === 'waterfall') hearAsk(item, listener)
-    const [subject, running] = items(args)
-    const sessionId = string(fields(subject).sessionId ?? subject)
-    if (type !== 'emit' || sessionId === undefined) return
-    if (event === 'api-session/added') listener.onSession(sessionId, { loaded: true })
-    if (event === 'api-session/status') listener.onSession(sessionId, { loaded: true, running: running === true })
-    if (event === 'api-session/removed') listener.onSession(sessionId, { loaded: false, running: false })
-  }
-
-  function hearAsk(item: unknown, listener: Listener): void {
-    const { event, eventId, agentId, request } = fields(item)
-    const kind = ASK_KINDS.get(event)
-    const ask = kind && readAsk(kind, String(eventId), string(agentId) ?? '', request)
-    if (ask) listener.onAsk(ask)
-    // DSH waits for every listener, so what will not be answered here is passed on.
-    if (!ask || ask.isUnreadable || !listener.answers) settle(String(eventId), { kind: 'next' }).catch(() => {})
-  }
-
-  const removeParked: Protocol['removeParked'] = (sessionId, itemId) =>
-    call('updateQueue', { sessionId, itemId, action: { kind: 'remove' } }, ACCEPTED)
 
   return {
     name: 'slash',
     announcesLoaded: false,
-    async listen(listener, signal) {
-      const ready = await stream('$events', {}, signal, {
-        onItem: (item) => hear(item, listener),
-        onEnd: (error) => listener.onEnd(error),
-      })
-      clientId.resolve(wire.parse('$events', ready, READY).clientId)
+    wire,
+    extras,
+    listen(listener, signal) {
+      const onItem = (item: unknown): void => {
+        clientId ??= wire.parse('$events', item, READY).clientId
+        hear(item, listener)
+      }
+      clientId = undefined
+      return openStream(wire, '$events', {}, { onItem, onEnd: (error) => listener.onEnd(error) }, signal)
     },
     list: async () => (await wire.call('session/list', { args: { _request: {} } }, LISTING)).items,
-    create: (sessionId, cwd) => call('create', { sessionId, cwd }, NEW_SESSION),
+    create: (sessionId, cwd) => call('session/create', { sessionId, cwd }, NEW_SESSION),
     prompt: (requestId, sessionId, mode, text) =>
-      call('prompt', { requestId, sessionId, mode, content: [{ type: 'text', text }] }, ACCEPTED),
-    cancel: (sessionId) => call('cancel', { sessionId }, ACCEPTED),
-    load: snapshot,
-    removeParked,
-    fork: (sessionId, atSeq) => call('fork', { sessionId, atSeq }, NEW_SESSION),
-    async clearInherited(sessionId) {
-      const [queued, read] = [new Set<string>(), new Set<string | undefined>()]
-      for await (const events of history(sessionId)) {
-        for (const event of events) {
-          const body = normalise(event)?.body
-          if (body?.kind === 'splice') for (const { id } of body.inserted) queued.add(id)
-          else read.add(string(fields(fields(event).data).id))
-        }
-      }
-      for (const id of queued.difference(read)) {
-        await removeParked(sessionId, id).catch((error: unknown) => {
-          if (toProblem(error).reason !== 'not-parked') throw error
-        })
-      }
+      call('session/prompt', { requestId, sessionId, mode, content: [{ type: 'text', text }] }, ACCEPTED),
+    cancel: (sessionId) => call('session/cancel', { sessionId }, ACCEPTED),
+    async load(sessionId) {
+      const stop = new AbortController()
+      const request = { address: { kind: 'session', sessionId }, maxMessages: 1, activate: true }
+      await openStream(wire, 'session/follow', { request }, { onItem() {} }, stop.signal).finally(() => stop.abort())
     },
-    rename: (sessionId, title) => call('rename', { sessionId, title }, z.unknown()),
+    removeParked: (sessionId, itemId) =>
+      call('session/updateQueue', { sessionId, itemId, action: { kind: 'remove' } }, ACCEPTED),
+    fork: (sessionId, atSeq) => call('session/fork', { sessionId, atSeq }, NEW_SESSION),
+    rename: (sessionId, title) => call('session/rename', { sessionId, title }, z.unknown()),
     execute: (agentId, line) =>
       wire.call('commands/execute', { args: { agentId, line, submittedAttachments: [] } }, COMMAND_RESULT),
-    async answer({ id }, value) {
-      await settle(id, { kind: 'result', value })
+    async answer({ id: eventId }, value) {
+      const outcome = { kind: 'result', value }
+      await wire.call('$events/result', { args: { clientId, eventId, outcome } }, z.unknown())
     },
   }
+}
+
+/**
+ * Nothing is ever replied from here. DSH lets a client pass an ask on with `next`, but from its last client that fails
+ * the ask, while silence leaves it waiting for one that can answer.
+ */
+function hear(item: unknown, listener: Listener): void {
+  const { type, event, args, eventId, agentId, request } = fields(item)
+  if (type === 'cancel') listener.onAskGone(String(eventId))
+  if (type === 'waterfall') {
+    const kind = ASK_KINDS.get(event)
+    listener.onAsk(readAsk(kind ?? 'question', String(eventId), string(agentId) ?? '', kind && request))
+  }
+  const [subject, running] = items(args)
+  const sessionId = string(fields(subject).sessionId ?? subject)
+  if (type !== 'emit' || sessionId === undefined) return
+  // This is also said of a session that has just been unloaded.
+  if (event === 'api-session/added') listener.onSession(sessionId, { loaded: fields(subject).agentAvailable !== false })
+  if (event === 'api-session/status')
+    listener.onSession(sessionId, running === true ? { loaded: true, running } : { running: false })
+  if (event === 'api-session/removed') listener.onSession(sessionId, { loaded: false, running: false })
 }

@@ -44,7 +44,7 @@ export class Wire {
   async request(
     path: string,
     body?: unknown,
-    timeoutMs = CALL_TIMEOUT_MS,
+    signal = AbortSignal.timeout(CALL_TIMEOUT_MS),
   ): Promise<{ status: number; headers: Headers; json: unknown }> {
     const sending = body === undefined ? {} : { method: 'POST', body: JSON.stringify(body) }
     try {
@@ -52,7 +52,7 @@ export class Wire {
         ...sending,
         headers: { 'content-type': 'application/json', ...this.#cookieHeader },
         redirect: 'manual',
-        signal: AbortSignal.timeout(timeoutMs),
+        signal,
       })
       return { status: response.status, headers: response.headers, json: parseJson(await response.text()) }
     } catch (error) {
@@ -61,6 +61,15 @@ export class Wire {
         name: this.origin,
       })
     }
+  }
+
+  /** A call that changes nothing. The dotted protocol answers it, and the slash protocol asks for a sign-in. */
+  async probe(timeoutMs: number, ...signals: AbortSignal[]): Promise<{ status: number; json: unknown }> {
+    const timeout = AbortSignal.timeout(timeoutMs)
+    const body = { type: 'client-request', rpcId: 'probe', method: 'host.describe', payload: {} }
+    return this.request('/api/host.describe', body, AbortSignal.any([timeout, ...signals])).catch(() =>
+      fail(timeout.aborted ? 'dsh-stalled' : 'dsh-unreachable', { name: this.origin }),
+    )
   }
 
   async post<T>(path: string, body: unknown, schema: z.ZodType<T>): Promise<T> {
@@ -82,10 +91,10 @@ export class Wire {
     const { result } = await this.post(`/api/${method}`, request, ENVELOPE)
     if (result.ok) return this.parse(method, result.value, schema)
     const { code, message } = result.error
-    fail(refusalOf(code), {
-      name: options.about,
-      detail: `${head(message, REASON_CHARS)} (${code})`,
-    })
+    const reason = refusalOf(code)
+    const detail = head(message, REASON_CHARS)
+    // DSH's own code is worth showing only where we have no words for it.
+    fail(reason, { name: options.about, detail: reason === 'rejected' ? `${detail} (${code})` : detail })
   }
 
   parse<T>(what: string, value: unknown, schema: z.ZodType<T>): T {
@@ -105,7 +114,12 @@ export class Wire {
     const socket = new WebSocket(this.origin.replace(/^http/, 'ws') + path, { headers: this.#cookieHeader })
     const opened = Promise.withResolvers<WebSocket>()
     const timer = setTimeout(() => socket.close(), CALL_TIMEOUT_MS)
-    signal.addEventListener('abort', () => socket.close(), { once: true })
+    const close = (): void => {
+      socket.close()
+      // A DSH that hangs never answers the closing.
+      onEnd()
+    }
+    signal.addEventListener('abort', close, { once: true })
     socket.addEventListener('open', () => {
       clearTimeout(timer)
       opened.resolve(socket)

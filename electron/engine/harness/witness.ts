@@ -5,6 +5,7 @@ import { head } from '#shared/text.ts'
 import { findSession } from '../library/discovery.ts'
 import { prettyJson, string } from '../log/events/json.ts'
 import { Log } from '../log/log.ts'
+import { descentOf } from '../log/model/lineage.ts'
 import { isShell, parseArguments } from '../log/tools.ts'
 import { progressOf } from '../log/view/delivery.ts'
 import { titleOf } from '../log/view/facts.ts'
@@ -19,8 +20,18 @@ export interface Testimony {
   reply(sessionId: string, id: string): string | undefined
   /** The session's name, and the unanswered call that an approval is about. */
   context(sessionId: string, call?: { tool: string; callId?: string }): AskContext
-  /** What the turn that is still open was asked. */
-  openPrompts(sessionId: string): string[]
+  standing(sessionId: string): Standing | undefined
+}
+
+/** What matters about a session for sending to it, and for forking it. */
+export interface Standing {
+  isSideThread: boolean
+  isReadOnly: boolean
+  /** The messages that a fork took over from its parent's queues, and would run. */
+  inheritedIds: string[]
+  hasFinishedTurn: boolean
+  /** What it was asked, and the last event at which it has no call under way. */
+  openTurn: { prompts: string[]; cutSeq: number | undefined } | undefined
 }
 
 /** A log stays open this long after its last use, so that a session that is being followed costs only its new bytes. */
@@ -58,14 +69,7 @@ export class Witness {
       }),
     context: async (sessionId, call) =>
       (await this.ask(sessionId, (log, key) => ({ key, ...contextOf(log, call) }))) ?? {},
-    openPrompts: async (sessionId) =>
-      (await this.ask(sessionId, (log) => {
-        const { rows, turns } = log.session
-        return rows
-          .slice(turns.open ?? rows.length)
-          .filter(({ kind }) => kind === 'prompt')
-          .map((row) => ownText(log, row))
-      })) ?? [],
+    standing: (sessionId) => this.ask(sessionId, standingOf),
   }
 
   /** One question at a time, since each may reopen a log. A log that is missing or unreadable proves nothing. */
@@ -99,6 +103,27 @@ export class Witness {
   #close(key: string): void {
     this.#open.get(key)?.log.close()
     this.#open.delete(key)
+  }
+}
+
+function standingOf(log: Log): Standing {
+  const { session } = log
+  const { rows, turns, queues, settings } = session
+  const open = rows.slice(turns.open ?? rows.length)
+  const prompts = open.filter(({ kind }) => kind === 'prompt')
+  const calls = open.filter((row): row is CallRow => row.kind === 'call' && row.origin === 'model')
+  const busyStep = calls.find(({ resultSeq }) => resultSeq === undefined)?.step
+  const cutSeqs = [
+    ...prompts.map(({ seq }) => seq),
+    ...calls.map((call) => (call.step === busyStep ? -1 : (call.resultSeq ?? -1))),
+  ]
+  const cutSeq = cutSeqs.reduce((latest, seq) => Math.max(latest, seq), -1)
+  return {
+    isSideThread: descentOf(session).kind === 'side-thread',
+    isReadOnly: settings.sandbox === 'read-only',
+    inheritedIds: [...queues.steer, ...queues.queue].filter(({ inherited }) => inherited).map(({ id }) => id),
+    hasFinishedTurn: turns.rowIds.some((rowId) => rowId !== turns.open),
+    openTurn: open[0] && { prompts: prompts.map((row) => ownText(log, row)), cutSeq: cutSeq < 0 ? undefined : cutSeq },
   }
 }
 

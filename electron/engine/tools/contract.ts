@@ -29,6 +29,7 @@ export interface ListedSession {
   preset?: string
   parentId?: string
   origin?: string
+  isArchived: boolean
   /** From DSH's cache, which does not have every session. */
   title?: string
 }

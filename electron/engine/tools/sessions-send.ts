@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { AppError, fail, toProblem } from '#shared/errors.ts'
 import { SEND_MODES, type Outgoing } from '#shared/harness.ts'
 import { checkText, framed, refusalFor, tidied } from '../harness/policy.ts'
+import { isSideThread } from '../harness/side-threads.ts'
 import { refusalOf } from '../harness/wire.ts'
 import type { Log } from '../log/log.ts'
 import { maskExcerpt } from '../secrets/mask.ts'
@@ -16,10 +17,12 @@ const UNATTENDED_MESSAGES = 10
 const SANDBOXES = ['read-only', 'workspace-write', 'danger-full-access']
 
 /** Finds a session that may be prompted. */
-export async function messageable({ dsh, site }: Workshop, sessionId: string): Promise<ListedSession> {
+export async function messageable({ dsh, site, store, logs }: Workshop, sessionId: string): Promise<ListedSession> {
   const session = (await dsh.sessions(false)).find(({ id }) => id === sessionId)
   const refusal = refusalFor(sessionId, session, session?.live ? 'live' : 'cold', site.settings)
   if (refusal) throw new AppError(refusal)
+  const standing = await logs.testimony.standing(sessionId)
+  if (isSideThread({ store }, sessionId, standing) && !standing?.isReadOnly) fail('not-read-only')
   return session!
 }
 

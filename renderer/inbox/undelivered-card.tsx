@@ -1,0 +1,81 @@
+import { MailX } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import { toProblem, type Problem } from '#shared/errors.ts'
+import { draftFor } from '#shared/harness-drafts.ts'
+import type { Undelivered } from '#shared/harness.ts'
+import { api } from '../engine/api.ts'
+import { openSession } from '../frame/navigation.ts'
+import { attempt } from '../frame/notices.ts'
+import { showOverlay } from '../frame/overlays.ts'
+import { focusComposer } from '../messaging/composer-focus.ts'
+import { SessionLink } from '../messaging/session-link.tsx'
+import { giveBack } from '../messaging/use-draft.ts'
+import { useSteady } from '../messaging/use-steady.ts'
+import { Button } from '../ui/button.tsx'
+import { when } from '../ui/format.ts'
+import { Refusal } from '../ui/refusal.tsx'
+import styles from './ask-card.module.css'
+
+async function edit(item: Undelivered): Promise<void> {
+  const text = await api.takeBack(item.id)
+  if (text === undefined) return
+  giveBack(draftFor(item), text)
+  if (item.key === undefined) return showOverlay({ kind: 'new-session' })
+  focusComposer(item.key)
+  openSession(item.key)
+}
+
+/** A text that reached no model, whole, with the ways to get it there. With `named`, it says which session it was for. */
+export function UndeliveredCard({ item, named }: { item: Undelivered; named?: boolean }): ReactNode {
+  const { t } = useTranslation()
+  const [isBusy, setBusy] = useState(false)
+  const [isDiscarding, setDiscarding] = useState(false)
+  const [refusal, setRefusal] = useState<Problem>()
+  const { ref, isSteady, isSteadyNow } = useSteady<HTMLElement>(isDiscarding)
+  const { id, cause, text, key, sessionId, sentAt, canSendAgain } = item
+  const heading = t(`undelivered.causes.${cause}`)
+
+  const action = (label: string, work: () => Promise<unknown>, primary = true): ReactNode => {
+    const run = (): void => {
+      if (!isSteadyNow()) return
+      setBusy(true)
+      setRefusal(undefined)
+      void work()
+        .catch((error: unknown) => setRefusal(toProblem(error)))
+        .finally(() => setBusy(false))
+    }
+    return (
+      <Button primary={primary} isPending={isBusy || !isSteady} onPress={run}>
+        {label}
+      </Button>
+    )
+  }
+  return (
+    <article ref={ref} className={styles.card} aria-label={heading}>
+      <header>
+        <MailX data-tone="unsure" />
+        <strong>{heading}</strong>
+        {named && key !== undefined && <SessionLink sessionId={sessionId} />}
+        <span className="dim clip">{key === undefined && t('undelivered.noSession')}</span>
+        {sentAt !== undefined && <time className="dim">{when(sentAt)}</time>}
+      </header>
+      <blockquote className={`scroll selectable ${styles.typed}`} tabIndex={0}>
+        {text}
+      </blockquote>
+      <footer>
+        {isDiscarding && <p>{t('undelivered.discardIt')}</p>}
+        <Button onPress={() => setDiscarding(!isDiscarding)}>
+          {t(isDiscarding ? 'undelivered.keep' : 'undelivered.discard')}
+        </Button>
+        <Button onPress={() => attempt(api.copy(text))}>{t('copy')}</Button>
+        {isDiscarding
+          ? action(t('undelivered.discardForGood'), () => api.discard(id), false)
+          : canSendAgain
+            ? action(t('receipts.sendAgain'), () => api.sendAgain(id))
+            : action(t(key === undefined ? 'undelivered.editInNew' : 'undelivered.edit'), () => edit(item))}
+      </footer>
+      {refusal && <Refusal problem={refusal} />}
+    </article>
+  )
+}
