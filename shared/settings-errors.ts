@@ -51,6 +51,11 @@ export const SETTINGS_ERRORS = {
     message: 'Line {{line}} of {{name}} gives "{{detail}}" a value that it cannot have. It takes one like {{format}}.',
     fix: CORRECT_ONE,
   },
+  'settings-bad-item': {
+    code: 'SETTINGS_UNREADABLE',
+    message: 'Line {{line}} of {{name}} starts the list "{{detail}}", which cannot hold {{format}}.',
+    fix: CORRECT_ONE,
+  },
   'settings-twice': {
     code: 'SETTINGS_UNREADABLE',
     message: 'Line {{line}} of {{name}} gives "{{detail}}" a second, different value.',

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { z } from 'zod'
 import type { AgentsApi } from '#shared/agents-api.ts'
 import type { AppEvent, EngineApi, LibraryApi, Served, SessionApi, SettingsApi } from '#shared/api.ts'
@@ -109,19 +110,28 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
   const diagnostics = async (): Promise<Check[]> =>
     (await Promise.all([appChecks(places), harness.checks(), pluginChecks(places), agentChecks(agents.site)])).flat()
 
+  let applied = store.values
+  async function applySettings(reconnect = false): Promise<void> {
+    const before = applied
+    const { folders, dshUrl } = (applied = store.values)
+    const hasNewFolders = !isDeepStrictEqual(folders, before.folders)
+    emit({ kind: 'settings-changed' })
+    if (hasNewFolders) await Promise.all([library.call('setFolders', folders), viewer.call('setFolders', folders)])
+    if (!isDeepStrictEqual(applied, before)) await agents.api.refreshFleet()
+    if (reconnect || hasNewFolders || dshUrl !== before.dshUrl) await harness.api.reconnect()
+  }
+  // A thread that is down takes the settings as it starts again.
+  store.watch(() => void applySettings().catch(() => {}))
+
   const settings: Served<SettingsApi> = {
     settings: () => ({ values: store.values, problem: store.problem }),
     diagnostics,
     problemReport: async () => problemReport(await diagnostics(), lastFailure),
     async setSetting(name, value) {
       store.set(name, value)
-      emit({ kind: 'settings-changed' })
-      const { folders } = store.values
-      await agents.api.refreshFleet()
-      if (name === 'folders')
-        await Promise.all([library.call('setFolders', folders), viewer.call('setFolders', folders)])
       if (name === 'dshUrl') new SignInFile(places.data).takeFrom(parseAddress(String(value)))
-      if (name === 'dshUrl' || name === 'folders') await harness.api.reconnect()
+      // The same address may have come with a new token.
+      await applySettings(name === 'dshUrl')
     },
   }
 

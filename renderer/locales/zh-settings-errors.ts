@@ -25,6 +25,10 @@ export const settingsErrors = {
     message: '{{name}} 的第 {{line}} 行给“{{detail}}”设了它不能取的值。可取的值形如 {{format}}。',
     fix: CORRECT_ONE,
   },
+  'settings-bad-item': {
+    message: '{{name}} 第 {{line}} 行开始的列表“{{detail}}”中不能有 {{format}}。',
+    fix: CORRECT_ONE,
+  },
   'settings-twice': { message: '{{name}} 的第 {{line}} 行给“{{detail}}”设了另一个不同的值。', fix: CORRECT_ONE },
   'settings-misnamed': {
     message: '{{name}} 的第 {{line}} 行似乎是指“{{detail}}”。它必须这样拼写，且不能放在分组中。',

@@ -44,7 +44,7 @@ export function refusalFor(
   // DSH would accept the message, and drop it.
   if (row.isArchived) return problem('archived')
   if (settings.allowResume || !isAsleep(presence)) return undefined
-  return problem(presence === 'cold' ? 'resume-disabled' : 'maybe-cold')
+  return settings.faults?.allowResume ?? problem(presence === 'cold' ? 'resume-disabled' : 'maybe-cold')
 }
 
 export function isAsleep(presence: Presence): boolean {

@@ -35,3 +35,10 @@ export function schemaOf(name: SettingName): z.ZodType<Settings[SettingName]> {
       return z.array(FOLDER).max(100)
   }
 }
+
+/** The items of a list that a setting can have, and those that it cannot. Anything but a list has neither. */
+export function sortItems(name: SettingName, value: unknown): { sound: string[]; wrong: unknown[] } {
+  const items: unknown[] = Array.isArray(value) && Array.isArray(SETTINGS[name].default) ? value : []
+  const parsed = items.map((item) => schemaOf(name).safeParse([item]).data as string[] | undefined)
+  return { sound: parsed.flatMap((item) => item ?? []), wrong: items.filter((_item, index) => !parsed[index]) }
+}

@@ -13,7 +13,7 @@ import {
   type Settings,
 } from '#shared/settings.ts'
 import { readRegularFile } from '../places.ts'
-import { schemaOf } from './schema.ts'
+import { schemaOf, sortItems } from './schema.ts'
 import { lineAt, parseSettings, type Entry } from './settings-text.ts'
 
 export const SETTINGS_FORMAT = 1
@@ -76,18 +76,22 @@ export function readSettings(dataFolder: string): SettingsFile {
 
 function takeSetting(file: SettingsFile, name: SettingName, entries: Entry[]): void {
   const written = entries.filter((entry) => entry.name === name)
-  for (const { path, value, line } of written) {
-    const { data } = schemaOf(name).safeParse(value)
-    const where = { name: file.path, line, detail: name }
-    const fault =
-      path.join() !== name
-        ? problem('settings-misnamed', where)
-        : data === undefined
-          ? problem('settings-bad-value', { ...where, format: exampleOf(name) })
-          : !isDeepStrictEqual(value, written[0]!.value) && problem('settings-twice', where)
-    if (fault) return holdBack(file, name, value, fault)
-    if (!file.values.faults?.[name]) Object.assign(file.values, { [name]: data })
+  for (const entry of written) {
+    const fault = faultIn(file.path, name, entry, written[0]!)
+    if (fault) return holdBack(file, name, entry.value, fault)
+    if (!file.values.faults?.[name]) Object.assign(file.values, { [name]: schemaOf(name).parse(entry.value) })
   }
+}
+
+function faultIn(file: string, name: SettingName, { path, value, line }: Entry, first: Entry): Problem | undefined {
+  const where = { name: file, line, detail: name }
+  if (path.join() !== name) return problem('settings-misnamed', where)
+  const [wrong] = sortItems(name, value).wrong
+  if (wrong !== undefined)
+    return problem('settings-bad-item', { ...where, format: JSON.stringify(wrong).slice(0, 200) })
+  if (!schemaOf(name).safeParse(value).success)
+    return problem('settings-bad-value', { ...where, format: exampleOf(name) })
+  return isDeepStrictEqual(value, first.value) ? undefined : problem('settings-twice', where)
 }
 
 function exampleOf(name: SettingName): string {
@@ -102,7 +106,9 @@ function exampleOf(name: SettingName): string {
 function holdBack(file: SettingsFile, name: SettingName, value: unknown, fault: Problem): void {
   const spec = SETTINGS[name]
   const isLimit = spec.control === 'number' && LIMITING.includes(name) && !(Number(value) >= spec.default)
-  impose(file, name, isLimit ? spec.min : spec.default, fault)
+  // A list keeps its sound items, or adding one in the window would drop them from the file.
+  const usual = Array.isArray(spec.default) ? sortItems(name, value).sound : spec.default
+  impose(file, name, isLimit ? spec.min : usual, fault)
   const guard = SWITCHED_OFF_BY[name]
   if (guard) impose(file, guard, false, fault)
   file.problems.push(fault)

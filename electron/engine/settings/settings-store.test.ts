@@ -134,6 +134,13 @@ test('a change to a broken file keeps it aside, and lifts no restriction', () =>
   expect([values, problem]).toEqual([{ ...defaultSettings(), ...CLOSED, theme: 'light', language: 'zh' }, undefined])
 })
 
+test('one bad item is named, and does not cost a list its others', () => {
+  const { box, store } = storeWith('{"folders": ["/media/logs", "logs"]}')
+  expect(store.problem.message).toMatch(/^Line 1 .* cannot hold "logs"\.$/)
+  store.set('folders', [...store.values.folders, box.root])
+  expect(store.values.folders).toEqual(['/media/logs', box.root])
+})
+
 test('an edit by hand applies at the next use', () => {
   const { box, store } = storeWith('{"enabled": true}')
   expect(store.values.enabled).toBe(true)

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors.ts'
 import { SETTING_NAMES, SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
 import { expandTilde, savePrivately, statsOf } from '../places.ts'
-import { schemaOf } from './schema.ts'
+import { schemaOf, sortItems } from './schema.ts'
 import { readSettings, SETTINGS_FORMAT, settingsPath, type SettingsFile } from './settings-file.ts'
 import { withSetting } from './settings-text.ts'
 
@@ -79,8 +79,7 @@ export class SettingsStore {
 function refuse(name: SettingName, input: unknown): never {
   const spec = SETTINGS[name]
   if (spec.control === 'number') fail('bad-number', { min: spec.min, max: spec.max })
-  const lines: unknown[] = spec.control === 'lines' && Array.isArray(input) ? input : []
-  const wrong = lines.find((line) => !schemaOf(name).safeParse([line]).success)
+  const [wrong] = sortItems(name, input).wrong
   if (typeof wrong === 'string') fail('bad-setting-line', { detail: wrong.slice(0, 200) })
   // An address is not repeated, since it may hold a token.
   fail(spec.control === 'address' ? 'bad-address' : 'bad-setting')
