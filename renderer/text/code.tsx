@@ -1,49 +1,49 @@
-import { useQuery } from '@tanstack/react-query'
-import { createBirpc, type BirpcReturn } from 'birpc'
+import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
 import styles from './code.module.css'
-import type { Highlighter, Token } from './highlighter.worker.ts'
+import { highlight } from './highlight.ts'
+import type { Token } from './highlighter.worker.ts'
+import { Lines } from './lines.tsx'
 
-/** More is shown plain, as one piece of text. */
+/** More is shown without colours. */
 const HIGHLIGHTED_CHARS = 30_000
 
-let highlighter: BirpcReturn<Highlighter> | undefined
+function textOf(line: Token[]): string {
+  return line.map(([piece]) => piece).join('')
+}
 
-/** Grammars are slow to load and can crawl on odd text, so they run in a worker that starts on first use. */
-function startHighlighter(): BirpcReturn<Highlighter> {
-  const worker = new Worker(new URL('highlighter.worker.ts', import.meta.url), { type: 'module' })
-  return createBirpc<Highlighter>(
-    {},
-    {
-      post: (message) => worker.postMessage(message),
-      on: (listener) => worker.addEventListener('message', ({ data }) => listener(data)),
-    },
+/** While a text grows, what was there keeps its colours until the new ones come. */
+function coloured(line: string, tokens: Token[] = []): Token[] {
+  const known = textOf(tokens)
+  if (!line.startsWith(known)) return [[line]]
+  return line === known ? tokens : [...tokens, [line.slice(known.length)]]
+}
+
+function drawLine(line: Token[], index: number, firstLine: number | undefined): ReactNode {
+  return (
+    <div key={index} data-line={firstLine === undefined ? undefined : firstLine + index}>
+      {line.map(([piece, light, dark], at) => (
+        <span key={at} style={light ? { color: `light-dark(${light}, ${dark})` } : undefined}>
+          {piece}
+        </span>
+      ))}
+      {'\n'}
+    </div>
   )
 }
 
 export function Code({ text, language, firstLine }: { text: string; language: string; firstLine?: number }): ReactNode {
-  const isSmall = text.length <= HIGHLIGHTED_CHARS
+  const isColoured = text.length <= HIGHLIGHTED_CHARS && language !== ''
   const { data: tokens } = useQuery({
-    queryKey: ['highlight', text, language],
-    queryFn: () => (highlighter ??= startHighlighter()).highlight(text, language),
-    enabled: isSmall && language !== '',
+    queryKey: ['highlight', isColoured && text, language],
+    queryFn: ({ signal }) => highlight(text, language, signal),
+    enabled: isColoured,
+    placeholderData: keepPreviousData,
   })
-  if (!isSmall && firstLine === undefined) return <pre className={`mono selectable ${styles.box}`}>{text}</pre>
-
-  const lines = tokens ?? text.split(/\r?\n/).map((line): Token[] => [[line]])
-  const numbering = firstLine === undefined ? undefined : { counterReset: `line ${firstLine - 1}` }
+  const lines = text.split(/\r?\n/).map((line, index) => coloured(line, isColoured ? tokens?.[index] : undefined))
   return (
-    <pre className={`mono selectable ${styles.box}`} data-numbered={numbering && ''} style={numbering}>
-      {lines.map((line, index) => (
-        <div key={index}>
-          {line.map(([piece, light, dark], at) => (
-            <span key={at} style={light ? { color: `light-dark(${light}, ${dark})` } : undefined}>
-              {piece}
-            </span>
-          ))}
-          {'\n'}
-        </div>
-      ))}
+    <pre className={`mono selectable ${styles.box}`}>
+      <Lines lines={lines} plain={textOf} draw={(line, index) => drawLine(line, index, firstLine)} />
     </pre>
   )
 }

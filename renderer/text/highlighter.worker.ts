@@ -28,13 +28,16 @@ const GRAMMARS: Record<string, () => Promise<unknown>> = {
 
 const THEMES = { light: 'github-light-default', dark: 'github-dark-default' }
 
+/** Each becomes an element. Ordinary code has one for every four characters or so. */
+const MAX_TOKENS = 10_000
+
 const ready = createHighlighterCore({
   themes: [import('shiki/themes/github-light-default.mjs'), import('shiki/themes/github-dark-default.mjs')],
   engine: createJavaScriptRegexEngine({ forgiving: true }),
 })
 
 const highlighter = {
-  /** Null for a language that has no grammar here. */
+  /** Null for a language that has no grammar here, and for a text of too many pieces. */
   async highlight(text: string, language: string): Promise<Token[][] | null> {
     const found = Object.entries(GRAMMARS).find(([names]) => names.split(' ').includes(language.toLowerCase()))
     if (!found) return null
@@ -42,6 +45,7 @@ const highlighter = {
     await shiki.loadLanguage(found[1] as never)
     const lang = found[0].split(' ')[0]!
     const lines = shiki.codeToTokensWithThemes(text, { lang, themes: THEMES, tokenizeMaxLineLength: 2000 })
+    if (lines.flat().length > MAX_TOKENS) return null
     return lines.map((line) =>
       line.map(({ content, variants }) => [content, variants.light?.color, variants.dark?.color]),
     )

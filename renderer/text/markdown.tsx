@@ -1,20 +1,15 @@
-import { memo, type ReactNode } from 'react'
+import { createElement, memo, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import ReactMarkdown, { type Components } from 'react-markdown'
-import remarkGfm from 'remark-gfm'
 import { isWebLink } from '#shared/text.ts'
 import { api } from '../engine/api.ts'
 import { attempt } from '../frame/notices.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { Code } from './code.tsx'
+import { parseMarkdown, type MarkdownNode } from './markdown-tree.ts'
 import styles from './markdown.module.css'
 
-/** Parsing runs on the window's own thread, and hostile Markdown costs time by the square of its length. */
-const PARSED_CHARS = 20_000
-const PLUGINS = [remarkGfm]
-
 /** A link is never an `href`, so nothing but a click can follow it. Any other scheme is shown for what it is. */
-function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
+function Link({ href, children }: { href: string; children: ReactNode }): ReactNode {
   if (!isWebLink(href)) {
     return (
       <>
@@ -29,7 +24,7 @@ function Link({ href = '', children }: { href?: string; children?: ReactNode }):
   )
 }
 
-function ImageText({ src, alt }: { src?: string; alt?: string }): ReactNode {
+function ImageText({ src, alt }: { src: string; alt: string }): ReactNode {
   const { t } = useTranslation()
   return (
     <span className="dim">
@@ -38,32 +33,46 @@ function ImageText({ src, alt }: { src?: string; alt?: string }): ReactNode {
   )
 }
 
-const COMPONENTS: Components = {
-  a: Link,
-  img: ImageText,
-  pre({ node }) {
-    const code = node?.children[0]
-    if (code?.type !== 'element') return null
-    const language = /language-(\S+)/.exec(String(code.properties.className))?.[1] ?? ''
-    const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('')
-    return <Code text={text.trimEnd()} language={language} />
-  },
+function draw(node: MarkdownNode, key: number): ReactNode {
+  if (typeof node === 'string') return node
+  if (node.kind === 'code') return <Code key={key} text={node.text} language={node.language} />
+  if (node.kind === 'image') return <ImageText key={key} src={node.src} alt={node.alt} />
+  const children = node.children.length > 0 ? node.children.map(draw) : undefined
+  if (node.kind === 'link') {
+    return (
+      <Link key={key} href={node.href}>
+        {children}
+      </Link>
+    )
+  }
+  return createElement(node.tag, { key, start: node.start, style: node.align && { textAlign: node.align } }, children)
 }
 
-/** A log's prose. HTML in it stays text, and nothing in it is ever loaded. */
+/** Ends at a line's end where it can, and else at a space. */
+const PIECE = /[^]{1,4000}$|[^]{1,4000}\n|[^]{1,4000} |[^]{1,4000}/gu
+
+/** In pieces, of which only those in sight are laid out. */
+function Plain({ text }: { text: string }): ReactNode {
+  return (
+    <div className={styles.plain}>
+      {text.match(PIECE)?.map((piece, index) => (
+        <div key={index}>{piece}</div>
+      ))}
+    </div>
+  )
+}
+
+function Parsed({ text }: { text: string }): ReactNode {
+  return parseMarkdown(text)?.map(draw) ?? <Plain text={text} />
+}
+
+/** A log's prose. HTML in it stays text, nothing in it is ever loaded, and past a bound all of it is shown plain. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  const plain = <p className={styles.plain}>{text}</p>
   return (
     <div className={`selectable ${styles.markdown}`}>
-      {text.length > PARSED_CHARS ? (
-        plain
-      ) : (
-        <Boundary fallback={plain}>
-          <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(url) => url}>
-            {text}
-          </ReactMarkdown>
-        </Boundary>
-      )}
+      <Boundary fallback={<Plain text={text} />}>
+        <Parsed text={text} />
+      </Boundary>
     </div>
   )
 })
