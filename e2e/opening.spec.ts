@@ -95,15 +95,18 @@ test('with no logs, the samples open and show an image, a subagent and approvals
   await expect(app.title).toHaveText('Audit refunds')
 })
 
-test('the window saves the report that the command prints', async ({ sandbox, launch }) => {
+test('the window shows the report that the command prints, and then saves it', async ({ sandbox, launch }) => {
   const source = sandbox.session(ordinary())
   const app = await launch()
   await app.open('Fix the total')
   const saved = join(sandbox.root, 'report.json')
   await app.answerDialogs(saved)
   await app.page.getByRole('button', { name: 'Save report' }).click()
+  const shown = await app.page.getByRole('document', { name: 'What will leave' }).textContent()
+  await app.page.keyboard.press('Enter')
   await expect(app.page.getByText(`Saved as ${saved}`)).toBeVisible()
-  expect(readFileSync(saved, 'utf8')).toBe(sandbox.run('session', '--source', source, '--json').stdout)
+  expect(readFileSync(saved, 'utf8')).toBe(shown)
+  expect(shown).toBe(sandbox.run('session', '--source', source, '--json').stdout)
 })
 
 test('a log of 400,000 events can be cancelled, read on, and scrolled to its last row', async ({ sandbox, launch }) => {

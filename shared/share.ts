@@ -11,6 +11,13 @@ export interface ShareOptions {
   words: Record<string, string>
 }
 
+/** What stands in a secret's place. */
+export const MASK = '[redacted]'
+
+export function masksIn(text: string): number {
+  return text.split(MASK).length - 1
+}
+
 export interface Shared {
   markdown: string
   /** How many likely secrets were masked. */

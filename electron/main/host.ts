@@ -5,6 +5,7 @@ import type { HostApi, Served } from '#shared/api.ts'
 import { fail, messageOf } from '#shared/errors.ts'
 import { isWebLink } from '#shared/text.ts'
 import type { Engine } from '../engine/engine.ts'
+import type { Report } from '../engine/log/report/report.ts'
 import type { Supervisor } from '../engine/threads/supervisor.ts'
 import { SAMPLES } from '../resources.ts'
 
@@ -39,9 +40,9 @@ export function hostApi(
         .filePaths,
     pickFolder: async () =>
       (await dialog.showOpenDialog(window, { properties: ['openDirectory', 'showHiddenFiles'] })).filePaths[0],
-    async saveReport(key) {
-      const { id = 'session' } = await engine.call('overview', key)
-      return save(`${fileName(id)}-report.json`, () => engine.call('report', key))
+    saveReport(report) {
+      const { sessionId } = (JSON.parse(report) as Report).source
+      return save(`${fileName(sessionId ?? 'session')}-report.json`, () => Promise.resolve(report))
     },
     saveFailures: (filter) =>
       save('failures.csv', async () => BYTE_ORDER_MARK + (await engine.call('failuresCsv', filter))),

@@ -27,16 +27,10 @@ export function tellSaved(path: string | undefined): void {
   if (path !== undefined) tell(t('saved', { path }))
 }
 
-async function saveReport(): Promise<void> {
-  const { screen, key } = useNavigation.getState().place
-  if (screen === 'sessions' && key !== undefined) tellSaved(await api.saveReport(key))
-  else tell(t('session.noneOpen'))
-}
-
-function share(what: 'session' | 'row'): void {
+function share(what: 'session' | 'report' | 'row'): void {
   const { screen, key, rowId } = useNavigation.getState().place
   if (key === undefined || screen !== (taskIdOf(key) ? 'agents' : 'sessions')) tell(t('session.noneOpen'))
-  else if (what === 'session') showOverlay({ kind: 'share', subject: { what, key } })
+  else if (what !== 'row') showOverlay({ kind: 'share', subject: { what, key } })
   else if (rowId === undefined) tell(t('share.noRow'))
   else showOverlay({ kind: 'share', subject: { what, key, rowId } })
 }
@@ -58,7 +52,7 @@ export const COMMANDS: Record<Command, () => void> = {
   health: () => showScreen('health'),
   'share-session': () => share('session'),
   'share-row': () => share('row'),
-  'save-report': () => attempt(saveReport()),
+  'save-report': () => share('report'),
   samples: () => attempt(api.samplePaths().then(importFiles)),
   settings: () => showScreen('settings'),
   help: () => showOverlay({ kind: 'help' }),

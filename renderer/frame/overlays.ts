@@ -4,6 +4,7 @@ import type { Cause, FailureFilter } from '#shared/library.ts'
 
 export type ShareSubject =
   | { what: 'session'; key: string }
+  | { what: 'report'; key: string }
   | { what: 'row' | 'group'; key: string; rowId: number }
   | { what: 'cause'; filter: FailureFilter; cause: Cause }
 

@@ -2,6 +2,7 @@ import { ChevronLeft, ChevronRight, Copy, Download } from 'lucide-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem } from '#shared/errors.ts'
+import { masksIn } from '#shared/share.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { tellSaved } from '../frame/commands.ts'
@@ -22,6 +23,21 @@ const PAGE_CHARS = 100_000
 /** Shows the very text that will leave. It does not follow a session that goes on meanwhile. */
 export function ShareDialog({ subject }: { subject: ShareSubject }): ReactNode {
   const { t } = useTranslation()
+  return (
+    <Dialog wide="very" title={t(`share.titles.${subject.what}`)} onClose={closeOverlay}>
+      {subject.what === 'report' ? <ReportPreview sessionKey={subject.key} /> : <MarkdownPreview subject={subject} />}
+    </Dialog>
+  )
+}
+
+function ReportPreview({ sessionKey }: { sessionKey: string }): ReactNode {
+  const { data, error } = useCall('report', [sessionKey])
+  const leaving = data === undefined ? undefined : { text: data, redacted: masksIn(data) }
+  return <Leaving leaving={leaving} error={error} isRedacted save={(report) => api.saveReport(report)} />
+}
+
+function MarkdownPreview({ subject }: { subject: Exclude<ShareSubject, { what: 'report' }> }): ReactNode {
+  const { t } = useTranslation()
   const [choices, setChoices] = useState({ redact: true, calls: true, background: false })
   const { redact, calls, background } = choices
   const options = { redact, words: useMemo(() => markdownWords(), []) }
@@ -39,23 +55,9 @@ export function ShareDialog({ subject }: { subject: ShareSubject }): ReactNode {
   const { data, error, isPlaceholderData } = subject.what === 'cause' ? ofLibrary : ofSession
   const overview = useCall('overview', isWhole ? [subject.key] : undefined).data
   // The text for the choices before is still at hand, and may be the one without redaction.
-  const shared = isPlaceholderData || error ? undefined : data
-
-  async function copy(): Promise<void> {
-    if (!shared) return
-    await api.copy(shared.markdown)
-    closeOverlay()
-    tell(t('copied'))
-  }
-
-  async function save(): Promise<void> {
-    const path = shared && (await api.saveMarkdown(overview?.id ?? 'session', shared.markdown))
-    if (path !== undefined) closeOverlay()
-    tellSaved(path)
-  }
-
+  const leaving = data && !isPlaceholderData && !error ? { text: data.markdown, redacted: data.redacted } : undefined
   return (
-    <Dialog wide="very" title={t(`share.titles.${subject.what}`)} onClose={closeOverlay}>
+    <>
       <div className={styles.controls}>
         {(isWhole ? (['redact', 'calls', 'background'] as const) : (['redact'] as const)).map((name) => (
           <Toggle key={name} value={choices[name]} onChange={(value) => setChoices({ ...choices, [name]: value })}>
@@ -63,30 +65,67 @@ export function ShareDialog({ subject }: { subject: ShareSubject }): ReactNode {
           </Toggle>
         ))}
       </div>
-      {shared ? (
-        <Preview key={shared.markdown.length} text={shared.markdown} />
+      <Leaving
+        leaving={leaving}
+        error={error}
+        isRedacted={redact}
+        save={isWhole ? (markdown) => api.saveMarkdown(overview?.id ?? 'session', markdown) : undefined}
+      />
+    </>
+  )
+}
+
+interface LeavingProps {
+  leaving: { text: string; redacted: number } | undefined
+  error: Error | null
+  isRedacted: boolean
+  /** Resolves to the file's path, unless the user cancels. Without it, the text can only be copied. */
+  save: ((text: string) => Promise<string | undefined>) | undefined
+}
+
+/** A text, and the buttons by which it leaves. */
+function Leaving({ leaving, error, isRedacted, save }: LeavingProps): ReactNode {
+  const { t } = useTranslation()
+
+  async function copy(): Promise<void> {
+    if (!leaving) return
+    await api.copy(leaving.text)
+    closeOverlay()
+    tell(t('copied'))
+  }
+
+  async function saveText(): Promise<void> {
+    const path = leaving && (await save?.(leaving.text))
+    if (path !== undefined) closeOverlay()
+    tellSaved(path)
+  }
+
+  return (
+    <>
+      {leaving ? (
+        <Preview key={leaving.text.length} text={leaving.text} />
       ) : (
         <div className={styles.preview}>
           {error ? <Refusal problem={toProblem(error)} /> : <Progress label={t('share.writing')} />}
         </div>
       )}
       <div className={styles.controls}>
-        <output data-tone={redact ? 'benign' : 'unsure'}>
-          {shared &&
-            (redact
-              ? joined(t('share.redacted', { count: shared.redacted }), t('share.caution'))
+        <output data-tone={isRedacted ? 'benign' : 'unsure'}>
+          {leaving &&
+            (isRedacted
+              ? joined(t('share.redacted', { count: leaving.redacted }), t('share.caution'))
               : t('share.unredacted'))}
         </output>
-        <Button autoFocus={!isWhole} primary={!isWhole} icon={Copy} isPending={!shared} onPress={() => attempt(copy())}>
+        <Button autoFocus={!save} primary={!save} icon={Copy} isPending={!leaving} onPress={() => attempt(copy())}>
           {t('copy')}
         </Button>
-        {isWhole && (
-          <Button autoFocus primary icon={Download} isPending={!shared} onPress={() => attempt(save())}>
+        {save && (
+          <Button autoFocus primary icon={Download} isPending={!leaving} onPress={() => attempt(saveText())}>
             {t('share.save')}
           </Button>
         )}
       </div>
-    </Dialog>
+    </>
   )
 }
 

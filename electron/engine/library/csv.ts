@@ -1,6 +1,7 @@
 import type { FailureGroup } from '#shared/library.ts'
+import { MASK } from '#shared/share.ts'
 import { withoutControls } from '#shared/text.ts'
-import { MASK, maskExcerpt, maskSecrets } from '../secrets/mask.ts'
+import { maskExcerpt, maskSecrets } from '../secrets/mask.ts'
 import type { IndexFile } from './index-file.ts'
 import { sourcesOfGroup } from './sources.ts'
 

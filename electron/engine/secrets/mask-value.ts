@@ -1,4 +1,5 @@
-import { maskSecrets, MASK, RULES, withoutCutWord } from './mask.ts'
+import { MASK } from '#shared/share.ts'
+import { maskSecrets, RULES, withoutCutWord } from './mask.ts'
 import { isSecretName } from './names.ts'
 
 /** Ids, names and paths are there to be used again, and may look random. */

@@ -1,3 +1,4 @@
+import { MASK } from '#shared/share.ts'
 import { withoutEscapes } from '#shared/text.ts'
 import { BY_NAME } from './by-name.ts'
 import { BY_PLACE } from './by-place.ts'
@@ -6,8 +7,6 @@ import type { Rule } from './rule.ts'
 import type { Span } from './values.ts'
 
 export const RULES: Record<string, Rule> = { ...BY_SHAPE, ...BY_NAME, ...BY_PLACE }
-
-export const MASK = '[redacted]'
 
 const UNESCAPED: Record<string, string> = { '\\n': ' \n', '\\r': '  ', '\\t': '\t ', '\r\n': ' \n', '\r': '\n' }
 const CUT_WORD = /(?<![!-~])[!-~]+(?=…$|\n…\[truncated \d+ chars\]$)/

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { MASK } from '#shared/share.ts'
 import { DATA, HAS_DATA } from '#testing/sandbox.ts'
-import { cover, findSecrets, MASK, maskExcerpt, maskSecrets, RULES } from './mask.ts'
+import { cover, findSecrets, maskExcerpt, maskSecrets, RULES } from './mask.ts'
 
 const unmarked = (example) => example.replace(/[«»]/g, '')
 const marked = (text, rules) => cover(text, findSecrets(text, rules), (secret) => `«${secret}»`)

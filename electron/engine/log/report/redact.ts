@@ -1,5 +1,6 @@
+import { MASK } from '#shared/share.ts'
 import { head, withoutControls } from '#shared/text.ts'
-import { MASK, maskSecrets } from '../../secrets/mask.ts'
+import { maskSecrets } from '../../secrets/mask.ts'
 import { isSecretMember } from '../../secrets/mask-value.ts'
 import { isObject } from '../events/json.ts'
 

@@ -1,6 +1,7 @@
 import type { CallRow, TurnRow } from '#shared/rows.ts'
+import { MASK } from '#shared/share.ts'
 import { head, withoutControls } from '#shared/text.ts'
-import { MASK, maskExcerpt } from '../../secrets/mask.ts'
+import { maskExcerpt } from '../../secrets/mask.ts'
 import { textOf, type Result } from '../events/event.ts'
 import { parseJson, string } from '../events/json.ts'
 import { commandEnd } from '../failures/classify.ts'

@@ -1,7 +1,7 @@
 import { fail } from '#shared/errors.ts'
-import type { Shared, ShareOptions } from '#shared/share.ts'
+import { masksIn, type Shared, type ShareOptions } from '#shared/share.ts'
 import { fill, withoutControls, withoutEscapes } from '#shared/text.ts'
-import { MASK, maskExcerpt, maskSecrets, withoutCutWord } from '../../secrets/mask.ts'
+import { maskExcerpt, maskSecrets, withoutCutWord } from '../../secrets/mask.ts'
 
 /** All of it goes to the window, to be seen before it leaves. */
 const MAX_CHARS = 32_000_000
@@ -31,10 +31,6 @@ function inert(text: string): string {
 
 function maskCutLines(text: string): string {
   return maskSecrets(text).split('\n').map(withoutCutWord).join('\n')
-}
-
-function masksIn(text: string): number {
-  return text.split(MASK).length - 1
 }
 
 /** Markdown under construction. Whatever comes from a log goes through one of these methods, and so stays text. */
