@@ -53,8 +53,8 @@ export interface SessionApi {
   image(key: string, attachmentId: string): string | null
   timeline(key: string, query: TimelineQuery): Timeline
   summary(key: string): Summary
-  /** With `isRunning`, the open turn's calls that have no result yet are left out. */
-  sessionFailures(key: string, withBenign: boolean, isRunning: boolean): Page<SessionFailure>
+  /** With `isLoaded`, the calls that DSH is still running are left out. */
+  sessionFailures(key: string, withBenign: boolean, isLoaded: boolean): Page<SessionFailure>
   /** The rows that hold a text. A newer search of the same session cancels this one. */
   find(key: string, text: string): number[]
   /** What the model was given at a row's step, with its last `count` messages. Without a row, what it sees now. */

@@ -30,7 +30,7 @@ export interface SessionFacts {
   ending: string | undefined
   /** The message of the error that the last turn ended with. */
   error: string | undefined
-  /** An earlier turn was cut off by a crash. */
+  /** An earlier turn, or work in the background, was cut off by a crash. */
   interrupted: boolean
   findings: FindingCode[]
   damaged: boolean

@@ -45,9 +45,9 @@ function localTime(time: number | undefined): string {
   return time === undefined ? '' : new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' })
 }
 
-function stateOf({ problem: cause, damaged, ending = '' }: SessionEntry): string {
+function stateOf({ problem: cause, damaged, inBackground, ending = '' }: SessionEntry): string {
   if (cause) return 'unreadable'
-  return `${ending === 'open' ? 'left open' : ending}${damaged ? ', damaged' : ''}`
+  return `${ending === 'open' ? 'left open' : ending}${inBackground > 0 ? `, ${inBackground} with no end logged` : ''}${damaged ? ', damaged' : ''}`
 }
 
 export async function listSessions(options: OutputOptions, signal: AbortSignal): Promise<void> {
@@ -79,6 +79,7 @@ function listed(entry: SessionEntry): object {
     failures,
     tokens,
     outcome: ending,
+    inBackground: entry.inBackground,
     interrupted,
     lastActive: lastAt === undefined ? null : new Date(lastAt).toISOString(),
     imported: entry.origin.kind === 'import',

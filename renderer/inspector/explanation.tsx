@@ -40,6 +40,7 @@ export function Explanation({
     ? []
     : [
         isAttempt(row) && row.outcome !== 'ok' && t(`inspector.explain.${row.outcome}`, { detail: row.detail }),
+        ...(row.kind === 'call' ? (row.children ?? []) : []).map((child) => 'error' in child && child.error),
         approval &&
           `${t('inspector.approval')}: ${joined(wordFor('decisions', approval.decision ?? 'waiting'), approval.reason)}`,
         ...overview.findings

@@ -42,7 +42,9 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
           <PresenceWord presence={running} />
         </span>
       )}
-      {outcome !== 'ok' && !running && <span data-tone={outcomeTone(outcome)}>{outcomeText(outcome, detail)}</span>}
+      {outcome !== 'ok' && !running && !(outcome === 'nested-error' && nestedFailures) && (
+        <span data-tone={outcomeTone(outcome)}>{outcomeText(outcome, detail)}</span>
+      )}
       {nestedFailures && <span data-tone="failed">{t('ledger.nestedFailures', { count: nestedFailures })}</span>}
       {passedAt !== undefined && isFailure(outcome) && !running && <span>{t('ledger.passedLater')}</span>}
     </>

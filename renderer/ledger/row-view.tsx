@@ -109,7 +109,11 @@ function Sender({ row: { kind, from, children, senderOutcome } }: { row: TextRow
         ))}
         {senderOutcome && (
           <span data-tone={outcomeTone(senderOutcome)}>
-            {senderOutcome === 'ok' ? t('ledger.finished') : outcomeText(senderOutcome)}
+            {senderOutcome === 'ok'
+              ? t('ledger.finished')
+              : senderOutcome === 'subagent-failed'
+                ? t('endings.error')
+                : outcomeText(senderOutcome)}
           </span>
         )}
       </span>

@@ -29,11 +29,6 @@ export function isAtWork(presence: Presence | undefined): presence is 'running' 
   return presence === 'running' || presence === 'waiting'
 }
 
-export function useSessionsAtWork(): string[] {
-  const { presences = {} } = useCall('link', []).data ?? {}
-  return Object.keys(presences).filter((id) => isAtWork(presences[id]))
-}
-
 export function Dot({ tone, hollow, children }: { tone: string; hollow?: boolean; children: ReactNode }): ReactNode {
   return (
     <span className={styles.dot} data-tone={tone} data-hollow={hollow || undefined}>

@@ -139,8 +139,8 @@ export function serveViewer(
     image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.homes, attachmentId)),
     timeline: (key, query) => using(key, (open) => open.layout(query.inherited).cut(query)),
     summary: (key) => using(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),
-    sessionFailures: (key, withBenign, isRunning) =>
-      using(key, ({ log }) => groupFailures(log.session, withBenign, isRunning)),
+    sessionFailures: (key, withBenign, isLoaded) =>
+      using(key, ({ log }) => groupFailures(log.session, withBenign, isLoaded)),
     find: (key, text) => using(key, (open) => open.find(text)),
     modelContext: (key, rowId, count) => usingWhole(key, (log) => contextAt(log, rowId, count)),
     message: (key, position) => using(key, ({ log }) => messageAt(log, position)),

@@ -49,7 +49,7 @@ describe('a job', () => {
     expect([true, false].map((isLoaded) => groupFailures(session, false, isLoaded).total)).toEqual([0, 1])
 
     const restarted = await read(built.event('session/end-seed'))
-    expect(factsOf(restarted.session).inBackground).toBe(0)
+    expect(factsOf(restarted.session)).toMatchObject({ inBackground: 0, interrupted: true })
     expect(groupFailures(restarted.session, false, true).items).toMatchObject([{ kind: 'unknown' }])
   })
 

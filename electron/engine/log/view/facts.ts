@@ -25,6 +25,12 @@ export function isProcessFailure(row: Row): row is CallRow {
   return row.outcome === 'no-match' || COMMAND_FAILURES.includes(row.outcome)
 }
 
+function isLostWork(row: Row): boolean {
+  return (
+    row.kind === 'call' && row.outcome === 'unknown' && row.work !== undefined && row.work.endPosition === undefined
+  )
+}
+
 /** The rows whose outcome is anything but fine, in order. */
 export function troubledRows(session: Session, from = session.lineage.ownFrom): Row[] {
   const rowIds = [...session.troubled].filter((rowId) => rowId >= from).toSorted((a, b) => a - b)
@@ -57,7 +63,9 @@ export function factsOf(session: Session, recordedParentId?: string): SessionFac
     tokens: totalTokens(totals),
     ending: last && (last.ending ?? 'open'),
     error: error?.tellingLine,
-    interrupted: turns.some((turn) => turn.ending === 'interrupted' || (turn !== last && !turn.ending && !turn.branch)),
+    interrupted:
+      troubled.some(isLostWork) ||
+      turns.some((turn) => turn.ending === 'interrupted' || (turn !== last && !turn.ending && !turn.branch)),
     findings: [...new Set(findings.map(({ code }) => code))],
     damaged: findings.some(({ level }) => level === 'damage'),
     ownFrom: lineage.ownFrom,
