@@ -68,7 +68,8 @@ export const ERRORS = {
   },
   'files-skipped': {
     code: 'ZIP_ENTRIES_SKIPPED',
-    message: 'Skipped in {{name}}, as not a log or an older generation of one ({{files, number}}): {{detail}}',
+    message:
+      'Files in {{name}} that are not logs, or that a newer log replaces, were skipped ({{files, number}}): {{detail}}',
     fix: 'If you need one of them, unpack it and open it by itself.',
   },
   'not-a-file': { code: 'SESSION_SOURCE_INVALID', message: '{{name}} is not a regular file.', fix: PICK_A_LOG },

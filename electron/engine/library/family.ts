@@ -11,8 +11,13 @@ export interface Family {
   children: Map<string, SessionEntry[]>
 }
 
+/** A backup stands after the session that it is a copy of. */
 export function newestFirst(a: SessionEntry, b: SessionEntry): number {
-  return (b.lastAt ?? 0) - (a.lastAt ?? 0) || (a.key < b.key ? -1 : 1)
+  return (
+    (b.lastAt ?? 0) - (a.lastAt ?? 0) ||
+    Number(a.origin.kind === 'backup') - Number(b.origin.kind === 'backup') ||
+    (a.key < b.key ? -1 : 1)
+  )
 }
 
 export function oldestFirst(a: SessionEntry, b: SessionEntry): number {

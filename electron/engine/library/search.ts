@@ -3,6 +3,7 @@ import { literalPattern, searchTerms, withoutControls } from '#shared/text.ts'
 import type { Catalog } from './catalog.ts'
 import { isIn } from './copies.ts'
 import { newestFirst } from './family.ts'
+import { isInProject } from './filters.ts'
 import type { IndexFile } from './index-file.ts'
 import { placeOf, spaced, titleId } from './words.ts'
 
@@ -71,7 +72,9 @@ export function search(
       : entry.kind === 'fork' && entry.parentId === undefined
         ? found
             .map((other) => other.entry)
-            .filter(({ project, startedAt = 0 }) => project === entry.project && startedAt < (entry.startedAt ?? 0))
+            .filter(
+              (other) => isInProject(other, entry.project ?? '') && (other.startedAt ?? 0) < (entry.startedAt ?? 0),
+            )
         : []
     const rowsSeen = new Set<number | undefined>()
     for (const id of ids) {
