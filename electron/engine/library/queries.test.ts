@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { nameOfGroup } from '#shared/failure-groups.ts'
 import { openLibrary } from '#testing/library.ts'
-import { bash, LogBuilder } from '#testing/log-builder.ts'
+import { background, bash, jobOutput, LogBuilder } from '#testing/log-builder.ts'
 import { sandbox } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
 import { failuresCsv } from './csv.ts'
@@ -144,15 +144,20 @@ describe('failures', () => {
 
   test('the CSV holds no credential', async () => {
     const { library } = await libraryOf(
-      new LogBuilder().turn(
-        'Go.',
-        bash('deploy sk-a1bc2de3fg4hi5jk6lm7no8pq', '[exit code: 1]'),
-        bash('load <<END\nuser,password\nann,tulip\nEND', 'login,pw\nbo,crocus\n[exit code: 1]'),
-        bash('migrate', 'Error: no route to mysql://app:aster@db/shop\n[exit code: 1]'),
-      ),
+      new LogBuilder()
+        .turn(
+          'Go.',
+          bash('deploy sk-a1bc2de3fg4hi5jk6lm7no8pq', '[exit code: 1]'),
+          bash('load <<END\nuser,password\nann,tulip\nEND', 'login,pw\nbo,crocus\n[exit code: 1]'),
+          background('export', 'j'),
+          jobOutput('j', 'login,pw\ncy,dahlia'),
+          bash('migrate', 'Error: no route to mysql://app:aster@db/shop\n[exit code: 1]'),
+        )
+        .settle('j', 1),
     )
     const csv = failuresCsv(library.index, failureGroups(library.index, library.catalog, { imports: false }))
-    expect(csv).not.toMatch(/sk-|tulip|crocus|aster/)
+    expect(csv).not.toMatch(/sk-|tulip|crocus|aster|dahlia/)
+    expect(csv).toContain('cy,[redacted]')
     expect(csv).toContain('Error: no route to mysql://app:[redacted]@db/shop')
   })
 

@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest'
 import { BusyLog } from '#testing/busy-log.ts'
 import { withEveryView } from '#testing/every-view.ts'
 import { openLibrary } from '#testing/library.ts'
-import { bash, exportZip, frame, LogBuilder } from '#testing/log-builder.ts'
+import { background, bash, exportZip, frame, jobOutput, LogBuilder, subagent } from '#testing/log-builder.ts'
 import { damaged, holds, misshapen } from '#testing/properties.ts'
 import { codesOf, read, sandbox } from '#testing/reading.ts'
 import { age } from '#testing/sandbox.ts'
@@ -131,6 +131,9 @@ describe.each([0, 4])('events of format %i in the wrong shape or order', (versio
   built.event('agent/inbox/spliced', { target: 'next-turn', start: 0, inserted: [{ id: 'm', content: 'Hi.' }] })
   built.start('Go on.').event('request/header', { header: { config: { model: 'm' }, system: 'Be good.', tools: [] } })
   built.step(program).step(reading)
+  built.step(background('make', 'j')).step(jobOutput('j', 'error: no rule')).settle('j', 2)
+  built.step(subagent('kid', 'Helper')).relay('kid', 'Found it.').childEnded('kid', 'error')
+  built.step({ tool: 'apply_patch', args: { input: '*** Update File: a.js\n-a\n+b' }, meta: { stopped: false } })
   built.step({ tool: 'todo_write', args: { todos: [{ content: 'Test', status: 'pending' }] } })
   built.step(bash('rm -r x', 'No.', { error: true, during: (id) => built.approval(id, 'rejected') }))
   built
