@@ -81,6 +81,26 @@ test('a message and an answer that DSH dies with are kept, also when dismissed, 
     .toEqual(['Hello.', 'ASK.', '> Which currency?\nFrancs, rounded to five cents', 'Did this arrive?', 'The end.'])
 })
 
+test('an answer that arrives with no word of it leaves neither its card nor a copy behind', async ({
+  sharedDsh: dsh,
+  linkTo,
+  launch,
+}) => {
+  const id = await dsh.session('Curt')
+  const link = await linkTo(dsh)
+  link.before['$events/result'] = () => ({ drop: 'reply' })
+  await dsh.prompt(id, 'ASK.')
+  await dsh.prompt(id, 'ESCALATE.')
+  const app = await launch()
+  await app.goTo('Inbox 1')
+  await card(app, 'Question').getByRole('textbox').fill('Swiss "francs"')
+  await card(app, 'Question').getByRole('button', { name: 'Answer' }).click()
+  await expect(card(app, 'Question')).toHaveCount(0)
+  await app.page.getByRole('button', { name: 'Reject', exact: true }).click()
+  await expect(app.page.getByText('Nobody is waiting for you')).toBeVisible()
+  expect(dsh.model.results.get('ASK.')).toContain('francs')
+})
+
 test('the first message of a session that DSH dies with is in the Inbox, and starts it in its folder', async ({
   dsh,
   linkTo,

@@ -35,11 +35,15 @@ export interface DraftedReply {
   custom?: string
 }
 
+/** The user's own words in the draft of an answer, as they are sent. */
+export function typedWords(draft: string): string[] {
+  return (JSON.parse(draft) as DraftedReply[]).flatMap(({ custom }) => custom?.trim() || [])
+}
+
 /** The draft of an answer as a message. Empty unless the user has typed words of their own. */
 export function answerText(draft: string): string {
-  const replies = JSON.parse(draft) as DraftedReply[]
-  if (!replies.some(({ custom }) => custom?.trim())) return ''
-  return replies
+  if (typedWords(draft).length === 0) return ''
+  return (JSON.parse(draft) as DraftedReply[])
     .map(({ question, selected, custom }) => ({ question, said: [...selected, custom?.trim()].filter(Boolean) }))
     .filter(({ said }) => said.length > 0)
     .map(({ question, said }) => [...(question ? [question.replace(/^/gm, '> ')] : []), ...said].join('\n'))

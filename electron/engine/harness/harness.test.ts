@@ -9,6 +9,7 @@ import { parkedOf } from '../log/model/queues.ts'
 import { progressOf } from '../log/view/delivery.ts'
 import { rootsOf } from '../places.ts'
 import { chooseAddress, parseAddress } from './address.ts'
+import { Inbox } from './inbox.ts'
 import { MessageStore } from './message-store.ts'
 import { checkText, framed } from './policy.ts'
 import { isSideThread } from './side-threads.ts'
@@ -92,6 +93,11 @@ describe('what a log proves of a message', () => {
       { state: 'read', turn: 1, ending: 'interrupted' },
     ],
     ['taken and never read', () => taken().end({ kind: 'blocked' }), { state: 'failed', ending: 'blocked' }],
+    [
+      'taken by a turn that could not begin',
+      () => taken().end({ kind: 'error', error: { message: 'directory does not exist' } }),
+      { state: 'failed', ending: 'error', error: 'directory does not exist' },
+    ],
   ])('%s', async (_name, build, expected) => {
     const progress = progressOf((await read(build())).session, 'mine')
     expect(progress && { ...progress, rowId: undefined }).toEqual(expected)
@@ -205,6 +211,38 @@ describe('the record of messages', () => {
       ['ask-gone', 'EUR\nor JPY'],
     ])
     expect(['side', 'plain'].map((id) => isSideThread({ store }, id, undefined))).toEqual([true, false])
+  })
+
+  test('a message that a frozen DSH may hold cannot be taken back before it is in doubt', () => {
+    const store = open(sandbox())
+    const parts = { store, connection: { link: { state: 'down' } }, find: () => ({ key: 's' }) }
+    store.add(receipt, 'Hi.')
+    expect(undelivered(parts)).toEqual([])
+    store.doubt('a')
+    expect(undelivered(parts)).toMatchObject([{ cause: 'unconfirmed', canSendAgain: true }])
+  })
+
+  test('a typed answer is kept until the log shows that the model was given it', async () => {
+    const box = sandbox()
+    const store = open(box)
+    const output = JSON.stringify({ answers: [{ id: 'q', selected: [], custom: 'Swiss "francs"' }] })
+    box.session(new LogBuilder().turn('Go.', { tool: 'ask_user_question', args: {}, output }, 'Done.'))
+    const typed = { lost: 'Swiss', told: ' Swiss "francs" ' }
+    for (const [id, custom] of Object.entries(typed))
+      store.saveDraft(`answer session-test ${id}`, JSON.stringify([{ id: 'q', selected: [], custom }]))
+    const logs = new Witness(() => rootsOf(box.places, [])).testimony
+    new Inbox({ store, logs, connection: { host: { asks: new Map() } } }, () => {}).lookAgain()
+    await expect.poll(() => store.drafts().map(({ name }) => name)).toEqual(['answer session-test lost'])
+
+    // The same words, typed into a later question, prove nothing.
+    const asked = { tool: 'ask_user_question', args: {} }
+    box.session(
+      new LogBuilder({ id: 'twice' })
+        .start('Go.')
+        .step({ ...asked, output })
+        .step({ ...asked, output: null }),
+    )
+    expect(await logs.standing('twice')).toMatchObject({ told: '' })
   })
 
   test('a damaged or newer record is reported, and left as it is', () => {

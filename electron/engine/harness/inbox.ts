@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { AppEvent } from '#shared/api.ts'
-import { fail } from '#shared/errors.ts'
-import { DRAFTS } from '#shared/harness-drafts.ts'
+import { fail, toProblem } from '#shared/errors.ts'
+import { draftOwner, DRAFTS, typedWords } from '#shared/harness-drafts.ts'
 import type { Answer, Ask, AskContext, InboxItem } from '#shared/harness.ts'
+import type { Host } from './host.ts'
 import type { MessengerParts } from './messenger.ts'
 import { until } from './until.ts'
 import { visible, visibleLine } from './visible.ts'
@@ -64,6 +65,8 @@ export class Inbox {
 
   /** Goes back to the logs for what they did not have yet, or have changed since, such as a title. */
   lookAgain(): void {
+    // A record that cannot be read is reported where the user sends, and in Diagnostics.
+    this.#forgetTold().catch(() => {})
     for (const ask of this.#asks) {
       const seen = this.#seen.get(ask.id)
       if (!seen?.context) continue
@@ -76,25 +79,58 @@ export class Inbox {
     }
   }
 
-  /** The draft of an answer stays until there is a sign that DSH has outlived taking it. */
+  /** The draft of an answer stays until the log has its words, or DSH shows that it has outlived taking them. */
   async answer(id: string, answer: Answer): Promise<void> {
-    const { connection, store, find } = this.#parts
+    const { connection, store } = this.#parts
     const host = await connection.require()
     const ask = host.asks.get(id) ?? fail('already-answered')
     if (ask.isUnreadable || (ask.kind === 'approval') !== (typeof answer === 'string'))
       throw new Error('The answer does not fit the ask.')
-    const stamp = find(ask.sessionId)?.stamp
     this.#answering.add(id)
     try {
       await host.protocol.answer(ask, answer)
       host.forgetAsk(id)
-      if (ask.kind === 'approval') return
-      const isLogged = await until(() => find(ask.sessionId)?.stamp !== stamp, LOGGED_MS)
-      if (isLogged || host.isOpen) store.saveDraft(DRAFTS.answer(ask), '')
+      if (typeof answer === 'string') return
+      const words = answer.answers.flatMap(({ custom }) => custom ?? [])
+      const isSafe =
+        (await until(() => this.#wasTold(ask.sessionId, words), LOGGED_MS)) ||
+        (await host.protocol.wire.probe(LOGGED_MS, host.signal).catch(() => false))
+      if (isSafe) store.saveDraft(DRAFTS.answer(ask), '')
+    } catch (error) {
+      if (toProblem(error).reason === 'dsh-no-reply') void this.#hearAfresh(host)
+      throw error
     } finally {
       this.#answering.delete(id)
       this.#changed()
     }
+  }
+
+  /** DSH tells every client that an ask is over but the one that answered. A new connection hears which still wait. */
+  async #hearAfresh(host: Host): Promise<void> {
+    await until(() => !host.isOpen || !host.isStalled, Infinity)
+    if (host.isOpen) await this.#parts.connection.restart()
+  }
+
+  /** An answer can arrive with no word of it, as when DSH was frozen for longer than we wait, or the app was closed. */
+  async #forgetTold(): Promise<void> {
+    const { connection, store } = this.#parts
+    if (!connection.host) return
+    for (const { name, text } of store.drafts()) {
+      const { sessionId, askId } = draftOwner(name)
+      if (sessionId === undefined || askId === undefined || this.isOpen(askId)) continue
+      const words = typedWords(text)
+      if (words.length === 0 || !(await this.#wasTold(sessionId, words))) continue
+      store.saveDraft(name, '')
+      this.#changed()
+    }
+  }
+
+  async #wasTold(sessionId: string, words: string[]): Promise<boolean> {
+    const { told = '' } = (await this.#parts.logs.standing(sessionId)) ?? {}
+    // A question's result is JSON, and a plan's review ends with the feedback as it is.
+    return words.every(
+      (said) => told.includes(`"custom":${JSON.stringify(said)}`) || told.endsWith(`feedback: ${said}`),
+    )
   }
 
   get #asks(): Ask[] {

@@ -9,7 +9,7 @@ export function undelivered({ store, connection, find }: MessengerParts, inbox: 
   const messages = store.unread().flatMap((receipt): Undelivered[] => {
     const { id, sessionId, text, sentAt, dismissedAt } = receipt
     const key = find(sessionId)?.key
-    const cause = causeOf(receipt, key !== undefined, link === 'down')
+    const cause = causeOf(receipt, key !== undefined)
     const canSendAgain = receipt.state === 'unconfirmed' && (key !== undefined || store.folderOf(id) !== undefined)
     const isDismissed = dismissedAt !== undefined
     return cause ? [{ from: 'message', id, cause, text, sessionId, key, sentAt, canSendAgain, isDismissed }] : []
@@ -25,8 +25,9 @@ export function undelivered({ store, connection, find }: MessengerParts, inbox: 
   return [...messages, ...drafts]
 }
 
-function causeOf({ state }: Receipt, hasLog: boolean, isDown: boolean): Undelivered['cause'] | undefined {
+/** A message that is only sent may be with a frozen DSH. Taking it back would let it run twice. */
+function causeOf({ state }: Receipt, hasLog: boolean): Undelivered['cause'] | undefined {
   if (state === 'failed') return 'never-read'
-  if (state === 'unconfirmed' || (state === 'sent' && isDown)) return 'unconfirmed'
+  if (state === 'unconfirmed') return 'unconfirmed'
   return state === 'accepted' && !hasLog ? 'no-session' : undefined
 }

@@ -6,10 +6,10 @@ import { findSession } from '../library/discovery.ts'
 import { prettyJson, string } from '../log/events/json.ts'
 import { Log } from '../log/log.ts'
 import { descentOf } from '../log/model/lineage.ts'
-import { isShell, parseArguments } from '../log/tools.ts'
+import { isShell, parseArguments, waitsForUser } from '../log/tools.ts'
 import { progressOf } from '../log/view/delivery.ts'
 import { titleOf } from '../log/view/facts.ts'
-import { callOf, ownText } from '../log/view/texts.ts'
+import { callOf, outputText, ownText } from '../log/view/texts.ts'
 import { visible } from './visible.ts'
 
 /** What the logs say about the sessions of a running DSH. Reading a log never loads its session. */
@@ -30,6 +30,8 @@ export interface Standing {
   /** The messages that a fork took over from its parent's queues, and would run. */
   inheritedIds: string[]
   hasFinishedTurn: boolean
+  /** What the model was told in reply to its latest question. Empty while that waits. */
+  told: string
   /** What it was asked, and the last event at which it has no call under way. */
   openTurn: { prompts: string[]; cutSeq: number | undefined } | undefined
 }
@@ -118,11 +120,13 @@ function standingOf(log: Log): Standing {
     ...calls.map((call) => (call.step === busyStep ? -1 : (call.resultSeq ?? -1))),
   ]
   const cutSeq = cutSeqs.reduce((latest, seq) => Math.max(latest, seq), -1)
+  const asked = rows.findLast((row) => row.kind === 'call' && waitsForUser(row.tool))
   return {
     isSideThread: descentOf(session).kind === 'side-thread',
     isReadOnly: settings.sandbox === 'read-only',
     inheritedIds: [...queues.steer, ...queues.queue].filter(({ inherited }) => inherited).map(({ id }) => id),
     hasFinishedTurn: turns.rowIds.some((rowId) => rowId !== turns.open),
+    told: asked ? outputText(log, asked) : '',
     openTurn: open[0] && { prompts: prompts.map((row) => ownText(log, row)), cutSeq: cutSeq < 0 ? undefined : cutSeq },
   }
 }

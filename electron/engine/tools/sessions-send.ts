@@ -22,7 +22,10 @@ export async function messageable({ dsh, site, store, logs }: Workshop, sessionI
   const refusal = refusalFor(sessionId, session, session?.live ? 'live' : 'cold', site.settings)
   if (refusal) throw new AppError(refusal)
   const standing = await logs.testimony.standing(sessionId)
-  if (isSideThread({ store }, sessionId, standing) && !standing?.isReadOnly) fail('not-read-only')
+  if (!isSideThread({ store }, sessionId, standing)) return session!
+  // The log trails a change of permission by a moment, so a loaded thread is asked too.
+  const isWidened = session!.live && (await dsh.sandboxOf(sessionId)) !== 'read-only'
+  if (isWidened || !standing?.isReadOnly) fail('not-read-only')
   return session!
 }
 

@@ -16,12 +16,12 @@ export function progressOf(session: Session, requestId: string): (Progress & { r
   // A turn that was never closed has ended too, if another follows it.
   const ending = turn.ending ?? (next < turns.rowIds.length ? 'interrupted' : undefined)
   if (ending === undefined) return state === 'read' ? { state, turn: turn.turn, rowId } : { state: 'accepted' }
-  if (state === 'taken') return { state: 'failed', ending, rowId }
 
   const after = rows.slice(rowId, turns.rowIds[next])
+  const error = ending === 'error' ? after.findLast((row) => row.kind === 'error')?.tellingLine : undefined
+  if (state === 'taken') return { state: 'failed', ending, error, rowId }
   const facts = { turn: turn.turn, ending, rowId }
-  if (ending === 'error')
-    return { ...facts, state: 'failed', error: after.findLast((row) => row.kind === 'error')?.tellingLine }
+  if (ending === 'error') return { ...facts, state: 'failed', error }
   const answer = ending === 'completed' ? after.findLast(({ kind }) => kind === 'answer') : undefined
   return answer ? { ...facts, state: 'answered', rowId: answer.id } : { ...facts, state: 'read' }
 }
