@@ -12,7 +12,7 @@ const stop = new AbortController()
 const { signal } = stop
 process.once('SIGINT', () => stop.abort())
 // A reader such as `head` may close the pipe early.
-process.stdout.on('error', () => process.exit())
+process.stdout.on('error', exitSoon)
 
 /** Each command loads only its own code: the report needs neither the index nor Electron. */
 const session = () => import('./session.ts')
@@ -144,4 +144,12 @@ try {
 }
 
 // A server that never finishes closing its socket must not keep a finished command alive.
-process.stdout.write('', () => process.stderr.write('', () => process.exit()))
+process.stdout.write('', () => process.stderr.write('', exitSoon))
+
+/**
+ * Lets the process end by itself if it can. `process.exit` straight after work can hang for ever: it waits for V8's
+ * compiler thread, which may be waiting for this one to collect garbage.
+ */
+function exitSoon(): void {
+  setTimeout(() => process.exit(), 100).unref()
+}
