@@ -26,6 +26,8 @@ const GAP: DiffLine = { sign: 'gap', text: '' }
 const MAX_EDITS = 1000
 /** The same goes for texts with more lines than this, since each line costs memory. */
 const MAX_COMPARED_LINES = 500_000
+/** Where lines repeat, each edit can mean another pass over all of them. */
+const MAX_COMPARISONS = 20_000_000
 
 /** A patch that stopped part of the way has failed without an error, and has changed files too. */
 export function hasEdited({ tool, outcome, isError }: CallRow): boolean {
@@ -38,7 +40,9 @@ export function changesOf(args: Json, result: Result | undefined): Change[] {
   const path = string(args.file_path ?? args.path) ?? ''
   const reported = items(result?.meta.diffs).map(fields)
   if (reported.length > 0) {
-    return reported.map((diff) => change(string(diff.path) ?? path, hunkText(diff.oldText), hunkText(diff.newText)))
+    return reported.map((diff) =>
+      change(string(diff.path) ?? path, hunkText(diff.oldText), hunkText(diff.newText), reported.length),
+    )
   }
   // A model may fill in the arguments of the editor's other commands too.
   if (args.command === 'view') return []
@@ -46,7 +50,8 @@ export function changesOf(args: Json, result: Result | undefined): Change[] {
   if (args.command === 'insert') return [change(path, '', string(args.new_str))]
   // pi's edit takes a list.
   const edits = items(args.edits).map(fields)
-  if (edits.length > 0) return edits.map(({ oldText, newText }) => change(path, string(oldText), string(newText)))
+  if (edits.length > 0)
+    return edits.map(({ oldText, newText }) => change(path, string(oldText), string(newText), edits.length))
   const before = string(args.old_string ?? args.old_str ?? args.oldText)
   const after = string(args.new_string ?? args.new_str ?? args.newText ?? args.content)
   return before === undefined && after === undefined ? [] : [change(path, before, after)]
@@ -91,14 +96,16 @@ function hunkText(reported: unknown): string | undefined {
   return text && `${text}\n`
 }
 
-function change(path: string, before = '', after = ''): Change {
+/** The `hunks` of one call share what a diff may cost. */
+function change(path: string, before = '', after = '', hunks = 1): Change {
   const [old, now] = [before, after].map((text) => (text === '' || text.endsWith('\n') ? text : `${text}\n`)) as [
     string,
     string,
   ]
   const [removed, added] = [countLines(old), countLines(now)]
   const isWorthIt = removed > 0 && added > 0 && removed + added <= MAX_COMPARED_LINES
-  const patch = isWorthIt && structuredPatch('', '', old, now, '', '', { context: 3, maxEditLength: MAX_EDITS })
+  const maxEditLength = Math.floor(Math.min(MAX_EDITS / Math.sqrt(hunks), MAX_COMPARISONS / hunks / (removed + added)))
+  const patch = isWorthIt && structuredPatch('', '', old, now, '', '', { context: 3, maxEditLength })
   if (!patch) {
     const lines = [...firstLines('-', old), ...firstLines('+', now)].slice(0, DIFF_LINES)
     return { path, lines, length: removed + added, added, removed }
