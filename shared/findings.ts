@@ -38,7 +38,7 @@ export const FINDINGS = {
     level: 'notice',
     title: 'A line is too large to show',
     explanation:
-      'Line {{line}} is past this app’s limit for one line, and was skipped: its event is missing here and from the counts. The file still has it, and DSH has no such limit.',
+      'Line {{line}} is past this app’s limit for one line, and was skipped: its event is missing here and from the counts. The file still has it, and needs no repair.',
   },
   'no-header': {
     code: 'no-header',

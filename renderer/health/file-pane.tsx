@@ -48,7 +48,9 @@ export function FilePane({ file: { path, session, findings } }: { file: FileHeal
             </div>
           ))}
         </Part>
-        {isReadable && can(session, 'repair') && <RepairPart sessionKey={session.key} />}
+        {isReadable && can(session, 'repair') && findings.some(({ kind }) => kind !== 'long-line') && (
+          <RepairPart sessionKey={session.key} />
+        )}
       </div>
     </aside>
   )

@@ -118,8 +118,7 @@ export const findings: Catalogue['findings'] = {
   },
   'long-line': {
     title: '有一行过大，无法显示',
-    explanation:
-      '第 {{line}} 行超出本应用对单行的限制，已跳过：此处和统计中都缺少该事件。文件中仍保留该行，DSH 没有此限制。',
+    explanation: '第 {{line}} 行超出本应用对单行的限制，已跳过：此处和统计中都缺少该事件。文件中仍保留该行，无需修复。',
   },
   'bad-utf8': {
     title: '有一行不是有效的 UTF-8',

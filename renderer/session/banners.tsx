@@ -54,9 +54,11 @@ export function Banners({ overview: { reading, findings } }: { overview: Overvie
               {t('session.moreFindings', { count: findings.length - SHOWN })}
             </button>
           )}
-          <button className={`link ${styles.repair}`} onClick={() => showHealthOf(key)}>
-            {t('health.fromSession')}
-          </button>
+          {findings.some(({ kind }) => kind !== 'long-line') && (
+            <button className={`link ${styles.repair}`} onClick={() => showHealthOf(key)}>
+              {t('health.fromSession')}
+            </button>
+          )}
         </div>
       )}
     </>

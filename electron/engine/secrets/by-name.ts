@@ -20,11 +20,9 @@ function isAssigned(
   { name = '', sign = '', space, declared }: Record<string, string>,
   rest: string,
 ): boolean {
-  if (!isSecretName(name) || !isLiteral(value) || /^(?:basic|bearer|token|digest)(?: |$)/i.test(value.text))
-    return false
-  // These mostly count a model's tokens, or the tests that pass, or name the working folder.
-  if (/tokens$|^pass$/i.test(name) && /^\d[\d,._]*k?$/i.test(value.text)) return false
+  if (!isNamedLiteral(value, { name }) || /^(?:basic|bearer|token|digest)(?: |$)/i.test(value.text)) return false
   if (/tokens$/i.test(name) && !looksChosen(value)) return false
+  // A test's verdict, and the working folder.
   if ((name === 'PASS' && sign === ':') || (/^pwd$/i.test(name) && /^(?:\/|[a-z]:\\)/i.test(value.text))) return false
   // The quote may be the one that closes the name, as in `print('token=' + token)`.
   if (value.isQuoted) return space !== '' || !/^(?: [+%] |, |\)$)/.test(value.text)
@@ -33,7 +31,11 @@ function isAssigned(
   return !isDeclared && !isExpression(rest, space !== '')
 }
 
-const isNamedLiteral = (value: Pick<Value, 'text'>, { name = '' }): boolean => isSecretName(name) && isLiteral(value)
+function isNamedLiteral(value: Pick<Value, 'text'>, { name = '' }): boolean {
+  // These mostly count a model's tokens, or the tests that pass.
+  const isCount = /tokens$|^pass$/i.test(name) && /^\d[\d,._]*k?$/i.test(value.text)
+  return isSecretName(name) && isLiteral(value) && !isCount
+}
 
 /** Secrets that are known by a name near them. */
 export const BY_NAME: Record<string, Rule> = {
@@ -77,6 +79,7 @@ export const BY_NAME: Record<string, Rule> = {
       'SyntaxError: Unexpected token: punc (})',
       'max_tokens: 4096',
       'token_count = 1234',
+      'token_limit_override: 12000',
       'pass: 120, fail: 0',
       '--- PASS: TestTotals (0.00s)',
       'bypass=cache',
@@ -185,7 +188,7 @@ export const BY_NAME: Record<string, Rule> = {
       ({ name = '', secret = '' }) => isNamedLiteral({ text: secret }, { name }),
     ),
     hides: ['<password>«two words»</password>'],
-    keeps: ['<password>${env.PASSWORD}</password>', 'login <token> first'],
+    keeps: ['<password>${env.PASSWORD}</password>', 'login <token> first', '<used_tokens>3250</used_tokens>'],
   },
   'setting without a sign': {
     find: anyOf(

@@ -14,7 +14,7 @@ const OTHER_WORD = new RegExp(
     String.raw`|pass_(?!\d|old|new|prod)|oldpwd|(?:max|min|num|total|input|output|cached?|prompt|completion|reasoning|next|prev|cancell?ation|eos|bos|pad)_?tokens?$|tokens_)`,
 )
 const ABOUT_A_SECRET =
-  /_(?:count|type|kind|field|length|len|size|limit|usage|budget|path|file|dir|url|uri|endpoint|env|var|id|name|ref|mode|method|provider|header|prefix|label|hint|error|policy|pattern|regex|required|enabled|user|username|host|port|domain|ttl|timeout|at|ms|stdin|expir[a-z_]*)s?$/
+  /_(?:count|limit|usage|budget)s?(?:_|$)|_(?:type|kind|field|length|len|size|path|file|dir|url|uri|endpoint|env|var|id|name|ref|mode|method|provider|header|prefix|label|hint|error|policy|pattern|regex|required|enabled|user|username|host|port|domain|ttl|timeout|at|ms|stdin|expir[a-z_]*)s?$/
 
 const NAME_CHARS = 80
 

@@ -1,8 +1,10 @@
-import { readFileSync } from 'node:fs'
+import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { MASK } from '#shared/share.ts'
+import { readPath } from '#testing/reading.ts'
 import { DATA, HAS_DATA } from '#testing/sandbox.ts'
+import { outputText, ownText } from '../log/view/texts.ts'
 import { cover, findSecrets, maskExcerpt, maskSecrets, RULES } from './mask.ts'
 
 const unmarked = (example) => example.replace(/[«»]/g, '')
@@ -61,4 +63,17 @@ test.skipIf(!HAS_DATA)('each reported form loses its secret and nothing else', (
     const text = form.replace('{word}', 'Wint3rAb9x').replace('{long}', long)
     expect.soft(maskSecrets(text)).toBe(form.replace(/\$?\{word\}|\w*\{long\}/, MASK))
   }
+})
+
+test.skipIf(!HAS_DATA)('nothing is hidden in the recorded logs, which hold no secret', async ({ annotate }) => {
+  const texts = new Set()
+  const paths = globSync(join(DATA, '{current,recorded,trouble,upstream,pi-sessions}/**/*.{jsonl,zstd}'))
+  for (const path of paths) {
+    const log = await readPath(path)
+    for (const row of log.session.rows) texts.add(ownText(log, row)).add(outputText(log, row))
+  }
+  const all = [...texts].map(String)
+  await annotate(`${paths.length} logs, ${all.length} texts, ${all.join('\n').split('\n').length} lines`)
+  expect(all.length).toBeGreaterThan(500)
+  expect(all.filter((text) => findSecrets(text).length > 0)).toEqual([])
 })
