@@ -207,11 +207,16 @@ export const BY_NAME: Record<string, Rule> = {
         )`\b(?:requirepass|masterauth|\w{0,32}_secret_access_key|login [^\s]{1,128} password)[ \t]{1,64}(?![=:])`,
         (value, _groups, rest) => looksChosen(value) || (isLiteral(value) && /^\S+\s*$/.test(rest)),
       ),
+      following(
+        pattern()`(?<![\w$])(?<name>[A-Z][A-Z\d]{0,24}_[A-Z\d_]{1,40})[ \t]{1,128}(?![=:|])`,
+        (value, { name = '' }) => isSecretName(name) && looksChosen(value),
+      ),
       following(pattern()`\b(?:config(?:ure)?|secrets?) set (?:-\S{1,16} )?\S{0,128}?${NAME} (?!-)`, isNamedLiteral),
     ),
     hides: [
       'SMTP_PASSWORD          «tulip»',
       'ENV DB_PASSWORD «tulip»',
+      'Error: bad line: API_TOKEN  «Kite77»',
       'conf/cache.conf:41:requirepass «tulip»',
       '     7\tlogin ann\n     8\tpassword «tulip»',
       '12: password «tulip»',

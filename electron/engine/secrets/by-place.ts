@@ -45,11 +45,15 @@ export const BY_PLACE: Record<string, Rule> = {
   },
   'line of a password file': {
     find: matching(
-      pattern()`${LINE_START}(?:[a-zA-Z*][\w.-]{0,128}|[\d.]{7,15}):(?:\d{4,5}|\*):[\w*-]{1,64}:[\w*.@-]{1,64}:(?<secret>\S{3,256})(?= {0,4}$)`,
-      ({ secret = '' }) => !secret.startsWith('/'),
+      pattern()`(?:${LINE_START}|[ "'\x60])(?:[a-zA-Z*][\w.-]{0,128}|[\d.]{7,15}):(?:\d{4,5}|\*):[\w*-]{1,64}:[\w*.@-]{1,64}:(?<secret>\S{3,256}?)(?=${QUOTE}?(?:\s|$))`,
+      ({ secret = '' }) => !/^\/|^[\da-f]{0,4}(?::[\da-f]{0,4})*(?:\/\d+)?$/i.test(secret),
     ),
-    hides: ['pg.example.com:6432:*:report:«tulip»', '2: localhost:*:app:app:«tu\\:lip»'],
-    keeps: ['ann:x:1000:1000:Ann:/home/ann:/bin/sh', 'src/a.c:1204:7: error: no'],
+    hides: [
+      'pg.example.com:6432:*:report:«tulip»',
+      'echo "db:5432:app:app:«tulip»" > ~/.pgpass',
+      '2: localhost:*:app:app:«tu\\:lip»',
+    ],
+    keeps: ['ann:x:1000:1000:Ann:/home/ann:/bin/sh', 'src/a.c:1204:7: error: no', 'inet6 fd00:1234:ab:cd:ef:1:2:3/64'],
   },
   'authorization header': {
     find: anyOf(
