@@ -59,7 +59,7 @@ test.each([
 
 test.each([
   ['a line of 1 GiB', () => runs('x', 1024)],
-  ['a line without an end, in many frames', () => repeated('x'.repeat(MiB), 40)],
+  ['a line that never ends', () => repeated('x'.repeat(40 * MiB), 1)],
   ['a 30 MB line of empty objects', () => repeated(`{"type":"a","data":[${'{},'.repeat(10 * MiB)}{}]}\n`, 1)],
 ])('%s is skipped', (_name, content) => {
   expect(underCap(content())).toEqual({ calls: 0, findings: ['long-line'], hits: 0 })
