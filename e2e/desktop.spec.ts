@@ -85,3 +85,24 @@ test('a small window keeps every title and tab in view, and F6 crosses it', asyn
   await page.getByRole('main').getByRole('button', { name: 'Settings' }).click()
   await expect(page.getByRole('radio', { name: 'herdr' })).toBeChecked()
 })
+
+test('the window is closed and made again while the engine runs, and comes back to its place', async ({
+  sandbox,
+  launch,
+}) => {
+  const log = ordinary()
+  sandbox.session(log)
+  const app = await launch()
+  await app.open('Fix the total')
+  await app.electron.evaluate(async ({ app: electronApp, BrowserWindow }) => {
+    // As on macOS, where an app outlives its windows.
+    electronApp.removeAllListeners('window-all-closed').on('window-all-closed', () => {})
+    const [window] = BrowserWindow.getAllWindows()
+    await new Promise((resolve) => window.once('closed', resolve).close())
+  })
+  sandbox.session(log.turn('Anything else?', 'Written with no window.'))
+  ;[app.page] = await Promise.all([app.electron.waitForEvent('window'), app.menu('help')])
+  await expect(app.page.getByRole('dialog')).toBeVisible()
+  await app.page.keyboard.press('Escape')
+  await expect(app.ledger).toContainText('Written with no window.')
+})

@@ -134,7 +134,7 @@ test("a session's failures sort and filter, and the harmless ones show when aske
   await app.open('Fix the total')
   await app.page.getByRole('radio', { name: 'Failures 3' }).click()
   const rows = app.page.getByRole('treegrid').getByRole('row', { name: 'bash' })
-  await expect(rows).toHaveText([/deploy 1.*never passed/, /npm test.*passed later/])
+  await expect(rows).toHaveText([/deploy #.*never passed/, /npm test.*passed later/])
   await app.page.getByRole('button', { name: 'Count' }).click({ clickCount: 2 })
   await expect(rows).toHaveText([/npm test/, /deploy/])
   await app.page.getByRole('button', { name: 'No-match and cancelled' }).click()

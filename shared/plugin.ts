@@ -25,10 +25,3 @@ export interface PatchChange {
   /** Empty if the file stays as it is. */
   lines: DiffLine[]
 }
-
-export interface PluginApi {
-  pluginHomes(): string[]
-  pluginStatus(home: string): PluginStatus
-  pluginChange(home: string, action: PluginAction): PatchChange
-  changePlugin(home: string, action: PluginAction): void
-}

@@ -1,25 +1,22 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { z } from 'zod'
-import type { AgentsApi } from '#shared/agents-api.ts'
-import type { AppEvent, EngineApi, LibraryApi, Served, SessionApi, SettingsApi } from '#shared/api.ts'
-import type { HarnessApi } from '#shared/harness-api.ts'
+import { ENGINE_CALLS, type EngineApi, type Served } from '#shared/api.ts'
+import { LIBRARY_CALLS, type LibraryApi } from '#shared/calls/library.ts'
+import { SESSION_CALLS, type SessionApi } from '#shared/calls/session.ts'
+import type { SettingsApi } from '#shared/calls/settings.ts'
+import type { AppEvent } from '#shared/events.ts'
 import type { Check } from '#shared/harness.ts'
 import { taskIdOf } from '#shared/keys.ts'
-import type { PluginApi } from '#shared/plugin.ts'
 import { serveAgents } from './agents/agents-service.ts'
-import { AGENT_CALLS } from './agents/calls.ts'
 import { agentChecks } from './agents/checks.ts'
 import { spawnedBy } from './agents/spawned.ts'
-import { LIBRARY_CALLS, SESSION_CALLS, SETTINGS_CALLS } from './arguments.ts'
 import { appChecks, problemReport, type FailedCall } from './diagnostics.ts'
 import { parseAddress } from './harness/address.ts'
-import { HARNESS_CALLS } from './harness/calls.ts'
 import { serveHarness } from './harness/harness-service.ts'
 import { SignInFile } from './harness/sign-in-file.ts'
 import type { Testimony } from './harness/witness.ts'
 import type { LibraryLinks } from './library/library-service.ts'
 import type { Places } from './places.ts'
-import { PLUGIN_CALLS, pluginChecks, servePlugin } from './plugin/plugin-service.ts'
+import { pluginChecks, servePlugin } from './plugin/plugin-service.ts'
 import { replyText } from './reply.ts'
 import { SettingsStore } from './settings/settings-store.ts'
 import { Supervisor } from './threads/supervisor.ts'
@@ -27,20 +24,11 @@ import type { ViewerControls, ViewerLinks } from './viewer/viewer-service.ts'
 
 export interface Engine extends EngineApi {
   /** Any call of the API, answered with the JSON of a `Reply`. */
-  relay(method: string, args: unknown[]): string
+  relay(method: string, ...args: unknown[]): string
+  /** Returns once all that was said to the engine before has been heard. */
+  flush(): void
   /** Not for the window, which may not choose a path to write to. */
   repair: ViewerControls['repair']
-}
-
-type Handler = (...args: unknown[]) => unknown
-
-/** Puts each call's check in front of whoever answers it. */
-function checked<Api>(schemas: Record<keyof Api, z.ZodType>, handlerOf: (method: never) => Handler): Served<Api> {
-  const entries = Object.entries<z.ZodType>(schemas).map(([method, schema]) => [
-    method,
-    (...args: unknown[]) => handlerOf(method as never)(...(schema.parse(args) as unknown[])),
-  ])
-  return Object.fromEntries(entries) as Served<Api>
 }
 
 /**
@@ -91,12 +79,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
   const harness = serveHarness({
     places,
     settings: () => store.values,
-    logs: {
-      progress: (...args) => viewer.call('progress', ...args),
-      reply: (...args) => viewer.call('reply', ...args),
-      context: (...args) => viewer.call('context', ...args),
-      standing: (...args) => viewer.call('standing', ...args),
-    },
+    logs: viewer.forward({ progress: true, reply: true, context: true, standing: true }),
     emit,
   })
   const agents = serveAgents(
@@ -135,37 +118,25 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     },
   }
 
-  const api = {
-    ...checked<SessionApi>(
-      SESSION_CALLS,
-      (method) =>
-        (...args) =>
-          viewer.call(method, ...(args as never)),
-    ),
-    ...checked<LibraryApi>(
-      LIBRARY_CALLS,
-      (method) =>
-        (...args) =>
-          library.call(method, ...(args as never)),
-    ),
-    ...checked<SettingsApi>(SETTINGS_CALLS, (method) => settings[method]),
-    ...checked<HarnessApi>(HARNESS_CALLS, (method) => harness.api[method]),
-    ...checked<AgentsApi>(AGENT_CALLS, (method) => agents.api[method]),
-    ...checked<PluginApi>(PLUGIN_CALLS, (method) => plugin[method]),
-  }
-  const whole: Served<EngineApi> = {
-    ...api,
+  const api: Served<EngineApi> = {
+    ...viewer.forward(SESSION_CALLS),
+    ...library.forward(LIBRARY_CALLS),
+    ...settings,
+    ...harness.api,
+    ...agents.api,
+    ...plugin,
     async removeImport(key) {
       // Windows cannot delete a file that is open.
       await viewer.call('closeImports')
-      await api.removeImport(key)
+      await library.call('removeImport', key)
     },
   }
   return {
-    ...whole,
+    ...api,
+    flush() {},
     repair: (key, out) => viewer.call('repair', key, out),
-    relay: (method, args) =>
-      replyText(whole, method, args, ({ code, message }) => {
+    relay: (method, ...args) =>
+      replyText(ENGINE_CALLS, api, method, args, ({ code, message }) => {
         if (code !== 'CANCELLED') lastFailure = { method, at: new Date().toISOString(), code, message }
       }),
   }

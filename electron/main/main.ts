@@ -1,7 +1,8 @@
 import { resolve } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import { app, dialog, nativeTheme, type BrowserWindow } from 'electron'
-import { CHANNELS, type AppEvent } from '#shared/api.ts'
+import { app, BrowserWindow, dialog, nativeTheme } from 'electron'
+import { CHANNELS } from '#shared/channels.ts'
+import type { AppEvent } from '#shared/events.ts'
 import { toProblem } from '#shared/errors.ts'
 import { languageOf, type Language } from '#shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
@@ -19,7 +20,8 @@ import { createWindow } from './window.ts'
 const QUIT_WAIT_MS = 1000
 
 const places = placesFrom(process.env)
-let window: BrowserWindow | undefined
+/** Makes a window. There is none to make until the engine has started. */
+let openWindow: (() => BrowserWindow) | undefined
 let language: Language = 'en'
 
 /** The files on a command line. Unpackaged, Electron's first argument is the app itself. */
@@ -29,23 +31,28 @@ const waitingFiles = process.argv
   .slice(app.isPackaged ? 0 : 1)
   .map((path) => resolve(path))
 
-function send(event: AppEvent): void {
-  if (window && !window.isDestroyed()) window.webContents.send(CHANNELS.event, event)
+function broadcast(event: AppEvent): void {
+  for (const { webContents } of BrowserWindow.getAllWindows()) webContents.send(CHANNELS.event, event)
+}
+
+/** Brings the window forward, or makes it again if it was closed, and tells it something. */
+function show(event?: AppEvent): void {
+  const window = BrowserWindow.getAllWindows()[0] ?? openWindow?.()
+  if (!window) return
+  if (window.isMinimized()) window.restore()
+  window.focus()
+  const tell = (): void => event && window.webContents.send(CHANNELS.event, event)
+  if (window.webContents.isLoading()) window.webContents.once('did-finish-load', tell)
+  else tell()
 }
 
 function openFiles(paths: string[]): void {
   waitingFiles.push(...paths)
-  send({ kind: 'files-waiting' })
-  comeForward()
-}
-
-function comeForward(): void {
-  if (window?.isMinimized()) window.restore()
-  window?.focus()
+  show({ kind: 'files-waiting' })
 }
 
 function showMenu(): void {
-  setMenu(language, { run: (command) => send({ kind: 'menu', command }), open: openFiles })
+  setMenu(language, { run: (command) => show({ kind: 'menu', command }), open: openFiles })
 }
 
 function addRecent(paths: string[]): void {
@@ -54,8 +61,7 @@ function addRecent(paths: string[]): void {
 }
 
 function showInbox(): void {
-  comeForward()
-  send({ kind: 'menu', command: 'inbox' })
+  show({ kind: 'menu', command: 'inbox' })
 }
 
 async function start(): Promise<void> {
@@ -65,7 +71,7 @@ async function start(): Promise<void> {
     workerData: () => ({ places, scripts: import.meta.url }),
     local: {
       emit(event) {
-        send(event)
+        broadcast(event)
         if (event.kind === 'settings-changed') void applySettings()
         if (event.kind === 'asked') void app.whenReady().then(() => notify(event, language, showInbox))
         if (event.kind === 'inbox-changed' || event.kind === 'agents-changed') countWaiting(event.kind, event.waiting)
@@ -84,14 +90,19 @@ async function start(): Promise<void> {
 
   app.once('will-quit', (event) => {
     event.preventDefault()
-    const closing = engine.call('closePanesForGood').catch(() => {})
+    // Each live view of a pane is a process, which the engine ends on hearing that its window is gone.
+    const closing = engine.call('flush').catch(() => {})
     void Promise.race([closing, setTimeout(QUIT_WAIT_MS)]).then(() => app.quit())
   })
 
   await applySettings()
   secureSession()
-  window = createWindow()
-  serveBridge(window, engine, hostApi(window, engine, { takeFiles: () => waitingFiles.splice(0), addRecent }))
+  openWindow = () => {
+    const window = createWindow()
+    serveBridge(window, engine, hostApi(window, engine, { takeFiles: () => waitingFiles.splice(0), addRecent }))
+    return window
+  }
+  show()
 }
 
 // Chromium's own files go in our folder too. The single-instance lock is kept there, so it is one for each folder.
@@ -112,6 +123,8 @@ if (app.requestSingleInstanceLock({ files: waitingFiles })) {
     event.preventDefault()
     openFiles([path])
   })
-  app.on('window-all-closed', () => app.quit())
+  app.on('activate', () => show())
+  // On macOS an app outlives its windows.
+  app.on('window-all-closed', () => process.platform !== 'darwin' && app.quit())
   void start()
 } else app.quit()

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import { app, Menu, type MenuItemConstructorOptions as Item } from 'electron'
-import type { MenuCommand } from '#shared/api.ts'
+import type { MenuCommand } from '#shared/events.ts'
 import type { Language } from '#shared/settings.ts'
 import { isWithin } from '../engine/places.ts'
 import { LABELS } from './labels.ts'

@@ -1,5 +1,5 @@
 import { app, Notification } from 'electron'
-import type { AppEvent } from '#shared/api.ts'
+import type { AppEvent } from '#shared/events.ts'
 import type { Language } from '#shared/settings.ts'
 import { LABELS } from './labels.ts'
 

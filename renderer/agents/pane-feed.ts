@@ -10,9 +10,10 @@ export class PaneFeed {
   readonly #pauseMs: number
   #sending: Promise<unknown> = Promise.resolve()
   #isClosed = false
+  readonly #stop = new AbortController()
 
   constructor(agentId: string, hasControl: boolean) {
-    this.#id = api.openPane(agentId, hasControl)
+    this.#id = api.openPane(agentId, hasControl, this.#stop.signal)
     this.#pauseMs = PAUSE_MS[hasControl ? 'control' : 'observe']
   }
 
@@ -36,7 +37,7 @@ export class PaneFeed {
 
   close(): void {
     this.#isClosed = true
-    const close = async (): Promise<void> => api.closePane(await this.#id)
-    this.#sending.then(close, close).catch(() => {})
+    const close = (): void => this.#stop.abort()
+    this.#sending.then(close, close)
   }
 }

@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import { AGENT_GROUPS, wantsAttention, type AgentRow, type FleetView } from '#shared/agents.ts'
-import type { AppEvent } from '#shared/api.ts'
+import type { AppEvent } from '#shared/events.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { attempt, warn } from '../frame/notices.ts'

@@ -4,7 +4,7 @@ import { isActive, type AgentRow, type TaskDetail } from '#shared/agents.ts'
 import { transcriptKey } from '#shared/keys.ts'
 import { toProblem } from '#shared/errors.ts'
 import { api } from '../engine/api.ts'
-import { refresh, useCall } from '../engine/queries.ts'
+import { useCall } from '../engine/queries.ts'
 import { openSession } from '../frame/navigation.ts'
 import { attempt } from '../frame/notices.ts'
 import inspector from '../inspector/inspector.module.css'
@@ -20,9 +20,6 @@ import { TaskFacts, TaskOverview } from './task-overview.tsx'
 import { TaskResult } from './task-result.tsx'
 import styles from './task.module.css'
 
-/** Nothing announces an agent's edits and notes, so they are looked for while it works. */
-const LOOK_AGAIN_MS = 2500
-
 type Tab = 'task' | 'transcript' | 'diff' | 'result'
 
 export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
@@ -33,11 +30,6 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
   const [tab, setTab] = useState<Tab>('task')
   const [isClosing, setClosing] = useState(false)
 
-  useEffect(() => {
-    if (!isActive(status)) return undefined
-    const timer = setInterval(() => refresh((method) => method === 'task'), LOOK_AGAIN_MS)
-    return () => clearInterval(timer)
-  }, [status])
   useEffect(() => {
     // A window in the background has shown nobody anything.
     const see = (): void => {

@@ -17,7 +17,7 @@ export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: T
 
   async function send(text: string): Promise<void> {
     await api.followUp(id, { text, kind: waitsFor === 'answer' ? 'ANSWER' : 'NOTE' })
-    refresh((method) => method === 'task')
+    refresh('task')
   }
 
   return (

@@ -1,8 +1,8 @@
-import { useQuery } from '@tanstack/react-query'
 import { useCallback, useState } from 'react'
 import type { Api } from '#shared/api.ts'
 import type { Page } from '#shared/library.ts'
 import { api } from './api.ts'
+import { useFresh } from './queries.ts'
 
 const STEP = 32
 
@@ -23,7 +23,7 @@ export function useWindow<M extends Paged>(
 ): ListWindow<Item<M>> & { isLoaded: boolean; error: Error | null } {
   const [start, setStart] = useState(0)
   const [count, setCount] = useState(2 * STEP)
-  const { data, error } = useQuery({
+  const { data, error } = useFresh(method, args[0], {
     queryKey: [method, ...args, start, count],
     queryFn: async () => ({
       start,

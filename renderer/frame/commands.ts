@@ -1,6 +1,6 @@
 import { t } from 'i18next'
 import { taskIdOf } from '#shared/keys.ts'
-import type { MenuCommand } from '#shared/api.ts'
+import type { MenuCommand } from '#shared/events.ts'
 import { api } from '../engine/api.ts'
 import { openSession, showScreen, travel, useNavigation } from './navigation.ts'
 import { attempt, tell, warn } from './notices.ts'
@@ -8,9 +8,16 @@ import { showOverlay } from './overlays.ts'
 
 const REFUSALS_SHOWN = 3
 
+let importing = new AbortController()
+
+export function cancelImports(): void {
+  importing.abort()
+  importing = new AbortController()
+}
+
 export async function importFiles(paths: string[]): Promise<void> {
   if (paths.length === 0) return
-  const { opened, refused, skipped } = await api.importPaths(paths)
+  const { opened, refused, skipped } = await api.importPaths(paths, importing.signal)
   const [first] = opened
   if (first) openSession(first.key)
   attempt(api.addRecent(opened.map(({ from }) => from)))

@@ -2,12 +2,11 @@ import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { HerdrStatus } from '../agents/status.tsx'
-import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { LinkStatus } from '../messaging/link-status.tsx'
 import { Progress } from '../ui/progress.tsx'
-import { COMMANDS } from './commands.ts'
-import { attempt, warn } from './notices.ts'
+import { cancelImports, COMMANDS } from './commands.ts'
+import { warn } from './notices.ts'
 import styles from './status-line.module.css'
 
 export function StatusLine(): ReactNode {
@@ -31,7 +30,7 @@ export function StatusLine(): ReactNode {
       <span className={styles.gap} />
       {importing && (
         <Progress label={t('status.importing', { name: importing.name })} fraction={importing.fraction}>
-          <button className="link" onClick={() => attempt(api.cancelImport())}>
+          <button className="link" onClick={cancelImports}>
             {t('cancel')}
           </button>
         </Progress>

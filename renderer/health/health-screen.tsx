@@ -74,11 +74,7 @@ export function HealthScreen(): ReactNode {
   const { files = [], checked = 0 } = data ?? {}
   const selected = files.find((file) => idOf(file) === wanted) ?? files[0]
   const again = (
-    <Button
-      icon={RefreshCw}
-      isPending={isFetching}
-      onPress={() => refresh((method) => method === 'health' || method === 'repairPlan')}
-    >
+    <Button icon={RefreshCw} isPending={isFetching} onPress={() => refresh('health', 'repairPlan')}>
       {t('health.again')}
     </Button>
   )

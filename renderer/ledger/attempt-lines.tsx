@@ -8,7 +8,8 @@ import { openChild } from '../frame/navigation.ts'
 import { outcomeText, outcomeTone, wordFor } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
 import { useRunning } from '../session/store.ts'
-import { SessionOutcome, useEntryPresence } from '../sessions/outcome.tsx'
+import { usePresence } from '../messaging/presence.tsx'
+import { SessionOutcome } from '../sessions/outcome.tsx'
 import { duration } from '../ui/format.ts'
 import { Line } from './line.tsx'
 import styles from './rows.module.css'
@@ -88,7 +89,7 @@ export function ChildName({ child }: { child: Child }): ReactNode {
 
 function ChildLink({ child, isCallRunning }: { child: Child; isCallRunning: boolean }): ReactNode {
   const { t } = useTranslation()
-  const presence = useEntryPresence(child.kind === 'task' ? undefined : child)
+  const presence = usePresence(child.kind === 'task' ? undefined : child)
   // The call's own status says that it runs.
   const isSaid = isCallRunning && presence === 'running'
   return (

@@ -22,7 +22,7 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
   const selected = useNavigation(({ place }) => place.rowId)
   const reveals = useNavigation((state) => state.reveals)
   // A session that waits for the user, or for a slow command, writes nothing meanwhile.
-  const isLive = isAtWork(usePresence({ id: overview.liveId, importedAs: undefined })) || overview.live
+  const isLive = isAtWork(usePresence(overview)) || overview.live
   const answers = useCall('liveAnswers', overview.liveId === undefined ? undefined : [overview.liveId]).data ?? []
   const isAtEnd = window.start + window.items.length === window.total && !overview.reading
   const live = isAtEnd ? liveRows(answers, window.items, view.filter) : []

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Presence } from '#shared/harness.ts'
+import { can, type Origin } from '#shared/origin.ts'
 import { useCall } from '../engine/queries.ts'
 import styles from './presence.module.css'
 
@@ -12,16 +13,11 @@ const TONES: Record<Presence, string> = {
   idle: 'benign',
 }
 
-/** What the running DSH says of a session. An import has its original's id, and is never taken for it. */
-export function usePresence({
-  id,
-  importedAs,
-}: {
-  id: string | undefined
-  importedAs: string | undefined
-}): Presence | undefined {
+/** What the running DSH says of a session. A copy has its original's id, and is never taken for it. */
+export function usePresence(session: { id: string | undefined; origin: Origin } | undefined): Presence | undefined {
+  const id = session && can(session, 'message') ? session.id : undefined
   const { data: link } = useCall('link', [])
-  if (!link || link.problem || id === undefined || importedAs !== undefined) return undefined
+  if (!link || link.problem || id === undefined) return undefined
   return Object.hasOwn(link.presences, id) ? link.presences[id] : link.others
 }
 

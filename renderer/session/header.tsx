@@ -32,7 +32,7 @@ const TALLIES = {
 export function Header({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { key, isLoaded, set } = useViewing()
-  const presence = usePresence({ id: overview.liveId, importedAs: undefined })
+  const presence = usePresence(overview)
   const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
   const canGoForward = useNavigation(({ later }) => later.length > 0)
   const { liveId, title, directory, kind, parent, origin, live, model, sandbox, totals, activeMs } = overview

@@ -72,7 +72,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
     useMemo(() => (find ? [find] : searched), [find, searched]),
   )
   useRowKeys()
-  const said = usePresence({ id: overview.liveId, importedAs: undefined })
+  const said = usePresence(overview)
   // DSH says that a turn is over a moment before its log does.
   const presence = said === 'live' && overview.live ? 'running' : said
   const fromRow = overview.openTurn?.rowId

@@ -1,21 +1,15 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { Presence } from '#shared/harness.ts'
 import type { SessionEntry } from '#shared/library.ts'
-import { can } from '#shared/origin.ts'
 import { endingTone, wordFor } from '../locales/words.ts'
 import { InBackground, isLoaded } from '../messaging/loaded.tsx'
 import { isAtWork, PresenceWord, usePresence } from '../messaging/presence.tsx'
-
-export function useEntryPresence(entry: SessionEntry | undefined): Presence | undefined {
-  return usePresence({ id: entry && can(entry, 'message') ? entry.id : undefined, importedAs: undefined })
-}
 
 /** A session's state in a word or two. With `quiet`, it says whether DSH has it loaded in place of "completed". */
 export function SessionOutcome({ entry, quiet }: { entry: SessionEntry; quiet?: boolean }): ReactNode {
   const { t } = useTranslation()
   const { problem, ending, damaged, findings, inBackground } = entry
-  const presence = useEntryPresence(entry)
+  const presence = usePresence(entry)
   if (problem) return <span data-tone="failed">{t('list.unreadable')}</span>
   const goesOn = presence === 'live' && inBackground > 0
   const showsEnding =

@@ -1,17 +1,15 @@
-import { useEffect, useState, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import type { PluginAction, PluginStatus } from '#shared/plugin.ts'
 import { api } from '../engine/api.ts'
-import { refresh, useCall } from '../engine/queries.ts'
+import { useCall } from '../engine/queries.ts'
 import { Diff } from '../text/diff.tsx'
 import { Button } from '../ui/button.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import styles from './plugin-panel.module.css'
 
-/** Nothing tells the app when DSH loads the plugin. */
-const POLL_MS = 1000
 const TONES = { missing: undefined, outdated: 'unsure', broken: 'failed', installed: undefined, loaded: 'ok' }
 const REMEDIES = {
   missing: 'install',
@@ -31,10 +29,6 @@ function stateOf({ installed, current, loaded, problems }: PluginStatus): keyof 
 export function PluginPanel(): ReactNode {
   const { t } = useTranslation()
   const { data: homes = [] } = useCall('pluginHomes', [])
-  useEffect(() => {
-    const timer = setInterval(() => refresh((method) => method === 'pluginHomes' || method === 'pluginStatus'), POLL_MS)
-    return () => clearInterval(timer)
-  }, [])
 
   return (
     <section aria-label={t('plugin.label')}>

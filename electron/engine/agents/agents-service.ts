@@ -1,7 +1,8 @@
 import { once } from 'node:events'
 import spawnProgram from 'cross-spawn'
-import type { AgentsApi } from '#shared/agents-api.ts'
-import type { AppEvent, Served } from '#shared/api.ts'
+import type { AgentsApi } from '#shared/calls/agents.ts'
+import type { Served } from '#shared/api.ts'
+import type { AppEvent } from '#shared/events.ts'
 import { fail, messageOf, toProblem } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import { close, confirmPane, interrupt, markIdle, sendAgain, sendFollowUp, sendKeys } from './actions.ts'
@@ -54,7 +55,7 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     modelAliases: async () => [...(await readAliases(settings())).keys()],
     spawnAgent: async (request) => inBackground(await spawn(site, request)),
     resumeTask: async (id) => void inBackground(await resume(site, id)),
-    task: onTask(taskDetail),
+    task: onTask(async (_site, task) => ({ ...(await taskDetail(site, task)), status: task.status })),
     followUp: (id, message) => sendFollowUp(site, id, message),
     promptAgain: onTask(sendAgain),
     sendKeys: onTask(sendKeys),
@@ -83,24 +84,22 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
       await once(editor, 'spawn').catch((error: unknown) => fail('no-editor', { detail: messageOf(error) }))
     },
 
-    async openPane(id, control) {
+    async openPane(id, control, signal) {
       const task = (await site.state.tasks()).find(({ taskId }) => taskId === id)
       if (task) {
         const { pane, claim } = (await site.seat(task)) ?? fail('pane-gone')
         return control && claim !== 'ours'
           ? fail('unconfirmed-pane', { name: pane.pane_id })
-          : panes.open(pane, task.machine, control)
+          : panes.open(pane, task.machine, control, signal)
       }
       for (const [machine, seen] of watch.outlook) {
         const agent = 'agents' in seen ? seen.agents.find((other) => foreignId(machine, other) === id) : undefined
-        if (agent) return control ? fail('not-ours') : panes.open(agent, machine, false)
+        if (agent) return control ? fail('not-ours') : panes.open(agent, machine, false, signal)
       }
       fail('pane-gone')
     },
     paneFrames: (streamId) => panes.take(streamId),
     paneInput: (streamId, input) => panes.input(streamId, input),
-    closePane: (streamId) => panes.close(streamId),
-    closePanesForGood: () => panes.closeForGood(),
   }
   return { api, site, transcriptPath: onTask(transcriptOf) }
 }

@@ -1,5 +1,5 @@
 import { isActive, wantsAttention, type FleetView } from '#shared/agents.ts'
-import type { AppEvent } from '#shared/api.ts'
+import type { AppEvent } from '#shared/events.ts'
 import { toProblem } from '#shared/errors.ts'
 import { throttle } from '../threads/throttle.ts'
 import { fleetView } from './fleet-view.ts'

@@ -19,15 +19,14 @@ export class Panes {
     string,
     { stream: PaneStream; paneId: string; machine: string | undefined; control: boolean }
   >()
-  #isClosed = false
 
   constructor(site: Site) {
     this.#site = site
   }
 
   /** Control resizes the real terminal, so it asks for the size that the pane most likely has. */
-  open(pane: Pane, machine: string | undefined, control: boolean): string {
-    if (this.#isClosed) fail('pane-gone')
+  open(pane: Pane, machine: string | undefined, control: boolean, signal: AbortSignal): string {
+    if (signal.aborted) fail('cancelled')
     const herdr = this.#site.herdr(machine)
     const size = ['--cols', String(COLUMNS), '--rows', String(pane.scroll?.viewport_rows ?? ROWS)]
     const args = ['terminal', 'session', control ? 'control' : 'observe', pane.terminal_id, ...size]
@@ -41,6 +40,7 @@ export class Panes {
       this.#open.delete(id),
     )
     this.#open.set(id, { stream, paneId: pane.pane_id, machine, control })
+    signal.addEventListener('abort', () => stream.close())
     return id
   }
 
@@ -67,14 +67,5 @@ export class Panes {
       .herdr(machine)
       .paste(paneId, text)
       .catch((error: unknown) => (error instanceof NotConnected ? type() : Promise.reject(error)))
-  }
-
-  close(id: string): void {
-    this.#open.get(id)?.stream.close()
-  }
-
-  closeForGood(): void {
-    this.#isClosed = true
-    for (const { stream } of this.#open.values()) stream.close()
   }
 }

@@ -1,5 +1,6 @@
-import type { AppEvent, Remote, Served } from '#shared/api.ts'
-import type { HarnessApi } from '#shared/harness-api.ts'
+import type { Remote, Served } from '#shared/api.ts'
+import type { AppEvent } from '#shared/events.ts'
+import type { MessagingApi } from '#shared/calls/messaging.ts'
 import { draftFor } from '#shared/harness-drafts.ts'
 import type { Check, Receipt, Undelivered } from '#shared/harness.ts'
 import type { Settings } from '#shared/settings.ts'
@@ -28,7 +29,7 @@ export interface HarnessOptions {
 }
 
 export interface Harness {
-  api: Served<HarnessApi>
+  api: Served<MessagingApi>
   /** Some log has changed, or the folders that hold them. */
   logsChanged(): void
   checks(): Promise<Check[]>
@@ -39,15 +40,18 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
   const receiptsChanged = throttle(EVENT_MS, () => emit({ kind: 'receipts-changed' }))
   const parts = assemble(places, settings, logs, {
     onLink() {
+      answers.update()
       linkChanged()
       receiptsChanged()
     },
     onPresence() {
+      answers.update()
       linkChanged()
       receiptsChanged()
       watch.wake()
     },
     onAsks() {
+      answers.update()
       linkChanged()
       inbox.update()
     },
@@ -61,7 +65,7 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
     },
   })
   const inbox = new Inbox(parts, emit)
-  const answers = new LiveAnswers(connection, (sessionId) => emit({ kind: 'answer-changed', sessionId }))
+  const answers: LiveAnswers = new LiveAnswers(connection, (key) => emit({ kind: 'answer-changed', key }))
   const watch: ReceiptWatch = new ReceiptWatch(messenger, (sessionId) => find(sessionId)?.stamp)
   void connection.keepUp()
   watch.wake()
@@ -131,6 +135,7 @@ export function serveHarness({ places, settings, logs, emit }: HarnessOptions): 
       draft: (name) => store.draft(name),
       saveDraft: (name, text) => store.saveDraft(name, text),
       draftTaken: (name) => takings.get(name) ?? false,
+      followAnswers: (sessionId, signal) => answers.watch(sessionId, signal),
       liveAnswers: (sessionId) => answers.of(sessionId),
       unarchive: (sessionId) => messenger.unarchive(sessionId),
       cancelTurn: (sessionId) => messenger.cancelTurn(sessionId),

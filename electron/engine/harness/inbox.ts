@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { AppEvent } from '#shared/api.ts'
+import type { AppEvent } from '#shared/events.ts'
 import { fail, toProblem } from '#shared/errors.ts'
 import { draftOwner, DRAFTS, typedWords } from '#shared/harness-drafts.ts'
 import type { Answer, Ask, AskContext, InboxItem } from '#shared/harness.ts'

@@ -4,9 +4,10 @@ import { fields, integer, type Json } from '../log/events/json.ts'
 import { addChunk, readStream } from '../log/events/stream.ts'
 import { throttle } from '../threads/throttle.ts'
 import type { Connection } from './connection.ts'
+import type { Host } from './host.ts'
 
 const CHANGE_MS = 80
-/** Following ends when news has gone unread for this long, or when a session that has stopped has had none. */
+/** DSH says that a session has stopped before it has sent, and logged, the last of its answer. */
 const LINGER_MS = 3000
 /** A finished answer is kept until the log has it, by when a quick model may be some requests further. */
 const KEPT_ATTEMPTS = 4
@@ -59,14 +60,21 @@ class Attempts {
   }
 }
 
+interface Following {
+  attempts: Attempts
+  stop: AbortController
+  lingering?: NodeJS.Timeout
+}
+
 /**
- * Today's DSH logs an answer only when it is finished, so until then it is read from DSH itself. Asking for a running
- * session's answers starts to follow it, and no longer asking ends that. Following can load a session, so no other is.
+ * Today's DSH logs an answer only when it is finished, so until then it is read from DSH itself. Following can load a
+ * session, so a watched one is followed only while it runs.
  */
 export class LiveAnswers {
   readonly #connection: Connection
   readonly #onChange: (sessionId: string) => void
-  readonly #followed = new Map<string, { attempts: Attempts; unreadSince: number }>()
+  readonly #watchers = new Map<AbortSignal, string>()
+  readonly #followed = new Map<string, Following>()
 
   constructor(connection: Connection, onChange: (sessionId: string) => void) {
     this.#connection = connection
@@ -74,46 +82,51 @@ export class LiveAnswers {
   }
 
   of(sessionId: string): LiveAnswer[] {
-    const followed = this.#followed.get(sessionId)
-    if (!followed) {
-      this.#follow(sessionId).catch(() => {})
-      return []
-    }
-    followed.unreadSince = Infinity
-    return followed.attempts.answers
+    return this.#followed.get(sessionId)?.attempts.answers ?? []
   }
 
-  async #follow(sessionId: string): Promise<void> {
-    const { host } = this.#connection
-    const extras = host?.protocol.extras
-    if (!extras || host.presence(sessionId) !== 'running') return
-    const followed = { attempts: new Attempts(), unreadSince: Infinity }
-    let newsAt = performance.now()
-    const changed = throttle(CHANGE_MS, () => {
-      newsAt = performance.now()
-      followed.unreadSince = Math.min(followed.unreadSince, newsAt)
-      this.#onChange(sessionId)
+  watch(sessionId: string, signal: AbortSignal): void {
+    if (signal.aborted) return
+    this.#watchers.set(signal, sessionId)
+    signal.addEventListener('abort', () => {
+      this.#watchers.delete(signal)
+      this.update()
     })
-    const stop = new AbortController()
-    const watch = setInterval(() => {
-      const since = host.presence(sessionId) === 'running' ? followed.unreadSince : newsAt
-      if (performance.now() - since > LINGER_MS) stop.abort()
-    }, LINGER_MS)
-    const ended = Promise.withResolvers<unknown>()
-    const onItem = (item: unknown): void => {
-      if (followed.attempts.add(item)) changed()
+    this.update()
+  }
+
+  /** Takes in a change of what runs, or a new connection. */
+  update(): void {
+    const { host } = this.#connection
+    const wanted = new Set(this.#watchers.values().filter((sessionId) => host?.presence(sessionId) === 'running'))
+    for (const [sessionId, following] of this.#followed) {
+      if (wanted.delete(sessionId)) {
+        clearTimeout(following.lingering)
+        following.lingering = undefined
+      } else following.lingering ??= setTimeout(() => following.stop.abort(), LINGER_MS)
     }
-    this.#followed.set(sessionId, followed)
+    // If this fails, the answer shows when it is logged.
+    for (const sessionId of wanted) this.#follow(host!, sessionId).catch(() => {})
+  }
+
+  async #follow(host: Host, sessionId: string): Promise<void> {
+    const { extras } = host.protocol
+    if (!extras) return
+    const [attempts, stop, ended] = [new Attempts(), new AbortController(), Promise.withResolvers<unknown>()]
+    const changed = throttle(CHANGE_MS, () => this.#onChange(sessionId))
+    const onItem = (item: unknown): void => {
+      if (attempts.add(item)) changed()
+    }
+    this.#followed.set(sessionId, { attempts, stop })
     try {
       const row = await host.row(sessionId)
       if (!row) return
       await extras.followSession(row, { onItem, onEnd: ended.resolve }, AbortSignal.any([stop.signal, host.signal]))
       await ended.promise
     } finally {
-      clearInterval(watch)
       this.#followed.delete(sessionId)
+      // Half an answer from a DSH that has gone must not stay on screen as if it were still coming.
+      changed()
     }
-    // Half an answer from a DSH that has gone must not stay on screen as if it were still coming.
-    this.#onChange(sessionId)
   }
 }

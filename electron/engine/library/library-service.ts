@@ -1,5 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
-import type { AppEvent, LibraryApi, Served } from '#shared/api.ts'
+import type { Served } from '#shared/api.ts'
+import type { LibraryApi } from '#shared/calls/library.ts'
+import type { AppEvent } from '#shared/events.ts'
 import { fail, toProblem, type Problem } from '#shared/errors.ts'
 import { folderOf } from '#shared/keys.ts'
 import type { Page, SessionEntry } from '#shared/library.ts'
@@ -100,7 +102,6 @@ export function serveLibrary(
       (error: unknown) => (cutShort = [toProblem(error)]),
     )
     .then(onStatus)
-  let importing = new AbortController()
 
   function status(): ReturnType<LibraryApi['status']> {
     const { problems, ...rest } = library.status
@@ -147,17 +148,12 @@ export function serveLibrary(
         .filter((entry) => entry.id === id)
         .toSorted((a, b) => Number(can(b, 'message')) - Number(can(a, 'message'))),
 
-    async importPaths(paths) {
-      const { signal } = importing
+    async importPaths(paths, signal) {
       await Promise.all([firstScan, tidied])
       cutShort = []
       const result = await library.importPaths(paths, signal)
       void watcher.update()
       return result
-    },
-    cancelImport() {
-      importing.abort()
-      importing = new AbortController()
     },
     async removeImport(key) {
       await library.removeImport(key)

@@ -1,22 +1,10 @@
-import { z } from 'zod'
 import type { Served } from '#shared/api.ts'
 import { fail } from '#shared/errors.ts'
 import type { Check } from '#shared/harness.ts'
-import type { PluginApi } from '#shared/plugin.ts'
-import { none, type Schemas } from '../arguments.ts'
+import type { PluginApi } from '#shared/calls/plugin.ts'
 import { check } from '../diagnostics.ts'
 import { foundHomes, type Places } from '../places.ts'
 import { Installer } from './installer.ts'
-
-const home = z.string()
-const change = z.tuple([home, z.enum(['install', 'remove'])])
-
-export const PLUGIN_CALLS: Schemas<PluginApi> = {
-  pluginHomes: none,
-  pluginStatus: z.tuple([home]),
-  pluginChange: change,
-  changePlugin: change,
-}
 
 export function servePlugin(places: Places): Served<PluginApi> {
   // The window may not choose a folder to write to.

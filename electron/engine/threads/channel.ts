@@ -1,10 +1,12 @@
 import { createBirpc } from 'birpc'
-import type { AppEvent, Remote } from '#shared/api.ts'
+import type { Remote } from '#shared/api.ts'
+import type { AppEvent } from '#shared/events.ts'
 import { AppError, problem, toProblem, type Problem } from '#shared/errors.ts'
+import { ReceivedSignals, SentSignals } from '#shared/signals.ts'
 
 interface Port {
   postMessage(message: unknown): void
-  on(event: 'message', listener: (message: unknown) => void): unknown
+  on(event: 'message', listener: (message: Message) => void): unknown
 }
 
 /** What every thread can ask of the one that started it. */
@@ -14,24 +16,38 @@ export interface Upstream {
 
 export interface Channel<Other> {
   remote: Remote<Other>
-  /** Fails the calls that are waiting, and any later ones. */
+  /** Fails the calls that are waiting, and any later ones, and aborts those that the other side made. */
   close(): void
 }
 
-/** birpc's replies carry an error in `e`. */
+/** birpc's calls have their arguments in `a`, and its replies an error in `e`. */
 interface Message {
+  a?: unknown[]
+  abortedId?: number
   e?: unknown
 }
 
-/** Typed calls in both directions. An error crosses as a `Problem`, because cloning an `Error` drops its fields. */
+/**
+ * Typed calls in both directions. An argument can be an `AbortSignal`. An error crosses as a `Problem`, because cloning
+ * an `Error` drops its fields.
+ */
 export function connect<Other extends object>(port: Port, local: object): Channel<Other> {
+  const sent = new SentSignals((abortedId) => port.postMessage({ abortedId }))
+  const received = new ReceivedSignals()
   const rpc = createBirpc<Other, object>(local, {
-    post: (message) => port.postMessage(message),
-    on: (listener) => void port.on('message', listener),
+    post: (message: Message) => port.postMessage({ ...message, a: message.a && sent.pack(message.a) }),
+    on: (listener) =>
+      void port.on('message', ({ abortedId, a, ...message }) =>
+        abortedId ? received.abort(abortedId) : listener({ ...message, a: a && received.unpack(a) }),
+      ),
     serialize: (message: Message) => (message.e ? { ...message, e: toProblem(message.e) } : message),
     deserialize: (message: Message) => (message.e ? { ...message, e: new AppError(message.e as Problem) } : message),
     // Long calls end by being cancelled, or with their thread.
     timeout: -1,
   })
-  return { remote: rpc as Remote<Other>, close: () => rpc.$close(new AppError(problem('thread-stopped'))) }
+  const close = (): void => {
+    received.abortAll()
+    rpc.$close(new AppError(problem('thread-stopped')))
+  }
+  return { remote: rpc as Remote<Other>, close }
 }

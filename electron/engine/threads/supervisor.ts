@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { Worker } from 'node:worker_threads'
-import type { Remote, Thread } from '#shared/api.ts'
+import type { Remote } from '#shared/api.ts'
+import type { Thread } from '#shared/events.ts'
 import { messageOf } from '#shared/errors.ts'
 import { connect, type Upstream } from './channel.ts'
 
@@ -39,6 +40,15 @@ export class Supervisor<Api extends object> {
   ): Promise<Awaited<ReturnType<Remote<Api>[M]>>> {
     const remote = await this.#current
     return (await remote[method](...args)) as Awaited<ReturnType<Remote<Api>[M]>>
+  }
+
+  /** The calls that are the keys of a table, as functions that last through restarts. */
+  forward<M extends keyof Api>(calls: Record<M, unknown>): Pick<Remote<Api>, M> {
+    const entries = (Object.keys(calls) as M[]).map((method) => [
+      method,
+      (...args: Parameters<Remote<Api>[M]>) => this.call(method, ...args),
+    ])
+    return Object.fromEntries(entries) as Pick<Remote<Api>, M>
   }
 
   async stop(): Promise<void> {

@@ -22,7 +22,8 @@ export class OpenLog {
   #relatives: Relatives = { listed: undefined, parent: undefined, children: [] }
   #children: Map<number, Child[]> | undefined
   readonly #derived = new Map<string, Derived<unknown>>()
-  #finding: { finder: Finder; stop: AbortController } | undefined
+  readonly #closed = new AbortController()
+  #finder: Finder | undefined
 
   constructor(log: Log, source: LogSource) {
     this.log = log
@@ -79,16 +80,13 @@ export class OpenLog {
     return this.derive(`layout ${inherited}`, () => new TimelineLayout(this.log.session, inherited, this.children))
   }
 
-  find(text: string): Promise<number[]> {
-    if (this.#finding?.finder.text !== text) {
-      this.#finding?.stop.abort()
-      this.#finding = { finder: new Finder(this.log, text), stop: new AbortController() }
-    }
-    return this.#finding.finder.find(this.#finding.stop.signal)
+  find(text: string, signal: AbortSignal): Promise<number[]> {
+    if (this.#finder?.text !== text) this.#finder = new Finder(this.log, text)
+    return this.#finder.find(AbortSignal.any([signal, this.#closed.signal]))
   }
 
   close(): void {
-    this.#finding?.stop.abort()
+    this.#closed.abort()
     this.log.close()
   }
 }

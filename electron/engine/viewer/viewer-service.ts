@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
-import type { Remote, Served, SessionApi } from '#shared/api.ts'
+import type { Remote, Served } from '#shared/api.ts'
+import type { SessionApi } from '#shared/calls/session.ts'
 import { fail } from '#shared/errors.ts'
 import type { Repair } from '#shared/health.ts'
 import { importOf } from '#shared/keys.ts'
@@ -20,6 +21,7 @@ import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
 import { FileHistory } from './changed-files.ts'
 import { Follower } from './follower.ts'
+import { Followers } from './followers.ts'
 import { imageUrl } from './images.ts'
 import type { OpenLog } from './open-log.ts'
 import { overviewOf } from './overview.ts'
@@ -37,8 +39,6 @@ export interface ViewerControls {
   repair(key: string, out: string): Repair
 }
 
-/** The session in view and the one before it, for Back. Any other comes back from its snapshot in the index. */
-const KEPT_OPEN = 2
 const EVENT_MS = 100
 const READING_EVENT_MS = 400
 
@@ -57,16 +57,7 @@ export function serveViewer(
       ),
   )
   const history = new FileHistory(engine)
-  /** The most recently used is last. */
-  const followers = new Map<string, Promise<Follower>>()
-
-  function close(key: string): void {
-    followers.get(key)?.then(
-      (follower) => follower.close(),
-      () => {},
-    )
-    followers.delete(key)
-  }
+  const followers = new Followers(start)
 
   /** A session is readable without its relatives, so a library that is restarting is no error here. */
   async function link(key: string, open: OpenLog): Promise<boolean> {
@@ -98,25 +89,14 @@ export function serveViewer(
     return follower
   }
 
-  async function follow(key: string): Promise<Follower> {
-    const follower = followers.get(key) ?? start(key)
-    followers.delete(key)
-    followers.set(key, follower)
-    for (const old of [...followers.keys()].slice(0, -KEPT_OPEN)) close(old)
-    return follower.catch((error: unknown) => {
-      if (followers.get(key) === follower) followers.delete(key)
-      throw error
-    })
-  }
-
   async function using<T>(key: string, work: (open: OpenLog, follower: Follower) => T | Promise<T>): Promise<T> {
-    const follower = await follow(key)
+    const follower = await followers.get(key)
     return work(await follower.current, follower)
   }
 
   /** For what would be wrong if it covered only a part of the log. */
   async function usingWhole<T>(key: string, work: (log: Log) => T | Promise<T>): Promise<T> {
-    const follower = await follow(key)
+    const follower = await followers.get(key)
     for (;;) {
       const { log } = await follower.current
       const { reading } = follower.progress
@@ -130,6 +110,7 @@ export function serveViewer(
     using(key, ({ source }) => repairLog(source, { roots: foundHomes(places).map(sessionsIn), out }))
 
   return {
+    openSession: (key, signal) => followers.subscribe(key, signal),
     overview: (key) => using(key, overviewOf),
     ledger: (key, view, from, count) => using(key, ({ ledger, children }) => ledger.page(view, from, count, children)),
     indexOf: (key, view, rowId) => using(key, ({ ledger }) => ledger.indexOf(view, rowId)),
@@ -141,7 +122,7 @@ export function serveViewer(
     summary: (key) => using(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),
     sessionFailures: (key, withBenign, isLoaded) =>
       using(key, ({ log }) => groupFailures(log.session, withBenign, isLoaded)),
-    find: (key, text) => using(key, (open) => open.find(text)),
+    find: (key, text, signal) => using(key, (open) => open.find(text, signal)),
     modelContext: (key, rowId, count) => usingWhole(key, (log) => contextAt(log, rowId, count)),
     message: (key, position) => using(key, ({ log }) => messageAt(log, position)),
     compaction: (key, rowId, count) => usingWhole(key, (log) => compactionAt(log, rowId, count)),
@@ -155,12 +136,11 @@ export function serveViewer(
       using(key, async ({ source }) =>
         printReport(await reportFile(source, { limit: CALL_LIMIT.default, salvage: true })),
       ),
-    cancelReading: async (key) => (await follow(key)).cancel(),
-    resumeReading: async (key) => (await follow(key)).resume(),
+    cancelReading: async (key) => (await followers.get(key)).cancel(),
+    resumeReading: async (key) => (await followers.get(key)).resume(),
 
     async relativesChanged() {
-      // Using a session moves it to the end of the map, so the loop runs over a copy.
-      for (const [key, follower] of new Map(followers)) {
+      for (const [key, follower] of followers.all()) {
         const open = await follower.then(({ current }) => current).catch(() => undefined)
         if (open && (await link(key, open))) void engine.emit({ kind: 'session-changed', key })
       }
@@ -170,7 +150,7 @@ export function serveViewer(
       folders = changed
     },
     closeImports() {
-      for (const key of followers.keys()) if (importOf(key)) close(key)
+      for (const [key] of followers.all()) if (importOf(key)) followers.close(key)
     },
   }
 }

@@ -7,8 +7,6 @@ import { fields, parseJson, string } from '../../log/events/json.ts'
 /** Past this, reading stops until the window has caught up, and herdr has to hold back its repaints. */
 const BUFFERED_CHARS = 256 * 1024
 const POLL_MS = 5000
-/** A window that has stopped asking has been closed or reloaded. */
-const ABANDONED_MS = 15_000
 
 const CELLS = z.int().min(1).max(65_535)
 const FRAME = z.object({ width: CELLS, height: CELLS, bytes: z.base64() })
@@ -17,7 +15,6 @@ const FRAME = z.object({ width: CELLS, height: CELLS, bytes: z.base64() })
 export class PaneStream {
   readonly #child: ChildProcessWithoutNullStreams
   readonly #lines: Interface
-  readonly #abandoned: NodeJS.Timeout
   readonly #onClose: () => void
   #frames: PaneFrame[] = []
   #chars = 0
@@ -28,7 +25,6 @@ export class PaneStream {
   constructor([program, ...args]: string[], env: Record<string, string>, onClose: () => void) {
     this.#onClose = onClose
     this.#child = spawn(program!, args, { env: { ...process.env, ...env }, windowsHide: true })
-    this.#abandoned = setTimeout(() => this.close(), ABANDONED_MS)
     this.#lines = createInterface(this.#child.stdout).on('line', (line) => this.#hear(line))
     this.#child.stdin.on('error', () => {})
     this.#child.stderr.on('data', (text: Buffer) => (this.#stderr = String(text).trim()))
@@ -37,7 +33,6 @@ export class PaneStream {
 
   /** The frames since the last call, as soon as there are any. `ended` says why there will be no more. */
   async take(): Promise<{ frames: PaneFrame[]; ended: string | undefined }> {
-    this.#abandoned.refresh()
     if (this.#frames.length === 0 && this.#ended === undefined) {
       const { promise, resolve } = Promise.withResolvers<void>()
       const timer = setTimeout((this.#wake = resolve), POLL_MS)
@@ -55,7 +50,6 @@ export class PaneStream {
   }
 
   close(): void {
-    clearTimeout(this.#abandoned)
     this.#end('')
     this.#child.stdin.end()
     this.#child.stdout.destroy()

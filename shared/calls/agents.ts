@@ -1,0 +1,67 @@
+import { z } from 'zod'
+import {
+  isActive,
+  MESSAGE_KINDS,
+  ROLES,
+  THINKING_LEVELS,
+  type CloseOptions,
+  type FleetView,
+  type FollowUp,
+  type PaneFrame,
+  type PaneInput,
+  type SpawnRequest,
+  type TaskDetail,
+} from '../agents.ts'
+import { action, body, flag, index, query, signal, subscription, text, type ApiOf } from './declare.ts'
+
+const option = flag.optional()
+const spawnRequest = z.object({
+  prompt: body,
+  cwd: text,
+  kind: text.optional(),
+  model: text.optional(),
+  thinking: z.enum(THINKING_LEVELS).optional(),
+  name: text.optional(),
+  role: z.enum(ROLES).optional(),
+  agentArgs: z.array(text).optional(),
+  clientTaskId: text.optional(),
+  isolated: option,
+  machine: text.optional(),
+})
+const followUp = z.object({ text: body, kind: z.enum(MESSAGE_KINDS).optional(), round: index.optional() })
+const closeOptions = z.object({ force: option, removeWorktree: option, discardWork: option })
+const paneInput = z.union([z.object({ text }), z.object({ paste: body.max(500_000) }), z.object({ scroll: z.int() })])
+
+/** Coding agents in herdr. A task is named by its id. */
+export const AGENT_CALLS = {
+  fleet: query<() => FleetView>([], { on: ['agents-changed'] }),
+  refreshFleet: action<() => void>([]),
+  modelAliases: query<() => string[]>([], { on: ['settings-changed'] }),
+  /** Returns the task's id once it is on record. It then queues and starts in the background. */
+  spawnAgent: action<(request: SpawnRequest) => string>([spawnRequest]),
+  resumeTask: action<(id: string) => void>([text]),
+  /** An agent at work changes files and writes notes, of which herdr says nothing. */
+  task: query<(id: string) => TaskDetail & { status: string }>([text], {
+    on: ['agents-changed'],
+    everyMs: (task) => task !== undefined && isActive(task.status) && 2500,
+  }),
+  /** Returns whether it is known to have arrived. */
+  followUp: action<(id: string, message: FollowUp) => boolean>([text, followUp]),
+  promptAgain: action<(id: string) => void>([text]),
+  sendKeys: action<(id: string, keys: string[]) => void>([text, z.array(text)]),
+  interruptTask: action<(id: string) => void>([text]),
+  markIdle: action<(id: string) => void>([text]),
+  confirmPane: action<(id: string) => void>([text]),
+  closeTask: action<(id: string, options: CloseOptions) => void>([text, closeOptions]),
+  markSeen: action<(id: string) => void>([text]),
+  /** Fetches what is new in a transcript that is on another machine. */
+  syncTranscript: action<(id: string) => void>([text]),
+  taskFolder: action<(id: string) => string>([text]),
+  openInEditor: action<(id: string) => void>([text]),
+  /** Keeps a live view of an agent's pane, and returns the id of its stream. */
+  openPane: subscription<(id: string, control: boolean, signal: AbortSignal) => string>([text, flag, signal]),
+  paneFrames: action<(streamId: string) => { frames: PaneFrame[]; ended: string | undefined }>([text]),
+  paneInput: action<(streamId: string, input: PaneInput) => void>([text, paneInput]),
+}
+
+export type AgentsApi = ApiOf<typeof AGENT_CALLS>

@@ -1,0 +1,26 @@
+import { z } from 'zod'
+import type { Repair } from '../health.ts'
+import type { FailureFilter } from '../library.ts'
+import { action, body, text, type ApiOf } from './declare.ts'
+import { failureFilter } from './library.ts'
+
+/** What only Electron's main process can do. The `save` calls return the chosen path, if the user chose one. */
+export const HOST_CALLS = {
+  pickLogs: action<() => string[]>([]),
+  pickFolder: action<() => string | undefined>([]),
+  samplePaths: action<() => string[]>([]),
+  /** The files that the app was asked to open since the last call. */
+  takeFiles: action<() => string[]>([]),
+  /** Lists them under File > Open Recent. */
+  addRecent: action<(paths: string[]) => void>([z.array(text)]),
+  saveReport: action<(report: string) => string | undefined>([body]),
+  saveFailures: action<(filter: FailureFilter) => string | undefined>([failureFilter]),
+  saveMarkdown: action<(name: string, markdown: string) => string | undefined>([body, body]),
+  saveRepair: action<(key: string) => (Repair & { copy: string }) | undefined>([text]),
+  reveal: action<(key: string) => void>([text]),
+  revealTask: action<(id: string) => void>([text]),
+  openLink: action<(url: string) => void>([body]),
+  copy: action<(text: string) => void>([body]),
+}
+
+export type HostApi = ApiOf<typeof HOST_CALLS>

@@ -1,0 +1,77 @@
+import { z } from 'zod'
+import type { Health } from '../health.ts'
+import {
+  SORT_KEYS,
+  STATES,
+  type Cause,
+  type FailureFilter,
+  type FailureTable,
+  type ImportResult,
+  type LibraryStatus,
+  type ListItem,
+  type ListQuery,
+  type Page,
+  type SearchResult,
+  type SessionEntry,
+  type SessionOccurrence,
+  type TableQuery,
+} from '../library.ts'
+import { OUTCOMES } from '../outcomes.ts'
+import type { Shared, ShareOptions } from '../share.ts'
+import { GROUPINGS, type UsageQuery, type UsageTable } from '../usage.ts'
+import { action, AS_ASKED, count, flag, index, query, signal, text, type ApiOf, type Freshness } from './declare.ts'
+import { shareOptions } from './session.ts'
+
+const dates = { from: z.number().optional(), to: z.number().optional() }
+const sessionFilter = z.object({ ...dates, states: z.array(z.enum(STATES)), ending: text.optional() })
+const listQuery = z.object({ filter: sessionFilter, folds: z.record(text, flag), selected: text.optional() })
+const tableQuery = z.object({ filter: sessionFilter, sortBy: z.enum(SORT_KEYS), descending: flag })
+export const failureFilter = z.object({
+  ...dates,
+  project: text.optional(),
+  tool: text.optional(),
+  kind: z.enum(OUTCOMES).optional(),
+  text: text.optional(),
+  imports: flag,
+  atWork: z.array(text).optional(),
+})
+const cause = z.object({ tool: text, kind: z.enum(OUTCOMES), cause: text })
+const usageQuery = z.object({ ...dates, by: z.enum(GROUPINGS), project: text.optional(), prices: z.array(text) })
+
+const INDEXED: Freshness<unknown> = { on: ['library-changed'] }
+const SEARCHED: Freshness<unknown> = { ...INDEXED, isSearch: true }
+
+/** All sessions at once. */
+export const LIBRARY_CALLS = {
+  status: query<() => LibraryStatus>([], { on: ['library-changed', 'status-changed'] }),
+  list: query<(query: ListQuery, start: number, count: number) => Page<ListItem>>([listQuery, index, count], INDEXED),
+  listIndexOf: action<(query: ListQuery) => number>([listQuery]),
+  table: query<(query: TableQuery, start: number, count: number) => Page<SessionEntry>>(
+    [tableQuery, index, count],
+    INDEXED,
+  ),
+  /** Sessions that take messages, by a part of their title, the newest first. */
+  recipients: query<(text: string) => SessionEntry[]>([text], SEARCHED),
+  /** The folders that sessions were started in, the latest first. */
+  projects: query<() => string[]>([], INDEXED),
+  search: query<(text: string, limit: number) => SearchResult>([text, count], SEARCHED),
+  failures: query<(filter: FailureFilter) => FailureTable>([failureFilter], INDEXED),
+  failuresCsv: action<(filter: FailureFilter) => string>([failureFilter]),
+  occurrences: query<(filter: FailureFilter, cause: Cause) => Page<SessionOccurrence> & { sessions: number }>(
+    [failureFilter, cause],
+    INDEXED,
+  ),
+  failuresMarkdown: query<(filter: FailureFilter, cause: Cause, options: ShareOptions) => Shared>(
+    [failureFilter, cause, shareOptions],
+    AS_ASKED,
+  ),
+  usage: query<(query: UsageQuery) => UsageTable>([usageQuery], INDEXED),
+  health: query<() => Health>([], INDEXED),
+  /** Live sessions first. */
+  sessionsWithId: query<(id: string) => SessionEntry[]>([text], INDEXED),
+  importPaths: action<(paths: string[], signal: AbortSignal) => ImportResult>([z.array(text.min(1)), signal]),
+  /** Deletes our copy of an import, with every session in it. */
+  removeImport: action<(key: string) => void>([text]),
+}
+
+export type LibraryApi = ApiOf<typeof LIBRARY_CALLS>

@@ -1,0 +1,15 @@
+import { z } from 'zod'
+import type { Problem } from '../errors.ts'
+import type { Check } from '../harness.ts'
+import { SETTING_NAMES, type SettingName, type Settings } from '../settings.ts'
+import { action, query, type ApiOf } from './declare.ts'
+
+export const SETTINGS_CALLS = {
+  settings: query<() => { values: Settings; problem: Problem | undefined }>([], { on: ['settings-changed'] }),
+  setSetting: action<(name: SettingName, value: unknown) => void>([z.enum(SETTING_NAMES), z.unknown()]),
+  /** The checks start programs, so beyond this the user asks for them again. */
+  diagnostics: query<() => Check[]>([], { on: ['settings-changed'] }),
+  problemReport: action<() => string>([]),
+}
+
+export type SettingsApi = ApiOf<typeof SETTINGS_CALLS>

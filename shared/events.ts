@@ -1,0 +1,38 @@
+import type { Problem } from './errors.ts'
+import type { InboxItem } from './harness.ts'
+
+export type Thread = 'engine' | 'viewer' | 'library'
+export type MenuCommand =
+  | 'new-session'
+  | 'new-agent'
+  | 'sessions'
+  | 'failures'
+  | 'usage'
+  | 'health'
+  | 'agents'
+  | 'inbox'
+  | 'open'
+  | 'open-folder'
+  | 'save-report'
+  | 'search'
+  | 'settings'
+  | 'help'
+  | 'back'
+  | 'forward'
+
+/** What the window is told unasked. Which answers each outdates is declared with the calls. */
+export type AppEvent =
+  | { kind: 'session-changed'; key: string }
+  | { kind: 'library-changed' }
+  | { kind: 'status-changed' }
+  | { kind: 'settings-changed' }
+  | { kind: 'link-changed' }
+  | { kind: 'receipts-changed' }
+  | { kind: 'answer-changed'; key: string }
+  | { kind: 'inbox-changed'; waiting: number }
+  | { kind: 'agents-changed'; waiting: number }
+  | { kind: 'spawn-failed'; problem: Problem; objective: string | undefined }
+  | { kind: 'asked'; what: InboxItem['kind'] | 'agent-blocked' | 'agent-finished'; title: string | undefined }
+  | { kind: 'restarted'; thread: Thread }
+  | { kind: 'files-waiting' }
+  | { kind: 'menu'; command: MenuCommand }
