@@ -15,3 +15,6 @@ export const DSH_WHEEL = {
   folder,
   program: join(folder, `deepseek_harness_runtime/runtime/deepseek-harness-sdk-runtime-${system}-${process.arch}`),
 }
+
+/** conda-forge's OpenSSH. A system's package of the server would also start it as a service. */
+export const OPENSSH = join(CACHE, 'openssh')

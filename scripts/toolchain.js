@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, realpathSync, renameSync, rmSync, statSync, unlinkSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { CACHE, DSH_WHEEL } from './test-programs.js'
+import { CACHE, DSH_WHEEL, OPENSSH } from './test-programs.js'
 
 const ROOT = join(dirname(fileURLToPath(import.meta.url)), '..')
 const NODE_MAJOR = 24
@@ -57,21 +57,15 @@ function installFromDebian(what, packages) {
   install(what, 'apt-get', [...options, 'install', '-y', ...packages])
 }
 
+/** @type {(what: string, spec: string, prefix: string) => void} */
+function installFromConda(what, spec, prefix) {
+  install(what, 'micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', spec])
+}
+
 function provideNode() {
   if (Number.parseInt(process.versions.node) >= NODE_MAJOR) return
   const prefix = join(CACHE, 'node')
-  if (!existsSync(join(prefix, 'bin/node'))) {
-    install(`Node ${NODE_MAJOR}`, 'micromamba', [
-      'create',
-      '-y',
-      '-q',
-      '-p',
-      prefix,
-      '-c',
-      'conda-forge',
-      `nodejs=${NODE_MAJOR}`,
-    ])
-  }
+  if (!existsSync(join(prefix, 'bin/node'))) installFromConda(`Node ${NODE_MAJOR}`, `nodejs=${NODE_MAJOR}`, prefix)
   env.PATH = join(prefix, 'bin') + delimiter + env.PATH
 }
 
@@ -95,6 +89,13 @@ function provideDsh() {
   const flags = ['--quiet', '--disable-pip-version-check', '--no-deps', '--only-binary=:all:', '--target', partial]
   install('a real DSH to test against', 'python3', ['-m', 'pip', 'install', ...flags, DSH_WHEEL.requirement])
   renameSync(partial, DSH_WHEEL.folder)
+}
+
+function provideOpenSsh() {
+  if (process.platform === 'win32' || existsSync(join(OPENSSH, 'bin/sshd'))) return
+  if (run('micromamba', ['--version'], { stdio: 'ignore' }).error)
+    console.error('Without micromamba there is no sshd to test against, so the test over SSH is skipped.')
+  else installFromConda('a real sshd to test against', 'openssh', OPENSSH)
 }
 
 /** Returns the folder that holds Electron: its own download if that can be had, or else conda-forge's copy. */
@@ -169,8 +170,7 @@ if (task !== 'start') {
   provideDsh()
   providePackages('DSH 0.1.0 to test against', join(ROOT, 'e2e/dsh'))
   providePackages('a real pi to test against', join(ROOT, 'e2e/herdr'))
-  // Without sshd, the one test that needs it is skipped.
-  if (canUseApt && !existsSync('/usr/sbin/sshd')) installFromDebian('a real sshd to test against', ['openssh-server'])
+  provideOpenSsh()
 }
 if (task !== 'start' || hasDisplay) provideDesktop()
 

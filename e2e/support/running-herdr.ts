@@ -1,9 +1,10 @@
+import assert from 'node:assert/strict'
 import { execFile, execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { expect } from './app.ts'
 import { PiModel } from './pi-model.ts'
 import { ROOT } from './sandbox.ts'
 
@@ -97,7 +98,10 @@ export class RunningHerdr {
       env: { ...this.env, ...env },
       stdio: ['ignore', 'ignore', 'inherit'],
     })
-    await expect(() => this.snapshot()).toPass()
+    while (!(await this.snapshot().catch(() => undefined))) {
+      assert.equal(this.process.exitCode, null, "herdr's server has exited")
+      await setTimeout(100)
+    }
   }
 
   async stop() {
@@ -111,7 +115,7 @@ export class RunningHerdr {
     await this.stop()
     this.model.stop()
     const log = join(dirname(this.socketPath), 'violations.log')
-    expect(existsSync(log) ? readFileSync(log, 'utf8') : '', "messages that break herdr's schema").toBe('')
+    if (existsSync(log)) assert.fail(`Messages broke herdr's schema:\n${readFileSync(log, 'utf8')}`)
   }
 }
 

@@ -1,14 +1,29 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, mkdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { userInfo } from 'node:os'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
+import { OPENSSH } from '../../scripts/test-programs.js'
 import { quoted, write } from './running-herdr.ts'
 
-const SSHD = '/usr/sbin/sshd'
-export const HAS_SSHD = existsSync(SSHD)
+const program = (name) => join(OPENSSH, 'bin', name)
+export const HAS_SSHD = existsSync(program('sshd'))
+
+/**
+ * Run by root, sshd wants an account and a folder that only installing it would make. So root runs it in a user
+ * namespace, as an ordinary user who exists only there.
+ */
+function asOrdinaryUser(passwd, home) {
+  if (process.getuid() !== 0) return { user: userInfo().username, wrapper: [] }
+  write(passwd, `builder:x:1000:1000::${home}:/bin/sh\n`)
+  const namespace = ['--unshare-user', '--uid', '1000', '--gid', '1000', '--die-with-parent']
+  return {
+    user: 'builder',
+    wrapper: ['bwrap', ...namespace, '--dev-bind', '/', '/', '--ro-bind', passwd, '/etc/passwd'],
+  }
+}
 
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1')
@@ -22,6 +37,7 @@ async function freePort() {
 export async function startSshd(sandbox, far) {
   const at = (name) => join(sandbox.root, 'ssh', name)
   const port = await freePort()
+  const { user, wrapper } = asOrdinaryUser(at('passwd'), far.home)
   write(
     at('sshd_config'),
     `ListenAddress 127.0.0.1:${port}
@@ -39,7 +55,7 @@ SetEnv "HOME=${far.home}" "PATH=${far.env.PATH}"
     `Host build-box
 HostName 127.0.0.1
 Port ${port}
-User ${userInfo().username}
+User ${user}
 IdentityFile ${at('user')}
 IdentityAgent none
 UserKnownHostsFile ${at('known_hosts')}
@@ -49,13 +65,13 @@ LogLevel ERROR
 `,
   )
   const ssh = join(sandbox.root, '.local/bin/ssh')
-  write(ssh, `#!/bin/sh\nexec /usr/bin/ssh -F ${quoted(at('config'))} "$@"\n`, 0o755)
+  write(ssh, `#!/bin/sh\nexec ${quoted(program('ssh'))} -F ${quoted(at('config'))} "$@"\n`, 0o755)
   write(join(far.home, '.profile'), `echo Welcome to the build box\nPATH=${quoted(far.env.PATH)}\n`)
-  for (const key of ['host', 'user']) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', at(key)])
-  // Run by root, sshd needs this folder, which its service would make.
-  if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true })
+  for (const key of ['host', 'user'])
+    execFileSync(program('ssh-keygen'), ['-q', '-t', 'ed25519', '-N', '', '-f', at(key)])
 
-  const server = spawn(SSHD, ['-D', '-e', '-f', at('sshd_config')], { stdio: ['ignore', 'ignore', 'pipe'] })
+  const [command, ...args] = [...wrapper, program('sshd'), '-D', '-e', '-f', at('sshd_config')]
+  const server = spawn(command, args, { stdio: ['ignore', 'ignore', 'pipe'] })
   const [line] = await once(createInterface(server.stderr), 'line')
   if (!line.includes('listening')) throw new Error(line)
   return { ssh, stop: () => server.kill() }

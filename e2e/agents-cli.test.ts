@@ -2,17 +2,26 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
-import { delimiter, dirname, join } from 'node:path'
-import { test as base, expect } from './support/app.ts'
-import { agentsCommand, herdr as herdrFixture, REAL_HERDR, RunningHerdr, write } from './support/running-herdr.ts'
-import { CLI } from './support/sandbox.ts'
-import { HAS_SSHD, startSshd } from './support/sshd.ts'
+import { join } from 'node:path'
+import { test as base, expect, vi } from 'vitest'
+import { agentsCommand, herdr as herdrFixture, REAL_HERDR, write } from './support/running-herdr.ts'
+import { CLI, Sandbox } from './support/sandbox.ts'
 
+/** The built command, with the real pi and git. Much of each test is waiting, so they run at once. */
 const test = base.extend({
+  // oxlint-disable-next-line no-empty-pattern -- a fixture's needs are read from this pattern
+  async sandbox({}, provide) {
+    const sandbox = new Sandbox()
+    await provide(sandbox)
+    sandbox.remove()
+  },
   herdr: herdrFixture,
   agents: ({ sandbox }, provide) => provide((...args) => agentsCommand(sandbox, ...args)),
-})
+}).concurrent
 
+vi.setConfig({ testTimeout: 150_000, maxConcurrency: 3 })
+
+const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 200 })
 const refused = (code) => ({ code })
 const configure = (sandbox, settings) => sandbox.file('data/settings.json', JSON.stringify(settings))
 const tasksOf = (sandbox) =>
@@ -71,9 +80,12 @@ for (const transport of ['socket', 'cli']) {
     })
     expect(await agents('message', task.taskId, 'Yes')).toMatchObject(refused('AGENT_BLOCKED'))
     await agents('keys', task.taskId, 'down', 'enter')
-    await expect
-      .poll(() => agents('result', task.taskId))
-      .toMatchObject({ status: 'completed', finalMessage: 'Done with: RISKY step' })
+    await eventually(async () =>
+      expect(await agents('result', task.taskId)).toMatchObject({
+        status: 'completed',
+        finalMessage: 'Done with: RISKY step',
+      }),
+    )
     await agents('message', task.taskId, 'BROKE now', '--wait')
     expect(await agents('result', task.taskId)).toMatchObject({
       status: 'failed',
@@ -104,7 +116,7 @@ test("pi's question about trusting a folder, which herdr takes for idle, is the 
   expect(blocked.question).toContain('Trust project folder?')
   expect(await agents('message', taskId, 'Yes')).toMatchObject(refused('AGENT_BLOCKED'))
   await agents('keys', taskId, 'down', 'down', 'down', 'enter')
-  await expect.poll(() => agents('result', taskId)).toMatchObject({ status: 'completed' })
+  await eventually(async () => expect(await agents('result', taskId)).toMatchObject({ status: 'completed' }))
   expect([herdr.model.prompts, existsSync(join(herdr.repo, 'ran'))]).toEqual([['Hello'], false])
 })
 
@@ -145,7 +157,7 @@ test('after a crash at any step of a spawn, the pane is found again and no slot 
     fatal = step
     expect((await once(child, 'exit'))[1]).toBe('SIGKILL')
     fatal = undefined
-    await expect.poll(async () => (await agents('result', name)).status, { timeout: 30_000 }).toBe(status)
+    await eventually(async () => expect((await agents('result', name)).status).toBe(status))
     await agents('close', name)
     expect((await herdr.snapshot()).panes).toEqual([])
   }
@@ -189,50 +201,13 @@ test('a herdr older than 0.9 is refused, and `auto` uses the program when the so
   sandbox,
   herdr,
   agents,
+  skip,
 }) => {
-  test.skip(REAL_HERDR !== undefined, 'Only the double can claim another version.')
+  skip(REAL_HERDR !== undefined, 'Only the double can claim another version.')
   await herdr.stop()
   await herdr.start({ DOUBLE_VERSION: '0.8.2' })
   sandbox.herdr.HERDR_SESSION = 'unknown-to-the-double'
   expect(await agents('spawn', 'Hello', '--cwd', herdr.repo)).toMatchObject(refused('HERDR_TOO_OLD'))
   configure(sandbox, { transport: 'socket' })
   expect(await agents('spawn', 'Hello', '--cwd', herdr.repo)).toMatchObject(refused('HERDR_UNAVAILABLE'))
-})
-
-test('a task on another machine, in a folder with an awkward name, is read and watched over a real sshd', async ({
-  sandbox,
-  herdr,
-  agents,
-  launch,
-}) => {
-  test.skip(!HAS_SSHD, 'This needs openssh-server.')
-  const far = await new RunningHerdr(
-    sandbox,
-    join(sandbox.root, "Jo's box"),
-    '-a $(touch pwned) `b` \'c\' "d"; 商店',
-  ).setUp()
-  const sshd = await startSshd(sandbox, far)
-  try {
-    sandbox.herdr.PATH = dirname(sshd.ssh) + delimiter + sandbox.herdr.PATH
-    await herdr.run('machine', 'add', 'build-box')
-    configure(sandbox, { machines: ['build-box'], machineTargets: ['build-box=build-box'] })
-    write(join(far.repo, "it's dirty.txt"), 'mine\n')
-    const task = await agents('spawn', 'EDIT the cart', '--name', 'far', '--machine', 'build-box', '--cwd', far.repo)
-    expect(task).toMatchObject({
-      status: 'completed',
-      result: { path: join(far.home, '.dsh/herdr/tasks', task.taskId, 'result.md'), text: 'Only cart.js needed it.' },
-      diff: { files: ['cart.js', 'new notes.md'], dirtyAtStart: ["it's dirty.txt"] },
-    })
-    expect(readdirSync(sandbox.root, { recursive: true }).filter((path) => path.endsWith('/pwned'))).toEqual([])
-
-    const app = await launch()
-    await app.goTo('Agents')
-    await expect(app.page.getByRole('region', { name: 'far', exact: true })).toContainText('Done with: EDIT the cart')
-    await app.page.getByRole('treeitem').filter({ hasText: 'build-box' }).click()
-    await app.page.getByRole('radio', { name: 'Transcript' }).click()
-    await expect(app.ledger).toContainText('Done with: EDIT the cart')
-  } finally {
-    sshd.stop()
-    await far.tearDown()
-  }
 })

@@ -1,0 +1,57 @@
+import { readdirSync } from 'node:fs'
+import { delimiter, dirname, join } from 'node:path'
+import { test as base, expect } from './support/app.ts'
+import { agentsCommand, herdr as herdrFixture, RunningHerdr, write } from './support/running-herdr.ts'
+import { HAS_SSHD, startSshd } from './support/sshd.ts'
+
+const test = base.extend({ herdr: herdrFixture })
+
+test('a task on another machine, in a folder with an awkward name, is read and watched over a real sshd', async ({
+  sandbox,
+  herdr,
+  launch,
+}) => {
+  test.skip(!HAS_SSHD, 'This needs the OpenSSH that `npm test` gets with micromamba.')
+  const far = await new RunningHerdr(
+    sandbox,
+    join(sandbox.root, "Jo's box"),
+    '-a $(touch pwned) `b` \'c\' "d"; 商店',
+  ).setUp()
+  const sshd = await startSshd(sandbox, far)
+  try {
+    sandbox.herdr.PATH = dirname(sshd.ssh) + delimiter + sandbox.herdr.PATH
+    await herdr.run('machine', 'add', 'build-box')
+    sandbox.file(
+      'data/settings.json',
+      JSON.stringify({ machines: ['build-box'], machineTargets: ['build-box=build-box'] }),
+    )
+    write(join(far.repo, "it's dirty.txt"), 'mine\n')
+    const task = await agentsCommand(
+      sandbox,
+      'spawn',
+      'EDIT the cart',
+      '--name',
+      'far',
+      '--machine',
+      'build-box',
+      '--cwd',
+      far.repo,
+    )
+    expect(task).toMatchObject({
+      status: 'completed',
+      result: { path: join(far.home, '.dsh/herdr/tasks', task.taskId, 'result.md'), text: 'Only cart.js needed it.' },
+      diff: { files: ['cart.js', 'new notes.md'], dirtyAtStart: ["it's dirty.txt"] },
+    })
+    expect(readdirSync(sandbox.root, { recursive: true }).filter((path) => path.endsWith('/pwned'))).toEqual([])
+
+    const app = await launch()
+    await app.goTo('Agents')
+    await expect(app.page.getByRole('region', { name: 'far', exact: true })).toContainText('Done with: EDIT the cart')
+    await app.page.getByRole('treeitem').filter({ hasText: 'build-box' }).click()
+    await app.page.getByRole('radio', { name: 'Transcript' }).click()
+    await expect(app.ledger).toContainText('Done with: EDIT the cart')
+  } finally {
+    sshd.stop()
+    await far.tearDown()
+  }
+})
