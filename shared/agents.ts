@@ -1,10 +1,6 @@
 import type { Problem } from './errors.ts'
 import type { DiffLine } from './session.ts'
 
-export const AGENT_KINDS = (
-  'pi claude codex gemini cursor devin agy cline omp mastracode opencode copilot kimi kiro droid amp grok hermes kilo ' +
-  'qodercli qwen letta maki muse'
-).split(' ')
 export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
 export const ROLES = ['worker', 'reviewer'] as const
 export const MESSAGE_KINDS = ['NOTE', 'REVIEW_FINDINGS', 'ACCEPT', 'REJECT', 'ANSWER'] as const
@@ -25,11 +21,6 @@ export type TaskStatus = (typeof TASK_STATUSES)[number]
 
 export function isActive(status: string): boolean {
   return (ACTIVE_STATUSES as readonly string[]).includes(status)
-}
-
-/** Other kinds have flags of their own for a model and a thinking level, or none. */
-export function takesModel(kind: string): boolean {
-  return kind === 'pi'
 }
 
 export interface SpawnRequest {
@@ -99,13 +90,15 @@ export interface FleetView {
   problems: Problem[]
   agents: AgentRow[]
   slots: { used: number; max: number; queued: number }
+  /** The kinds of agent that can be started. */
+  kinds: { name: string; takesModel: boolean }[]
 }
 
 export function wantsAttention({ group, unseen }: AgentRow): boolean {
   return group === 'needs-you' || unseen
 }
 
-export interface ChangedFile {
+export interface FileDiff {
   path: string
   added: number
   removed: number
@@ -117,7 +110,7 @@ export interface ChangedFile {
 }
 
 export interface Changes {
-  files: ChangedFile[]
+  files: FileDiff[]
   truncated: boolean
 }
 

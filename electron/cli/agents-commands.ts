@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { MESSAGE_KINDS, ROLES, THINKING_LEVELS } from '#shared/agents.ts'
+import { KIND_NAMES } from '../engine/agents/kinds/kinds.ts'
 import type { commands } from './agents.ts'
 
 function wholeNumber(text: string): number {
@@ -27,9 +28,9 @@ export function addAgentCommands(program: Command, signal: AbortSignal): void {
     .option('--owned-only', 'only our tasks')
     .option(...machine)
   add('spawn', '<prompt>', 'start an agent on a task, and wait for its result')
-    .option('--kind <kind>', 'pi, claude, codex or another that herdr knows')
-    .option('--model <model>', 'for pi: an alias, or provider/model')
-    .addOption(new Option('--thinking <level>', 'for pi').choices(THINKING_LEVELS))
+    .option('--kind <kind>', `${KIND_NAMES.common} or another that herdr knows`)
+    .option('--model <model>', `for ${KIND_NAMES.withModel}: an alias, or provider/model`)
+    .addOption(new Option('--thinking <level>', `for ${KIND_NAMES.withModel}`).choices(THINKING_LEVELS))
     .addOption(new Option('--role <role>').choices(ROLES))
     .option('--name <name>', "the agent's name")
     .option('--cwd <folder>', 'where it works (default: here)')
@@ -55,7 +56,7 @@ export function addAgentCommands(program: Command, signal: AbortSignal): void {
     .option(...machine)
   add('keys', '<target> <keys...>', 'answer a dialog, with keys such as down and enter').option(...confirm)
   add('interrupt', '<target>', 'stop what the agent is doing').option(...confirm)
-  add('resume', '<target>', 'reopen a pi task whose pane is gone')
+  add('resume', '<target>', `reopen a task whose pane is gone (for ${KIND_NAMES.resumable})`)
   add('close', '<target>', 'close a task and its pane')
     .option('--force', 'even if it is at work')
     .option('--remove-worktree', 'remove its worktree too; the branch stays')

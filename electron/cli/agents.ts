@@ -2,11 +2,13 @@ import { resolve } from 'node:path'
 import type { CloseOptions, FollowUp, SpawnRequest } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import * as actions from '../engine/agents/actions.ts'
-import { agentResult, foreignResult, settled } from '../engine/agents/agent-result.ts'
+import { agentResult, foreignResult } from '../engine/agents/agent-result.ts'
 import { listAgents } from '../engine/agents/fleet-list.ts'
+import { settled } from '../engine/agents/reconcile.ts'
 import { Site } from '../engine/agents/site.ts'
 import { resume, spawn } from '../engine/agents/spawn.ts'
-import type { Task } from '../engine/agents/task.ts'
+import { findTarget, ownTask } from '../engine/agents/target.ts'
+import { statusOf, type Task } from '../engine/agents/task.ts'
 import { expandTilde, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
 import { columns, printJson, printLines, type OutputOptions } from './output.ts'
@@ -50,11 +52,15 @@ async function printTask(task: Task, options: OutputOptions): Promise<void> {
   ])
 }
 
-/** A task as herdr has it now, with its pane confirmed if the user says so. */
-async function ownTask(target: string, { confirm }: AgentOptions): Promise<Task> {
-  const { taskId } = await actions.ownTask(site, target)
-  const task = await settled(site, taskId, 0)
-  return confirm ? actions.confirmPane(site, task) : task
+/** A task of ours, with its pane confirmed if the user says so. */
+async function confirmed(target: string, { confirm }: AgentOptions): Promise<Task> {
+  const task = await ownTask(site, target)
+  if (confirm) await actions.confirmPane(site, task)
+  return site.task(task.taskId)
+}
+
+function waitFor({ taskId }: Task, { wait, timeoutMs = WAIT_MS }: AgentOptions, signal: AbortSignal): Promise<Task> {
+  return settled(site, taskId, wait ? timeoutMs : 0, signal)
 }
 
 export const commands = {
@@ -79,61 +85,39 @@ export const commands = {
       { signal },
     )
     await started
-    const ended = await settled(
-      site,
-      task.taskId,
-      options.wait ? (options.timeoutMs ?? values.defaultTimeoutMs) : 0,
-      signal,
-    )
+    const ended = await waitFor(task, { timeoutMs: values.defaultTimeoutMs, ...options }, signal)
     if (!signal.aborted) return printTask(ended, options)
     if (isNew) await actions.interrupt(site, ended)
     fail('spawn-aborted')
   },
 
   async result([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
-    const task = await site.findTask(target!, options.machine)
-    if (task)
-      return printTask(
-        await settled(site, task.taskId, options.wait ? (options.timeoutMs ?? WAIT_MS) : 0, signal),
-        options,
-      )
-    const report = await foreignResult(
-      site,
-      await actions.foreignAgent(site, target!, options.machine),
-      options.machine,
-    )
+    const found = await findTarget(site, target!, options.machine)
+    if ('taskId' in found) return printTask(await waitFor(found, options, signal), options)
+    const report = await foreignResult(site, found)
     print(options, report, [`${target}: ${report.status}`, '', ...(report.transcriptTail ?? '').split('\n')])
   },
 
   async message([target, text]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
     const message: FollowUp = { text: text!, kind: options.kind as FollowUp['kind'], round: options.round }
-    const task = await site.findTask(target!, options.machine)
-    const before = task && (await settled(site, task.taskId, 0))
-    const foreign = task ? undefined : await actions.foreignAgent(site, target!, options.machine)
-    const delivered = await (task
-      ? actions.sendFollowUp(site, task.taskId, message)
-      : actions.messageForeign(site, foreign!, options.machine, message))
-    const status =
-      task && (await settled(site, task.taskId, options.wait ? (options.timeoutMs ?? WAIT_MS) : 0, signal)).status
-    const wasWorking = foreign
-      ? foreign.agent_status === 'working'
-      : before?.status === 'working' || before?.status === 'running'
+    const to = await findTarget(site, target!, options.machine)
+    const { delivered, startedTurn } = await actions.message(site, to, message)
+    const status = 'taskId' in to ? statusOf(await waitFor(to, options, signal)) : undefined
     const said = delivered
       ? 'Delivered.'
       : 'Unconfirmed: the agent did not react. Look at its pane before you send it again.'
     if (!delivered) process.exitCode = 2
-    print(options, { delivered, startedTurn: delivered && !wasWorking, status, target, message: said }, [said])
+    print(options, { delivered, startedTurn, status, target, message: said }, [said])
   },
 
   async keys([target, ...keys]: string[], options: AgentOptions): Promise<void> {
-    await actions.sendKeys(site, await ownTask(target!, options), keys)
+    await actions.sendKeys(site, await confirmed(target!, options), keys)
     print(options, { sent: keys }, ['Sent.'])
   },
 
   async interrupt([target]: string[], options: AgentOptions): Promise<void> {
-    const interrupted = await actions.interrupt(site, await ownTask(target!, options))
-    const message = interrupted ? 'Interrupted.' : 'It was not at work.'
-    print(options, { interrupted, message }, [message])
+    const result = await actions.interrupt(site, await confirmed(target!, options))
+    print(options, result, [result.message])
   },
 
   async resume([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
@@ -143,7 +127,7 @@ export const commands = {
   },
 
   async close([target]: string[], options: AgentOptions): Promise<void> {
-    const result = actions.closedResult(await actions.close(site, await ownTask(target!, options), options))
+    const result = await actions.close(site, await confirmed(target!, options), options)
     print(options, result, [result.message])
   },
 }

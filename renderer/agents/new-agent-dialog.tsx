@@ -1,6 +1,6 @@
 import { useId, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { AGENT_KINDS, takesModel, THINKING_LEVELS, type SpawnRequest } from '#shared/agents.ts'
+import { THINKING_LEVELS, type SpawnRequest } from '#shared/agents.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { showAgent } from '../frame/navigation.ts'
@@ -44,9 +44,11 @@ export function NewAgentDialog({ preset }: { preset?: Partial<SpawnRequest> }): 
     machine,
     isolated = false,
   } = request
+  const kinds = fleet?.kinds ?? []
+  const takesModel = kinds.some((other) => other.name === kind && other.takesModel)
 
   async function start(prompt: string): Promise<void> {
-    const chosen = takesModel(kind) ? {} : { model: undefined, thinking: undefined }
+    const chosen = takesModel ? {} : { model: undefined, thinking: undefined }
     const id = await api.spawnAgent({ ...request, ...chosen, cwd, prompt })
     closeOverlay()
     showAgent(id)
@@ -77,11 +79,11 @@ export function NewAgentDialog({ preset }: { preset?: Partial<SpawnRequest> }): 
               label={t('agents.new.kind')}
               any={defaultKind}
               value={request.kind}
-              options={asOptions(AGENT_KINDS.filter((other) => other !== defaultKind))}
+              options={asOptions(kinds.map((other) => other.name).filter((other) => other !== defaultKind))}
               onChange={(next) => set({ kind: next })}
             />
           </Field>
-          {takesModel(kind) && (
+          {takesModel && (
             <Field label={t('agents.new.model')}>
               <TextField
                 label={t('agents.new.model')}
@@ -93,7 +95,7 @@ export function NewAgentDialog({ preset }: { preset?: Partial<SpawnRequest> }): 
               <Suggestions id={`${listId}-models`} values={aliases} />
             </Field>
           )}
-          {takesModel(kind) && (
+          {takesModel && (
             <Field label={t('agents.new.thinking')}>
               <Select
                 label={t('agents.new.thinking')}

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { ChangedFile, Changes } from '#shared/agents.ts'
+import type { Changes, FileDiff } from '#shared/agents.ts'
 import { Part } from '../inspector/part.tsx'
 import { Diff } from '../text/diff.tsx'
 import { LineCounts } from './status.tsx'
@@ -42,7 +42,7 @@ export function TaskChanges({ changes }: { changes: Changes | undefined }): Reac
   )
 }
 
-function File({ file, startsOpen }: { file: ChangedFile; startsOpen: boolean }): ReactNode {
+function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): ReactNode {
   const { t } = useTranslation()
   const [isOpen, setOpen] = useState(startsOpen)
   const heading = (

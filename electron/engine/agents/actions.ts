@@ -1,192 +1,203 @@
 import { appendFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { isActive, type CloseOptions, type FollowUp } from '#shared/agents.ts'
+import type { CloseOptions, FollowUp } from '#shared/agents.ts'
 import { fail, toProblem } from '#shared/errors.ts'
 import { privateFolder } from '../places.ts'
 import { checkLength, checkListens, deliver, hasArrived, whenFree } from './delivery.ts'
 import { followUp, typable } from './envelope.ts'
-import { checkMerged, removeWorktree } from './git.ts'
+import { orFail } from './git/git.ts'
+import { removeWorktree, unmergedWork } from './git/worktree.ts'
 import { harvest } from './harvest.ts'
 import type { Agent } from './herdr/records.ts'
-import { placeOf } from './launch.ts'
-import type { Seat, Site } from './site.ts'
-import { hasLiveOwner, type Task } from './task.ts'
+import { kindOf } from './kinds/kinds.ts'
+import { settled } from './reconcile.ts'
+import type { Site } from './site.ts'
+import type { Foreign } from './target.ts'
+import { placeOf, type TaskPane } from './task-pane.ts'
+import { hasLiveOwner, holdsSlot, isBusy, isUnsent, type Task, type TaskState } from './task.ts'
 
-/** What the user can do to a task that has started. */
+/** What can be done to a task that has started. The window, the command line and the tools all do it through these. */
 
 export const SENT_FILE = 'sent.ndjson'
 
-async function agentOf(site: Site, task: Task): Promise<Seat & { agent: Agent }> {
-  const seat = await site.seat(task)
-  return seat?.agent ? { ...seat, agent: seat.agent } : fail('pane-gone')
+/** The task as herdr has it now, once no process is at it. */
+async function current(site: Site, { taskId }: Task): Promise<Task> {
+  return whenFree(site, await settled(site, taskId, 0))
 }
 
-export function checkOurs(seat: Seat | undefined): void {
-  if (seat?.claim === 'likely') fail('unconfirmed-pane', { name: seat.pane.pane_id })
+async function livePane(site: Site, task: Task): Promise<TaskPane & { agent: Agent }> {
+  const pane = await site.paneOf(task)
+  return pane?.agent ? { ...pane, agent: pane.agent } : fail('pane-gone')
 }
 
-export async function foreignAgent(site: Site, target: string, machine: string | undefined): Promise<Agent> {
-  const { agents } = await site.herdr(machine).snapshot()
-  return (
-    agents.find(({ name, pane_id: paneId }) => name === target || paneId === target) ??
-    fail('task-not-found', { name: target })
-  )
-}
-
-/** Finds a task for something that only its owner may do. */
-export async function ownTask(site: Site, target: string, machine?: string): Promise<Task> {
-  return (await site.findTask(target, machine)) ?? foreignAgent(site, target, machine).then(() => fail('not-ours'))
+export function checkOurs(pane: TaskPane | undefined): void {
+  if (pane?.claim === 'likely') fail('unconfirmed-pane', { name: pane.pane_id })
 }
 
 /** The user has looked, and says that the pane which matches is the task's. */
-export async function confirmPane(site: Site, task: Task): Promise<Task> {
-  const seat = await site.seat(task)
-  return (
-    (seat?.claim === 'likely' && (await site.state.patch(task, { ...placeOf(seat.pane), settledSeq: undefined }))) ||
-    task
-  )
+export async function confirmPane(site: Site, task: Task): Promise<void> {
+  const pane = await site.paneOf(task)
+  if (pane?.claim !== 'likely') return
+  // The counter was another terminal's.
+  await site.state.patch(task, ({ state }) => ({
+    ...placeOf(pane),
+    ...(state.phase === 'ended' && { state: { ...state, settledSeq: undefined } }),
+    ...(state.phase === 'question' && { state: { phase: 'dialog' } }),
+  }))
 }
 
-function wrapped(name: string, message: FollowUp): { text: string; prompt: string } {
-  const text = typable(message.text)
+export async function markSeen(site: Site, task: Task): Promise<void> {
+  await site.state.patch(task, asSeen)
+}
+
+function asSeen({ ending }: Task): Partial<Task> {
+  return { ending: { ...ending, unseen: undefined } }
+}
+
+export interface Sent {
+  /** Whether it is known to have arrived. */
+  delivered: boolean
+  /** False if the agent was at work, and takes it as part of that. */
+  startedTurn: boolean
+}
+
+/** Any live agent may be messaged. */
+export async function message(site: Site, to: Task | Foreign, written: FollowUp): Promise<Sent> {
+  const text = typable(written.text)
   if (text === '') fail('bad-spawn', { name: 'message' })
   checkLength(text)
-  return { text, prompt: followUp(name, { ...message, text }) }
+  const prompt = followUp(to.name, { ...written, text })
+  const { delivered, wasAtWork } = await ('taskId' in to
+    ? promptTask(site, to, prompt)
+    : promptForeign(site, to, prompt))
+  site.state.audit('message', { target: to.name, kind: written.kind, outcome: delivered ? 'delivered' : 'unconfirmed' })
+  if ('taskId' in to) {
+    const line = JSON.stringify({ ts: new Date().toISOString(), type: written.kind, text })
+    await appendFile(join(privateFolder(site.localFolder(to)), SENT_FILE), `${line}\n`)
+  }
+  return { delivered, startedTurn: delivered && !wasAtWork }
 }
 
-/** Returns whether it is known to have arrived. */
-export async function sendFollowUp(site: Site, taskId: string, message: FollowUp): Promise<boolean> {
+interface Prompted {
+  delivered: boolean
+  wasAtWork: boolean
+}
+
+async function promptTask(site: Site, found: Task, prompt: string): Promise<Prompted> {
   for (;;) {
-    const task = await whenFree(site, await site.task(taskId))
-    const { text, prompt } = wrapped(task.name, message)
-    const { agent } = await agentOf(site, task)
-    if (task.unsent) fail(agent.agent_status === 'blocked' ? 'agent-blocked' : 'agent-busy', { name: task.name })
+    const task = await current(site, found)
+    const { agent } = await livePane(site, task)
+    if (isUnsent(task)) fail(agent.agent_status === 'blocked' ? 'agent-blocked' : 'agent-busy', { name: task.name })
     // The doubtful prompt may still stand in the agent's input, where this one would be joined to it.
-    if (task.unconfirmed) fail('agent-stalled')
-    const arrived = await deliver(site, task, agent, prompt)
-    if (arrived === undefined) continue
-    site.state.audit('message', {
-      target: task.name,
-      kind: message.kind,
-      outcome: arrived ? 'delivered' : 'unconfirmed',
-    })
-    const line = JSON.stringify({ ts: new Date().toISOString(), type: message.kind, text })
-    await appendFile(join(privateFolder(site.localFolder(task)), SENT_FILE), `${line}\n`)
-    return arrived
+    if ('prompt' in task.state) fail('agent-stalled')
+    const delivered = await deliver(site, task, agent, prompt)
+    if (delivered !== undefined) return { delivered, wasAtWork: isBusy(task) }
   }
 }
 
-/** Any live agent may be messaged. One that is not ours has no record to keep a doubt in. */
-export async function messageForeign(
-  site: Site,
-  agent: Agent,
-  machine: string | undefined,
-  message: FollowUp,
-): Promise<boolean> {
+/** An agent that is not ours has no record to keep a doubt in. */
+async function promptForeign(site: Site, { agent, machine }: Foreign, prompt: string): Promise<Prompted> {
   checkListens(agent)
-  const name = agent.name ?? agent.pane_id
-  const arrived = await site
+  const delivered = await site
     .herdr(machine)
-    .prompt(agent.pane_id, wrapped(name, message).prompt)
+    .prompt(agent.pane_id, prompt)
     .then(
       () => true,
       (error: unknown) => (toProblem(error).reason === 'agent-stalled' ? false : Promise.reject(error)),
     )
-  site.state.audit('message', { target: name, kind: message.kind, outcome: arrived ? 'delivered' : 'unconfirmed' })
-  return arrived
+  return { delivered, wasAtWork: agent.agent_status === 'working' }
 }
 
 /** Only because the user says so, and only after one more look. */
 export async function sendAgain(site: Site, found: Task): Promise<void> {
   const task = await whenFree(site, found)
-  const { agent } = await agentOf(site, task)
-  if (task.unconfirmed && !(await hasArrived(site, task, agent)))
-    await deliver(site, task, agent, task.unconfirmed.text)
+  const { agent } = await livePane(site, task)
+  if ('prompt' in task.state && !(await hasArrived(site, task, agent)))
+    await deliver(site, task, agent, task.state.prompt.text)
 }
 
 export async function sendKeys(site: Site, task: Task, keys: string[]): Promise<void> {
   if (keys.length === 0 || !keys.every((key) => /^(?:[a-z0-9+]+|[^\s-])$/iu.test(key)))
     fail('bad-spawn', { name: 'keys' })
-  const seat = await agentOf(site, task)
-  checkOurs(seat)
-  await site.herdr(task.machine).sendKeys(seat.pane.pane_id, keys)
+  const pane = await livePane(site, task)
+  checkOurs(pane)
+  await site.herdr(task.machine).sendKeys(pane.pane_id, keys)
 }
 
-async function stop(site: Site, task: Task, seat: Seat, status: 'interrupted' | 'idle'): Promise<void> {
-  const settledSeq = seat.agent?.state_change_seq
-  await harvest(site, task, seat, status)
-  await site.state.patch(task, {
-    status,
-    settledSeq,
-    settledAt: Date.now(),
-    unconfirmed: undefined,
-    unsent: undefined,
-    unseen: undefined,
-  })
+async function stop(site: Site, task: Task, pane: TaskPane, outcome: 'interrupted' | 'idle'): Promise<void> {
+  await harvest(site, task, pane, outcome)
+  await site.state.patch(task, ({ ending }) => ({
+    state: { phase: 'ended', outcome, settledSeq: pane.agent?.state_change_seq },
+    ending: { ...ending, at: Date.now(), unseen: undefined },
+  }))
 }
 
-/** Returns whether there was anything to interrupt. */
-export async function interrupt(site: Site, found: Task): Promise<boolean> {
-  const task = await whenFree(site, found)
-  const seat = await agentOf(site, task)
-  checkOurs(seat)
-  if (!isActive(task.status)) return false
-  await site.herdr(task.machine).sendKeys(seat.pane.pane_id, ['esc'])
+export async function interrupt(site: Site, found: Task): Promise<{ interrupted: boolean; message: string }> {
+  const task = await current(site, found)
+  const pane = await livePane(site, task)
+  checkOurs(pane)
+  if (!holdsSlot(task)) return { interrupted: false, message: 'It was not at work.' }
+  await site.herdr(task.machine).sendKeys(pane.pane_id, kindOf(task.kind).interruptKeys)
   site.state.audit('interrupt', { taskId: task.taskId, name: task.name })
-  await stop(site, task, seat, 'interrupted')
-  return true
+  await stop(site, task, pane, 'interrupted')
+  return { interrupted: true, message: 'Interrupted.' }
 }
 
 /** For a pane that herdr wrongly reports as working. It holds until herdr reports a change. */
 export async function markIdle(site: Site, found: Task): Promise<void> {
   const task = await whenFree(site, found)
-  await stop(site, task, await agentOf(site, task), 'idle')
+  await stop(site, task, await livePane(site, task), 'idle')
 }
 
-/** What `close` did, in the shape of dsh-herdr's result. */
-export function closedResult(paneId: string | undefined): { closed: true; paneId?: string; message: string } {
-  const message = paneId === undefined ? 'Closed. No pane was found for it.' : `Closed, with its pane ${paneId}.`
-  return { closed: true, paneId, message }
+export interface Closed {
+  closed: true
+  /** The pane that went with it, if it still had one. */
+  paneId?: string
+  message: string
 }
 
-/** Returns the pane that it closed, if the task still had one. Everything that can refuse does so before anything goes. */
+function closedWith(paneId: string | undefined): Closed {
+  const said = paneId === undefined ? 'Closed. No pane was found for it.' : `Closed, with its pane ${paneId}.`
+  return { closed: true, paneId, message: said }
+}
+
+function asClosed(task: Task): Partial<Task> {
+  const state: TaskState = task.state.phase === 'closed' ? task.state : { phase: 'closed', closedAt: Date.now() }
+  return { ...asSeen(task), state }
+}
+
+/** Everything that can refuse does so before anything goes. */
 export async function close(
   site: Site,
   found: Task,
   { force = false, removeWorktree: removing, discardWork = false }: CloseOptions,
-): Promise<string | undefined> {
-  const { state } = site
-  const closed: Partial<Task> = {
-    status: 'closed',
-    closedAt: Date.now(),
-    owner: undefined,
-    unseen: undefined,
-    unsent: undefined,
-    unconfirmed: undefined,
-  }
+): Promise<Closed> {
   // Its process sees that it has left the queue, and gives up.
-  if (found.status === 'queued' && hasLiveOwner(found) && (await state.patch(found, closed, { ifUnchanged: true })))
-    return undefined
-  const task = await whenFree(site, found)
-  const { taskId, name, worktree, status } = task
-  if (isActive(status) && !force) fail('agent-busy', { name })
+  const isQueued = found.state.phase === 'queued' && hasLiveOwner(found)
+  if (isQueued && (await site.state.patch(found, asClosed, { ifUnchanged: true }))) return closedWith(undefined)
+  const task = await current(site, found)
+  const { taskId, name, state } = task
+  if (holdsSlot(task) && !force) fail('agent-busy', { name })
   // A machine that is no longer listed cannot be asked, and its tasks would hold their slots for ever.
   const isUnlisted = task.machine !== undefined && !site.settings.machines.includes(task.machine)
-  const seat = status === 'closed' || isUnlisted ? undefined : await site.seat(task)
-  checkOurs(seat)
-  const machine = removing && worktree ? site.machine(task.machine) : undefined
-  if (machine && !discardWork) await checkMerged(machine, worktree!)
+  const pane = state.phase === 'closed' || isUnlisted ? undefined : await site.paneOf(task)
+  checkOurs(pane)
+  const doomed = removing && task.worktree && { machine: site.machine(task.machine), worktree: task.worktree }
+  if (doomed && !discardWork) {
+    const work = orFail(await unmergedWork(doomed.machine, doomed.worktree))
+    if (work.kind === 'unmerged') fail('unmerged-work', { commits: work.commits, files: work.files })
+  }
 
-  if (isActive(status)) await harvest(site, task, seat, 'interrupted').catch(() => {})
+  if (holdsSlot(task)) await harvest(site, task, pane, 'interrupted').catch(() => {})
   // Marked first, so that a pane which vanishes is not reported as lost.
-  await state.patch(task, { ...closed, closedAt: task.closedAt ?? closed.closedAt })
+  await site.state.patch(task, asClosed)
   try {
-    if (seat) await site.herdr(task.machine).closePane(seat.pane.pane_id)
+    if (pane) await site.herdr(task.machine).closePane(pane.pane_id)
   } catch (error) {
-    await state.patch(task, { status, closedAt: undefined })
+    await site.state.patch(task, { state })
     throw error
   }
-  state.audit('close', { taskId, paneId: seat?.pane.pane_id, forced: force })
-  if (machine) await removeWorktree(machine, worktree!, discardWork)
-  return seat?.pane.pane_id
+  site.state.audit('close', { taskId, paneId: pane?.pane_id, forced: force })
+  if (doomed) orFail(await removeWorktree(doomed.machine, doomed.worktree, discardWork))
+  return closedWith(pane?.pane_id)
 }

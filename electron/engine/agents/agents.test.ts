@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -7,13 +6,15 @@ import { problemOf, sandbox } from '#testing/reading.ts'
 import { age } from '#testing/sandbox.ts'
 import { parseResult } from './agent-files.ts'
 import { typable } from './envelope.ts'
-import { gather, markRound, verdictOf } from './evidence.ts'
-import { baselineOf, diffOf } from './git.ts'
+import { gather, markRound } from './evidence.ts'
 import { HERE } from './machine.ts'
 import { chooseModel, readAliases } from './models.ts'
-import { seatsOf, Site } from './site.ts'
+import { Site } from './site.ts'
+import { decodeTask } from './stored-task.ts'
+import { panesOf } from './task-pane.ts'
+import { verdictOf } from './verdict.ts'
 
-const TASK = {
+const RECORD = {
   taskId: 't1',
   name: 'one',
   kind: 'pi',
@@ -24,6 +25,7 @@ const TASK = {
   createdAt: 1,
   updatedAt: 1,
 }
+const TASK = decodeTask(RECORD)
 
 describe('the record shared with dsh-herdr', () => {
   function recordWith(content) {
@@ -41,7 +43,7 @@ describe('the record shared with dsh-herdr', () => {
   })
 
   test('a newer schema is read, and never written', async () => {
-    const content = JSON.stringify({ schemaVersion: 2, tasks: { t1: TASK } })
+    const content = JSON.stringify({ schemaVersion: 2, tasks: { t1: RECORD } })
     const { path, state, put } = recordWith(content)
     expect(await state.tasks()).toEqual([TASK])
     expect(await problemOf(put(state))).toMatchObject({ code: 'DATA_TOO_NEW' })
@@ -56,9 +58,9 @@ describe('the record shared with dsh-herdr', () => {
   })
 
   test('records and fields that are not understood survive a change, also after a byte-order mark', async () => {
-    const tasks = { t1: { ...TASK, novel: 1 }, t2: { status: 'dreaming' } }
+    const tasks = { t1: { ...RECORD, novel: 1 }, t2: { status: 'dreaming' } }
     const { path, state } = recordWith(`\uFEFF${JSON.stringify({ schemaVersion: 1, tasks })}`)
-    await state.patch(TASK, { status: 'completed' })
+    await state.patch(TASK, { state: { phase: 'ended', outcome: 'completed' } })
     expect(JSON.parse(readFileSync(path, 'utf8')).tasks).toMatchObject({
       t1: { novel: 1, status: 'completed' },
       t2: tasks.t2,
@@ -77,7 +79,7 @@ describe('the record shared with dsh-herdr', () => {
 describe('which pane is a task’s', () => {
   const agent = { pane_id: 'w1:p1', terminal_id: 'new', name: 'one', agent: 'pi', cwd: '/work' }
   const claims = (tasks, live = agent) =>
-    [...seatsOf(tasks, { panes: [live], agents: [live] })].map(([taskId, { claim }]) => `${taskId} ${claim}`)
+    [...panesOf(tasks, { panes: [live], agents: [live] })].map(([taskId, { claim }]) => `${taskId} ${claim}`)
   const placed = { ...TASK, paneId: 'w1:p1' }
 
   test('its terminal proves it, a match makes it likely, and a reused pane id means nothing', () => {
@@ -86,39 +88,14 @@ describe('which pane is a task’s', () => {
     expect(claims([{ ...placed, terminalId: 'old' }], { ...agent, cwd: '/elsewhere' })).toEqual([])
     expect(claims([placed, { ...placed, taskId: 't2', terminalId: 'new' }])).toEqual(['t2 ours'])
   })
-})
 
-test('the diff has committed, new and oddly named files, and sets apart what was dirty', async () => {
-  const box = sandbox()
-  const cwd = join(box.root, 'repo')
-  const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.invalid', ...args], { cwd, env: box.env })
-  for (const name of ['kept', 'committed', 'dirty "商"']) box.file(`repo/${name}`, 'one\n')
-  for (const args of [
-    ['init', '-q'],
-    ['add', '.'],
-    ['commit', '-m', 'Begin'],
-  ])
-    git(...args)
-  appendFileSync(join(cwd, 'dirty "商"'), 'mine\n')
-  const task = { cwd, artifactDir: box.root, baseline: await baselineOf(HERE, cwd) }
-
-  box.file('repo/committed', '-- two\n')
-  git('commit', '-m', 'Change', 'committed')
-  box.file('repo/new folder/a\tb', 'diff --git a/x b/x\n')
-  expect((await diffOf(HERE, task, 10_000)).files).toMatchObject([
-    {
-      path: 'committed',
-      dirtyAtStart: false,
-      lines: [
-        { sign: '-', text: 'one' },
-        { sign: '+', text: '-- two' },
-      ],
-    },
-    { path: 'dirty "商"', dirtyAtStart: true, added: 1 },
-    { path: 'new folder/a\tb', untracked: true, lines: [{ sign: '+', text: 'diff --git a/x b/x' }] },
-  ])
-  expect(await diffOf(HERE, task, 100)).toMatchObject({ truncated: true, files: { length: 3 } })
+  test("a renamed agent is the task's own, unless it is in another session", () => {
+    const renamed = { ...agent, name: 'two', agent_session: { kind: 'id', value: 'a' } }
+    const claimsWith = (session) => claims([{ ...placed, terminalId: 'new', promptedAt: 1, session }], renamed)
+    expect(claimsWith(renamed.agent_session)).toEqual(['t1 ours'])
+    expect(claimsWith(undefined)).toEqual(['t1 ours'])
+    expect(claimsWith({ kind: 'id', value: 'b' })).toEqual([])
+  })
 })
 
 test('what an earlier round left is never taken for this round’s answer', async () => {
@@ -129,15 +106,20 @@ test('what an earlier round left is never taken for this round’s answer', asyn
     line(id, { role: 'assistant', content: [{ type: 'text', text }], stopReason })
   const sessionPath = box.file('pi.jsonl', line(1, { role: 'user', content: 'Go' }) + answer(2, 'Old answer', 'stop'))
   box.file('result.md', '---\nstatus: completed\nsummary: Old result\n---\n')
-  const first = { ...TASK, sessionPath, artifactDir: box.root, round: { transcriptBytes: 0 } }
+  const first = {
+    ...TASK,
+    session: { kind: 'path', value: sessionPath },
+    artifactDir: box.root,
+    round: { transcriptBytes: 0 },
+  }
   const second = { ...first, round: await markRound(HERE, first) }
-  const verdict = async (task, otherwise = 'gone') => verdictOf(await gather(HERE, task), otherwise)
+  const verdict = async (task, otherwise = 'gone') => verdictOf(task, await gather(HERE, task), undefined, otherwise)
 
-  expect(await verdict(first)).toMatchObject({ status: 'completed', summary: 'Old result' })
-  expect(await verdict(second)).toMatchObject({ status: 'gone', summary: undefined })
+  expect(await verdict(first)).toMatchObject({ state: { outcome: 'completed' }, summary: 'Old result' })
+  expect(await verdict(second)).toMatchObject({ state: { outcome: 'gone' }, summary: undefined })
   appendFileSync(sessionPath, line(3, { role: 'user', content: 'More' }) + answer(4, 'Half', 'aborted'))
-  expect(await verdict(second, 'completed')).toMatchObject({ status: 'interrupted', summary: 'Half' })
-  expect(await verdict(second)).toMatchObject({ status: 'gone', summary: 'Half' })
+  expect(await verdict(second, 'completed')).toMatchObject({ state: { outcome: 'interrupted' }, summary: 'Half' })
+  expect(await verdict(second)).toMatchObject({ state: { outcome: 'gone' }, summary: 'Half' })
 })
 
 test('result.md reads the same with Windows line ends, and is all body without its header', () => {
@@ -152,7 +134,7 @@ test('a model is an exact alias or a full name, and by default the agent’s own
   const aliasesFile = sandbox().file('aliases.md', '| `fast` | `a/old` |\r\n| `fast` | `a/new` | cheap | low |\r\n')
   const settings = { ...defaultSettings(), aliasesFile }
   const aliases = await readAliases(settings)
-  const choose = (request) => chooseModel('pi', request, settings, aliases)
+  const choose = (request) => chooseModel(request, settings, aliases)
   expect(choose({})).toEqual({})
   expect(choose({ model: 'fast[low]' })).toEqual({ alias: 'fast', model: 'a/new', thinking: 'low' })
   expect(choose({ model: 'b/c[low]', thinking: 'max' })).toEqual({ model: 'b/c', thinking: 'max' })

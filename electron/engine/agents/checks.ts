@@ -1,6 +1,4 @@
-import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { AGENT_KINDS } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import type { Check } from '#shared/harness.ts'
 import { checkOn } from '#shared/settings.ts'
@@ -8,12 +6,21 @@ import { check } from '../diagnostics.ts'
 import { statsOf } from '../places.ts'
 import { findProgram } from './herdr/locate.ts'
 import { isAtLeast } from './herdr/records.ts'
+import type { KindCheck } from './kinds/kind.ts'
+import { kindOf, KINDS } from './kinds/kinds.ts'
 import { HERE } from './machine.ts'
 import { chooseModel, readAliases } from './models.ts'
 import { run } from './run.ts'
 import type { Site } from './site.ts'
 
 const VERSION_TIMEOUT_MS = 5000
+
+async function lookFor(wanted: KindCheck): Promise<string> {
+  if ('file' in wanted) return statsOf(wanted.file()) ? wanted.file() : fail(wanted.ifMissing)
+  const program = findProgram(wanted.program) ?? fail(wanted.ifMissing)
+  const { status, stdout } = await run([program, '--version'], { timeoutMs: VERSION_TIMEOUT_MS })
+  return status === 0 ? String(stdout).trim() : fail(wanted.ifMissing)
+}
 
 /** Agents are optional, so a machine without herdr gets one note and no failure. */
 export async function agentChecks(site: Site): Promise<Check[]> {
@@ -42,14 +49,14 @@ export async function agentChecks(site: Site): Promise<Check[]> {
     ),
     check('default-kind', async () => {
       // The bare command fails, and its help ends with the list.
-      const kinds = /kinds: (\S+)/.exec((await ask('agent')).stderr)?.[1]?.split('|') ?? AGENT_KINDS
-      return kinds.includes(settings.defaultKind)
+      const kinds = /kinds: (\S+)/.exec((await ask('agent')).stderr)?.[1]?.split('|') ?? KINDS.map(({ name }) => name)
+      return kinds.includes(kindOf(settings.defaultKind).name)
         ? settings.defaultKind
         : fail('no-such-kind', { name: settings.defaultKind })
     }),
     check('default-model', async () => {
       const aliases = await readAliases(settings)
-      return [chooseModel('pi', {}, settings, aliases).model, `${settings.aliasesFile} (${aliases.size})`]
+      return [chooseModel({}, settings, aliases).model, `${settings.aliasesFile} (${aliases.size})`]
         .filter(Boolean)
         .join(', ')
     }),
@@ -60,27 +67,7 @@ export async function agentChecks(site: Site): Promise<Check[]> {
       await site.state.tasks()
       return folder
     }),
-    check(
-      'pi',
-      async () => {
-        const { status, stdout } = await run([findProgram('pi') ?? fail('no-pi'), '--version'], {
-          timeoutMs: VERSION_TIMEOUT_MS,
-        })
-        return status === 0 ? String(stdout).trim() : fail('no-pi')
-      },
-      'warn',
-    ),
-    check(
-      'pi-integration',
-      () => {
-        const hook = join(
-          process.env.PI_CODING_AGENT_DIR || join(homedir(), '.pi/agent'),
-          'extensions/herdr-agent-state.ts',
-        )
-        return statsOf(hook) ? hook : fail('no-pi-integration')
-      },
-      'warn',
-    ),
+    ...KINDS.flatMap((kind) => kind.checks).map((wanted) => check(wanted.id, () => lookFor(wanted), 'warn')),
     ...settings.machines.flatMap((label) => [
       check('machine', async () => `${label}: ${(await site.herdr(label).snapshot()).version}`, 'warn'),
       check('machine-files', async () => `${label}: ${await site.machine(label).expand('~')}`),

@@ -1,10 +1,11 @@
 import { setTimeout } from 'node:timers/promises'
 import { fail, toProblem } from '#shared/errors.ts'
 import { gather, markRound } from './evidence.ts'
-import { transcriptPathOf, type Agent } from './herdr/records.ts'
+import type { Agent } from './herdr/records.ts'
 import { isHerdrError } from './herdr/transports.ts'
+import { thisOwner } from './owner.ts'
 import type { Site } from './site.ts'
-import { hasLiveOwner, thisOwner, type Task } from './task.ts'
+import { hasLiveOwner, type Task } from './task.ts'
 
 /** A prompt is one argument on herdr's command line, which Linux caps at 128 KiB. */
 const PROMPT_BYTES = 100_000
@@ -31,13 +32,12 @@ export function checkListens({ agent_status: status, launch_pending: isLoading, 
 
 /** Whether a prompt that got no visible reaction did arrive: the transcript has it, or the agent has worked since. */
 export async function hasArrived(site: Site, task: Task, agent: Agent | undefined): Promise<boolean> {
-  const { text = '', stateSeq = 0 } = task.unconfirmed ?? {}
+  if (!('prompt' in task.state)) return false
+  const { text, stateSeq } = task.state.prompt
   if (agent && agent.state_change_seq > stateSeq && agent.agent_status !== 'idle' && agent.agent_status !== 'unknown')
     return true
-  const { round, result } = await gather(site.machine(task.machine), {
-    ...task,
-    sessionPath: transcriptPathOf(agent) ?? task.sessionPath,
-  })
+  const session = agent?.agent_session ?? task.session
+  const { round, result } = await gather(site.machine(task.machine), { ...task, session })
   return round?.prompt.includes(text.split('\n')[0]!) === true || result?.isEarlier === false
 }
 
@@ -46,49 +46,40 @@ export async function hasArrived(site: Site, task: Task, agent: Agent | undefine
  * Returns whether it is known to have arrived, or undefined if somebody else got to the task first.
  */
 export async function deliver(site: Site, found: Task, agent: Agent, text: string): Promise<boolean | undefined> {
-  const { state } = site
   checkListens(agent)
-  const sessionPath = transcriptPathOf(agent) ?? found.sessionPath
-  const round = await markRound(site.machine(found.machine), { ...found, sessionPath })
-  const unconfirmed = { text, stateSeq: agent.state_change_seq }
+  const session = agent.agent_session ?? found.session
+  const round = await markRound(site.machine(found.machine), { ...found, session })
+  const prompt = { text, stateSeq: agent.state_change_seq }
   const sending: Partial<Task> = {
-    status: 'working',
+    state: { phase: 'sending', owner: thisOwner(), prompt },
     promptedAt: Date.now(),
-    owner: thisOwner(),
-    sessionPath,
+    session,
     round,
-    unconfirmed,
-    unsent: undefined,
+    ending: undefined,
   }
-  const task = await state.patch(
-    found,
-    {
-      ...sending,
-      settledAt: undefined,
-      settledSeq: undefined,
-      error: undefined,
-      summary: undefined,
-      unseen: undefined,
-    },
-    { ifUnchanged: true },
-  )
+  const task = await site.state.patch(found, sending, { ifUnchanged: true })
   if (!task) return undefined
 
+  let arrived = true
   try {
     await site.herdr(task.machine).prompt(agent.pane_id, text)
   } catch (error) {
     if (!mayHaveArrived(error)) {
-      await state.edit((edit) => edit.put({ ...found, owner: undefined, updatedAt: task.updatedAt }))
+      await site.state.patch(
+        task,
+        Object.fromEntries(Object.keys(sending).map((key) => [key, found[key as keyof Task]])),
+      )
       throw error
     }
-    const arrived = await site
-      .seat(task)
-      .then((seat) => hasArrived(site, task, seat?.agent))
+    arrived = await site
+      .paneOf(task)
+      .then((pane) => hasArrived(site, task, pane?.agent))
       .catch(() => false)
-    if (!arrived) return state.patch(task, { owner: undefined, status: 'blocked' }).then(() => false)
   }
-  await state.patch(task, { owner: undefined, unconfirmed: undefined })
-  return true
+  await site.state.patch(task, {
+    state: arrived ? { phase: 'working', status: 'working' } : { phase: 'unconfirmed', prompt },
+  })
+  return arrived
 }
 
 /** What the user asks of a task must not cut across its start, which is refused, or a prompt, which is waited for. */
@@ -96,7 +87,7 @@ export async function whenFree(site: Site, found: Task): Promise<Task> {
   const until = Date.now() + PROMPTING_MS
   let task = found
   while (hasLiveOwner(task)) {
-    if (task.status !== 'working' || Date.now() > until) fail('agent-busy', { name: task.name })
+    if (task.state.phase !== 'sending' || Date.now() > until) fail('agent-busy', { name: task.name })
     await setTimeout(100)
     task = await site.task(task.taskId)
   }

@@ -4,17 +4,17 @@ import type { Site } from './site.ts'
 
 /** The fleet in the shape of dsh-herdr's list. */
 export async function listAgents(site: Site, options: { ownedOnly?: boolean; machine?: string }) {
-  const outlook = await reconcile(
+  const byMachine = await reconcile(
     site,
     options.machine === undefined ? undefined : [site.herdr(options.machine).machine],
   )
-  const view = fleetView(await site.state.tasks(), outlook, site.settings.maxParallelAgents, [])
+  const view = fleetView(await site.state.tasks(), byMachine, site.settings.maxParallelAgents, [])
   const shown = view.agents.filter(
     ({ group, machine }) =>
       group !== 'closed' && !(options.ownedOnly && group === 'foreign') && (options.machine ?? machine) === machine,
   )
   const agents = shown.map(({ id, group, name, kind, model, status, folder, pane, role, machine, createdAt }) => {
-    const seen = outlook.get(machine)
+    const seen = byMachine.get(machine)
     const live = seen && 'agents' in seen ? seen.agents.find((agent) => agent.pane_id === pane?.id) : undefined
     const owned = group !== 'foreign'
     const place = { cwd: folder, paneId: pane?.id, tabId: live?.tab_id, machine }

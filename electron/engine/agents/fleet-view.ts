@@ -1,9 +1,10 @@
-import { isActive, type AgentRow, type FleetView, type TaskStatus } from '#shared/agents.ts'
+import type { AgentRow, FleetView, TaskStatus } from '#shared/agents.ts'
 import { problem, type Problem } from '#shared/errors.ts'
 import type { Agent, Snapshot } from './herdr/records.ts'
-import type { Outlook } from './reconcile.ts'
-import { seatsOf, type Seat } from './site.ts'
-import type { Task } from './task.ts'
+import { kindOf, KINDS } from './kinds/kinds.ts'
+import type { HerdrByMachine } from './reconcile.ts'
+import { panesOf, type TaskPane } from './task-pane.ts'
+import { holdsSlot, isUnderWay, statusOf, type Task } from './task.ts'
 
 const FOREIGN_STATUSES: Record<Agent['agent_status'], TaskStatus> = {
   idle: 'idle',
@@ -17,16 +18,19 @@ export function foreignId(machine: string | undefined, { terminal_id: terminalId
   return `${machine ?? ''}/${terminalId}`
 }
 
-function waitsFor({ status, unconfirmed, settledSeq, round }: Task, seat: Seat | undefined): AgentRow['waitsFor'] {
-  if (status !== 'blocked') return undefined
-  if (seat?.agent?.agent_status === 'blocked') return 'dialog'
-  if (unconfirmed) return 'unconfirmed'
-  return settledSeq === undefined && round ? 'dialog' : 'answer'
+function waitsFor(task: Task, pane: TaskPane | undefined): AgentRow['waitsFor'] {
+  const { phase } = task.state
+  if (statusOf(task) !== 'blocked') return undefined
+  if (pane?.agent?.agent_status === 'blocked' || phase === 'unsent') return 'dialog'
+  if (phase === 'unconfirmed') return 'unconfirmed'
+  // dsh-herdr marks no rounds, and has one word for a dialog and a question.
+  return phase === 'dialog' && task.round ? 'dialog' : 'answer'
 }
 
-function taskRow(task: Task, seat: Seat | undefined): AgentRow {
-  const { kind, status } = task
-  const isAtWork = isActive(status) || status === 'queued'
+function taskRow(task: Task, pane: TaskPane | undefined): AgentRow {
+  const { kind, ending } = task
+  const status = statusOf(task)
+  const isAtWork = isUnderWay(task)
   return {
     id: task.taskId,
     name: task.name,
@@ -36,17 +40,17 @@ function taskRow(task: Task, seat: Seat | undefined): AgentRow {
     model: task.model,
     machine: task.machine,
     createdAt: task.createdAt,
-    summary: task.summary,
-    error: task.error,
+    summary: ending?.summary,
+    error: ending?.error,
     group: status === 'blocked' ? 'needs-you' : isAtWork ? 'working' : status === 'closed' ? 'closed' : 'finished',
-    waitsFor: waitsFor(task, seat),
+    waitsFor: waitsFor(task, pane),
     folder: task.cwd,
     branch: task.worktree?.branch,
     baseline: task.baseline?.head,
-    pane: seat && { id: seat.pane.pane_id, claim: seat.claim, hasAgent: seat.agent !== undefined },
-    canResume: kind === 'pi' && task.sessionPath !== undefined && !seat?.agent && !isAtWork,
+    pane: pane && { id: pane.pane_id, claim: pane.claim, hasAgent: pane.agent !== undefined },
+    canResume: kindOf(kind).resumeArguments !== undefined && task.session !== undefined && !pane?.agent && !isAtWork,
     changes: task.changed,
-    unseen: task.unseen === true && status !== 'blocked',
+    unseen: ending?.unseen === true && status !== 'blocked',
   }
 }
 
@@ -67,11 +71,11 @@ function foreignRow(machine: string | undefined, agent: Agent): AgentRow {
 }
 
 /** The record joined with what herdr says. Without herdr, it is the record alone. */
-export function fleetView(tasks: Task[], outlook: Outlook, maxSlots: number, others: Problem[]): FleetView {
-  const seats = new Map<string, Seat>()
+export function fleetView(tasks: Task[], byMachine: HerdrByMachine, maxSlots: number, others: Problem[]): FleetView {
+  const panes = new Map<string, TaskPane>()
   const foreign: AgentRow[] = []
   const problems = [...others]
-  for (const [machine, seen] of outlook) {
+  for (const [machine, seen] of byMachine) {
     if ('code' in seen) {
       if (machine !== undefined)
         problems.push(
@@ -80,22 +84,26 @@ export function fleetView(tasks: Task[], outlook: Outlook, maxSlots: number, oth
       continue
     }
     problems.push(...seen.problems)
-    const found = seatsOf(
+    const found = panesOf(
       tasks.filter((task) => task.machine === machine),
       seen,
     )
-    const taken = new Set(found.values().map(({ pane }) => pane.terminal_id))
-    for (const [taskId, seat] of found) seats.set(taskId, seat)
+    const taken = new Set(found.values().map((pane) => pane.terminal_id))
+    for (const [taskId, pane] of found) panes.set(taskId, pane)
     foreign.push(
       ...seen.agents.filter((agent) => !taken.has(agent.terminal_id)).map((agent) => foreignRow(machine, agent)),
     )
   }
-  const local: Snapshot | Problem | undefined = outlook.get(undefined)
-  const count = (test: (status: string) => boolean): number => tasks.filter(({ status }) => test(status)).length
+  const local: Snapshot | Problem | undefined = byMachine.get(undefined)
   return {
     herdr: local && ('code' in local ? { problem: local } : { version: local.version }),
     problems: [...new Map(problems.map((one) => [one.message, one])).values()],
-    agents: [...tasks.map((task) => taskRow(task, seats.get(task.taskId))), ...foreign],
-    slots: { used: count(isActive), max: maxSlots, queued: count((status) => status === 'queued') },
+    agents: [...tasks.map((task) => taskRow(task, panes.get(task.taskId))), ...foreign],
+    slots: {
+      used: tasks.filter(holdsSlot).length,
+      max: maxSlots,
+      queued: tasks.filter(({ state }) => state.phase === 'queued').length,
+    },
+    kinds: KINDS.map(({ name, modelArguments }) => ({ name, takesModel: modelArguments !== undefined })),
   }
 }

@@ -4,7 +4,7 @@ import { toProblem } from '#shared/errors.ts'
 import { throttle } from '../threads/throttle.ts'
 import { fleetView } from './fleet-view.ts'
 import { News } from './herdr/news.ts'
-import { reconcile, type Outlook } from './reconcile.ts'
+import { reconcile, type HerdrByMachine } from './reconcile.ts'
 import type { Site } from './site.ts'
 
 /** How often herdr is asked: while something is under way and it sends no events, and otherwise as a safety net. */
@@ -15,7 +15,7 @@ const LEAST_GAP_MS = 150
 export class FleetWatch {
   view: FleetView
   /** The latest word from each machine. */
-  readonly outlook: Outlook = new Map()
+  readonly byMachine: HerdrByMachine = new Map()
   readonly #site: Site
   readonly #emit: (event: AppEvent) => void
   readonly #news = new News(() => this.wake(undefined))
@@ -28,7 +28,7 @@ export class FleetWatch {
   constructor(site: Site, emit: (event: AppEvent) => void) {
     this.#site = site
     this.#emit = emit
-    this.view = fleetView([], this.outlook, site.settings.maxParallelAgents, [])
+    this.view = fleetView([], this.byMachine, site.settings.maxParallelAgents, [])
   }
 
   wakeAll(): void {
@@ -51,7 +51,7 @@ export class FleetWatch {
     const { state, settings } = this.#site
     const tasks = await state.tasks().catch(toProblem)
     const problems = [state.notice, Array.isArray(tasks) ? undefined : tasks].filter((found) => found !== undefined)
-    const view = fleetView(Array.isArray(tasks) ? tasks : [], this.outlook, settings.maxParallelAgents, problems)
+    const view = fleetView(Array.isArray(tasks) ? tasks : [], this.byMachine, settings.maxParallelAgents, problems)
     if (JSON.stringify(view) === JSON.stringify(this.view)) return
     this.view = view
 
@@ -74,8 +74,8 @@ export class FleetWatch {
     const isKnown = machine === undefined || this.#site.settings.machines.includes(machine)
     // If the record cannot be read, `publish` says so.
     const seen = isKnown ? (await reconcile(this.#site, [machine]).catch(() => undefined))?.get(machine) : undefined
-    if (seen) this.outlook.set(machine, seen)
-    else this.outlook.delete(machine)
+    if (seen) this.byMachine.set(machine, seen)
+    else this.byMachine.delete(machine)
     if (machine === undefined) {
       const agents = seen && 'agents' in seen ? seen.agents : undefined
       this.#news.listen(agents && this.#site.herdr(undefined).socketPath, agents?.map((agent) => agent.pane_id) ?? [])

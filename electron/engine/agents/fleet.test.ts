@@ -6,11 +6,13 @@ import { problemOf, sandbox } from '#testing/reading.ts'
 import { HERDR_ACTIONS } from '../tools/herdr-actions.ts'
 import { HERDR_READERS } from '../tools/herdr-readers.ts'
 import { claimNews } from '../tools/wake-ups.ts'
-import { close, sendFollowUp } from './actions.ts'
-import { agentResult, settled } from './agent-result.ts'
+import { close, message } from './actions.ts'
+import { agentResult } from './agent-result.ts'
 import { HerdrError } from './herdr/transports.ts'
+import { settled } from './reconcile.ts'
 import { Site } from './site.ts'
 import { resume, spawn } from './spawn.ts'
+import { decodeTask } from './stored-task.ts'
 
 function fleet() {
   const box = sandbox()
@@ -45,14 +47,16 @@ function fleet() {
     const known = { taskId: 't1', name: 'one', kind: 'pi', role: 'worker', cwd: box.root, artifactDir: box.root }
     const times = { createdAt: 1, updatedAt: 1, promptedAt: 1 }
     const place = { paneId: 'p0', terminalId: 'term0', sessionPath: box.file('own.jsonl', '') }
-    return site.state.edit((edit) => edit.put({ ...known, ...times, ...place, status: 'completed', ...fields }))
+    return site.state.edit((edit) =>
+      edit.put(decodeTask({ ...known, ...times, ...place, status: 'completed', ...fields })),
+    )
   }
   const call = (name, args) =>
     [...HERDR_ACTIONS, ...HERDR_READERS]
       .find((tool) => tool.name === name)
       .run(args, {
         site,
-        caller: { sessionId: 's', callId: 'c', workspace: box.root },
+        caller: { sessionId: 's', callId: 'c', workspace: box.root, directory: box.root },
         signal: new AbortController().signal,
       })
   return {
@@ -117,8 +121,20 @@ describe('spawning', () => {
     await record({ status: 'blocked', unsent: true })
     start({ name: 'one', interactive_ready: true })
     herdr.prompt = vi.fn().mockRejectedValue(new HerdrError({ code: 'agent_prompt_failed' }))
-    expect(await settled(site, 't1', 0)).toMatchObject({ unconfirmed: { text: 'Go.' } })
+    expect(await settled(site, 't1', 0)).toMatchObject({ state: { phase: 'unconfirmed', prompt: { text: 'Go.' } } })
     expect(herdr.prompt).toHaveBeenCalledOnce()
+  })
+
+  test('a kind without a record gets no model and no resume, and keeps the id of its session', async () => {
+    const { box, site, live } = fleet()
+    const request = { cwd: box.root, kind: 'kimi', name: 'one' }
+    expect(await problemOf(run(site, { ...request, model: 'a/b' }))).toMatchObject({ reason: 'takes-no-model' })
+    await run(site, request)
+    const session = { kind: 'id', value: 'abc' }
+    live.agents[0].agent_session = session
+    const task = await settled(site, (await site.task('one')).taskId, 0)
+    expect([task.session, (await agentResult(site, task)).sessionPath]).toEqual([session, undefined])
+    expect(await problemOf(resume(site, 'one'))).toMatchObject({ reason: 'no-transcript' })
   })
 
   test('a task whose name has been taken is not resumed, and gets no pane', async () => {
@@ -147,7 +163,7 @@ describe("somebody else's agent", () => {
   test('it stays when the task is closed', async () => {
     const { site, record, start } = fleet()
     start({ agent: 'claude' })
-    expect(await close(site, await record(), {})).toBeUndefined()
+    expect(await close(site, await record(), {})).toMatchObject({ paneId: undefined })
   })
 })
 
@@ -156,7 +172,7 @@ describe('a task on a machine that is no longer set up', () => {
     const { site, record } = fleet()
     await record({ machine: 'sold', status: 'working' })
     await close(site, await settled(site, 't1', 0), { force: true })
-    expect(await site.task('t1')).toMatchObject({ status: 'closed' })
+    expect(await site.task('t1')).toMatchObject({ state: { phase: 'closed' } })
   })
 
   test("it does not cost another task's notes", async () => {
@@ -183,7 +199,7 @@ test('a session that was told of a dialog is also told of the question that the 
   const claim = async () => claimNews(site, await site.task('t1'))
   const task = await record({ status: 'blocked', owed: { sessionId: 's', dshPid: 1 } })
   expect([await claim(), await claim()]).toEqual([true, false])
-  await site.state.patch(task, { settledAt: 5 })
+  await site.state.patch(task, { ending: { at: 5 } })
   expect([await claim(), await claim()]).toEqual([true, false])
 })
 
@@ -191,7 +207,7 @@ test('nothing is typed into an agent that is still loading', async () => {
   const { site, record, start, prompts } = fleet()
   await record()
   start({ name: 'one', launch_pending: true })
-  expect([await problemOf(sendFollowUp(site, 't1', { text: 'Go.' })), prompts]).toMatchObject([
+  expect([await problemOf(message(site, await site.task('t1'), { text: 'Go.' })), prompts]).toMatchObject([
     { reason: 'agent-busy' },
     [],
   ])
@@ -199,9 +215,9 @@ test('nothing is typed into an agent that is still loading', async () => {
 
 test('the usage counts the whole of a long transcript', async () => {
   const { box, site, record } = fleet()
-  const message = { role: 'assistant', content: [{ type: 'text', text: 'x'.repeat(1e6) }], usage: { output: 10 } }
+  const answer = { role: 'assistant', content: [{ type: 'text', text: 'x'.repeat(1e6) }], usage: { output: 10 } }
   const task = await record({
-    sessionPath: box.file('long.jsonl', `${JSON.stringify({ id: 1, message })}\n`.repeat(6)),
+    sessionPath: box.file('long.jsonl', `${JSON.stringify({ id: 1, message: answer })}\n`.repeat(6)),
   })
   expect((await agentResult(site, task)).usage).toEqual({ assistant: 6, toolCalls: 0, outputTokens: 60 })
 })

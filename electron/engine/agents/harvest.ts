@@ -1,11 +1,14 @@
 import { join } from 'node:path'
-import { isActive, type Changes, type TaskStatus } from '#shared/agents.ts'
+import type { Changes } from '#shared/agents.ts'
 import { parseJson } from '../log/events/json.ts'
-import { gather, verdictOf } from './evidence.ts'
-import { diffOf, parsePatch } from './git.ts'
+import { gather } from './evidence.ts'
+import { diffOf } from './git/diff.ts'
+import { parsePatch } from './git/patch.ts'
 import { HERE, readText } from './machine.ts'
-import type { Seat, Site } from './site.ts'
-import type { Task } from './task.ts'
+import type { Site } from './site.ts'
+import type { TaskPane } from './task-pane.ts'
+import { statusOf, type Outcome, type Task } from './task.ts'
+import { verdictOf } from './verdict.ts'
 
 /** What is kept of a round when it ends. The folder goes on changing, and the pane may close. */
 export interface Kept {
@@ -17,7 +20,7 @@ export interface Kept {
 const KEPT_FILE = 'harvest.json'
 
 /** A screen without its blank lines and the frames that agents draw. */
-export function plainScreen(screen: string): string {
+function plainScreen(screen: string): string {
   const lines = screen.replace(/[\u2500-\u257f]/g, ' ').split('\n')
   return lines
     .map((line) => line.trimEnd())
@@ -25,62 +28,46 @@ export function plainScreen(screen: string): string {
     .join('\n')
 }
 
+/** Undefined if it cannot be read. */
+export function screenOf(site: Site, machine: string | undefined, paneId: string): Promise<string | undefined> {
+  return site
+    .herdr(machine)
+    .screen(paneId)
+    .then(plainScreen, () => undefined)
+}
+
+function countsOf({ files }: Changes): Task['changed'] {
+  const own = files.filter(({ dirtyAtStart }) => !dirtyAtStart)
+  const sum = (field: 'added' | 'removed'): number => own.reduce((total, file) => total + file[field], 0)
+  return { files: own.length, added: sum('added'), removed: sum('removed') }
+}
+
 /** Settles a task whose agent is no longer at work, and keeps its diff. */
-export async function harvest(
-  site: Site,
-  task: Task,
-  seat: Seat | undefined,
-  otherwise: TaskStatus,
-): Promise<Task | undefined> {
+export async function harvest(site: Site, task: Task, pane: TaskPane | undefined, otherwise: Outcome): Promise<void> {
   const machine = site.machine(task.machine)
   const evidence = await gather(machine, task)
-  const verdict = verdictOf(evidence, otherwise)
-  // A question that nobody can answer any more would hold its slot for ever.
-  if (verdict.status === 'blocked' && !seat?.agent) verdict.status = 'gone'
-  const settledSeq = seat?.agent?.state_change_seq
-  const wasWorking = isActive(task.status) && task.settledSeq === undefined
-  const isSame = !wasWorking && verdict.status === task.status && verdict.summary === task.summary
-  if (isSame || (!wasWorking && task.status === 'idle' && verdict.summary === task.summary))
-    return site.state.patch(task, { settledSeq }, { ifUnchanged: true })
+  const { state, summary, error, isNews } = verdictOf(task, evidence, pane?.agent, otherwise)
+  if (!isNews) {
+    await site.state.patch(task, { state }, { ifUnchanged: true })
+    return
+  }
 
-  const diff = await diffOf(machine, task, site.settings.maxDiffBytes).catch(() => undefined)
+  // Without a kept diff, `taskDetail` tries again and says what is wrong.
+  const found = await diffOf(machine, task, site.settings.maxDiffBytes).catch(() => undefined)
+  const diff = found?.kind === 'diff' ? found : undefined
   const hasAnswer = Boolean(evidence.round?.final?.text) || evidence.result?.isEarlier === false
-  const screen =
-    hasAnswer || !seat
-      ? undefined
-      : await site
-          .herdr(task.machine)
-          .screen(seat.pane.pane_id)
-          .then(plainScreen, () => undefined)
-  const changes = diff && { files: diff.files, truncated: diff.truncated }
+  const screen = hasAnswer || !pane ? undefined : await screenOf(site, task.machine, pane.pane_id)
   const folder = site.localFolder(task)
-  await HERE.write(join(folder, KEPT_FILE), JSON.stringify({ changes, screen } satisfies Kept))
+  await HERE.write(join(folder, KEPT_FILE), JSON.stringify({ changes: diff?.changes, screen } satisfies Kept))
   if (diff) await HERE.write(join(folder, 'diff.patch'), diff.patch)
 
-  const own = changes?.files.filter(({ dirtyAtStart }) => !dirtyAtStart)
-  const sum = (field: 'added' | 'removed'): number => own!.reduce((total, file) => total + file[field], 0)
-  const changed = own && { files: own.length, added: sum('added'), removed: sum('removed') }
-  const unseen = verdict.status !== 'interrupted' && verdict.status !== 'idle'
-  const ended = {
-    ...verdict,
-    changed,
-    settledSeq,
-    settledAt: Date.now(),
-    unseen,
-    unsent: undefined,
-    unconfirmed: undefined,
-  }
-  const settled = await site.state.patch(task, ended, { ifUnchanged: true })
+  const status = statusOf({ state })
+  const ending = { at: Date.now(), summary, error, unseen: status !== 'interrupted' && status !== 'idle' }
+  const changed = diff && countsOf(diff.changes)
+  if (!(await site.state.patch(task, { state, ending, changed }, { ifUnchanged: true }))) return
   const { taskId, name, createdAt } = task
-  if (settled)
-    site.state.audit('spawn-settled', {
-      taskId,
-      name,
-      status: verdict.status,
-      herdrStatus: seat?.agent?.agent_status,
-      elapsedMs: Date.now() - createdAt,
-    })
-  return settled
+  const herdrStatus = pane?.agent?.agent_status
+  site.state.audit('spawn-settled', { taskId, name, status, herdrStatus, elapsedMs: Date.now() - createdAt })
 }
 
 /** For a task that dsh-herdr harvested, there is only its patch. */

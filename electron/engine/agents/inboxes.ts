@@ -3,7 +3,7 @@ import { markedHead } from '#shared/text.ts'
 import { parseInbox } from './agent-files.ts'
 import { readText } from './machine.ts'
 import type { Site } from './site.ts'
-import type { Task } from './task.ts'
+import { statusOf, type Task } from './task.ts'
 
 async function linesOf(site: Site, task: Task): Promise<string[]> {
   const machine = site.machine(task.machine)
@@ -16,7 +16,8 @@ export async function takeFromInboxes(site: Site, tasks: Task[], limit: number, 
   const warnings: string[] = []
   let [remaining, malformed] = [0, 0]
   for (const task of tasks.toReversed()) {
-    const { taskId, name, status: taskStatus, inboxOffset = 0 } = task
+    const { taskId, name, inboxOffset = 0 } = task
+    const taskStatus = statusOf(task)
     // Notes of other tasks may have been consumed by now, and an error would lose them.
     const warn = (error: unknown): undefined => void warnings.push(`${name}: ${messageOf(error)}`)
     const lines = (await linesOf(site, task).catch(warn)) ?? []

@@ -2,8 +2,10 @@ import { setTimeout } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import type { Agent, Pane } from './herdr/records.ts'
 import { isHerdrError } from './herdr/transports.ts'
+import { kindOf } from './kinds/kinds.ts'
 import type { Site } from './site.ts'
-import { hasLiveOwner, type Task } from './task.ts'
+import { placeOf } from './task-pane.ts'
+import { hasLiveOwner, type Placing, type Task } from './task.ts'
 
 /** The steps that a new task and a resumed one share: a pane, and an agent in it. */
 
@@ -13,6 +15,14 @@ function splitTarget({ settings }: Site, task: Task): string | undefined {
   const { HERDR_ENV: inPane, HERDR_PANE_ID: paneId } = process.env
   if (task.machine !== undefined || settings.topology === 'workspace') return undefined
   return inPane === '1' || settings.topology === 'split' ? paneId : undefined
+}
+
+function withPlacing(placing: Placing | undefined): (task: Task) => Partial<Task> {
+  return ({ state }) => (state.phase === 'starting' ? { state: { ...state, placing } } : {})
+}
+
+function isMakingWorkspace(task: Task, key: string): boolean {
+  return task.state.phase === 'starting' && task.state.placing?.newWorkspace === key && hasLiveOwner(task)
 }
 
 /** Tasks in one folder share a workspace, worktrees included. A new workspace's first pane is used, not left empty. */
@@ -27,13 +37,13 @@ async function makePane(site: Site, task: Task): Promise<Pane> {
 
   const beside = panes.find((pane) => pane.pane_id === splitTarget(site, task))
   if (beside) {
-    await state.patch(task, { placing: { label: tabs.find((tab) => tab.tab_id === beside.tab_id)?.label, known } })
+    await state.patch(task, withPlacing({ label: tabs.find((tab) => tab.tab_id === beside.tab_id)?.label, known }))
     return herdr.split(beside.pane_id, settings.splitDirection, task.cwd)
   }
   // After a restart of herdr, an old id can belong to another workspace.
   if (stored && workspaces.some(({ workspace_id: id, label }) => id === stored.workspaceId && label === stored.label)) {
     const label = `herdr: ${task.name}`
-    await state.patch(task, { placing: { label, known } })
+    await state.patch(task, withPlacing({ label, known }))
     try {
       return await herdr.createTab(stored.workspaceId, task.cwd, label)
     } catch (error) {
@@ -42,10 +52,10 @@ async function makePane(site: Site, task: Task): Promise<Pane> {
   }
   const label = settings.workspaceLabel.replaceAll('{repo}', () => folder.split(/[/\\]/).at(-1)!)
   const isFirst = await state.edit((edit) => {
-    const isBeingMade = edit.tasks.some((other) => other.placing?.newWorkspace === key && hasLiveOwner(other))
+    const isBeingMade = edit.tasks.some((other) => isMakingWorkspace(other, key))
     if (isBeingMade || !isDeepStrictEqual(edit.workspaces[key], stored)) return false
     const now = edit.tasks.find(({ taskId }) => taskId === task.taskId) ?? task
-    edit.put({ ...now, placing: { label, known, newWorkspace: key } })
+    edit.put({ ...now, ...withPlacing({ label, known, newWorkspace: key })(now) })
     return true
   })
   if (!isFirst) return setTimeout(WORKSPACE_POLL_MS).then(() => makePane(site, task))
@@ -62,16 +72,6 @@ async function makePane(site: Site, task: Task): Promise<Pane> {
   return pane
 }
 
-export function placeOf(pane: Pane): Partial<Task> {
-  return {
-    paneId: pane.pane_id,
-    terminalId: pane.terminal_id,
-    tabId: pane.tab_id,
-    workspaceId: pane.workspace_id,
-    placing: undefined,
-  }
-}
-
 export async function launch(
   site: Site,
   task: Task,
@@ -80,12 +80,9 @@ export async function launch(
 ): Promise<Agent> {
   onStage('topology')
   const pane = await makePane(site, task)
-  await site.state.patch(task, placeOf(pane))
+  await site.state.patch(task, (now) => ({ ...placeOf(pane), ...withPlacing(undefined)(now) }))
   onStage('agent-start')
-  const chosen = [
-    ...(task.model ? ['--model', task.model] : []),
-    ...(task.thinking ? ['--thinking', task.thinking] : []),
-  ]
+  const chosen = kindOf(task.kind).modelArguments?.(task) ?? []
   return site
     .herdr(task.machine)
     .startAgent(pane, task.name, task.kind, [...chosen, ...args, ...(task.agentArgs ?? [])])

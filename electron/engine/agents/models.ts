@@ -1,7 +1,8 @@
-import { takesModel, THINKING_LEVELS, type SpawnRequest } from '#shared/agents.ts'
+import { THINKING_LEVELS, type SpawnRequest } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import { expandTilde } from '../places.ts'
+import type { ModelChoice } from './kinds/kind.ts'
 import { HERE, readText } from './machine.ts'
 
 const ALIAS_ROW = /^\s*\|[^|`]*`([a-z0-9][a-z0-9._-]*)`[^|]*\|[^|`]*`([^`\s]*\/[^`\s]*)`/gim
@@ -12,20 +13,16 @@ export async function readAliases({ aliasesFile }: Settings): Promise<Map<string
   return new Map(text.matchAll(ALIAS_ROW).map(([, alias, id]) => [alias!, id!]))
 }
 
-export interface ChosenModel {
+export interface ChosenModel extends ModelChoice {
   alias?: string
-  model?: string
-  thinking?: string
 }
 
 /** An alias must match exactly, because the table decides who sends the bill. With no model, the agent uses its own. */
 export function chooseModel(
-  kind: string,
   request: Pick<SpawnRequest, 'model' | 'thinking'>,
   settings: Settings,
   aliases: Map<string, string>,
 ): ChosenModel {
-  if (!takesModel(kind)) return request.model || request.thinking ? fail('takes-no-model', { name: kind }) : {}
   const written = request.model?.trim() || settings.defaultModel
   const [, name = written, level] = WITH_LEVEL.exec(written) ?? []
   const thinking = request.thinking ?? level

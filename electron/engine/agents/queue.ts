@@ -1,43 +1,48 @@
 import { setTimeout } from 'node:timers/promises'
-import { isActive } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
+import { isRunning, thisOwner } from './owner.ts'
 import { freeSlots } from './reconcile.ts'
 import type { Site } from './site.ts'
 import type { Edit } from './state-file.ts'
-import { hasLiveOwner, type Task } from './task.ts'
+import { holdsSlot, type Task, type TaskState } from './task.ts'
 
 const QUEUE_POLL_MS = 750
 
-function queueOf(tasks: Task[]): Task[] {
+type Queued = Task & { state: TaskState & { phase: 'queued' } }
+
+function queueOf(tasks: Task[]): Queued[] {
   return tasks
-    .filter((task) => task.status === 'queued' && hasLiveOwner(task))
-    .toSorted((a, b) => a.owner!.since - b.owner!.since)
+    .filter((task): task is Queued => task.state.phase === 'queued' && isRunning(task.state.owner))
+    .toSorted((a, b) => a.state.owner.since - b.state.owner.since)
+}
+
+function slotsLeft({ settings }: Site, tasks: Task[]): number {
+  return settings.maxParallelAgents - tasks.filter(holdsSlot).length
 }
 
 /** Joins the queue, inside a change of the state file. */
-export function enqueue({ settings }: Site, edit: Edit, task: Task): Task {
+export function enqueue(site: Site, edit: Edit, task: Omit<Task, 'state'>, { isResume = false } = {}): Task {
+  const { queueTimeoutMs, maxQueuedAgents, maxParallelAgents } = site.settings
   const queue = queueOf(edit.tasks)
-  const free = settings.maxParallelAgents - edit.tasks.filter(({ status }) => isActive(status)).length
-  const room = settings.queueTimeoutMs === 0 ? 0 : settings.maxQueuedAgents
-  if (queue.length >= Math.max(0, free) + room) fail('queue-full', { max: settings.maxParallelAgents })
-  const since = Math.max(task.owner!.since, ...queue.map(({ owner }) => owner!.since + 1))
-  return edit.put({ ...task, status: 'queued', placing: undefined, owner: { ...task.owner!, since } })
+  const room = Math.max(0, slotsLeft(site, edit.tasks)) + (queueTimeoutMs === 0 ? 0 : maxQueuedAgents)
+  if (queue.length >= room) fail('queue-full', { max: maxParallelAgents })
+  const since = Math.max(Date.now(), ...queue.map(({ state }) => state.owner.since + 1))
+  return edit.put({ ...task, state: { phase: 'queued', owner: { ...thisOwner(), since }, isResume } })
 }
 
 /** Waits until the task is first in line and a slot is free. */
-export async function takeSlot(site: Site, task: Task, signal?: AbortSignal): Promise<Task> {
+export async function takeSlot(site: Site, { taskId, name }: Task, signal?: AbortSignal): Promise<Task> {
   const since = Date.now()
   for (let waited = false; ; waited = true) {
     const started = await site.state.edit((edit) => {
-      const place = queueOf(edit.tasks).findIndex(({ taskId }) => taskId === task.taskId)
-      if (place < 0 || signal?.aborted) fail('spawn-aborted')
-      const free = site.settings.maxParallelAgents - edit.tasks.filter(({ status }) => isActive(status)).length
-      return place < free
-        ? edit.put({ ...task, status: 'starting', queuedMs: waited ? Date.now() - since : undefined })
-        : undefined
+      const queue = queueOf(edit.tasks)
+      const task = queue.find((other) => other.taskId === taskId)
+      if (!task || signal?.aborted) fail('spawn-aborted')
+      if (queue.indexOf(task) >= slotsLeft(site, edit.tasks)) return undefined
+      const queuedMs = waited ? Date.now() - since : undefined
+      return edit.put({ ...task, state: { ...task.state, phase: 'starting' }, queuedMs })
     })
-    if (started && waited)
-      site.state.audit('spawn-queued', { taskId: task.taskId, name: task.name, queuedMs: started.queuedMs })
+    if (started && waited) site.state.audit('spawn-queued', { taskId, name, queuedMs: started.queuedMs })
     if (started) return started
     if (Date.now() - since >= site.settings.queueTimeoutMs) fail('queue-timeout')
     await setTimeout(QUEUE_POLL_MS)

@@ -1,18 +1,22 @@
-import { isActive, type SpawnRequest } from '#shared/agents.ts'
+import type { SpawnRequest } from '#shared/agents.ts'
 import { fail, messageOf } from '#shared/errors.ts'
 import { checkOn } from '#shared/settings.ts'
 import { isWithin } from '../places.ts'
 import { checkLength, deliver, whenFree } from './delivery.ts'
 import { envelope, typable } from './envelope.ts'
 import { resultPath } from './evidence.ts'
-import { addWorktree, baselineOf, repositoryOf } from './git.ts'
+import { orFail } from './git/git.ts'
+import { baselineOf, repositoryOf } from './git/repository.ts'
+import { addWorktree } from './git/worktree.ts'
+import { kindOf } from './kinds/kinds.ts'
 import { launch } from './launch.ts'
 import type { Machine } from './machine.ts'
 import { chooseModel, readAliases } from './models.ts'
 import { enqueue, takeSlot } from './queue.ts'
 import { freeSlots } from './reconcile.ts'
 import type { Site } from './site.ts'
-import { hexDigits, newTaskId, thisOwner, type Task } from './task.ts'
+import { hexDigits, holdsSlot, isUnderWay, newTaskId, type Task, type TaskState } from './task.ts'
+import { findTranscript } from './transcripts.ts'
 
 const NAME_CHARS = 32
 
@@ -22,11 +26,14 @@ export interface Starting {
   started: Promise<void>
 }
 
+/** A task that is not on record yet. */
+type Plan = Omit<Task, 'state'>
+
 export interface SpawnOptions {
   signal?: AbortSignal
   origin?: Task['origin']
   /** Has the last word, once all else is checked. `folder` is the one asked for, with its links resolved. */
-  admit?: (task: Task, folder: string) => Promise<void>
+  admit?: (task: Plan, folder: string) => Promise<void>
 }
 
 function nameFrom(text: string, maxChars: number): string {
@@ -54,15 +61,17 @@ async function checkNameFree(site: Site, name: string, machine: string | undefin
 }
 
 /** Checks all that can be checked, and makes nothing. */
-async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnOptions): Promise<Task> {
+async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnOptions): Promise<Plan> {
   const { settings } = site
-  const { kind = settings.defaultKind, role = 'worker', agentArgs, clientTaskId, machine: label } = request
+  const { name: kind, modelArguments } = kindOf(request.kind ?? settings.defaultKind)
+  const { role = 'worker', agentArgs, clientTaskId, machine: label } = request
   const objective = typable(request.prompt)
   if (objective === '') fail('bad-spawn', { name: 'prompt' })
   if (!/^[a-z][\w-]*$/.test(kind)) fail('bad-spawn', { name: 'kind' })
   if (agentArgs?.some((argument) => /\p{Cc}/u.test(argument))) fail('bad-spawn', { name: 'agent_args' })
   checkLength(objective)
-  const { alias, model, thinking } = chooseModel(kind, request, settings, await readAliases(settings))
+  if (!modelArguments && (request.model || request.thinking)) fail('takes-no-model', { name: kind })
+  const { alias, model, thinking } = modelArguments ? chooseModel(request, settings, await readAliases(settings)) : {}
   const name = request.name?.trim()
     ? nameFrom(request.name, NAME_CHARS) || fail('bad-spawn', { name: 'name' })
     : `${nameFrom(`${role}-${alias ?? kind}`, NAME_CHARS - 5)}-${hexDigits()}`
@@ -74,8 +83,7 @@ async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnO
   const taskId = newTaskId()
   const artifactDir = machine.join(home ? machine.join(home, 'tasks') : site.path('artifactsRoot'), taskId)
   const now = Date.now()
-  const task: Task = {
-    schemaVersion: 1,
+  const task: Plan = {
     taskId,
     name,
     kind,
@@ -84,7 +92,6 @@ async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnO
     role,
     cwd: folder,
     artifactDir,
-    status: 'queued',
     createdAt: now,
     updatedAt: now,
     clientTaskId,
@@ -92,12 +99,12 @@ async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnO
     objective,
     agentArgs,
     origin,
-    owner: thisOwner(),
-    unsent: true,
   }
   await admit?.(task, folder)
   if (!request.isolated) return task
-  const { repo, inside, base } = await repositoryOf(machine, folder)
+  const found = orFail(await repositoryOf(machine, folder))
+  if (found.kind === 'no-commit') fail('git-failed', { detail: 'the repository has no commit' })
+  const { repo, inside, head: base } = found
   const path = machine.join(
     home ? machine.join(home, 'worktrees') : site.path('worktreesRoot'),
     `${repo.split('/').at(-1)}-${taskId}`,
@@ -121,8 +128,7 @@ export async function spawn(
   await freeSlots(site)
   const task = await state.edit((edit) => {
     const isTaken = edit.tasks.some(
-      ({ name, status, machine }) =>
-        name === planned.name && machine === planned.machine && (isActive(status) || status === 'queued'),
+      (other) => other.name === planned.name && other.machine === planned.machine && isUnderWay(other),
     )
     return earlier(edit.tasks) ?? (isTaken ? fail('name-taken', { name: planned.name }) : enqueue(site, edit, planned))
   })
@@ -143,18 +149,21 @@ async function start(site: Site, queued: Task, timeoutMs: number, signal: AbortS
   let stage = 'topology'
   try {
     state.audit('spawn-intent', { taskId, name, kind, cwd: task.cwd, role, model, clientTaskId })
-    if (task.worktree) await addWorktree(machine, task.worktree)
+    if (task.worktree) orFail(await addWorktree(machine, task.worktree))
     const cwd = (await machine.realFolder(task.cwd)) ?? fail('no-such-folder', { name: task.cwd })
     const paths = { result: resultPath(machine, task), inbox: machine.join(task.artifactDir, 'inbox.ndjson') }
     const prompt = envelope({ ...task, cwd }, paths, Date.now() + timeoutMs)
     await machine.write(machine.join(task.artifactDir, 'prompt.md'), prompt)
-    const placed = (await state.patch(task, { cwd, baseline: await baselineOf(machine, cwd) }))!
+    // A task may run outside a repository, and then has no diff.
+    const found = await baselineOf(machine, cwd)
+    const baseline = found.kind === 'baseline' ? found.baseline : undefined
+    const placed = (await state.patch(task, { cwd, baseline }))!
     const agent = await launch(site, placed, [], (reached) => (stage = reached))
     if (signal?.aborted) fail('spawn-aborted')
 
     // At a dialog of its own, the agent gets its task once the user has answered.
     if (agent.agent_status === 'blocked') {
-      await state.patch(task, { status: 'blocked', owner: undefined })
+      await state.patch(task, { state: { phase: 'unsent', atDialog: true } })
       return
     }
     stage = 'prompt'
@@ -162,24 +171,22 @@ async function start(site: Site, queued: Task, timeoutMs: number, signal: AbortS
   } catch (error) {
     state.audit(signal?.aborted ? 'spawn-aborted' : 'spawn-failed', { taskId, name, error: messageOf(error), stage })
     await state.patch(task, {
-      status: signal?.aborted ? 'interrupted' : 'failed',
-      error: messageOf(error),
-      settledAt: Date.now(),
-      owner: undefined,
-      unsent: undefined,
+      state: { phase: 'ended', outcome: signal?.aborted ? 'interrupted' : 'failed' },
+      ending: { at: Date.now(), error: messageOf(error) },
     })
     throw error
   }
 }
 
-/** Opens a pi task's stored session in a new pane. The task itself is not sent again. */
+/** Opens a task's stored session in a new pane. The task itself is not sent again. */
 export async function resume(site: Site, target: string, signal?: AbortSignal): Promise<Starting> {
   await freeSlots(site)
   const found = await whenFree(site, await site.task(target))
-  const { kind, sessionPath, name, cwd } = found
+  const { session, name, cwd } = found
+  const { resumeArguments } = kindOf(found.kind)
   const machine = site.machine(found.machine)
-  if (kind !== 'pi' || sessionPath === undefined || !(await machine.stat(sessionPath))) fail('no-transcript')
-  if (isActive(found.status) || (await site.seat(found))?.agent) fail('agent-busy', { name })
+  if (!resumeArguments || !session || !(await findTranscript(machine, found))) fail('no-transcript')
+  if (holdsSlot(found) || (await site.paneOf(found))?.agent) fail('agent-busy', { name })
   checkOn(site.settings, 'agentsEnabled', 'spawning-off')
   await checkNameFree(site, name, found.machine)
   if (!found.worktree) await allowedFolder(site, machine, cwd)
@@ -188,28 +195,18 @@ export async function resume(site: Site, target: string, signal?: AbortSignal): 
   const task = await site.state.edit((edit) => {
     const now = edit.tasks.find(({ taskId }) => taskId === found.taskId)
     if (now?.updatedAt !== found.updatedAt) fail('agent-busy', { name })
-    return enqueue(site, edit, {
-      ...now,
-      owner: thisOwner(),
-      terminalId: undefined,
-      paneId: undefined,
-      closedAt: undefined,
-      unconfirmed: undefined,
-    })
+    return enqueue(site, edit, { ...now, terminalId: undefined, paneId: undefined }, { isResume: true })
   })
   const reopen = async (): Promise<void> => {
     try {
-      const agent = await launch(site, await takeSlot(site, task, signal), ['--session', sessionPath])
-      const isAsking = agent.agent_status === 'blocked'
-      await site.state.patch(task, {
-        status: isAsking ? 'blocked' : 'idle',
-        settledSeq: isAsking ? undefined : agent.state_change_seq,
-        owner: undefined,
-        error: undefined,
-        unseen: undefined,
-      })
+      const agent = await launch(site, await takeSlot(site, task, signal), resumeArguments(session))
+      const state: TaskState =
+        agent.agent_status === 'blocked'
+          ? { phase: 'dialog' }
+          : { phase: 'ended', outcome: 'idle', settledSeq: agent.state_change_seq }
+      await site.state.patch(task, { state, ending: { ...task.ending, error: undefined, unseen: undefined } })
     } catch (error) {
-      await site.state.patch(task, { status: found.status, closedAt: found.closedAt, owner: undefined })
+      await site.state.patch(task, { state: found.state })
       throw error
     }
   }

@@ -1,20 +1,21 @@
 import { transcriptKey } from '#shared/keys.ts'
 import type { SpawnedTask } from '#shared/session.ts'
 import type { Site } from './site.ts'
+import { statusOf } from './task.ts'
 
 /** The tasks in a session's timeline. A record that cannot be read is reported on the Agents screen. */
 export async function spawnedBy(site: Site, sessionId: string): Promise<SpawnedTask[]> {
   const tasks = await site.state.tasks().catch(() => [])
-  return tasks.flatMap(({ origin, taskId, name, status, createdAt, settledAt, updatedAt }) =>
+  return tasks.flatMap(({ origin, taskId, name, state, createdAt, ending, updatedAt }) =>
     origin?.sessionId === sessionId
       ? {
           kind: 'task',
           key: transcriptKey(taskId),
           title: name,
           callId: origin.callId,
-          status,
+          status: statusOf({ state }),
           startedAt: createdAt,
-          lastAt: settledAt ?? updatedAt,
+          lastAt: ending?.at ?? updatedAt,
         }
       : [],
   )

@@ -6,7 +6,8 @@ import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors
 import { fields, number, parseJson } from '../log/events/json.ts'
 import { readRegularFile, statsOf } from '../places.ts'
 import { replaceFile, whenReleased } from '../replace-file.ts'
-import { TASK, type Task } from './task.ts'
+import { decodeTask, encodeTask } from './stored-task.ts'
+import type { Task } from './task.ts'
 
 const SCHEMA_VERSION = 1
 /** dsh-herdr's lock protocol, which every writer of the file must follow. */
@@ -31,7 +32,7 @@ export interface Edit {
 }
 
 function tasksIn(stored: Stored): Task[] {
-  return Object.values(stored.tasks).flatMap((record) => TASK.safeParse(record).data ?? [])
+  return Object.values(stored.tasks).flatMap((record) => decodeTask(record) ?? [])
 }
 
 /** `state.json` and `audit.ndjson`, shared with dsh-herdr. */
@@ -69,8 +70,12 @@ export class StateFile {
       const result = change({
         tasks: tasksIn(stored),
         workspaces: stored.workspaces,
-        // Two changes in one millisecond must still differ, since `patch` tells them apart by this.
-        put: (task) => (stored.tasks[task.taskId] = { ...task, updatedAt: Math.max(Date.now(), task.updatedAt + 1) }),
+        put(task) {
+          // Two changes in one millisecond must still differ, since `patch` tells them apart by this.
+          const changed = { ...task, updatedAt: Math.max(Date.now(), task.updatedAt + 1) }
+          stored.tasks[task.taskId] = encodeTask(changed, stored.tasks[task.taskId] as object | undefined)
+          return changed
+        },
         drop: (taskId) => {
           delete stored.tasks[taskId]
         },
@@ -88,11 +93,16 @@ export class StateFile {
     }
   }
 
-  /** With `ifUnchanged`, it does nothing if somebody else has changed the task since it was read. */
-  patch(task: Task, change: Partial<Task>, { ifUnchanged = false } = {}): Promise<Task | undefined> {
+  /** Changes the task as it is now. With `ifUnchanged`, it does nothing if somebody else has since it was read. */
+  patch(
+    task: Task,
+    change: Partial<Task> | ((now: Task) => Partial<Task>),
+    { ifUnchanged = false } = {},
+  ): Promise<Task | undefined> {
     return this.edit((edit) => {
       const now = edit.tasks.find(({ taskId }) => taskId === task.taskId)
-      return now && (!ifUnchanged || now.updatedAt === task.updatedAt) ? edit.put({ ...now, ...change }) : undefined
+      if (!now || (ifUnchanged && now.updatedAt !== task.updatedAt)) return undefined
+      return edit.put({ ...now, ...(typeof change === 'function' ? change(now) : change) })
     })
   }
 

@@ -1,16 +1,18 @@
 import { join } from 'node:path'
-import { isActive, type TaskDetail, type TaskMessage } from '#shared/agents.ts'
+import type { TaskDetail, TaskMessage } from '#shared/agents.ts'
 import { toProblem } from '#shared/errors.ts'
 import { head } from '#shared/text.ts'
 import { SENT_FILE } from './actions.ts'
 import { parseInbox } from './agent-files.ts'
 import { objectiveIn } from './envelope.ts'
 import { gather } from './evidence.ts'
-import { diffOf } from './git.ts'
+import { diffOf } from './git/diff.ts'
+import { orFail } from './git/git.ts'
 import { keptOf } from './harvest.ts'
 import { HERE, readText } from './machine.ts'
 import type { Site } from './site.ts'
-import type { Task } from './task.ts'
+import { isInRound, statusOf, type Task } from './task.ts'
+import { findTranscript } from './transcripts.ts'
 
 const MESSAGES = 200
 
@@ -42,11 +44,11 @@ async function addFromMachine(site: Site, task: Task, detail: TaskDetail, screen
     text.length > maxResultChars
       ? `${head(text, maxResultChars)}\n…[truncated ${text.length - maxResultChars} chars]`
       : text
-  const isAtWork = isActive(task.status) && task.settledSeq === undefined
+  const isAtWork = isInRound(task)
   const { round, result } = await gather(machine, task)
 
   detail.objective ||= objectiveIn(await read('prompt.md'))
-  detail.hasTranscript = task.sessionPath !== undefined && (await machine.stat(task.sessionPath)) !== undefined
+  detail.hasTranscript = (await findTranscript(machine, task)) !== undefined
   detail.result = result && { meta: result.meta, body: cut(result.body), isEarlier: result.isEarlier }
   detail.messages = inOrder([...parseInbox(await read('inbox.ndjson'), 'agent'), ...(detail.messages as Timed[])]).map(
     (message) => ({ ...message, text: cut(message.text) }),
@@ -59,21 +61,21 @@ async function addFromMachine(site: Site, task: Task, detail: TaskDetail, screen
   const [source, text] = Object.entries(answers).find(([, found]) => found) ?? []
   if (text && !isAtWork) detail.answer = { source: source as keyof typeof answers, text: cut(text) }
 
-  if (task.unconfirmed && !task.owner) {
-    const seat = await site.seat(task)
-    const shown = seat ? await site.herdr(task.machine).screen(seat.pane.pane_id) : ''
-    const lines = task.unconfirmed.text.split('\n')
+  if (task.state.phase === 'unconfirmed') {
+    const pane = await site.paneOf(task)
+    const shown = pane ? await site.herdr(task.machine).screen(pane.pane_id) : ''
+    const lines = task.state.prompt.text.split('\n')
     detail.unconfirmed = {
-      text: task.unconfirmed.text,
+      text: task.state.prompt.text,
       inPane: [lines[0]!, lines.at(-1)!].some((line) => shown.includes(line.slice(0, 40))),
     }
   }
   // Once a round has ended, later changes in the folder are not the agent's.
   const live =
-    (isAtWork || !detail.changes) && task.status !== 'starting' && task.promptedAt !== undefined
-      ? await diffOf(machine, task, maxDiffBytes)
+    (isAtWork || !detail.changes) && statusOf(task) !== 'starting' && task.promptedAt !== undefined
+      ? orFail(await diffOf(machine, task, maxDiffBytes))
       : undefined
-  if (live) detail.changes = { files: live.files, truncated: live.truncated }
+  if (live?.kind === 'diff') detail.changes = live.changes
 }
 
 type Timed = TaskMessage & { time: number }

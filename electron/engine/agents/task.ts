@@ -1,67 +1,160 @@
-import { randomBytes, randomUUID } from 'node:crypto'
-import { uptime } from 'node:os'
-import { z } from 'zod'
-import { TASK_STATUSES } from '#shared/agents.ts'
-import { isAlive } from '../processes.ts'
+import { randomBytes } from 'node:crypto'
+import { isActive, type TaskStatus } from '#shared/agents.ts'
+import type { AgentSession } from './herdr/records.ts'
+import { isRunning, type Owner } from './owner.ts'
 
-const text = z.string().optional()
-const number = z.number().optional()
+/** Written just before a pane is made, so that the pane can be found if its id is never written. */
+export interface Placing {
+  label?: string
+  known: string[]
+  newWorkspace?: string
+}
 
-/** A record in `state.json`. dsh-herdr keeps fields that it does not know, and so do we. */
-export const TASK = z.looseObject({
-  taskId: z.string().regex(/^[\w-]+$/),
-  name: z.string(),
-  kind: z.string(),
-  cwd: z.string(),
-  artifactDir: z.string(),
-  role: z.string().default('worker'),
-  status: z.enum(TASK_STATUSES),
-  createdAt: z.number(),
-  updatedAt: z.number(),
-  promptedAt: number,
-  settledAt: number,
-  closedAt: number,
-  queuedMs: number,
-  inboxOffset: number,
-  model: text,
-  thinking: text,
-  paneId: text,
-  tabId: text,
-  workspaceId: text,
-  sessionPath: text,
-  clientTaskId: text,
-  machine: text,
-  error: text,
-  baseline: z.looseObject({ head: text, dirty: z.array(z.string()).default([]) }).optional(),
-  worktree: z.looseObject({ path: z.string(), branch: z.string(), repo: z.string(), base: text }).optional(),
+/** A prompt that nothing yet shows to have arrived, and herdr's counter of the agent's changes before it was typed. */
+export interface Prompt {
+  text: string
+  stateSeq: number
+}
 
-  // The rest is ours.
-  /** Unlike a pane's id, this never comes back for another pane. */
-  terminalId: text,
-  objective: text,
-  agentArgs: z.array(z.string()).optional(),
-  /** The process that is queueing, starting or prompting it. Nobody else touches the task while that lives. */
-  owner: z.object({ pid: z.number(), run: z.string(), since: z.number() }).optional(),
-  /** Written just before a pane is made, so that the pane can be found if its id is never written. */
-  placing: z.object({ label: text, known: z.array(z.string()), newWorkspace: text }).optional(),
-  /** The task has certainly not been sent, and goes out once the agent is ready. */
-  unsent: z.boolean().optional(),
-  /** A prompt that has been, or is being, sent without proof that it arrived. */
-  unconfirmed: z.object({ text: z.string(), stateSeq: z.number() }).optional(),
-  /** Where this round begins in the transcript, and the state of `result.md` then. What is older is an earlier round's. */
-  round: z.object({ transcriptBytes: z.number(), resultStamp: text }).optional(),
-  /** herdr's state counter when the task was last settled. While it stands, what herdr reports is old news. */
-  settledSeq: number,
+export type Outcome = 'completed' | 'failed' | 'gone' | 'interrupted' | 'idle'
+
+/**
+ * Where a task stands. Nobody else touches one whose `owner` lives. `settledSeq` is herdr's counter when the round was
+ * judged: while it stands, what herdr reports is old news.
+ */
+export type TaskState =
+  | { phase: 'queued'; owner: Owner; isResume: boolean }
+  | { phase: 'starting'; owner: Owner; isResume: boolean; placing?: Placing }
+  /** dsh-herdr is starting it, and does not say in which process. */
+  | { phase: 'starting-elsewhere' }
+  /** The agent is up, has certainly not had its task, and gets it once it is ready. */
+  | { phase: 'unsent'; atDialog: boolean }
+  | { phase: 'sending'; owner: Owner; prompt: Prompt }
+  | { phase: 'unconfirmed'; prompt: Prompt }
+  /** dsh-herdr says `working` after a prompt, and `running` of an agent that it found at work. */
+  | { phase: 'working'; status: 'working' | 'running' }
+  | { phase: 'dialog' }
+  /** The round ended with a question in its result. */
+  | { phase: 'question'; settledSeq: number }
+  | { phase: 'ended'; outcome: Outcome; settledSeq?: number }
+  | { phase: 'closed'; closedAt?: number }
+
+/** How the last round ended. It outlasts closing and resuming, until the next round begins. */
+export interface Ending {
+  at?: number
+  summary?: string
+  error?: string
+  /** The user has not looked yet. */
+  unseen?: boolean
+}
+
+export interface Worktree {
+  path: string
+  branch: string
+  repo: string
+  base?: string
+}
+
+/** The commit that a task started from, and the lines of `git status` then. */
+export interface Baseline {
+  head?: string
+  dirty: string[]
+}
+
+export interface Task {
+  taskId: string
+  name: string
+  kind: string
+  role: string
+  objective?: string
+  model?: string
+  thinking?: string
+  agentArgs?: string[]
+  clientTaskId?: string
   /** The DSH session and the call that spawned it. */
-  origin: z.object({ sessionId: z.string(), callId: z.string() }).optional(),
-  /** The session that has yet to hear how this round ends, the DSH that it was in, and the block that it knows of. */
-  owed: z.object({ sessionId: z.string(), dshPid: z.number(), knownBlock: number }).optional(),
-  summary: text,
-  changed: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
-  unseen: z.boolean().optional(),
-})
+  origin?: { sessionId: string; callId: string }
 
-export type Task = z.infer<typeof TASK>
+  machine?: string
+  cwd: string
+  artifactDir: string
+  worktree?: Worktree
+  baseline?: Baseline
+  paneId?: string
+  tabId?: string
+  workspaceId?: string
+  /** Unlike a pane's id, this never comes back for another pane. */
+  terminalId?: string
+  session?: AgentSession
+
+  state: TaskState
+  /** Where this round begins in the transcript, and the state of `result.md` then. What is older is an earlier round's. */
+  round?: { transcriptBytes: number; resultStamp?: string }
+  ending?: Ending
+  changed?: { files: number; added: number; removed: number }
+  /** The session that has yet to hear how this round ends, the DSH that it was in, and the block that it knows of. */
+  owed?: { sessionId: string; dshPid: number; knownBlock?: number }
+  inboxOffset?: number
+
+  createdAt: number
+  updatedAt: number
+  promptedAt?: number
+  queuedMs?: number
+}
+
+/** The word for a state in the file, on the screen and in results. */
+export function statusOf({ state }: Pick<Task, 'state'>): TaskStatus {
+  switch (state.phase) {
+    case 'queued':
+    case 'starting':
+    case 'closed':
+      return state.phase
+    case 'starting-elsewhere':
+      return 'starting'
+    case 'unsent':
+      return state.atDialog ? 'blocked' : 'starting'
+    case 'sending':
+      return 'working'
+    case 'working':
+      return state.status
+    case 'unconfirmed':
+    case 'dialog':
+    case 'question':
+      return 'blocked'
+    case 'ended':
+      return state.outcome
+  }
+}
+
+export function holdsSlot(task: Task): boolean {
+  return isActive(statusOf(task))
+}
+
+/** It holds a slot, or waits for one. */
+export function isUnderWay({ state }: Task): boolean {
+  return state.phase !== 'ended' && state.phase !== 'closed'
+}
+
+/** It goes on without the user. */
+export function isBusy(task: Task): boolean {
+  return isUnderWay(task) && statusOf(task) !== 'blocked'
+}
+
+/** Its round has yet to be judged. */
+export function isInRound(task: Task): boolean {
+  return holdsSlot(task) && task.state.phase !== 'question'
+}
+
+export function isUnsent({ state }: Task): boolean {
+  return state.phase === 'unsent' || ('isResume' in state && !state.isResume)
+}
+
+export function settledSeqOf({ state }: Task): number | undefined {
+  return 'settledSeq' in state ? state.settledSeq : undefined
+}
+
+export function hasLiveOwner({ state }: Task): boolean {
+  return 'owner' in state && isRunning(state.owner)
+}
 
 export function hexDigits(): string {
   return randomBytes(2).toString('hex')
@@ -69,19 +162,4 @@ export function hexDigits(): string {
 
 export function newTaskId(): string {
   return `t${Date.now().toString(36)}${hexDigits()}`
-}
-
-/** A thread that is restarted keeps its process id, and gets a new one of these. */
-const RUN = randomUUID()
-
-export function thisOwner(): Task['owner'] {
-  return { pid: process.pid, run: RUN, since: Date.now() }
-}
-
-export function hasLiveOwner({ owner }: Task): boolean {
-  if (!owner) return false
-  if (owner.pid === process.pid) return owner.run === RUN
-  // After a reboot, its id may be anybody's.
-  if (owner.since < Date.now() - uptime() * 1000 - 60_000) return false
-  return isAlive(owner.pid)
 }

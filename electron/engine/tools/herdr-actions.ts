@@ -3,8 +3,10 @@ import { z } from 'zod'
 import { MESSAGE_KINDS, ROLES, THINKING_LEVELS, type FollowUp } from '#shared/agents.ts'
 import { fail, toProblem } from '#shared/errors.ts'
 import * as actions from '../agents/actions.ts'
-import { isBusy, settled } from '../agents/agent-result.ts'
+import { KIND_NAMES } from '../agents/kinds/kinds.ts'
+import { settled } from '../agents/reconcile.ts'
 import { resume, spawn } from '../agents/spawn.ts'
+import { ownTask } from '../agents/target.ts'
 import type { Task } from '../agents/task.ts'
 import { expandTilde } from '../places.ts'
 import { admit, admitTo } from './herdr-permissions.ts'
@@ -16,11 +18,11 @@ import { owedTo, whileAwaiting } from './wake-ups.ts'
 
 const TIMEOUT_MS = { least: 10_000, most: 3_600_000 }
 
-/** A task of ours as herdr has it now, once the caller may direct it. */
+/** A task of ours, once the caller may direct it. */
 async function directed(call: Call, verb: string, target: string, text?: string, machine?: string): Promise<Task> {
-  const task = await actions.ownTask(call.site, target, machine)
+  const task = await ownTask(call.site, target, machine)
   await admitTo(call, verb, task, text)
-  return settled(call.site, task.taskId, 0)
+  return task
 }
 
 /** The caller has stopped the task itself, and needs no word of that. */
@@ -52,8 +54,8 @@ function seeThrough<T>(
   })
 }
 
-function followUp({ site }: Call, taskId: string, message: FollowUp): Promise<boolean> {
-  return actions.sendFollowUp(site, taskId, message).catch((error: unknown) => {
+function followUp({ site }: Call, task: Task, message: FollowUp): Promise<actions.Sent> {
+  return actions.message(site, task, message).catch((error: unknown) => {
     if (toProblem(error).reason === 'agent-blocked') fail('dialog-for-user')
     throw error
   })
@@ -64,8 +66,11 @@ const SPAWN = tool(
   'Give a task to a coding agent in a herdr pane, where the user can watch it. The agent sees only the prompt. It runs outside the sandbox, so the user may be asked. If you do not wait, you are sent a message when it finishes or blocks: do not poll.',
   {
     prompt: z.string(),
-    kind: z.string().optional().describe('pi, claude, codex or another that herdr knows.'),
-    model: z.string().optional().describe("For pi: an exact alias, or provider/model. By default the agent's own."),
+    kind: z.string().optional().describe(`${KIND_NAMES.common} or another that herdr knows.`),
+    model: z
+      .string()
+      .optional()
+      .describe(`For ${KIND_NAMES.withModel}: an exact alias, or provider/model. By default the agent's own.`),
     thinking: z.enum(THINKING_LEVELS).optional(),
     name: z.string().optional(),
     cwd: z.string().optional().describe("By default this session's working directory."),
@@ -117,29 +122,30 @@ const MESSAGE = tool(
   },
   async ({ target, message: text, kind, round, wait, timeout_ms: timeoutMs, machine }, call) => {
     const task = await directed(call, 'Message', target, text, machine)
-    actions.checkOurs(await call.site.seat(task))
+    actions.checkOurs(await call.site.paneOf(task))
     call.signal.throwIfAborted()
     const waitMs = wait ? clamp(timeoutMs, 0, TIMEOUT_MS.most) : 0
-    const [delivered, { status, summary }] = await seeThrough(
+    const [{ delivered, startedTurn }, { status, summary }] = await seeThrough(
       call,
       task.taskId,
-      () => followUp(call, task.taskId, { text, kind, round }),
+      () => followUp(call, task, { text, kind, round }),
       waitMs,
     )
     const message = delivered
       ? `Delivered. The task is ${status}${summary === status ? '.' : `: ${summary}`}`
       : 'Unconfirmed: the agent did not react. Do not send it again; the user has been asked to look.'
-    return { delivered, startedTurn: delivered && !isBusy(task), status, target, message }
+    return { delivered, startedTurn, status, target, message }
   },
 )
 
 const RESUME = tool(
   'herdr_resume',
-  'Reopen a pi task whose pane is gone, with its conversation, and optionally send it a message. The task itself is not sent again.',
+  `Reopen a task whose pane is gone, with its conversation, and optionally send it a message. The task itself is not sent again. For ${KIND_NAMES.resumable}.`,
   { target: TARGET, message: z.string().optional(), wait: z.boolean().default(true) },
   async ({ target, message: text, wait }, call) => {
     const { site, signal } = call
-    const { taskId, name, cwd, worktree, machine, agentArgs } = await actions.ownTask(site, target)
+    const task = await ownTask(site, target)
+    const { taskId, name, cwd, worktree, machine, agentArgs } = task
     const reach = { folder: worktree?.repo ?? cwd, machine, agentArgs }
     // The user may have closed it on purpose, so this is a new start even for the session that made it.
     await admit(call, `Start the agent ${name} again`, reach, text)
@@ -148,7 +154,7 @@ const RESUME = tool(
     ).started
     if (text === undefined || signal.aborted) return resultFor(call, await site.task(taskId))
     return (
-      await seeThrough(call, taskId, () => followUp(call, taskId, { text }), wait ? site.settings.defaultTimeoutMs : 0)
+      await seeThrough(call, taskId, () => followUp(call, task, { text }), wait ? site.settings.defaultTimeoutMs : 0)
     )[1]
   },
 )
@@ -159,8 +165,7 @@ const INTERRUPT = tool(
   { target: TARGET },
   async ({ target }, call) => {
     const task = await directed(call, 'Interrupt', target)
-    const interrupted = await withoutNews(call, task, () => actions.interrupt(call.site, task))
-    return { interrupted, message: interrupted ? 'Interrupted.' : 'It was not at work.' }
+    return withoutNews(call, task, () => actions.interrupt(call.site, task))
   },
 )
 
@@ -174,15 +179,14 @@ const CLOSE = tool(
   },
   async ({ target, force, remove_worktree: removeWorktree }, call) => {
     const task = await directed(call, 'Close', target)
-    const close = (discardWork: boolean): Promise<string | undefined> =>
+    const close = (discardWork: boolean): Promise<actions.Closed> =>
       withoutNews(call, task, () => actions.close(call.site, task, { force, removeWorktree, discardWork }))
-    const paneId = await close(false).catch(async (error: unknown) => {
+    return close(false).catch(async (error: unknown) => {
       const { reason, message } = toProblem(error)
       if (reason !== 'unmerged-work' || !force) throw error
       await call.requireApproval(`Remove the worktree of ${task.name}. ${message} Uncommitted files will be lost.`)
       return close(true)
     })
-    return actions.closedResult(paneId)
   },
 )
 

@@ -2,12 +2,13 @@ import { setTimeout } from 'node:timers/promises'
 import { z } from 'zod'
 import { CHECK_LABELS } from '#shared/check-labels.ts'
 import { problem } from '#shared/errors.ts'
-import { foreignAgent, ownTask } from '../agents/actions.ts'
-import { agentResult, foreignResult, settled } from '../agents/agent-result.ts'
+import { agentResult, foreignResult } from '../agents/agent-result.ts'
 import { agentChecks } from '../agents/checks.ts'
 import { listAgents } from '../agents/fleet-list.ts'
 import { takeFromInboxes } from '../agents/inboxes.ts'
 import { readAliases } from '../agents/models.ts'
+import { settled } from '../agents/reconcile.ts'
+import { findTarget, ownTask } from '../agents/target.ts'
 import type { Task } from '../agents/task.ts'
 import { transcriptMessages } from '../agents/transcript-messages.ts'
 import { clamp, tool, type Call } from './tool.ts'
@@ -51,15 +52,16 @@ const RESULT = tool(
   },
   async ({ target, wait, timeout_ms: timeoutMs, lines, machine }, call) => {
     const { site, signal } = call
-    const task = await site.findTask(target, machine)
+    const found = await findTarget(site, target, machine)
     const waitMs = wait ? clamp(timeoutMs, 5000, LONGEST_WAIT_MS) : 0
-    const result = task
-      ? await whileAwaiting(call, task.taskId, async () => {
-          const now = await settled(site, task.taskId, waitMs, signal)
-          signal.throwIfAborted()
-          return resultFor(call, now)
-        })
-      : withoutDialog(await foreignResult(site, await foreignAgent(site, target, machine), machine))
+    const result =
+      'taskId' in found
+        ? await whileAwaiting(call, found.taskId, async () => {
+            const now = await settled(site, found.taskId, waitMs, signal)
+            signal.throwIfAborted()
+            return resultFor(call, now)
+          })
+        : withoutDialog(await foreignResult(site, found))
     return {
       ...result,
       transcriptTail: result.transcriptTail
@@ -92,7 +94,7 @@ const INBOX = tool(
     for (; ; await setTimeout(INBOX_POLL_MS, undefined, { signal })) {
       const tasks =
         target === undefined
-          ? (await site.state.tasks()).filter(({ status }) => status !== 'closed')
+          ? (await site.state.tasks()).filter(({ state }) => state.phase !== 'closed')
           : [await ownTask(site, target)]
       const taken = await takeFromInboxes(site, tasks, clamp(limit, 1, 200), consume)
       const waitedMs = Date.now() - since
@@ -104,18 +106,25 @@ const INBOX = tool(
 
 const READ = tool(
   'herdr_read_agent',
-  "Read a page of a pi task's transcript.",
+  "Read a page of a task's transcript, where its kind of agent has one.",
   { target: TARGET, from: z.number().default(0), limit: z.number().default(20) },
   async ({ target, from: wantedFrom, limit: wantedLimit }, { site }) => {
     const task = await settled(site, (await ownTask(site, target)).taskId, 0)
-    const { taskId, name, sessionPath } = task
+    const { taskId, name, session } = task
     const all = await transcriptMessages(site, task)
     const [from, limit] = [clamp(wantedFrom, 0, all.length), clamp(wantedLimit, 1, 100)]
     const pages = {
       nextFrom: from + limit < all.length ? from + limit : undefined,
       prevFrom: from > 0 ? Math.max(0, from - limit) : undefined,
     }
-    return { taskId, name, sessionPath, messages: all.slice(from, from + limit), total: all.length, ...pages }
+    return {
+      taskId,
+      name,
+      sessionPath: session?.value,
+      messages: all.slice(from, from + limit),
+      total: all.length,
+      ...pages,
+    }
   },
 )
 

@@ -1,8 +1,8 @@
 import { toProblem } from '#shared/errors.ts'
-import { agentResult, isBusy } from '../agents/agent-result.ts'
+import { agentResult } from '../agents/agent-result.ts'
 import { reconcile } from '../agents/reconcile.ts'
 import type { Site } from '../agents/site.ts'
-import type { Task } from '../agents/task.ts'
+import { isBusy, statusOf, type Task } from '../agents/task.ts'
 import { findSession } from '../library/discovery.ts'
 import { rootsOf } from '../places.ts'
 import { isAlive } from '../processes.ts'
@@ -31,13 +31,15 @@ export async function whileAwaiting<T>(call: Call, taskId: string, work: () => P
 }
 
 /** A round's dialogs are one piece of news, and the question that it ends with is another. */
-function blockOf({ settledAt = 0 }: Task): number {
-  return settledAt
+function blockOf({ ending }: Task): number {
+  return ending?.at ?? 0
 }
 
 function hasNews(task: Task): boolean {
   return (
-    task.owed !== undefined && !isBusy(task) && !(task.status === 'blocked' && task.owed.knownBlock === blockOf(task))
+    task.owed !== undefined &&
+    !isBusy(task) &&
+    !(statusOf(task) === 'blocked' && task.owed.knownBlock === blockOf(task))
   )
 }
 
@@ -46,8 +48,8 @@ export async function claimNews(site: Site, task: Task): Promise<boolean> {
   if (!hasNews(task)) return false
   return site.state.edit((edit) => {
     const now = edit.tasks.find(({ taskId }) => taskId === task.taskId)
-    if (!now || !hasNews(now) || now.status !== task.status || blockOf(now) !== blockOf(task)) return false
-    edit.put({ ...now, owed: now.status === 'blocked' ? { ...now.owed!, knownBlock: blockOf(now) } : undefined })
+    if (!now || !hasNews(now) || statusOf(now) !== statusOf(task) || blockOf(now) !== blockOf(task)) return false
+    edit.put({ ...now, owed: statusOf(now) === 'blocked' ? { ...now.owed!, knownBlock: blockOf(now) } : undefined })
     return true
   })
 }

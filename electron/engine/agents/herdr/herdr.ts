@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises'
 import type { z } from 'zod'
 import { fail } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
+import { kindOf } from '../kinds/kinds.ts'
 import { findHerdr, socketPathOf } from './locate.ts'
 import { isAtLeast, isReady, REPLIES, type Agent, type Pane, type Snapshot } from './records.ts'
 import { isHerdrError, NotConnected, overCli, overSocket, type Request } from './transports.ts'
@@ -12,7 +13,6 @@ const START_POLL_MS = 300
 const SHELL_START_MS = 15_000
 /** herdr gives up after 5 s if the agent has not reacted, so this is only a ceiling. */
 const REACTION_MS = 15_000
-const PI_SCREEN = { trustQuestion: /Trust project folder\?|Do not trust/, editor: /^[\u2500-\u257f]{10}/m }
 
 /** herdr on one machine. No request is ever repeated unless herdr has said that it did nothing. */
 export class Herdr {
@@ -177,15 +177,13 @@ export class Herdr {
     )
   }
 
-  /**
-   * herdr calls pi idle while it loads, and while it asks whether to trust a folder. The Enter after a prompt would say
-   * yes for good, and run the folder's extensions. pi reports its session only after that, so until then its screen decides.
-   */
+  /** herdr calls some agents idle while they load or ask something. Until one reports its session, its screen decides. */
   async #corrected(agent: Agent): Promise<Agent> {
-    if (agent.agent !== 'pi' || agent.agent_session || agent.agent_status !== 'idle') return agent
+    const { screens } = kindOf(agent.agent ?? '')
+    if (!screens || agent.agent_session || agent.agent_status !== 'idle') return agent
     const screen = await this.screen(agent.pane_id).catch(() => '')
-    if (PI_SCREEN.trustQuestion.test(screen)) return { ...agent, agent_status: 'blocked' }
-    return PI_SCREEN.editor.test(screen) ? agent : { ...agent, agent_status: 'unknown', launch_pending: true }
+    if (screens.dialog.test(screen)) return { ...agent, agent_status: 'blocked' }
+    return screens.ready.test(screen) ? agent : { ...agent, agent_status: 'unknown', launch_pending: true }
   }
 
   async #ask<T>(request: Request, schema: z.ZodType<T>): Promise<T> {

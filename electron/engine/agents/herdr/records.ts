@@ -13,6 +13,9 @@ const PANE = z.object({
   scroll: maybe(z.object({ viewport_rows: z.number() })).optional(),
 })
 
+/** An agent's own conversation. For most kinds herdr knows only an id. */
+const SESSION = z.object({ kind: z.enum(['path', 'id']).catch('id'), value: z.string() })
+
 const AGENT = PANE.extend({
   /** Its kind. */
   agent: maybe(z.string()).optional(),
@@ -21,7 +24,7 @@ const AGENT = PANE.extend({
   state_change_seq: z.number().default(0),
   launch_pending: maybe(z.boolean()).optional(),
   interactive_ready: maybe(z.boolean()).optional(),
-  agent_session: maybe(z.object({ kind: z.string(), value: z.string() })).optional(),
+  agent_session: maybe(SESSION).optional(),
 })
 
 const SNAPSHOT = z.object({
@@ -33,6 +36,7 @@ const SNAPSHOT = z.object({
 })
 
 export type Pane = z.infer<typeof PANE>
+export type AgentSession = z.infer<typeof SESSION>
 export type Agent = z.infer<typeof AGENT>
 export type Snapshot = z.infer<typeof SNAPSHOT>
 
@@ -51,9 +55,8 @@ export function isReady({ agent_status: status }: Agent): boolean {
   return status === 'idle' || status === 'done'
 }
 
-/** For most kinds herdr knows only an id. */
-export function transcriptPathOf(agent: Agent | undefined): string | undefined {
-  return agent?.agent_session?.kind === 'path' ? agent.agent_session.value : undefined
+export function isSameSession(a: AgentSession, b: AgentSession | undefined): boolean {
+  return a.value === b?.value
 }
 
 export function isAtLeast(version: string, least: string): boolean {

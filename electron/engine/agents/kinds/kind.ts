@@ -1,0 +1,40 @@
+import type { Reason } from '#shared/errors.ts'
+import type { Check } from '#shared/harness.ts'
+import type { AgentSession } from '../herdr/records.ts'
+import type { Machine } from '../machine.ts'
+
+export interface ModelChoice {
+  model?: string
+  thinking?: string
+}
+
+/** Something that `doctor` looks for: a program that answers `--version`, or a file. */
+export type KindCheck = { id: Check['id']; ifMissing: Reason } & ({ program: string } | { file: () => string })
+
+/** All that differs from one kind of agent to another. */
+export interface AgentKind {
+  /** What herdr reports it as. */
+  name: string
+  /** Other names that herdr accepts for it. */
+  aliases: string[]
+  /** Absent if we do not know how to choose its model. */
+  modelArguments?: (choice: ModelChoice) => string[]
+  /** Absent if we do not know how to reopen its conversation. */
+  resumeArguments?: (session: AgentSession) => string[]
+  /** For an agent that herdr calls idle before it can take a prompt: a dialog of its start-up, and its editor. */
+  screens?: { dialog: RegExp; ready: RegExp }
+  interruptKeys: string[]
+  logFormat: 'pi'
+  /** Where the session's transcript is, or will be, on the agent's machine. */
+  locateTranscript: (session: AgentSession, machine: Machine) => Promise<string | undefined>
+  checks: KindCheck[]
+}
+
+/** herdr reports a path only for pi and its fork, and for every other kind an id, which does not say where to look. */
+export const DEFAULT_KIND: Omit<AgentKind, 'name'> = {
+  aliases: [],
+  interruptKeys: ['esc'],
+  logFormat: 'pi',
+  locateTranscript: ({ kind, value }) => Promise.resolve(kind === 'path' ? value : undefined),
+  checks: [],
+}

@@ -1,0 +1,27 @@
+import { DEFAULT_KIND, type AgentKind } from './kind.ts'
+import { PI } from './pi.ts'
+
+const RECORDS = [PI]
+
+const KNOWN_TO_HERDR =
+  'pi claude codex gemini cursor devin agy cline omp mastracode opencode copilot kimi kiro droid amp grok hermes kilo ' +
+  'qodercli qwen letta maki muse'
+
+/** Any name has a record, since a newer herdr knows more kinds. */
+export function kindOf(name: string): AgentKind {
+  return RECORDS.find((kind) => kind.name === name || kind.aliases.includes(name)) ?? { ...DEFAULT_KIND, name }
+}
+
+/** The kinds that are offered, the commonest first. */
+export const KINDS = KNOWN_TO_HERDR.split(' ').map(kindOf)
+
+function named(kinds: AgentKind[]): string {
+  return kinds.map(({ name }) => name).join(', ')
+}
+
+/** For the help of commands and tools. */
+export const KIND_NAMES = {
+  common: named(KINDS.slice(0, 3)),
+  withModel: named(KINDS.filter((kind) => kind.modelArguments)),
+  resumable: named(KINDS.filter((kind) => kind.resumeArguments)),
+}

@@ -1,0 +1,127 @@
+import { win32 } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { z } from 'zod'
+import { TASK_STATUSES } from '#shared/agents.ts'
+import { isUnsent, settledSeqOf, statusOf, type Task, type TaskState } from './task.ts'
+
+/** A task as `state.json` has it: dsh-herdr's record, with fields of ours that dsh-herdr keeps without knowing them. */
+
+const text = z.string().optional()
+const number = z.number().optional()
+
+/** These are the same in the file and in a `Task`. */
+const PLAIN = z.object({
+  taskId: z.string().regex(/^[\w-]+$/),
+  name: z.string(),
+  kind: z.string(),
+  cwd: z.string(),
+  artifactDir: z.string(),
+  role: z.string().default('worker'),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+  promptedAt: number,
+  queuedMs: number,
+  inboxOffset: number,
+  model: text,
+  thinking: text,
+  paneId: text,
+  tabId: text,
+  workspaceId: text,
+  clientTaskId: text,
+  machine: text,
+  baseline: z.looseObject({ head: text, dirty: z.array(z.string()).default([]) }).optional(),
+  worktree: z.looseObject({ path: z.string(), branch: z.string(), repo: z.string(), base: text }).optional(),
+  // The rest is ours.
+  terminalId: text,
+  objective: text,
+  agentArgs: z.array(z.string()).optional(),
+  round: z.object({ transcriptBytes: z.number(), resultStamp: text }).optional(),
+  origin: z.object({ sessionId: z.string(), callId: z.string() }).optional(),
+  owed: z.object({ sessionId: z.string(), dshPid: z.number(), knownBlock: number }).optional(),
+  changed: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
+})
+
+/** Together, these are its state. */
+const STATE = z.object({
+  status: z.enum(TASK_STATUSES),
+  closedAt: number,
+  // The rest is ours.
+  owner: z.object({ pid: z.number(), run: z.string(), since: z.number() }).optional(),
+  placing: z.object({ label: text, known: z.array(z.string()), newWorkspace: text }).optional(),
+  unsent: z.boolean().optional(),
+  unconfirmed: z.object({ text: z.string(), stateSeq: z.number() }).optional(),
+  settledSeq: number,
+})
+
+const STORED = z.object({
+  ...PLAIN.shape,
+  ...STATE.shape,
+  /** Whatever herdr reported, be that a path or an id. */
+  sessionPath: text,
+  settledAt: number,
+  error: text,
+  // The rest is ours.
+  summary: text,
+  unseen: z.boolean().optional(),
+})
+
+/** dsh-herdr changes `status` and leaves our fields as they were, so any combination can occur. */
+function stateOf(stored: z.infer<typeof STORED>): TaskState {
+  const { status, closedAt, owner, placing, unsent = false, unconfirmed: prompt, settledSeq } = stored
+  if (status === 'closed') return { phase: 'closed', closedAt }
+  if (owner && status === 'queued') return { phase: 'queued', owner, isResume: !unsent }
+  if (owner)
+    return prompt ? { phase: 'sending', owner, prompt } : { phase: 'starting', owner, isResume: !unsent, placing }
+  if (status === 'failed' || status === 'gone' || status === 'interrupted')
+    return { phase: 'ended', outcome: status, settledSeq }
+  // dsh-herdr calls any idle agent completed, even one that never got its prompt.
+  if (prompt) return { phase: 'unconfirmed', prompt }
+  if (unsent) return { phase: 'unsent', atDialog: status === 'blocked' }
+  if (status === 'completed' || status === 'idle') return { phase: 'ended', outcome: status, settledSeq }
+  if (status === 'blocked') return settledSeq === undefined ? { phase: 'dialog' } : { phase: 'question', settledSeq }
+  if (status === 'starting' && stored.objective === undefined) return { phase: 'starting-elsewhere' }
+  return { phase: 'working', status: status === 'working' ? status : 'running' }
+}
+
+function stateFields(task: Task): z.infer<typeof STATE> {
+  const { state } = task
+  return {
+    status: statusOf(task),
+    closedAt: state.phase === 'closed' ? state.closedAt : undefined,
+    owner: 'owner' in state ? state.owner : undefined,
+    placing: state.phase === 'starting' ? state.placing : undefined,
+    unsent: isUnsent(task) || undefined,
+    unconfirmed: 'prompt' in state ? state.prompt : undefined,
+    settledSeq: settledSeqOf(task),
+  }
+}
+
+/** Undefined for a record that is not understood. */
+export function decodeTask(record: unknown): Task | undefined {
+  const stored = STORED.safeParse(record).data
+  if (!stored) return undefined
+  const { sessionPath: value, settledAt: at, summary, error, unseen } = stored
+  const ending = { at, summary, error, unseen }
+  return {
+    ...PLAIN.parse(stored),
+    state: stateOf(stored),
+    // Windows' rule also takes a POSIX path for absolute, and the task may be on either.
+    session: value === undefined ? undefined : { kind: win32.isAbsolute(value) ? 'path' : 'id', value },
+    ending: Object.values(ending).some((field) => field !== undefined) ? ending : undefined,
+  }
+}
+
+/** What `earlier` has and a task does not tell stays as it is. */
+export function encodeTask(task: Task, earlier: object = { schemaVersion: 1 }): object {
+  const { state, session, ending, ...plain } = task
+  return {
+    ...earlier,
+    ...plain,
+    ...(!isDeepStrictEqual(decodeTask(earlier)?.state, state) && stateFields(task)),
+    sessionPath: session?.value,
+    settledAt: ending?.at,
+    summary: ending?.summary,
+    error: ending?.error,
+    unseen: ending?.unseen,
+  }
+}
