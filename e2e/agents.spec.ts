@@ -207,6 +207,11 @@ base('without herdr the screen says how to get it, and a refused task keeps its 
   const { app } = await agentsScreen(launch)
   await expect(app.page.getByRole('main')).toContainText('Install herdr 0.9.0 or later')
   await app.menu('new-agent')
+  // Only a kind that takes a model is asked for one.
+  await expect(app.page.getByLabel('Model', { exact: true })).toBeVisible()
+  await app.page.getByRole('dialog').getByRole('button', { name: /^pi/ }).click()
+  await app.page.getByRole('option', { name: 'kimi' }).click()
+  await expect(app.page.getByLabel('Model', { exact: true })).toBeHidden()
   await app.page.getByLabel('Folder to work in').fill(sandbox.root)
   await app.page.getByLabel('What should it do?').fill('Fix the cart.')
   await app.page.keyboard.press('Enter')
