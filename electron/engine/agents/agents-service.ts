@@ -5,7 +5,7 @@ import type { Served } from '#shared/api.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { fail, messageOf, toProblem } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
-import { close, confirmPane, interrupt, markIdle, sendAgain, sendFollowUp, sendKeys } from './actions.ts'
+import { close, confirmPane, interrupt, markIdle, markSeen, message, sendAgain, sendKeys } from './actions.ts'
 import { foreignId } from './fleet-view.ts'
 import { FleetWatch } from './fleet-watch.ts'
 import { findProgram } from './herdr/locate.ts'
@@ -14,7 +14,7 @@ import { Panes } from './panes.ts'
 import { Site } from './site.ts'
 import { resume, spawn, type Starting } from './spawn.ts'
 import { taskDetail } from './task-detail.ts'
-import type { Task } from './task.ts'
+import { statusOf, type Task } from './task.ts'
 import { transcriptOf } from './transcripts.ts'
 
 export interface Agents {
@@ -55,23 +55,19 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     modelAliases: async () => [...(await readAliases(settings())).keys()],
     spawnAgent: async (request) => inBackground(await spawn(site, request)),
     resumeTask: async (id) => void inBackground(await resume(site, id)),
-    task: onTask(async (_site, task) => ({ ...(await taskDetail(site, task)), status: task.status })),
-    followUp: (id, message) => sendFollowUp(site, id, message),
+    task: onTask(async (_site, task) => ({ ...(await taskDetail(site, task)), status: statusOf(task) })),
+    followUp: async (id, followUp) => (await onTask(message)(id, followUp)).delivered,
     promptAgain: onTask(sendAgain),
     sendKeys: onTask(sendKeys),
     interruptTask: async (id) => {
       await onTask(interrupt)(id)
     },
     markIdle: onTask(markIdle),
-    confirmPane: async (id) => {
-      await onTask(confirmPane)(id)
-    },
+    confirmPane: onTask(confirmPane),
     closeTask: async (id, options) => {
       await onTask(close)(id, options)
     },
-    markSeen: async (id) => {
-      await site.state.patch(await site.task(id), { unseen: undefined })
-    },
+    markSeen: onTask(markSeen),
     syncTranscript: async (id) => {
       await onTask(transcriptOf)(id)
     },
@@ -87,12 +83,12 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     async openPane(id, control, signal) {
       const task = (await site.state.tasks()).find(({ taskId }) => taskId === id)
       if (task) {
-        const { pane, claim } = (await site.seat(task)) ?? fail('pane-gone')
-        return control && claim !== 'ours'
+        const pane = (await site.paneOf(task)) ?? fail('pane-gone')
+        return control && pane.claim !== 'ours'
           ? fail('unconfirmed-pane', { name: pane.pane_id })
           : panes.open(pane, task.machine, control, signal)
       }
-      for (const [machine, seen] of watch.outlook) {
+      for (const [machine, seen] of watch.byMachine) {
         const agent = 'agents' in seen ? seen.agents.find((other) => foreignId(machine, other) === id) : undefined
         if (agent) return control ? fail('not-ours') : panes.open(agent, machine, false, signal)
       }
