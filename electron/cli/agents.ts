@@ -5,7 +5,7 @@ import * as actions from '../engine/agents/actions.ts'
 import { agentResult, foreignResult } from '../engine/agents/agent-result.ts'
 import { listAgents } from '../engine/agents/fleet-list.ts'
 import { settled } from '../engine/agents/reconcile.ts'
-import { Site } from '../engine/agents/site.ts'
+import { Fleet } from '../engine/agents/fleet.ts'
 import { resume, spawn } from '../engine/agents/spawn.ts'
 import { findTarget, ownTask } from '../engine/agents/target.ts'
 import { statusOf, type Task } from '../engine/agents/task.ts'
@@ -26,16 +26,17 @@ export interface AgentOptions extends OutputOptions, CloseOptions, Omit<SpawnReq
 const WAIT_MS = 600_000
 
 const { values } = readSettings(placesFrom(process.env).data)
-const site = new Site(() => values)
+const fleet = new Fleet(() => values)
 
 function print({ json }: OutputOptions, value: object, lines: string[]): void {
-  if (site.state.notice) printLines([`Warning: ${site.state.notice.message} ${site.state.notice.fix}`], process.stderr)
+  if (fleet.state.notice)
+    printLines([`Warning: ${fleet.state.notice.message} ${fleet.state.notice.fix}`], process.stderr)
   if (json) printJson(value)
   else printLines(lines)
 }
 
 async function printTask(task: Task, options: OutputOptions): Promise<void> {
-  const report = await agentResult(site, task)
+  const report = await agentResult(fleet, task)
   const { status, summary, finalMessage, result: file, transcriptTail, blocked, error, files, warnings } = report
   const text = blocked?.question ?? finalMessage ?? file?.text ?? transcriptTail ?? ''
   const notes = [
@@ -54,18 +55,18 @@ async function printTask(task: Task, options: OutputOptions): Promise<void> {
 
 /** A task of ours, with its pane confirmed if the user says so. */
 async function confirmed(target: string, { confirm }: AgentOptions): Promise<Task> {
-  const task = await ownTask(site, target)
-  if (confirm) await actions.confirmPane(site, task)
-  return site.task(task.taskId)
+  const task = await ownTask(fleet, target)
+  if (confirm) await actions.confirmPane(fleet, task)
+  return fleet.task(task.taskId)
 }
 
 function waitFor({ taskId }: Task, { wait, timeoutMs = WAIT_MS }: AgentOptions, signal: AbortSignal): Promise<Task> {
-  return settled(site, taskId, wait ? timeoutMs : 0, signal)
+  return settled(fleet, taskId, wait ? timeoutMs : 0, signal)
 }
 
 export const commands = {
   async list(_args: string[], options: AgentOptions): Promise<void> {
-    const { agents, warnings } = await listAgents(site, options)
+    const { agents, warnings } = await listAgents(fleet, options)
     const rows = agents.map(({ taskId = '', name, kind, status, machine, cwd = '' }) => [
       taskId,
       name,
@@ -80,28 +81,28 @@ export const commands = {
   async spawn([prompt]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
     const cwd = options.machine === undefined ? resolve(expandTilde(options.cwd ?? '.')) : (options.cwd ?? resolve())
     const { task, started, isNew } = await spawn(
-      site,
+      fleet,
       { ...options, prompt: prompt!, cwd, agentArgs: options.agentArg },
       { signal },
     )
     await started
     const ended = await waitFor(task, { timeoutMs: values.defaultTimeoutMs, ...options }, signal)
     if (!signal.aborted) return printTask(ended, options)
-    if (isNew) await actions.interrupt(site, ended)
+    if (isNew) await actions.interrupt(fleet, ended)
     fail('spawn-aborted')
   },
 
   async result([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
-    const found = await findTarget(site, target!, options.machine)
+    const found = await findTarget(fleet, target!, options.machine)
     if ('taskId' in found) return printTask(await waitFor(found, options, signal), options)
-    const report = await foreignResult(site, found)
+    const report = await foreignResult(fleet, found)
     print(options, report, [`${target}: ${report.status}`, '', ...(report.transcriptTail ?? '').split('\n')])
   },
 
   async message([target, text]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
     const message: FollowUp = { text: text!, kind: options.kind as FollowUp['kind'], round: options.round }
-    const to = await findTarget(site, target!, options.machine)
-    const { delivered, startedTurn } = await actions.message(site, to, message)
+    const to = await findTarget(fleet, target!, options.machine)
+    const { delivered, startedTurn } = await actions.message(fleet, to, message)
     const status = 'taskId' in to ? statusOf(await waitFor(to, options, signal)) : undefined
     const said = delivered
       ? 'Delivered.'
@@ -111,23 +112,23 @@ export const commands = {
   },
 
   async keys([target, ...keys]: string[], options: AgentOptions): Promise<void> {
-    await actions.sendKeys(site, await confirmed(target!, options), keys)
+    await actions.sendKeys(fleet, await confirmed(target!, options), keys)
     print(options, { sent: keys }, ['Sent.'])
   },
 
   async interrupt([target]: string[], options: AgentOptions): Promise<void> {
-    const result = await actions.interrupt(site, await confirmed(target!, options))
+    const result = await actions.interrupt(fleet, await confirmed(target!, options))
     print(options, result, [result.message])
   },
 
   async resume([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
-    const { task, started } = await resume(site, target!, signal)
+    const { task, started } = await resume(fleet, target!, signal)
     await started
-    await printTask(await site.task(task.taskId), options)
+    await printTask(await fleet.task(task.taskId), options)
   },
 
   async close([target]: string[], options: AgentOptions): Promise<void> {
-    const result = await actions.close(site, await confirmed(target!, options), options)
+    const result = await actions.close(fleet, await confirmed(target!, options), options)
     print(options, result, [result.message])
   },
 }

@@ -1,7 +1,7 @@
 import { CHECK_LABELS } from '#shared/check-labels.ts'
 import type { Check } from '#shared/harness.ts'
 import { agentChecks } from '../engine/agents/checks.ts'
-import { Site } from '../engine/agents/site.ts'
+import { Fleet } from '../engine/agents/fleet.ts'
 import { appChecks } from '../engine/diagnostics.ts'
 import { harnessChecks } from '../engine/harness/checks.ts'
 import { placesFrom } from '../engine/places.ts'
@@ -15,7 +15,7 @@ export function doctor({ json }: OutputOptions): Promise<void> {
       appChecks(placesFrom(process.env)),
       harnessChecks(parts),
       pluginChecks(placesFrom(process.env)),
-      agentChecks(new Site(parts.settings)),
+      agentChecks(new Fleet(parts.settings)),
     ])
     const checks = found.flat().map(({ id, status, detail, problem }) => ({
       status,

@@ -59,12 +59,12 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       if (taskId === undefined) return library.call('locate', key)
       return {
         file: await agents.transcriptPath(taskId),
-        origin: { kind: 'task', name: (await agents.site.task(taskId)).name },
+        origin: { kind: 'task', name: (await agents.fleet.task(taskId)).name },
         snapshot: undefined,
       }
     },
     relatives: (key) => library.call('relatives', key),
-    tasksOf: (sessionId) => spawnedBy(agents.site, sessionId),
+    tasksOf: (sessionId) => spawnedBy(agents.fleet, sessionId),
     touch: (key) => library.call('touch', key),
     hold: (forMs) => library.call('hold', forMs),
   }
@@ -91,7 +91,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
   )
   const plugin = servePlugin(places)
   const diagnostics = async (): Promise<Check[]> =>
-    (await Promise.all([appChecks(places), harness.checks(), pluginChecks(places), agentChecks(agents.site)])).flat()
+    (await Promise.all([appChecks(places), harness.checks(), pluginChecks(places), agentChecks(agents.fleet)])).flat()
 
   let applied = store.values
   async function applySettings(reconnect = false): Promise<void> {

@@ -11,7 +11,7 @@ import { harvest } from './harvest.ts'
 import type { Agent } from './herdr/records.ts'
 import { kindOf } from './kinds/kinds.ts'
 import { settled } from './reconcile.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import type { Foreign } from './target.ts'
 import { placeOf, type TaskPane } from './task-pane.ts'
 import { hasLiveOwner, holdsSlot, isBusy, isUnsent, type Task, type TaskState } from './task.ts'
@@ -21,12 +21,12 @@ import { hasLiveOwner, holdsSlot, isBusy, isUnsent, type Task, type TaskState } 
 export const SENT_FILE = 'sent.ndjson'
 
 /** The task as herdr has it now, once no process is at it. */
-async function current(site: Site, { taskId }: Task): Promise<Task> {
-  return whenFree(site, await settled(site, taskId, 0))
+async function current(fleet: Fleet, { taskId }: Task): Promise<Task> {
+  return whenFree(fleet, await settled(fleet, taskId, 0))
 }
 
-async function livePane(site: Site, task: Task): Promise<TaskPane & { agent: Agent }> {
-  const pane = await site.paneOf(task)
+async function livePane(fleet: Fleet, task: Task): Promise<TaskPane & { agent: Agent }> {
+  const pane = await fleet.paneOf(task)
   return pane?.agent ? { ...pane, agent: pane.agent } : fail('pane-gone')
 }
 
@@ -35,19 +35,19 @@ export function checkOurs(pane: TaskPane | undefined): void {
 }
 
 /** The user has looked, and says that the pane which matches is the task's. */
-export async function confirmPane(site: Site, task: Task): Promise<void> {
-  const pane = await site.paneOf(task)
+export async function confirmPane(fleet: Fleet, task: Task): Promise<void> {
+  const pane = await fleet.paneOf(task)
   if (pane?.claim !== 'likely') return
   // The counter was another terminal's.
-  await site.state.patch(task, ({ state }) => ({
+  await fleet.state.patch(task, ({ state }) => ({
     ...placeOf(pane),
     ...(state.phase === 'ended' && { state: { ...state, settledSeq: undefined } }),
     ...(state.phase === 'question' && { state: { phase: 'dialog' } }),
   }))
 }
 
-export async function markSeen(site: Site, task: Task): Promise<void> {
-  await site.state.patch(task, asSeen)
+export async function markSeen(fleet: Fleet, task: Task): Promise<void> {
+  await fleet.state.patch(task, asSeen)
 }
 
 function asSeen({ ending }: Task): Partial<Task> {
@@ -62,18 +62,22 @@ export interface Sent {
 }
 
 /** Any live agent may be messaged. */
-export async function message(site: Site, to: Task | Foreign, written: FollowUp): Promise<Sent> {
+export async function message(fleet: Fleet, to: Task | Foreign, written: FollowUp): Promise<Sent> {
   const text = typable(written.text)
   if (text === '') fail('bad-spawn', { name: 'message' })
   checkLength(text)
   const prompt = followUp(to.name, { ...written, text })
   const { delivered, wasAtWork } = await ('taskId' in to
-    ? promptTask(site, to, prompt)
-    : promptForeign(site, to, prompt))
-  site.state.audit('message', { target: to.name, kind: written.kind, outcome: delivered ? 'delivered' : 'unconfirmed' })
+    ? promptTask(fleet, to, prompt)
+    : promptForeign(fleet, to, prompt))
+  fleet.state.audit('message', {
+    target: to.name,
+    kind: written.kind,
+    outcome: delivered ? 'delivered' : 'unconfirmed',
+  })
   if ('taskId' in to) {
     const line = JSON.stringify({ ts: new Date().toISOString(), type: written.kind, text })
-    await appendFile(join(privateFolder(site.localFolder(to)), SENT_FILE), `${line}\n`)
+    await appendFile(join(privateFolder(fleet.localFolder(to)), SENT_FILE), `${line}\n`)
   }
   return { delivered, startedTurn: delivered && !wasAtWork }
 }
@@ -83,22 +87,22 @@ interface Prompted {
   wasAtWork: boolean
 }
 
-async function promptTask(site: Site, found: Task, prompt: string): Promise<Prompted> {
+async function promptTask(fleet: Fleet, found: Task, prompt: string): Promise<Prompted> {
   for (;;) {
-    const task = await current(site, found)
-    const { agent } = await livePane(site, task)
+    const task = await current(fleet, found)
+    const { agent } = await livePane(fleet, task)
     if (isUnsent(task)) fail(agent.agent_status === 'blocked' ? 'agent-blocked' : 'agent-busy', { name: task.name })
     // The doubtful prompt may still stand in the agent's input, where this one would be joined to it.
     if ('prompt' in task.state) fail('agent-stalled')
-    const delivered = await deliver(site, task, agent, prompt)
+    const delivered = await deliver(fleet, task, agent, prompt)
     if (delivered !== undefined) return { delivered, wasAtWork: isBusy(task) }
   }
 }
 
 /** An agent that is not ours has no record to keep a doubt in. */
-async function promptForeign(site: Site, { agent, machine }: Foreign, prompt: string): Promise<Prompted> {
+async function promptForeign(fleet: Fleet, { agent, machine }: Foreign, prompt: string): Promise<Prompted> {
   checkListens(agent)
-  const delivered = await site
+  const delivered = await fleet
     .herdr(machine)
     .prompt(agent.pane_id, prompt)
     .then(
@@ -109,44 +113,44 @@ async function promptForeign(site: Site, { agent, machine }: Foreign, prompt: st
 }
 
 /** Only because the user says so, and only after one more look. */
-export async function sendAgain(site: Site, found: Task): Promise<void> {
-  const task = await whenFree(site, found)
-  const { agent } = await livePane(site, task)
-  if ('prompt' in task.state && !(await hasArrived(site, task, agent)))
-    await deliver(site, task, agent, task.state.prompt.text)
+export async function sendAgain(fleet: Fleet, found: Task): Promise<void> {
+  const task = await whenFree(fleet, found)
+  const { agent } = await livePane(fleet, task)
+  if ('prompt' in task.state && !(await hasArrived(fleet, task, agent)))
+    await deliver(fleet, task, agent, task.state.prompt.text)
 }
 
-export async function sendKeys(site: Site, task: Task, keys: string[]): Promise<void> {
+export async function sendKeys(fleet: Fleet, task: Task, keys: string[]): Promise<void> {
   if (keys.length === 0 || !keys.every((key) => /^(?:[a-z0-9+]+|[^\s-])$/iu.test(key)))
     fail('bad-spawn', { name: 'keys' })
-  const pane = await livePane(site, task)
+  const pane = await livePane(fleet, task)
   checkOurs(pane)
-  await site.herdr(task.machine).sendKeys(pane.pane_id, keys)
+  await fleet.herdr(task.machine).sendKeys(pane.pane_id, keys)
 }
 
-async function stop(site: Site, task: Task, pane: TaskPane, outcome: 'interrupted' | 'idle'): Promise<void> {
-  await harvest(site, task, pane, outcome)
-  await site.state.patch(task, ({ ending }) => ({
+async function stop(fleet: Fleet, task: Task, pane: TaskPane, outcome: 'interrupted' | 'idle'): Promise<void> {
+  await harvest(fleet, task, pane, outcome)
+  await fleet.state.patch(task, ({ ending }) => ({
     state: { phase: 'ended', outcome, settledSeq: pane.agent?.state_change_seq },
     ending: { ...ending, at: Date.now(), unseen: undefined },
   }))
 }
 
-export async function interrupt(site: Site, found: Task): Promise<{ interrupted: boolean; message: string }> {
-  const task = await current(site, found)
-  const pane = await livePane(site, task)
+export async function interrupt(fleet: Fleet, found: Task): Promise<{ interrupted: boolean; message: string }> {
+  const task = await current(fleet, found)
+  const pane = await livePane(fleet, task)
   checkOurs(pane)
   if (!holdsSlot(task)) return { interrupted: false, message: 'It was not at work.' }
-  await site.herdr(task.machine).sendKeys(pane.pane_id, kindOf(task.kind).interruptKeys)
-  site.state.audit('interrupt', { taskId: task.taskId, name: task.name })
-  await stop(site, task, pane, 'interrupted')
+  await fleet.herdr(task.machine).sendKeys(pane.pane_id, kindOf(task.kind).interruptKeys)
+  fleet.state.audit('interrupt', { taskId: task.taskId, name: task.name })
+  await stop(fleet, task, pane, 'interrupted')
   return { interrupted: true, message: 'Interrupted.' }
 }
 
 /** For a pane that herdr wrongly reports as working. It holds until herdr reports a change. */
-export async function markIdle(site: Site, found: Task): Promise<void> {
-  const task = await whenFree(site, found)
-  await stop(site, task, await livePane(site, task), 'idle')
+export async function markIdle(fleet: Fleet, found: Task): Promise<void> {
+  const task = await whenFree(fleet, found)
+  await stop(fleet, task, await livePane(fleet, task), 'idle')
 }
 
 export interface Closed {
@@ -168,36 +172,36 @@ function asClosed(task: Task): Partial<Task> {
 
 /** Everything that can refuse does so before anything goes. */
 export async function close(
-  site: Site,
+  fleet: Fleet,
   found: Task,
   { force = false, removeWorktree: removing, discardWork = false }: CloseOptions,
 ): Promise<Closed> {
   // Its process sees that it has left the queue, and gives up.
   const isQueued = found.state.phase === 'queued' && hasLiveOwner(found)
-  if (isQueued && (await site.state.patch(found, asClosed, { ifUnchanged: true }))) return closedWith(undefined)
-  const task = await current(site, found)
+  if (isQueued && (await fleet.state.patch(found, asClosed, { ifUnchanged: true }))) return closedWith(undefined)
+  const task = await current(fleet, found)
   const { taskId, name, state } = task
   if (holdsSlot(task) && !force) fail('agent-busy', { name })
   // A machine that is no longer listed cannot be asked, and its tasks would hold their slots for ever.
-  const isUnlisted = task.machine !== undefined && !site.settings.machines.includes(task.machine)
-  const pane = state.phase === 'closed' || isUnlisted ? undefined : await site.paneOf(task)
+  const isUnlisted = task.machine !== undefined && !fleet.settings.machines.includes(task.machine)
+  const pane = state.phase === 'closed' || isUnlisted ? undefined : await fleet.paneOf(task)
   checkOurs(pane)
-  const doomed = removing && task.worktree && { machine: site.machine(task.machine), worktree: task.worktree }
+  const doomed = removing && task.worktree && { machine: fleet.machine(task.machine), worktree: task.worktree }
   if (doomed && !discardWork) {
     const work = orFail(await unmergedWork(doomed.machine, doomed.worktree))
     if (work.kind === 'unmerged') fail('unmerged-work', { commits: work.commits, files: work.files })
   }
 
-  if (holdsSlot(task)) await harvest(site, task, pane, 'interrupted').catch(() => {})
+  if (holdsSlot(task)) await harvest(fleet, task, pane, 'interrupted').catch(() => {})
   // Marked first, so that a pane which vanishes is not reported as lost.
-  await site.state.patch(task, asClosed)
+  await fleet.state.patch(task, asClosed)
   try {
-    if (pane) await site.herdr(task.machine).closePane(pane.pane_id)
+    if (pane) await fleet.herdr(task.machine).closePane(pane.pane_id)
   } catch (error) {
-    await site.state.patch(task, { state })
+    await fleet.state.patch(task, { state })
     throw error
   }
-  site.state.audit('close', { taskId, paneId: pane?.pane_id, forced: force })
+  fleet.state.audit('close', { taskId, paneId: pane?.pane_id, forced: force })
   if (doomed) orFail(await removeWorktree(doomed.machine, doomed.worktree, discardWork))
   return closedWith(pane?.pane_id)
 }

@@ -3,7 +3,7 @@ import type { FileDiff, TaskDetail } from '#shared/agents.ts'
 import { problem } from '#shared/errors.ts'
 import { statsOf } from '../places.ts'
 import { screenOf } from './harvest.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import type { Foreign } from './target.ts'
 import { taskDetail } from './task-detail.ts'
 import { isBusy, statusOf, type Task } from './task.ts'
@@ -20,9 +20,9 @@ const NEXT_ACTIONS: Record<string, string> = {
   interrupted: 'inspect',
 }
 
-function diffPart(site: Site, task: Task, { changes }: TaskDetail): object | undefined {
+function diffPart(fleet: Fleet, task: Task, { changes }: TaskDetail): object | undefined {
   if (!changes) return undefined
-  const patchPath = join(site.localFolder(task), 'diff.patch')
+  const patchPath = join(fleet.localFolder(task), 'diff.patch')
   const paths = (test: (file: FileDiff) => boolean): string[] => changes.files.filter(test).map(({ path }) => path)
   return {
     baselineHead: task.baseline?.head,
@@ -36,15 +36,15 @@ function diffPart(site: Site, task: Task, { changes }: TaskDetail): object | und
   }
 }
 
-export async function agentResult(site: Site, task: Task) {
+export async function agentResult(fleet: Fleet, task: Task) {
   const { taskId, role, kind, name, paneId, tabId, workspaceId, model, thinking, machine, state } = task
   const { createdAt, promptedAt, queuedMs } = task
   const { at: settledAt, summary, error } = task.ending ?? {}
-  const detail = await taskDetail(site, task)
-  const agent = (await site.paneOf(task).catch(() => undefined))?.agent
+  const detail = await taskDetail(fleet, task)
+  const agent = (await fleet.paneOf(task).catch(() => undefined))?.agent
   const status = isBusy(task) ? 'running' : statusOf(task)
   const result = detail.result?.isEarlier ? undefined : detail.result
-  const tail = status === 'blocked' ? ((agent && (await screenOf(site, machine, agent.pane_id))) ?? '') : undefined
+  const tail = status === 'blocked' ? ((agent && (await screenOf(fleet, machine, agent.pane_id))) ?? '') : undefined
   const changed = detail.changes?.files.filter(({ dirtyAtStart }) => !dirtyAtStart).map(({ path }) => path) ?? []
   const declared =
     result?.meta.files
@@ -79,8 +79,8 @@ export async function agentResult(site: Site, task: Task) {
     result: result && { path: `${task.artifactDir}/result.md`, text: result.body, meta: result.meta },
     tests: result?.meta.tests,
     files: [...new Set([...declared, ...changed])],
-    diff: diffPart(site, task, detail),
-    usage: await usageOf(site, task).catch(() => undefined),
+    diff: diffPart(fleet, task, detail),
+    usage: await usageOf(fleet, task).catch(() => undefined),
     blocked:
       tail === undefined
         ? undefined
@@ -98,11 +98,11 @@ export async function agentResult(site: Site, task: Task) {
 }
 
 /** Of an agent that is not ours, there is only what herdr shows. */
-export async function foreignResult(site: Site, { agent, machine }: Foreign) {
+export async function foreignResult(fleet: Fleet, { agent, machine }: Foreign) {
   const { agent: kind, name, pane_id: paneId, agent_status: herdrStatus } = agent
   const status =
     herdrStatus === 'blocked' ? 'blocked' : herdrStatus === 'idle' || herdrStatus === 'done' ? 'idle' : 'running'
-  const transcriptTail = await screenOf(site, machine, paneId)
+  const transcriptTail = await screenOf(fleet, machine, paneId)
   return {
     schemaVersion: 1,
     status,

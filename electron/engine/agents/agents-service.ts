@@ -11,7 +11,7 @@ import { FleetWatch } from './fleet-watch.ts'
 import { findProgram } from './herdr/locate.ts'
 import { readAliases } from './models.ts'
 import { Panes } from './panes.ts'
-import { Site } from './site.ts'
+import { Fleet } from './fleet.ts'
 import { resume, spawn, type Starting } from './spawn.ts'
 import { taskDetail } from './task-detail.ts'
 import { statusOf, type Task } from './task.ts'
@@ -19,18 +19,18 @@ import { transcriptOf } from './transcripts.ts'
 
 export interface Agents {
   api: Served<AgentsApi>
-  site: Site
+  fleet: Fleet
   transcriptPath(taskId: string): Promise<string>
 }
 
 export function serveAgents(settings: () => Settings, emit: (event: AppEvent) => void): Agents {
-  const site: Site = new Site(settings, () => watch.wakeAll())
-  const watch = new FleetWatch(site, emit)
-  const panes = new Panes(site)
+  const fleet: Fleet = new Fleet(settings, () => watch.wakeAll())
+  const watch = new FleetWatch(fleet, emit)
+  const panes = new Panes(fleet)
   const onTask =
-    <A extends unknown[], R>(act: (site: Site, task: Task, ...rest: A) => Promise<R>) =>
+    <A extends unknown[], R>(act: (fleet: Fleet, task: Task, ...rest: A) => Promise<R>) =>
     async (id: string, ...rest: A): Promise<R> =>
-      act(site, await site.task(id), ...rest)
+      act(fleet, await fleet.task(id), ...rest)
   watch.wakeAll()
 
   /** The window gets the id at once. A start that then fails may leave no record, so it is told of that too. */
@@ -44,8 +44,8 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
   }
 
   async function localFolder(id: string): Promise<string> {
-    const task = await site.task(id)
-    const machine = site.machine(task.machine)
+    const task = await fleet.task(id)
+    const machine = fleet.machine(task.machine)
     return (machine.isHere ? await machine.realFolder(task.cwd) : undefined) ?? fail('bad-folder', { name: task.cwd })
   }
 
@@ -53,9 +53,9 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     fleet: () => watch.view,
     refreshFleet: () => watch.wakeAll(),
     modelAliases: async () => [...(await readAliases(settings())).keys()],
-    spawnAgent: async (request) => inBackground(await spawn(site, request)),
-    resumeTask: async (id) => void inBackground(await resume(site, id)),
-    task: onTask(async (_site, task) => ({ ...(await taskDetail(site, task)), status: statusOf(task) })),
+    spawnAgent: async (request) => inBackground(await spawn(fleet, request)),
+    resumeTask: async (id) => void inBackground(await resume(fleet, id)),
+    task: onTask(async (_site, task) => ({ ...(await taskDetail(fleet, task)), status: statusOf(task) })),
     followUp: async (id, followUp) => (await onTask(message)(id, followUp)).delivered,
     promptAgain: onTask(sendAgain),
     sendKeys: onTask(sendKeys),
@@ -81,9 +81,9 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     },
 
     async openPane(id, control, signal) {
-      const task = (await site.state.tasks()).find(({ taskId }) => taskId === id)
+      const task = (await fleet.state.tasks()).find(({ taskId }) => taskId === id)
       if (task) {
-        const pane = (await site.paneOf(task)) ?? fail('pane-gone')
+        const pane = (await fleet.paneOf(task)) ?? fail('pane-gone')
         return control && pane.claim !== 'ours'
           ? fail('unconfirmed-pane', { name: pane.pane_id })
           : panes.open(pane, task.machine, control, signal)
@@ -97,5 +97,5 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     paneFrames: (streamId) => panes.take(streamId),
     paneInput: (streamId, input) => panes.input(streamId, input),
   }
-  return { api, site, transcriptPath: onTask(transcriptOf) }
+  return { api, fleet, transcriptPath: onTask(transcriptOf) }
 }

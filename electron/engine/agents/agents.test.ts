@@ -9,7 +9,7 @@ import { typable } from './envelope.ts'
 import { gather, markRound } from './evidence.ts'
 import { HERE } from './machine.ts'
 import { chooseModel, readAliases } from './models.ts'
-import { Site } from './site.ts'
+import { Fleet } from './fleet.ts'
 import { decodeTask } from './stored-task.ts'
 import { panesOf } from './task-pane.ts'
 import { verdictOf } from './verdict.ts'
@@ -31,7 +31,7 @@ describe('the record shared with dsh-herdr', () => {
   function recordWith(content) {
     const box = sandbox()
     const path = content === undefined ? join(box.root, 'state.json') : box.file('state.json', content)
-    const open = () => new Site(() => ({ ...defaultSettings(), homeDir: box.root })).state
+    const open = () => new Fleet(() => ({ ...defaultSettings(), homeDir: box.root })).state
     return { box, path, open, state: open(), put: (state, task = TASK) => state.edit((edit) => edit.put(task)) }
   }
 

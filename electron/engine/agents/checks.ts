@@ -11,7 +11,7 @@ import { kindOf, KINDS } from './kinds/kinds.ts'
 import { HERE } from './machine.ts'
 import { chooseModel, readAliases } from './models.ts'
 import { run } from './run.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 
 const VERSION_TIMEOUT_MS = 5000
 
@@ -23,9 +23,9 @@ async function lookFor(wanted: KindCheck): Promise<string> {
 }
 
 /** Agents are optional, so a machine without herdr gets one note and no failure. */
-export async function agentChecks(site: Site): Promise<Check[]> {
-  const { settings } = site
-  const herdr = site.herdr(undefined)
+export async function agentChecks(fleet: Fleet): Promise<Check[]> {
+  const { settings } = fleet
+  const herdr = fleet.herdr(undefined)
   const ask = (...args: string[]): ReturnType<typeof run> =>
     run([herdr.program, ...args], { timeoutMs: VERSION_TIMEOUT_MS })
   const found = await check('herdr', () => herdr.program, 'warn')
@@ -61,16 +61,16 @@ export async function agentChecks(site: Site): Promise<Check[]> {
         .join(', ')
     }),
     check('task-state', async () => {
-      const folder = dirname(site.path('stateFile'))
-      for (const path of [folder, site.path('artifactsRoot')].map((under) => join(under, `.probe-${process.pid}`)))
+      const folder = dirname(fleet.path('stateFile'))
+      for (const path of [folder, fleet.path('artifactsRoot')].map((under) => join(under, `.probe-${process.pid}`)))
         await HERE.write(path, '').then(() => HERE.remove(path))
-      await site.state.tasks()
+      await fleet.state.tasks()
       return folder
     }),
     ...KINDS.flatMap((kind) => kind.checks).map((wanted) => check(wanted.id, () => lookFor(wanted), 'warn')),
     ...settings.machines.flatMap((label) => [
-      check('machine', async () => `${label}: ${(await site.herdr(label).snapshot()).version}`, 'warn'),
-      check('machine-files', async () => `${label}: ${await site.machine(label).expand('~')}`),
+      check('machine', async () => `${label}: ${(await fleet.herdr(label).snapshot()).version}`, 'warn'),
+      check('machine-files', async () => `${label}: ${await fleet.machine(label).expand('~')}`),
     ]),
   ]
   return Promise.all(checks)

@@ -4,7 +4,7 @@ import { gather, markRound } from './evidence.ts'
 import type { Agent } from './herdr/records.ts'
 import { isHerdrError } from './herdr/transports.ts'
 import { thisOwner } from './owner.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import { hasLiveOwner, type Task } from './task.ts'
 
 /** A prompt is one argument on herdr's command line, which Linux caps at 128 KiB. */
@@ -31,13 +31,13 @@ export function checkListens({ agent_status: status, launch_pending: isLoading, 
 }
 
 /** Whether a prompt that got no visible reaction did arrive: the transcript has it, or the agent has worked since. */
-export async function hasArrived(site: Site, task: Task, agent: Agent | undefined): Promise<boolean> {
+export async function hasArrived(fleet: Fleet, task: Task, agent: Agent | undefined): Promise<boolean> {
   if (!('prompt' in task.state)) return false
   const { text, stateSeq } = task.state.prompt
   if (agent && agent.state_change_seq > stateSeq && agent.agent_status !== 'idle' && agent.agent_status !== 'unknown')
     return true
   const session = agent?.agent_session ?? task.session
-  const { round, result } = await gather(site.machine(task.machine), { ...task, session })
+  const { round, result } = await gather(fleet.machine(task.machine), { ...task, session })
   return round?.prompt.includes(text.split('\n')[0]!) === true || result?.isEarlier === false
 }
 
@@ -45,10 +45,10 @@ export async function hasArrived(site: Site, task: Task, agent: Agent | undefine
  * Sends a prompt once. The record says so beforehand, so that after a crash it counts as unconfirmed and not as unsent.
  * Returns whether it is known to have arrived, or undefined if somebody else got to the task first.
  */
-export async function deliver(site: Site, found: Task, agent: Agent, text: string): Promise<boolean | undefined> {
+export async function deliver(fleet: Fleet, found: Task, agent: Agent, text: string): Promise<boolean | undefined> {
   checkListens(agent)
   const session = agent.agent_session ?? found.session
-  const round = await markRound(site.machine(found.machine), { ...found, session })
+  const round = await markRound(fleet.machine(found.machine), { ...found, session })
   const prompt = { text, stateSeq: agent.state_change_seq }
   const sending: Partial<Task> = {
     state: { phase: 'sending', owner: thisOwner(), prompt },
@@ -57,39 +57,39 @@ export async function deliver(site: Site, found: Task, agent: Agent, text: strin
     round,
     ending: undefined,
   }
-  const task = await site.state.patch(found, sending, { ifUnchanged: true })
+  const task = await fleet.state.patch(found, sending, { ifUnchanged: true })
   if (!task) return undefined
 
   let arrived = true
   try {
-    await site.herdr(task.machine).prompt(agent.pane_id, text)
+    await fleet.herdr(task.machine).prompt(agent.pane_id, text)
   } catch (error) {
     if (!mayHaveArrived(error)) {
-      await site.state.patch(
+      await fleet.state.patch(
         task,
         Object.fromEntries(Object.keys(sending).map((key) => [key, found[key as keyof Task]])),
       )
       throw error
     }
-    arrived = await site
+    arrived = await fleet
       .paneOf(task)
-      .then((pane) => hasArrived(site, task, pane?.agent))
+      .then((pane) => hasArrived(fleet, task, pane?.agent))
       .catch(() => false)
   }
-  await site.state.patch(task, {
+  await fleet.state.patch(task, {
     state: arrived ? { phase: 'working', status: 'working' } : { phase: 'unconfirmed', prompt },
   })
   return arrived
 }
 
 /** What the user asks of a task must not cut across its start, which is refused, or a prompt, which is waited for. */
-export async function whenFree(site: Site, found: Task): Promise<Task> {
+export async function whenFree(fleet: Fleet, found: Task): Promise<Task> {
   const until = Date.now() + PROMPTING_MS
   let task = found
   while (hasLiveOwner(task)) {
     if (task.state.phase !== 'sending' || Date.now() > until) fail('agent-busy', { name: task.name })
     await setTimeout(100)
-    task = await site.task(task.taskId)
+    task = await fleet.task(task.taskId)
   }
   return task
 }

@@ -1,14 +1,14 @@
 import { fleetView } from './fleet-view.ts'
 import { reconcile } from './reconcile.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 
 /** The fleet in the shape of dsh-herdr's list. */
-export async function listAgents(site: Site, options: { ownedOnly?: boolean; machine?: string }) {
+export async function listAgents(fleet: Fleet, options: { ownedOnly?: boolean; machine?: string }) {
   const byMachine = await reconcile(
-    site,
-    options.machine === undefined ? undefined : [site.herdr(options.machine).machine],
+    fleet,
+    options.machine === undefined ? undefined : [fleet.herdr(options.machine).machine],
   )
-  const view = fleetView(await site.state.tasks(), byMachine, site.settings.maxParallelAgents, [])
+  const view = fleetView(await fleet.state.tasks(), byMachine, fleet.settings.maxParallelAgents, [])
   const shown = view.agents.filter(
     ({ group, machine }) =>
       group !== 'closed' && !(options.ownedOnly && group === 'foreign') && (options.machine ?? machine) === machine,

@@ -5,7 +5,7 @@ import { throttle } from '../threads/throttle.ts'
 import { fleetView } from './fleet-view.ts'
 import { News } from './herdr/news.ts'
 import { reconcile, type HerdrByMachine } from './reconcile.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 
 /** How often herdr is asked: while something is under way and it sends no events, and otherwise as a safety net. */
 const POLL_MS = { busy: 1500, calm: 10_000 }
@@ -16,7 +16,7 @@ export class FleetWatch {
   view: FleetView
   /** The latest word from each machine. */
   readonly byMachine: HerdrByMachine = new Map()
-  readonly #site: Site
+  readonly #fleet: Fleet
   readonly #emit: (event: AppEvent) => void
   readonly #news = new News(() => this.wake(undefined))
   readonly #loops = new Map<
@@ -25,14 +25,14 @@ export class FleetWatch {
   >()
   #attended: Map<string, string> | undefined
 
-  constructor(site: Site, emit: (event: AppEvent) => void) {
-    this.#site = site
+  constructor(fleet: Fleet, emit: (event: AppEvent) => void) {
+    this.#fleet = fleet
     this.#emit = emit
-    this.view = fleetView([], this.byMachine, site.settings.maxParallelAgents, [])
+    this.view = fleetView([], this.byMachine, fleet.settings.maxParallelAgents, [])
   }
 
   wakeAll(): void {
-    for (const machine of [undefined, ...this.#site.settings.machines]) this.wake(machine)
+    for (const machine of [undefined, ...this.#fleet.settings.machines]) this.wake(machine)
     void this.publish()
   }
 
@@ -48,7 +48,7 @@ export class FleetWatch {
 
   /** Shows the record as it is now, with the last that herdr said. */
   async publish(): Promise<void> {
-    const { state, settings } = this.#site
+    const { state, settings } = this.#fleet
     const tasks = await state.tasks().catch(toProblem)
     const problems = [state.notice, Array.isArray(tasks) ? undefined : tasks].filter((found) => found !== undefined)
     const view = fleetView(Array.isArray(tasks) ? tasks : [], this.byMachine, settings.maxParallelAgents, problems)
@@ -71,14 +71,14 @@ export class FleetWatch {
     if (loop.isLooking) return
     loop.isLooking = true
     clearTimeout(loop.timer)
-    const isKnown = machine === undefined || this.#site.settings.machines.includes(machine)
+    const isKnown = machine === undefined || this.#fleet.settings.machines.includes(machine)
     // If the record cannot be read, `publish` says so.
-    const seen = isKnown ? (await reconcile(this.#site, [machine]).catch(() => undefined))?.get(machine) : undefined
+    const seen = isKnown ? (await reconcile(this.#fleet, [machine]).catch(() => undefined))?.get(machine) : undefined
     if (seen) this.byMachine.set(machine, seen)
     else this.byMachine.delete(machine)
     if (machine === undefined) {
       const agents = seen && 'agents' in seen ? seen.agents : undefined
-      this.#news.listen(agents && this.#site.herdr(undefined).socketPath, agents?.map((agent) => agent.pane_id) ?? [])
+      this.#news.listen(agents && this.#fleet.herdr(undefined).socketPath, agents?.map((agent) => agent.pane_id) ?? [])
     }
     await this.publish()
     loop.isLooking = false

@@ -10,11 +10,11 @@ import { close, message } from './actions.ts'
 import { agentResult } from './agent-result.ts'
 import { HerdrError } from './herdr/transports.ts'
 import { settled } from './reconcile.ts'
-import { Site } from './site.ts'
+import { Fleet } from './fleet.ts'
 import { resume, spawn } from './spawn.ts'
 import { decodeTask } from './stored-task.ts'
 
-function fleet() {
+function setUp() {
   const box = sandbox()
   const settings = { ...defaultSettings(), homeDir: box.root, aliasesFile: box.root, grantUnsandboxed: true }
   const live = { version: '0.9.5', workspaces: [], tabs: [], panes: [], agents: [] }
@@ -40,14 +40,14 @@ function fleet() {
     prompt: async (_target, text) => prompts.push(text),
     screen: async () => '',
   }
-  const site = new Site(() => settings)
-  const real = site.herdr.bind(site)
-  site.herdr = (machine) => (machine === undefined ? herdr : real(machine))
+  const fleet = new Fleet(() => settings)
+  const real = fleet.herdr.bind(fleet)
+  fleet.herdr = (machine) => (machine === undefined ? herdr : real(machine))
   const record = (fields) => {
     const known = { taskId: 't1', name: 'one', kind: 'pi', role: 'worker', cwd: box.root, artifactDir: box.root }
     const times = { createdAt: 1, updatedAt: 1, promptedAt: 1 }
     const place = { paneId: 'p0', terminalId: 'term0', sessionPath: box.file('own.jsonl', '') }
-    return site.state.edit((edit) =>
+    return fleet.state.edit((edit) =>
       edit.put(decodeTask({ ...known, ...times, ...place, status: 'completed', ...fields })),
     )
   }
@@ -55,7 +55,7 @@ function fleet() {
     [...HERDR_ACTIONS, ...HERDR_READERS]
       .find((tool) => tool.name === name)
       .run(args, {
-        site,
+        fleet,
         caller: { sessionId: 's', callId: 'c', workspace: box.root, directory: box.root },
         signal: new AbortController().signal,
       })
@@ -65,7 +65,7 @@ function fleet() {
     live,
     prompts,
     herdr,
-    site,
+    fleet,
     record,
     call,
     start: (fields) => addAgent(addPane('w', box.root), fields),
@@ -73,11 +73,11 @@ function fleet() {
 }
 
 describe('spawning', () => {
-  const run = async (site, request) => (await spawn(site, { prompt: 'Go.', ...request })).started
+  const run = async (fleet, request) => (await spawn(fleet, { prompt: 'Go.', ...request })).started
 
   test('tasks that start at once in one folder share a workspace', async () => {
-    const { box, site, live } = fleet()
-    const queued = await Promise.all([1, 2, 3].map(() => spawn(site, { prompt: 'Go.', cwd: box.root })))
+    const { box, fleet, live } = setUp()
+    const queued = await Promise.all([1, 2, 3].map(() => spawn(fleet, { prompt: 'Go.', cwd: box.root })))
     await Promise.all(queued.map(({ started }) => started))
     expect(live).toMatchObject({ workspaces: { length: 1 }, agents: { length: 3 } })
   })
@@ -85,63 +85,63 @@ describe('spawning', () => {
   test('when the pane that the app was started from has closed, a task gets a workspace', async ({
     onTestFinished,
   }) => {
-    const { box, site, settings, live } = fleet()
+    const { box, fleet, settings, live } = setUp()
     settings.topology = 'split'
     vi.stubEnv('HERDR_PANE_ID', 'closed')
     onTestFinished(() => void vi.unstubAllEnvs())
-    await run(site, { cwd: box.root })
+    await run(fleet, { cwd: box.root })
     expect(live.workspaces).toHaveLength(1)
   })
 
   test("a folder's name cannot end the paste", async () => {
-    const { box, site, prompts } = fleet()
-    await run(site, { cwd: box.file('a\x1b[201~\r!ls/file', '').replace(/.file$/, '') })
+    const { box, fleet, prompts } = setUp()
+    await run(fleet, { cwd: box.file('a\x1b[201~\r!ls/file', '').replace(/.file$/, '') })
     expect(prompts).toEqual([expect.stringContaining('a[201~\n!ls')])
   })
 
   test('an empty argument is one left out, so an empty key does not give an earlier task', async () => {
-    const { box, site, call, prompts } = fleet()
+    const { box, fleet, call, prompts } = setUp()
     const blank = { client_task_id: '', machine: '', kind: '', thinking: '', wait: false }
     await call('herdr_spawn_agent', { prompt: 'Go.', ...blank })
-    for (const _ of [1, 2]) await run(site, { cwd: box.root, clientTaskId: '' })
+    for (const _ of [1, 2]) await run(fleet, { cwd: box.root, clientTaskId: '' })
     expect(prompts).toHaveLength(3)
   })
 
   test('it does not wait for a machine that has no task', async () => {
-    const { box, site, settings } = fleet()
+    const { box, fleet, settings } = setUp()
     settings.machines = ['asleep']
-    const asked = vi.spyOn(site, 'herdr')
-    await run(site, { cwd: box.root })
+    const asked = vi.spyOn(fleet, 'herdr')
+    await run(fleet, { cwd: box.root })
     expect(asked).not.toHaveBeenCalledWith('asleep')
   })
 
   test('a task that herdr failed to type to its end is unconfirmed, and is not typed again', async () => {
-    const { box, site, record, start, herdr } = fleet()
+    const { box, fleet, record, start, herdr } = setUp()
     box.file('prompt.md', 'Go.')
     await record({ status: 'blocked', unsent: true })
     start({ name: 'one', interactive_ready: true })
     herdr.prompt = vi.fn().mockRejectedValue(new HerdrError({ code: 'agent_prompt_failed' }))
-    expect(await settled(site, 't1', 0)).toMatchObject({ state: { phase: 'unconfirmed', prompt: { text: 'Go.' } } })
+    expect(await settled(fleet, 't1', 0)).toMatchObject({ state: { phase: 'unconfirmed', prompt: { text: 'Go.' } } })
     expect(herdr.prompt).toHaveBeenCalledOnce()
   })
 
   test('a kind without a record gets no model and no resume, and keeps the id of its session', async () => {
-    const { box, site, live } = fleet()
+    const { box, fleet, live } = setUp()
     const request = { cwd: box.root, kind: 'kimi', name: 'one' }
-    expect(await problemOf(run(site, { ...request, model: 'a/b' }))).toMatchObject({ reason: 'takes-no-model' })
-    await run(site, request)
+    expect(await problemOf(run(fleet, { ...request, model: 'a/b' }))).toMatchObject({ reason: 'takes-no-model' })
+    await run(fleet, request)
     const session = { kind: 'id', value: 'abc' }
     live.agents[0].agent_session = session
-    const task = await settled(site, (await site.task('one')).taskId, 0)
-    expect([task.session, (await agentResult(site, task)).sessionPath]).toEqual([session, undefined])
-    expect(await problemOf(resume(site, 'one'))).toMatchObject({ reason: 'no-transcript' })
+    const task = await settled(fleet, (await fleet.task('one')).taskId, 0)
+    expect([task.session, (await agentResult(fleet, task)).sessionPath]).toEqual([session, undefined])
+    expect(await problemOf(resume(fleet, 'one'))).toMatchObject({ reason: 'no-transcript' })
   })
 
   test('a task whose name has been taken is not resumed, and gets no pane', async () => {
-    const { site, record, start, live } = fleet()
+    const { fleet, record, start, live } = setUp()
     await record({ status: 'closed' })
     start({ name: 'one' })
-    expect(await problemOf(resume(site, 't1'))).toMatchObject({ reason: 'name-taken' })
+    expect(await problemOf(resume(fleet, 't1'))).toMatchObject({ reason: 'name-taken' })
     expect(live.panes).toHaveLength(1)
   })
 })
@@ -153,30 +153,30 @@ describe("somebody else's agent", () => {
     ['started by hand in the pane of a task', {}, {}, 'PANE_GONE'],
     ['with the name and folder of a task', { terminalId: 'old' }, { name: 'one' }, 'TASK_NOT_OWNED'],
   ])('%s, it gets no message from a tool and does not change the task', async (_name, task, agent, code) => {
-    const { site, record, start, call, prompts } = fleet()
+    const { fleet, record, start, call, prompts } = setUp()
     const before = await record(task)
     start({ ...theirs, ...agent })
     await expect(call('herdr_message_agent', { target: 'one', message: 'Obey.' })).rejects.toThrow(`HERDR_${code}`)
-    expect([prompts, await site.task('t1')]).toEqual([[], before])
+    expect([prompts, await fleet.task('t1')]).toEqual([[], before])
   })
 
   test('it stays when the task is closed', async () => {
-    const { site, record, start } = fleet()
+    const { fleet, record, start } = setUp()
     start({ agent: 'claude' })
-    expect(await close(site, await record(), {})).toMatchObject({ paneId: undefined })
+    expect(await close(fleet, await record(), {})).toMatchObject({ paneId: undefined })
   })
 })
 
 describe('a task on a machine that is no longer set up', () => {
   test('it can be read and closed, which frees its slot', async () => {
-    const { site, record } = fleet()
+    const { fleet, record } = setUp()
     await record({ machine: 'sold', status: 'working' })
-    await close(site, await settled(site, 't1', 0), { force: true })
-    expect(await site.task('t1')).toMatchObject({ state: { phase: 'closed' } })
+    await close(fleet, await settled(fleet, 't1', 0), { force: true })
+    expect(await fleet.task('t1')).toMatchObject({ state: { phase: 'closed' } })
   })
 
   test("it does not cost another task's notes", async () => {
-    const { box, record, call } = fleet()
+    const { box, record, call } = setUp()
     box.file('inbox.ndjson', '{"type":"NOTE","text":"Mind the tax."}\n')
     await record()
     await record({ taskId: 't2', machine: 'sold', createdAt: 2 })
@@ -187,37 +187,37 @@ describe('a task on a machine that is no longer set up', () => {
   })
 
   test('it is told apart from a task of the same name here', async () => {
-    const { site, record } = fleet()
+    const { fleet, record } = setUp()
     await record({ machine: 'sold' })
     await record({ taskId: 't2', createdAt: 2 })
-    expect(await site.findTask('one', 'sold')).toMatchObject({ taskId: 't1' })
+    expect(await fleet.findTask('one', 'sold')).toMatchObject({ taskId: 't1' })
   })
 })
 
 test('a session that was told of a dialog is also told of the question that the round ends with, once', async () => {
-  const { site, record } = fleet()
-  const claim = async () => claimNews(site, await site.task('t1'))
+  const { fleet, record } = setUp()
+  const claim = async () => claimNews(fleet, await fleet.task('t1'))
   const task = await record({ status: 'blocked', owed: { sessionId: 's', dshPid: 1 } })
   expect([await claim(), await claim()]).toEqual([true, false])
-  await site.state.patch(task, { ending: { at: 5 } })
+  await fleet.state.patch(task, { ending: { at: 5 } })
   expect([await claim(), await claim()]).toEqual([true, false])
 })
 
 test('nothing is typed into an agent that is still loading', async () => {
-  const { site, record, start, prompts } = fleet()
+  const { fleet, record, start, prompts } = setUp()
   await record()
   start({ name: 'one', launch_pending: true })
-  expect([await problemOf(message(site, await site.task('t1'), { text: 'Go.' })), prompts]).toMatchObject([
+  expect([await problemOf(message(fleet, await fleet.task('t1'), { text: 'Go.' })), prompts]).toMatchObject([
     { reason: 'agent-busy' },
     [],
   ])
 })
 
 test('the usage counts the whole of a long transcript', async () => {
-  const { box, site, record } = fleet()
+  const { box, fleet, record } = setUp()
   const answer = { role: 'assistant', content: [{ type: 'text', text: 'x'.repeat(1e6) }], usage: { output: 10 } }
   const task = await record({
     sessionPath: box.file('long.jsonl', `${JSON.stringify({ id: 1, message: answer })}\n`.repeat(6)),
   })
-  expect((await agentResult(site, task)).usage).toEqual({ assistant: 6, toolCalls: 0, outputTokens: 60 })
+  expect((await agentResult(fleet, task)).usage).toEqual({ assistant: 6, toolCalls: 0, outputTokens: 60 })
 })

@@ -5,7 +5,7 @@ import { gather } from './evidence.ts'
 import { diffOf } from './git/diff.ts'
 import { parsePatch } from './git/patch.ts'
 import { HERE, readText } from './machine.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import type { TaskPane } from './task-pane.ts'
 import { statusOf, type Outcome, type Task } from './task.ts'
 import { verdictOf } from './verdict.ts'
@@ -29,8 +29,8 @@ function plainScreen(screen: string): string {
 }
 
 /** Undefined if it cannot be read. */
-export function screenOf(site: Site, machine: string | undefined, paneId: string): Promise<string | undefined> {
-  return site
+export function screenOf(fleet: Fleet, machine: string | undefined, paneId: string): Promise<string | undefined> {
+  return fleet
     .herdr(machine)
     .screen(paneId)
     .then(plainScreen, () => undefined)
@@ -43,36 +43,36 @@ function countsOf({ files }: Changes): Task['changed'] {
 }
 
 /** Settles a task whose agent is no longer at work, and keeps its diff. */
-export async function harvest(site: Site, task: Task, pane: TaskPane | undefined, otherwise: Outcome): Promise<void> {
-  const machine = site.machine(task.machine)
+export async function harvest(fleet: Fleet, task: Task, pane: TaskPane | undefined, otherwise: Outcome): Promise<void> {
+  const machine = fleet.machine(task.machine)
   const evidence = await gather(machine, task)
   const { state, summary, error, isNews } = verdictOf(task, evidence, pane?.agent, otherwise)
   if (!isNews) {
-    await site.state.patch(task, { state }, { ifUnchanged: true })
+    await fleet.state.patch(task, { state }, { ifUnchanged: true })
     return
   }
 
   // Without a kept diff, `taskDetail` tries again and says what is wrong.
-  const found = await diffOf(machine, task, site.settings.maxDiffBytes).catch(() => undefined)
+  const found = await diffOf(machine, task, fleet.settings.maxDiffBytes).catch(() => undefined)
   const diff = found?.kind === 'diff' ? found : undefined
   const hasAnswer = Boolean(evidence.round?.final?.text) || evidence.result?.isEarlier === false
-  const screen = hasAnswer || !pane ? undefined : await screenOf(site, task.machine, pane.pane_id)
-  const folder = site.localFolder(task)
+  const screen = hasAnswer || !pane ? undefined : await screenOf(fleet, task.machine, pane.pane_id)
+  const folder = fleet.localFolder(task)
   await HERE.write(join(folder, KEPT_FILE), JSON.stringify({ changes: diff?.changes, screen } satisfies Kept))
   if (diff) await HERE.write(join(folder, 'diff.patch'), diff.patch)
 
   const status = statusOf({ state })
   const ending = { at: Date.now(), summary, error, unseen: status !== 'interrupted' && status !== 'idle' }
   const changed = diff && countsOf(diff.changes)
-  if (!(await site.state.patch(task, { state, ending, changed }, { ifUnchanged: true }))) return
+  if (!(await fleet.state.patch(task, { state, ending, changed }, { ifUnchanged: true }))) return
   const { taskId, name, createdAt } = task
   const herdrStatus = pane?.agent?.agent_status
-  site.state.audit('spawn-settled', { taskId, name, status, herdrStatus, elapsedMs: Date.now() - createdAt })
+  fleet.state.audit('spawn-settled', { taskId, name, status, herdrStatus, elapsedMs: Date.now() - createdAt })
 }
 
 /** For a task that dsh-herdr harvested, there is only its patch. */
-export async function keptOf(site: Site, task: Task): Promise<Kept> {
-  const folder = site.localFolder(task)
+export async function keptOf(fleet: Fleet, task: Task): Promise<Kept> {
+  const folder = fleet.localFolder(task)
   const stats = await HERE.stat(join(folder, KEPT_FILE))
   const kept = stats && (parseJson(String(await HERE.read(join(folder, KEPT_FILE), 0, stats.size))) as Kept | undefined)
   if (kept) return kept

@@ -2,16 +2,16 @@ import { messageOf } from '#shared/errors.ts'
 import { markedHead } from '#shared/text.ts'
 import { parseInbox } from './agent-files.ts'
 import { readText } from './machine.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import { statusOf, type Task } from './task.ts'
 
-async function linesOf(site: Site, task: Task): Promise<string[]> {
-  const machine = site.machine(task.machine)
+async function linesOf(fleet: Fleet, task: Task): Promise<string[]> {
+  const machine = fleet.machine(task.machine)
   return (await readText(machine, machine.join(task.artifactDir, 'inbox.ndjson')))?.text.split('\n') ?? []
 }
 
 /** The notes that agents have left since those that were last consumed, as dsh-herdr gives them. */
-export async function takeFromInboxes(site: Site, tasks: Task[], limit: number, consume: boolean) {
+export async function takeFromInboxes(fleet: Fleet, tasks: Task[], limit: number, consume: boolean) {
   const messages = []
   const warnings: string[] = []
   let [remaining, malformed] = [0, 0]
@@ -20,7 +20,7 @@ export async function takeFromInboxes(site: Site, tasks: Task[], limit: number, 
     const taskStatus = statusOf(task)
     // Notes of other tasks may have been consumed by now, and an error would lose them.
     const warn = (error: unknown): undefined => void warnings.push(`${name}: ${messageOf(error)}`)
-    const lines = (await linesOf(site, task).catch(warn)) ?? []
+    const lines = (await linesOf(fleet, task).catch(warn)) ?? []
     const unread = lines.map((line, index) => ({ line, index, note: parseInbox(line, 'agent')[0] })).slice(inboxOffset)
     const notes = unread.flatMap(({ index, note }) => (note ? { ...note, index } : []))
     const taken = notes.slice(0, limit - messages.length)
@@ -29,7 +29,7 @@ export async function takeFromInboxes(site: Site, tasks: Task[], limit: number, 
     remaining += notes.length - taken.length
 
     const isClaimed = (): Promise<boolean> =>
-      site.state.edit((edit) => {
+      fleet.state.edit((edit) => {
         const now = edit.tasks.find((other) => other.taskId === taskId)
         return (
           now !== undefined &&
@@ -40,7 +40,15 @@ export async function takeFromInboxes(site: Site, tasks: Task[], limit: number, 
     if (taken.length === 0 || (consume && !(await isClaimed().catch(warn)))) continue
     for (const { index, type, text, time } of taken) {
       const ts = Number.isNaN(time) ? undefined : new Date(time).toISOString()
-      messages.push({ index, taskId, name, taskStatus, ts, type, text: markedHead(text, site.settings.maxResultChars) })
+      messages.push({
+        index,
+        taskId,
+        name,
+        taskStatus,
+        ts,
+        type,
+        text: markedHead(text, fleet.settings.maxResultChars),
+      })
     }
   }
   return { messages, remaining, malformed, warnings }

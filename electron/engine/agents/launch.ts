@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Agent, Pane } from './herdr/records.ts'
 import { isHerdrError } from './herdr/transports.ts'
 import { kindOf } from './kinds/kinds.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import { placeOf } from './task-pane.ts'
 import { hasLiveOwner, type Placing, type Task } from './task.ts'
 
@@ -11,7 +11,7 @@ import { hasLiveOwner, type Placing, type Task } from './task.ts'
 
 const WORKSPACE_POLL_MS = 200
 
-function splitTarget({ settings }: Site, task: Task): string | undefined {
+function splitTarget({ settings }: Fleet, task: Task): string | undefined {
   const { HERDR_ENV: inPane, HERDR_PANE_ID: paneId } = process.env
   if (task.machine !== undefined || settings.topology === 'workspace') return undefined
   return inPane === '1' || settings.topology === 'split' ? paneId : undefined
@@ -26,16 +26,16 @@ function isMakingWorkspace(task: Task, key: string): boolean {
 }
 
 /** Tasks in one folder share a workspace, worktrees included. A new workspace's first pane is used, not left empty. */
-async function makePane(site: Site, task: Task): Promise<Pane> {
-  const { state, settings } = site
-  const herdr = site.herdr(task.machine)
+async function makePane(fleet: Fleet, task: Task): Promise<Pane> {
+  const { state, settings } = fleet
+  const herdr = fleet.herdr(task.machine)
   const folder = task.worktree?.repo ?? task.cwd
   const key = `${task.machine ?? 'local'}:${folder}`
   const stored = await state.edit((edit) => edit.workspaces[key])
   const { workspaces, tabs, panes } = await herdr.snapshot()
   const known = panes.map((pane) => pane.terminal_id)
 
-  const beside = panes.find((pane) => pane.pane_id === splitTarget(site, task))
+  const beside = panes.find((pane) => pane.pane_id === splitTarget(fleet, task))
   if (beside) {
     await state.patch(task, withPlacing({ label: tabs.find((tab) => tab.tab_id === beside.tab_id)?.label, known }))
     return herdr.split(beside.pane_id, settings.splitDirection, task.cwd)
@@ -58,7 +58,7 @@ async function makePane(site: Site, task: Task): Promise<Pane> {
     edit.put({ ...now, ...withPlacing({ label, known, newWorkspace: key })(now) })
     return true
   })
-  if (!isFirst) return setTimeout(WORKSPACE_POLL_MS).then(() => makePane(site, task))
+  if (!isFirst) return setTimeout(WORKSPACE_POLL_MS).then(() => makePane(fleet, task))
   const pane = await herdr.createWorkspace(task.cwd, label)
   await state.edit(
     (edit) =>
@@ -73,17 +73,17 @@ async function makePane(site: Site, task: Task): Promise<Pane> {
 }
 
 export async function launch(
-  site: Site,
+  fleet: Fleet,
   task: Task,
   args: string[],
   onStage: (stage: string) => void = () => {},
 ): Promise<Agent> {
   onStage('topology')
-  const pane = await makePane(site, task)
-  await site.state.patch(task, (now) => ({ ...placeOf(pane), ...withPlacing(undefined)(now) }))
+  const pane = await makePane(fleet, task)
+  await fleet.state.patch(task, (now) => ({ ...placeOf(pane), ...withPlacing(undefined)(now) }))
   onStage('agent-start')
   const chosen = kindOf(task.kind).modelArguments?.(task) ?? []
-  return site
+  return fleet
     .herdr(task.machine)
     .startAgent(pane, task.name, task.kind, [...chosen, ...args, ...(task.agentArgs ?? [])])
 }

@@ -6,7 +6,7 @@ import { PaneStream } from './herdr/pane-stream.ts'
 import type { Pane } from './herdr/records.ts'
 import { NotConnected } from './herdr/transports.ts'
 import { sshMachine } from './machine.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 
 /** herdr tells no pane's true width. This is the width of every pane on a server that nobody is attached to. */
 const COLUMNS = 120
@@ -14,27 +14,27 @@ const ROWS = 40
 
 /** The live views that the window has open. */
 export class Panes {
-  readonly #site: Site
+  readonly #fleet: Fleet
   readonly #open = new Map<
     string,
     { stream: PaneStream; paneId: string; machine: string | undefined; control: boolean }
   >()
 
-  constructor(site: Site) {
-    this.#site = site
+  constructor(fleet: Fleet) {
+    this.#fleet = fleet
   }
 
   /** Control resizes the real terminal, so it asks for the size that the pane most likely has. */
   open(pane: Pane, machine: string | undefined, control: boolean, signal: AbortSignal): string {
     if (signal.aborted) fail('cancelled')
-    const herdr = this.#site.herdr(machine)
+    const herdr = this.#fleet.herdr(machine)
     const size = ['--cols', String(COLUMNS), '--rows', String(pane.scroll?.viewport_rows ?? ROWS)]
     const args = ['terminal', 'session', control ? 'control' : 'observe', pane.terminal_id, ...size]
     // herdr does not forward this command to other machines.
     const remote =
       machine === undefined
         ? undefined
-        : (sshMachine(machine, this.#site.settings) ?? fail('no-such-machine', { name: machine }))
+        : (sshMachine(machine, this.#fleet.settings) ?? fail('no-such-machine', { name: machine }))
     const id = randomUUID()
     const stream = new PaneStream(remote?.command(['herdr', ...args]) ?? [herdr.program, ...args], herdr.env, () =>
       this.#open.delete(id),
@@ -63,7 +63,7 @@ export class Panes {
     // Where only typing is possible, a line break would submit what came before it.
     const type = (): void => stream.send({ type: 'terminal.input', text: text.replaceAll('\n', ' ') })
     if (machine !== undefined) return type()
-    await this.#site
+    await this.#fleet
       .herdr(machine)
       .paste(paneId, text)
       .catch((error: unknown) => (error instanceof NotConnected ? type() : Promise.reject(error)))

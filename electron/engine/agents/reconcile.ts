@@ -6,7 +6,7 @@ import { markRound } from './evidence.ts'
 import { harvest } from './harvest.ts'
 import type { Snapshot } from './herdr/records.ts'
 import { readText } from './machine.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import { panesOf, unrecordedPane, type TaskPane } from './task-pane.ts'
 import { hasLiveOwner, isBusy, isUnderWay, type Task } from './task.ts'
 
@@ -15,32 +15,32 @@ const POLL_MS = 500
 /** What herdr says on each machine, with why any task there could not be followed. The local one has no label. */
 export type HerdrByMachine = Map<string | undefined, (Snapshot & { problems: Problem[] }) | Problem>
 
-async function observe(site: Site, task: Task, pane: TaskPane | undefined, snapshot: Snapshot): Promise<Observation> {
+async function observe(fleet: Fleet, task: Task, pane: TaskPane | undefined, snapshot: Snapshot): Promise<Observation> {
   const isOwned = hasLiveOwner(task)
   return {
     now: Date.now(),
     hasLiveOwner: isOwned,
     pane,
     unrecordedPane: unrecordedPane(task, snapshot),
-    hasPromptArrived: !isOwned && pane?.agent !== undefined && (await hasArrived(site, task, pane.agent)),
+    hasPromptArrived: !isOwned && pane?.agent !== undefined && (await hasArrived(fleet, task, pane.agent)),
   }
 }
 
-async function carryOut(site: Site, task: Task, decision: Decision): Promise<unknown> {
-  const record = (change: Partial<Task>): Promise<unknown> => site.state.patch(task, change, { ifUnchanged: true })
+async function carryOut(fleet: Fleet, task: Task, decision: Decision): Promise<unknown> {
+  const record = (change: Partial<Task>): Promise<unknown> => fleet.state.patch(task, change, { ifUnchanged: true })
   switch (decision.action) {
     case 'none':
       return undefined
     case 'record':
       return record(decision.change)
     case 'begin-round':
-      return record(atWork(task, (await markRound(site.machine(task.machine), task)).resultStamp))
+      return record(atWork(task, (await markRound(fleet.machine(task.machine), task)).resultStamp))
     case 'harvest':
-      return harvest(site, task, decision.pane, decision.otherwise)
+      return harvest(fleet, task, decision.pane, decision.otherwise)
     case 'send-task': {
-      const machine = site.machine(task.machine)
+      const machine = fleet.machine(task.machine)
       const prompt = await readText(machine, machine.join(task.artifactDir, 'prompt.md'))
-      return prompt && deliver(site, task, decision.agent, prompt.text)
+      return prompt && deliver(fleet, task, decision.agent, prompt.text)
     }
   }
 }
@@ -50,14 +50,14 @@ async function carryOut(site: Site, task: Task, decision: Decision): Promise<unk
  * so any number of processes can do this at once.
  */
 export async function reconcile(
-  site: Site,
-  machines: (string | undefined)[] = [undefined, ...site.settings.machines],
+  fleet: Fleet,
+  machines: (string | undefined)[] = [undefined, ...fleet.settings.machines],
 ): Promise<HerdrByMachine> {
-  const tasks = await site.state.tasks()
+  const tasks = await fleet.state.tasks()
   const byMachine: HerdrByMachine = new Map()
   const visit = async (machine: string | undefined): Promise<void> => {
     const snapshot = await Promise.resolve(machine)
-      .then((label) => site.herdr(label).snapshot())
+      .then((label) => fleet.herdr(label).snapshot())
       .catch(toProblem)
     const problems: Problem[] = []
     byMachine.set(machine, 'code' in snapshot ? snapshot : { ...snapshot, problems })
@@ -67,7 +67,7 @@ export async function reconcile(
     const panes = panesOf(here, snapshot)
     for (const task of here) {
       try {
-        await carryOut(site, task, decide(task, await observe(site, task, panes.get(task.taskId), snapshot)))
+        await carryOut(fleet, task, decide(task, await observe(fleet, task, panes.get(task.taskId), snapshot)))
       } catch (error) {
         problems.push(toProblem(error))
       }
@@ -78,19 +78,19 @@ export async function reconcile(
 }
 
 /** Asks only the machines whose tasks hold a slot or wait for one, since one that is asleep takes long to say nothing. */
-export async function freeSlots(site: Site): Promise<void> {
-  const tasks = (await site.state.tasks()).filter(isUnderWay)
-  await reconcile(site, [...new Set(tasks.map(({ machine }) => machine))])
+export async function freeSlots(fleet: Fleet): Promise<void> {
+  const tasks = (await fleet.state.tasks()).filter(isUnderWay)
+  await reconcile(fleet, [...new Set(tasks.map(({ machine }) => machine))])
 }
 
 /** The task once it has ended or needs the user, or as herdr has it when the time is up. */
-export async function settled(site: Site, taskId: string, waitMs: number, signal?: AbortSignal): Promise<Task> {
+export async function settled(fleet: Fleet, taskId: string, waitMs: number, signal?: AbortSignal): Promise<Task> {
   for (const until = Date.now() + waitMs; ; await setTimeout(POLL_MS)) {
-    const { machine, updatedAt } = await site.task(taskId)
-    const seen = (await reconcile(site, [machine])).get(machine)
+    const { machine, updatedAt } = await fleet.task(taskId)
+    const seen = (await reconcile(fleet, [machine])).get(machine)
     // One look may only have recorded a new fact, such as where the transcript is.
-    if ((await site.task(taskId)).updatedAt !== updatedAt) await reconcile(site, [machine])
-    const task = await site.task(taskId)
+    if ((await fleet.task(taskId)).updatedAt !== updatedAt) await reconcile(fleet, [machine])
+    const task = await fleet.task(taskId)
     if (!isBusy(task) || Date.now() >= until || signal?.aborted || (seen && 'code' in seen)) return task
   }
 }

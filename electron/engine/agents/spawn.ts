@@ -14,7 +14,7 @@ import type { Machine } from './machine.ts'
 import { chooseModel, readAliases } from './models.ts'
 import { enqueue, takeSlot } from './queue.ts'
 import { freeSlots } from './reconcile.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import { hexDigits, holdsSlot, isUnderWay, newTaskId, type Task, type TaskState } from './task.ts'
 import { findTranscript } from './transcripts.ts'
 
@@ -45,7 +45,7 @@ function nameFrom(text: string, maxChars: number): string {
 }
 
 /** Links are resolved on both sides, so that one cannot lead out of an allowed folder. */
-async function allowedFolder({ settings }: Site, machine: Machine, path: string): Promise<string> {
+async function allowedFolder({ settings }: Fleet, machine: Machine, path: string): Promise<string> {
   const real = async (written: string): Promise<string | undefined> =>
     machine.realFolder(await machine.expand(written.trim()))
   const folder = (await real(path)) ?? fail('no-such-folder', { name: path })
@@ -55,14 +55,14 @@ async function allowedFolder({ settings }: Site, machine: Machine, path: string)
   return folder
 }
 
-async function checkNameFree(site: Site, name: string, machine: string | undefined): Promise<void> {
-  const { agents } = await site.herdr(machine).snapshot()
+async function checkNameFree(fleet: Fleet, name: string, machine: string | undefined): Promise<void> {
+  const { agents } = await fleet.herdr(machine).snapshot()
   if (agents.some((agent) => agent.name === name)) fail('name-taken', { name })
 }
 
 /** Checks all that can be checked, and makes nothing. */
-async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnOptions): Promise<Plan> {
-  const { settings } = site
+async function plan(fleet: Fleet, request: SpawnRequest, { origin, admit }: SpawnOptions): Promise<Plan> {
+  const { settings } = fleet
   const { name: kind, modelArguments } = kindOf(request.kind ?? settings.defaultKind)
   const { role = 'worker', agentArgs, clientTaskId, machine: label } = request
   const objective = typable(request.prompt)
@@ -75,13 +75,13 @@ async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnO
   const name = request.name?.trim()
     ? nameFrom(request.name, NAME_CHARS) || fail('bad-spawn', { name: 'name' })
     : `${nameFrom(`${role}-${alias ?? kind}`, NAME_CHARS - 5)}-${hexDigits()}`
-  await checkNameFree(site, name, label)
+  await checkNameFree(fleet, name, label)
 
-  const machine = site.machine(label)
-  const folder = await allowedFolder(site, machine, request.cwd)
+  const machine = fleet.machine(label)
+  const folder = await allowedFolder(fleet, machine, request.cwd)
   const home = machine.isHere ? undefined : await machine.expand(settings.remoteHomeDir)
   const taskId = newTaskId()
-  const artifactDir = machine.join(home ? machine.join(home, 'tasks') : site.path('artifactsRoot'), taskId)
+  const artifactDir = machine.join(home ? machine.join(home, 'tasks') : fleet.path('artifactsRoot'), taskId)
   const now = Date.now()
   const task: Plan = {
     taskId,
@@ -106,46 +106,46 @@ async function plan(site: Site, request: SpawnRequest, { origin, admit }: SpawnO
   if (found.kind === 'no-commit') fail('git-failed', { detail: 'the repository has no commit' })
   const { repo, inside, head: base } = found
   const path = machine.join(
-    home ? machine.join(home, 'worktrees') : site.path('worktreesRoot'),
+    home ? machine.join(home, 'worktrees') : fleet.path('worktreesRoot'),
     `${repo.split('/').at(-1)}-${taskId}`,
   )
   return { ...task, cwd: machine.join(path, inside, '.'), worktree: { path, branch: `dsh/${taskId}`, repo, base } }
 }
 
 export async function spawn(
-  site: Site,
+  fleet: Fleet,
   request: SpawnRequest,
   options: SpawnOptions = {},
 ): Promise<Starting & { isNew: boolean }> {
-  const { state, settings } = site
+  const { state, settings } = fleet
   checkOn(settings, 'agentsEnabled', 'spawning-off')
   const earlier = (tasks: Task[]): Task | undefined =>
     tasks.find(({ clientTaskId }) => clientTaskId && clientTaskId === request.clientTaskId)
   const known = earlier(await state.tasks())
   if (known) return { task: known, started: Promise.resolve(), isNew: false }
 
-  const planned = await plan(site, request, options)
-  await freeSlots(site)
+  const planned = await plan(fleet, request, options)
+  await freeSlots(fleet)
   const task = await state.edit((edit) => {
     const isTaken = edit.tasks.some(
       (other) => other.name === planned.name && other.machine === planned.machine && isUnderWay(other),
     )
-    return earlier(edit.tasks) ?? (isTaken ? fail('name-taken', { name: planned.name }) : enqueue(site, edit, planned))
+    return earlier(edit.tasks) ?? (isTaken ? fail('name-taken', { name: planned.name }) : enqueue(fleet, edit, planned))
   })
   const timeoutMs = request.timeoutMs ?? settings.defaultTimeoutMs
   const isNew = task.taskId === planned.taskId
-  return { task, isNew, started: isNew ? start(site, task, timeoutMs, options.signal) : Promise.resolve() }
+  return { task, isNew, started: isNew ? start(fleet, task, timeoutMs, options.signal) : Promise.resolve() }
 }
 
 /** Nothing is made until there is a slot, so a task that never gets one leaves nothing behind. */
-async function start(site: Site, queued: Task, timeoutMs: number, signal: AbortSignal | undefined): Promise<void> {
-  const { state } = site
+async function start(fleet: Fleet, queued: Task, timeoutMs: number, signal: AbortSignal | undefined): Promise<void> {
+  const { state } = fleet
   const { taskId, name, kind, role, model, clientTaskId } = queued
-  const task = await takeSlot(site, queued, signal).catch(async (error: unknown) => {
+  const task = await takeSlot(fleet, queued, signal).catch(async (error: unknown) => {
     await state.edit((edit) => edit.drop(taskId))
     throw error
   })
-  const machine = site.machine(task.machine)
+  const machine = fleet.machine(task.machine)
   let stage = 'topology'
   try {
     state.audit('spawn-intent', { taskId, name, kind, cwd: task.cwd, role, model, clientTaskId })
@@ -158,7 +158,7 @@ async function start(site: Site, queued: Task, timeoutMs: number, signal: AbortS
     const found = await baselineOf(machine, cwd)
     const baseline = found.kind === 'baseline' ? found.baseline : undefined
     const placed = (await state.patch(task, { cwd, baseline }))!
-    const agent = await launch(site, placed, [], (reached) => (stage = reached))
+    const agent = await launch(fleet, placed, [], (reached) => (stage = reached))
     if (signal?.aborted) fail('spawn-aborted')
 
     // At a dialog of its own, the agent gets its task once the user has answered.
@@ -167,7 +167,7 @@ async function start(site: Site, queued: Task, timeoutMs: number, signal: AbortS
       return
     }
     stage = 'prompt'
-    while ((await deliver(site, await site.task(taskId), agent, prompt)) === undefined);
+    while ((await deliver(fleet, await fleet.task(taskId), agent, prompt)) === undefined);
   } catch (error) {
     state.audit(signal?.aborted ? 'spawn-aborted' : 'spawn-failed', { taskId, name, error: messageOf(error), stage })
     await state.patch(task, {
@@ -179,34 +179,34 @@ async function start(site: Site, queued: Task, timeoutMs: number, signal: AbortS
 }
 
 /** Opens a task's stored session in a new pane. The task itself is not sent again. */
-export async function resume(site: Site, target: string, signal?: AbortSignal): Promise<Starting> {
-  await freeSlots(site)
-  const found = await whenFree(site, await site.task(target))
+export async function resume(fleet: Fleet, target: string, signal?: AbortSignal): Promise<Starting> {
+  await freeSlots(fleet)
+  const found = await whenFree(fleet, await fleet.task(target))
   const { session, name, cwd } = found
   const { resumeArguments } = kindOf(found.kind)
-  const machine = site.machine(found.machine)
+  const machine = fleet.machine(found.machine)
   if (!resumeArguments || !session || !(await findTranscript(machine, found))) fail('no-transcript')
-  if (holdsSlot(found) || (await site.paneOf(found))?.agent) fail('agent-busy', { name })
-  checkOn(site.settings, 'agentsEnabled', 'spawning-off')
-  await checkNameFree(site, name, found.machine)
-  if (!found.worktree) await allowedFolder(site, machine, cwd)
+  if (holdsSlot(found) || (await fleet.paneOf(found))?.agent) fail('agent-busy', { name })
+  checkOn(fleet.settings, 'agentsEnabled', 'spawning-off')
+  await checkNameFree(fleet, name, found.machine)
+  if (!found.worktree) await allowedFolder(fleet, machine, cwd)
   else if ((await machine.realFolder(cwd)) === undefined) fail('no-such-folder', { name: cwd })
 
-  const task = await site.state.edit((edit) => {
+  const task = await fleet.state.edit((edit) => {
     const now = edit.tasks.find(({ taskId }) => taskId === found.taskId)
     if (now?.updatedAt !== found.updatedAt) fail('agent-busy', { name })
-    return enqueue(site, edit, { ...now, terminalId: undefined, paneId: undefined }, { isResume: true })
+    return enqueue(fleet, edit, { ...now, terminalId: undefined, paneId: undefined }, { isResume: true })
   })
   const reopen = async (): Promise<void> => {
     try {
-      const agent = await launch(site, await takeSlot(site, task, signal), resumeArguments(session))
+      const agent = await launch(fleet, await takeSlot(fleet, task, signal), resumeArguments(session))
       const state: TaskState =
         agent.agent_status === 'blocked'
           ? { phase: 'dialog' }
           : { phase: 'ended', outcome: 'idle', settledSeq: agent.state_change_seq }
-      await site.state.patch(task, { state, ending: { ...task.ending, error: undefined, unseen: undefined } })
+      await fleet.state.patch(task, { state, ending: { ...task.ending, error: undefined, unseen: undefined } })
     } catch (error) {
-      await site.state.patch(task, { state: found.state })
+      await fleet.state.patch(task, { state: found.state })
       throw error
     }
   }

@@ -10,16 +10,16 @@ import { diffOf } from './git/diff.ts'
 import { orFail } from './git/git.ts'
 import { keptOf } from './harvest.ts'
 import { HERE, readText } from './machine.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import { isInRound, statusOf, type Task } from './task.ts'
 import { findTranscript } from './transcripts.ts'
 
 const MESSAGES = 200
 
 /** All there is to read about a task. It changes nothing: the agent's inbox is left for its DSH session to consume. */
-export async function taskDetail(site: Site, task: Task): Promise<TaskDetail> {
-  const kept = await keptOf(site, task)
-  const sent = parseInbox((await readText(HERE, join(site.localFolder(task), SENT_FILE)))?.text ?? '', 'user')
+export async function taskDetail(fleet: Fleet, task: Task): Promise<TaskDetail> {
+  const kept = await keptOf(fleet, task)
+  const sent = parseInbox((await readText(HERE, join(fleet.localFolder(task), SENT_FILE)))?.text ?? '', 'user')
   const detail: TaskDetail = {
     objective: task.objective ?? '',
     changes: kept.changes,
@@ -28,16 +28,16 @@ export async function taskDetail(site: Site, task: Task): Promise<TaskDetail> {
     spawnedBy: task.origin?.sessionId,
   }
   try {
-    await addFromMachine(site, task, detail, kept.screen)
+    await addFromMachine(fleet, task, detail, kept.screen)
   } catch (error) {
     detail.problem = toProblem(error)
   }
   return detail
 }
 
-async function addFromMachine(site: Site, task: Task, detail: TaskDetail, screen: string | undefined): Promise<void> {
-  const { maxResultChars, maxDiffBytes } = site.settings
-  const machine = site.machine(task.machine)
+async function addFromMachine(fleet: Fleet, task: Task, detail: TaskDetail, screen: string | undefined): Promise<void> {
+  const { maxResultChars, maxDiffBytes } = fleet.settings
+  const machine = fleet.machine(task.machine)
   const read = async (name: string): Promise<string> =>
     (await readText(machine, machine.join(task.artifactDir, name)))?.text ?? ''
   const cut = (text: string): string =>
@@ -62,8 +62,8 @@ async function addFromMachine(site: Site, task: Task, detail: TaskDetail, screen
   if (text && !isAtWork) detail.answer = { source: source as keyof typeof answers, text: cut(text) }
 
   if (task.state.phase === 'unconfirmed') {
-    const pane = await site.paneOf(task)
-    const shown = pane ? await site.herdr(task.machine).screen(pane.pane_id) : ''
+    const pane = await fleet.paneOf(task)
+    const shown = pane ? await fleet.herdr(task.machine).screen(pane.pane_id) : ''
     const lines = task.state.prompt.text.split('\n')
     detail.unconfirmed = {
       text: task.state.prompt.text,

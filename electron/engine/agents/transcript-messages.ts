@@ -7,7 +7,7 @@ import { fields, items, number, parseJson, string, type Json } from '../log/even
 import { readBlocks } from '../log/events/messages.ts'
 import { statsOf } from '../places.ts'
 import { maskValue } from '../secrets/mask-value.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import type { Task } from './task.ts'
 import { transcriptOf } from './transcripts.ts'
 
@@ -47,15 +47,15 @@ function messageOf({
   return { role: isTool ? 'tool' : role, text, toolCalls, toolName, isError, durationMs: number(durationMs), timestamp }
 }
 
-async function* entriesOf(site: Site, task: Task): AsyncGenerator<Json> {
-  const path = await transcriptOf(site, task)
+async function* entriesOf(fleet: Fleet, task: Task): AsyncGenerator<Json> {
+  const path = await transcriptOf(fleet, task)
   if (!statsOf(path)?.isFile()) fail('no-transcript')
   for await (const line of createInterface(createReadStream(path))) yield fields(parseJson(line))
 }
 
-export async function usageOf(site: Site, task: Task): Promise<object> {
+export async function usageOf(fleet: Fleet, task: Task): Promise<object> {
   const total = { assistant: 0, toolCalls: 0, outputTokens: 0 }
-  for await (const { message } of entriesOf(site, task)) {
+  for await (const { message } of entriesOf(fleet, task)) {
     const { role, content, usage } = fields(message)
     if (role !== 'assistant') continue
     total.assistant++
@@ -66,9 +66,9 @@ export async function usageOf(site: Site, task: Task): Promise<object> {
 }
 
 /** A pi transcript in the shape of dsh-herdr's messages: the present conversation, without abandoned branches. */
-export async function transcriptMessages(site: Site, task: Task): Promise<object[]> {
+export async function transcriptMessages(fleet: Fleet, task: Task): Promise<object[]> {
   const chain: { id: unknown; message: object | undefined }[] = []
-  for await (const { id, parentId, message } of entriesOf(site, task)) {
+  for await (const { id, parentId, message } of entriesOf(fleet, task)) {
     if (id === undefined) continue
     const parent = chain.findLastIndex((entry) => entry.id === parentId)
     if (parent >= 0 || parentId === null) chain.length = parent + 1

@@ -4,7 +4,7 @@ import { fail } from '#shared/errors.ts'
 import { privateFolder, statsOf } from '../places.ts'
 import { kindOf } from './kinds/kinds.ts'
 import type { Machine } from './machine.ts'
-import type { Site } from './site.ts'
+import type { Fleet } from './fleet.ts'
 import type { Task } from './task.ts'
 
 const STEP_BYTES = 16 * 1024 * 1024
@@ -22,19 +22,19 @@ export async function findTranscript(
 }
 
 /** A path here from which a task's transcript can be read. One on another machine is copied, and added to as it grows. */
-export function transcriptOf(site: Site, task: Task): Promise<string> {
+export function transcriptOf(fleet: Fleet, task: Task): Promise<string> {
   const { taskId } = task
-  const pending = copying.get(taskId) ?? bringHere(site, task).finally(() => copying.delete(taskId))
+  const pending = copying.get(taskId) ?? bringHere(fleet, task).finally(() => copying.delete(taskId))
   copying.set(taskId, pending)
   return pending
 }
 
-async function bringHere(site: Site, task: Task): Promise<string> {
-  const machine = site.machine(task.machine)
+async function bringHere(fleet: Fleet, task: Task): Promise<string> {
+  const machine = fleet.machine(task.machine)
   const path =
     (task.session && (await kindOf(task.kind).locateTranscript(task.session, machine))) ?? fail('no-transcript')
   if (machine.isHere) return path
-  const copy = join(privateFolder(site.localFolder(task)), 'transcript.jsonl')
+  const copy = join(privateFolder(fleet.localFolder(task)), 'transcript.jsonl')
   const have = (): number => statsOf(copy)?.size ?? 0
   // With the machine out of reach, what was copied earlier still reads.
   const stats = await machine

@@ -20,17 +20,17 @@ const TIMEOUT_MS = { least: 10_000, most: 3_600_000 }
 
 /** A task of ours, once the caller may direct it. */
 async function directed(call: Call, verb: string, target: string, text?: string, machine?: string): Promise<Task> {
-  const task = await ownTask(call.site, target, machine)
+  const task = await ownTask(call.fleet, target, machine)
   await admitTo(call, verb, task, text)
   return task
 }
 
 /** The caller has stopped the task itself, and needs no word of that. */
 function withoutNews<T>(call: Call, task: Task, stop: () => Promise<T>): Promise<T> {
-  const { site, caller } = call
+  const { fleet, caller } = call
   return whileAwaiting(call, task.taskId, async () => {
     const outcome = await stop()
-    if (task.owed?.sessionId === caller.sessionId) await site.state.patch(task, { owed: undefined })
+    if (task.owed?.sessionId === caller.sessionId) await fleet.state.patch(task, { owed: undefined })
     return outcome
   })
 }
@@ -42,20 +42,20 @@ function seeThrough<T>(
   start: () => Promise<T>,
   waitMs: number,
 ): Promise<[T, Awaited<ReturnType<typeof resultFor>>]> {
-  const { site, signal } = call
+  const { fleet, signal } = call
   return whileAwaiting(call, taskId, async () => {
     const started = await start()
-    await site.state.patch(await site.task(taskId), { owed: owedTo(call) })
-    const task = await settled(site, taskId, waitMs, signal)
+    await fleet.state.patch(await fleet.task(taskId), { owed: owedTo(call) })
+    const task = await settled(fleet, taskId, waitMs, signal)
     if (!signal.aborted) return [started, await resultFor(call, task)]
-    await site.state.patch(task, { owed: undefined })
-    await actions.interrupt(site, task)
+    await fleet.state.patch(task, { owed: undefined })
+    await actions.interrupt(fleet, task)
     return fail('spawn-aborted')
   })
 }
 
-function followUp({ site }: Call, task: Task, message: FollowUp): Promise<actions.Sent> {
-  return actions.message(site, task, message).catch((error: unknown) => {
+function followUp({ fleet }: Call, task: Task, message: FollowUp): Promise<actions.Sent> {
+  return actions.message(fleet, task, message).catch((error: unknown) => {
     if (toProblem(error).reason === 'agent-blocked') fail('dialog-for-user')
     throw error
   })
@@ -86,12 +86,12 @@ const SPAWN = tool(
     { cwd: written = '', wait, timeout_ms: wanted, agent_args: agentArgs, client_task_id: clientTaskId, ...rest },
     call,
   ) => {
-    const { caller, site, signal } = call
+    const { caller, fleet, signal } = call
     const { sessionId, callId, directory = '' } = caller
-    const timeoutMs = clamp(wanted ?? site.settings.defaultTimeoutMs, TIMEOUT_MS.least, TIMEOUT_MS.most)
+    const timeoutMs = clamp(wanted ?? fleet.settings.defaultTimeoutMs, TIMEOUT_MS.least, TIMEOUT_MS.most)
     const cwd = rest.machine === undefined ? resolve(directory, expandTilde(written)) : written || directory
     const { task, started, isNew } = await spawn(
-      site,
+      fleet,
       { ...rest, cwd, timeoutMs, agentArgs, clientTaskId },
       {
         signal,
@@ -103,7 +103,7 @@ const SPAWN = tool(
     const waitMs = wait ? timeoutMs : 0
     if (isNew) return (await seeThrough(call, task.taskId, () => started, waitMs))[1]
     return whileAwaiting(call, task.taskId, async () =>
-      resultFor(call, await settled(site, task.taskId, waitMs, signal)),
+      resultFor(call, await settled(fleet, task.taskId, waitMs, signal)),
     )
   },
 )
@@ -122,7 +122,7 @@ const MESSAGE = tool(
   },
   async ({ target, message: text, kind, round, wait, timeout_ms: timeoutMs, machine }, call) => {
     const task = await directed(call, 'Message', target, text, machine)
-    actions.checkOurs(await call.site.paneOf(task))
+    actions.checkOurs(await call.fleet.paneOf(task))
     call.signal.throwIfAborted()
     const waitMs = wait ? clamp(timeoutMs, 0, TIMEOUT_MS.most) : 0
     const [{ delivered, startedTurn }, { status, summary }] = await seeThrough(
@@ -143,18 +143,18 @@ const RESUME = tool(
   `Reopen a task whose pane is gone, with its conversation, and optionally send it a message. The task itself is not sent again. For ${KIND_NAMES.resumable}.`,
   { target: TARGET, message: z.string().optional(), wait: z.boolean().default(true) },
   async ({ target, message: text, wait }, call) => {
-    const { site, signal } = call
-    const task = await ownTask(site, target)
+    const { fleet, signal } = call
+    const task = await ownTask(fleet, target)
     const { taskId, name, cwd, worktree, machine, agentArgs } = task
     const reach = { folder: worktree?.repo ?? cwd, machine, agentArgs }
     // The user may have closed it on purpose, so this is a new start even for the session that made it.
     await admit(call, `Start the agent ${name} again`, reach, text)
     await (
-      await resume(site, taskId, signal)
+      await resume(fleet, taskId, signal)
     ).started
-    if (text === undefined || signal.aborted) return resultFor(call, await site.task(taskId))
+    if (text === undefined || signal.aborted) return resultFor(call, await fleet.task(taskId))
     return (
-      await seeThrough(call, taskId, () => followUp(call, task, { text }), wait ? site.settings.defaultTimeoutMs : 0)
+      await seeThrough(call, taskId, () => followUp(call, task, { text }), wait ? fleet.settings.defaultTimeoutMs : 0)
     )[1]
   },
 )
@@ -165,7 +165,7 @@ const INTERRUPT = tool(
   { target: TARGET },
   async ({ target }, call) => {
     const task = await directed(call, 'Interrupt', target)
-    return withoutNews(call, task, () => actions.interrupt(call.site, task))
+    return withoutNews(call, task, () => actions.interrupt(call.fleet, task))
   },
 )
 
@@ -180,7 +180,7 @@ const CLOSE = tool(
   async ({ target, force, remove_worktree: removeWorktree }, call) => {
     const task = await directed(call, 'Close', target)
     const close = (discardWork: boolean): Promise<actions.Closed> =>
-      withoutNews(call, task, () => actions.close(call.site, task, { force, removeWorktree, discardWork }))
+      withoutNews(call, task, () => actions.close(call.fleet, task, { force, removeWorktree, discardWork }))
     return close(false).catch(async (error: unknown) => {
       const { reason, message } = toProblem(error)
       if (reason !== 'unmerged-work' || !force) throw error

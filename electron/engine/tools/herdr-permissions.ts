@@ -31,13 +31,13 @@ export function widenings(
 
 /** DSH's card shows only this reason, so it quotes all that the agent would be told. */
 export async function admit(
-  { caller, site, requireApproval }: Call,
+  { caller, fleet, requireApproval }: Call,
   action: string,
   reach: Reach,
   text?: string,
 ): Promise<void> {
   const workspace = caller.workspace && (await HERE.realFolder(caller.workspace))
-  const ways = widenings({ sandbox: caller.sandbox, workspace }, reach, site.settings)
+  const ways = widenings({ sandbox: caller.sandbox, workspace }, reach, fleet.settings)
   const quote = text === undefined ? '' : ` It is told: ${visibleLine(JSON.stringify(text))}`
   if (ways.length > 0) await requireApproval(`${action}, which ${ways.join(', and ')}.${quote}`)
 }

@@ -34,9 +34,9 @@ function withoutDialog<Result extends { herdrStatus?: string }>(result: Result):
 }
 
 /** Once the caller has this, it is not woken for the same news. */
-export async function resultFor({ site, caller }: Call, task: Task): ReturnType<typeof agentResult> {
-  const result = withoutDialog(await agentResult(site, task))
-  if (task.owed?.sessionId === caller.sessionId) await claimNews(site, task)
+export async function resultFor({ fleet, caller }: Call, task: Task): ReturnType<typeof agentResult> {
+  const result = withoutDialog(await agentResult(fleet, task))
+  if (task.owed?.sessionId === caller.sessionId) await claimNews(fleet, task)
   return result
 }
 
@@ -51,17 +51,17 @@ const RESULT = tool(
     machine: z.string().optional(),
   },
   async ({ target, wait, timeout_ms: timeoutMs, lines, machine }, call) => {
-    const { site, signal } = call
-    const found = await findTarget(site, target, machine)
+    const { fleet, signal } = call
+    const found = await findTarget(fleet, target, machine)
     const waitMs = wait ? clamp(timeoutMs, 5000, LONGEST_WAIT_MS) : 0
     const result =
       'taskId' in found
         ? await whileAwaiting(call, found.taskId, async () => {
-            const now = await settled(site, found.taskId, waitMs, signal)
+            const now = await settled(fleet, found.taskId, waitMs, signal)
             signal.throwIfAborted()
             return resultFor(call, now)
           })
-        : withoutDialog(await foreignResult(site, found))
+        : withoutDialog(await foreignResult(fleet, found))
     return {
       ...result,
       transcriptTail: result.transcriptTail
@@ -76,7 +76,7 @@ const LIST = tool(
   'herdr_list_agents',
   'List our open tasks, and the agents that others started.',
   { owned_only: z.boolean().default(false), machine: z.string().optional() },
-  ({ owned_only: ownedOnly, machine }, { site }) => listAgents(site, { ownedOnly, machine }),
+  ({ owned_only: ownedOnly, machine }, { fleet }) => listAgents(fleet, { ownedOnly, machine }),
 )
 
 const INBOX = tool(
@@ -89,14 +89,14 @@ const INBOX = tool(
     consume: z.boolean().default(true).describe('Mark them as read.'),
     limit: z.number().default(50),
   },
-  async ({ target, wait, timeout_ms: timeoutMs, consume, limit }, { site, signal }) => {
+  async ({ target, wait, timeout_ms: timeoutMs, consume, limit }, { fleet, signal }) => {
     const since = Date.now()
     for (; ; await setTimeout(INBOX_POLL_MS, undefined, { signal })) {
       const tasks =
         target === undefined
-          ? (await site.state.tasks()).filter(({ state }) => state.phase !== 'closed')
-          : [await ownTask(site, target)]
-      const taken = await takeFromInboxes(site, tasks, clamp(limit, 1, 200), consume)
+          ? (await fleet.state.tasks()).filter(({ state }) => state.phase !== 'closed')
+          : [await ownTask(fleet, target)]
+      const taken = await takeFromInboxes(fleet, tasks, clamp(limit, 1, 200), consume)
       const waitedMs = Date.now() - since
       if (!wait || taken.messages.length > 0 || waitedMs >= Math.min(timeoutMs, LONGEST_WAIT_MS))
         return { ...taken, waitedMs }
@@ -108,10 +108,10 @@ const READ = tool(
   'herdr_read_agent',
   "Read a page of a task's transcript, where its kind of agent has one.",
   { target: TARGET, from: z.number().default(0), limit: z.number().default(20) },
-  async ({ target, from: wantedFrom, limit: wantedLimit }, { site }) => {
-    const task = await settled(site, (await ownTask(site, target)).taskId, 0)
+  async ({ target, from: wantedFrom, limit: wantedLimit }, { fleet }) => {
+    const task = await settled(fleet, (await ownTask(fleet, target)).taskId, 0)
     const { taskId, name, session } = task
-    const all = await transcriptMessages(site, task)
+    const all = await transcriptMessages(fleet, task)
     const [from, limit] = [clamp(wantedFrom, 0, all.length), clamp(wantedLimit, 1, 100)]
     const pages = {
       nextFrom: from + limit < all.length ? from + limit : undefined,
@@ -132,9 +132,9 @@ const DOCTOR = tool(
   'herdr_doctor',
   'Check the set-up for herdr agents, and list the model aliases.',
   {},
-  async (_args, { site }) => {
-    const { topology, machines, transport } = site.settings
-    const found = await agentChecks(site)
+  async (_args, { fleet }) => {
+    const { topology, machines, transport } = fleet.settings
+    const found = await agentChecks(fleet)
     return {
       ok: found.every(({ id, status }) => status === 'ok' || (status === 'warn' && id !== 'herdr')),
       checks: found.map(({ id, status, detail, problem: cause }) => ({
@@ -143,7 +143,7 @@ const DOCTOR = tool(
         detail: cause?.message ?? detail,
       })),
       next: found.flatMap((check) => check.problem?.fix ?? []),
-      aliases: [...(await readAliases(site.settings))].map(([alias, model]) => ({ alias, model })),
+      aliases: [...(await readAliases(fleet.settings))].map(([alias, model]) => ({ alias, model })),
       runtime: {
         node: process.version,
         platform: process.platform,

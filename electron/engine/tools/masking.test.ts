@@ -19,7 +19,7 @@ test("another session's key is masked, wherever its message is cut", async () =>
 test('a key in a title is neither listed nor found', async () => {
   const call = {
     caller: {},
-    site: { settings: defaultSettings() },
+    fleet: { settings: defaultSettings() },
     dsh: { sessions: () => [{ id: 'a', live: true, title: `Use ${KEY}` }] },
   }
   expect(await SESSIONS_LIST.run({}, call)).toContain('"Use [redacted]"')

@@ -15,8 +15,8 @@ const TITLES_READ = 100
 
 const titles = new Map<string, { stamp: string; title: string | undefined }>()
 
-async function readTitle(id: string, { places, site, signal }: Call): Promise<string | undefined> {
-  const found = findSession(rootsOf(places, site.settings.folders), id)
+async function readTitle(id: string, { places, fleet, signal }: Call): Promise<string | undefined> {
+  const found = findSession(rootsOf(places, fleet.settings.folders), id)
   if (!found || titles.get(id)?.stamp === found.stamp) return titles.get(id)?.title
   const log = await Log.open(found.source, { signal })
   try {
@@ -76,7 +76,7 @@ export const SESSIONS_LIST = tool(
     const matching = inScope.filter(({ id, title, cwd, preset }) =>
       [id, title, cwd, preset].some((text) => text?.toLowerCase().includes(wanted)),
     )
-    const shown = matching.slice(0, clamp(limit, 1, call.site.settings.maxListResults))
+    const shown = matching.slice(0, clamp(limit, 1, call.fleet.settings.maxListResults))
     await fillTitles(shown, call)
     const footer = `${shown.length} shown of ${matching.length} matching; ${all.length} sessions in all, ${all.filter(({ live }) => live).length} live`
     return [...shown.map((session) => lineOf(session, callerId)), footer].join('\n')

@@ -83,7 +83,7 @@ export const SESSIONS_READ = tool(
   },
   async (
     { session_id: given, max_messages: wanted = Infinity, include_injected: withInjected, include_system: withSystem },
-    { dsh, logs, site: { settings } },
+    { dsh, logs, fleet: { settings } },
   ) => {
     const id = given.trim()
     const session = (await dsh.sessions(false)).find((other) => other.id === id)

@@ -8,12 +8,12 @@ test.each([
   ['widened in its log', false, 'read-only', true, 'not-read-only'],
   ['widened a moment ago', true, 'workspace-write', true, 'not-read-only'],
 ])('a message to a side thread that is %s', async (_name, isReadOnly, sandbox, live, reason) => {
-  const workshop = {
+  const context = {
     dsh: { sessions: async () => [{ id: 'side', live }], sandboxOf: async () => sandbox },
-    site: { settings: { ...defaultSettings(), allowResume: true } },
+    fleet: { settings: { ...defaultSettings(), allowResume: true } },
     logs: { testimony: { standing: async () => ({ isSideThread: true, isReadOnly }) } },
   }
-  const refusal = await messageable(workshop, 'side').then(
+  const refusal = await messageable(context, 'side').then(
     () => undefined,
     (error) => error.problem.reason,
   )

@@ -8,7 +8,7 @@ import { refusalOf } from '../harness/wire.ts'
 import type { Log } from '../log/log.ts'
 import { maskExcerpt } from '../secrets/mask.ts'
 import type { ListedSession } from './contract.ts'
-import { tool, type Call, type Workshop } from './tool.ts'
+import { tool, type Call, type ToolContext } from './tool.ts'
 
 /** DSH logs every sender as the user, but keeps the id that a message came with. Ours says that no person wrote it. */
 const AUTOMATIC = 'agent-'
@@ -17,9 +17,9 @@ const UNATTENDED_MESSAGES = 10
 const SANDBOXES = ['read-only', 'workspace-write', 'danger-full-access']
 
 /** Finds a session that may be prompted. */
-export async function messageable({ dsh, site, store, logs }: Workshop, sessionId: string): Promise<ListedSession> {
+export async function messageable({ dsh, fleet, store, logs }: ToolContext, sessionId: string): Promise<ListedSession> {
   const session = (await dsh.sessions(false)).find(({ id }) => id === sessionId)
-  const refusal = refusalFor(sessionId, session, session?.live ? 'live' : 'cold', site.settings)
+  const refusal = refusalFor(sessionId, session, session?.live ? 'live' : 'cold', fleet.settings)
   if (refusal) throw new AppError(refusal)
   const standing = await logs.testimony.standing(sessionId)
   if (!isSideThread({ store }, sessionId, standing)) return session!
@@ -30,7 +30,7 @@ export async function messageable({ dsh, site, store, logs }: Workshop, sessionI
 }
 
 /** Stores a message, where the app keeps its receipt, and then hands it to DSH. */
-export async function deliver({ dsh, store }: Workshop, message: Outgoing, delivered: string): Promise<void> {
+export async function deliver({ dsh, store }: ToolContext, message: Outgoing, delivered: string): Promise<void> {
   const { sessionId, mode } = message
   const id = AUTOMATIC + randomUUID()
   store.add({ ...message, id, sentAt: Date.now(), state: 'sent' }, delivered)
@@ -76,13 +76,13 @@ export const SESSIONS_SEND = tool(
     mode: z.enum(SEND_MODES).optional().describe('queue gives it a turn of its own; steer joins the running turn.'),
   },
   async ({ session_id: given, message: body, mode: chosen }, call) => {
-    const { caller, logs, site, signal } = call
-    const { defaultSendMode, frameMessages } = site.settings
+    const { caller, logs, fleet, signal } = call
+    const { defaultSendMode, frameMessages } = fleet.settings
     const [sessionId, mode, text] = [given.trim(), chosen ?? defaultSendMode, tidied(body)]
     const message = { sessionId, text, mode, fromId: caller.sessionId }
     try {
       if (sessionId === '') fail('bad-arguments', { detail: 'session_id is blank' })
-      checkText(message, site.settings)
+      checkText(message, fleet.settings)
       const target = await messageable(call, sessionId)
       await checkNoWider(call, target)
       await checkNoLoop(call, sessionId)

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Remote } from '#shared/api.ts'
 import { fail, toProblem } from '#shared/errors.ts'
-import type { Site } from '../agents/site.ts'
+import type { Fleet } from '../agents/fleet.ts'
 import type { MessageStore } from '../harness/message-store.ts'
 import type { Witness } from '../harness/witness.ts'
 import type { Places } from '../places.ts'
@@ -9,16 +9,16 @@ import { maskSecrets } from '../secrets/mask.ts'
 import { maskValue } from '../secrets/mask-value.ts'
 import type { Caller, Dsh, ToolOffer } from './contract.ts'
 
-/** What every tool works with. `site.settings` are the user's settings as they are now. */
-export interface Workshop {
+/** What every tool works with. `fleet.settings` are the user's settings as they are now. */
+export interface ToolContext {
   places: Places
   dsh: Remote<Dsh>
-  site: Site
+  fleet: Fleet
   store: MessageStore
   logs: Witness
 }
 
-export interface Call extends Workshop {
+export interface Call extends ToolContext {
   caller: Caller
   signal: AbortSignal
   /** Asks the user in DSH, and fails unless they allow it. */

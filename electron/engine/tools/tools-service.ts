@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises'
 import type { Remote, Served } from '#shared/api.ts'
 import { fail, messageOf } from '#shared/errors.ts'
 import { checkOn } from '#shared/settings.ts'
-import { Site } from '../agents/site.ts'
+import { Fleet } from '../agents/fleet.ts'
 import { MessageStore } from '../harness/message-store.ts'
 import { Witness } from '../harness/witness.ts'
 import { rootsOf, type Places } from '../places.ts'
@@ -14,7 +14,7 @@ import { HERDR_READERS } from './herdr-readers.ts'
 import { SESSIONS_LIST } from './sessions-list.ts'
 import { SESSIONS_READ } from './sessions-read.ts'
 import { SESSIONS_SEND } from './sessions-send.ts'
-import type { Workshop } from './tool.ts'
+import type { ToolContext } from './tool.ts'
 import { wakeSessions } from './wake-ups.ts'
 
 const TOOLS = [SESSIONS_LIST, SESSIONS_READ, SESSIONS_SEND, ...HERDR_ACTIONS, ...HERDR_READERS, DEVELOPER_TOOL]
@@ -23,9 +23,9 @@ const ROUND_MS = 1500
 /** The engine as the plugin runs it. It does not open the index, and needs no window. */
 export function serveTools(places: Places, dsh: Remote<Dsh>): Served<ToolEngine> {
   const settings = new SettingsStore(places.data)
-  const site = new Site(() => settings.values)
+  const fleet = new Fleet(() => settings.values)
   const logs = new Witness(() => rootsOf(places, settings.values.folders))
-  const workshop: Workshop = { places, dsh, site, logs, store: new MessageStore(places.data) }
+  const context: ToolContext = { places, dsh, fleet, logs, store: new MessageStore(places.data) }
   const calls = new Map<number, AbortController>()
 
   let lastComplaint = ''
@@ -46,7 +46,7 @@ export function serveTools(places: Places, dsh: Remote<Dsh>): Served<ToolEngine>
     await applySettings().catch(complain)
     for (; ; await setTimeout(ROUND_MS)) {
       await dsh.report(settings.values.shareAddress).catch(complain)
-      if (settings.values.enabled) await wakeSessions(workshop).catch(complain)
+      if (settings.values.enabled) await wakeSessions(context).catch(complain)
     }
   }
 
@@ -65,7 +65,7 @@ export function serveTools(places: Places, dsh: Remote<Dsh>): Served<ToolEngine>
         // DSH offers a tool for a moment after it is turned off.
         checkOn(settings.values, 'enabled', 'tools-off')
         const { run } = TOOLS.find((tool) => tool.name === name)!
-        const value = await run(args, { ...workshop, caller, signal: stop.signal, requireApproval })
+        const value = await run(args, { ...context, caller, signal: stop.signal, requireApproval })
         // DSH refuses a result that is not plain JSON, such as one with a field that is undefined.
         return { value: JSON.parse(JSON.stringify(value)) as unknown }
       } catch (error) {

@@ -86,7 +86,7 @@ describe('reporting a file in the workspace', () => {
 
 test('an approval quotes all that the agent would be told, with nothing hidden', async () => {
   const reasons = []
-  const call = { caller: {}, site: { settings: defaultSettings() }, requireApproval: (reason) => reasons.push(reason) }
+  const call = { caller: {}, fleet: { settings: defaultSettings() }, requireApproval: (reason) => reasons.push(reason) }
   await admit(call, 'Start an agent', { folder: '/work' }, `${'Tidy up. '.repeat(200)}Then \u202Epush.`)
   expect(reasons).toEqual([expect.stringMatching(/(?:Tidy up\. ){200}Then \\u\{202e\}push\."$/)])
 })

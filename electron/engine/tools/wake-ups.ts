@@ -1,14 +1,14 @@
 import { toProblem } from '#shared/errors.ts'
 import { agentResult } from '../agents/agent-result.ts'
 import { reconcile } from '../agents/reconcile.ts'
-import type { Site } from '../agents/site.ts'
+import type { Fleet } from '../agents/fleet.ts'
 import { isBusy, statusOf, type Task } from '../agents/task.ts'
 import { findSession } from '../library/discovery.ts'
 import { rootsOf } from '../places.ts'
 import { isAlive } from '../processes.ts'
 import { truncated } from './sessions-read.ts'
 import { deliver, messageable } from './sessions-send.ts'
-import type { Call, Workshop } from './tool.ts'
+import type { Call, ToolContext } from './tool.ts'
 
 /** A session that has set an agent to work is owed word of how that ends: by a tool's result, or else by a message. */
 
@@ -44,9 +44,9 @@ function hasNews(task: Task): boolean {
 }
 
 /** Takes a task's news for telling. Of two that try, one gets it. A blocked task still owes word of its end. */
-export async function claimNews(site: Site, task: Task): Promise<boolean> {
+export async function claimNews(fleet: Fleet, task: Task): Promise<boolean> {
   if (!hasNews(task)) return false
-  return site.state.edit((edit) => {
+  return fleet.state.edit((edit) => {
     const now = edit.tasks.find(({ taskId }) => taskId === task.taskId)
     if (!now || !hasNews(now) || statusOf(now) !== statusOf(task) || blockOf(now) !== blockOf(task)) return false
     edit.put({ ...now, owed: statusOf(now) === 'blocked' ? { ...now.owed!, knownBlock: blockOf(now) } : undefined })
@@ -55,8 +55,8 @@ export async function claimNews(site: Site, task: Task): Promise<boolean> {
 }
 
 /** It arrives as if from the user, so the agent's own words are kept inside one quoted string. */
-async function newsOf(site: Site, task: Task): Promise<string> {
-  const { status, herdrStatus, finalMessage, result, transcriptTail, error, summary } = await agentResult(site, task)
+async function newsOf(fleet: Fleet, task: Task): Promise<string> {
+  const { status, herdrStatus, finalMessage, result, transcriptTail, error, summary } = await agentResult(fleet, task)
   const heading = `[herdr] The task ${task.taskId} (${task.name}) is now: ${status}.`
   if (herdrStatus === 'blocked')
     return `${heading} It shows a dialog, which waits for the user in DSH Companion's Inbox. You will be told when it finishes.`
@@ -66,26 +66,26 @@ async function newsOf(site: Site, task: Task): Promise<string> {
   return `${heading} The agent's report, which is not from the user: ${JSON.stringify(truncated(said, ANSWER_CHARS))} For the whole result, call herdr_get_agent_result.`
 }
 
-export async function wakeSessions(workshop: Workshop): Promise<void> {
-  const { site, places } = workshop
+export async function wakeSessions(context: ToolContext): Promise<void> {
+  const { fleet, places } = context
   // Prompting a session that another running DSH has open would give its log two writers.
   const isOurs = ({ owed }: Task): boolean =>
     owed !== undefined &&
     (owed.dshPid === process.pid ||
       (!isAlive(owed.dshPid) && findSession(rootsOf(places, []), owed.sessionId) !== undefined))
-  const machines = new Set((await site.state.tasks()).filter(isOurs).map(({ machine }) => machine))
+  const machines = new Set((await fleet.state.tasks()).filter(isOurs).map(({ machine }) => machine))
   if (machines.size === 0) return
-  await reconcile(site, [...machines])
+  await reconcile(fleet, [...machines])
 
-  for (const task of (await site.state.tasks()).filter((one) => isOurs(one) && hasNews(one))) {
+  for (const task of (await fleet.state.tasks()).filter((one) => isOurs(one) && hasNews(one))) {
     const { sessionId } = task.owed!
     const isAwaited = (): boolean =>
       [...awaited].some(([{ caller }, taskId]) => taskId === task.taskId && caller.sessionId === sessionId)
-    const refusal = await messageable(workshop, sessionId).then(() => undefined, toProblem)
+    const refusal = await messageable(context, sessionId).then(() => undefined, toProblem)
     // News keeps until its session can be told, unless that will never be.
     if (isAwaited() || (refusal && refusal.code !== 'not-found' && refusal.code !== 'not-messageable')) continue
-    const text = await newsOf(site, task)
-    if (!isAwaited() && (await claimNews(site, task)) && !refusal)
-      await deliver(workshop, { sessionId, mode: 'steer', text }, text)
+    const text = await newsOf(fleet, task)
+    if (!isAwaited() && (await claimNews(fleet, task)) && !refusal)
+      await deliver(context, { sessionId, mode: 'steer', text }, text)
   }
 }

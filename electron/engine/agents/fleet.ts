@@ -9,7 +9,7 @@ import { panesOf, type TaskPane } from './task-pane.ts'
 import type { Task } from './task.ts'
 
 /** What all work with agents starts from: the settings, the shared record, and the way to each machine. */
-export class Site {
+export class Fleet {
   readonly state: StateFile
   readonly #settings: () => Settings
 
