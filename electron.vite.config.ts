@@ -1,8 +1,10 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { workerLicenses } from './scripts/worker-licenses.ts'
 
 /** Every library is bundled, so the package needs nothing installed but Electron. Their licences go beside them. */
 const bundled = { externalizeDeps: false, license: { fileName: 'third-party-licenses.md' } }
+const ofWorkers = workerLicenses(bundled.license.fileName)
 
 /** zstddec fetches its own WebAssembly from a `data:` URL if it can. Loading `fetch` costs each thread 100 ms and 20 MB. */
 const zstdWithoutFetch = {
@@ -47,8 +49,8 @@ export default defineConfig({
   },
   renderer: {
     root: 'renderer',
-    plugins: [react()],
-    worker: { format: 'es' },
+    plugins: [react(), ofWorkers.append],
+    worker: { format: 'es', plugins: () => [ofWorkers.collect] },
     build: {
       license: bundled.license,
       minify: true,

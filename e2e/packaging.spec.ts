@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { cpSync, readdirSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename, join } from 'node:path'
 import { FuseV1Options, getCurrentFuseWire } from '@electron/fuses'
@@ -52,6 +52,11 @@ for (const [name, make] of Object.entries(SOURCES)) {
   }) => {
     const prefix = join(sandbox.root, 'global')
     npm(sandbox.root, 'install', '--global', '--prefix', prefix, make(sandbox))
+    const licenses = readFileSync(
+      join(prefix, 'lib/node_modules/dsh-companion/out/renderer/third-party-licenses.md'),
+      'utf8',
+    )
+    for (const bundled of ['react', '@shikijs/core', '@shikijs/langs']) expect(licenses).toContain(`## ${bundled} - `)
     const command = join(prefix, 'bin/dsh-companion')
     const source = sandbox.session(ordinary())
     const run = (...args) => JSON.parse(execFileSync(command, [...args, '--json'], { env: sandbox.env }))
