@@ -6,6 +6,7 @@ import { isBusy, statusOf, type Task } from '../agents/task.ts'
 import { findSession } from '../library/discovery.ts'
 import { rootsOf } from '../places.ts'
 import { isAlive } from '../processes.ts'
+import { withoutCutWord } from '../secrets/mask.ts'
 import { truncated } from './sessions-read.ts'
 import { deliver, messageable } from './sessions-send.ts'
 import type { Call, ToolContext } from './tool.ts'
@@ -60,9 +61,9 @@ async function newsOf(fleet: Fleet, task: Task): Promise<string> {
   const heading = `[herdr] The task ${task.taskId} (${task.name}) is now: ${status}.`
   if (herdrStatus === 'blocked')
     return `${heading} It shows a dialog, which waits for the user in DSH Companion's Inbox. You will be told when it finishes.`
-  const said = [
-    ...new Set([summary, error?.message ?? finalMessage ?? result?.text ?? transcriptTail ?? summary]),
-  ].join('\n')
+  const said = [...new Set([summary, error?.message ?? finalMessage ?? result?.text ?? transcriptTail ?? summary])]
+    .map(withoutCutWord)
+    .join('\n')
   return `${heading} The agent's report, which is not from the user: ${JSON.stringify(truncated(said, ANSWER_CHARS))} For the whole result, call herdr_get_agent_result.`
 }
 
