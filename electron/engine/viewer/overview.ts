@@ -8,7 +8,16 @@ import { titleOf } from '../log/view/facts.ts'
 import type { Follower } from './follower.ts'
 import type { OpenLog } from './open-log.ts'
 
-export function overviewOf({ log, source, listed, parent }: OpenLog, { location, progress }: Follower): Overview {
+/** A task's name and a workflow member's label are not in their own logs. */
+export function shownTitle({ log: { session }, listed, parent }: OpenLog, { location }: Follower): string | undefined {
+  const { origin } = listed ?? location
+  if (origin.kind === 'task') return origin.name
+  return parent?.memberLabels?.find(([id]) => id === session.header?.id)?.[1] ?? titleOf(session)
+}
+
+export function overviewOf(open: OpenLog, follower: Follower): Overview {
+  const { log, source, listed, parent } = open
+  const { location, progress } = follower
   const { session } = log
   const { header, settings, activity, turns } = session
   const findings = findingsOf(session)
@@ -16,10 +25,7 @@ export function overviewOf({ log, source, listed, parent }: OpenLog, { location,
   return {
     id: header?.id,
     liveId: can({ origin }, 'message') ? header?.id : undefined,
-    title:
-      origin.kind === 'task'
-        ? origin.name
-        : (parent?.memberLabels?.find(([id]) => id === header?.id)?.[1] ?? titleOf(session)),
+    title: shownTitle(open, follower),
     ...descentOf(session, listed?.parentId),
     parent,
     path: source.path,

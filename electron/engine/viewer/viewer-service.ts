@@ -24,7 +24,7 @@ import { Follower } from './follower.ts'
 import { Followers } from './followers.ts'
 import { imageUrl } from './images.ts'
 import type { OpenLog } from './open-log.ts'
-import { overviewOf } from './overview.ts'
+import { overviewOf, shownTitle } from './overview.ts'
 
 /** What the viewer asks of the engine. */
 export type ViewerLinks = Upstream &
@@ -95,12 +95,15 @@ export function serveViewer(
   }
 
   /** For what would be wrong if it covered only a part of the log. */
-  async function usingWhole<T>(key: string, work: (log: Log) => T | Promise<T>): Promise<T> {
+  async function usingWhole<T>(
+    key: string,
+    work: (log: Log, open: OpenLog, follower: Follower) => T | Promise<T>,
+  ): Promise<T> {
     const follower = await followers.get(key)
     for (;;) {
-      const { log } = await follower.current
+      const open = await follower.current
       const { reading } = follower.progress
-      if (!reading) return work(log)
+      if (!reading) return work(open.log, open, follower)
       if (reading.cancelled) fail('partly-read')
       await setTimeout(EVENT_MS)
     }
@@ -128,7 +131,8 @@ export function serveViewer(
     compaction: (key, rowId, count) => usingWhole(key, (log) => compactionAt(log, rowId, count)),
     changedFiles: (key, text) => usingWhole(key, (log) => history.files(key, log, text)),
     fileEdits: (key, path, from, count) => usingWhole(key, (log) => history.edits(key, log, path, from, count)),
-    markdown: (key, sharing, options) => usingWhole(key, (log) => shareOf(log, sharing, options)),
+    markdown: (key, sharing, options) =>
+      usingWhole(key, (log, open, follower) => shareOf(log, sharing, options, shownTitle(open, follower))),
     referredRow: (key, reference) => usingWhole(key, ({ session }) => rowOf(session, reference)),
     repairPlan: (key) => repair(key),
     repair,

@@ -89,17 +89,13 @@ function addRow(document: MarkdownDocument, log: Log, row: Row): void {
   for (const { content } of sectionsOf(log, row)) addContent(document, content)
 }
 
-function titleIn(document: MarkdownDocument, log: Log): string {
-  return document.text(titleOf(log.session) ?? '', sourcesOfTitle(log))
-}
-
-function addSource(document: MarkdownDocument, log: Log, row: Row): void {
+function addSource(document: MarkdownDocument, log: Log, row: Row, title: string): void {
   const id = log.session.header?.id
   // The reference comes first, so that it is found when all of this is pasted into the search.
   document.add(
     joined(
       id !== undefined && `\`${printReference(id, row)}\``,
-      titleIn(document, log),
+      title,
       row.turn !== undefined && document.word('turn', { turn: row.turn }),
       utc(row.time),
     ),
@@ -110,10 +106,11 @@ async function addSession(
   document: MarkdownDocument,
   log: Log,
   { calls, background }: Extract<Sharing, { what: 'session' }>,
+  title: string,
 ): Promise<void> {
   const { session } = log
   const { header, settings, lineage, rows } = session
-  document.add(`# ${titleIn(document, log) || document.word('untitled')}`)
+  document.add(`# ${title || document.word('untitled')}`)
   document.add(joined(document.code(header?.id ?? ''), document.text(settings.model ?? ''), utc(header?.createdAt)))
   if (lineage.ownFrom > 0) document.add(`_${document.word('inherited')}_`)
   const pacer = new Pacer()
@@ -124,15 +121,21 @@ async function addSession(
   }
 }
 
-export async function shareOf(log: Log, sharing: Sharing, options: ShareOptions): Promise<Shared> {
+export async function shareOf(
+  log: Log,
+  sharing: Sharing,
+  options: ShareOptions,
+  title = titleOf(log.session),
+): Promise<Shared> {
   const { session } = log
   const document = new MarkdownDocument(options)
+  const shownTitle = document.text(title ?? '', sourcesOfTitle(log))
   if (sharing.what === 'session') {
-    await addSession(document, log, sharing)
+    await addSession(document, log, sharing, shownTitle)
     return document.shared
   }
   const row = session.rows[sharing.rowId] ?? fail('row-gone')
-  addSource(document, log, row)
+  addSource(document, log, row, shownTitle)
   if (sharing.what === 'group' && isAttempt(row)) {
     const cause = JSON.stringify(causeOf(row))
     const group = failureRows(session, true).filter((other) => JSON.stringify(causeOf(other)) === cause)
