@@ -21,10 +21,19 @@ function forksFolder(dataFolder: string): string {
   return join(dataFolder, 'forks')
 }
 
+function recordPath(dataFolder: string, forkId: string): string {
+  return join(forksFolder(dataFolder), `${hash('sha256', forkId)}.json`)
+}
+
+/** Whether we made this session as a fork. */
+export function isRecordedFork(dataFolder: string, id: string): boolean {
+  return statsOf(recordPath(dataFolder, id)) !== undefined
+}
+
 /** A fork has one parent for good, so a record that is there already stays. Fails with `not-saved`. */
 export function recordFork(dataFolder: string, forkId: string, parentId: string): void {
-  const path = join(forksFolder(dataFolder), `${hash('sha256', forkId)}.json`)
-  if (!statsOf(path)) savePrivately(path, { formatVersion: FORK_FORMAT, forkId, parentId })
+  if (!isRecordedFork(dataFolder, forkId))
+    savePrivately(recordPath(dataFolder, forkId), { formatVersion: FORK_FORMAT, forkId, parentId })
 }
 
 /** The recorded parents, as of the last `refresh`. */

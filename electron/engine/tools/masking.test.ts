@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { fail } from '#shared/errors.ts'
 import { defaultSettings } from '#shared/settings.ts'
 import { LogBuilder } from '#testing/log-builder.ts'
-import { read } from '#testing/reading.ts'
+import { read, sandbox } from '#testing/reading.ts'
 import { SESSIONS_LIST } from './sessions-list.ts'
 import { conversationOf } from './sessions-read.ts'
 import { tool } from './tool.ts'
@@ -19,6 +19,7 @@ test("another session's key is masked, wherever its message is cut", async () =>
 test('a key in a title is neither listed nor found', async () => {
   const call = {
     caller: {},
+    places: sandbox().places,
     fleet: { settings: defaultSettings() },
     dsh: { sessions: () => [{ id: 'a', live: true, title: `Use ${KEY}` }] },
   }

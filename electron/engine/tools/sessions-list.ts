@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { shortened } from '../harness/policy.ts'
 import { findSession } from '../library/discovery.ts'
+import { isRecordedFork } from '../library/forks.ts'
 import { Log } from '../log/log.ts'
 import { sourcesOfTitle } from '../log/share/sources.ts'
 import { titleOf } from '../log/view/facts.ts'
@@ -36,15 +37,16 @@ async function fillTitles(sessions: ListedSession[], call: Call): Promise<void> 
   }
 }
 
-function lineOf({ id, live, origin, parentId, cwd, preset, title }: ListedSession, callerId: string): string {
+function lineOf({ id, live, origin, parentId, cwd, preset, title }: ListedSession, { caller, places }: Call): string {
+  const isFork = parentId !== undefined || isRecordedFork(places.data, id)
   const parts = [
     id,
     live ? 'live' : 'cold',
-    origin === 'subagent' ? 'subagent, not messageable' : parentId === undefined ? 'top-level' : 'fork',
+    origin === 'subagent' ? 'subagent, not messageable' : isFork ? 'fork' : 'top-level',
     cwd && `cwd=${shortened(cwd, 1000)}`,
     preset && `preset=${shortened(preset, TITLE_CHARS)}`,
     title && JSON.stringify(shortened(title, TITLE_CHARS)),
-    id === callerId && 'this session',
+    id === caller.sessionId && 'this session',
   ]
   return `- ${parts.filter(Boolean).join(' | ')}`
 }
@@ -79,6 +81,6 @@ export const SESSIONS_LIST = tool(
     const shown = matching.slice(0, clamp(limit, 1, call.fleet.settings.maxListResults))
     await fillTitles(shown, call)
     const footer = `${shown.length} shown of ${matching.length} matching; ${all.length} sessions in all, ${all.filter(({ live }) => live).length} live`
-    return [...shown.map((session) => lineOf(session, callerId)), footer].join('\n')
+    return [...shown.map((session) => lineOf(session, call)), footer].join('\n')
   },
 )
