@@ -4,7 +4,7 @@ import { addressOf } from './address.ts'
 const ORIGIN = 'http://[::1]:4100'
 const SIGNED = `${ORIGIN}/?token=secret`
 
-/** DSH 0.2.3 and the desktop app as upstream describes them. The versions that can be run are tested end to end. */
+/** DSH 0.2.2 and the desktop app as upstream describes them. The versions that can be run are tested end to end. */
 function dshWith(entries, services = {}) {
   const webServer = { port: 4100, getOrigin: () => ORIGIN }
   return {

@@ -4,7 +4,7 @@ export interface Context {
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   inject(services: string[], whenPresent: (context: Context) => void): unknown
   effect(start: () => () => void): unknown
-  /** From DSH 0.2.3 on, this event gathers the addresses at which a person can come in. */
+  /** From DSH 0.2.2 on, this event gathers the addresses at which a person can come in. */
   emit(server: Services['webServer'], event: 'webserver/entry-url', origin: string, entries: EntryUrl[]): void
 }
 
@@ -69,6 +69,6 @@ export interface Services {
     list(request: object, signal: AbortSignal): Promise<Listing>
     prompt(request: object, signal: AbortSignal): Promise<unknown>
   }
-  /** It gives out the token from DSH 0.1.5 to 0.2.2. */
+  /** It gives out the token from DSH 0.1.5 until 0.2.2, which no longer has it. */
   connection: { authenticatedUrl?(base: string): string }
 }
