@@ -24,9 +24,9 @@ export default defineConfig({
         input: {
           main: 'electron/main/main.ts',
           cli: 'electron/cli/cli.ts',
-          engine: 'electron/engine/threads/engine-thread.ts',
-          viewer: 'electron/engine/threads/viewer-thread.ts',
-          library: 'electron/engine/threads/library-thread.ts',
+          engine: 'electron/engine/engine-thread.ts',
+          viewer: 'electron/engine/viewer/viewer-thread.ts',
+          library: 'electron/engine/library/library-thread.ts',
           plugin: 'electron/plugin/plugin.ts',
           'plugin-engine': 'electron/plugin/plugin-engine.ts',
           'decode-thread': 'electron/engine/log/bytes/decode-thread.ts',

@@ -1,7 +1,7 @@
 import axe from 'axe-core'
 import { expect, test as base } from './support/running-dsh.ts'
 import { agentsCommand, herdr as herdrFixture } from './support/running-herdr.ts'
-import { ordinary } from './support/sessions.ts'
+import { ordinary } from '#testing/sessions.ts'
 
 const test = base.extend({ herdr: herdrFixture })
 

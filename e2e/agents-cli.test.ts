@@ -5,7 +5,7 @@ import { connect, createServer } from 'node:net'
 import { join } from 'node:path'
 import { test as base, expect, vi } from 'vitest'
 import { agentsCommand, herdr as herdrFixture, REAL_HERDR, write } from './support/running-herdr.ts'
-import { CLI, Sandbox } from './support/sandbox.ts'
+import { CLI, Sandbox } from '#testing/sandbox.ts'
 
 /** The built command, with the real pi and git. Much of each test is waiting, so they run at once. */
 const test = base.extend({

@@ -2,10 +2,10 @@
 import { execFileSync } from 'node:child_process'
 import { appendFileSync, globSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { BusyLog } from './support/busy-log.ts'
-import { exportZip } from './support/log-builder.ts'
+import { BusyLog } from '#testing/busy-log.ts'
+import { exportZip } from '#testing/log-builder.ts'
 import { expect, test } from './support/running-dsh.ts'
-import { ordinary } from './support/sessions.ts'
+import { ordinary } from '#testing/sessions.ts'
 import { CAN_MOUNT, SmallDisk } from './support/small-disk.ts'
 
 const OFTEN = { intervals: [5] }

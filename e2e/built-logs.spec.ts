@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { unzipSync } from 'fflate'
-import { rawRows } from './support/faults.ts'
-import { background, bash, LogBuilder, overdue, sendMessage, subagent } from './support/log-builder.ts'
+import { rawRows } from '#testing/faults.ts'
+import { background, bash, LogBuilder, overdue, sendMessage, subagent } from '#testing/log-builder.ts'
 import { expect, test } from './support/running-dsh.ts'
-import { ROOT } from './support/sandbox.ts'
-import { ordinary } from './support/sessions.ts'
+import { ROOT } from '#testing/sandbox.ts'
+import { ordinary } from '#testing/sessions.ts'
 
 /** Uses all that the builder can write. */
 function builtLogs(): LogBuilder[] {

@@ -3,9 +3,9 @@ import { once } from 'node:events'
 import { readdirSync, readlinkSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
-import { bash, frame, LogBuilder } from './support/log-builder.ts'
-import { CLI } from './support/sandbox.ts'
-import { ordinary } from './support/sessions.ts'
+import { bash, frame, LogBuilder } from '#testing/log-builder.ts'
+import { CLI } from '#testing/sandbox.ts'
+import { ordinary } from '#testing/sessions.ts'
 
 test('an error is one JSON value on standard error, with status 1', ({ sandbox }) => {
   const log = sandbox.file('log', ordinary().text())

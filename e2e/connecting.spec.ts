@@ -4,7 +4,7 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { WebSocketServer } from 'ws'
 import { expect, test } from './support/running-dsh.ts'
-import { ordinary } from './support/sessions.ts'
+import { ordinary } from '#testing/sessions.ts'
 
 async function listening(server) {
   await once(server.listen(0, '127.0.0.1').unref(), 'listening')

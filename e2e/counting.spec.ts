@@ -1,8 +1,8 @@
 import { zipSync } from 'fflate'
 import { recordFork } from '../electron/engine/library/forks.ts'
 import { expect, test } from './support/app.ts'
-import { LogBuilder } from './support/log-builder.ts'
-import { ordinary } from './support/sessions.ts'
+import { LogBuilder } from '#testing/log-builder.ts'
+import { ordinary } from '#testing/sessions.ts'
 
 test('check takes every log of a ZIP, and session and repair are told which', ({ sandbox }) => {
   const zip = sandbox.file(

@@ -1,10 +1,10 @@
 import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
-import { rawRows } from './support/faults.ts'
-import { bash, edit, LogBuilder } from './support/log-builder.ts'
-import { HAS_DATA } from './support/sandbox.ts'
-import { ordinary } from './support/sessions.ts'
+import { rawRows } from '#testing/faults.ts'
+import { bash, edit, LogBuilder } from '#testing/log-builder.ts'
+import { HAS_DATA } from '#testing/sandbox.ts'
+import { ordinary } from '#testing/sessions.ts'
 
 test('the recorded sessions explain their time, their queue, what the model saw and their files', async ({
   sandbox,

@@ -2,9 +2,9 @@ import { hash } from 'node:crypto'
 import { appendFileSync, readdirSync, readFileSync, renameSync, rmSync, statSync, truncateSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from './support/app.ts'
-import { bash, LogBuilder } from './support/log-builder.ts'
-import { HAS_DATA } from './support/sandbox.ts'
-import { longSession, ordinary } from './support/sessions.ts'
+import { bash, LogBuilder } from '#testing/log-builder.ts'
+import { HAS_DATA } from '#testing/sandbox.ts'
+import { longSession, ordinary } from '#testing/sessions.ts'
 
 test('a search in Chinese lands on the very row of a long session', async ({ sandbox, launch }) => {
   sandbox.session(ordinary())

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { LogBuilder } from './support/log-builder.ts'
+import { LogBuilder } from '#testing/log-builder.ts'
 import { expect, test } from './support/running-dsh.ts'
 
 test('messages are queued, steered and removed, each with its receipt, and a turn is cancelled', async ({

@@ -4,9 +4,9 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { zipSync } from 'fflate'
 import { expect, test } from './support/app.ts'
-import { exportZip, LogBuilder } from './support/log-builder.ts'
-import { longSession, ordinary } from './support/sessions.ts'
-import { CLI, DATA, HAS_DATA, ROOT } from './support/sandbox.ts'
+import { exportZip, LogBuilder } from '#testing/log-builder.ts'
+import { longSession, ordinary } from '#testing/sessions.ts'
+import { CLI, DATA, HAS_DATA, ROOT } from '#testing/sandbox.ts'
 
 test('a dropped log opens, and a failure leads to its output, its fix and its pass', async ({ sandbox, launch }) => {
   const app = await launch()

@@ -7,8 +7,8 @@ import { App, ELECTRON_FLAGS } from './support/app.ts'
 import { pluginReport } from './support/installed-plugin.ts'
 import { expect, test } from './support/running-dsh.ts'
 import { quoted, write } from './support/running-herdr.ts'
-import { ROOT } from './support/sandbox.ts'
-import { longSession, ordinary } from './support/sessions.ts'
+import { ROOT } from '#testing/sandbox.ts'
+import { longSession, ordinary } from '#testing/sessions.ts'
 
 test.skip(process.platform !== 'linux', 'Only the Linux package is built here')
 test.describe.configure({ timeout: 240_000 })

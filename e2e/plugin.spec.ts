@@ -1,10 +1,10 @@
 import { once } from 'node:events'
 import { existsSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { BusyLog } from './support/busy-log.ts'
+import { BusyLog } from '#testing/busy-log.ts'
 import { buildFolder, installPlugin, makeFaulty, pluginReport, setSettings } from './support/installed-plugin.ts'
 import { expect, test } from './support/running-dsh.ts'
-import { ordinary } from './support/sessions.ts'
+import { ordinary } from '#testing/sessions.ts'
 
 const patchOf = (sandbox) => readFileSync(join(sandbox.places.home, 'cordis.patch.yml'), 'utf8')
 

@@ -1,10 +1,10 @@
 import { copyFileSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test as base } from './support/app.ts'
-import { misplacedThread, rawRows, repairable } from './support/faults.ts'
-import { frame } from './support/log-builder.ts'
+import { misplacedThread, rawRows, repairable } from '#testing/faults.ts'
+import { frame } from '#testing/log-builder.ts'
 import { OldDsh, RealDsh } from './support/real-dsh.ts'
-import { ordinary } from './support/sessions.ts'
+import { ordinary } from '#testing/sessions.ts'
 
 const test = base.extend({
   /** Makes real DSHs on the sandbox's home, which the test starts when it has set that up. */

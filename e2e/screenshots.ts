@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { App, expect } from './support/app.ts'
 import { startSampleAgents } from './support/sample-agents.ts'
-import { ROOT, Sandbox } from './support/sandbox.ts'
+import { ROOT, Sandbox } from '#testing/sandbox.ts'
 
 const sandbox = new Sandbox()
 const herdr = await startSampleAgents(sandbox)

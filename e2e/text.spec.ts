@@ -1,6 +1,6 @@
 /** No text of a log holds up the window, and none is lost to the bounds that see to that. */
 import { expect, test } from './support/app.ts'
-import { bash, edit, LogBuilder } from './support/log-builder.ts'
+import { bash, edit, LogBuilder } from '#testing/log-builder.ts'
 
 const numbered = (word, count) => Array.from({ length: count }, (_, index) => `${word} ${index + 1}\n`).join('')
 

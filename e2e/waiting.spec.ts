@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { bash, LogBuilder } from './support/log-builder.ts'
+import { bash, LogBuilder } from '#testing/log-builder.ts'
 import { expect, test } from './support/running-dsh.ts'
-import { age } from './support/sandbox.ts'
+import { age } from '#testing/sandbox.ts'
 
 /** What the user can do while something waits: a message for DSH, or an approval for them. */
 

@@ -2,8 +2,8 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
-import { bash, LogBuilder } from './support/log-builder.ts'
-import { longSession, ordinary } from './support/sessions.ts'
+import { bash, LogBuilder } from '#testing/log-builder.ts'
+import { longSession, ordinary } from '#testing/sessions.ts'
 
 test('HTML, script links and remote images in a log stay text and cause no request', async ({ sandbox, launch }) => {
   const requests = []

@@ -1,5 +1,5 @@
 import type { Problem } from './errors.ts'
-import type { InboxItem } from './harness.ts'
+import type { InboxItem } from './messaging.ts'
 
 export type Thread = 'engine' | 'viewer' | 'library'
 export type MenuCommand =

@@ -1,4 +1,4 @@
-import type { SendMode } from './harness.ts'
+import type { SendMode } from './messaging.ts'
 import type { Page } from './library.ts'
 import type { Content } from './session.ts'
 

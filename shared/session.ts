@@ -1,7 +1,7 @@
 import type { QueuedMessage, RankedTurn, TimeSplit } from './explain.ts'
 import type { TaskStatus } from './agents.ts'
 import type { PlacedFinding } from './findings.ts'
-import type { Parked } from './harness.ts'
+import type { Parked } from './messaging.ts'
 import type { Cause, Occurrence, SessionEntry, SessionKind } from './library.ts'
 import type { Origin } from './origin.ts'
 import type { OutcomeCounts } from './outcomes.ts'

@@ -1,5 +1,5 @@
 import { AppError, problem, type Problem, type Reason } from './errors.ts'
-import { SEND_MODES } from './harness.ts'
+import { SEND_MODES } from './messaging.ts'
 import { PRICE_LINE } from './prices.ts'
 
 const ANY = /^/

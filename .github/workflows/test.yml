@@ -25,10 +25,12 @@ jobs:
           node-version: 24
           cache: npm
           cache-dependency-path: '**/package-lock.json'
-      - name: Install a display, Chinese fonts, bubblewrap and sshd
-        run: sudo apt-get update && sudo apt-get install -y xvfb xauth fonts-noto-cjk bubblewrap openssh-server
+      - name: Install a display, Chinese fonts and bubblewrap
+        run: sudo apt-get update && sudo apt-get install -y xvfb xauth fonts-noto-cjk bubblewrap
       - name: Let Chromium and DSH make their sandboxes
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      # The tests get their sshd from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
       - run: npm test
       - if: failure()
         uses: actions/upload-artifact@v4

@@ -1,7 +1,7 @@
 /** `npm run bench [-- PART...]`, as docs/performance.md describes it. It prints that page's tables. */
 import { cpus, totalmem } from 'node:os'
 import { parseArgs } from 'node:util'
-import { Sandbox } from '../support/sandbox.ts'
+import { Sandbox } from '#testing/sandbox.ts'
 import { manySessions } from './home.ts'
 import { longLog } from './long-log.ts'
 import { twelvePanes } from './panes.ts'

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
-import { BusyLog } from '../support/busy-log.ts'
-import { age } from '../support/sandbox.ts'
+import { BusyLog } from '#testing/busy-log.ts'
+import { age } from '#testing/sandbox.ts'
 import { mb, whole } from './table.ts'
 
 /** Writes a session into the sandbox's home. Its title is its id. */

@@ -1,7 +1,7 @@
 /** The parts that time the `session` command, on plain Node. */
 import assert from 'node:assert'
 import { statSync } from 'node:fs'
-import { CLI } from '../support/sandbox.ts'
+import { CLI } from '#testing/sandbox.ts'
 import { inWindow } from './long-log.ts'
 import { shapeOf, writeLog } from './logs.ts'
 import { inTurns, runBaseline, runDsh, runNode } from './processes.ts'

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { chromium, _electron as electron, test as base, expect } from '@playwright/test'
 import { HAS_XVFB, withOwnDisplay } from './display.ts'
-import { ROOT, Sandbox } from './sandbox.ts'
+import { ROOT, Sandbox } from '#testing/sandbox.ts'
 
 export const ELECTRON_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : []
 

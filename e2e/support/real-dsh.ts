@@ -7,8 +7,8 @@ import { createInterface } from 'node:readline'
 import { text as allText } from 'node:stream/consumers'
 import { expect } from '@playwright/test'
 import { DSH_WHEEL } from '../../scripts/test-programs.js'
-import { rawRows } from './faults.ts'
-import { ROOT } from './sandbox.ts'
+import { rawRows } from '#testing/faults.ts'
+import { ROOT } from '#testing/sandbox.ts'
 import { ScriptedModel } from './scripted-model.ts'
 
 const QUICKLY = { timeout: 60_000, intervals: [50] }

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test as base } from './app.ts'
 import { FaultyLink } from './faulty-link.ts'
 import { OldDsh, RealDsh } from './real-dsh.ts'
-import { Sandbox } from './sandbox.ts'
+import { Sandbox } from '#testing/sandbox.ts'
 
 async function running(dsh, provide) {
   try {

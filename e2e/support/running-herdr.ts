@@ -6,7 +6,7 @@ import { delimiter, dirname, join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { PiModel } from './pi-model.ts'
-import { ROOT } from './sandbox.ts'
+import { ROOT } from '#testing/sandbox.ts'
 
 const FOLDER = join(ROOT, 'e2e/herdr')
 /** The path of a real herdr, to run the tests against in place of the double. */

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { appendFileSync, chmodSync, mkdirSync, rmSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { CLI, ROOT } from './sandbox.ts'
+import { CLI, ROOT } from '#testing/sandbox.ts'
 
 const OWN_MOUNTS = ['--map-root-user', '--mount']
 const MOUNT = 'mount -t tmpfs -o size=16m tmpfs "$0"'

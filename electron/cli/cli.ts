@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Argument, Command, CommanderError, Option } from 'commander'
 import { fail, problem, toProblem } from '#shared/errors.ts'
-import { SEND_MODES } from '#shared/harness.ts'
+import { SEND_MODES } from '#shared/messaging.ts'
 import { GROUPINGS, type UsageQuery } from '#shared/usage.ts'
 import type { PluginAction } from '#shared/plugin.ts'
 import manifest from '../../package.json' with { type: 'json' }
@@ -18,7 +18,7 @@ process.stdout.on('error', exitSoon)
 const session = () => import('./session.ts')
 const library = () => import('./library.ts')
 const health = () => import('./health.ts')
-const harness = () => import('./harness.ts')
+const harness = () => import('./send.ts')
 
 const program = new Command('dsh-companion')
   .description('Read DeepSeek Harness session logs, in a window or here.')

@@ -1,19 +1,19 @@
 import { CHECK_LABELS } from '#shared/check-labels.ts'
-import type { Check } from '#shared/harness.ts'
+import type { Check } from '#shared/messaging.ts'
 import { agentChecks } from '../engine/agents/checks.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
 import { appChecks } from '../engine/diagnostics.ts'
-import { harnessChecks } from '../engine/harness/checks.ts'
+import { messagingChecks } from '../engine/messaging/checks.ts'
 import { placesFrom } from '../engine/places.ts'
-import { pluginChecks } from '../engine/plugin/plugin-service.ts'
-import { withMessenger } from './harness.ts'
+import { pluginChecks } from '../engine/plugin-setup/plugin-service.ts'
+import { withMessenger } from './send.ts'
 import { printJson, printLines, type OutputOptions } from './output.ts'
 
 export function doctor({ json }: OutputOptions): Promise<void> {
   return withMessenger(async ({ parts }) => {
     const found: Check[][] = await Promise.all([
       appChecks(placesFrom(process.env)),
-      harnessChecks(parts),
+      messagingChecks(parts),
       pluginChecks(placesFrom(process.env)),
       agentChecks(new Fleet(parts.settings)),
     ])

@@ -4,8 +4,8 @@ import { CHECK_LABELS } from '#shared/check-labels.ts'
 import { fail } from '#shared/errors.ts'
 import type { PluginAction } from '#shared/plugin.ts'
 import { expandTilde, foundHomes, placesFrom, statsOf } from '../engine/places.ts'
-import { Installer } from '../engine/plugin/installer.ts'
-import { pluginChecks } from '../engine/plugin/plugin-service.ts'
+import { Installer } from '../engine/plugin-setup/installer.ts'
+import { pluginChecks } from '../engine/plugin-setup/plugin-service.ts'
 import { printJson, printLines, type OutputOptions } from './output.ts'
 
 const DONE = {

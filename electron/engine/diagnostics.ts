@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs'
 import { arch, homedir, release } from 'node:os'
 import { AppError, fail, messageOf, toProblem } from '#shared/errors.ts'
-import type { Check } from '#shared/harness.ts'
+import type { Check } from '#shared/messaging.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { foundHomes, privateFolder, sessionsIn, statsOf, type Places } from './places.ts'
 import { maskSecrets } from './secrets/mask.ts'

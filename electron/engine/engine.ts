@@ -4,19 +4,19 @@ import { LIBRARY_CALLS, type LibraryApi } from '#shared/calls/library.ts'
 import { SESSION_CALLS, type SessionApi } from '#shared/calls/session.ts'
 import type { SettingsApi } from '#shared/calls/settings.ts'
 import type { AppEvent } from '#shared/events.ts'
-import type { Check } from '#shared/harness.ts'
+import type { Check } from '#shared/messaging.ts'
 import { taskIdOf } from '#shared/keys.ts'
 import { serveAgents } from './agents/agents-service.ts'
 import { agentChecks } from './agents/checks.ts'
 import { spawnedBy } from './agents/spawned.ts'
 import { appChecks, problemReport, type FailedCall } from './diagnostics.ts'
-import { parseAddress } from './harness/address.ts'
-import { serveHarness } from './harness/harness-service.ts'
-import { SignInFile } from './harness/sign-in-file.ts'
-import type { Testimony } from './harness/witness.ts'
+import { parseAddress } from './messaging/address.ts'
+import { serveMessaging } from './messaging/messaging-service.ts'
+import { SignInFile } from './messaging/sign-in-file.ts'
+import type { LogFacts } from './messaging/session-logs.ts'
 import type { LibraryLinks } from './library/library-service.ts'
 import type { Places } from './places.ts'
-import { pluginChecks, servePlugin } from './plugin/plugin-service.ts'
+import { pluginChecks, servePlugin } from './plugin-setup/plugin-service.ts'
 import { replyText } from './reply.ts'
 import { SettingsStore } from './settings/settings-store.ts'
 import { Supervisor } from './threads/supervisor.ts'
@@ -47,7 +47,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
         emit(event)
         if (event.kind !== 'library-changed') return
         viewer.call('relativesChanged').catch(() => {})
-        harness.logsChanged()
+        messaging.logsChanged()
       },
     },
   })
@@ -68,7 +68,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     touch: (key) => library.call('touch', key),
     hold: (forMs) => library.call('hold', forMs),
   }
-  const viewer = new Supervisor<SessionApi & ViewerControls & Testimony>({
+  const viewer = new Supervisor<SessionApi & ViewerControls & LogFacts>({
     thread: 'viewer',
     script: new URL('viewer.js', scripts),
     workerData: () => ({ places, folders: store.values.folders }),
@@ -76,7 +76,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
   })
 
   let lastFailure: FailedCall | undefined
-  const harness = serveHarness({
+  const messaging = serveMessaging({
     places,
     settings: () => store.values,
     logs: viewer.forward({ progress: true, reply: true, context: true, standing: true }),
@@ -91,7 +91,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
   )
   const plugin = servePlugin(places)
   const diagnostics = async (): Promise<Check[]> =>
-    (await Promise.all([appChecks(places), harness.checks(), pluginChecks(places), agentChecks(agents.fleet)])).flat()
+    (await Promise.all([appChecks(places), messaging.checks(), pluginChecks(places), agentChecks(agents.fleet)])).flat()
 
   let applied = store.values
   async function applySettings(reconnect = false): Promise<void> {
@@ -101,7 +101,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     emit({ kind: 'settings-changed' })
     if (hasNewFolders) await Promise.all([library.call('setFolders', folders), viewer.call('setFolders', folders)])
     if (!isDeepStrictEqual(applied, before)) await agents.api.refreshFleet()
-    if (reconnect || hasNewFolders || dshUrl !== before.dshUrl) await harness.api.reconnect()
+    if (reconnect || hasNewFolders || dshUrl !== before.dshUrl) await messaging.api.reconnect()
   }
   // A thread that is down takes the settings as it starts again.
   store.watch(() => void applySettings().catch(() => {}))
@@ -122,7 +122,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     ...viewer.forward(SESSION_CALLS),
     ...library.forward(LIBRARY_CALLS),
     ...settings,
-    ...harness.api,
+    ...messaging.api,
     ...agents.api,
     ...plugin,
     async removeImport(key) {

@@ -6,7 +6,7 @@ import type { HostApi } from '#shared/calls/host.ts'
 import { fail, messageOf } from '#shared/errors.ts'
 import { isWebLink } from '#shared/text.ts'
 import type { Engine } from '../engine/engine.ts'
-import type { Report } from '../engine/log/report/report.ts'
+import type { Report } from '../engine/report/report.ts'
 import type { Supervisor } from '../engine/threads/supervisor.ts'
 import { SAMPLES } from '../resources.ts'
 

@@ -1,5 +1,5 @@
 import type { Rectangle } from 'electron'
-import { fields } from '../engine/log/events/json.ts'
+import { fields } from '../engine/json.ts'
 
 export function boundsIn(saved: unknown): Rectangle | undefined {
   const { x, y, width, height } = fields(saved)

@@ -1,4 +1,4 @@
-import { items } from '../engine/log/events/json.ts'
+import { items } from '../engine/json.ts'
 import { SAMPLES } from '../resources.ts'
 import { recall, remember } from './remembered.ts'
 

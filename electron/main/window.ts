@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { BrowserWindow, nativeTheme, screen } from 'electron'
-import { fields } from '../engine/log/events/json.ts'
+import { fields } from '../engine/json.ts'
 import { APP_ROOT, ICON } from '../resources.ts'
 import { PAGE_URL } from './page.ts'
 import { boundsIn, fitInto } from './placement.ts'

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Served } from '#shared/api.ts'
 import { messageOf, problem } from '#shared/errors.ts'
-import type { Installation, Standing } from '../engine/plugin/standing.ts'
+import type { Installation, Standing } from '../engine/plugin-setup/standing.ts'
 import { Supervisor } from '../engine/threads/supervisor.ts'
 import type { Dsh, ToolEngine, ToolOffer } from '../engine/tools/contract.ts'
 import { addressOf } from './address.ts'

@@ -1,8 +1,8 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { messageOf } from '#shared/errors.ts'
-import type { HostReport } from '../engine/plugin/host-reports.ts'
-import { troublesIn, type Installation, type Standing } from '../engine/plugin/standing.ts'
+import type { HostReport } from '../engine/plugin-setup/host-reports.ts'
+import { troublesIn, type Installation, type Standing } from '../engine/plugin-setup/standing.ts'
 
 /**
  * The file by which the app knows of this plugin. DSH's own thread keeps it, so that it can tell of an engine that is

@@ -1,4 +1,4 @@
-import type { InboxItem, Undelivered } from '#shared/harness.ts'
+import type { InboxItem, Undelivered } from '#shared/messaging.ts'
 import { useWaitingAgents } from '../agents/store.ts'
 import { useCall } from '../engine/queries.ts'
 

@@ -1,4 +1,4 @@
-import type { LiveAnswer } from '#shared/harness.ts'
+import type { LiveAnswer } from '#shared/messaging.ts'
 import type { LedgerRow, LedgerView } from '#shared/session.ts'
 
 /** The id of a row that is not in the log yet, and so cannot be selected. */

@@ -1,7 +1,7 @@
 import type { ReactNode, Ref } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Problem } from '#shared/errors.ts'
-import { SEND_MODES, type Parked, type Presence, type SendMode } from '#shared/harness.ts'
+import { SEND_MODES, type Parked, type Presence, type SendMode } from '#shared/messaging.ts'
 import { problemText } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'

@@ -1,6 +1,6 @@
 import { useId, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { DRAFTS } from '#shared/harness-drafts.ts'
+import { DRAFTS } from '#shared/drafts.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { attempt } from '../frame/notices.ts'

@@ -1,5 +1,5 @@
 import { t } from 'i18next'
-import { DRAFTS } from '#shared/harness-drafts.ts'
+import { DRAFTS } from '#shared/drafts.ts'
 import { api } from '../engine/api.ts'
 import { fetchCall } from '../engine/queries.ts'
 import { openSession, showScreen } from '../frame/navigation.ts'

@@ -1,7 +1,7 @@
 import { Check, Circle, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { hasMiscarried, isSettled, type Parked, type Receipt } from '#shared/harness.ts'
+import { hasMiscarried, isSettled, type Parked, type Receipt } from '#shared/messaging.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { openSession } from '../frame/navigation.ts'

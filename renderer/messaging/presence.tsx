@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { Presence } from '#shared/harness.ts'
+import type { Presence } from '#shared/messaging.ts'
 import { can, type Origin } from '#shared/origin.ts'
 import { useCall } from '../engine/queries.ts'
 import styles from './presence.module.css'

@@ -1,7 +1,7 @@
 import { useEffect, useId } from 'react'
 import { create } from 'zustand'
 import { toProblem, type Problem } from '#shared/errors.ts'
-import { withoutSent, withRefused } from '#shared/harness-drafts.ts'
+import { withoutSent, withRefused } from '#shared/drafts.ts'
 import { api } from '../engine/api.ts'
 import { attempt, warn } from '../frame/notices.ts'
 

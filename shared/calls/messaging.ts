@@ -10,7 +10,7 @@ import {
   type Presence,
   type Receipt,
   type Undelivered,
-} from '../harness.ts'
+} from '../messaging.ts'
 import { action, body, index, query, signal, subscription, text, type ApiOf } from './declare.ts'
 
 const outgoing = z.object({ sessionId: text, text: body, mode: z.enum(SEND_MODES), fromId: text.optional() })

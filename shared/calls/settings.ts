@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Problem } from '../errors.ts'
-import type { Check } from '../harness.ts'
+import type { Check } from '../messaging.ts'
 import { SETTING_NAMES, type SettingName, type Settings } from '../settings.ts'
 import { action, query, type ApiOf } from './declare.ts'
 

@@ -1,6 +1,6 @@
 import type { ResultFile, TaskMessage } from '#shared/agents.ts'
 import { textOf } from '../log/events/event.ts'
-import { fields, parseJson, string } from '../log/events/json.ts'
+import { fields, parseJson, string } from '../json.ts'
 import { readBlocks } from '../log/events/messages.ts'
 
 /** The files that an agent writes, as plain data. */

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path'
 import { fail } from '#shared/errors.ts'
-import type { Check } from '#shared/harness.ts'
+import type { Check } from '#shared/messaging.ts'
 import { checkOn } from '#shared/settings.ts'
 import { check } from '../diagnostics.ts'
 import { statsOf } from '../places.ts'

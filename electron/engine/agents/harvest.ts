@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type { Changes } from '#shared/agents.ts'
-import { parseJson } from '../log/events/json.ts'
+import { parseJson } from '../json.ts'
 import { gather } from './evidence.ts'
 import { diffOf } from './git/diff.ts'
 import { parsePatch } from './git/patch.ts'

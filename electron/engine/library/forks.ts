@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { messageOf, problem, type Problem } from '#shared/errors.ts'
-import { parseJson } from '../log/events/json.ts'
+import { parseJson } from '../json.ts'
 import { readRegularFile, savePrivately, statsOf } from '../places.ts'
 
 /**

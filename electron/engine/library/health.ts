@@ -1,8 +1,8 @@
 import { worstFirst, type FileHealth, type HealthFinding } from '#shared/health.ts'
-import { checkFile, unreadable } from '../log/health/check.ts'
+import { checkFile, unreadable } from '../health/check.ts'
 import { isWithin } from '../places.ts'
 import { newestFirst } from './family.ts'
-import { layoutOf } from './layout.ts'
+import { layoutOf } from '../health/layout.ts'
 import type { Library } from './library.ts'
 
 /** DSH passes over a file whose header it does not recognise, so where that file lies cannot stop it. */

@@ -14,7 +14,7 @@ import { ordinary } from '#testing/sessions.ts'
 import { ByteFile } from './bytes/byte-file.ts'
 import { frameEnd } from './bytes/frames.ts'
 import { isUnverified } from './model/findings.ts'
-import { redactText, redactValue, VALUE_LIMITS } from './report/redact.ts'
+import { redactText, redactValue, VALUE_LIMITS } from '../report/redact.ts'
 
 const REFUSALS = [undefined, 'SESSION_SOURCE_INVALID', 'SESSION_LIMIT']
 

@@ -8,9 +8,9 @@ import { bash, exportZip, frame, LogBuilder } from '#testing/log-builder.ts'
 import { holds } from '#testing/properties.ts'
 import { codesOf, problemOf, read, readPath, rowsOf, sandbox } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
-import { reportFile } from './report/report-file.ts'
+import { reportFile } from '../report/report-file.ts'
 import { Log } from './log.ts'
-import { ownText } from './view/texts.ts'
+import { ownText } from '../views/texts.ts'
 
 const MiB = 1024 * 1024
 

@@ -16,7 +16,7 @@ function underCap(content) {
   const box = sandbox()
   const args = [
     `--max-old-space-size=${HEAP_MB}`,
-    join(ROOT, 'e2e/support/capped.ts'),
+    join(ROOT, 'testing/capped.ts'),
     box.session(new LogBuilder(), content),
   ]
   const { status, signal, stdout, stderr } = spawnSync(process.execPath, args, { env: box.env, timeout: 50_000 })

@@ -3,10 +3,10 @@ import { basename, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { codesOf, problemOf, readPath, rowsOf } from '#testing/reading.ts'
 import { DATA, HAS_DATA, recordedCases } from '#testing/sandbox.ts'
-import { reportFile } from './report/report-file.ts'
-import { detailOf } from './view/detail.ts'
-import { factsOf } from './view/facts.ts'
-import { groupFailures } from './view/failures.ts'
+import { reportFile } from '../report/report-file.ts'
+import { detailOf } from '../views/detail.ts'
+import { factsOf } from '../views/facts.ts'
+import { groupFailures } from '../views/failures.ts'
 
 const filesIn = (folder, pattern) =>
   HAS_DATA

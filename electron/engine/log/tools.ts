@@ -1,5 +1,5 @@
 import { isSecretName } from '../secrets/names.ts'
-import { fields, isObject, items, parseJson, string, type Json } from './events/json.ts'
+import { fields, isObject, items, parseJson, string, type Json } from '../json.ts'
 import { readPatch } from './events/patch.ts'
 
 /** What the app knows about DSH's tools. Any other tool gets a generic row and a generic view. */

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { MASK } from '#shared/share.ts'
 import { readPath } from '#testing/reading.ts'
 import { DATA, HAS_DATA } from '#testing/sandbox.ts'
-import { outputText, ownText } from '../log/view/texts.ts'
+import { outputText, ownText } from '../views/texts.ts'
 import { cover, findSecrets, maskExcerpt, maskSecrets, RULES } from './mask.ts'
 
 const unmarked = (example) => example.replace(/[«»]/g, '')

@@ -1,4 +1,4 @@
-import type { SendMode } from '#shared/harness.ts'
+import type { SendMode } from '#shared/messaging.ts'
 
 /** What passes between the plugin inside DSH and the engine in its worker thread. */
 

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { head } from '#shared/text.ts'
 import { textOf } from '../log/events/event.ts'
 import type { Log } from '../log/log.ts'
-import { readMessage, whatModelSaw, type MessagePlace } from '../log/view/model-saw.ts'
+import { readMessage, whatModelSaw, type MessagePlace } from '../views/model-saw.ts'
 import { maskSecrets } from '../secrets/mask.ts'
 import { clamp, tool } from './tool.ts'
 

@@ -11,7 +11,7 @@ test.each([
   const context = {
     dsh: { sessions: async () => [{ id: 'side', live }], sandboxOf: async () => sandbox },
     fleet: { settings: { ...defaultSettings(), allowResume: true } },
-    logs: { testimony: { standing: async () => ({ isSideThread: true, isReadOnly }) } },
+    logs: { facts: { standing: async () => ({ isSideThread: true, isReadOnly }) } },
   }
   const refusal = await messageable(context, 'side').then(
     () => undefined,

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { AppError, fail, toProblem } from '#shared/errors.ts'
-import { SEND_MODES, type Outgoing } from '#shared/harness.ts'
-import { checkText, framed, refusalFor, tidied } from '../harness/policy.ts'
-import { isSideThread } from '../harness/side-threads.ts'
-import { refusalOf } from '../harness/wire.ts'
+import { SEND_MODES, type Outgoing } from '#shared/messaging.ts'
+import { checkText, framed, refusalFor, tidied } from '../messaging/policy.ts'
+import { isSideThread } from '../messaging/side-threads.ts'
+import { refusalOf } from '../messaging/wire.ts'
 import type { Log } from '../log/log.ts'
 import { maskExcerpt } from '../secrets/mask.ts'
 import type { ListedSession } from './contract.ts'
@@ -21,7 +21,7 @@ export async function messageable({ dsh, fleet, store, logs }: ToolContext, sess
   const session = (await dsh.sessions(false)).find(({ id }) => id === sessionId)
   const refusal = refusalFor(sessionId, session, session?.live ? 'live' : 'cold', fleet.settings)
   if (refusal) throw new AppError(refusal)
-  const standing = await logs.testimony.standing(sessionId)
+  const standing = await logs.facts.standing(sessionId)
   if (!isSideThread({ store }, sessionId, standing)) return session!
   // The log trails a change of permission by a moment, so a loaded thread is asked too.
   const isWidened = session!.live && (await dsh.sandboxOf(sessionId)) !== 'read-only'
@@ -86,7 +86,7 @@ export const SESSIONS_SEND = tool(
       const target = await messageable(call, sessionId)
       await checkNoWider(call, target)
       await checkNoLoop(call, sessionId)
-      const { title } = await logs.testimony.context(caller.sessionId)
+      const { title } = await logs.facts.context(caller.sessionId)
       signal.throwIfAborted()
       await deliver(call, message, frameMessages ? framed(message, title && maskExcerpt(title, [])) : text)
       return `accepted for ${sessionId} | mode=${mode} | chars=${Array.from(text).length}${target.live ? '' : ' (woke a cold session)'}`

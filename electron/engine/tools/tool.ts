@@ -2,8 +2,8 @@ import { z } from 'zod'
 import type { Remote } from '#shared/api.ts'
 import { fail, toProblem } from '#shared/errors.ts'
 import type { Fleet } from '../agents/fleet.ts'
-import type { MessageStore } from '../harness/message-store.ts'
-import type { Witness } from '../harness/witness.ts'
+import type { MessageStore } from '../messaging/message-store.ts'
+import type { SessionLogs } from '../messaging/session-logs.ts'
 import type { Places } from '../places.ts'
 import { maskSecrets } from '../secrets/mask.ts'
 import { maskValue } from '../secrets/mask-value.ts'
@@ -15,7 +15,7 @@ export interface ToolContext {
   dsh: Remote<Dsh>
   fleet: Fleet
   store: MessageStore
-  logs: Witness
+  logs: SessionLogs
 }
 
 export interface Call extends ToolContext {

@@ -3,8 +3,8 @@ import type { Remote, Served } from '#shared/api.ts'
 import { fail, messageOf } from '#shared/errors.ts'
 import { checkOn } from '#shared/settings.ts'
 import { Fleet } from '../agents/fleet.ts'
-import { MessageStore } from '../harness/message-store.ts'
-import { Witness } from '../harness/witness.ts'
+import { MessageStore } from '../messaging/message-store.ts'
+import { SessionLogs } from '../messaging/session-logs.ts'
 import { rootsOf, type Places } from '../places.ts'
 import { SettingsStore } from '../settings/settings-store.ts'
 import type { Dsh, ToolEngine } from './contract.ts'
@@ -24,7 +24,7 @@ const ROUND_MS = 1500
 export function serveTools(places: Places, dsh: Remote<Dsh>): Served<ToolEngine> {
   const settings = new SettingsStore(places.data)
   const fleet = new Fleet(() => settings.values)
-  const logs = new Witness(() => rootsOf(places, settings.values.folders))
+  const logs = new SessionLogs(() => rootsOf(places, settings.values.folders))
   const context: ToolContext = { places, dsh, fleet, logs, store: new MessageStore(places.data) }
   const calls = new Map<number, AbortController>()
 

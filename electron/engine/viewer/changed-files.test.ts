@@ -3,8 +3,8 @@ import { openLibrary } from '#testing/library.ts'
 import { bash, edit, LogBuilder, subagent } from '#testing/log-builder.ts'
 import { sandbox } from '#testing/reading.ts'
 import { Log } from '../log/log.ts'
-import { linkChildren } from '../log/view/children.ts'
-import { detailOf } from '../log/view/detail.ts'
+import { linkChildren } from '../views/children.ts'
+import { detailOf } from '../views/detail.ts'
 import { FileHistory } from './changed-files.ts'
 
 /** The first log, opened among the others. */

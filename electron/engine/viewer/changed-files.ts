@@ -8,9 +8,9 @@ import type { Detail } from '#shared/session.ts'
 import { identityOf } from '../library/copies.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
 import { Log } from '../log/log.ts'
-import { editsOf, fileChanges, shortPath, type Edit } from '../log/view/edits.ts'
-import { EDITS_SHOWN } from '../log/view/pass.ts'
-import { diff } from '../log/view/sections.ts'
+import { editsOf, fileChanges, shortPath, type Edit } from '../views/edits.ts'
+import { EDITS_SHOWN } from '../views/pass.ts'
+import { diff } from '../views/sections.ts'
 
 type Library = Remote<Pick<LibraryLinks, 'locate' | 'relatives'>>
 type FamilyEdit = Edit & { child: SessionEntry | undefined }

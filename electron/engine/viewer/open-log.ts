@@ -1,10 +1,10 @@
 import type { SessionEntry } from '#shared/library.ts'
 import type { Child } from '#shared/session.ts'
 import type { Log, LogSource } from '../log/log.ts'
-import { linkChildren } from '../log/view/children.ts'
-import { Finder } from '../log/view/find.ts'
-import { Ledger } from '../log/view/ledger.ts'
-import { TimelineLayout } from '../log/view/timeline.ts'
+import { linkChildren } from '../views/children.ts'
+import { Finder } from '../views/find.ts'
+import { Ledger } from '../views/ledger.ts'
+import { TimelineLayout } from '../views/timeline.ts'
 import { Derived } from './derived.ts'
 
 interface Relatives {

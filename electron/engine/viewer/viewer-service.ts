@@ -5,17 +5,17 @@ import { fail } from '#shared/errors.ts'
 import type { Repair } from '#shared/health.ts'
 import { importOf } from '#shared/keys.ts'
 import type { SpawnedTask } from '#shared/session.ts'
-import { Witness, type Testimony } from '../harness/witness.ts'
+import { SessionLogs, type LogFacts } from '../messaging/session-logs.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
-import { repairLog } from '../library/repair.ts'
+import { repairLog } from '../health/repair.ts'
 import type { Log } from '../log/log.ts'
-import { reportFile } from '../log/report/report-file.ts'
-import { CALL_LIMIT, printReport } from '../log/report/report.ts'
-import { rowOf, shareOf } from '../log/share/session.ts'
-import { compactionAt, contextAt, messageAt } from '../log/view/context-size.ts'
-import { detailOf } from '../log/view/detail.ts'
-import { groupFailures } from '../log/view/failures.ts'
-import { summaryOf } from '../log/view/summary.ts'
+import { reportFile } from '../report/report-file.ts'
+import { CALL_LIMIT, printReport } from '../report/report.ts'
+import { rowOf, shareOf } from '../share/session.ts'
+import { compactionAt, contextAt, messageAt } from '../views/context-size.ts'
+import { detailOf } from '../views/detail.ts'
+import { groupFailures } from '../views/failures.ts'
+import { summaryOf } from '../views/summary.ts'
 import { foundHomes, rootsOf, sessionsIn, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
@@ -46,9 +46,9 @@ export function serveViewer(
   places: Places,
   addedFolders: string[],
   engine: Remote<ViewerLinks>,
-): Served<SessionApi & ViewerControls & Testimony> {
+): Served<SessionApi & ViewerControls & LogFacts> {
   let folders = addedFolders
-  const witness = new Witness(
+  const sessionLogs = new SessionLogs(
     () => rootsOf(places, folders),
     (key) =>
       engine.locate(key).then(
@@ -149,7 +149,7 @@ export function serveViewer(
         if (open && (await link(key, open))) void engine.emit({ kind: 'session-changed', key })
       }
     },
-    ...witness.testimony,
+    ...sessionLogs.facts,
     setFolders(changed) {
       folders = changed
     },

@@ -1,6 +1,6 @@
 import type { FileDiff } from '#shared/agents.ts'
 import type { DiffLine } from '#shared/session.ts'
-import { parseJson, string } from '../../log/events/json.ts'
+import { parseJson, string } from '../../json.ts'
 
 /** git quotes a path that has odd characters, with octal escapes for bytes. */
 function unquoted(path: string): string {

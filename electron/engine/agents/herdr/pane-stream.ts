@@ -2,7 +2,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { createInterface, type Interface } from 'node:readline'
 import { z } from 'zod'
 import type { PaneFrame } from '#shared/agents.ts'
-import { fields, parseJson, string } from '../../log/events/json.ts'
+import { fields, parseJson, string } from '../../json.ts'
 
 /** Past this, reading stops until the window has caught up, and herdr has to hold back its repaints. */
 const BUFFERED_CHARS = 256 * 1024

@@ -1,7 +1,7 @@
 import { connect, type Socket } from 'node:net'
 import { createInterface } from 'node:readline'
 import { AppError, fail, problem, type Reason } from '#shared/errors.ts'
-import { fields, parseJson, string } from '../../log/events/json.ts'
+import { fields, parseJson, string } from '../../json.ts'
 import { run } from '../run.ts'
 
 /** One request, in both of its forms. */

@@ -1,5 +1,5 @@
 import type { Reason } from '#shared/errors.ts'
-import type { Check } from '#shared/harness.ts'
+import type { Check } from '#shared/messaging.ts'
 import type { AgentSession } from '../herdr/records.ts'
 import type { Machine } from '../machine.ts'
 

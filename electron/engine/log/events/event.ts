@@ -1,7 +1,7 @@
-import type { SendMode } from '#shared/harness.ts'
+import type { SendMode } from '#shared/messaging.ts'
 import type { PromptSource, Topic } from '#shared/rows.ts'
 import type { Usage } from '#shared/usage.ts'
-import type { Json } from './json.ts'
+import type { Json } from '../../json.ts'
 
 export interface Header {
   /** Set for a transcript of the pi agent. */

@@ -1,5 +1,5 @@
 import type { Block, Body, Header } from './event.ts'
-import { fields, items, number, string, timestamp, type Json } from './json.ts'
+import { fields, items, number, string, timestamp, type Json } from '../../json.ts'
 import { readBlocks } from './messages.ts'
 
 /** The session files of the pi agent, as the same events. One of its lines can be several of them. */

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest'
 import { background, bash, jobOutput, LogBuilder, overdue, sendMessage, subagent } from '#testing/log-builder.ts'
 import { read, rowsOf } from '#testing/reading.ts'
-import { sourcesOfRow } from '../share/sources.ts'
-import { detailOf } from '../view/detail.ts'
-import { factsOf } from '../view/facts.ts'
-import { groupFailures } from '../view/failures.ts'
-import { timeOf } from '../view/time.ts'
-import { TimelineLayout } from '../view/timeline.ts'
+import { sourcesOfRow } from '../../share/sources.ts'
+import { detailOf } from '../../views/detail.ts'
+import { factsOf } from '../../views/facts.ts'
+import { groupFailures } from '../../views/failures.ts'
+import { timeOf } from '../../views/time.ts'
+import { TimelineLayout } from '../../views/timeline.ts'
 
 const callsOf = async (built: LogBuilder) => rowsOf(await read(built), 'call')
 const RED = bash('make', 'error: no rule\n[exit code: 2]')

@@ -1,7 +1,7 @@
 import type { CallRow } from '#shared/rows.ts'
 import { head } from '#shared/text.ts'
 import { textOf, type Answer, type Call, type CallKey, type Result, type WorkEnd } from '../events/event.ts'
-import { prettyJson, string } from '../events/json.ts'
+import { prettyJson, string } from '../../json.ts'
 import { ABORTED_CODE, classify, type Asked } from '../failures/classify.ts'
 import { isShell, parseArguments, subjectOf, targetOf, waitsForUser } from '../tools.ts'
 import { goOn, learnOfJob, startOf } from './background.ts'

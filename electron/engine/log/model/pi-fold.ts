@@ -1,5 +1,5 @@
 import type { Body } from '../events/event.ts'
-import { fields, string, timestamp, type Json } from '../events/json.ts'
+import { fields, string, timestamp, type Json } from '../../json.ts'
 import { piBodies, timeOf } from '../events/pi.ts'
 import { fold } from './fold.ts'
 import { setOutcome, type Session } from './session.ts'

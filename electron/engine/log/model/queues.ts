@@ -1,4 +1,4 @@
-import type { Parked, SendMode } from '#shared/harness.ts'
+import type { Parked, SendMode } from '#shared/messaging.ts'
 import type { QueuedMessage } from '#shared/explain.ts'
 import type { TextRow } from '#shared/rows.ts'
 import type { Prompt, Splice } from '../events/event.ts'

@@ -1,0 +1,64 @@
+import { setTimeout } from 'node:timers/promises'
+import { isSettled, type Receipt, type SendMode } from '#shared/messaging.ts'
+import { Messenger } from '../engine/messaging/messenger.ts'
+import { assemble } from '../engine/messaging/parts.ts'
+import { SessionLogs } from '../engine/messaging/session-logs.ts'
+import { placesFrom, rootsOf } from '../engine/places.ts'
+import { readSettings } from '../engine/settings/settings-file.ts'
+import { printJson, printLines, type OutputOptions } from './output.ts'
+
+const LOOK_MS = 100
+/** DSH says that it has stopped a moment before its log does. */
+const IDLE_MS = 3000
+
+export async function withMessenger(work: (messenger: Messenger) => Promise<void>): Promise<void> {
+  const places = placesFrom(process.env)
+  const { values } = readSettings(places.data)
+  const parts = assemble(places, () => values, new SessionLogs(() => rootsOf(places, values.folders)).facts)
+  try {
+    await work(new Messenger(parts))
+  } finally {
+    parts.connection.close()
+    parts.store.close()
+  }
+}
+
+/** Follows a message until the log has it, or with `toTheEnd`, until its turn has ended or no longer can. */
+async function follow(messenger: Messenger, sent: Receipt, toTheEnd: boolean, signal: AbortSignal): Promise<Receipt> {
+  const { store, connection } = messenger.parts
+  let busyAt = performance.now()
+  for (;;) {
+    await messenger.settle([sent])
+    const receipt = store.get(sent.id) ?? { ...sent, state: 'removed' }
+    const presence = connection.host?.presence(sent.sessionId)
+    if (presence === 'running' || presence === 'waiting') busyAt = performance.now()
+    const isStuck = performance.now() - busyAt > IDLE_MS
+    const isEnough = toTheEnd || receipt.state === 'unconfirmed' ? isSettled(receipt) || isStuck : true
+    // After Ctrl+C the message is still on its way, so its receipt is what the user needs.
+    if (signal.aborted || (receipt.state !== 'sent' && isEnough))
+      return isStuck ? messenger.asItStands(receipt) : receipt
+    await setTimeout(LOOK_MS)
+  }
+}
+
+export function send(
+  sessionId: string,
+  text: string,
+  options: OutputOptions & { mode?: SendMode; wait?: boolean },
+  signal: AbortSignal,
+): Promise<void> {
+  return withMessenger(async (messenger) => {
+    const { logs, settings } = messenger.parts
+    const sent = await messenger.send({ sessionId, text, mode: options.mode ?? settings().defaultSendMode })
+    const { id, state, turn, ending, error } = await follow(messenger, sent, options.wait ?? false, signal)
+    const reply = state === 'answered' ? await logs.reply(sessionId, id) : undefined
+    const isDone = options.wait
+      ? state === 'answered'
+      : state === 'accepted' || state === 'read' || state === 'answered'
+    // Not 1, which means that nothing was sent: a script must not take this for a reason to send again.
+    if (!isDone) process.exitCode = signal.aborted ? 130 : 2
+    if (options.json) return printJson({ id, state, turn, ending, error, reply })
+    const facts = [state, turn !== undefined && `turn ${turn}`, ending !== 'completed' && ending, error].filter(Boolean)
+    printLines([`${id}: ${facts.join(', ')}`, ...(reply === undefined ? [] : ['', ...reply.split('\n')])])
+  })
+}

@@ -1,0 +1,152 @@
+import type { Remote } from '#shared/api.ts'
+import type { AskContext, Progress } from '#shared/messaging.ts'
+import type { CallRow } from '#shared/rows.ts'
+import { head } from '#shared/text.ts'
+import { findSession } from '../library/discovery.ts'
+import { prettyJson, string } from '../json.ts'
+import { Log } from '../log/log.ts'
+import { descentOf } from '../log/model/lineage.ts'
+import { isShell, parseArguments, waitsForUser } from '../log/tools.ts'
+import { progressOf } from '../views/delivery.ts'
+import { titleOf } from '../views/facts.ts'
+import { callOf, outputText, ownText } from '../views/texts.ts'
+import { visible } from './visible.ts'
+
+/** What the logs say about the sessions of a running DSH. Reading a log never loads its session. */
+export interface LogFacts {
+  /** By message id, for those that the session's log has. */
+  progress(sessionId: string, ids: string[]): Record<string, Progress & { rowId?: number }>
+  /** The text of the answer to a message. */
+  reply(sessionId: string, id: string): string | undefined
+  /** The session's name, and the unanswered call that an approval is about. */
+  context(sessionId: string, call?: { tool: string; callId?: string }): AskContext
+  standing(sessionId: string): Standing | undefined
+}
+
+/** What matters about a session for sending to it, and for forking it. */
+export interface Standing {
+  isSideThread: boolean
+  isReadOnly: boolean
+  /** The messages that a fork took over from its parent's queues, and would run. */
+  inheritedIds: string[]
+  hasFinishedTurn: boolean
+  /** What the model was told in reply to its latest question. Empty while that waits. */
+  told: string
+  /** What it was asked, and the last event at which it has no call under way. */
+  openTurn: { prompts: string[]; cutSeq: number | undefined } | undefined
+}
+
+/** A log stays open this long after its last use, so that a session that is being followed costs only its new bytes. */
+const KEPT_MS = 30_000
+const CALL_CHARS = 100_000
+
+export class SessionLogs {
+  readonly #roots: () => string[]
+  readonly #snapshotOf: (key: string) => Promise<Uint8Array | undefined>
+  readonly #open = new Map<string, { log: Log; path: string; timer: NodeJS.Timeout }>()
+  #turn: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    roots: () => string[],
+    snapshotOf: (key: string) => Promise<Uint8Array | undefined> = () => Promise.resolve(undefined),
+  ) {
+    this.#roots = roots
+    this.#snapshotOf = snapshotOf
+  }
+
+  readonly facts: Remote<LogFacts> = {
+    progress: async (sessionId, ids) =>
+      (await this.ask(sessionId, ({ session }) =>
+        Object.fromEntries(
+          ids.flatMap((id) => {
+            const progress = progressOf(session, id)
+            return progress ? [[id, progress]] : []
+          }),
+        ),
+      )) ?? {},
+    reply: (sessionId, id) =>
+      this.ask(sessionId, (log) => {
+        const { state, rowId = -1 } = progressOf(log.session, id) ?? {}
+        return state === 'answered' ? ownText(log, log.session.rows[rowId]!) : undefined
+      }),
+    context: async (sessionId, call) =>
+      (await this.ask(sessionId, (log, key) => ({ key, ...contextOf(log, call) }))) ?? {},
+    standing: (sessionId) => this.ask(sessionId, standingOf),
+  }
+
+  /** One question at a time, since each may reopen a log. A log that is missing or unreadable proves nothing. */
+  ask<T>(sessionId: string, question: (log: Log, key: string) => T): Promise<T | undefined> {
+    const answer = async (): Promise<T | undefined> => {
+      const found = findSession(this.#roots(), sessionId)
+      if (!found) return undefined
+      const { key, source } = found
+      const kept = this.#open.get(key)
+      this.#open.delete(key)
+      clearTimeout(kept?.timer)
+      let log = kept?.log
+      try {
+        if (kept?.path !== source.path || !kept.log.refresh(source.path)) {
+          log?.close()
+          log = undefined
+        }
+        log ??= await Log.open(source, { snapshot: await this.#snapshotOf(key) })
+        await log.read({ settled: false })
+        const result = question(log, key)
+        this.#open.set(key, { log, path: source.path, timer: setTimeout(() => this.#close(key), KEPT_MS).unref() })
+        return result
+      } catch {
+        log?.close()
+        return undefined
+      }
+    }
+    return (this.#turn = this.#turn.then(answer)) as Promise<T | undefined>
+  }
+
+  #close(key: string): void {
+    this.#open.get(key)?.log.close()
+    this.#open.delete(key)
+  }
+}
+
+function standingOf(log: Log): Standing {
+  const { session } = log
+  const { rows, turns, queues, settings } = session
+  const open = rows.slice(turns.open ?? rows.length)
+  const prompts = open.filter(({ kind }) => kind === 'prompt')
+  const calls = open.filter((row): row is CallRow => row.kind === 'call' && row.origin === 'model')
+  const busyStep = calls.find(({ resultSeq }) => resultSeq === undefined)?.step
+  const cutSeqs = [
+    ...prompts.map(({ seq }) => seq),
+    ...calls.map((call) => (call.step === busyStep ? -1 : (call.resultSeq ?? -1))),
+  ]
+  const cutSeq = cutSeqs.reduce((latest, seq) => Math.max(latest, seq), -1)
+  const asked = rows.findLast((row) => row.kind === 'call' && waitsForUser(row.tool))
+  return {
+    isSideThread: descentOf(session).kind === 'side-thread',
+    isReadOnly: settings.sandbox === 'read-only',
+    inheritedIds: [...queues.steer, ...queues.queue].filter(({ inherited }) => inherited).map(({ id }) => id),
+    hasFinishedTurn: turns.rowIds.some((rowId) => rowId !== turns.open),
+    told: asked ? outputText(log, asked) : '',
+    openTurn: open[0] && { prompts: prompts.map((row) => ownText(log, row)), cutSeq: cutSeq < 0 ? undefined : cutSeq },
+  }
+}
+
+function contextOf(log: Log, wanted: { tool: string; callId?: string } | undefined): AskContext {
+  const { session } = log
+  const { directory = session.header?.cwd, sandbox } = session.settings
+  const named = { title: titleOf(session), directory, isReadOnly: sandbox === 'read-only' }
+  const running = Array.from(session.calls.running.keys(), (rowId) => session.rows[rowId] as CallRow)
+  const candidates = running.filter(({ tool, callId }) =>
+    wanted?.callId === undefined ? tool === wanted?.tool : callId === wanted.callId,
+  )
+  // Showing the wrong command for an approval is worse than showing none.
+  if (candidates.length !== 1) return named
+  const row = candidates[0]!
+  const args = parseArguments(callOf(log, row)?.arguments)
+  const command = isShell(row.tool) ? string(args?.command) : undefined
+  const text = visible(command ?? prettyJson(args) ?? row.subject)
+  const language = command === undefined ? 'json' : row.tool
+  const lines = text.trimEnd().split('\n').length
+  const call = { text: head(text, CALL_CHARS), language, lines, omittedChars: Math.max(0, text.length - CALL_CHARS) }
+  return { ...named, directory: string(args?.workdir) ?? directory, rowId: row.id, call }
+}

@@ -1,0 +1,146 @@
+import { win32 } from 'node:path'
+import { structuredPatch } from 'diff'
+import type { FileEdit } from '#shared/explain.ts'
+import type { CallRow } from '#shared/rows.ts'
+import type { DiffLine } from '#shared/session.ts'
+import { textOf, type Result } from '../log/events/event.ts'
+import { fields, items, string, type Json } from '../json.ts'
+import { readPatch } from '../log/events/patch.ts'
+import { mayEditFiles } from '../log/tools.ts'
+
+export interface Change {
+  path: string
+  /** The first of its lines. The counts are of them all. */
+  lines: DiffLine[]
+  length: number
+  added: number
+  removed: number
+  /** Set where the call itself says what became of the file. */
+  kind?: FileEdit['kind']
+}
+
+export const DIFF_LINES = 2000
+const GAP: DiffLine = { sign: 'gap', text: '' }
+
+/** A diff costs time by the square of its size. Past this many edits, all old lines go and all new ones come. */
+const MAX_EDITS = 1000
+/** The same goes for texts with more lines than this, since each line costs memory. */
+const MAX_COMPARED_LINES = 500_000
+/** Where lines repeat, each edit can mean another pass over all of them. */
+const MAX_COMPARISONS = 20_000_000
+
+/** A patch that stopped part of the way has failed without an error, and has changed files too. */
+export function hasEdited({ tool, outcome, isError }: CallRow): boolean {
+  return mayEditFiles(tool) && (outcome === 'ok' || (outcome === 'tool-error' && !isError))
+}
+
+/** What a call did to files: the tool's own account if it gave one, or else what it was asked to do. */
+export function changesOf(args: Json, result: Result | undefined): Change[] {
+  if (typeof args.input === 'string') return patchChanges(args.input, result)
+  const path = string(args.file_path ?? args.path) ?? ''
+  const reported = items(result?.meta.diffs).map(fields)
+  if (reported.length > 0) {
+    return reported.map((diff) =>
+      change(string(diff.path) ?? path, hunkText(diff.oldText), hunkText(diff.newText), reported.length),
+    )
+  }
+  // A model may fill in the arguments of the editor's other commands too.
+  if (args.command === 'view') return []
+  if (args.command === 'create') return [change(path, '', string(args.file_text))]
+  if (args.command === 'insert') return [change(path, '', string(args.new_str))]
+  // pi's edit takes a list.
+  const edits = items(args.edits).map(fields)
+  if (edits.length > 0)
+    return edits.map(({ oldText, newText }) => change(path, string(oldText), string(newText), edits.length))
+  const before = string(args.old_string ?? args.old_str ?? args.oldText)
+  const after = string(args.new_string ?? args.new_str ?? args.newText ?? args.content)
+  return before === undefined && after === undefined ? [] : [change(path, before, after)]
+}
+
+/** The tool's account leaves out new files and does not tell a move, so the patch is read. It adds a deleted file's lines. */
+function patchChanges(patch: string, result: Result | undefined): Change[] {
+  const completed =
+    result?.meta.stopped === true ? (/^Patch stopped after (\d+)/.exec(textOf(result.blocks))?.[1] ?? 0) : Infinity
+  const emptied = items(result?.meta.diffs)
+    .map(fields)
+    .filter(({ newText }) => newText === '')
+  const byName = Map.groupBy(emptied, ({ path }) => win32.basename(string(path) ?? ''))
+  return readPatch(patch)
+    .take(Number(completed))
+    .flatMap(({ kind, path, movedTo, body }): Change[] => {
+      if (kind === 'Delete') {
+        const before = byName.get(win32.basename(path))?.shift()?.oldText
+        return [{ ...change(path, string(before)), kind: 'deleted' }]
+      }
+      const written = { ...writtenChange(movedTo ?? path, body), kind: kind === 'Add' ? 'created' : 'edited' } as const
+      return movedTo === undefined ? [written] : [{ ...change(path), kind: 'moved' }, written]
+    })
+    .toArray()
+}
+
+function writtenChange(path: string, body: string): Change {
+  const written: Change = { path, lines: [], length: 0, added: 0, removed: 0 }
+  for (const { 1: sign, 2: text = '' } of body.matchAll(/\n([ +-]|@@|(?=\r?\n))(.*)/g)) {
+    if (sign === '@@' && written.length === 0) continue
+    if (sign === '+') written.added++
+    if (sign === '-') written.removed++
+    if (written.length++ < DIFF_LINES)
+      written.lines.push(sign === '@@' ? GAP : { sign: (sign || ' ') as DiffLine['sign'], text })
+  }
+  return written
+}
+
+/** DSH puts line feeds between a hunk's lines, so one at the end stands before an empty line. */
+function hunkText(reported: unknown): string | undefined {
+  const text = string(reported)
+  return text && `${text}\n`
+}
+
+/** The `hunks` of one call share what a diff may cost. */
+function change(path: string, before = '', after = '', hunks = 1): Change {
+  const [old, now] = [before, after].map((text) => (text === '' || text.endsWith('\n') ? text : `${text}\n`)) as [
+    string,
+    string,
+  ]
+  const [removed, added] = [countLines(old), countLines(now)]
+  const isWorthIt = removed > 0 && added > 0 && removed + added <= MAX_COMPARED_LINES
+  const maxEditLength = Math.floor(Math.min(MAX_EDITS / Math.sqrt(hunks), MAX_COMPARISONS / hunks / (removed + added)))
+  const patch = isWorthIt && structuredPatch('', '', old, now, '', '', { context: 3, maxEditLength })
+  if (!patch) {
+    const lines = [...firstLines('-', old), ...firstLines('+', now)].slice(0, DIFF_LINES)
+    return { path, lines, length: removed + added, added, removed }
+  }
+  const lines = patch.hunks.flatMap((hunk, index): DiffLine[] => [
+    ...(index > 0 ? [GAP] : []),
+    ...hunk.lines.map((line) => ({ sign: line[0] as DiffLine['sign'], text: line.slice(1) })),
+  ])
+  const count = (wanted: string): number => lines.filter(({ sign }) => sign === wanted).length
+  return { path, lines: lines.slice(0, DIFF_LINES), length: lines.length, added: count('+'), removed: count('-') }
+}
+
+function countLines(text: string): number {
+  let count = 0
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++
+  return count
+}
+
+function firstLines(sign: '+' | '-', text: string): DiffLine[] {
+  return text
+    .split('\n', DIFF_LINES + 1)
+    .slice(0, -1)
+    .map((line) => ({ sign, text: line }))
+}
+
+/** The changes to one file as one, with a gap after each but the last. */
+export function joinChanges(path: string, hunks: Change[]): Change {
+  const lines = hunks.values().flatMap((hunk, index) => (index > 0 ? [GAP, ...hunk.lines] : hunk.lines))
+  const length = hunks.reduce((sum, hunk) => sum + hunk.length + 1, -1)
+  return { path, lines: lines.take(DIFF_LINES).toArray(), length, ...countChanges(hunks) }
+}
+
+export function countChanges(changes: Change[]): { added: number; removed: number } {
+  return {
+    added: changes.reduce((sum, { added }) => sum + added, 0),
+    removed: changes.reduce((sum, { removed }) => sum + removed, 0),
+  }
+}

@@ -1,0 +1,79 @@
+import { posix, win32 } from 'node:path'
+import type { FileEdit } from '#shared/explain.ts'
+import { comparablePath, isWindowsPath } from '#shared/paths.ts'
+import type { CallRow } from '#shared/rows.ts'
+import { textOf } from '../log/events/event.ts'
+import type { Log } from '../log/log.ts'
+import { detached } from '../log/model/session.ts'
+import { Pacer } from '../log/pacer.ts'
+import { parseArguments } from '../log/tools.ts'
+import { changesOf, countChanges, hasEdited, joinChanges, type Change } from './changes.ts'
+import { callOf, resultOf } from './texts.ts'
+
+/** One call's change to one file, without its lines. */
+export interface Edit extends Pick<FileEdit, 'rowId' | 'turn' | 'time' | 'tool' | 'kind'> {
+  /** In full, where the log says which folder the call ran in. */
+  path: string
+  /** Which of the call's files it is. */
+  index: number
+  added: number
+  removed: number
+}
+
+function pathsOf(folder: string): typeof posix {
+  return isWindowsPath(folder) ? win32 : posix
+}
+
+function fullPath(folder: string | undefined, path: string): string {
+  const paths = pathsOf(folder ?? path)
+  return paths.isAbsolute(path) ? paths.normalize(path) : paths.join(folder ?? '', path)
+}
+
+export function shortPath(folder: string | undefined, path: string): string {
+  const start = folder && pathsOf(folder).join(folder, pathsOf(folder).sep)
+  const isInside = start && comparablePath(`${path.slice(0, start.length)}.`) === comparablePath(`${start}.`)
+  return isInside ? path.slice(start.length) : path
+}
+
+/** What a call changed, file by file. DSH reports each hunk apart. */
+export function fileChanges(log: Log, row: CallRow): (Change & Pick<Edit, 'kind'>)[] {
+  const args = parseArguments(callOf(log, row)?.arguments) ?? {}
+  const result = resultOf(log, row)
+  const isWhole = row.tool === 'write' && !(Array.isArray(result?.meta.diffs) && result.meta.diffs.length > 0)
+  const isNew = args.command === 'create' || (isWhole && /^Created file$/m.test(textOf(result?.blocks ?? [])))
+  return Array.from(
+    Map.groupBy(changesOf(args, result), ({ path }) => path),
+    ([path, hunks]) => ({
+      ...joinChanges(path, hunks),
+      kind: hunks.at(-1)!.kind ?? (isNew ? 'created' : isWhole ? 'written' : 'edited'),
+    }),
+  )
+}
+
+/** A finished call never changes, so a log that grows costs only its new ones. */
+const known = new WeakMap<CallRow, Edit[]>()
+
+/** The changes that a session itself made with an editing tool, in order. */
+export async function editsOf(log: Log): Promise<Edit[]> {
+  const { rows, lineage, header } = log.session
+  const pacer = new Pacer()
+  const edits: Edit[] = []
+  let folder = header?.cwd
+  for (const row of rows) {
+    if (row.kind === 'note' && row.topic === 'directory') {
+      folder = log.bodies(row.position).find((body) => body.kind === 'setting')?.value
+    }
+    if (row.kind !== 'call' || row.id < lineage.ownFrom || !hasEdited(row)) continue
+    const { id: rowId, turn, time, tool } = row
+    const made =
+      known.get(row) ??
+      fileChanges(log, row).map((change, index): Edit => {
+        const path = detached(fullPath(folder, change.path))
+        return { rowId, turn, time, tool, index, path, kind: change.kind, ...countChanges([change]) }
+      })
+    known.set(row, made)
+    for (const edit of made) edits.push(edit)
+    if (pacer.isDue) await pacer.pause()
+  }
+  return edits
+}

@@ -1,0 +1,49 @@
+import { basename } from 'node:path'
+import { checkLog } from '../electron/engine/health/check.ts'
+import { Log } from '../electron/engine/log/log.ts'
+import { buildReport } from '../electron/engine/report/report.ts'
+import { shareOf } from '../electron/engine/share/session.ts'
+import { contextAt } from '../electron/engine/views/context-size.ts'
+import { detailOf } from '../electron/engine/views/detail.ts'
+import { editsOf } from '../electron/engine/views/edits.ts'
+import { factsOf } from '../electron/engine/views/facts.ts'
+import { groupFailures } from '../electron/engine/views/failures.ts'
+import { summaryOf } from '../electron/engine/views/summary.ts'
+import { OpenLog } from '../electron/engine/viewer/open-log.ts'
+
+const ROWS = 64
+
+/**
+ * Reads a log and asks of it what the window and the report would. Returns the problem if it is refused, and otherwise
+ * what `inspect` says. Any other error is thrown.
+ */
+export async function withEveryView(path, inspect = () => ({})) {
+  let open
+  try {
+    open = new OpenLog(await Log.open({ path }), { path })
+    const { log, ledger, children } = open
+    await log.read({ settled: true })
+    const { session } = log
+    const view = { filter: 'all', inherited: true }
+    const rows = [0, Math.max(ROWS, session.rows.length - ROWS)].flatMap(
+      (start) => ledger.page(view, start, ROWS, children).items,
+    )
+    // Everything crosses to the window as JSON.
+    JSON.stringify([
+      rows.map(({ id }) => detailOf(log, id, children)),
+      open.layout(true).cut({ widthPx: 1000, selected: 0 }),
+      [summaryOf(session), factsOf(session), groupFailures(session, true, false), await open.find('total')],
+      buildReport(log, { path: basename(path) }, 100, { whole: true, changed: false }),
+      checkLog(log),
+      await editsOf(log),
+      await contextAt(log, undefined, ROWS),
+      await shareOf(log, { what: 'session', calls: true, background: true }, { redact: true, words: {} }),
+    ])
+    return inspect(log)
+  } catch (error) {
+    if (!error.problem) throw error
+    return { problem: error.problem }
+  } finally {
+    open?.close()
+  }
+}
