@@ -2,10 +2,8 @@ import '@fontsource-variable/inter/wght.css'
 import '@fontsource-variable/jetbrains-mono/wght.css'
 import './theme.css'
 import './locales/i18n.ts'
-import { QueryClientProvider } from '@tanstack/react-query'
 import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
-import { queries } from './engine/queries.ts'
 import { App } from './frame/app.tsx'
 import { listenToApp } from './frame/events.ts'
 
@@ -13,8 +11,6 @@ listenToApp()
 
 createRoot(document.querySelector('#root')!).render(
   <StrictMode>
-    <QueryClientProvider client={queries}>
-      <App />
-    </QueryClientProvider>
+    <App />
   </StrictMode>,
 )

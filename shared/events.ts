@@ -1,21 +1,16 @@
 import type { Problem } from './errors.ts'
 import type { InboxItem } from './messaging.ts'
+import type { Screen } from './screens.ts'
 
 export type Thread = 'engine' | 'viewer' | 'library'
 export type MenuCommand =
   | 'new-session'
   | 'new-agent'
-  | 'sessions'
-  | 'failures'
-  | 'usage'
-  | 'health'
-  | 'agents'
-  | 'inbox'
+  | Screen
   | 'open'
   | 'open-folder'
   | 'save-report'
   | 'search'
-  | 'settings'
   | 'help'
   | 'back'
   | 'forward'

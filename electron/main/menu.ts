@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { app, Menu, type MenuItemConstructorOptions as Item } from 'electron'
 import type { MenuCommand } from '#shared/events.ts'
+import { NUMBERED_SCREENS } from '#shared/screens.ts'
 import type { Language } from '#shared/settings.ts'
 import { isWithin } from '../engine/places.ts'
 import { LABELS } from './labels.ts'
@@ -10,8 +11,6 @@ export interface MenuActions {
   run: (command: MenuCommand) => void
   open: (paths: string[]) => void
 }
-
-const SCREENS = ['sessions', 'failures', 'usage', 'health', 'agents', 'inbox'] as const
 
 /** In a menu, a lone `&` marks the key that chooses the item. */
 function pathLabel(path: string): string {
@@ -57,7 +56,7 @@ export function setMenu(language: Language, actions: MenuActions): void {
     command('back', isMac ? 'Cmd+[' : 'Alt+Left'),
     command('forward', isMac ? 'Cmd+]' : 'Alt+Right'),
     separator,
-    ...SCREENS.map((screen, index) => command(screen, `CmdOrCtrl+${index + 1}`)),
+    ...NUMBERED_SCREENS.map((screen, index) => command(screen, `CmdOrCtrl+${index + 1}`)),
     separator,
     ...(['zoomIn', 'zoomOut', 'resetZoom', 'togglefullscreen'] as const).map(role),
     ...(app.isPackaged ? [] : [{ role: 'toggleDevTools', visible: false } as const]),

@@ -4,7 +4,7 @@ import { AGENT_GROUPS, wantsAttention, type AgentRow, type FleetView } from '#sh
 import type { AppEvent } from '#shared/events.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { attempt, warn } from '../frame/notices.ts'
+import { attempt, warn } from '../window/notices.ts'
 
 export const NEW_AGENT_DRAFT = 'new agent'
 

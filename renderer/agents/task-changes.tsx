@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Changes, FileDiff } from '#shared/agents.ts'
-import { Part } from '../inspector/part.tsx'
 import { Diff } from '../text/diff.tsx'
+import { Part } from '../ui/part.tsx'
 import { LineCounts } from './status.tsx'
 import styles from './task.module.css'
 

@@ -3,10 +3,10 @@ import { useTranslation } from 'react-i18next'
 import type { AgentRow, TaskMessage } from '#shared/agents.ts'
 import { api } from '../engine/api.ts'
 import { refresh } from '../engine/queries.ts'
-import { Part } from '../inspector/part.tsx'
+import { joined } from '../locales/format.ts'
 import { MessageBox } from '../messaging/message-box.tsx'
 import { useDraft } from '../messaging/use-draft.ts'
-import { joined } from '../ui/format.ts'
+import { Part } from '../ui/part.tsx'
 import styles from './task.module.css'
 
 export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: TaskMessage[] }): ReactNode {

@@ -2,8 +2,8 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow, TaskDetail } from '#shared/agents.ts'
 import { api } from '../engine/api.ts'
-import { attempt } from '../frame/notices.ts'
 import { Button } from '../ui/button.tsx'
+import { attempt } from '../window/notices.ts'
 import styles from './task.module.css'
 
 /** What a task needs of the user, if anything, with the button that does it. */

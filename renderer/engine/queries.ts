@@ -10,7 +10,7 @@ import { api } from './api.ts'
 const KEPT_MS = 2000
 
 /** Each query declares what outdates it, so an answer is good until then. */
-export const queries = new QueryClient({
+const queries = new QueryClient({
   defaultOptions: {
     queries: {
       staleTime: Infinity,
@@ -22,6 +22,7 @@ export const queries = new QueryClient({
     },
   },
 })
+queries.mount()
 
 type Answer<M extends Query> = ReturnType<Api[M]>
 /** A query that takes a signal is given one that is aborted when nothing shows it any more. */
@@ -50,12 +51,15 @@ export function useFresh<T>(method: Query, subject: unknown, options: UseQueryOp
     api[needs](subject, stop.signal).catch(() => {})
     return () => stop.abort()
   }, [needs, subject, restarts])
-  return useQuery<T>({
-    ...options,
-    gcTime: on.length > 0 ? KEPT_MS : 0,
-    refetchInterval: everyMs && (({ state }) => everyMs(state.data)),
-    refetchIntervalInBackground: true,
-  })
+  return useQuery<T>(
+    {
+      ...options,
+      gcTime: on.length > 0 ? KEPT_MS : 0,
+      refetchInterval: everyMs && (({ state }) => everyMs(state.data)),
+      refetchIntervalInBackground: true,
+    },
+    queries,
+  )
 }
 
 /**
@@ -95,6 +99,11 @@ export function outdate(event: AppEvent): void {
 export function refresh(...methods: Query[]): void {
   for (const { queryKey, queryHash } of queries.getQueryCache().getAll())
     if (methods.includes(queryKey[0] as Query)) askAgain(queryHash)
+}
+
+/** For an action that must not end before the views show its effect. */
+export function refetch(method: Query): Promise<void> {
+  return queries.refetchQueries({ queryKey: [method] })
 }
 
 const waiting = new Set<string>()

@@ -1,9 +1,9 @@
 import type { SortingState } from '@tanstack/react-table'
 import { create } from 'zustand'
 import type { Cause, FailureFilter } from '#shared/library.ts'
-import { showScreen } from '../frame/navigation.ts'
 import type { Period } from '../ui/periods.ts'
 import { useDates } from '../ui/use-today.ts'
+import { showScreen } from '../window/navigation.ts'
 
 interface Failures extends Omit<FailureFilter, 'from' | 'to' | 'atWork'> {
   period: Period

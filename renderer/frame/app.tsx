@@ -1,43 +1,27 @@
 import type { ReactNode } from 'react'
 import { I18nProvider } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
-import { AgentsScreen } from '../agents/agents-screen.tsx'
 import { NewAgentDialog } from '../agents/new-agent-dialog.tsx'
-import { FailuresScreen } from '../failures/failures-screen.tsx'
-import { HealthScreen } from '../health/health-screen.tsx'
-import { InboxScreen } from '../inbox/inbox-screen.tsx'
 import { AsideDialog } from '../messaging/aside-dialog.tsx'
 import { NewSessionDialog } from '../messaging/new-session-dialog.tsx'
 import { RelayDialog } from '../messaging/relay-dialog.tsx'
 import { Palette } from '../search/palette.tsx'
-import { SessionsScreen } from '../sessions/sessions-screen.tsx'
-import { useAppearance } from '../settings/appearance.ts'
-import { SettingsScreen } from '../settings/settings-screen.tsx'
 import { ShareDialog } from '../share/share-dialog.tsx'
 import { Boundary } from '../ui/boundary.tsx'
 import { useKeys } from '../ui/use-keys.ts'
 import { useToday } from '../ui/use-today.ts'
-import { UsageScreen } from '../usage/usage-screen.tsx'
+import { useAppearance } from '../window/appearance.ts'
+import { COMMANDS } from '../window/commands.ts'
+import { useNavigation } from '../window/navigation.ts'
+import { useOverlay } from '../window/overlays.ts'
 import styles from './app.module.css'
-import { COMMANDS } from './commands.ts'
 import { DropZone } from './drop-zone.tsx'
 import { Help } from './help.tsx'
 import { focusLandmark } from './landmarks.ts'
-import { useNavigation } from './navigation.ts'
 import { NoticeList } from './notice-list.tsx'
-import { useOverlay } from './overlays.ts'
 import { Rail } from './rail.tsx'
+import { SCREEN_PARTS } from './screens.ts'
 import { StatusLine } from './status-line.tsx'
-
-const SCREENS = {
-  sessions: SessionsScreen,
-  failures: FailuresScreen,
-  usage: UsageScreen,
-  health: HealthScreen,
-  agents: AgentsScreen,
-  inbox: InboxScreen,
-  settings: SettingsScreen,
-}
 
 export function App(): ReactNode {
   const { i18n } = useTranslation()
@@ -55,7 +39,7 @@ export function App(): ReactNode {
   })
   if (!isStyled) return null
 
-  const Screen = SCREENS[screen]
+  const { View } = SCREEN_PARTS[screen]
   return (
     <I18nProvider locale={i18n.language}>
       <div
@@ -67,7 +51,7 @@ export function App(): ReactNode {
       >
         <Rail />
         <Boundary key={screen}>
-          <Screen />
+          <View />
         </Boundary>
         <StatusLine />
       </div>

@@ -2,9 +2,9 @@ import { FileDown } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { bridge } from '../engine/api.ts'
-import { importFiles } from './commands.ts'
+import { importFiles } from '../window/commands.ts'
+import { attempt, tell } from '../window/notices.ts'
 import styles from './drop-zone.module.css'
-import { attempt, tell } from './notices.ts'
 
 /** Takes files and folders that are dropped anywhere on the window. */
 export function DropZone(): ReactNode {

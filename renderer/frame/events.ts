@@ -3,8 +3,8 @@ import type { AppEvent } from '#shared/events.ts'
 import { spawnFailed } from '../agents/store.ts'
 import { api, bridge } from '../engine/api.ts'
 import { outdate } from '../engine/queries.ts'
-import { COMMANDS, importFiles } from './commands.ts'
-import { attempt, tell } from './notices.ts'
+import { COMMANDS, importFiles } from '../window/commands.ts'
+import { attempt, tell } from '../window/notices.ts'
 
 function openWaitingFiles(): void {
   attempt(api.takeFiles().then(importFiles))

@@ -1,14 +1,15 @@
 import { Fragment, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { NUMBERED_SCREENS } from '#shared/screens.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { MOD } from '../ui/use-keys.ts'
+import { closeOverlay } from '../window/overlays.ts'
 import styles from './help.module.css'
-import { closeOverlay } from './overlays.ts'
 
 const SHORTCUTS = {
   search: [`${MOD} K`],
   open: [`${MOD} O`],
-  screens: [`${MOD} 1–6`],
+  screens: [`${MOD} 1–${NUMBERED_SCREENS.length}`],
   landmarks: ['F6'],
   find: ['/'],
   rows: ['J', 'K'],

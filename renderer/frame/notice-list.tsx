@@ -3,8 +3,8 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { problemText } from '../locales/words.ts'
 import { IconButton } from '../ui/button.tsx'
+import { dismiss, useNotices } from '../window/notices.ts'
 import styles from './notice-list.module.css'
-import { dismiss, useNotices } from './notices.ts'
 
 export function NoticeList(): ReactNode {
   const { t } = useTranslation()

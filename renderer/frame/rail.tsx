@@ -1,28 +1,10 @@
-import {
-  ChartColumn,
-  HeartPulse,
-  Inbox,
-  LayoutGrid,
-  List,
-  Settings,
-  TriangleAlert,
-  type LucideIcon,
-} from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { SCREENS } from '#shared/screens.ts'
 import { useInbox } from '../inbox/use-inbox.ts'
-import { showScreen, useNavigation, type Screen } from './navigation.ts'
+import { showScreen, useNavigation } from '../window/navigation.ts'
 import styles from './rail.module.css'
-
-const ITEMS: [Screen, LucideIcon][] = [
-  ['sessions', List],
-  ['failures', TriangleAlert],
-  ['usage', ChartColumn],
-  ['health', HeartPulse],
-  ['agents', LayoutGrid],
-  ['inbox', Inbox],
-  ['settings', Settings],
-]
+import { SCREEN_PARTS } from './screens.ts'
 
 export function Rail(): ReactNode {
   const { t } = useTranslation()
@@ -30,13 +12,20 @@ export function Rail(): ReactNode {
   const { count: waiting } = useInbox()
   return (
     <nav className={styles.rail} aria-label={t('screens.label')}>
-      {ITEMS.map(([screen, Icon]) => (
-        <button key={screen} aria-current={screen === current ? 'page' : undefined} onClick={() => showScreen(screen)}>
-          <Icon />
-          {t(`screens.${screen}`)}
-          {screen === 'inbox' && waiting > 0 && <span className={styles.badge}>{waiting}</span>}
-        </button>
-      ))}
+      {SCREENS.map((screen) => {
+        const { Icon } = SCREEN_PARTS[screen]
+        return (
+          <button
+            key={screen}
+            aria-current={screen === current ? 'page' : undefined}
+            onClick={() => showScreen(screen)}
+          >
+            <Icon />
+            {t(`screens.${screen}`)}
+            {screen === 'inbox' && waiting > 0 && <span className={styles.badge}>{waiting}</span>}
+          </button>
+        )
+      })}
     </nav>
   )
 }

@@ -5,8 +5,8 @@ import { HerdrStatus } from '../agents/status.tsx'
 import { useCall } from '../engine/queries.ts'
 import { LinkStatus } from '../messaging/link-status.tsx'
 import { Progress } from '../ui/progress.tsx'
-import { cancelImports, COMMANDS } from './commands.ts'
-import { warn } from './notices.ts'
+import { cancelImports, COMMANDS } from '../window/commands.ts'
+import { warn } from '../window/notices.ts'
 import styles from './status-line.module.css'
 
 export function StatusLine(): ReactNode {

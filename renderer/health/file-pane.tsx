@@ -7,14 +7,14 @@ import { stepsOf, type Effect, type FileHealth, type Repair } from '#shared/heal
 import { can, importedAs } from '#shared/origin.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { openSession } from '../frame/navigation.ts'
-import frame from '../inspector/inspector.module.css'
-import { Part } from '../inspector/part.tsx'
+import { lastPart } from '../locales/format.ts'
 import { changeText, findingText, problemText, stepText } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
-import { lastPart } from '../ui/format.ts'
+import frame from '../ui/inspector.module.css'
+import { Part } from '../ui/part.tsx'
 import { Progress } from '../ui/progress.tsx'
 import { Refusal } from '../ui/refusal.tsx'
+import { openSession } from '../window/navigation.ts'
 import styles from './file-pane.module.css'
 
 const TONES: Record<Effect, string> = { stops: 'failed', refused: 'unsure', unknown: 'benign', loads: 'benign' }

@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { FileHealth } from '#shared/health.ts'
-import { showScreen } from '../frame/navigation.ts'
+import { showScreen } from '../window/navigation.ts'
 
 export const useHealth = create<{ selected: string | undefined }>(() => ({ selected: undefined }))
 

@@ -5,11 +5,11 @@ import type { Content } from '#shared/session.ts'
 import { literalPattern } from '#shared/text.ts'
 import { useCall } from '../engine/queries.ts'
 import { wordFor } from '../locales/words.ts'
-import { useViewing } from '../session/store.ts'
 import box from '../text/code.module.css'
 import { Code } from '../text/code.tsx'
 import { Diff } from '../text/diff.tsx'
 import { Markdown } from '../text/markdown.tsx'
+import { useViewing } from '../window/viewing.ts'
 import styles from './content.module.css'
 
 /** What Copy copies. */

@@ -6,12 +6,12 @@ import { isAttempt } from '#shared/rows.ts'
 import type { Detail, Overview, Pass } from '#shared/session.ts'
 import { useCall } from '../engine/queries.ts'
 import { showCause } from '../failures/store.ts'
-import { openChild, openSession, selectRow } from '../frame/navigation.ts'
+import { duration, joined } from '../locales/format.ts'
 import { findingText, wordFor } from '../locales/words.ts'
-import { useViewing } from '../session/store.ts'
-import { duration, joined } from '../ui/format.ts'
+import { Part } from '../ui/part.tsx'
+import { openChild, openSession, selectRow } from '../window/navigation.ts'
+import { useViewing } from '../window/viewing.ts'
 import styles from './explanation.module.css'
-import { Part } from './part.tsx'
 
 /** Says in plain words what a row means, and where to go from it. */
 export function Explanation({

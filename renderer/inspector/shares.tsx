@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from 'react'
-import { percent } from '../ui/format.ts'
+import { percent } from '../locales/format.ts'
 import styles from './shares.module.css'
 
 export interface Share {

@@ -4,8 +4,8 @@ import type { Finding } from '#shared/findings.ts'
 import type { Change, Repair, STEPS } from '#shared/health.ts'
 import type { Origin } from '#shared/origin.ts'
 import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
-import { duration } from '../ui/format.ts'
 import { en } from './en.ts'
+import { duration } from './format.ts'
 
 /** The words for what the engine reports. Each state has a word, so that none is told by colour alone. */
 

@@ -6,17 +6,16 @@ import type { SendMode } from '#shared/messaging.ts'
 import type { Overview } from '#shared/session.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { attempt } from '../frame/notices.ts'
-import { AskCard } from '../inbox/ask-card.tsx'
-import { UndeliveredCard } from '../inbox/undelivered-card.tsx'
-import { useInbox } from '../inbox/use-inbox.ts'
-import { useViewing } from '../session/store.ts'
 import { Button } from '../ui/button.tsx'
+import { attempt } from '../window/notices.ts'
+import { useViewing } from '../window/viewing.ts'
+import { AskCard } from './ask-card.tsx'
 import { useComposerFocus } from './composer-focus.ts'
 import styles from './composer.module.css'
 import { Effect, MessageBox, ModeChoice } from './message-box.tsx'
 import { Outbox } from './outbox.tsx'
 import { isAtWork } from './presence.tsx'
+import { UndeliveredCard } from './undelivered-card.tsx'
 import { useDraft } from './use-draft.ts'
 
 export function useSendMode(): [SendMode, (mode: SendMode) => void] {
@@ -32,9 +31,12 @@ export function Composer({ sessionId, overview }: { sessionId: string; overview:
   const box = useComposerFocus(useViewing().key)
   const [mode, setMode] = useSendMode()
   const { presence, refusal } = useCall('target', [sessionId]).data ?? {}
-  const inbox = useInbox()
-  const asks = inbox.asks.filter((item) => item.sessionId === sessionId)
-  const answers = inbox.undelivered.filter((item) => item.sessionId === sessionId && item.cause === 'ask-gone')
+  const inbox = useCall('inbox', []).data ?? []
+  const undelivered = useCall('undelivered', []).data ?? []
+  const asks = inbox.filter((item) => item.sessionId === sessionId)
+  const answers = undelivered.filter(
+    (item) => item.sessionId === sessionId && !item.isDismissed && item.cause === 'ask-gone',
+  )
   const { parked, kind } = overview
   const isSubagent = kind === 'subagent' || refusal?.reason === 'not-messageable'
 

@@ -2,8 +2,8 @@ import { Forward, MessagesSquare } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Detail } from '#shared/session.ts'
-import { showOverlay } from '../frame/overlays.ts'
 import { Button } from '../ui/button.tsx'
+import { showOverlay } from '../window/overlays.ts'
 import styles from './row-actions.module.css'
 
 /** What can be done from a message or a turn: pass an answer on, or start a side thread at the end of its turn. */

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCall } from '../engine/queries.ts'
-import { openSession } from '../frame/navigation.ts'
+import { openSession } from '../window/navigation.ts'
 
 /** A session that is known only by DSH's id. */
 export function SessionLink({ sessionId }: { sessionId: string }): ReactNode {

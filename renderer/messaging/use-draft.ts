@@ -1,9 +1,9 @@
 import { useEffect, useId } from 'react'
 import { create } from 'zustand'
-import { toProblem, type Problem } from '#shared/errors.ts'
 import { withoutSent, withRefused } from '#shared/drafts.ts'
+import { toProblem, type Problem } from '#shared/errors.ts'
 import { api } from '../engine/api.ts'
-import { attempt, warn } from '../frame/notices.ts'
+import { attempt, warn } from '../window/notices.ts'
 
 /** Given the draft's name, the engine takes the text out of the stored draft in the same write as it stores the message. */
 export type Send = (text: string, draftName: string) => Promise<unknown>

@@ -3,36 +3,32 @@ import { useId, useState, type KeyboardEvent, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem } from '#shared/errors.ts'
 import type { SearchHit, SessionEntry } from '#shared/library.ts'
+import { SCREENS } from '#shared/screens.ts'
 import { parseReference } from '#shared/share.ts'
 import { literalPattern, searchTerms } from '#shared/text.ts'
 import { useCall } from '../engine/queries.ts'
-import { COMMANDS, type Command } from '../frame/commands.ts'
-import { openSession } from '../frame/navigation.ts'
-import { attempt } from '../frame/notices.ts'
-import { closeOverlay } from '../frame/overlays.ts'
-import { problemText, originText, wordFor } from '../locales/words.ts'
-import { openReference } from '../share/open-reference.ts'
+import { joined, when } from '../locales/format.ts'
+import { originText, problemText, wordFor } from '../locales/words.ts'
 import { Dialog } from '../ui/dialog.tsx'
-import { joined, when } from '../ui/format.ts'
+import { COMMANDS, type Command } from '../window/commands.ts'
+import { openSession } from '../window/navigation.ts'
+import { attempt } from '../window/notices.ts'
+import { closeOverlay } from '../window/overlays.ts'
+import { openReference } from './open-reference.ts'
 import styles from './palette.module.css'
 
 const HITS = 60
 const OFFERED: Command[] = [
   'new-session',
   'new-agent',
-  'agents',
-  'inbox',
   'open',
   'open-folder',
   'all-sessions',
-  'failures',
-  'usage',
-  'health',
+  ...SCREENS,
   'share-session',
   'share-row',
   'save-report',
   'samples',
-  'settings',
   'help',
 ]
 

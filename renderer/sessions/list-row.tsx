@@ -3,10 +3,10 @@ import type { CSSProperties, ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ListItem, SessionEntry } from '#shared/library.ts'
 import { importedAs } from '#shared/origin.ts'
+import { dateAndTime, joined, lastPart, when } from '../locales/format.ts'
 import { problemText } from '../locales/words.ts'
-import { dateAndTime, joined, lastPart, when } from '../ui/format.ts'
-import styles from './list-row.module.css'
-import { SessionOutcome } from './outcome.tsx'
+import { SessionOutcome } from '../messaging/session-outcome.tsx'
+import styles from '../ui/list-row.module.css'
 
 const MAX_INDENT = 5
 

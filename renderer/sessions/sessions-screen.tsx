@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react'
-import { useNavigation } from '../frame/navigation.ts'
-import { SessionView } from '../session/session-view.tsx'
 import { Boundary } from '../ui/boundary.tsx'
 import { Panes } from '../ui/panes.tsx'
+import { SessionView } from '../viewer/session-view.tsx'
+import { useNavigation } from '../window/navigation.ts'
 import { SessionList } from './session-list.tsx'
 import { SessionTable } from './session-table.tsx'
 

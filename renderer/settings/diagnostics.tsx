@@ -3,10 +3,10 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { attempt, tell } from '../frame/notices.ts'
 import { problemText } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import { Broken } from '../ui/empty.tsx'
+import { attempt, tell } from '../window/notices.ts'
 import styles from './diagnostics.module.css'
 
 const LOOKS = { ok: [CircleCheck, 'ok'], warn: [TriangleAlert, 'unsure'], fail: [CircleAlert, 'failed'] } as const

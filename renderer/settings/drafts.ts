@@ -2,7 +2,7 @@ import { create } from 'zustand'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import type { SettingName } from '#shared/settings.ts'
 import { api } from '../engine/api.ts'
-import { queries } from '../engine/queries.ts'
+import { refetch } from '../engine/queries.ts'
 
 /** What was typed into a setting's field and has not been taken, and why not. It outlives the screen. */
 interface Draft {
@@ -24,7 +24,7 @@ export function forget(name: SettingName): void {
 export async function save(name: SettingName, value: unknown, typed?: string): Promise<Problem | undefined> {
   const refusal = await api.setSetting(name, value).then(() => undefined, toProblem)
   // The field goes back to showing the setting, which must be the new one by then.
-  if (!refusal) await queries.refetchQueries({ queryKey: ['settings'] })
+  if (!refusal) await refetch('settings')
   useDrafts.setState((drafts) => {
     const now = drafts[name]?.typed
     return { [name]: { typed: !refusal && now === typed ? undefined : now, refusal } }

@@ -1,8 +1,8 @@
 import { useEffect, type KeyboardEvent, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { SETTINGS, wholeNumberIn, type SettingName } from '#shared/settings.ts'
-import { tell } from '../frame/notices.ts'
 import { LinesField, linesOf, TextField } from '../ui/text-field.tsx'
+import { tell } from '../window/notices.ts'
 import { forget, save, type, useDrafts } from './drafts.ts'
 
 /** Saves what has been typed, if anything has. Resolves to whether it was refused. */

@@ -1,5 +1,4 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query'
-import type { ReactNode } from 'react'
+import { useEffect, useState, type ReactNode } from 'react'
 import styles from './code.module.css'
 import { highlight } from './highlight.ts'
 import type { Token } from './highlighter.worker.ts'
@@ -34,12 +33,12 @@ function drawLine(line: Token[], index: number, firstLine: number | undefined): 
 
 export function Code({ text, language, firstLine }: { text: string; language: string; firstLine?: number }): ReactNode {
   const isColoured = text.length <= HIGHLIGHTED_CHARS && language !== ''
-  const { data: tokens } = useQuery({
-    queryKey: ['highlight', isColoured && text, language],
-    queryFn: ({ signal }) => highlight(text, language, signal),
-    enabled: isColoured,
-    placeholderData: keepPreviousData,
-  })
+  const [tokens, setTokens] = useState<Token[][] | null>(null)
+  useEffect(() => {
+    const stop = new AbortController()
+    if (isColoured) void highlight(text, language, stop.signal).then((found) => stop.signal.aborted || setTokens(found))
+    return () => stop.abort()
+  }, [isColoured, text, language])
   const lines = text.split(/\r?\n/).map((line, index) => coloured(line, isColoured ? tokens?.[index] : undefined))
   return (
     <pre className={`mono selectable ${styles.box}`}>

@@ -1,6 +1,6 @@
 import { t } from 'i18next'
 import type { Bar, Tone } from '#shared/session.ts'
-import { clock, duration } from '../ui/format.ts'
+import { clock, duration } from '../locales/format.ts'
 import { LABEL_PX, MINIMAP_PX, RULER_PX, type Box, type Geometry } from './geometry.ts'
 
 const TONE_COLOURS: Record<Tone, string | undefined> = {

@@ -1,6 +1,7 @@
 import { t } from 'i18next'
-import { taskIdOf } from '#shared/keys.ts'
 import type { MenuCommand } from '#shared/events.ts'
+import { taskIdOf } from '#shared/keys.ts'
+import { SCREENS, type Screen } from '#shared/screens.ts'
 import { api } from '../engine/api.ts'
 import { openSession, showScreen, travel, useNavigation } from './navigation.ts'
 import { attempt, tell, warn } from './notices.ts'
@@ -46,22 +47,16 @@ export type Command = MenuCommand | 'share-session' | 'share-row' | 'samples' | 
 
 /** What the menu, the palette and the buttons can do. */
 export const COMMANDS: Record<Command, () => void> = {
+  ...(Object.fromEntries(SCREENS.map((screen) => [screen, () => showScreen(screen)])) as Record<Screen, () => void>),
   open: () => attempt(api.pickLogs().then(importFiles)),
   'open-folder': () => attempt(api.pickFolder().then((folder) => importFiles(folder === undefined ? [] : [folder]))),
   'all-sessions': () => openSession(undefined),
   'new-session': () => showOverlay({ kind: 'new-session' }),
   'new-agent': () => showOverlay({ kind: 'new-agent' }),
-  sessions: () => showScreen('sessions'),
-  agents: () => showScreen('agents'),
-  inbox: () => showScreen('inbox'),
-  failures: () => showScreen('failures'),
-  usage: () => showScreen('usage'),
-  health: () => showScreen('health'),
   'share-session': () => share('session'),
   'share-row': () => share('row'),
   'save-report': () => share('report'),
   samples: () => attempt(api.samplePaths().then(importFiles)),
-  settings: () => showScreen('settings'),
   help: () => showOverlay({ kind: 'help' }),
   search: () => showOverlay({ kind: 'search' }),
   back: () => travel('back'),

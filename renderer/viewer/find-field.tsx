@@ -3,11 +3,11 @@ import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode }
 import { useTranslation } from 'react-i18next'
 import { partitionPoint } from '#shared/sorted.ts'
 import { useCall } from '../engine/queries.ts'
-import { selectRow, useNavigation } from '../frame/navigation.ts'
 import { IconButton } from '../ui/button.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import { useKeys } from '../ui/use-keys.ts'
-import { useViewing } from './store.ts'
+import { selectRow, useNavigation } from '../window/navigation.ts'
+import { useViewing } from '../window/viewing.ts'
 
 export function FindField(): ReactNode {
   const { t } = useTranslation()

@@ -1,7 +1,7 @@
 import { createContext, use } from 'react'
 import { createStore, useStore, type StoreApi } from 'zustand'
 import type { LedgerRow, LedgerView } from '#shared/session.ts'
-import { selectRow } from '../frame/navigation.ts'
+import { selectRow } from './navigation.ts'
 
 export type Tab = LedgerView['filter'] | 'failures' | 'files'
 

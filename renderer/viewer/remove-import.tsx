@@ -2,10 +2,10 @@ import { Trash2 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { api } from '../engine/api.ts'
-import { openSession } from '../frame/navigation.ts'
-import { attempt } from '../frame/notices.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { Dialog } from '../ui/dialog.tsx'
+import { openSession } from '../window/navigation.ts'
+import { attempt } from '../window/notices.ts'
 import styles from './remove-import.module.css'
 
 /** Our copy may be the only one left, so it asks first. */

@@ -1,8 +1,8 @@
 import { t } from 'i18next'
 import type { Reference } from '#shared/share.ts'
 import { api } from '../engine/api.ts'
-import { openSession, selectRow, useNavigation } from '../frame/navigation.ts'
-import { tell } from '../frame/notices.ts'
+import { openSession, selectRow, useNavigation } from '../window/navigation.ts'
+import { tell } from '../window/notices.ts'
 
 /** The session opens at once. A long one may take a while to be read as far as the row. */
 export async function openReference(key: string, reference: Reference): Promise<void> {

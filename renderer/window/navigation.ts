@@ -1,9 +1,8 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import { taskIdOf } from '#shared/keys.ts'
+import type { Screen } from '#shared/screens.ts'
 import type { Section } from '#shared/settings.ts'
-
-export type Screen = 'sessions' | 'failures' | 'usage' | 'health' | 'agents' | 'inbox' | 'settings'
 
 export type SettingsPage = Section | 'diagnostics'
 

@@ -1,18 +1,18 @@
 import { MessageCircleQuestion, ShieldAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { toProblem, type Problem } from '#shared/errors.ts'
 import { DRAFTS } from '#shared/drafts.ts'
+import { toProblem, type Problem } from '#shared/errors.ts'
 import type { Answer, AskContext, InboxItem } from '#shared/messaging.ts'
 import { api } from '../engine/api.ts'
-import { openSession } from '../frame/navigation.ts'
-import { useSteady } from '../messaging/use-steady.ts'
+import { joined, when } from '../locales/format.ts'
 import { Code } from '../text/code.tsx'
 import { Button } from '../ui/button.tsx'
-import { joined, when } from '../ui/format.ts'
 import { Refusal } from '../ui/refusal.tsx'
+import { openSession } from '../window/navigation.ts'
 import styles from './ask-card.module.css'
 import { Questions } from './questions.tsx'
+import { useSteady } from './use-steady.ts'
 
 /** A longer command may not be in view all at once. */
 const SHORT_LINES = 3

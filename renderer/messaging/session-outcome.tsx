@@ -2,8 +2,8 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { SessionEntry } from '#shared/library.ts'
 import { endingTone, wordFor } from '../locales/words.ts'
-import { InBackground, isLoaded } from '../messaging/loaded.tsx'
-import { isAtWork, PresenceWord, usePresence } from '../messaging/presence.tsx'
+import { InBackground, isLoaded } from './loaded.tsx'
+import { isAtWork, PresenceWord, usePresence } from './presence.tsx'
 
 /** A session's state in a word or two. With `quiet`, it says whether DSH has it loaded in place of "completed". */
 export function SessionOutcome({ entry, quiet }: { entry: SessionEntry; quiet?: boolean }): ReactNode {

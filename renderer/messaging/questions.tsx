@@ -2,12 +2,12 @@ import { useId, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { DraftedReply as Reply } from '#shared/drafts.ts'
 import type { Question } from '#shared/messaging.ts'
-import { useDraft } from '../messaging/use-draft.ts'
 import { Markdown } from '../text/markdown.tsx'
 import { Button } from '../ui/button.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import styles from './ask-card.module.css'
+import { useDraft } from './use-draft.ts'
 
 export function Questions({
   draftName,

@@ -2,13 +2,13 @@ import { CircleCheck, Hand } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow } from '#shared/agents.ts'
+import { AgentStatus, ChangeCounts } from '../agents/status.tsx'
+import { useAgents } from '../agents/store.ts'
 import { api } from '../engine/api.ts'
-import { showAgent } from '../frame/navigation.ts'
-import { attempt } from '../frame/notices.ts'
-import styles from '../inbox/ask-card.module.css'
+import styles from '../messaging/ask-card.module.css'
 import { Button } from '../ui/button.tsx'
-import { AgentStatus, ChangeCounts } from './status.tsx'
-import { useAgents } from './store.ts'
+import { showAgent } from '../window/navigation.ts'
+import { attempt } from '../window/notices.ts'
 
 /** A blocked or finished agent, in the Inbox. A dialog is answered at its pane, where it can be read. */
 export function AgentCard({ agent }: { agent: AgentRow }): ReactNode {

@@ -4,14 +4,14 @@ import { useTranslation } from 'react-i18next'
 import { FINDINGS } from '#shared/findings.ts'
 import type { Overview } from '#shared/session.ts'
 import { api } from '../engine/api.ts'
-import { selectRow } from '../frame/navigation.ts'
-import { attempt } from '../frame/notices.ts'
 import { showHealthOf } from '../health/store.ts'
+import { percent } from '../locales/format.ts'
 import { findingText } from '../locales/words.ts'
-import { percent } from '../ui/format.ts'
 import { Progress } from '../ui/progress.tsx'
+import { selectRow } from '../window/navigation.ts'
+import { attempt } from '../window/notices.ts'
+import { useJump, useViewing } from '../window/viewing.ts'
 import styles from './banners.module.css'
-import { useJump, useViewing } from './store.ts'
 
 const SHOWN = 2
 

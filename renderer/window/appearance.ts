@@ -4,8 +4,8 @@ import { create } from 'zustand'
 import { toProblem } from '#shared/errors.ts'
 import { defaultSettings, languageOf } from '#shared/settings.ts'
 import { useCall } from '../engine/queries.ts'
-import { useNavigation } from '../frame/navigation.ts'
-import { warn, warnForNow } from '../frame/notices.ts'
+import { useNavigation } from './navigation.ts'
+import { warn, warnForNow } from './notices.ts'
 
 const prefersDark = matchMedia('(prefers-color-scheme: dark)')
 
