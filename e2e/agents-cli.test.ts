@@ -3,23 +3,17 @@ import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
 import { join } from 'node:path'
-import { test as base, expect, vi } from 'vitest'
-import { agentsCommand, herdr as herdrFixture, REAL_HERDR, write } from './support/running-herdr.ts'
-import { CLI, Sandbox } from '#testing/sandbox.ts'
+import { vi } from 'vitest'
+import { expect, test as base } from './support/no-window.ts'
+import { agentsCommand, REAL_HERDR, write } from './support/running-herdr.ts'
+import { CLI } from '#testing/sandbox.ts'
 
 /** The built command, with the real pi and git. Much of each test is waiting, so they run at once. */
 const test = base.extend({
-  // oxlint-disable-next-line no-empty-pattern -- a fixture's needs are read from this pattern
-  async sandbox({}, provide) {
-    const sandbox = new Sandbox()
-    await provide(sandbox)
-    sandbox.remove()
-  },
-  herdr: herdrFixture,
   agents: ({ sandbox }, provide) => provide((...args) => agentsCommand(sandbox, ...args)),
 }).concurrent
 
-vi.setConfig({ testTimeout: 150_000, maxConcurrency: 3 })
+vi.setConfig({ maxConcurrency: 3 })
 
 const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 200 })
 const refused = (code) => ({ code })

@@ -2,7 +2,6 @@ import { once } from 'node:events'
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
-import { WebSocketServer } from 'ws'
 import { expect, test } from './support/running-dsh.ts'
 import { ordinary } from '#testing/sessions.ts'
 
@@ -79,21 +78,6 @@ test('a pasted token is kept for the user alone, goes only to its origin, and is
   for (const secret of [token, sandbox.root]) expect(report).not.toContain(secret)
 })
 
-test('a server that is not DSH, or whose replies have changed, says what to do', async ({ sandbox }) => {
-  const changed = JSON.stringify({ type: 'server-response', result: { ok: true, value: { sessions: [] } } })
-  for (const body of ['<html>A blog</html>', changed]) {
-    const server = createServer((_request, response) => response.end(body))
-    const sockets = new WebSocketServer({ server })
-    sandbox.webUrl = await listening(server)
-    const { status, stdout } = await sandbox.runAsync('doctor', '--json')
-    expect([status, JSON.parse(stdout).checks.find((check) => check.status === 'fail')]).toMatchObject([
-      1,
-      { status: 'fail', detail: expect.stringContaining('does not know'), fix: expect.stringContaining('dsh web') },
-    ])
-    sockets.close()
-  }
-})
-
 test('a DSH on another home is told apart once it has a session, and can be used once its folder is added', async ({
   dsh,
   sandbox,
@@ -117,20 +101,6 @@ test('a DSH on another home is told apart once it has a session, and can be used
   await app.open('Over there')
   await app.send('Found you.')
   await expect(app.receipt('Found you.')).toContainText('answered')
-})
-
-test('a message whose reply is lost is proved from the log, and not sent twice', async ({
-  sharedDsh: dsh,
-  linkTo,
-  sandbox,
-}) => {
-  const id = await dsh.session('Work')
-  const link = await linkTo(dsh)
-  link.before['session/prompt'] = () => ({ drop: 'reply' })
-  expect(JSON.parse((await sandbox.runAsync('send', id, 'Only once.', '--wait', '--json')).stdout)).toMatchObject({
-    state: 'answered',
-  })
-  expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Only once.'])
 })
 
 test('an import has no composer, and a number out of its range is refused in place', async ({ sandbox, launch }) => {

@@ -166,6 +166,8 @@ if (task === 'build' && env._PACOTE_NO_PREPARE_) {
 provideNode()
 providePackages('the npm packages', ROOT)
 if (task === 'build') process.exit(run('npm', ['run', '--silent', 'build']).status ?? 1)
+// It needs no program but Node.
+if (task === 'quick:run') process.exit(run('npm', ['run', task, '--', ...args], { stdio: 'inherit' }).status ?? 1)
 if (task !== 'start') {
   provideDsh()
   providePackages('DSH 0.1.0 to test against', join(ROOT, 'e2e/dsh'))

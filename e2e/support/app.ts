@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { chromium, _electron as electron, test as base, expect } from '@playwright/test'
 import { HAS_XVFB, withOwnDisplay } from './display.ts'
-import { ROOT, Sandbox } from '#testing/sandbox.ts'
+import { withSandbox } from './fixtures.ts'
+import { ROOT } from '#testing/sandbox.ts'
 
 export const ELECTRON_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : []
 
@@ -150,12 +151,7 @@ export class App {
 export const test = base.extend({
   // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   display: [({}, provide) => (HAS_XVFB ? withOwnDisplay(provide) : provide()), { scope: 'worker', auto: true }],
-  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
-  async sandbox({}, provide) {
-    const sandbox = new Sandbox()
-    await provide(sandbox)
-    sandbox.remove()
-  },
+  sandbox: withSandbox,
   async launch({ sandbox }, provide) {
     const apps = []
     await provide(async (options) => apps[apps.push(await App.launch(sandbox, options)) - 1])

@@ -1,6 +1,7 @@
-import { appendFileSync, globSync } from 'node:fs'
+import assert from 'node:assert/strict'
+import { appendFileSync, globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect } from '@playwright/test'
+import { eventually } from './eventually.ts'
 
 /** The file in which a running plugin tells the app of itself, once there is one. */
 export function pluginReport({ places }) {
@@ -34,10 +35,20 @@ export function makeFaulty(sandbox) {
 
 /** Installs the plugin into a DSH that is running. */
 export async function installPlugin(sandbox) {
-  expect(await sandbox.runAsync('plugin', 'install', '--yes')).toMatchObject({ status: 0 })
-  await expect.poll(() => pluginReport(sandbox)).toBeDefined()
+  assert.partialDeepStrictEqual(await sandbox.runAsync('plugin', 'install', '--yes'), { status: 0 })
+  await eventually(() => assert.ok(pluginReport(sandbox), 'The plugin has not reported'))
 }
 
 export function setSettings(sandbox, values) {
   sandbox.file('data/settings.json', JSON.stringify({ formatVersion: 1, ...values }))
 }
+
+export const patchOf = (sandbox) => readFileSync(join(sandbox.places.home, 'cordis.patch.yml'), 'utf8')
+
+/** The names of the tools that a session's model is offered now. */
+export async function offered(dsh, sessionId) {
+  await dsh.tool(sessionId, 'glob', { pattern: 'none' })
+  return dsh.model.tools.filter((name) => /^(sessions_|herdr_|dsh_developer)/.test(name))
+}
+
+export const newsIn = (dsh, id) => dsh.model.prompts.get(id).filter((prompt) => prompt.startsWith('[herdr]'))

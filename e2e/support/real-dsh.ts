@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
@@ -5,13 +6,11 @@ import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { text as allText } from 'node:stream/consumers'
-import { expect } from '@playwright/test'
 import { DSH_WHEEL } from '../../scripts/test-programs.js'
 import { rawRows } from '#testing/faults.ts'
 import { ROOT } from '#testing/sandbox.ts'
+import { eventually } from './eventually.ts'
 import { ScriptedModel } from './scripted-model.ts'
-
-const QUICKLY = { timeout: 60_000, intervals: [50] }
 
 /** The real `dsh web` 0.2.1 on a sandbox's home, talking to a scripted model. */
 export class RealDsh {
@@ -68,16 +67,16 @@ export class RealDsh {
     /** As it prints it, with a token that is new at each start. */
     this.url = /http:\S+/.exec(line)[0]
     ;({ origin: this.origin, port: this.#port } = new URL(this.url))
-    await expect(async () => {
+    await eventually(async () => {
       const { headers } = await fetch(this.url, { redirect: 'manual', headers: { connection: 'close' } })
       this.#cookie = headers.getSetCookie()[0]?.split(';')[0] ?? ''
-    }).toPass(QUICKLY)
+    })
   }
 
   /** Started again, it takes the same port. */
   async start() {
     await this.listen()
-    await expect(() => this.list()).toPass(QUICKLY)
+    await eventually(() => this.list())
   }
 
   async kill() {
@@ -136,7 +135,7 @@ export class RealDsh {
   /** Runs a slash command, such as `/permission read-only`. */
   async command(agentId, line, attachments = { submittedAttachments: [] }) {
     const outcome = await this.post('commands/execute', { args: { agentId, line, ...attachments } })
-    expect(outcome).toMatchObject({ value: { result: { kind: 'success' } } })
+    assert.partialDeepStrictEqual(outcome, { value: { result: { kind: 'success' } } })
   }
 
   prompt(sessionId, text) {
@@ -148,7 +147,7 @@ export class RealDsh {
   async tool(sessionId, name, args = {}) {
     const prompt = `${randomUUID()}\nCALL ${JSON.stringify([name, args])}`
     await this.prompt(sessionId, prompt)
-    await expect.poll(() => this.model.results.has(prompt), QUICKLY).toBe(true)
+    await eventually(() => assert.ok(this.model.results.has(prompt), `${name} gave no result`))
     return this.model.results.get(prompt)
   }
 
@@ -159,10 +158,10 @@ export class RealDsh {
   /** Waits until a session's log has so many events of a type, and gives them. */
   async logged(sessionId, type, count = 1) {
     let events
-    await expect(() => {
+    await eventually(() => {
       events = rawRows(readFileSync(this.logOf(sessionId))).filter((row) => row.type === type)
-      expect(events.length).toBeGreaterThanOrEqual(count)
-    }).toPass(QUICKLY)
+      assert.ok(events.length >= count, `${events.length} of ${count} ${type} events are logged`)
+    })
     return events
   }
 

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readdirSync, readlinkSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from './support/app.ts'
+import { expect, test } from './support/no-window.ts'
 import { bash, frame, LogBuilder } from '#testing/log-builder.ts'
 import { CLI } from '#testing/sandbox.ts'
 import { ordinary } from '#testing/sessions.ts'
@@ -66,24 +66,23 @@ test("no command passes a log's terminal escapes on", ({ sandbox }) => {
   }
 })
 
-test('with no display it says so, and prints the report of the file or of a sample', ({ sandbox }) => {
-  test.skip(process.platform !== 'linux', 'Other systems always have a display')
+test('with no display it says so, and prints the report of the file or of a sample', ({ sandbox, skip }) => {
+  skip(process.platform !== 'linux', 'Other systems always have a display')
   expect(sandbox.run(sandbox.file('log', ordinary().text())).stdout).toMatch(
     /no display.*session-test.*AssertionError: 2 == 3/s,
   )
   expect(sandbox.run().stdout).toMatch(/no display.*sample-invoice-rounding/s)
 })
 
-test('Ctrl+C cancels a report', async ({ sandbox }) => {
-  test.skip(process.platform !== 'linux', 'It watches /proc to see the read begin')
+test('Ctrl+C cancels a report', async ({ sandbox, skip }) => {
+  skip(process.platform !== 'linux', 'It watches /proc to see the read begin')
   const batch = frame('{"type":"step/end"}\n'.repeat(1000))
   const path = sandbox.file('log', Buffer.concat([new LogBuilder().zstd(), ...Array(4900).fill(batch)]))
   const child = spawn(process.execPath, [CLI, 'session', '--source', path, '--json'], { env: sandbox.env })
   const stderr = child.stderr.toArray()
   const descriptors = `/proc/${child.pid}/fd`
-  await expect(() =>
-    expect(readdirSync(descriptors).map((fd) => readlinkSync(join(descriptors, fd)))).toContain(path),
-  ).toPass({ intervals: [10] })
+  const openFiles = () => readdirSync(descriptors).map((fd) => readlinkSync(join(descriptors, fd)))
+  await expect.poll(openFiles, { interval: 10 }).toContain(path)
   child.kill('SIGINT')
   expect(await once(child, 'exit')).toEqual([130, null])
   expect(JSON.parse((await stderr).join('')).code).toBe('CANCELLED')

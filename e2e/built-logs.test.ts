@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { unzipSync } from 'fflate'
 import { rawRows } from '#testing/faults.ts'
 import { background, bash, LogBuilder, overdue, sendMessage, subagent } from '#testing/log-builder.ts'
-import { expect, test } from './support/running-dsh.ts'
+import { expect, test } from './support/no-window.ts'
 import { ROOT } from '#testing/sandbox.ts'
 import { ordinary } from '#testing/sessions.ts'
 
