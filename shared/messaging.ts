@@ -1,4 +1,4 @@
-import type { CHECK_LABELS } from './check-labels.ts'
+import type { diagnostics } from './locales/en/diagnostics.ts'
 import type { Problem } from './errors.ts'
 
 export const SEND_MODES = ['queue', 'steer'] as const
@@ -126,7 +126,7 @@ export interface AskContext {
 export type InboxItem = Ask & { since: number; context: AskContext | undefined }
 
 export interface Check {
-  id: keyof typeof CHECK_LABELS
+  id: keyof typeof diagnostics.checks
   status: 'ok' | 'warn' | 'fail'
   /** Paths, versions and addresses, which need no translation. */
   detail: string

@@ -1,10 +1,10 @@
 import { existsSync, globSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { ERRORS } from '#shared/errors.ts'
+import { ERROR_CODES } from '#shared/error-codes.ts'
 import { FINDINGS } from '#shared/findings.ts'
+import * as en from '#shared/locales/en.ts'
 import { SECTIONS } from '#shared/settings.ts'
-import { en } from '../renderer/locales/en.ts'
 
 const INTRODUCTION = `# Settings
 
@@ -46,7 +46,7 @@ const PAGES = ['README.md', ...globSync('docs/*.md')]
 
 test('the manual explains every code of an error or a finding', () => {
   const manual = PAGES.map(read).join('\n')
-  const codes = new Set([...Object.values(ERRORS), ...Object.values(FINDINGS)].map(({ code }) => code))
+  const codes = new Set([...Object.values(ERROR_CODES), ...Object.values(FINDINGS).map(({ code }) => code)])
   expect([...codes].filter((code) => !manual.includes(`\`${code}\``))).toEqual([])
 })
 

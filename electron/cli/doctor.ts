@@ -1,4 +1,4 @@
-import { CHECK_LABELS } from '#shared/check-labels.ts'
+import { diagnostics } from '#shared/locales/en/diagnostics.ts'
 import type { Check } from '#shared/messaging.ts'
 import { agentChecks } from '../engine/agents/checks.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
@@ -19,7 +19,7 @@ export function doctor({ json }: OutputOptions): Promise<void> {
     ])
     const checks = found.flat().map(({ id, status, detail, problem }) => ({
       status,
-      label: CHECK_LABELS[id],
+      label: diagnostics.checks[id],
       detail: problem?.message ?? detail,
       fix: problem?.fix,
     }))

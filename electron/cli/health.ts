@@ -1,17 +1,9 @@
 import { basename, resolve } from 'node:path'
 import { fail, toProblem } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
-import {
-  CHANGES,
-  EFFECT_WORDS,
-  isRefused,
-  STEPS,
-  stepsOf,
-  type Change,
-  type FileHealth,
-  type HealthFinding,
-  type Repair,
-} from '#shared/health.ts'
+import { isRefused, stepsOf, type Change, type FileHealth, type HealthFinding, type Repair } from '#shared/health.ts'
+import { findings as findingWords } from '#shared/locales/en/findings.ts'
+import { health as words } from '#shared/locales/en/health.ts'
 import { fill } from '#shared/text.ts'
 import { healthOf } from '../engine/library/health.ts'
 import { repairLog } from '../engine/health/repair.ts'
@@ -27,7 +19,8 @@ function sessionsFolders(): string[] {
 }
 
 function described({ kind, effect, problem, ...facts }: HealthFinding) {
-  const { code, title, explanation } = FINDINGS[kind]
+  const { code } = FINDINGS[kind]
+  const { title, explanation } = findingWords[kind]
   return { code, effect, message: `${problem?.message ?? `${title}.`} ${fill(explanation, facts)}`, ...facts }
 }
 
@@ -79,7 +72,7 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
         ? []
         : [
             entry === undefined ? path : `${path} --entry ${entry}`,
-            ...findings.map(({ code, effect, message }) => `  ${code}, ${EFFECT_WORDS[effect]}: ${message}`),
+            ...findings.map(({ code, effect, message }) => `  ${code}, ${words.effects[effect]}: ${message}`),
             '',
           ],
     ),
@@ -91,7 +84,7 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
 }
 
 function changeText(change: Change): string {
-  return fill(CHANGES[change.kind], { ...change })
+  return fill(words.changes[change.kind], { ...change })
 }
 
 export async function repair(
@@ -114,7 +107,7 @@ export async function repair(
     repairLog(source, { roots: sessionsFolders(), out, onPlan, signal }),
   )
   const copy = done.changes.length > 0 ? out : undefined
-  const steps = copy === undefined ? [] : stepsOf(done).map((step) => fill(STEPS[step], { ...done, copy }))
+  const steps = copy === undefined ? [] : stepsOf(done).map((step) => fill(words.steps[step], { ...done, copy }))
   if (json) {
     const changes = done.changes.map((change) => ({ ...change, message: changeText(change) }))
     printJson({ changes, out: copy ?? null, target: done.target, steps })

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { createInterface } from 'node:readline/promises'
-import { CHECK_LABELS } from '#shared/check-labels.ts'
 import { fail } from '#shared/errors.ts'
+import { diagnostics } from '#shared/locales/en/diagnostics.ts'
 import type { PluginAction } from '#shared/plugin.ts'
 import { expandTilde, foundHomes, placesFrom, statsOf } from '../engine/places.ts'
 import { Installer } from '../engine/plugin-setup/installer.ts'
@@ -46,7 +46,8 @@ export async function plugin(
   if (action === 'status')
     return printLines(
       (await pluginChecks(places, homes)).map(
-        ({ id, detail, problem }) => `${CHECK_LABELS[id]}: ${problem ? `${problem.message} ${problem.fix}` : detail}`,
+        ({ id, detail, problem }) =>
+          `${diagnostics.checks[id]}: ${problem ? `${problem.message} ${problem.fix}` : detail}`,
       ),
     )
   const left = action === 'remove' ? installers.filter((installer) => installer.status().installed) : []

@@ -4,7 +4,9 @@ import { app, BrowserWindow, dialog, nativeTheme } from 'electron'
 import { CHANNELS } from '#shared/channels.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { toProblem } from '#shared/errors.ts'
-import { languageOf, type Language } from '#shared/settings.ts'
+import { catalogueOf, type Catalogue } from '#shared/locales/catalogue.ts'
+import * as englishMenus from '#shared/locales/en/menus.ts'
+import { languageOf } from '#shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import { placesFrom, privateFolder } from '../engine/places.ts'
 import { Supervisor } from '../engine/threads/supervisor.ts'
@@ -22,7 +24,7 @@ const QUIT_WAIT_MS = 1000
 const places = placesFrom(process.env)
 /** Makes a window. There is none to make until the engine has started. */
 let openWindow: (() => BrowserWindow) | undefined
-let language: Language = 'en'
+let words: Pick<Catalogue, 'menu' | 'notifications'> = englishMenus
 
 /** The files on a command line. Unpackaged, Electron's first argument is the app itself. */
 const waitingFiles = process.argv
@@ -52,7 +54,7 @@ function openFiles(paths: string[]): void {
 }
 
 function showMenu(): void {
-  setMenu(language, { run: (command) => show({ kind: 'menu', command }), open: openFiles })
+  setMenu(words.menu, { run: (command) => show({ kind: 'menu', command }), open: openFiles })
 }
 
 function addRecent(paths: string[]): void {
@@ -73,7 +75,7 @@ async function start(): Promise<void> {
       emit(event) {
         broadcast(event)
         if (event.kind === 'settings-changed') void applySettings()
-        if (event.kind === 'asked') void app.whenReady().then(() => notify(event, language, showInbox))
+        if (event.kind === 'asked') void app.whenReady().then(() => notify(event, words.notifications, showInbox))
         if (event.kind === 'inbox-changed' || event.kind === 'agents-changed') countWaiting(event.kind, event.waiting)
       },
     },
@@ -84,7 +86,7 @@ async function start(): Promise<void> {
     const settings = await engine.call('settings').catch(() => undefined)
     await app.whenReady()
     nativeTheme.themeSource = settings?.values.theme ?? 'system'
-    language = languageOf(settings?.values.language ?? 'system', app.getLocale())
+    words = await catalogueOf(languageOf(settings?.values.language ?? 'system', app.getLocale()))
     showMenu()
   }
 

@@ -1,10 +1,9 @@
 import { homedir } from 'node:os'
 import { app, Menu, type MenuItemConstructorOptions as Item } from 'electron'
 import type { MenuCommand } from '#shared/events.ts'
+import type { Catalogue } from '#shared/locales/catalogue.ts'
 import { NUMBERED_SCREENS } from '#shared/screens.ts'
-import type { Language } from '#shared/settings.ts'
 import { isWithin } from '../engine/places.ts'
-import { LABELS } from './labels.ts'
 import { clearRecentFiles, recentFiles } from './recent-files.ts'
 
 export interface MenuActions {
@@ -17,8 +16,7 @@ function pathLabel(path: string): string {
   return (isWithin(path, homedir()) ? `~${path.slice(homedir().length)}` : path).replaceAll('&', '&&')
 }
 
-export function setMenu(language: Language, actions: MenuActions): void {
-  const labels = LABELS[language]
+export function setMenu(labels: Catalogue['menu'], actions: MenuActions): void {
   const isMac = process.platform === 'darwin'
   const separator: Item = { type: 'separator' }
   const role = (name: keyof typeof labels & Item['role']): Item => ({ role: name, label: labels[name] })
@@ -31,7 +29,7 @@ export function setMenu(language: Language, actions: MenuActions): void {
   const recent = recentFiles().map((path): Item => ({ label: pathLabel(path), click: () => actions.open([path]) }))
   const clear = (): void => {
     clearRecentFiles()
-    setMenu(language, actions)
+    setMenu(labels, actions)
   }
   const settings = command('settings', 'CmdOrCtrl+,')
   const macApp = [role('about'), separator, settings, separator, role('hide'), role('hideOthers'), role('quit')]

@@ -1,7 +1,6 @@
 import { app, Notification } from 'electron'
 import type { AppEvent } from '#shared/events.ts'
-import type { Language } from '#shared/settings.ts'
-import { LABELS } from './labels.ts'
+import type { Catalogue } from '#shared/locales/catalogue.ts'
 
 /** Held until they close: one that is collected stops answering clicks. */
 const shown = new Set<Notification>()
@@ -9,12 +8,12 @@ const shown = new Set<Notification>()
 /** It names the session and no more, since notifications show on locked screens. */
 export function notify(
   { what, title = '' }: Extract<AppEvent, { kind: 'asked' }>,
-  language: Language,
+  titles: Catalogue['notifications'],
   onClick: () => void,
 ): void {
   // Linux desktops read the body as markup.
   const body = process.platform === 'linux' ? title.replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`) : title
-  const notification = new Notification({ title: LABELS[language][what], body })
+  const notification = new Notification({ title: titles[what], body })
   shown.add(notification)
   notification
     .on('click', onClick)

@@ -1,7 +1,7 @@
 import i18next from 'i18next'
 import { initReactI18next } from 'react-i18next'
-import { en } from './en.ts'
-import { zh } from './zh.ts'
+import * as en from '#shared/locales/en.ts'
+import * as zh from '#shared/locales/zh.ts'
 
 declare module 'i18next' {
   interface CustomTypeOptions {

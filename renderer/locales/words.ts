@@ -1,10 +1,10 @@
 import { t } from 'i18next'
 import type { Problem } from '#shared/errors.ts'
 import type { Finding } from '#shared/findings.ts'
-import type { Change, Repair, STEPS } from '#shared/health.ts'
+import type { Change, Repair, Step } from '#shared/health.ts'
+import { decisions, endings, hitLabels, todoStates } from '#shared/locales/en.ts'
 import type { Origin } from '#shared/origin.ts'
 import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
-import { en } from './en.ts'
 import { duration } from './format.ts'
 
 /** The words for what the engine reports. Each state has a word, so that none is told by colour alone. */
@@ -34,13 +34,15 @@ export function changeText(change: Change): string {
   return translate(`health.changes.${change.kind}`, { replace: change })
 }
 
-export function stepText(step: keyof typeof STEPS, repair: Repair & { copy: string }): string {
+export function stepText(step: Step, repair: Repair & { copy: string }): string {
   return translate(`health.steps.${step}`, { replace: repair })
 }
 
+const OPEN_GROUPS = { endings, decisions, todoStates, hitLabels }
+
 /** Plugins add values of their own, which are shown as they are. */
-export function wordFor(group: 'endings' | 'decisions' | 'todoStates' | 'hitLabels', value: string): string {
-  return Object.hasOwn(en[group], value) ? translate(`${group}.${value}`) : value
+export function wordFor(group: keyof typeof OPEN_GROUPS, value: string): string {
+  return Object.hasOwn(OPEN_GROUPS[group], value) ? translate(`${group}.${value}`) : value
 }
 
 export function outcomeText(outcome: Outcome, detail?: string): string {

@@ -1,6 +1,6 @@
 import i18next from 'i18next'
-import { en } from '../locales/en.ts'
-import { zh } from '../locales/zh.ts'
+import * as en from '#shared/locales/en.ts'
+import * as zh from '#shared/locales/zh.ts'
 
 /** The labels that the engine writes into Markdown, with their slots still open. */
 export function markdownWords(): Record<string, string> {

@@ -1,5 +1,6 @@
 import { FINDINGS, type FindingCode, type FindingFacts } from '#shared/findings.ts'
 import { LIMITS } from '#shared/limits.ts'
+import { findings as findingWords } from '#shared/locales/en/findings.ts'
 import type { CallRow } from '#shared/rows.ts'
 import { fill } from '#shared/text.ts'
 import { MAX_WINDOW_BYTES } from '../log/bytes/zstd.ts'
@@ -110,7 +111,8 @@ function reportFindings({ session }: Log): ReportFinding[] {
   )
   return listed.map(({ kind, rowId: _rowId, ...facts }) => {
     if (facts.type !== undefined) facts.type = redactText(facts.type).text
-    const { code, title, explanation } = FINDINGS[kind]
+    const { code } = FINDINGS[kind]
+    const { title, explanation } = findingWords[kind]
     return { code, ...facts, message: `${title}. ${fill(explanation, facts)}` }
   })
 }

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { z } from 'zod'
-import { CHECK_LABELS } from '#shared/check-labels.ts'
 import { problem } from '#shared/errors.ts'
+import { diagnostics } from '#shared/locales/en/diagnostics.ts'
 import { agentResult, foreignResult } from '../agents/agent-result.ts'
 import { agentChecks } from '../agents/checks.ts'
 import { listAgents } from '../agents/fleet-list.ts'
@@ -139,7 +139,7 @@ const DOCTOR = tool(
       ok: found.every(({ id, status }) => status === 'ok' || (status === 'warn' && id !== 'herdr')),
       checks: found.map(({ id, status, detail, problem: cause }) => ({
         status,
-        label: CHECK_LABELS[id],
+        label: diagnostics.checks[id],
         detail: cause?.message ?? detail,
       })),
       next: found.flatMap((check) => check.problem?.fix ?? []),

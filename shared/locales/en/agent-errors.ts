@@ -1,0 +1,154 @@
+const LOOK_FIRST = "Look at the agent's pane before you try again."
+
+export const agentErrors = {
+  'herdr-missing': {
+    message: 'herdr, which runs the agents, was not found.',
+    fix: 'Install herdr 0.9.0 or later from github.com/herdrdev/herdr, or give its path in Settings.',
+  },
+  'herdr-stopped': {
+    message: 'The herdr server is not running.',
+    fix: 'Run "herdr" in a terminal, or "herdr server".',
+  },
+  'machine-down': {
+    message: 'The machine {{name}} cannot be reached: {{detail}}',
+    fix: 'Check that ssh reaches it without asking for anything, and that herdr runs there.',
+  },
+  'herdr-too-old': {
+    message: 'This needs herdr {{name}} or later, and found {{detail}}.',
+    fix: 'Update herdr, and restart its server.',
+  },
+  'herdr-mismatch': {
+    message: 'The herdr program and its running server are different versions.',
+    fix: 'Restart the herdr server.',
+  },
+  'herdr-garbled': {
+    message: 'herdr gave no usable reply, so it may or may not have acted: {{detail}}',
+    fix: LOOK_FIRST,
+  },
+  'herdr-refused': {
+    message: 'herdr refused: {{detail}}',
+    fix: 'Correct what it names, and try again.',
+  },
+  'herdr-timeout': { message: 'herdr did not finish in time: {{detail}}', fix: LOOK_FIRST },
+  'agent-not-found': {
+    message: 'herdr has no such agent: {{detail}}',
+    fix: 'It may have exited. Look at the list of agents.',
+  },
+  'pane-gone': {
+    message: 'The agent is no longer in its pane.',
+    fix: 'Resume the task if it is a pi task, or start a new one.',
+  },
+  'agent-blocked': {
+    message: 'The agent is showing a dialog, so nothing was sent.',
+    fix: 'Answer the dialog with keys first.',
+  },
+  'agent-stalled': {
+    message: 'The agent has not visibly reacted to its last prompt, which may or may not have arrived.',
+    fix: LOOK_FIRST,
+  },
+  'agent-busy': {
+    message: 'The task {{name}} is still under way.',
+    fix: 'Wait for it or interrupt it. To close it anyway, use --force.',
+  },
+  'spawning-off': {
+    message: 'Starting agents is turned off.',
+    fix: 'Turn it on in Settings, under Agents.',
+  },
+  'not-started': {
+    message: 'The agent did not start: {{detail}}',
+    fix: "Look at its pane. The agent's program must be on the PATH of herdr's server.",
+  },
+  'name-taken': {
+    message: 'An agent named {{name}} is already running.',
+    fix: 'Choose another name, or leave it out.',
+  },
+  'queue-full': {
+    message: 'All {{max}} slots are in use, and the queue has no room.',
+    fix: 'Wait for an agent to finish, or raise the limits in Settings.',
+  },
+  'queue-timeout': {
+    message: 'No slot came free in time. Nothing was started.',
+    fix: 'Answer or close a blocked agent, or raise the limits in Settings.',
+  },
+  'folder-not-allowed': {
+    message: '{{name}} is outside the folders that agents may work in.',
+    fix: 'Choose another folder, or allow this one in Settings.',
+  },
+  'no-such-folder': {
+    message: '{{name}} is not a folder there.',
+    fix: 'Give the full path of a folder that exists.',
+  },
+  'no-such-machine': {
+    message: 'The machine {{name}} is not set up for this.',
+    fix: 'In Settings, list it under Machines, with an SSH target or as mounted.',
+  },
+  'no-such-model': {
+    message: '{{name}} is neither an alias in {{detail}} nor of the form provider/model.',
+    fix: "Spell the alias exactly, or leave the model out to get the agent's own.",
+  },
+  'takes-no-model': {
+    message: 'A model or thinking level cannot be chosen for {{name}}.',
+    fix: "Leave them out, or pass the agent's own flag as an extra argument.",
+  },
+  'bad-spawn': {
+    message: 'The value of "{{name}}" cannot be used.',
+    fix: 'It must not be empty or too long, and may hold no control characters.',
+  },
+  'command-too-long': {
+    message: "The text does not fit on herdr's command line, which on Windows holds 32,767 characters.",
+    fix: 'Put it in a file, and name the file instead. Nothing was cut or sent.',
+  },
+  'prompt-too-long': {
+    message: 'The text has {{length, number}} bytes, and the limit is {{max, number}}.',
+    fix: 'Put it in a file, and name the file instead. Nothing was cut or sent.',
+  },
+  'no-such-kind': {
+    message: 'herdr knows no kind of agent called {{name}}.',
+    fix: 'Choose another default kind in Settings.',
+  },
+  'git-failed': {
+    message: 'git failed: {{detail}}',
+    fix: 'A worktree needs a git repository with at least one commit.',
+  },
+  'unmerged-work': {
+    message: 'The worktree has unmerged commits ({{commits}}) or uncommitted files ({{files}}).',
+    fix: 'Merge or commit them first, or confirm the removal with --discard-work. The branch is kept either way.',
+  },
+  'task-not-found': {
+    message: 'There is no task or agent {{name}}.',
+    fix: 'See "dsh-companion agents list".',
+  },
+  'not-ours': {
+    message: 'That agent was not started here.',
+    fix: 'Manage it in herdr itself.',
+  },
+  'unconfirmed-pane': {
+    message: 'The pane {{name}} matches this task by name, kind and folder, but its terminal is not the one on record.',
+    fix: 'Look at the pane, and confirm that it is this task, or use --confirm.',
+  },
+  'no-transcript': {
+    message: 'This task has no transcript.',
+    fix: 'Only pi has one, once it has had a prompt, and only after "herdr integration install pi".',
+  },
+  'spawn-aborted': { message: 'The task was cancelled.', fix: 'Start it again if you still want it.' },
+  'state-unusable': {
+    message: '{{name}} cannot be used: {{detail}}',
+    fix: 'Check its permissions and the free space. Nothing was overwritten.',
+  },
+  'state-kept-aside': {
+    message: 'The record of tasks was damaged, so a new one was begun.',
+    fix: 'The old one was kept as {{name}}. The agents themselves go on.',
+  },
+  'no-editor': {
+    message: 'The editor could not be started. {{detail}}',
+    fix: 'Set the editor command in Settings, under Agents.',
+  },
+  'no-pi-integration': {
+    message: "herdr's pi integration is missing or outdated, so pi tasks have no transcript.",
+    fix: 'Run "herdr integration install pi".',
+  },
+  'no-pi': {
+    message: 'pi was not found on this PATH.',
+    fix: "Install @earendil-works/pi-coding-agent, unless herdr's server finds it on its own PATH.",
+  },
+}

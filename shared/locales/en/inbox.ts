@@ -1,0 +1,21 @@
+export const inbox = {
+  waiting: '{{count}} waiting',
+  none: 'Nobody is waiting for you',
+  noneHint: 'Approvals, questions and undelivered messages of all sessions appear here.',
+  approval: 'Allow {{tool}}?',
+  someApproval: 'Approval',
+  question: 'Question',
+  unreadable: 'This version cannot read what the session asks. Answer it in DSH.',
+  readOnly:
+    'This session is read-only. If you allow this, it can change files, also those that other sessions work on.',
+  lines: '{{count, number}} lines',
+  blankLines: '⋯ {{count, number}} blank lines ⋯',
+  allow: 'Allow once',
+  reject: 'Reject',
+  answer: 'Answer',
+  other: 'Something else',
+  yourAnswer: 'Your answer',
+  readingCall: 'Reading the call from the log…',
+  noCall: 'The call could not be read from the log. Look at it in DSH before you allow it.',
+  cut: 'Its last {{count, number}} characters are not shown.',
+}

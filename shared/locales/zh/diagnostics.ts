@@ -1,0 +1,31 @@
+import type { Catalogue } from '../catalogue.ts'
+
+export const diagnostics: Catalogue['diagnostics'] = {
+  again: '重新检查',
+  copy: '复制问题报告',
+  copied: '已复制版本、检查结果和最近一次失败的调用，不含消息和令牌。',
+  statuses: { ok: '正常', warn: '提示', fail: '失败' },
+  checks: {
+    versions: '版本',
+    data: '数据文件夹',
+    settings: '设置文件',
+    messages: '已发消息',
+    sessions: 'DSH 主目录',
+    connection: '与 DSH 的连接',
+    'same-home': 'DSH 的会话可在此读取',
+    'plugin-installed': '插件已安装',
+    'plugin-current': '插件为最新',
+    'plugin-loaded': '插件已加载',
+    'plugin-trouble': 'DSH 中的插件',
+    'agents-enabled': '启动代理',
+    herdr: 'herdr',
+    'herdr-server': 'herdr 服务',
+    'default-kind': '默认代理种类',
+    'default-model': '默认模型与别名',
+    'task-state': '任务记录',
+    pi: 'pi',
+    'pi-integration': 'herdr 的 pi 集成',
+    machine: '其他机器上的 herdr',
+    'machine-files': '其他机器上的文件',
+  },
+}

@@ -1,0 +1,36 @@
+import type { Catalogue } from '../catalogue.ts'
+
+export const share: Catalogue['share'] = {
+  row: '将此行复制为 Markdown',
+  group: '将这组失败复制为 Markdown',
+  titles: {
+    session: '以 Markdown 分享会话',
+    report: '保存报告',
+    row: '将此行复制为 Markdown',
+    group: '将这组失败复制为 Markdown',
+    cause: '将这组失败复制为 Markdown',
+  },
+  redact: '隐去疑似凭据',
+  calls: '工具调用',
+  background: '思考与注入的上下文',
+  preview: '将要导出的内容',
+  writing: '正在生成…',
+  redacted_other: '已隐去 {{count, number}} 处',
+  caution: '规则可能漏掉机密，请先通读。',
+  unredacted: '没有隐去任何内容。',
+  save: '保存…',
+  page: '第 {{page, number}} 页，共 {{pages, number}} 页',
+  previousPage: '上一页',
+  nextPage: '下一页',
+  noRow: '请先选择一行。',
+  openRow: '在 {{title}} 中打开该行',
+  sessionMissing: '这台电脑上没有会话 {{id}}。请先打开它的日志或导出包。',
+  rowMissing: '此日志中没有那一行。它可能是该会话较早的副本。',
+  words: {
+    occurrences: '出现 {{total}} 次',
+    someOccurrences: '出现 {{total}} 次，列出其中 {{listed}} 次',
+    image: '此处略去一张图片。',
+    shortened: '内容过长，已略去一部分。',
+    inherited: '此会话继承的历史已略去。',
+  },
+}

@@ -1,0 +1,28 @@
+import type { Catalogue } from '../catalogue.ts'
+
+export const usage: Catalogue['usage'] = {
+  groupBy: '分组方式',
+  by: { day: '日期', project: '项目', model: '模型', session: '会话' },
+  measure: '图表内容',
+  measures: { tokens: '全部 token', output: '输出', cost: '费用' },
+  chart: '每日用量',
+  chartFrom: '{{day}} 之前的用量计入合计，但未绘出。',
+  table: 'token 用量',
+  inputTokens: '未命中缓存',
+  cachedTokens: '命中缓存',
+  outputTokens: '输出',
+  total: '合计',
+  subagents: '子代理',
+  cost: '费用',
+  noModel: '未记录模型',
+  noPrice: '无价格',
+  unpriced: '{{value}} token 没有价格',
+  none: '还没有会话用过 token',
+  noMatch: '所选范围内没有用量',
+  note: '压缩历史和失败的请求计入用量；继承的历史和导入的日志不计入。',
+  prices: '价格…',
+  pricesTitle: '价格',
+  pricesHint: '日志中没有价格。请填写每百万 token 的价格；留空的模型不计算费用。',
+  badPrice: '{{model}} 需要三个数字，例如 0.28。免费的请填 0。',
+  save: '保存',
+}
