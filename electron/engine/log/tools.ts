@@ -20,7 +20,9 @@ export function delegates(tool: string): boolean {
 /** The job that a call reads or stops, or the agent that it writes to. */
 export function targetOf(tool: string, args: Json | undefined): string | undefined {
   if (tool === 'job_output' || tool === 'job_kill') return string(args?.job_id)
-  return tool === 'send_message' ? string(args?.agent ?? args?.agent_id ?? args?.subagent_id) : undefined
+  return tool === 'send_message' || tool === 'interrupt_agent'
+    ? string(args?.agent ?? args?.agent_id ?? args?.subagent_id)
+    : undefined
 }
 
 /** Tools whose duration is the user's thinking time. */

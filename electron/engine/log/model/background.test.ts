@@ -145,6 +145,24 @@ describe('a subagent', () => {
     expect((await callsOf(built)).map(({ outcome }) => outcome)).toEqual(['ok', 'ok', 'subagent-failed'])
   })
 
+  test('that is interrupted has stopped, with or without a notice, unless one says otherwise', async () => {
+    const interrupt = {
+      tool: 'interrupt_agent',
+      args: { agent_id: 'kid' },
+      output: 'interrupt requested for agent kid',
+    }
+    const interrupted = () => delegating().start('Stop it.').step(sendMessage('kid', 'Wait.')).step(interrupt)
+    const outcomes = async (built: LogBuilder) => (await callsOf(built)).map(({ outcome }) => outcome)
+    expect(await outcomes(interrupted())).toEqual(['stopped', 'ok', 'ok'])
+    expect(await outcomes(interrupted().childEnded('kid', 'completed'))).toEqual(['ok', 'ok', 'ok'])
+    expect(await outcomes(interrupted().step(sendMessage('kid', 'Go on.')))).toEqual([
+      'stopped',
+      'ok',
+      'ok',
+      'background',
+    ])
+  })
+
   test('ends when its notice is queued, and that notice does not end a later follow-up', async () => {
     const built = delegating().start('Go on.')
     const { data: notice } = new LogBuilder().childEnded('kid', 'completed').rows[0]

@@ -160,6 +160,20 @@ export function learnOfJob(session: Session, at: Place, call: Pending, result: R
   if (end && !started.job) endWork(session, at, call.target!, end)
 }
 
+/**
+ * An interrupted subagent that has a message waiting stays loaded, and DSH sends no notice of its end. So the interrupt
+ * stands as the end, until a notice says otherwise.
+ */
+export function learnOfInterrupt(session: Session, at: Place, call: Pending, result: Result): void {
+  if (rowOf(session, call).tool !== 'interrupt_agent' || result.isError) return
+  const { childIds, started } = session.background
+  const id = childIds.get(call.target ?? '') ?? ''
+  const work = started.get(id)
+  if (!work || !session.background.open.has(work.rowId)) return
+  endWork(session, at, id, { kind: 'stopped' })
+  work.hasEnded = false
+}
+
 /** Work does not outlive the DSH that runs it, so once the session is loaded again, its end will not be logged. */
 export function loseWork(session: Session): void {
   const { open } = session.background

@@ -4,7 +4,7 @@ import { textOf, type Answer, type Call, type CallKey, type Result, type WorkEnd
 import { prettyJson, string } from '../../json.ts'
 import { ABORTED_CODE, classify, type Asked } from '../failures/classify.ts'
 import { isShell, parseArguments, subjectOf, targetOf, waitsForUser } from '../tools.ts'
-import { goOn, learnOfJob, startOf } from './background.ts'
+import { goOn, learnOfInterrupt, learnOfJob, startOf } from './background.ts'
 import { attemptKey, awaitPass } from './passes.ts'
 import { addRow, previewOf, setOutcome, type Place, type Session } from './session.ts'
 import { settle } from './settle.ts'
@@ -147,7 +147,10 @@ export function addResult(session: Session, at: Place, result: Result): CallRow 
   const time = pending && outcome !== 'unknown' && outcome !== 'not-started' ? at.time : undefined
   const output = outcome === 'ok' ? '' : textOf(result.blocks)
   settle(session, row, { outcome, detail, time, output, attemptKey: pending?.attemptKey })
-  if (pending) learnOfJob(session, at, pending, result)
+  if (pending) {
+    learnOfJob(session, at, pending, result)
+    learnOfInterrupt(session, at, pending, result)
+  }
   if (!result.isError) return row
 
   row.isError = true
