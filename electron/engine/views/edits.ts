@@ -1,11 +1,11 @@
-import { posix, win32 } from 'node:path'
 import type { FileEdit } from '#shared/explain.ts'
-import { comparablePath, isWindowsPath } from '#shared/paths.ts'
+import { comparablePath } from '#shared/paths.ts'
 import type { CallRow } from '#shared/rows.ts'
 import { textOf } from '../log/events/event.ts'
 import type { Log } from '../log/log.ts'
 import { detached } from '../log/model/session.ts'
 import { Pacer } from '../log/pacer.ts'
+import { fullPath, pathsOf } from '../log/paths.ts'
 import { parseArguments } from '../log/tools.ts'
 import { changesOf, countChanges, hasEdited, joinChanges, type Change } from './changes.ts'
 import { callOf, resultOf } from './texts.ts'
@@ -18,15 +18,6 @@ export interface Edit extends Pick<FileEdit, 'rowId' | 'turn' | 'time' | 'tool' 
   index: number
   added: number
   removed: number
-}
-
-function pathsOf(folder: string): typeof posix {
-  return isWindowsPath(folder) ? win32 : posix
-}
-
-function fullPath(folder: string | undefined, path: string): string {
-  const paths = pathsOf(folder ?? path)
-  return paths.isAbsolute(path) ? paths.normalize(path) : paths.join(folder ?? '', path)
 }
 
 export function shortPath(folder: string | undefined, path: string): string {

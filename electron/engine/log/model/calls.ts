@@ -1,8 +1,10 @@
+import { comparablePath } from '#shared/paths.ts'
 import type { CallRow } from '#shared/rows.ts'
 import { head } from '#shared/text.ts'
 import { textOf, type Answer, type Call, type CallKey, type Result, type WorkEnd } from '../events/event.ts'
 import { prettyJson, string } from '../../json.ts'
 import { ABORTED_CODE, classify, type Asked } from '../failures/classify.ts'
+import { fullPath } from '../paths.ts'
 import { isShell, parseArguments, subjectOf, targetOf, waitsForUser } from '../tools.ts'
 import { goOn, learnOfInterrupt, learnOfJob, startOf } from './background.ts'
 import { attemptKey, awaitPass } from './passes.ts'
@@ -104,7 +106,7 @@ export function addCall(session: Session, at: Place, call: Call): void {
   const what =
     command === undefined
       ? (string(call.arguments) ?? prettyJson(args))
-      : `${string(args?.workdir) ?? ''} ${command.trim()}`
+      : `${folderOf(session, string(args?.workdir))} ${command.trim()}`
   const pending: Pending = {
     rowId: row.id,
     attemptKey: attemptKey(tool, what ?? ''),
@@ -118,6 +120,11 @@ export function addCall(session: Session, at: Place, call: Call): void {
   const queue = calls.pending.get(key)
   if (queue) queue.push(pending)
   else calls.pending.set(key, [pending])
+}
+
+/** Where a command runs: the session can have moved, and the call can name a folder from there. */
+function folderOf({ settings, header }: Session, workdir = ''): string {
+  return comparablePath(fullPath(settings.directory ?? header?.cwd, workdir))
 }
 
 function countCall(session: Session): void {

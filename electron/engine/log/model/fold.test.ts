@@ -93,6 +93,15 @@ describe('calls', () => {
     expect(other.passedAt).toBeUndefined()
   })
 
+  test('a command passes later only in the folder that it failed in', async () => {
+    const built = new LogBuilder({ cwd: '/work/shop' }).start('Go.').step(bash('make', FAILED))
+    built.event('working-directory/change', { cwd: '/work/docs' }).step(bash('make'))
+    expect(rowsOf(await read(built), 'call')[0].passedAt).toBeUndefined()
+    built.step(bash('make', '', { args: { command: 'make', workdir: '../shop/' } }))
+    const [failed, , pass] = rowsOf(await read(built), 'call')
+    expect(failed.passedAt).toBe(pass.id)
+  })
+
   test('failures group by cause, those that never passed first, without the harmless ones', async () => {
     const { session } = await read(
       new LogBuilder().turn(
