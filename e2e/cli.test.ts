@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { readdirSync, readlinkSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from './support/no-window.ts'
-import { bash, frame, LogBuilder } from '#testing/log-builder.ts'
+import { background, bash, frame, LogBuilder } from '#testing/log-builder.ts'
 import { CLI } from '#testing/sandbox.ts'
 import { ordinary } from '#testing/sessions.ts'
 
@@ -51,6 +51,14 @@ test('list, search and failures bring the index up to date first', ({ sandbox })
     { id: 'session-test', title: 'Fix the total', path, kind: 'session', parentId: null, turns: 2, toolCalls: 3 },
   ])
   expect(sandbox.run('failures', '--csv').stdout).toContain('bash,exit,npm test,2,2,1,')
+})
+
+test('list does not call a session plainly completed while its job has no end', ({ sandbox }) => {
+  const built = new LogBuilder().turn('Build.', background('make', 'j'), 'Started.')
+  sandbox.session(built)
+  expect(sandbox.run('list').stdout).toContain('completed, 1 with no end logged')
+  sandbox.session(built.event('session/end-seed').turn('Done?', 'No idea.'))
+  expect(sandbox.run('list').stdout).toContain('completed, was interrupted')
 })
 
 test("no command passes a log's terminal escapes on", ({ sandbox }) => {

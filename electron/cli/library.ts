@@ -45,9 +45,15 @@ function localTime(time: number | undefined): string {
   return time === undefined ? '' : new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' })
 }
 
-function stateOf({ problem: cause, damaged, inBackground, ending = '' }: SessionEntry): string {
+function stateOf({ problem: cause, damaged, inBackground, interrupted, ending = '' }: SessionEntry): string {
   if (cause) return 'unreadable'
-  return `${ending === 'open' ? 'left open' : ending}${inBackground > 0 ? `, ${inBackground} with no end logged` : ''}${damaged ? ', damaged' : ''}`
+  const words = [
+    ending === 'open' ? 'left open' : ending,
+    inBackground > 0 && `${inBackground} with no end logged`,
+    interrupted && ending !== 'interrupted' && 'was interrupted',
+    damaged && 'damaged',
+  ]
+  return words.filter(Boolean).join(', ')
 }
 
 export async function listSessions(options: OutputOptions, signal: AbortSignal): Promise<void> {
