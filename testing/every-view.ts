@@ -32,7 +32,12 @@ export async function withEveryView(path, inspect = () => ({})) {
     JSON.stringify([
       rows.map(({ id }) => detailOf(log, id, children)),
       open.layout(true).cut({ widthPx: 1000, selected: 0 }),
-      [summaryOf(session), factsOf(session), groupFailures(session, true, false), await open.find('total')],
+      [
+        summaryOf(session),
+        factsOf(session),
+        groupFailures(session, true, false),
+        await open.find('total', new AbortController().signal),
+      ],
       buildReport(log, { path: basename(path) }, 100, { whole: true, changed: false }),
       checkLog(log),
       await editsOf(log),
