@@ -1,7 +1,7 @@
 import type { ResultFile, TaskMessage } from '#shared/agents.ts'
 import { textOf } from '../log/events/event.ts'
 import { fields, parseJson, string } from '../json.ts'
-import { readBlocks } from '../log/events/messages.ts'
+import { readBlocks } from '../log/formats/dsh/messages.ts'
 
 /** The files that an agent writes, as plain data. */
 

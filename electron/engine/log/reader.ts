@@ -5,9 +5,9 @@ import { decodeFrames, type Boundary, type Damage } from './bytes/decode.ts'
 import { SEEK_INTERVAL_BYTES, type SeekPoint } from './bytes/zstd-text.ts'
 import type { Header } from './events/event.ts'
 import { isObject, parseJson } from '../json.ts'
-import { NEWEST_FORMAT, normalise, readHeader } from './events/normalise.ts'
-import { readPiHeader } from './events/pi.ts'
-import { skim } from './events/skim.ts'
+import { NEWEST_FORMAT, normalise } from './formats/dsh/normalise.ts'
+import { FORMATS } from './formats/formats.ts'
+import { skim } from './formats/dsh/skim.ts'
 import { generationOf } from './file-names.ts'
 import { addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
 import { addFinding } from './model/findings.ts'
@@ -232,7 +232,7 @@ function foldLine(reading: Reading, line: string, position: number, isText: bool
   const event = normalise(row)
   checkLimit('events', (reading.events += event?.count ?? 1))
   if (!reading.recognised) {
-    const header = readPiHeader(row) ?? readHeader(row)
+    const header = FORMATS.map((format) => format.readHeader(row)).find(Boolean)
     if (header) return takeHeader(reading, header, position)
     reading.looksLikeJson ??= /^[{[]/.test(line)
     reading.recognised = event !== undefined && event.body.kind !== 'unknown'

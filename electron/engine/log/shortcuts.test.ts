@@ -9,8 +9,8 @@ import { codesOf, readPath, sandbox } from '#testing/reading.ts'
 import { HAS_DATA, recordedCases } from '#testing/sandbox.ts'
 import { DecodeAhead } from './bytes/decode-ahead.ts'
 import { parseJson } from '../json.ts'
-import { normalise } from './events/normalise.ts'
-import { skim } from './events/skim.ts'
+import { normalise } from './formats/dsh/normalise.ts'
+import { skim } from './formats/dsh/skim.ts'
 import { Log } from './log.ts'
 
 describe('skimming', () => {

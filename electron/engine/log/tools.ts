@@ -1,6 +1,6 @@
 import { isSecretName } from '../secrets/names.ts'
 import { fields, isObject, items, parseJson, string, type Json } from '../json.ts'
-import { readPatch } from './events/patch.ts'
+import { readPatch } from './formats/dsh/patch.ts'
 
 /** What the app knows about DSH's tools. Any other tool gets a generic row and a generic view. */
 

@@ -1,7 +1,7 @@
 import type { LiveAnswer } from '#shared/messaging.ts'
 import type { Stream } from '../log/events/event.ts'
 import { fields, integer, type Json } from '../json.ts'
-import { addChunk, readStream } from '../log/events/stream.ts'
+import { addChunk, readStream } from '../log/formats/dsh/stream.ts'
 import { throttle } from '../threads/throttle.ts'
 import type { Connection } from './connection.ts'
 import type { Host } from './host.ts'

@@ -5,7 +5,7 @@ import type { CallRow } from '#shared/rows.ts'
 import type { DiffLine } from '#shared/session.ts'
 import { textOf, type Result } from '../log/events/event.ts'
 import { fields, items, string, type Json } from '../json.ts'
-import { readPatch } from '../log/events/patch.ts'
+import { readPatch } from '../log/formats/dsh/patch.ts'
 import { mayEditFiles } from '../log/tools.ts'
 
 export interface Change {

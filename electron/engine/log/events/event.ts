@@ -4,6 +4,8 @@ import type { Usage } from '#shared/usage.ts'
 import type { Json } from '../../json.ts'
 
 export interface Header {
+  /** The name of the log's format. */
+  format: string
   /** Set for a transcript of the pi agent. */
   dialect?: 'pi'
   version: number

@@ -1,7 +1,7 @@
 import { isFailure } from '#shared/outcomes.ts'
 import type { CallRow, TextRow, Work } from '#shared/rows.ts'
 import { textOf, type Child, type Job, type Notice, type Result, type WorkEnd } from '../events/event.ts'
-import { startedIn, statusIn } from '../events/work.ts'
+import { startedIn, statusIn } from '../formats/dsh/work.ts'
 import { classifyEnd } from '../failures/classify.ts'
 import { movedToJob } from '../failures/shell.ts'
 import { delegates } from '../tools.ts'

@@ -1,6 +1,6 @@
 import type { Body } from '../events/event.ts'
 import { fields, string, timestamp, type Json } from '../../json.ts'
-import { piBodies, timeOf } from '../events/pi.ts'
+import { piBodies, timeOf } from '../formats/pi/entries.ts'
 import { fold } from './fold.ts'
 import { setOutcome, type Session } from './session.ts'
 import { turnOf } from './turns.ts'

@@ -1,6 +1,6 @@
-import type { Block, Body, Header } from './event.ts'
-import { fields, items, number, string, timestamp, type Json } from '../../json.ts'
-import { readBlocks } from './messages.ts'
+import type { Block, Body, Header } from '../../events/event.ts'
+import { fields, items, number, string, timestamp, type Json } from '../../../json.ts'
+import { readBlocks } from '../dsh/messages.ts'
 
 /** The session files of the pi agent, as the same events. One of its lines can be several of them. */
 
@@ -20,11 +20,12 @@ export function timeOf(entry: Json): number | undefined {
 }
 
 /** It starts like DSH's header, but has a `timestamp`. */
-export function readPiHeader(row: unknown): Header | undefined {
+export function readHeader(row: unknown): Header | undefined {
   const header = fields(row)
   if (header.type !== 'session' || typeof header.timestamp !== 'string') return undefined
   const { version, id, cwd } = header
   return {
+    format: 'pi',
     dialect: 'pi',
     version: number(version) ?? 1,
     id: string(id),

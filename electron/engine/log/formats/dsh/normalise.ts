@@ -1,6 +1,6 @@
 import type { Topic } from '#shared/rows.ts'
-import type { Body, Header, LogEvent, Setting } from './event.ts'
-import { fields, integer, isObject, items, string, timestamp, type Json } from '../../json.ts'
+import type { Body, Header, LogEvent, Setting } from '../../events/event.ts'
+import { fields, integer, isObject, items, string, timestamp, type Json } from '../../../json.ts'
 import { readAnswer, readBlocks, readCall, readInjected, readResult, readSplice, readUserMessage } from './messages.ts'
 import { addChunk, addPacked, PACKED_TYPES, readFailure, readStream, readUsage } from './stream.ts'
 import { readChild, readJob } from './work.ts'
@@ -161,6 +161,7 @@ export function readHeader(row: unknown): Header | undefined {
   const version = integer(header.version)
   if (header.type !== 'session' || version === undefined) return undefined
   return {
+    format: 'dsh',
     version,
     id: string(header.id),
     createdAt: timestamp(header.createdAt),

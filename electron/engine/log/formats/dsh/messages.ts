@@ -1,5 +1,5 @@
-import { textOf, type Answer, type Block, type Body, type Call, type Result, type Splice } from './event.ts'
-import { fields, integer, isObject, items, string, type Json } from '../../json.ts'
+import { textOf, type Answer, type Block, type Body, type Call, type Result, type Splice } from '../../events/event.ts'
+import { fields, integer, isObject, items, string, type Json } from '../../../json.ts'
 import { readRelayed, withoutBriefing } from './relayed.ts'
 import { readStream, readUsage } from './stream.ts'
 import { readNotice } from './work.ts'

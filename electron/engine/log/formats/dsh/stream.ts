@@ -1,6 +1,6 @@
 import type { Usage } from '#shared/usage.ts'
-import type { ModelFailure, Stream } from './event.ts'
-import { fields, isObject, items, number, string, timestamp, type Json } from '../../json.ts'
+import type { ModelFailure, Stream } from '../../events/event.ts'
+import { fields, isObject, items, number, string, timestamp, type Json } from '../../../json.ts'
 
 export function readUsage(value: unknown): Usage | undefined {
   if (!isObject(value)) return undefined

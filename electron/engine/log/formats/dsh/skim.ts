@@ -1,4 +1,4 @@
-import type { Json } from '../../json.ts'
+import type { Json } from '../../../json.ts'
 
 /** JSON's numbers and strings, as strict as `JSON.parse` is. */
 const COUNT = String.raw`(?:0|[1-9]\d{0,14})`

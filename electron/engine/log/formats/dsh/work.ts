@@ -1,5 +1,5 @@
-import type { Body, Child, Notice, WorkEnd } from './event.ts'
-import { fields, string, type Json } from '../../json.ts'
+import type { Body, Child, Notice, WorkEnd } from '../../events/event.ts'
+import { fields, string, type Json } from '../../../json.ts'
 
 /** What a log says of jobs and subagents. DSH 0.2.1 has events for jobs. Before it there are only texts for the model. */
 

@@ -1,5 +1,5 @@
-import { textOf, type Block, type Relayed } from './event.ts'
-import { fields, integer, parseJson, string, type Json } from '../../json.ts'
+import { textOf, type Block, type Relayed } from '../../events/event.ts'
+import { fields, integer, parseJson, string, type Json } from '../../../json.ts'
 
 /** The producers whose messages are conversation, and not context that DSH adds. */
 const SOURCES = new Map<string, Relayed['source']>([

@@ -1,0 +1,19 @@
+import type { Header } from '../events/event.ts'
+
+/** All that differs from one agent's logs to another's. */
+export interface Format {
+  /** What its headers give as their `format`. */
+  name: string
+  /** What can be done with its logs, besides reading them. */
+  allows: Allowed
+  /** The header, if this record is the one that its logs start with. */
+  readHeader(record: unknown): Header | undefined
+}
+
+export interface Allowed {
+  /** Hold it to the rules by which DSH loads a log. */
+  check: boolean
+  repair: boolean
+  /** Show what the model was given, for which the log must have the system prompt and what each compaction replaced. */
+  modelView: boolean
+}

@@ -1,0 +1,12 @@
+import type { Header } from '../events/event.ts'
+import { DSH } from './dsh/dsh.ts'
+import type { Format } from './format.ts'
+import { PI } from './pi/pi.ts'
+
+/** The first to recognise a header has the log. */
+export const FORMATS: Format[] = [PI, DSH]
+
+/** Only DSH's events can be told for what they are when the header is lost. */
+export function formatOf({ header }: { header: Pick<Header, 'format'> | undefined }): Format {
+  return FORMATS.find(({ name }) => name === header?.format) ?? DSH
+}
