@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs'
-import { copyFile, mkdir, realpath, rm } from 'node:fs/promises'
+import { chmod, cp, lstat, mkdir, realpath, rename, rm } from 'node:fs/promises'
 import { dirname, isAbsolute, join, posix } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { fail, messageOf } from '#shared/errors.ts'
@@ -7,6 +7,18 @@ import type { Settings } from '#shared/settings.ts'
 import { expandTilde, statsOf } from '../places.ts'
 import { replaceFile } from '../replace-file.ts'
 import { run, type Ran, type RunOptions } from './run.ts'
+
+/** A path as git gives it, one character for each byte, since a name need not be UTF-8. */
+export type RawPath = string
+
+/** What is at a path, without following a link. */
+export interface Entry {
+  mode: number
+  size: number
+  modifiedMs: number
+  /** When it was last written, moved or given another mode, at the latest. */
+  changedMs: number
+}
 
 /** The files and programs of the machine that a task runs on. */
 export interface Machine {
@@ -24,9 +36,17 @@ export interface Machine {
   stat(path: string): Promise<{ size: number; modifiedMs: number } | undefined>
   read(path: string, from: number, length: number): Promise<Buffer>
   write(path: string, text: string): Promise<void>
+  /** Those of the paths in a folder that exist. */
+  entries(folder: string, paths: RawPath[]): Promise<Map<RawPath, Entry>>
+  /** The copy has the file's time. */
   copy(from: string, to: string): Promise<void>
+  move(from: string, to: string): Promise<void>
+  chmod(path: string, mode: number): Promise<void>
+  /** A folder goes with all that is in it. */
   remove(path: string): Promise<void>
 }
+
+const ENTRIES_AT_ONCE = 256
 
 export const HERE: Machine = {
   isHere: true,
@@ -49,8 +69,22 @@ export const HERE: Machine = {
       fail('state-unusable', { name: path, detail: messageOf(error) })
     }
   },
-  copy: copyFile,
-  remove: (path) => rm(path, { force: true }),
+  async entries(folder, paths) {
+    const found = new Map<RawPath, Entry>()
+    const prefix = Buffer.from(`${folder}/`)
+    const look = async (path: RawPath): Promise<void> => {
+      const stats = await lstat(Buffer.concat([prefix, Buffer.from(path, 'latin1')])).catch(() => undefined)
+      if (stats)
+        found.set(path, { mode: stats.mode, size: stats.size, modifiedMs: stats.mtimeMs, changedMs: stats.ctimeMs })
+    }
+    for (let from = 0; from < paths.length; from += ENTRIES_AT_ONCE)
+      await Promise.all(paths.slice(from, from + ENTRIES_AT_ONCE).map(look))
+    return found
+  },
+  copy: (from, to) => cp(from, to, { preserveTimestamps: true }),
+  move: rename,
+  chmod,
+  remove: (path) => rm(path, { force: true, recursive: true }),
 }
 
 function quoted(word: string): string {
@@ -106,11 +140,39 @@ function overSsh(label: string, target: string): Machine {
     async write(path, input) {
       await must(path, `umask 077 && mkdir -p ${quoted(posix.dirname(path))} && cat > ${quoted(path)}`, { input })
     },
+    async entries(folder, paths) {
+      if (paths.length === 0) return new Map()
+      // BSD's stat cannot print a NUL. No path has two slashes in a row, so they end a record.
+      const script = `cd -- ${quoted(folder)} || exit
+        if stat -c %s . >/dev/null 2>&1; then set -- -c '%f %s %Y %Z %n//'; else set -- -f '%Xp %z %m %c %N//'; fi
+        LC_ALL=C xargs -0 stat "$@" 2>/dev/null; true`
+      const input = Buffer.from(paths.map((path) => `./${path}\0`).join(''), 'latin1')
+      const records = (await must(folder, script, { input })).toString('latin1')
+      return new Map(
+        records
+          .matchAll(/(\w+) (\d+) (-?\d+) (\d+) \.\/(.*?)\/\/\n/gs)
+          .map(([, mode, size, modified, changed, path]) => [
+            path!,
+            {
+              mode: Number.parseInt(mode!, 16),
+              size: Number(size),
+              modifiedMs: Number(modified) * 1000,
+              changedMs: Number(changed) * 1000 + 999,
+            },
+          ]),
+      )
+    },
     async copy(from, to) {
-      await must(to, words(['cp', from, to]))
+      await must(to, words(['cp', '-p', from, to]))
+    },
+    async move(from, to) {
+      await must(to, words(['mv', '-f', from, to]))
+    },
+    async chmod(path, mode) {
+      await must(path, words(['chmod', mode.toString(8), path]))
     },
     async remove(path) {
-      await must(path, words(['rm', '-f', path]))
+      await must(path, words(['rm', '-rf', path]))
     },
   }
 }

@@ -2,7 +2,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import spawn from 'cross-spawn'
 
 export interface RunOptions {
-  input?: string
+  input?: string | Buffer
   env?: Record<string, string>
   timeoutMs?: number
   /** The program is stopped once it has printed this much, and `truncated` is set. */
@@ -20,6 +20,8 @@ export interface Ran {
 }
 
 const STDERR_CHARS = 8192
+/** For a program that was told to stop, to give back its locks. */
+const GRACE_MS = 1000
 
 /**
  * Runs a program with its arguments as they are. Node alone cannot start the `.cmd` files that npm installs on Windows.
@@ -40,9 +42,15 @@ export function run(
     try {
       const child = spawn(program!, args, {
         env: { ...process.env, ...env },
-        timeout: timeoutMs,
         windowsHide: true,
       }) as ChildProcessWithoutNullStreams
+      // Node's own time-out only signals the child, and `close` then waits for all that inherited its pipes.
+      const timer = setTimeout(() => {
+        child.kill()
+        setTimeout(() => child.kill('SIGKILL'), GRACE_MS).unref()
+        for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy()
+        ran.stderr ||= `${program} did not finish in ${timeoutMs} ms`
+      }, timeoutMs).unref()
       child.stdin.on('error', () => {}).end(input)
       child.stderr
         .setEncoding('utf8')
@@ -53,7 +61,10 @@ export function run(
         if (ran.truncated) child.stdout.destroy()
       })
       child.on('error', onFailure)
-      child.on('close', (status) => resolve({ ...ran, status, stdout: Buffer.concat(chunks).subarray(0, maxBytes) }))
+      child.on('close', (status) => {
+        clearTimeout(timer)
+        resolve({ ...ran, status, stdout: Buffer.concat(chunks).subarray(0, maxBytes) })
+      })
     } catch (error) {
       onFailure(error)
     }

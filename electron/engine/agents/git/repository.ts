@@ -25,7 +25,7 @@ export function baselineOf(
   folder: string,
 ): Promise<{ kind: 'baseline'; baseline: Baseline } | GitFailure> {
   return inFolder(machine, folder, async (git) => {
-    const dirty = await dirtyLines(git)
+    const dirty = await dirtyLines(git, { inSubmodules: false })
     return { kind: 'baseline', baseline: { head: await headOf(git), dirty } }
   })
 }
