@@ -12,6 +12,15 @@ export function folderOf(key: string): string | undefined {
   return /^file:(.*)$/s.exec(key)?.[1]
 }
 
+/** Another agent's transcript is its file, whether a task or a watched folder leads to it. */
+export function fileKey(path: string): string {
+  return `transcript:${path}`
+}
+
+export function fileOf(key: string): string | undefined {
+  return /^transcript:(.*)$/s.exec(key)?.[1]
+}
+
 /** `digest` names our copy of the imported file, and `entry` one of the logs in a ZIP. */
 export function importKey(digest: string, entry = 0): string {
   return `import:${digest}:${entry}`

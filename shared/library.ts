@@ -11,7 +11,7 @@ export interface SessionFacts {
   title: string | undefined
   kind: SessionKind
   parentId: string | undefined
-  /** The folder that it was started in. */
+  /** The folder that it was started in, or for a task in a worktree its repository. */
   project: string | undefined
   startedAt: number | undefined
   lastAt: number | undefined
@@ -45,6 +45,14 @@ export interface SessionEntry extends SessionFacts {
   origin: Origin
   /** Why the file cannot be read. */
   problem?: Problem
+}
+
+/** Where a task's transcript is, or will be, on this machine. */
+export interface TaskTranscript {
+  path: string
+  origin: Origin
+  /** For a task in a worktree, the repository, which the transcript does not name. */
+  project: string | undefined
 }
 
 export const STATES = ['failures', 'interrupted', 'damaged'] as const
@@ -93,6 +101,8 @@ export interface TableQuery {
 export interface LibraryStatus {
   /** DSH's homes that were found, or else the one that it would make. */
   homes: string[]
+  /** Other agents' own folders that exist and are not watched. Nothing in them has been read. */
+  offers: { agent: string; folder: string }[]
   sessions: number
   /** Logs that are still to be indexed. Undefined until the folders have been looked through. */
   waiting: number | undefined

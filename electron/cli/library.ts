@@ -1,6 +1,8 @@
 import { nameOfGroup } from '#shared/failure-groups.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import type { Settings } from '#shared/settings.ts'
+import { Fleet } from '../engine/agents/fleet.ts'
+import { taskTranscripts } from '../engine/agents/task-transcripts.ts'
 import { failuresCsv } from '../engine/library/csv.ts'
 import { failureGroups } from '../engine/library/failures.ts'
 import { newestFirst } from '../engine/library/family.ts'
@@ -23,11 +25,13 @@ export async function ask<T>(
   const settings = readSettings(places.data)
   const onWait = (): void =>
     printLines(json ? [] : ['Waiting for another DSH Companion to finish indexing…'], process.stderr)
-  const library = new Library({ places, folders: settings.values.folders, onWait })
+  const { transcripts, problem } = await taskTranscripts(new Fleet(() => settings.values))
+  const tasks = () => Promise.resolve(transcripts)
+  const library = new Library({ places, folders: settings.values.folders, tasks, onWait })
   try {
     await library.scan(undefined, signal)
     await library.update(signal)
-    printWarnings(library.status.problems, { json })
+    printWarnings([...(problem ? [problem] : []), ...library.status.problems], { json })
     try {
       return await query(library, settings.values)
     } catch (error) {
@@ -56,21 +60,25 @@ function stateOf({ problem: cause, damaged, inBackground, interrupted, ending = 
   return words.filter(Boolean).join(', ')
 }
 
+function kindText({ kind, origin }: SessionEntry): string {
+  return 'agent' in origin ? `${origin.agent} ${origin.kind === 'task' ? 'task' : kind}` : kind
+}
+
 export async function listSessions(options: OutputOptions, signal: AbortSignal): Promise<void> {
   const entries = await ask(signal, options, ({ catalog }) => catalog.entries().toSorted(newestFirst))
   if (options.json) return printJson({ sessions: entries.map(listed) })
   if (entries.length === 0)
     return printLines([`No sessions were found under ${foundHomes(placesFrom(process.env)).join(' or ')}.`])
   const rows = entries.map((entry) => {
-    const { lastAt, kind, turns, failures, id = '', title = '', problem: cause } = entry
-    return [localTime(lastAt), kind, turns, failures, stateOf(entry), id, cause?.message ?? title]
+    const { lastAt, turns, failures, id = '', title = '', problem: cause } = entry
+    return [localTime(lastAt), kindText(entry), turns, failures, stateOf(entry), id, cause?.message ?? title]
   })
   printLines(columns([['Last active', 'Kind', 'Turns', 'Failures', 'Outcome', 'Session', 'Title'], ...rows]))
 }
 
 function listed(entry: SessionEntry): object {
   const { path, kind, turns, toolCalls, failedTools, processFailures, failures, tokens, interrupted, lastAt } = entry
-  const { id = null, title = null, parentId = null, project = null, ending = null, problem: cause } = entry
+  const { id = null, title = null, parentId = null, project = null, ending = null, problem: cause, origin } = entry
   return {
     id,
     title,
@@ -88,8 +96,10 @@ function listed(entry: SessionEntry): object {
     inBackground: entry.inBackground,
     interrupted,
     lastActive: lastAt === undefined ? null : new Date(lastAt).toISOString(),
-    imported: entry.origin.kind === 'import',
-    origin: entry.origin.kind,
+    imported: origin.kind === 'import',
+    origin: origin.kind,
+    agent: 'agent' in origin ? origin.agent : undefined,
+    taskId: origin.kind === 'task' ? origin.taskId : undefined,
     findings: entry.findings.map((code) => ({ code })),
     error: cause && { code: cause.code, message: cause.message, fix: cause.fix },
   }

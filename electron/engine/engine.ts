@@ -9,12 +9,13 @@ import { taskIdOf } from '#shared/keys.ts'
 import { serveAgents } from './agents/agents-service.ts'
 import { agentChecks } from './agents/checks.ts'
 import { spawnedBy } from './agents/spawned.ts'
+import { taskTranscripts } from './agents/task-transcripts.ts'
 import { appChecks, problemReport, type FailedCall } from './diagnostics.ts'
 import { parseAddress } from './messaging/address.ts'
 import { serveMessaging } from './messaging/messaging-service.ts'
 import { SignInFile } from './messaging/sign-in-file.ts'
 import type { LogFacts } from './messaging/session-logs.ts'
-import type { LibraryLinks } from './library/library-service.ts'
+import type { LibraryLinks, LibraryNeeds } from './library/library-service.ts'
 import type { Places } from './places.ts'
 import { pluginChecks, servePlugin } from './plugin-setup/plugin-service.ts'
 import { replyText } from './reply.ts'
@@ -38,18 +39,21 @@ export interface Engine extends EngineApi {
 export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent) => void): Served<Engine> {
   const store = new SettingsStore(places.data)
 
+  const needs: Served<LibraryNeeds> = {
+    emit(event) {
+      emit(event)
+      if (event.kind !== 'library-changed') return
+      viewer.call('relativesChanged').catch(() => {})
+      messaging.logsChanged()
+    },
+    // A record that cannot be read is reported on the Agents screen.
+    taskTranscripts: async () => (await taskTranscripts(agents.fleet)).transcripts,
+  }
   const library = new Supervisor<LibraryApi & LibraryLinks>({
     thread: 'library',
     script: new URL('library.js', scripts),
     workerData: () => ({ places, folders: store.values.folders }),
-    local: {
-      emit(event) {
-        emit(event)
-        if (event.kind !== 'library-changed') return
-        viewer.call('relativesChanged').catch(() => {})
-        messaging.logsChanged()
-      },
-    },
+    local: needs,
   })
 
   const links: Served<ViewerLinks> = {
@@ -59,7 +63,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       if (taskId === undefined) return library.call('locate', key)
       return {
         file: await agents.transcriptPath(taskId),
-        origin: { kind: 'task', name: (await agents.fleet.task(taskId)).name },
+        origin: { kind: 'task', agent: 'pi', taskId, name: (await agents.fleet.task(taskId)).name, machine: undefined },
         snapshot: undefined,
       }
     },

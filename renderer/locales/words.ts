@@ -21,8 +21,19 @@ export function problemText(problem: Problem): { message: string; fix: string } 
 }
 
 /** The usual origins need no word. */
-export function originText({ kind }: Origin): string | undefined {
-  return kind === 'import' ? t('session.imported') : kind === 'backup' ? t('session.backup') : undefined
+export function originText(origin: Origin): string | undefined {
+  switch (origin.kind) {
+    case 'live':
+      return undefined
+    case 'import':
+      return t('session.imported')
+    case 'backup':
+      return t('session.backup')
+    case 'transcript':
+      return origin.agent
+    case 'task':
+      return t(origin.machine === undefined ? 'session.task' : 'session.taskOn', origin)
+  }
 }
 
 export function findingText(finding: Finding): { title: string; explanation: string } {

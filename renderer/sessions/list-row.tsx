@@ -4,7 +4,7 @@ import { useTranslation } from 'react-i18next'
 import type { ListItem, SessionEntry } from '#shared/library.ts'
 import { importedAs } from '#shared/origin.ts'
 import { dateAndTime, joined, lastPart, when } from '../locales/format.ts'
-import { problemText } from '../locales/words.ts'
+import { originText, problemText } from '../locales/words.ts'
 import { SessionOutcome } from '../messaging/session-outcome.tsx'
 import styles from '../ui/list-row.module.css'
 
@@ -48,7 +48,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
   const isKindPlain = kind === 'session' || (kind === 'subagent' && !orphan)
   const facts = joined(
     !isKindPlain && t(`kinds.${kind}`),
-    entry.origin.kind === 'backup' && t('session.backup'),
+    entry.origin.kind !== 'import' && originText(entry.origin),
     orphan && t('list.orphan'),
     error ?? (turns > 0 ? t('counts.turns', { count: turns }) : t('list.noTurns')),
   )

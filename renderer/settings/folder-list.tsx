@@ -12,7 +12,7 @@ import styles from './folder-list.module.css'
 export function FolderList({ folders }: { folders: string[] }): ReactNode {
   const { t } = useTranslation()
   const { typed, refusal } = useDrafts((drafts) => drafts.folders) ?? {}
-  const homes = useCall('status', []).data?.homes ?? []
+  const { homes = [], offers = [] } = useCall('status', []).data ?? {}
 
   async function add(path: string | undefined): Promise<void> {
     // Windows puts quotes around a path that is copied from Explorer.
@@ -44,6 +44,15 @@ export function FolderList({ folders }: { folders: string[] }): ReactNode {
                 )
               }
             />
+          </li>
+        ))}
+        {offers.map(({ agent, folder }) => (
+          <li key={folder}>
+            <Folder className="dim" />
+            <span className="mono dim clip selectable">{folder}</span>
+            <Button onPress={() => void save('folders', [...folders, folder])}>
+              {t('list.offer.accept', { agent })}
+            </Button>
           </li>
         ))}
       </ul>

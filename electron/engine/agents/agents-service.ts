@@ -14,6 +14,7 @@ import { Panes } from './panes.ts'
 import { Fleet } from './fleet.ts'
 import { resume, spawn, type Starting } from './spawn.ts'
 import { taskDetail } from './task-detail.ts'
+import { TranscriptCopier } from './task-transcripts.ts'
 import { statusOf, type Task } from './task.ts'
 import { transcriptOf } from './transcripts.ts'
 
@@ -32,6 +33,7 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     async (id: string, ...rest: A): Promise<R> =>
       act(fleet, await fleet.task(id), ...rest)
   watch.wakeAll()
+  new TranscriptCopier(fleet).start()
 
   /** The window gets the id at once. A start that then fails may leave no record, so it is told of that too. */
   function inBackground({ task, started }: Starting): string {

@@ -1,13 +1,14 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { z } from 'zod'
-import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors.ts'
+import { AppError, fail, messageOf, problem, toProblem, type Problem } from '#shared/errors.ts'
 import { fields, number, parseJson } from '../json.ts'
 import { readRegularFile, statsOf } from '../places.ts'
 import { replaceFile, whenReleased } from '../replace-file.ts'
 import { decodeTask, encodeTask } from './stored-task.ts'
 import type { Task } from './task.ts'
+import { TranscriptList, type Conversation } from './transcript-list.ts'
 
 const SCHEMA_VERSION = 1
 /** dsh-herdr's lock protocol, which every writer of the file must follow. */
@@ -35,12 +36,17 @@ function tasksIn(stored: Stored): Task[] {
   return Object.values(stored.tasks).flatMap((record) => decodeTask(record) ?? [])
 }
 
+function newestFirst(tasks: Task[]): Task[] {
+  return tasks.toSorted((a, b) => b.createdAt - a.createdAt)
+}
+
 /** `state.json` and `audit.ndjson`, shared with dsh-herdr. */
 export class StateFile {
   /** Set once a damaged file has been kept aside. */
   notice: Problem | undefined
   readonly #paths: () => { stateFile: string; auditFile: string }
   readonly #onChange: () => void
+  readonly #transcripts = new TranscriptList(() => join(dirname(this.#paths().stateFile), 'transcripts.ndjson'))
   #cache: { stamp: string; tasks: Task[] } | undefined
 
   constructor(paths: () => { stateFile: string; auditFile: string }, onChange: () => void) {
@@ -50,14 +56,29 @@ export class StateFile {
 
   /** Newest first. Readers take no lock. */
   async tasks(): Promise<Task[]> {
+    return this.#peek() ?? newestFirst(await this.edit((edit) => edit.tasks))
+  }
+
+  /** Every conversation that a task has had, and what kept some from being known. It leaves a damaged file where it is. */
+  conversations(): { conversations: Conversation[]; problem?: Problem } {
+    try {
+      const tasks = this.#peek()
+      if (!tasks) throw unusable(this.#paths().stateFile, 'it is damaged')
+      return { conversations: this.#transcripts.with(tasks) }
+    } catch (error) {
+      return { conversations: this.#transcripts.with([]), problem: toProblem(error) }
+    }
+  }
+
+  /** Undefined if the file is damaged. */
+  #peek(): Task[] | undefined {
     const path = this.#paths().stateFile
     const stats = statsOf(path)
     const stamp = [path, stats?.ino, stats?.size, stats?.mtimeMs].join()
     if (this.#cache?.stamp === stamp) return this.#cache.tasks
     const stored = this.#read()
-    const tasks = stored ? tasksIn(stored) : await this.edit((edit) => edit.tasks)
-    this.#cache = { stamp, tasks: tasks.toSorted((a, b) => b.createdAt - a.createdAt) }
-    return this.#cache.tasks
+    this.#cache = stored && { stamp, tasks: newestFirst(tasksIn(stored)) }
+    return this.#cache?.tasks
   }
 
   /** Reads the file afresh under its lock, and writes it if `change` changed anything. */
@@ -67,13 +88,16 @@ export class StateFile {
     try {
       const stored = this.#read() ?? this.#keepAside(path)
       const before = JSON.stringify(stored)
+      const tasks = tasksIn(stored)
+      const known = [...tasks]
       const result = change({
-        tasks: tasksIn(stored),
+        tasks,
         workspaces: stored.workspaces,
         put(task) {
           // Two changes in one millisecond must still differ, since `patch` tells them apart by this.
           const changed = { ...task, updatedAt: Math.max(Date.now(), task.updatedAt + 1) }
           stored.tasks[task.taskId] = encodeTask(changed, stored.tasks[task.taskId] as object | undefined)
+          known.push(changed)
           return changed
         },
         drop: (taskId) => {
@@ -82,6 +106,7 @@ export class StateFile {
       })
       if (JSON.stringify(stored) === before) return result
       if (stored.schemaVersion > SCHEMA_VERSION) fail('newer-data', { name: path })
+      this.#transcripts.add(known)
       replaceFile(path, `${JSON.stringify(stored, null, 2)}\n`)
       this.#cache = undefined
       this.#onChange()

@@ -1,5 +1,7 @@
-import { appendFile, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { hash } from 'node:crypto'
+import { constants, copyFile, open, rm } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { pipeline } from 'node:stream/promises'
 import { fail } from '#shared/errors.ts'
 import { privateFolder, statsOf } from '../places.ts'
 import { kindOf } from './kinds/kinds.ts'
@@ -22,11 +24,24 @@ export async function findTranscript(
 }
 
 /** A path here from which a task's transcript can be read. One on another machine is copied, and added to as it grows. */
-export function transcriptOf(fleet: Fleet, task: Task): Promise<string> {
-  const { taskId } = task
-  const pending = copying.get(taskId) ?? bringHere(fleet, task).finally(() => copying.delete(taskId))
-  copying.set(taskId, pending)
-  return pending
+export async function transcriptOf(fleet: Fleet, task: Task, { mustReach = false } = {}): Promise<string> {
+  const name = `${task.taskId} ${task.session?.value}`
+  const pending = copying.get(name) ?? bringHere(fleet, task).finally(() => copying.delete(name))
+  copying.set(name, pending)
+  try {
+    return await pending
+  } catch (error) {
+    // With the machine out of reach or the original gone, what was copied earlier still reads.
+    const copy = copyPathOf(fleet, task)
+    if (mustReach || !statsOf(copy)?.size) throw error
+    return copy
+  }
+}
+
+/** Not in the task's folder, which may be pruned with the task. */
+export function copyPathOf(fleet: Fleet, { taskId, session }: Pick<Task, 'taskId' | 'session'>): string {
+  const digest = hash('sha256', session?.value ?? '').slice(0, 8)
+  return join(dirname(fleet.path('stateFile')), 'transcripts', `${taskId}-${digest}.jsonl`)
 }
 
 async function bringHere(fleet: Fleet, task: Task): Promise<string> {
@@ -34,15 +49,19 @@ async function bringHere(fleet: Fleet, task: Task): Promise<string> {
   const path =
     (task.session && (await kindOf(task.kind).locateTranscript(task.session, machine))) ?? fail('no-transcript')
   if (machine.isHere) return path
-  const copy = join(privateFolder(fleet.localFolder(task)), 'transcript.jsonl')
-  const have = (): number => statsOf(copy)?.size ?? 0
-  // With the machine out of reach, what was copied earlier still reads.
-  const stats = await machine
-    .stat(path)
-    .catch((error: unknown) => (have() > 0 ? { size: have() } : Promise.reject(error)))
-  if (!stats) fail('no-transcript')
-  if (stats.size < have()) await writeFile(copy, '')
-  for (let from = have(); from < stats.size; from += STEP_BYTES)
-    await appendFile(copy, await machine.read(path, from, STEP_BYTES), { mode: 0o600 })
+  const copy = copyPathOf(fleet, task)
+  privateFolder(dirname(copy))
+  // Where version 0.1.0 kept it.
+  const earlier = join(fleet.localFolder(task), 'transcript.jsonl')
+  if (!statsOf(copy) && statsOf(earlier)) await copyFile(earlier, copy).then(() => rm(earlier))
+  const have = statsOf(copy)?.size ?? 0
+  const stats = (await machine.stat(path)) ?? fail('no-transcript')
+  // Bytes are written at their place, not appended, since another process may be copying the same ones.
+  if (stats.size < have) await rm(copy, { force: true })
+  for (let start = stats.size < have ? 0 : have; start < stats.size; start += STEP_BYTES) {
+    const bytes = await machine.read(path, start, STEP_BYTES)
+    const file = await open(copy, constants.O_WRONLY | constants.O_CREAT, 0o600)
+    await pipeline([bytes], file.createWriteStream({ start }))
+  }
   return copy
 }

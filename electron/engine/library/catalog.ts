@@ -159,10 +159,10 @@ export class Catalog {
     return this.#copies.get(identityOf(entry)) ?? []
   }
 
-  /** Among copies that are alike, the one that DSH itself has comes first, and imports last. */
+  /** Among copies that are alike, the one that DSH itself has, or a task's, comes first, and imports last. */
   #compare(a: SessionEntry, b: SessionEntry): number {
     const remoteness = ({ origin, path }: SessionEntry): number =>
-      origin.kind === 'import' ? 2 : Number(!this.#isInHome(path))
+      origin.kind === 'import' ? 2 : Number(origin.kind !== 'task' && !this.#isInHome(path))
     return fullestFirst(a, b) || remoteness(a) - remoteness(b) || (a.key < b.key ? -1 : 1)
   }
 

@@ -1,11 +1,13 @@
-import { existsSync, readdirSync, type Dirent } from 'node:fs'
-import { basename, join } from 'node:path'
+import { existsSync, readdirSync, type Dirent, type Stats } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
 import { messageOf, problem, type Problem } from '#shared/errors.ts'
-import { folderKey } from '#shared/keys.ts'
+import { fileKey, fileOf, folderKey, folderOf } from '#shared/keys.ts'
 import type { Origin } from '#shared/origin.ts'
 import { currentLogName, folderNameOf } from '../log/file-names.ts'
+import type { Transcripts } from '../log/formats/format.ts'
+import { FORMATS } from '../log/formats/formats.ts'
 import type { LogSource } from '../log/log.ts'
-import { statsOf } from '../places.ts'
+import { expandTilde, isWithin, statsOf } from '../places.ts'
 
 /** A log that belongs in the library. */
 export interface Found {
@@ -17,6 +19,13 @@ export interface Found {
   /** The same for two paths that lead to one file, as through a link. */
   identity: string
   origin: Origin
+  /** Stands in for the folder that the log names. */
+  project?: string
+}
+
+/** The file or folder that a key stands for, unless it is an import's. */
+export function pathOf(key: string): string | undefined {
+  return folderOf(key) ?? fileOf(key)
 }
 
 export type Sighting = { log: Found } | { folder: string } | { problem: Problem }
@@ -25,14 +34,18 @@ export type Sighting = { log: Found } | { folder: string } | { problem: Problem 
 const MAX_DEPTH = 6
 const SKIPPED = new Set(['node_modules', '.git', '.segments'])
 
+/** A change of permissions shows only in `ctime`, and it may be what makes the file readable. */
+function stampOf(name: string, stats: Stats | undefined): string {
+  return [name, stats?.ino, stats?.size, stats?.mtimeMs, stats?.ctimeMs].join(' ')
+}
+
 /** A log that cannot be looked at is still found: reading it will say what is wrong. */
 function logAmong(folder: string, names: string[]): Found | undefined {
   const name = currentLogName(names)
   if (name === undefined) return undefined
   const path = join(folder, name)
   const stats = statsOf(path)
-  // A change of permissions shows only in `ctime`, and it may be what makes the file readable.
-  const stamp = [name, stats?.ino, stats?.size, stats?.mtimeMs, stats?.ctimeMs].join(' ')
+  const stamp = stampOf(name, stats)
   const { dev, ino } = stats ?? statsOf(folder) ?? {}
   const identity = ino ? `${basename(folder)} ${dev} ${ino}` : path
   const modifiedMs = stats?.mtimeMs ?? 0
@@ -48,6 +61,53 @@ export function logIn(folder: string): Found | undefined {
   }
 }
 
+export function identityOfFile(path: string, stats = statsOf(path)): string {
+  return stats?.ino ? `${stats.dev} ${stats.ino}` : path
+}
+
+/** Another agent's transcript as it is now, if it is there. */
+export function transcriptAt(path: string, origin: Origin, project?: string): Found | undefined {
+  const stats = statsOf(path)
+  if (!stats?.isFile()) return undefined
+  return {
+    key: fileKey(path),
+    source: { path },
+    // The entry is written again when the file proves to be a task's.
+    stamp: stampOf(JSON.stringify([origin, project]), stats),
+    modifiedMs: stats.mtimeMs,
+    identity: identityOfFile(path, stats),
+    origin,
+    project,
+  }
+}
+
+/** An agent other than DSH: where it keeps its transcripts, and which files are such. */
+export interface Agent extends Pick<Transcripts, 'among'> {
+  name: string
+  folder: string
+}
+
+export function agentsIn(env: NodeJS.ProcessEnv): Agent[] {
+  return FORMATS.flatMap(({ name, transcripts }) =>
+    transcripts ? { name, folder: resolve(expandTilde(transcripts.ownFolder(env))), among: transcripts.among } : [],
+  )
+}
+
+/** A walk through one of the watched folders. */
+export interface Walk {
+  root: string
+  agents: Agent[]
+}
+
+function* transcriptsAmong(folder: string, names: string[], { root, agents }: Walk): Generator<Sighting> {
+  for (const agent of agents) {
+    for (const name of agent.among(names, isWithin(root, agent.folder))) {
+      const log = transcriptAt(join(folder, name), { kind: 'transcript', agent: agent.name })
+      if (log) yield { log }
+    }
+  }
+}
+
 /** A session by its id, without the index: under each root that is a DSH home or its `sessions` folder. */
 export function findSession(roots: string[], sessionId: string): Found | undefined {
   const name = folderNameOf(sessionId)
@@ -60,21 +120,25 @@ export function findSession(roots: string[], sessionId: string): Found | undefin
   return undefined
 }
 
-/** Walks a folder for logs with DSH's names. It also reports the folders that are not sessions, where new ones appear. */
-export function* discover(folder: string, depth = 0): Generator<Sighting> {
+/**
+ * Walks a folder for logs, or looks at one file. It also reports the folders that are not sessions, where new ones appear.
+ * An agent's own folder is entered only where the user has named it, not on the way through one above it.
+ */
+export function* discover(folder: string, walk: Walk, depth = 0): Generator<Sighting> {
+  if (walk.agents.some((agent) => isWithin(folder, agent.folder) && !isWithin(walk.root, agent.folder))) return
   let entries: Dirent[]
   try {
     entries = readdirSync(folder, { withFileTypes: true })
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException
-    if (code !== 'ENOENT' && code !== 'ENOTDIR') {
-      yield { problem: problem('unreadable', { name: folder, detail: messageOf(error) }) }
-    }
+    if (code === 'ENOTDIR') yield* transcriptsAmong(dirname(folder), [basename(folder)], walk)
+    else if (code !== 'ENOENT') yield { problem: problem('unreadable', { name: folder, detail: messageOf(error) }) }
     return
   }
   const names = entries.map(({ name }) => name)
   const log = logAmong(folder, names)
   yield log ? { log } : { folder }
+  if (!log) yield* transcriptsAmong(folder, names, walk)
   if (names.includes('.segments') && existsSync(join(folder, '.segments', 'sessions.sqlite'))) {
     yield { problem: problem('stale-logs', { name: folder }) }
   }
@@ -85,6 +149,6 @@ export function* discover(folder: string, depth = 0): Generator<Sighting> {
     if (SKIPPED.has(entry.name) || (isHome && entry.name !== 'sessions')) continue
     const path = join(folder, entry.name)
     if (entry.isDirectory() || (entry.isSymbolicLink() && statsOf(path)?.isDirectory()))
-      yield* discover(path, depth + 1)
+      yield* discover(path, walk, depth + 1)
   }
 }

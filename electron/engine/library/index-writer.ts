@@ -72,7 +72,9 @@ export class SessionWriter {
   /** Stores what depends on the whole session. */
   addWhole(log: Log, entry: SessionEntry): void {
     const index = this.#index
-    this.#addText(titleId(this.id), 'title', entry.title ?? '', { ...log.session.titledAt, time: entry.lastAt })
+    // A task is looked for by its name too.
+    const names = [entry.title, entry.origin.kind === 'task' && entry.origin.name].filter(Boolean).join(' · ')
+    this.#addText(titleId(this.id), 'title', names, { ...log.session.titledAt, time: entry.lastAt })
     this.#clearWhole()
     index.run('INSERT INTO fingerprints VALUES (?, ?)', this.id, fingerprintsOf(log.session.rows))
     for (const { from = entry.lastAt, model = '', turnAt, ...usage } of log.session.charges) {

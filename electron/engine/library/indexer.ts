@@ -17,11 +17,12 @@ export function snapshotOf(index: IndexFile, id: number | undefined): Uint8Array
   return index.get<{ state: Uint8Array }>('SELECT state FROM snapshots WHERE session = ?', id)?.state
 }
 
-function entryOf({ key, source, origin, modifiedMs }: Found, session: Session, forks: Forks): SessionEntry {
+function entryOf({ key, source, origin, modifiedMs, project }: Found, session: Session, forks: Forks): SessionEntry {
   // Without a header, the folder's name is the best evidence of the id.
   const id = session.header?.id ?? (origin.kind === 'live' ? basename(dirname(source.path)) : undefined)
   const facts = factsOf(session, forks.parentIds.get(id ?? ''))
-  return { ...facts, id, lastAt: facts.lastAt ?? modifiedMs, key, path: source.path, origin }
+  const lastAt = facts.lastAt ?? modifiedMs
+  return { ...facts, id, project: project ?? facts.project, lastAt, key, path: source.path, origin }
 }
 
 export interface IndexerHooks {

@@ -1,17 +1,19 @@
 import { setTimeout } from 'node:timers/promises'
-import type { Served } from '#shared/api.ts'
+import type { Remote, Served } from '#shared/api.ts'
 import type { LibraryApi } from '#shared/calls/library.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { fail, toProblem, type Problem } from '#shared/errors.ts'
-import { folderOf } from '#shared/keys.ts'
-import type { Page, SessionEntry } from '#shared/library.ts'
+import { fileOf, folderOf } from '#shared/keys.ts'
+import type { Page, SessionEntry, TaskTranscript } from '#shared/library.ts'
 import { can, type Origin } from '#shared/origin.ts'
 import type { LogSource } from '../log/log.ts'
 import { MarkdownDocument } from '../share/document.ts'
 import { addGroup } from '../share/failures.ts'
 import { isWithin, type Places } from '../places.ts'
+import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
 import { failuresCsv } from './csv.ts'
+import { pathOf } from './discovery.ts'
 import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
 import { newestFirst } from './family.ts'
 import { healthOf } from './health.ts'
@@ -48,6 +50,9 @@ export interface LibraryLinks {
   setFolders(folders: string[]): void
 }
 
+/** What the library asks of the engine. */
+export type LibraryNeeds = Upstream & { taskTranscripts(): TaskTranscript[] }
+
 const EVENT_MS = 250
 const FAR_BEHIND = 1000
 const FAR_BEHIND_EVENT_MS = 1000
@@ -62,8 +67,9 @@ function page<T>(items: T[], start: number, count: number): Page<T> {
 export function serveLibrary(
   places: Places,
   folders: string[],
-  emit: (event: AppEvent) => void,
+  engine: Remote<LibraryNeeds>,
 ): Served<LibraryApi & LibraryLinks> {
+  const emit = (event: AppEvent): void => void engine.emit(event)
   // Each event has the whole list sorted again, which would slow the first indexing of a large home.
   let isFarBehind = false
   const announce = (): void => {
@@ -85,6 +91,7 @@ export function serveLibrary(
   const library = new Library({
     places,
     folders,
+    tasks: () => engine.taskTranscripts(),
     restFactor: 10,
     onChange,
     onStatus,
@@ -168,8 +175,14 @@ export function serveLibrary(
         return isWatched ? { folder, origin: { kind: 'live' }, snapshot } : fail('session-gone')
       }
       await firstScan
+      const file = fileOf(key)
+      if (file !== undefined && !library.found.has(key)) {
+        // The Agents screen can know of a transcript a moment before the library does.
+        await library.scan([file, ...(await library.askTasks())])
+        watcher.touch(file)
+      }
       const { source, origin } = library.found.get(key) ?? fail('session-gone')
-      return { source, origin, snapshot }
+      return file === undefined ? { source, origin, snapshot } : { file, origin, snapshot }
     },
     relatives: (key) =>
       library.withIndex(() => ({
@@ -178,8 +191,8 @@ export function serveLibrary(
         children: catalog.childrenOf(key),
       })),
     touch(key) {
-      const folder = folderOf(key)
-      if (folder !== undefined) watcher.touch(folder)
+      const path = pathOf(key)
+      if (path !== undefined) watcher.touch(path)
     },
     hold(forMs) {
       heldUntil = performance.now() + forMs

@@ -1,12 +1,23 @@
 import { realpath } from 'node:fs/promises'
 import { basename, dirname, resolve } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import { fail, problem, toProblem, type Problem } from '#shared/errors.ts'
-import { folderOf, importOf } from '#shared/keys.ts'
-import type { ImportResult, LibraryStatus } from '#shared/library.ts'
+import { fileKey, importOf } from '#shared/keys.ts'
+import type { ImportResult, LibraryStatus, TaskTranscript } from '#shared/library.ts'
 import { Pacer } from '../log/pacer.ts'
 import { foundHomes, isWithin, rootsOf, statsOf, type Places } from '../places.ts'
 import { Catalog } from './catalog.ts'
-import { discover, logIn, type Found, type Sighting } from './discovery.ts'
+import {
+  agentsIn,
+  discover,
+  identityOfFile,
+  logIn,
+  pathOf,
+  transcriptAt,
+  type Agent,
+  type Found,
+  type Sighting,
+} from './discovery.ts'
 import { filesOf } from './dropped.ts'
 import { Forks } from './forks.ts'
 import { Imports } from './imports.ts'
@@ -17,6 +28,9 @@ export interface LibraryOptions extends IndexerHooks {
   places: Places
   /** The folders that the user added. */
   folders: string[]
+  /** Says where other agents keep their transcripts. */
+  env?: NodeJS.ProcessEnv
+  tasks?: () => Promise<TaskTranscript[]>
   /** A session that is being written is indexed again no sooner than this many times what it last cost. */
   restFactor?: number
   onStatus?: () => void
@@ -41,6 +55,9 @@ export class Library {
   readonly branches = new Set<string>()
   folders: string[]
   readonly #options: LibraryOptions
+  readonly #agents: Agent[]
+  /** By path. */
+  #tasks = new Map<string, TaskTranscript>()
   /** The logs that differ from the index, the newest last. */
   #queue: Found[] = []
   /** The logs that are on their way into the index for the first time. */
@@ -55,6 +72,7 @@ export class Library {
   constructor(options: LibraryOptions) {
     this.#options = options
     this.folders = options.folders
+    this.#agents = agentsIn(options.env ?? process.env)
     this.index = new IndexFile(options.places)
     const { ownRoots } = this
     this.catalog = new Catalog(this.index, (path) => ownRoots.some((root) => isWithin(path, root)))
@@ -78,6 +96,9 @@ export class Library {
       : undefined
     return {
       homes: foundHomes(this.#options.places),
+      offers: this.#agents
+        .filter(({ folder }) => !this.roots.some((root) => resolve(root) === folder) && statsOf(folder)?.isDirectory())
+        .map(({ name, folder }) => ({ agent: name, folder })),
       sessions: this.catalog.size,
       waiting,
       problems: [...(this.index.problem ? [this.index.problem] : []), ...this.#problems, ...this.forks.problems],
@@ -105,17 +126,29 @@ export class Library {
     this.#catchUp()
   }
 
-  /** Looks for logs everywhere, or only under some folders. */
+  /** Asks which transcripts are tasks', and returns the paths of those that need a scan. */
+  async askTasks(): Promise<string[]> {
+    const before = this.#tasks
+    this.#tasks = new Map((await this.#options.tasks?.())?.map((task) => [task.path, task]))
+    // An agent makes its file some time after herdr has named it.
+    const hasAppeared = (path: string): boolean => !this.found.has(fileKey(path)) && statsOf(path) !== undefined
+    return [...new Set([...before.keys(), ...this.#tasks.keys()])].filter(
+      (path) => !isDeepStrictEqual(before.get(path), this.#tasks.get(path)) || hasAppeared(path),
+    )
+  }
+
+  /** Looks for logs everywhere, or only at and under some paths. */
   async scan(under?: string[], signal?: AbortSignal): Promise<void> {
+    if (!under) await this.askTasks()
     const pacer = new Pacer(signal)
     const covers = (path: string | undefined): boolean => !under || under.some((folder) => isWithin(path ?? '', folder))
-    const gone = new Set(this.found.keys().filter((key) => covers(folderOf(key))))
+    const gone = new Set(this.found.keys().filter((key) => covers(pathOf(key))))
     const others = under ? this.found.values().filter(({ key }) => !gone.has(key)) : []
     const identities = new Set(Array.from(others, ({ identity }) => identity))
     const problems: Problem[] = []
     for (const folder of this.branches) if (covers(folder)) this.branches.delete(folder)
 
-    for (const sighting of this.#sightings(under)) {
+    for (const sighting of this.#sightings(under, covers)) {
       if ('problem' in sighting) problems.push(sighting.problem)
       else if ('folder' in sighting) this.branches.add(sighting.folder)
       else if (!identities.has(sighting.log.identity)) {
@@ -229,11 +262,11 @@ export class Library {
   ): Promise<{ opened: Omit<ImportResult['opened'][number], 'from'>; skipped?: Problem[] }> {
     // By its real path, since a link leads to the same live file.
     const real = await realpath(path).catch(() => path)
-    const inPlace = logIn(dirname(real))
-    const listed =
-      inPlace?.source.path === real && this.found.values().find(({ identity }) => identity === inPlace.identity)
-    const isNew = inPlace?.source.path === path && this.ownRoots.some((root) => isWithin(path, root))
-    if (listed || isNew) return { opened: { key: (listed || inPlace!).key, name: path, known: false, logs: 1 } }
+    const current = logIn(dirname(real))
+    const inPlace = current?.source.path === real ? current.identity : identityOfFile(real)
+    const listed = this.found.values().find(({ identity }) => identity === inPlace)
+    const isNew = current?.source.path === path && this.ownRoots.some((root) => isWithin(path, root))
+    if (listed || isNew) return { opened: { key: (listed ?? current!).key, name: path, known: false, logs: 1 } }
     const name = basename(path)
     const { logs, known, skipped } = await this.imports.add(path, signal, (fraction) => {
       this.#importing = { name, fraction }
@@ -242,8 +275,17 @@ export class Library {
     return { opened: { key: logs[0]!.key, name, known, logs: logs.length }, skipped }
   }
 
-  *#sightings(under: string[] | undefined): Generator<Sighting> {
-    for (const folder of under ?? this.roots) yield* discover(folder)
+  /** Tasks come first, so that a transcript which is in a watched folder too is listed as its task's. */
+  *#sightings(under: string[] | undefined, covers: (path: string) => boolean): Generator<Sighting> {
+    for (const [path, task] of this.#tasks) {
+      const log = covers(path) && transcriptAt(path, task.origin, task.project)
+      if (log) yield { log }
+    }
+    const { roots } = this
+    for (const path of under ?? roots) {
+      const root = roots.filter((folder) => isWithin(path, folder)).toSorted((a, b) => b.length - a.length)[0]
+      if (root !== undefined) yield* discover(path, { root, agents: this.#agents })
+    }
     if (under) return
     yield* this.imports.discover()
     for (const name of this.folders) if (!statsOf(name)) yield { problem: problem('missing-file', { name }) }

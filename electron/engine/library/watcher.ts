@@ -1,13 +1,15 @@
 import { watch, type FSWatcher } from 'node:fs'
 import { join } from 'node:path'
 import { toProblem, type Problem } from '#shared/errors.ts'
-import { folderOf } from '#shared/keys.ts'
+import { fileOf } from '#shared/keys.ts'
+import { pathOf } from './discovery.ts'
 import type { Library } from './library.ts'
 
 /** Systems allow few watches, so only the newest sessions get one. A sweep notices everything else. */
 const WATCHED_SESSIONS = 200
 const WATCHED_BRANCHES = 1000
 const GATHER_MS = 200
+const TASKS_MS = 2000
 const RECHECK_MS = 1000
 /** After a failure, such as a full disk, the next try waits longer by this many times what the last one cost. */
 const RETRY_FACTOR = 10
@@ -29,6 +31,7 @@ export class Watcher {
 
   constructor(library: Library) {
     this.#library = library
+    setInterval(() => void this.#askTasks(), TASKS_MS).unref()
   }
 
   async sweep(): Promise<void> {
@@ -41,7 +44,7 @@ export class Watcher {
     void this.update()
   }
 
-  /** Notes that something in a folder has changed. */
+  /** Notes that a file, or something in a folder, has changed. */
   touch(folder: string): void {
     this.#changed.add(folder)
     if (this.#isGathering) return
@@ -53,6 +56,10 @@ export class Watcher {
   update(): Promise<void> {
     this.#again = true
     return (this.#updating ??= this.#run())
+  }
+
+  async #askTasks(): Promise<void> {
+    for (const path of await this.#library.askTasks()) this.touch(path)
   }
 
   async #rescan(): Promise<void> {
@@ -84,17 +91,19 @@ export class Watcher {
     const wanted = new Set([
       forks.folder,
       ...branches.values().take(WATCHED_BRANCHES),
-      ...newest.flatMap(({ key }) => folderOf(key) ?? []),
+      ...newest.flatMap(({ key }) => pathOf(key) ?? []),
     ])
+    // A task's transcript is watched by itself, since the folder that it is in may not be ours to look at.
+    const files = new Set(newest.map(({ key }) => fileOf(key)))
     for (const folder of this.#watches.keys()) if (!wanted.has(folder)) this.#unwatch(folder)
-    for (const folder of wanted) if (!this.#watches.has(folder)) this.#watch(folder)
+    for (const folder of wanted) if (!this.#watches.has(folder)) this.#watch(folder, files.has(folder))
   }
 
-  #watch(folder: string): void {
+  #watch(folder: string, isFile: boolean): void {
     try {
       // In a project's folder only the session that is named needs a look, not its thousand neighbours.
       const watcher = watch(folder, (_event, name) =>
-        this.touch(name && !name.startsWith('session.') ? join(folder, name) : folder),
+        this.touch(!isFile && name && !name.startsWith('session.') ? join(folder, name) : folder),
       )
       this.#watches.set(
         folder,

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { fail } from '#shared/errors.ts'
 import type { Overview } from '#shared/session.ts'
-import { logIn } from '../library/discovery.ts'
+import { logIn, transcriptAt } from '../library/discovery.ts'
 import type { Location } from '../library/library-service.ts'
 import { hasSettled, Log, type LogSource } from '../log/log.ts'
 import { statsOf } from '../places.ts'
@@ -149,6 +149,5 @@ export class Follower {
 function stateOf(location: Location): { source: LogSource; stamp: string; modifiedMs: number } | undefined {
   if ('folder' in location) return logIn(location.folder)
   if ('source' in location) return { source: location.source, stamp: '', modifiedMs: 0 }
-  const stats = statsOf(location.file)
-  return stats && { source: { path: location.file }, stamp: `${stats.ino} ${stats.size}`, modifiedMs: stats.mtimeMs }
+  return transcriptAt(location.file, location.origin)
 }

@@ -26,6 +26,7 @@ export const list = {
   label: 'Sessions by project',
   filter: 'Filter sessions',
   imports: 'Imported',
+  offer: { title: '{{agent}} keeps sessions here', accept: 'Add {{agent}}’s sessions', decline: 'Not now' },
   noProject: 'No project',
   orphan: 'parent missing',
   unreadable: 'unreadable',

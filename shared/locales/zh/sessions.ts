@@ -27,6 +27,7 @@ export const list: Catalogue['list'] = {
   label: '按项目分组的会话',
   filter: '筛选会话',
   imports: '已导入',
+  offer: { title: '{{agent}} 的会话保存在这里', accept: '添加 {{agent}} 的会话', decline: '暂不添加' },
   noProject: '无项目',
   orphan: '父会话缺失',
   unreadable: '无法读取',

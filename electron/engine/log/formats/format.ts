@@ -8,6 +8,15 @@ export interface Format {
   allows: Allowed
   /** The header, if this record is the one that its logs start with. */
   readHeader(record: unknown): Header | undefined
+  /** How the library finds its logs, where each is one file. DSH's are folders in homes, which the library knows. */
+  transcripts?: Transcripts
+}
+
+export interface Transcripts {
+  /** Where the agent keeps them, from the environment alone, since nothing of the agent's is read unasked. May start with `~`. */
+  ownFolder: (env: NodeJS.ProcessEnv) => string
+  /** Which of a folder's files are its logs. Outside its own folder, only a telling name makes one. */
+  among: (names: string[], isOwnFolder: boolean) => string[]
 }
 
 export interface Allowed {

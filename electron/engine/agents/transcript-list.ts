@@ -1,0 +1,75 @@
+import { appendFileSync } from 'node:fs'
+import { z } from 'zod'
+import { parseJson } from '../json.ts'
+import { readRegularFile, statsOf } from '../places.ts'
+import type { Task } from './task.ts'
+
+const LINE = z.object({
+  formatVersion: z.literal(1),
+  taskId: z.string().regex(/^[\w-]+$/),
+  name: z.string(),
+  kind: z.string(),
+  machine: z.string().optional(),
+  /** The repository of a task in a worktree. */
+  repo: z.string().optional(),
+  session: z.object({ kind: z.enum(['path', 'id']), value: z.string() }),
+})
+
+/** A conversation that a task's agent had, with what the library says about the task. */
+export type Conversation = z.infer<typeof LINE>
+
+export function conversationOf({ taskId, name, kind, machine, worktree, session }: Task): Conversation | undefined {
+  if (!session) return undefined
+  const reference = { kind: session.kind, value: session.value }
+  return { formatVersion: 1, taskId, name, kind, machine, repo: worktree?.repo, session: reference }
+}
+
+function nameOf({ taskId, session }: Conversation): string {
+  return `${taskId} ${session.value}`
+}
+
+/**
+ * `transcripts.ndjson`: every conversation that a task has had. `state.json` names only a task's latest, and none once
+ * the task is pruned. Lines are only added, under that file's lock.
+ */
+export class TranscriptList {
+  readonly #path: () => string
+  #cache: { stamp: string; lines: Map<string, Conversation> } | undefined
+
+  constructor(path: () => string) {
+    this.#path = path
+  }
+
+  /** Those in the file and those of `tasks`, the oldest first. */
+  with(tasks: Task[]): Conversation[] {
+    const lines = this.#read()
+    return [...lines.values(), ...missingFrom(lines, tasks)]
+  }
+
+  add(tasks: Task[]): void {
+    const added = missingFrom(this.#read(), tasks)
+    // The first line feed ends a line that a crash may have cut short.
+    const text = added.map((conversation) => `\n${JSON.stringify(conversation)}`).join('')
+    if (text !== '') appendFileSync(this.#path(), text, { mode: 0o600 })
+  }
+
+  #read(): Map<string, Conversation> {
+    const path = this.#path()
+    const stats = statsOf(path)
+    const stamp = [path, stats?.ino, stats?.size, stats?.mtimeMs].join()
+    if (this.#cache?.stamp !== stamp) {
+      const lines = stats ? String(readRegularFile(path)).split('\n') : []
+      this.#cache = { stamp, lines: byName(lines.flatMap((line) => LINE.safeParse(parseJson(line)).data ?? [])) }
+    }
+    return this.#cache.lines
+  }
+}
+
+function byName(conversations: Conversation[]): Map<string, Conversation> {
+  return new Map(conversations.map((conversation) => [nameOf(conversation), conversation]))
+}
+
+function missingFrom(lines: Map<string, Conversation>, tasks: Task[]): Conversation[] {
+  const all = byName(tasks.flatMap((task) => conversationOf(task) ?? []))
+  return [...all].flatMap(([name, conversation]) => (lines.has(name) ? [] : conversation))
+}
