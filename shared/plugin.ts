@@ -25,3 +25,13 @@ export interface PatchChange {
   /** Empty if the file stays as it is. */
   lines: DiffLine[]
 }
+
+/** The services of DSH that are used, and what for. Later versions call `apiProxy` `sessionController`. */
+export const SERVICES = {
+  tools: 'all tools',
+  sessionQuery: 'sessions_list, sessions_read, sessions_send',
+  apiProxy: 'sessions_send, herdr wake-ups',
+  sandboxPolicy: 'sessions_send, herdr_spawn_agent',
+  approval: 'herdr_spawn_agent',
+}
+export type Service = keyof typeof SERVICES

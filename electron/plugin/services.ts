@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import type { Served } from '#shared/api.ts'
 import { fail, messageOf } from '#shared/errors.ts'
-import { SERVICES, type Caller, type Dsh, type Service } from '../engine/tools/contract.ts'
+import { SERVICES, type Service } from '#shared/plugin.ts'
+import type { Caller, Dsh } from '../engine/tools/contract.ts'
 import type { Agent, Context, Listing, Services } from './cordis.ts'
 
 /** DSH's services, looked up at each use: they come and go with its other plugins, and differ between its versions. */

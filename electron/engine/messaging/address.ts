@@ -1,20 +1,7 @@
+import { parseAddress, type Address } from '#shared/address.ts'
 import type { Link } from '#shared/messaging.ts'
 
 const DEFAULT_ORIGIN = 'http://127.0.0.1:3080'
-
-export interface Address {
-  origin: string
-  token: string | undefined
-}
-
-/** Takes an address as people paste it: bare, or as the whole line that `dsh web` prints. */
-export function parseAddress(text: string): Address | undefined {
-  const written =
-    /https?:\/\/\S+/i.exec(text)?.[0] ??
-    (/^[\w.[\]:-]+:\d+(?:\/\S*)?$/.test(text.trim()) ? `http://${text.trim()}` : '')
-  const url = URL.parse(written)
-  return url ? { origin: url.origin, token: url.searchParams.get('token') ?? undefined } : undefined
-}
 
 /**
  * Where to look for DSH. `shared` are the addresses that running plugins have handed over.

@@ -1,6 +1,6 @@
 import { fail, toProblem } from '#shared/errors.ts'
 import { fields } from '../json.ts'
-import type { Address } from './address.ts'
+import type { Address } from '#shared/address.ts'
 import { dotted } from './dotted.ts'
 import type { Protocol } from './protocol.ts'
 import type { SignInFile } from './sign-in-file.ts'

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { readRegularFile, savePrivately } from '../places.ts'
-import type { Address } from './address.ts'
+import type { Address } from '#shared/address.ts'
 
 const SIGN_IN = z.object({ token: z.string().optional(), cookie: z.string().optional() })
 const FILE = z.object({ formatVersion: z.literal(1), origins: z.record(z.string(), SIGN_IN) })

@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { parseJson } from '../json.ts'
 import { statsOf, type Places } from '../places.ts'
 import { isAlive } from '../processes.ts'
-import { SERVICES, type Service } from '../tools/contract.ts'
+import { SERVICES, type Service } from '#shared/plugin.ts'
 
 /** Each running copy of the plugin keeps a file that only the user can read, by which the app knows of it. */
 

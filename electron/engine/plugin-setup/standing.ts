@@ -1,5 +1,5 @@
 import { problem, type Problem } from '#shared/errors.ts'
-import { SERVICES, type Service } from '../tools/contract.ts'
+import { SERVICES, type Service } from '#shared/plugin.ts'
 
 /** What installing writes into the plugin's `package.json`, under `companion`. */
 export interface Installation {

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path'
 import { z } from 'zod'
 import { SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
-import { parseAddress } from '../messaging/address.ts'
+import { parseAddress } from '#shared/address.ts'
 import { expandTilde } from '../places.ts'
 
 const FOLDER = z.string().trim().transform(expandTilde).refine(isAbsolute)

@@ -34,16 +34,6 @@ export interface ListedSession {
   title?: string
 }
 
-/** The services of DSH that are used, and what for. Later versions call `apiProxy` `sessionController`. */
-export const SERVICES = {
-  tools: 'all tools',
-  sessionQuery: 'sessions_list, sessions_read, sessions_send',
-  apiProxy: 'sessions_send, herdr wake-ups',
-  sandboxPolicy: 'sessions_send, herdr_spawn_agent',
-  approval: 'herdr_spawn_agent',
-}
-export type Service = keyof typeof SERVICES
-
 export interface Dsh {
   /** Registers these tools in place of the last ones. */
   offer(tools: ToolOffer[]): void
