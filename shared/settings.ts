@@ -6,13 +6,16 @@ const ANY = /^/
 const PATH = /./
 const FULL_PATH = /^(?:[~/\\]|[a-z]:)/i
 
+export const LANGUAGES = ['en', 'zh'] as const
+export type Language = (typeof LANGUAGES)[number]
+
 /** Every setting, by section. The defaults, the validation and the settings panel all come from this table. */
 export const SECTIONS = {
   general: {
     folders: { control: 'folders', default: [] },
     dshUrl: { control: 'address', default: '' },
     theme: { control: 'choice', default: 'system', choices: ['system', 'light', 'dark'] },
-    language: { control: 'choice', default: 'system', choices: ['system', 'en', 'zh'] },
+    language: { control: 'choice', default: 'system', choices: ['system', ...LANGUAGES] },
   },
   usage: {
     prices: { control: 'lines', default: [], pattern: PRICE_LINE },
@@ -141,8 +144,6 @@ export function wholeNumberIn(text: string): number | undefined {
   const digits = text.normalize('NFKC').trim()
   return /^(?:\d+|[1-9]\d{0,2}(?:[, ]\d{3})+)$/.test(digits) ? Number(digits.replace(/\D/g, '')) : undefined
 }
-
-export type Language = Exclude<Settings['language'], 'system'>
 
 export function languageOf(setting: Settings['language'], systemLocale: string): Language {
   if (setting !== 'system') return setting

@@ -1,14 +1,15 @@
 import type { Row } from './rows.ts'
+import type { Language } from './settings.ts'
 
-/** What to write as Markdown. A `group` is all the failures in the session that have this row's cause. */
+/** What to share. A `group` is all the failures in the session that have this row's cause. */
 export type Sharing =
   | { what: 'row' | 'group'; rowId: number }
   | { what: 'session'; calls: boolean; background: boolean }
 
 export interface ShareOptions {
   redact: boolean
-  /** The labels, in the window's language. */
-  words: Record<string, string>
+  /** Of the labels. */
+  language: Language
 }
 
 /** What stands in a secret's place. */

@@ -2,7 +2,8 @@ import { basename } from 'node:path'
 import { checkLog } from '../electron/engine/health/check.ts'
 import { Log } from '../electron/engine/log/log.ts'
 import { buildReport } from '../electron/engine/report/report.ts'
-import { shareOf } from '../electron/engine/share/session.ts'
+import { markdownOf } from '../electron/engine/share/markdown.ts'
+import { documentOf } from '../electron/engine/share/session.ts'
 import { contextAt } from '../electron/engine/views/context-size.ts'
 import { detailOf } from '../electron/engine/views/detail.ts'
 import { editsOf } from '../electron/engine/views/edits.ts'
@@ -42,7 +43,9 @@ export async function withEveryView(path, inspect = () => ({})) {
       checkLog(log),
       await editsOf(log),
       await contextAt(log, undefined, ROWS),
-      await shareOf(log, { what: 'session', calls: true, background: true }, { redact: true, words: {} }),
+      await documentOf(log, { what: 'session', calls: true, background: true }, { redact: true, language: 'en' }).then(
+        markdownOf,
+      ),
     ])
     return inspect(log)
   } catch (error) {

@@ -1,7 +1,8 @@
 import { ChevronLeft, ChevronRight, Copy, Download } from 'lucide-react'
-import { useMemo, useState, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem } from '#shared/errors.ts'
+import type { Language } from '#shared/settings.ts'
 import { masksIn } from '#shared/share.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
@@ -16,7 +17,6 @@ import { tellSaved } from '../window/commands.ts'
 import { attempt, tell } from '../window/notices.ts'
 import { closeOverlay, type ShareSubject } from '../window/overlays.ts'
 import styles from './share-dialog.module.css'
-import { markdownWords } from './words.ts'
 
 const PAGE_CHARS = 100_000
 
@@ -37,10 +37,10 @@ function ReportPreview({ sessionKey }: { sessionKey: string }): ReactNode {
 }
 
 function MarkdownPreview({ subject }: { subject: Exclude<ShareSubject, { what: 'report' }> }): ReactNode {
-  const { t } = useTranslation()
+  const { t, i18n } = useTranslation()
   const [choices, setChoices] = useState({ redact: true, calls: true, background: false })
   const { redact, calls, background } = choices
-  const options = { redact, words: useMemo(() => markdownWords(), []) }
+  const options = { redact, language: i18n.language as Language }
   const isWhole = subject.what === 'session'
   const ofSession = useCall(
     'markdown',

@@ -14,6 +14,7 @@ import {
   type Timeline,
   type TimelineQuery,
 } from '../session.ts'
+import { LANGUAGES } from '../settings.ts'
 import type { Reference, Shared, ShareOptions, Sharing } from '../share.ts'
 import {
   action,
@@ -41,7 +42,7 @@ const sharing = z.union([
   z.object({ what: z.enum(['row', 'group']), rowId: index }),
   z.object({ what: z.literal('session'), calls: flag, background: flag }),
 ])
-export const shareOptions = z.object({ redact: flag, words: z.record(text, text) })
+export const shareOptions = z.object({ redact: flag, language: z.enum(LANGUAGES) })
 const reference = z.object({ sessionId: text, kind: text, seq: index, time: z.number() })
 
 /** New rows cost the same in any log. */

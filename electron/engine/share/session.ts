@@ -1,7 +1,7 @@
 import { fail } from '#shared/errors.ts'
 import { isAttempt, type Row } from '#shared/rows.ts'
 import type { Content } from '#shared/session.ts'
-import { printReference, type Reference, type Shared, type ShareOptions, type Sharing } from '#shared/share.ts'
+import type { Reference, ShareOptions, Sharing } from '#shared/share.ts'
 import { causeOf } from '../log/failures/cause.ts'
 import type { Log } from '../log/log.ts'
 import { isUnverified } from '../log/model/findings.ts'
@@ -13,8 +13,9 @@ import { titleOf } from '../views/facts.ts'
 import { failureRows, occurrenceOf } from '../views/failures.ts'
 import { CUT_MARK } from '../views/sections.ts'
 import { ownText } from '../views/texts.ts'
-import { joined, MarkdownDocument, utc } from './document.ts'
-import { addGroup, outcomeOf } from './failures.ts'
+import { DocumentBuilder, type Part } from './builder.ts'
+import type { SharedDocument, Span } from './document.ts'
+import { addGroup } from './failures.ts'
 import { sourcesOfRow, sourcesOfTitle } from './sources.ts'
 
 const OCCURRENCES = 200
@@ -29,123 +30,121 @@ function wholeLines(text: string): string {
   return start.join('\n') + CUT_MARK + end.join('\n')
 }
 
-function addContent(document: MarkdownDocument, content: Content): void {
-  if (content.kind === 'image') return document.add(`_${document.word('image')}_`)
-  if (content.kind === 'fields') return document.addCode(content.text, 'json')
+function addContent(builder: DocumentBuilder, content: Content): void {
+  if (content.kind === 'image') return builder.addOmission('image')
+  if (content.kind === 'fields') return builder.addCode(content.text, 'json')
   if (content.kind === 'todos') {
-    return document.add(
-      content.todos
-        .map(({ text, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${document.text(text)}`)
-        .join('\n'),
-    )
+    const items = content.todos.map(({ text, status }) => ({
+      isDone: status === 'completed',
+      span: builder.text(text),
+    }))
+    return builder.add({ kind: 'todos', items })
   }
   const isCut = (content.kind === 'diff' ? content.omittedLines : content.omittedChars) > 0
-  if (content.kind === 'diff') {
-    const { lines } = content
-    const text = lines.map((line) => line.text.replaceAll('\r', '')).join('\n')
-    document.addCode(
-      text,
-      'diff',
-      lines.map(({ sign }) => (sign === 'gap' ? '@@' : sign)),
-    )
-  } else {
+  if (content.kind === 'diff') builder.addDiff(content.lines)
+  else {
     const text = (isCut ? wholeLines(content.text) : content.text).trimEnd()
-    if (content.kind === 'markdown') document.addProse(text)
-    else document.addCode(text, content.kind === 'code' ? content.language.replace('shellscript', 'sh') : 'text')
+    if (content.kind === 'markdown') builder.addProse(text)
+    else builder.addCode(text, content.kind === 'code' ? content.language : 'text')
   }
-  if (isCut) document.add(`_${document.word('shortened')}_`)
+  if (isCut) builder.addOmission('shortened')
 }
 
-function headingOf(document: MarkdownDocument, log: Log, row: Row): string {
-  const outcome = isAttempt(row) && row.outcome !== 'ok' && outcomeOf(document, row.outcome, row.detail)
+function headingOf(builder: DocumentBuilder, log: Log, row: Row): Part[] {
+  const outcome = isAttempt(row) && row.outcome !== 'ok' && builder.outcome(row.outcome, row.detail)
   switch (row.kind) {
     case 'turn':
-      return `## ${joined(document.word('turn', { turn: row.turn }), document.word(`endings.${row.ending ?? 'open'}`), utc(row.time))}`
+      return [
+        builder.label('turn', { turn: row.turn }),
+        builder.word('endings', row.ending ?? 'open'),
+        builder.time(row.time),
+      ]
     case 'call':
       // A command follows in full. What else a call is about, such as a path, may not.
-      return `### ${joined(document.text(row.tool), !isShell(row.tool) && document.code(row.subject, [ownText(log, row)]), outcome)}`
+      return [builder.text(row.tool), !isShell(row.tool) && builder.code(row.subject, [ownText(log, row)]), outcome]
     case 'note':
-      return `### ${joined(document.word(`topics.${row.topic}`), row.topic !== 'compaction' && document.text(row.text))}`
+      return [builder.word('topics', row.topic), row.topic !== 'compaction' && builder.text(row.text)]
     case 'finding':
-      return `### ${document.word(`findings.${row.finding.kind}`)}`
+      return [builder.word('findings', row.finding.kind)]
     default:
-      return `### ${joined(document.word(`kinds.${row.kind}`), outcome, 'from' in row && document.word(`from.${row.from}`), 'senderOutcome' in row && row.senderOutcome && outcomeOf(document, row.senderOutcome, undefined), 'source' in row && document.text(row.source ?? ''))}`
+      return [
+        builder.word('kinds', row.kind),
+        outcome,
+        'from' in row && row.from && builder.word('from', row.from),
+        'senderOutcome' in row && row.senderOutcome && builder.outcome(row.senderOutcome),
+        'source' in row && builder.text(row.source ?? ''),
+      ]
   }
 }
 
-function addRow(document: MarkdownDocument, log: Log, row: Row): void {
+function addRow(builder: DocumentBuilder, log: Log, row: Row): void {
   const { session } = log
   const isUnsure = [row.position, row.kind === 'call' ? row.resultPosition : undefined].some((at) =>
     isUnverified(session, at),
   )
-  const isUnfinished = 'interrupted' in row && row.interrupted
-  document.add(
-    joined(
-      headingOf(document, log, row),
-      isUnfinished && document.word('unfinished'),
-      isUnsure && document.word('unverified'),
-    ),
+  builder.addHeading(
+    row.kind === 'turn' ? 2 : 3,
+    ...headingOf(builder, log, row),
+    'interrupted' in row && row.interrupted && builder.label('unfinished'),
+    isUnsure && builder.label('unverified'),
   )
-  for (const { content } of sectionsOf(log, row)) addContent(document, content)
+  for (const { content } of sectionsOf(log, row)) addContent(builder, content)
 }
 
-function addSource(document: MarkdownDocument, log: Log, row: Row, title: string): void {
+function addSource(builder: DocumentBuilder, log: Log, row: Row, title: Span): void {
   const id = log.session.header?.id
   // The reference comes first, so that it is found when all of this is pasted into the search.
-  document.add(
-    joined(
-      id !== undefined && `\`${printReference(id, row)}\``,
-      title,
-      row.turn !== undefined && document.word('turn', { turn: row.turn }),
-      utc(row.time),
-    ),
+  builder.addLine(
+    id !== undefined && builder.reference(id, row),
+    title,
+    row.turn !== undefined && builder.label('turn', { turn: row.turn }),
+    builder.time(row.time),
   )
 }
 
 async function addSession(
-  document: MarkdownDocument,
+  builder: DocumentBuilder,
   log: Log,
   { calls, background }: Extract<Sharing, { what: 'session' }>,
-  title: string,
+  title: Span,
 ): Promise<void> {
-  const { session } = log
-  const { header, settings, lineage, rows } = session
-  document.add(`# ${title || document.word('untitled')}`)
-  document.add(joined(document.code(header?.id ?? ''), document.text(settings.model ?? ''), utc(header?.createdAt)))
-  if (lineage.ownFrom > 0) document.add(`_${document.word('inherited')}_`)
+  const { header, settings, lineage, rows } = log.session
+  builder.addHeading(1, title.text ? title : builder.label('untitled'))
+  builder.addLine(builder.code(header?.id ?? ''), builder.text(settings.model ?? ''), builder.time(header?.createdAt))
+  if (lineage.ownFrom > 0) builder.addOmission('inherited')
   const pacer = new Pacer()
   for (const row of rows.slice(lineage.ownFrom)) {
     const isWanted = row.kind === 'call' ? calls : row.kind === 'thinking' || row.kind === 'context' ? background : true
-    if (isWanted) addRow(document, log, row)
+    if (isWanted) addRow(builder, log, row)
     if (pacer.isDue) await pacer.pause()
   }
 }
 
-export async function shareOf(
+export async function documentOf(
   log: Log,
   sharing: Sharing,
   options: ShareOptions,
   title = titleOf(log.session),
-): Promise<Shared> {
+): Promise<SharedDocument> {
+  const builder = await DocumentBuilder.start(options)
   const { session } = log
-  const document = new MarkdownDocument(options)
-  const shownTitle = document.text(title ?? '', sourcesOfTitle(log))
+  const shownTitle = builder.text(title ?? '', sourcesOfTitle(log))
   if (sharing.what === 'session') {
-    await addSession(document, log, sharing, shownTitle)
-    return document.shared
+    await addSession(builder, log, sharing, shownTitle)
+    return builder.document
   }
   const row = session.rows[sharing.rowId] ?? fail('row-gone')
-  addSource(document, log, row, shownTitle)
+  addSource(builder, log, row, shownTitle)
   if (sharing.what === 'group' && isAttempt(row)) {
     const cause = JSON.stringify(causeOf(row))
     const group = failureRows(session, true).filter((other) => JSON.stringify(causeOf(other)) === cause)
     const listed = group
       .slice(0, OCCURRENCES)
       .map((other) => ({ ...occurrenceOf(other), sources: sourcesOfRow(log, other) }))
-    addGroup(document, causeOf(row), group.length, listed)
+    addGroup(builder, causeOf(row), group.length, listed)
   }
-  addRow(document, log, row)
-  return document.shared
+  addRow(builder, log, row)
+  return builder.document
 }
 
 /** The row that a reference means: by its time and its number, or after a migration, by its time alone. */

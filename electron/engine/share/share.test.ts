@@ -7,12 +7,15 @@ import { bash, edit, LogBuilder } from '#testing/log-builder.ts'
 import { holds } from '#testing/properties.ts'
 import { read, rowsOf } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
-import { MarkdownDocument } from './document.ts'
-import { rowOf, shareOf } from './session.ts'
+import { DocumentBuilder } from './builder.ts'
+import { markdownOf } from './markdown.ts'
+import { documentOf, rowOf } from './session.ts'
 
 const WHOLE = { what: 'session', calls: true, background: true }
-const REDACTING = { redact: true, words: {} }
+const REDACTING = { redact: true, language: 'en' }
 const KEY = 'sk-a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f6'
+
+const shareOf = (log, sharing, options) => documentOf(log, sharing, options).then(markdownOf)
 
 /** The tree that a GitHub-flavoured parser makes of a text. */
 function parse(markdown) {
@@ -46,14 +49,14 @@ test("a log's text never leaves its place, and makes no HTML, image or disguised
   ]
   const markup = ['<b>', '<!--', '![a](http://x.test/a)', '[a](b)', '[a]: b', 'http://x.test/', '-|-', '===', 'a', '*']
   const texts = fc.array(fc.constantFrom(...pieces, ...markup), { maxLength: 16 }).map((parts) => `x${parts.join('')}`)
-  const property = fc.property(texts, (text) => {
-    const document = new MarkdownDocument(REDACTING)
-    document.add(`## ${document.text(text)}`)
-    document.add(`In ${document.code(text)}`)
-    document.addCode(text, text)
-    document.addProse(text)
-    document.add('# End')
-    const root = parse(document.shared.markdown)
+  const property = fc.asyncProperty(texts, async (text) => {
+    const builder = await DocumentBuilder.start(REDACTING)
+    builder.addHeading(2, builder.text(text))
+    builder.addLine(builder.text('In'), builder.code(text))
+    builder.addCode(text, text)
+    builder.addProse(text)
+    builder.addHeading(1, builder.text('End'))
+    const root = parse((await markdownOf(builder.document)).markdown)
     expect(root.children.map(({ type }) => type)).toEqual(['heading', 'paragraph', 'code', 'blockquote', 'heading'])
     expect(root.children[1].children.map(({ type }) => type)).toEqual(['text', 'inlineCode'])
     for (const { type, url, children } of nodesIn(root)) {
@@ -64,10 +67,10 @@ test("a log's text never leaves its place, and makes no HTML, image or disguised
   await holds(property, 1500)
 })
 
-test('an answer keeps its emphasis, lists, tables and code', () => {
-  const document = new MarkdownDocument(REDACTING)
-  document.addProse('**Done**, see `a<b>`.\n\n- one\n\n| a |\n| - |\n| 1 |\n\n```js\nx[0] < 1\n```')
-  const nodes = nodesIn(parse(document.shared.markdown))
+test('an answer keeps its emphasis, lists, tables and code', async () => {
+  const builder = await DocumentBuilder.start(REDACTING)
+  builder.addProse('**Done**, see `a<b>`.\n\n- one\n\n| a |\n| - |\n| 1 |\n\n```js\nx[0] < 1\n```')
+  const nodes = nodesIn(parse((await markdownOf(builder.document)).markdown))
   expect(nodes.map(({ type }) => type)).toEqual(expect.arrayContaining(['strong', 'list', 'table']))
   expect(nodes.filter(({ type }) => /code/i.test(type)).map(({ value }) => value)).toEqual(['a<b>', 'x[0] < 1'])
 })
@@ -77,12 +80,12 @@ describe('a credential stays behind', () => {
   const url = 'postgres://app:hunter22@db'
   const pem = '-----BEGIN PRIVATE KEY-----\nhunter22\n-----END PRIVATE KEY-----'
 
-  /** All the ways of sharing a session whose last step is this one. */
+  /** All the ways of sharing a session whose last step is this one, as any writer gets them. */
   async function everyShare(step, options = REDACTING) {
     const log = await read(step instanceof LogBuilder ? step : new LogBuilder().turn('Go.', step))
     const rows = log.session.rows.flatMap(({ id }) => ['row', 'group'].map((what) => ({ what, rowId: id })))
-    const shared = await Promise.all([WHOLE, ...rows].map((sharing) => shareOf(log, sharing, options)))
-    return shared.map(({ markdown }) => markdown).join('')
+    const shared = await Promise.all([WHOLE, ...rows].map((sharing) => documentOf(log, sharing, options)))
+    return JSON.stringify(shared)
   }
 
   test.each([
@@ -98,10 +101,15 @@ describe('a credential stays behind', () => {
     ['in a diff', edit('.env', 'DB_PASSWORD=hunter22', pem)],
     ['after an escaped line break', { tool: 'acme', args: { n: 1, body: `${'word '.repeat(80)}\n${KEY}` } }],
     ["as a tool's first argument", { tool: 'acme_login', args: { password: 'hunter22' }, ...failing }],
+    ["in a session's id, which a reference spells out", new LogBuilder({ id: KEY }).turn('Go.')],
+    [
+      "in a file's ending, which names its language",
+      { tool: 'read', args: { file_path: `/keys/openai.${KEY}` }, output: 'none' },
+    ],
     ['in a to-do', { tool: 'todo_write', args: { todos: [{ content: `Rotate ${KEY}`, status: 'pending' }] } }],
   ])('%s', async (_where, step) => {
     const secret = /hunter22|a1b2c3/
-    expect(await everyShare(step, { redact: false, words: {} })).toMatch(secret)
+    expect(await everyShare(step, { redact: false, language: 'en' })).toMatch(secret)
     expect(await everyShare(step)).not.toMatch(secret)
   })
 
@@ -113,6 +121,13 @@ describe('a credential stays behind', () => {
     built.step(edit('a', '', after(1976))).step(bash('cat', `${after(49_976)} ${'y '.repeat(40_000)}`))
     expect(await everyShare(built)).not.toContain('hunt')
   })
+})
+
+test('a document holds texts as they are, under labels in the language that was asked for', async () => {
+  const log = await read(new LogBuilder().title('a_b <c>').turn('Go.', bash('make', '[exit code: 2]')))
+  const { blocks } = await documentOf(log, WHOLE, { redact: true, language: 'zh' })
+  const headings = blocks.filter(({ kind }) => kind === 'heading').map(({ spans }) => spans.map(({ text }) => text))
+  expect(headings).toEqual(expect.arrayContaining([['a_b <c>'], ['提示词'], ['bash', '命令失败 (2)']]))
 })
 
 test('a session leaves out its inherited history, and calls or reasoning on request', async () => {

@@ -23,7 +23,7 @@ test("a workflow's member is shared under the label that its header shows", asyn
   void viewer.openSession(entry.key, leaving.signal)
 
   for (const sharing of [{ what: 'session' }, { what: 'row', rowId: 1 }]) {
-    const { markdown } = await viewer.markdown(entry.key, sharing, { redact: true, words: {} })
+    const { markdown } = await viewer.markdown(entry.key, sharing, { redact: true, language: 'en' })
     expect(markdown.split('\n')[0]).toContain('cart module')
   }
   expect((await viewer.overview(entry.key)).title).toBe('cart module')

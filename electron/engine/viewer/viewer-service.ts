@@ -11,7 +11,8 @@ import { repairLog } from '../health/repair.ts'
 import type { Log } from '../log/log.ts'
 import { reportFile } from '../report/report-file.ts'
 import { CALL_LIMIT, printReport } from '../report/report.ts'
-import { rowOf, shareOf } from '../share/session.ts'
+import { markdownOf } from '../share/markdown.ts'
+import { documentOf, rowOf } from '../share/session.ts'
 import { compactionAt, contextAt, messageAt } from '../views/context-size.ts'
 import { detailOf } from '../views/detail.ts'
 import { groupFailures } from '../views/failures.ts'
@@ -132,7 +133,9 @@ export function serveViewer(
     changedFiles: (key, text) => usingWhole(key, (log) => history.files(key, log, text)),
     fileEdits: (key, path, from, count) => usingWhole(key, (log) => history.edits(key, log, path, from, count)),
     markdown: (key, sharing, options) =>
-      usingWhole(key, (log, open, follower) => shareOf(log, sharing, options, shownTitle(open, follower))),
+      usingWhole(key, (log, open, follower) => documentOf(log, sharing, options, shownTitle(open, follower))).then(
+        markdownOf,
+      ),
     referredRow: (key, reference) => usingWhole(key, ({ session }) => rowOf(session, reference)),
     repairPlan: (key) => repair(key),
     repair,
