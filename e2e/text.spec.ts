@@ -33,3 +33,20 @@ test('what is past a bound is plain or marked, and the rest of the session is as
   await app.inspector.getByText('new 900').first().scrollIntoViewIfNeeded()
   await expect(lastLine).toHaveCount(1)
 })
+
+test('long output is laid out where it is in sight, opens at its telling line, and is copied whole', async ({
+  sandbox,
+  launch,
+}) => {
+  const output = `${'aא b1ع '.repeat(9000)}\n${numbered('before', 900)}Error: the cart is empty\n${numbered('after', 9)}[exit code: 1]`
+  sandbox.session(new LogBuilder().title('Mixed').turn('Go.', bash('make cart', output)))
+  const app = await launch()
+  await app.open('Mixed')
+  await app.ledger.getByText('make cart').click()
+  const terminal = app.inspector.locator('pre').filter({ hasText: 'before 900' })
+  await expect(terminal.locator('strong')).toBeInViewport()
+  // Unlike the text of a selection, `innerText` has only what is laid out.
+  expect(await terminal.evaluate(({ innerText }) => innerText.length)).toBeLessThan(20_000)
+  await terminal.selectText()
+  expect(await app.page.evaluate(() => getSelection().toString())).toBe(output)
+})

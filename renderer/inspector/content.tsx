@@ -8,6 +8,7 @@ import { wordFor } from '../locales/words.ts'
 import box from '../text/code.module.css'
 import { Code } from '../text/code.tsx'
 import { Diff } from '../text/diff.tsx'
+import { LongText } from '../text/lines.tsx'
 import { Markdown } from '../text/markdown.tsx'
 import { useViewing } from '../window/viewing.ts'
 import styles from './content.module.css'
@@ -47,7 +48,11 @@ function Body({ content, tellingLine }: { content: Content; tellingLine: string 
     case 'markdown':
       return <Markdown text={content.text} />
     case 'text':
-      return <p className={`selectable ${styles.text}`}>{content.text}</p>
+      return (
+        <p className={`selectable ${styles.text}`}>
+          <LongText text={content.text} />
+        </p>
+      )
     case 'code':
       return <Code text={content.text} language={content.language} firstLine={content.firstLine} />
     case 'fields':
@@ -76,13 +81,13 @@ function Terminal({ text, tellingLine }: { text: string; tellingLine: string | u
   const [start, end] = findLine(text, tellingLine) ?? [text.length, text.length]
   return (
     <pre className={`mono scroll selectable ${box.box} ${styles.terminal}`} tabIndex={0}>
-      {text.slice(0, start)}
+      <LongText text={text.slice(0, start)} />
       {end > start && (
         <strong ref={scrollPastPreamble} className={styles.telling}>
-          {text.slice(start, end)}
+          <LongText text={text.slice(start, end)} />
         </strong>
       )}
-      {text.slice(end)}
+      <LongText text={text.slice(end)} />
     </pre>
   )
 }
@@ -99,7 +104,9 @@ function Fields({ fields }: { fields: [string, string][] }): ReactNode {
       {fields.map(([name, value]) => (
         <Fragment key={name}>
           <dt className="dim">{name}</dt>
-          <dd>{value}</dd>
+          <dd>
+            <LongText text={value} />
+          </dd>
         </Fragment>
       ))}
     </dl>

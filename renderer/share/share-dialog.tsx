@@ -8,6 +8,7 @@ import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { joined } from '../locales/format.ts'
 import box from '../text/code.module.css'
+import { LongText } from '../text/lines.tsx'
 import { Button, IconButton } from '../ui/button.tsx'
 import { Toggle } from '../ui/choices.tsx'
 import { Dialog } from '../ui/dialog.tsx'
@@ -144,7 +145,9 @@ function Preview({ text }: { text: string }): ReactNode {
         tabIndex={0}
         className={`mono scroll selectable ${box.box} ${styles.preview}`}
       >
-        {pieces.map((piece, index) => (index % 2 === 1 ? <mark key={index}>{piece}</mark> : piece))}
+        {pieces.map((piece, index) =>
+          index % 2 === 1 ? <mark key={index}>{piece}</mark> : <LongText key={index} text={piece} />,
+        )}
       </pre>
       {pages > 1 && (
         <div className={styles.pages}>

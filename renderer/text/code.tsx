@@ -2,7 +2,7 @@ import { useEffect, useState, type ReactNode } from 'react'
 import styles from './code.module.css'
 import { highlight } from './highlight.ts'
 import type { Token } from './highlighter.worker.ts'
-import { Lines } from './lines.tsx'
+import { Lines, LongText } from './lines.tsx'
 
 /** More is shown without colours. */
 const HIGHLIGHTED_CHARS = 30_000
@@ -23,7 +23,7 @@ function drawLine(line: Token[], index: number, firstLine: number | undefined): 
     <div key={index} data-line={firstLine === undefined ? undefined : firstLine + index}>
       {line.map(([piece, light, dark], at) => (
         <span key={at} style={light ? { color: `light-dark(${light}, ${dark})` } : undefined}>
-          {piece}
+          <LongText text={piece} />
         </span>
       ))}
       {'\n'}

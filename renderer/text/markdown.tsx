@@ -5,6 +5,7 @@ import { api } from '../engine/api.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { attempt } from '../window/notices.ts'
 import { Code } from './code.tsx'
+import { LongText } from './lines.tsx'
 import { parseMarkdown, type MarkdownNode } from './markdown-tree.ts'
 import styles from './markdown.module.css'
 
@@ -34,7 +35,7 @@ function ImageText({ src, alt }: { src: string; alt: string }): ReactNode {
 }
 
 function draw(node: MarkdownNode, key: number): ReactNode {
-  if (typeof node === 'string') return node
+  if (typeof node === 'string') return <LongText key={key} text={node} />
   if (node.kind === 'code') return <Code key={key} text={node.text} language={node.language} />
   if (node.kind === 'image') return <ImageText key={key} src={node.src} alt={node.alt} />
   const children = node.children.length > 0 ? node.children.map(draw) : undefined
@@ -48,16 +49,10 @@ function draw(node: MarkdownNode, key: number): ReactNode {
   return createElement(node.tag, { key, start: node.start, style: node.align && { textAlign: node.align } }, children)
 }
 
-/** Ends at a line's end where it can, and else at a space. */
-const PIECE = /[^]{1,4000}$|[^]{1,4000}\n|[^]{1,4000} |[^]{1,4000}/gu
-
-/** In pieces, of which only those in sight are laid out. */
 function Plain({ text }: { text: string }): ReactNode {
   return (
     <div className={styles.plain}>
-      {text.match(PIECE)?.map((piece, index) => (
-        <div key={index}>{piece}</div>
-      ))}
+      <LongText text={text} />
     </div>
   )
 }
