@@ -7,8 +7,9 @@ import { fileOf, folderOf } from '#shared/keys.ts'
 import type { Page, SessionEntry, TaskTranscript } from '#shared/library.ts'
 import { can, type Origin } from '#shared/origin.ts'
 import type { LogSource } from '../log/log.ts'
-import { MarkdownDocument } from '../share/document.ts'
+import { DocumentBuilder } from '../share/builder.ts'
 import { addGroup } from '../share/failures.ts'
+import { markdownOf } from '../share/markdown.ts'
 import { isWithin, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
@@ -137,12 +138,12 @@ export function serveLibrary(
     failures: (filter) => library.withIndex(() => failureTable(index, catalog, filter, FAILURE_GROUPS)),
     failuresCsv: (filter) => library.withIndex(() => failuresCsv(index, failureGroups(index, catalog, filter))),
     occurrences: (filter, cause) => library.withIndex(() => occurrencesOf(index, catalog, filter, cause)),
-    failuresMarkdown(filter, cause, options) {
+    async failuresMarkdown(filter, cause, options) {
+      const builder = await DocumentBuilder.start(options)
       const { total, items } = library.withIndex(() => occurrencesOf(index, catalog, filter, cause))
-      const document = new MarkdownDocument(options)
       const listed = items.map((item) => ({ ...item, sources: sourcesOfOccurrence(index, catalog, item) }))
-      addGroup(document, cause, total, listed)
-      return document.shared
+      addGroup(builder, cause, total, listed)
+      return markdownOf(builder.document)
     },
     usage: (query) => library.withIndex(() => usageTable(index, catalog, query, USAGE_ROWS)),
     async health() {
