@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { AGENT_GROUPS, type AgentRow, type FleetView } from '#shared/agents.ts'
 import { dateAndTime, joined, lastPart, when } from '../locales/format.ts'
@@ -7,6 +7,7 @@ import { Button } from '../ui/button.tsx'
 import rows from '../ui/list-row.module.css'
 import { VirtualList } from '../ui/virtual-list.tsx'
 import { COMMANDS } from '../window/commands.ts'
+import { useKept } from '../window/kept.ts'
 import { showAgent, useNavigation } from '../window/navigation.ts'
 import styles from './agent-list.module.css'
 import { AgentStatus, ChangeCounts } from './status.tsx'
@@ -17,7 +18,7 @@ type Item = AgentRow | { heading: Group; count: number; isOpen: boolean }
 export function AgentList({ fleet: { agents, slots } }: { fleet: FleetView }): ReactNode {
   const { t } = useTranslation()
   const selected = useNavigation(({ place }) => place.agent)
-  const [folded, setFolded] = useState<Partial<Record<Group, boolean>>>({ closed: true })
+  const [folded, setFolded] = useKept<Partial<Record<Group, boolean>>>('folded', { closed: true })
   const items = AGENT_GROUPS.flatMap((heading): Item[] => {
     const members = agents.filter(({ group }) => group === heading)
     const isOpen = !folded[heading]
@@ -35,6 +36,7 @@ export function AgentList({ fleet: { agents, slots } }: { fleet: FleetView }): R
       </header>
       {items.length > 0 && (
         <VirtualList
+          name="list"
           label={t('screens.agents')}
           role="tree"
           window={{ start: 0, total: items.length, items }}

@@ -1,10 +1,11 @@
 import type { SortingState } from '@tanstack/react-table'
 import type { TFunction } from 'i18next'
-import { useMemo, useState, type ReactNode } from 'react'
+import { useMemo, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow } from '#shared/agents.ts'
 import { joined, lastPart, when } from '../locales/format.ts'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
+import { useKept } from '../window/kept.ts'
 import { showAgent, useNavigation } from '../window/navigation.ts'
 import { AgentStatus, ChangeCounts } from './status.tsx'
 import { byNeed } from './store.ts'
@@ -46,9 +47,10 @@ function columnsOf(t: TFunction): Columns<AgentRow> {
 export function AgentTable({ agents }: { agents: AgentRow[] }): ReactNode {
   const { t } = useTranslation()
   const selected = useNavigation(({ place }) => place.agent)
-  const [sorting, setSorting] = useState<SortingState>([])
+  const [sorting, setSorting] = useKept<SortingState>('sorting', [])
   return (
     <DataTable
+      name="table"
       label={t('agents.layouts.table')}
       columns={useMemo(() => columnsOf(t), [t])}
       rows={useMemo(() => byNeed(agents), [agents])}

@@ -4,6 +4,7 @@ import { useTranslation } from 'react-i18next'
 import type { AgentRow } from '#shared/agents.ts'
 import { api } from '../engine/api.ts'
 import { Button, IconButton } from '../ui/button.tsx'
+import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { showAgent, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import styles from './pane-grid.module.css'
@@ -25,11 +26,12 @@ export function PaneGrid({ agents }: { agents: AgentRow[] }): ReactNode {
     if (hasSelectedPane) useAgents.setState((state) => ({ enlarged: state.enlarged && selected }))
   }, [selected, hasSelectedPane])
   useEffect(() => endControl, [])
+  const scroll = useKeptScroll(enlarged ? 'pane' : 'panes')
 
   // A tile keeps its place whatever its state, so that a key never goes to an agent that slid under the pointer.
   const inOrder = agents.toSorted((a, b) => (a.createdAt ?? Infinity) - (b.createdAt ?? Infinity) || 0)
   return (
-    <div className={`scroll ${styles.grid}`}>
+    <div ref={scroll} className={`scroll ${styles.grid}`}>
       {(enlarged ? [enlarged] : inOrder).map((agent) => (
         <Tile key={agent.id} agent={agent} isSelected={agent.id === selected} isEnlarged={agent === enlarged} />
       ))}

@@ -1,8 +1,9 @@
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Changes, FileDiff } from '#shared/agents.ts'
 import { Diff } from '../text/diff.tsx'
 import { Part } from '../ui/part.tsx'
+import { useKept } from '../window/kept.ts'
 import { LineCounts } from './status.tsx'
 import styles from './task.module.css'
 
@@ -44,7 +45,7 @@ export function TaskChanges({ changes }: { changes: Changes | undefined }): Reac
 
 function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): ReactNode {
   const { t } = useTranslation()
-  const [isOpen, setOpen] = useState(startsOpen)
+  const [isOpen, setOpen] = useKept(`fold ${file.path}`, startsOpen)
   const heading = (
     <button
       className={styles.file}

@@ -9,6 +9,8 @@ import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import inspector from '../ui/inspector.module.css'
 import { Refusal } from '../ui/refusal.tsx'
+import { useKeptScroll } from '../ui/use-kept-scroll.ts'
+import { useKept } from '../window/kept.ts'
 import { openSession } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { CloseDialog } from './close-dialog.tsx'
@@ -27,7 +29,8 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
   const { id, name, status, group, pane, unseen } = agent
   const isOurs = group !== 'foreign'
   const { data: detail, error } = useCall('task', isOurs ? [id] : undefined)
-  const [tab, setTab] = useState<Tab>('task')
+  const [tab, setTab] = useKept<Tab>(`tab ${id}`, 'task')
+  const scroll = useKeptScroll(`${tab} ${id}`)
   const [isClosing, setClosing] = useState(false)
 
   useEffect(() => {
@@ -72,7 +75,7 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
           />
         )}
       </header>
-      <div className={`scroll ${inspector.body}`} tabIndex={0}>
+      <div ref={scroll} className={`scroll ${inspector.body}`} tabIndex={0}>
         {problem && <Refusal problem={problem} />}
         <NextStep agent={agent} detail={detail} />
         {!isOurs && <TaskFacts agent={agent} />}

@@ -152,6 +152,7 @@ export function FailuresScreen(): ReactNode {
         </Bar>
         {total > 0 && (
           <DataTable
+            name="causes"
             label={t('failures.label')}
             columns={columns}
             rows={groups}

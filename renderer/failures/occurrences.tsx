@@ -42,6 +42,7 @@ export function Occurrences({ filter, group }: { filter: FailureFilter; group: F
         </p>
       </header>
       <VirtualList
+        name={`occurrences ${tool} ${kind} ${cause}`}
         label={t('failures.occurrences')}
         role="grid"
         window={{ start: 0, total: items.length, items }}

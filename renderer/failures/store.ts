@@ -1,8 +1,8 @@
 import type { SortingState } from '@tanstack/react-table'
-import { create } from 'zustand'
 import type { Cause, FailureFilter } from '#shared/library.ts'
 import type { Period } from '../ui/periods.ts'
 import { useDates } from '../ui/use-today.ts'
+import { screenState } from '../window/kept.ts'
 import { showScreen } from '../window/navigation.ts'
 
 interface Failures extends Omit<FailureFilter, 'from' | 'to' | 'atWork'> {
@@ -13,12 +13,12 @@ interface Failures extends Omit<FailureFilter, 'from' | 'to' | 'atWork'> {
 
 const NO_FILTER = { project: undefined, tool: undefined, kind: undefined, text: '', period: {} }
 
-export const useFailures = create<Failures>(() => ({
+export const useFailures = screenState<Failures>('failures', {
   ...NO_FILTER,
   imports: false,
   sorting: [{ id: 'count', desc: true }],
   selected: undefined,
-}))
+})
 
 export function useFilter({ project, tool, kind, text, imports, period }: Failures, atWork: string[]): FailureFilter {
   return { project, tool, kind, text, imports, atWork, ...useDates(period) }

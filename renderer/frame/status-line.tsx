@@ -6,6 +6,7 @@ import { useCall } from '../engine/queries.ts'
 import { LinkStatus } from '../messaging/link-status.tsx'
 import { Progress } from '../ui/progress.tsx'
 import { cancelImports, COMMANDS } from '../window/commands.ts'
+import { showSettings } from '../window/navigation.ts'
 import { warn } from '../window/notices.ts'
 import styles from './status-line.module.css'
 
@@ -15,7 +16,7 @@ export function StatusLine(): ReactNode {
   const { sessions = 0, waiting, importing, problems = [] } = status ?? {}
   return (
     <footer className={styles.line}>
-      <button onClick={COMMANDS.settings}>
+      <button onClick={() => showSettings('general')}>
         <LinkStatus />
       </button>
       <button onClick={COMMANDS.agents}>

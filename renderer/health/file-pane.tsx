@@ -14,8 +14,10 @@ import frame from '../ui/inspector.module.css'
 import { Part } from '../ui/part.tsx'
 import { Progress } from '../ui/progress.tsx'
 import { Refusal } from '../ui/refusal.tsx'
+import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { openSession } from '../window/navigation.ts'
 import styles from './file-pane.module.css'
+import { idOf } from './store.ts'
 
 const TONES: Record<Effect, string> = { stops: 'failed', refused: 'unsure', unknown: 'benign', loads: 'benign' }
 
@@ -24,8 +26,10 @@ export function EffectWord({ effect }: { effect: Effect }): ReactNode {
   return <span data-tone={TONES[effect]}>{t(`health.effects.${effect}`)}</span>
 }
 
-export function FilePane({ file: { path, session, findings } }: { file: FileHealth }): ReactNode {
+export function FilePane({ file }: { file: FileHealth }): ReactNode {
   const { t } = useTranslation()
+  const { path, session, findings } = file
+  const scroll = useKeptScroll(idOf(file))
   const isReadable = session && !findings.some(({ problem }) => problem)
   return (
     <aside className={frame.inspector} aria-label={t('health.pane')}>
@@ -33,7 +37,7 @@ export function FilePane({ file: { path, session, findings } }: { file: FileHeal
         <h2 className="clip">{session?.title ?? (session ? t('untitled') : lastPart(path))}</h2>
         {isReadable && <Button onPress={() => openSession(session.key)}>{t('health.open')}</Button>}
       </header>
-      <div className={`scroll selectable ${frame.body} ${styles.pane}`} tabIndex={0}>
+      <div ref={scroll} className={`scroll selectable ${frame.body} ${styles.pane}`} tabIndex={0}>
         <p className="mono dim">{(session && importedAs(session)) ?? path}</p>
         <Part label={t('summary.findings')}>
           {findings.map((finding, index) => (

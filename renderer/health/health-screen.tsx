@@ -67,7 +67,7 @@ export function HealthScreen(): ReactNode {
   const { t } = useTranslation()
   const { data, error, isFetching } = useCall('health', [])
   const isIndexing = useCall('status', []).data?.waiting !== 0
-  const wanted = useHealth(({ selected }) => selected)
+  const wanted = useHealth().selected
   const columns = useMemo(() => columnsOf(t), [t])
   if (error) return <Broken error={error} />
 
@@ -87,6 +87,7 @@ export function HealthScreen(): ReactNode {
       </Bar>
       {selected && (
         <DataTable
+          name="files"
           label={t('health.table')}
           columns={columns}
           rows={files}

@@ -1,8 +1,8 @@
-import { create } from 'zustand'
 import type { FileHealth } from '#shared/health.ts'
+import { screenState } from '../window/kept.ts'
 import { showScreen } from '../window/navigation.ts'
 
-export const useHealth = create<{ selected: string | undefined }>(() => ({ selected: undefined }))
+export const useHealth = screenState<{ selected: string | undefined }>('health', { selected: undefined })
 
 /** The logs of one export share a path. */
 export function idOf({ session, path }: FileHealth): string {

@@ -10,7 +10,8 @@ import { Bar } from '../ui/bar.tsx'
 import { Button } from '../ui/button.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { Fold } from '../ui/fold.tsx'
-import { COMMANDS } from '../window/commands.ts'
+import { useKeptScroll } from '../ui/use-kept-scroll.ts'
+import { showSettings } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { AgentCard } from './agent-card.tsx'
 import styles from './inbox-screen.module.css'
@@ -20,6 +21,7 @@ export function InboxScreen(): ReactNode {
   const { t } = useTranslation()
   const { asks, agents, undelivered, dismissed, count: waiting } = useInbox()
   const { data: link } = useCall('link', [])
+  const scroll = useKeptScroll('cards')
   return (
     <main className={styles.inbox}>
       <Bar title={t('screens.inbox')}>
@@ -28,14 +30,14 @@ export function InboxScreen(): ReactNode {
       {link?.state === 'down' && link.problem && waiting === 0 && (
         <Broken error={new AppError(link.problem)}>
           <Button onPress={() => attempt(api.reconnect())}>{t('retry')}</Button>
-          <Button onPress={COMMANDS.settings}>{t('commands.settings')}</Button>
+          <Button onPress={() => showSettings('general')}>{t('commands.settings')}</Button>
         </Broken>
       )}
       {link?.state === 'connected' && waiting === 0 && (
         <Empty icon={Inbox} title={t('inbox.none')} hint={t('inbox.noneHint')} />
       )}
       {waiting + dismissed.length > 0 && (
-        <div className="scroll">
+        <div ref={scroll} className="scroll">
           <div className={styles.cards}>
             {asks.map((item) => (
               <AskCard key={item.id} item={item} named />
@@ -47,7 +49,7 @@ export function InboxScreen(): ReactNode {
               <UndeliveredCard key={item.id} item={item} named />
             ))}
             {dismissed.length > 0 && (
-              <Fold line={t('undelivered.dismissed', { count: dismissed.length })}>
+              <Fold name="dismissed" line={t('undelivered.dismissed', { count: dismissed.length })}>
                 <div className={styles.dismissed}>
                   {dismissed.map((item) => (
                     <UndeliveredCard key={item.id} item={item} named />

@@ -9,7 +9,7 @@ import { showCause } from '../failures/store.ts'
 import { duration, joined } from '../locales/format.ts'
 import { findingText, wordFor } from '../locales/words.ts'
 import { Part } from '../ui/part.tsx'
-import { openChild, openSession, selectRow } from '../window/navigation.ts'
+import { openChild, openSession } from '../window/navigation.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './explanation.module.css'
 
@@ -24,7 +24,7 @@ export function Explanation({
   isRunning: boolean
 }): ReactNode {
   const { t } = useTranslation()
-  const { key, tab, set } = useViewing()
+  const { key, tab, jump: jumpHere } = useViewing()
   const marks = {
     unverified: row.unverified,
     replaced: row.replaced,
@@ -53,11 +53,7 @@ export function Explanation({
       ].filter(Boolean)
   if (sentences.length === 0 && !row.children) return null
 
-  const jump = (rowId: number): void => {
-    set({ tab: 'all' })
-    if (rowId === row.id) selectRow(rowId)
-    else openSession(key, rowId)
-  }
+  const jump = (rowId: number): void => (rowId === row.id ? jumpHere(rowId) : openSession(key, rowId))
   return (
     <Part label={t('inspector.happened')}>
       {sentences.map((sentence) => (

@@ -1,5 +1,5 @@
 import { Copy, Share, X } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { isAttempt } from '#shared/rows.ts'
 import type { Content, Detail, Overview } from '#shared/session.ts'
@@ -15,7 +15,8 @@ import { Segments } from '../ui/choices.tsx'
 import { Broken } from '../ui/empty.tsx'
 import styles from '../ui/inspector.module.css'
 import { Part } from '../ui/part.tsx'
-import { selectRow, useNavigation } from '../window/navigation.ts'
+import { useKeptScroll } from '../ui/use-kept-scroll.ts'
+import { useKept } from '../window/kept.ts'
 import { attempt, tell } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
 import { useRunning, useViewing } from '../window/viewing.ts'
@@ -28,10 +29,9 @@ type View = 'result' | 'arguments' | 'raw' | 'context'
 
 export function Inspector({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const { key } = useViewing()
-  const rowId = useNavigation(({ place }) => place.rowId)
+  const { key, rowId } = useViewing()
   const { data: detail, error } = useCall('detail', rowId === undefined ? undefined : [key, rowId])
-  const [view, setView] = useState<View>('result')
+  const [view, setView] = useKept<View>('row tab', 'result')
   return (
     <aside className={styles.inspector} aria-label={t('inspector.label')}>
       {rowId === undefined && <WholeSession overview={overview} />}
@@ -52,7 +52,8 @@ function recordsContext({ version }: Overview): boolean {
 
 function WholeSession({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const [view, setView] = useState<'summary' | 'context'>('summary')
+  const [view, setView] = useKept<'summary' | 'context'>('summary tab', 'summary')
+  const scroll = useKeptScroll(view)
   const options = [
     ['summary', t('summary.title')],
     ['context', t('context.tabNow')],
@@ -66,7 +67,7 @@ function WholeSession({ overview }: { overview: Overview }): ReactNode {
           <h2>{t('summary.title')}</h2>
         )}
       </header>
-      <div className={`scroll ${styles.body}`} tabIndex={0}>
+      <div ref={scroll} className={`scroll ${styles.body}`} tabIndex={0}>
         {view === 'summary' ? <SessionSummary overview={overview} /> : <ModelContextView rowId={undefined} />}
       </div>
     </>
@@ -83,7 +84,7 @@ interface RowDetailProps {
 function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): ReactNode {
   const { t } = useTranslation()
   const { row, sections, raw } = detail
-  const { key } = useViewing()
+  const { key, select } = useViewing()
   const running = useRunning(row)
   const parts: Record<View, { label: string; content: Content }[]> = {
     result: sections.map(({ label, content }) => ({ label: t(`inspector.sections.${label}`), content })),
@@ -96,6 +97,7 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
     name === 'result' ? !isRawOnly : name === 'context' ? recordsContext(overview) : parts[name].length > 0,
   )
   const view = views.includes(wanted) ? wanted : (views[0] ?? 'result')
+  const scroll = useKeptScroll(`${view} ${row.id}`)
   const isCompaction = row.kind === 'note' && row.topic === 'compaction'
   const name =
     row.kind === 'call'
@@ -137,7 +139,7 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
             label={t('share.row')}
             onPress={() => showOverlay({ kind: 'share', subject: { key, what: 'row', rowId: row.id } })}
           />
-          <IconButton icon={X} label={t('help.deselect')} onPress={() => selectRow(undefined)} />
+          <IconButton icon={X} label={t('help.deselect')} onPress={() => select(undefined)} />
         </span>
         <p className="dim selectable">
           {joined(
@@ -157,7 +159,7 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
           />
         )}
       </header>
-      <div className={`scroll ${styles.body}`} tabIndex={0}>
+      <div ref={scroll} className={`scroll ${styles.body}`} tabIndex={0}>
         {overview.liveId !== undefined && <RowActions detail={detail} sessionId={overview.liveId} />}
         {view === 'result' && <Explanation detail={detail} overview={overview} isRunning={running !== undefined} />}
         {view === 'context' && <ModelContextView rowId={row.id} />}

@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem } from '#shared/errors.ts'
 import type { ModelContext, SizedMessage } from '#shared/explain.ts'
@@ -7,7 +7,8 @@ import { compact, joined } from '../locales/format.ts'
 import { Fold } from '../ui/fold.tsx'
 import { Part } from '../ui/part.tsx'
 import { Refusal } from '../ui/refusal.tsx'
-import { useJump, useViewing } from '../window/viewing.ts'
+import { useKept } from '../window/kept.ts'
+import { useViewing } from '../window/viewing.ts'
 import { ContentView } from './content.tsx'
 import styles from './model-context.module.css'
 import { Shares } from './shares.tsx'
@@ -32,7 +33,7 @@ function estimate(tokens: number): string {
 export function ModelContextView({ rowId }: { rowId: number | undefined }): ReactNode {
   const { t } = useTranslation()
   const { key } = useViewing()
-  const [count, setCount] = useState(PAGE)
+  const [count, setCount] = useKept(`context messages ${rowId}`, PAGE)
   const { data, error } = useCall('modelContext', [key, rowId, count])
   if (error) return <Refusal problem={toProblem(error)} />
   if (!data) return null
@@ -63,12 +64,15 @@ export function ModelContextView({ rowId }: { rowId: number | undefined }): Reac
         <Part label={t('context.setUp')}>
           <div>
             {system && (
-              <Fold line={<Line name={t('context.parts.system')} tokens={system.tokens} />}>
+              <Fold name="system prompt" line={<Line name={t('context.parts.system')} tokens={system.tokens} />}>
                 <MessageText position={system.position} />
               </Fold>
             )}
             {tools.length > 0 && (
-              <Fold line={<Line name={t('context.tools', { count: tools.length })} tokens={tokens.tools} />}>
+              <Fold
+                name="tools"
+                line={<Line name={t('context.tools', { count: tools.length })} tokens={tokens.tools} />}
+              >
                 <ul className={styles.tools}>
                   {tools.map(({ name, description, tokens: size }, index) => (
                     <li key={index}>
@@ -92,7 +96,7 @@ export function ModelContextView({ rowId }: { rowId: number | undefined }): Reac
 export function CompactionView({ rowId, children }: { rowId: number; children: ReactNode }): ReactNode {
   const { t } = useTranslation()
   const { key } = useViewing()
-  const [count, setCount] = useState(PAGE)
+  const [count, setCount] = useKept(`replaced messages ${rowId}`, PAGE)
   const { data } = useCall('compaction', [key, rowId, count])
   if (!data) return children
   const { estimated, reported, replaced, replacedCount, replacedTokens } = data
@@ -125,7 +129,7 @@ function Messages({
   onMore: () => void
 }): ReactNode {
   const { t } = useTranslation()
-  const jump = useJump()
+  const { jump } = useViewing()
   return (
     <div>
       {total > messages.length && (
@@ -136,6 +140,7 @@ function Messages({
       {messages.map(({ position, rowId, role, source, preview, tokens }) => (
         <Fold
           key={position}
+          name={`message ${position}`}
           line={
             <Line
               name={(role === 'tool' && source) || t(`context.roles.${role}`)}

@@ -7,15 +7,14 @@ import { useCall } from '../engine/queries.ts'
 import { compact, dateAndTime, duration } from '../locales/format.ts'
 import { findingText, wordFor } from '../locales/words.ts'
 import { Part } from '../ui/part.tsx'
-import { useJump, useViewing } from '../window/viewing.ts'
+import { useViewing } from '../window/viewing.ts'
 import styles from './summary.module.css'
 import { QueuedMessages, TimeByTool, TopTurns, WhereTimeWent } from './time.tsx'
 
 /** What the inspector shows while nothing is selected. */
 export function SessionSummary({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const { key } = useViewing()
-  const jump = useJump()
+  const { key, jump } = useViewing()
   const { data: summary } = useCall('summary', overview.reading?.cancelled === false ? undefined : [key])
   const { totals, findings } = overview
   const tokens = {

@@ -1,11 +1,12 @@
-import { Fragment, useState, type ReactNode } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { QueuedMessage, TimeSplit } from '#shared/explain.ts'
 import type { Summary } from '#shared/session.ts'
 import { clock, compact, dateAndTime, duration } from '../locales/format.ts'
 import { Segments } from '../ui/choices.tsx'
 import { Part } from '../ui/part.tsx'
-import { useJump } from '../window/viewing.ts'
+import { useKept } from '../window/kept.ts'
+import { useViewing } from '../window/viewing.ts'
 import { Shares } from './shares.tsx'
 import styles from './summary.module.css'
 
@@ -51,8 +52,8 @@ export function WhereTimeWent({ time }: { time: TimeSplit }): ReactNode {
 
 export function TopTurns({ turns }: Pick<Summary, 'turns'>): ReactNode {
   const { t } = useTranslation()
-  const jump = useJump()
-  const [by, setBy] = useState<keyof Summary['turns']>('byTime')
+  const { jump } = useViewing()
+  const [by, setBy] = useKept<keyof Summary['turns']>('top turns', 'byTime')
   if (Math.max(turns.byTime.length, turns.byTokens.length) < 2) return null
   const options = (['byTime', 'byTokens'] as const).map((name) => [name, t(`time.${name}`)] as const)
   return (
@@ -97,7 +98,7 @@ export function TimeByTool({ tools }: Pick<Summary, 'tools'>): ReactNode {
 
 export function QueuedMessages({ queued }: { queued: QueuedMessage[] }): ReactNode {
   const { t } = useTranslation()
-  const jump = useJump()
+  const { jump } = useViewing()
   const fate = ({ state, sentAt, readAt }: QueuedMessage): string =>
     state === 'read' && sentAt !== undefined && readAt !== undefined && readAt >= sentAt
       ? t('queued.readAfter', { duration: duration(readAt - sentAt) })

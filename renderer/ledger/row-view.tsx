@@ -8,7 +8,6 @@ import { clock, compact, dateAndTime, duration, joined } from '../locales/format
 import { endingTone, findingText, outcomeText, outcomeTone, wordFor } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
 import { Markdown } from '../text/markdown.tsx'
-import { selectRow } from '../window/navigation.ts'
 import { useRunning, useViewing } from '../window/viewing.ts'
 import { CallLine, ChildName, ErrorLine } from './attempt-lines.tsx'
 import { Line, Marks } from './line.tsx'
@@ -172,8 +171,7 @@ function Cut({ row, canFold }: { row: CutRow; canFold: boolean }): ReactNode {
           aria-expanded={inherited}
           onClick={(event) => {
             event.stopPropagation()
-            selectRow(undefined)
-            set({ inherited: !inherited })
+            set({ rowId: undefined, inherited: !inherited })
           }}
         >
           {t(inherited ? 'ledger.hideInherited' : 'ledger.showInherited')}

@@ -45,8 +45,8 @@ export function duration(ms: number | undefined): string {
   if (ms === undefined) return ''
   const tenths = (value: number): string => value.toFixed(value < 9.95 ? 1 : 0)
   if (ms < 999.5) return t('units.ms', { value: Math.round(ms) })
-  if (ms < MINUTE_MS) return t('units.s', { value: tenths(ms / 1000) })
-  if (ms < HOUR_MS) return t('units.min', { value: tenths(ms / MINUTE_MS) })
+  if (ms < 59.5 * 1000) return t('units.s', { value: tenths(ms / 1000) })
+  if (ms < 59.5 * MINUTE_MS) return t('units.min', { value: tenths(ms / MINUTE_MS) })
   return ms < 2 * DAY_MS ? t('units.h', { value: tenths(ms / HOUR_MS) }) : t('units.d', { value: tenths(ms / DAY_MS) })
 }
 

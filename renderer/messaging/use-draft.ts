@@ -68,19 +68,18 @@ export function moveDraft(from: string, to: string): void {
   attempt(api.saveDraft(to, text).then(() => store(from, entryOf(from).text ?? '')))
 }
 
-/** A text that is being written. With a name it is stored at each keystroke, and outlives the app. */
-export function useDraft(name: string | undefined, initial = ''): Draft {
-  const unnamed = useId()
-  const key = name ?? unnamed
-  const { text = initial, isSending = false, refusal } = useEntries((entries) => entries[key]) ?? {}
-  const latest = (): string => entryOf(key).text ?? initial
+/** For as long as a box shows a draft. Returns what to call when it no longer does. */
+export function showDraft(key: string, name: string | undefined): () => void {
+  change(key, { boxes: entryOf(key).boxes + 1 })
+  const restore = (stored: string): void => change(key, { text: entryOf(key).text ?? (stored || undefined) })
+  if (name !== undefined) api.draft(name).then(restore, (error: unknown) => refuse(key, error))
+  return () => change(key, { boxes: entryOf(key).boxes - 1 })
+}
 
-  useEffect(() => {
-    change(key, { boxes: entryOf(key).boxes + 1 })
-    const restore = (stored: string): void => change(key, { text: entryOf(key).text ?? (stored || undefined) })
-    if (name !== undefined) api.draft(name).then(restore, (error: unknown) => refuse(key, error))
-    return () => change(key, { boxes: entryOf(key).boxes - 1 })
-  }, [key, name])
+/** A draft as it is now. One without a name is not stored. */
+export function draftOf(key: string, name: string | undefined, initial = ''): Draft {
+  const { text = initial, isSending = false, refusal } = entryOf(key)
+  const latest = (): string => entryOf(key).text ?? initial
 
   function write(typed: string): void {
     change(key, { text: typed, refusal: undefined, next: undefined })
@@ -108,4 +107,13 @@ export function useDraft(name: string | undefined, initial = ''): Draft {
 
   const forgetRefusal = (): void => change(key, { refusal: undefined })
   return { text, isSending, refusal, write, forgetRefusal, submit: (send) => void submit(send) }
+}
+
+/** A text that is being written. With a name it is stored at each keystroke, and outlives the app. */
+export function useDraft(name: string | undefined, initial = ''): Draft {
+  const unnamed = useId()
+  const key = name ?? unnamed
+  useEntries((entries) => entries[key])
+  useEffect(() => showDraft(key, name), [key, name])
+  return draftOf(key, name, initial)
 }

@@ -6,15 +6,15 @@ import type { SearchHit, SessionEntry } from '#shared/library.ts'
 import { SCREENS } from '#shared/screens.ts'
 import { parseReference } from '#shared/share.ts'
 import { literalPattern, searchTerms } from '#shared/text.ts'
+import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { joined, when } from '../locales/format.ts'
 import { originText, problemText, wordFor } from '../locales/words.ts'
 import { Dialog } from '../ui/dialog.tsx'
 import { COMMANDS, type Command } from '../window/commands.ts'
-import { openSession } from '../window/navigation.ts'
-import { attempt } from '../window/notices.ts'
+import { openSession, openSessionAt } from '../window/navigation.ts'
+import { attempt, tell } from '../window/notices.ts'
 import { closeOverlay } from '../window/overlays.ts'
-import { openReference } from './open-reference.ts'
 import styles from './palette.module.css'
 
 const HITS = 60
@@ -55,11 +55,15 @@ export function Palette(): ReactNode {
   const options: Option[] = [...commands, ...(referred ?? []), ...(data?.hits ?? [])]
   const active = Math.min(cursor, options.length - 1)
 
+  async function openReference(key: string): Promise<void> {
+    if (!(await openSessionAt(key, api.referredRow(key, reference!)))) tell(t('share.rowMissing'))
+  }
+
   function run(option: Option): void {
     closeOverlay()
     if (typeof option === 'string') COMMANDS[option]()
     else if ('snippet' in option) openSession(option.key, option.rowId, terms)
-    else attempt(openReference(option.key, reference!))
+    else attempt(openReference(option.key))
   }
 
   function onKeyDown(event: KeyboardEvent): void {

@@ -8,6 +8,7 @@ import { IconButton } from '../ui/button.tsx'
 import { MOD } from '../ui/use-keys.ts'
 import { VirtualList } from '../ui/virtual-list.tsx'
 import { COMMANDS } from '../window/commands.ts'
+import { useKept } from '../window/kept.ts'
 import { openSession, useNavigation } from '../window/navigation.ts'
 import { NoSessionMatches, SessionFilters } from './filters.tsx'
 import { ListRow } from './list-row.tsx'
@@ -17,21 +18,28 @@ import { releaseSubagents, setFold, useSessionFilter, useSessions } from './stor
 export function SessionList(): ReactNode {
   const { t } = useTranslation()
   const selected = useNavigation(({ place }) => place.key)
-  const folds = useSessions((state) => state.folds)
+  const { folds } = useSessions()
   const { filter, isFiltering } = useSessionFilter()
-  const [showsFilters, setShowsFilters] = useState(false)
+  const [showsFilters, setShowsFilters] = useKept('shows filters', false)
   const query = { filter, folds, selected }
   const window = useWindow('list', [query])
 
   // A session that was just imported is listed a moment after it opens, so this is tried until it is found.
-  const [target, setTarget] = useState<{ index: number; key: string }>()
-  const findSelected = useEffectEvent(async () => {
-    if (selected === undefined || target?.key === selected) return
+  const [target, setTarget] = useState<{ index: number }>()
+  const [found, setFound] = useKept<string | undefined>('list found', undefined)
+  const findSelected = useEffectEvent(async (signal: AbortSignal) => {
+    if (selected === undefined || found === selected) return
     const index = await api.listIndexOf(query).catch(() => -1)
-    if (index >= 0) setTarget({ index, key: selected })
-    else releaseSubagents()
+    if (signal.aborted) return
+    if (index < 0) return releaseSubagents()
+    setTarget({ index })
+    setFound(selected)
   })
-  useEffect(() => void findSelected(), [selected, window.total])
+  useEffect(() => {
+    const outdated = new AbortController()
+    void findSelected(outdated.signal)
+    return () => outdated.abort()
+  }, [selected, window.total])
 
   function pick(item: ListItem): void {
     if (item.kind !== 'session') return setFold(item.id, !item.open)
@@ -68,6 +76,7 @@ export function SessionList(): ReactNode {
       )}
       {window.total > 0 && (
         <VirtualList
+          name="list"
           label={t('list.label')}
           role="tree"
           window={window}

@@ -14,7 +14,7 @@ import { Button } from '../ui/button.tsx'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { COMMANDS } from '../window/commands.ts'
-import { openSession } from '../window/navigation.ts'
+import { openSession, showSettings } from '../window/navigation.ts'
 import { NoSessionMatches, SessionFilters } from './filters.tsx'
 import { nameOf } from './list-row.tsx'
 import { useSessionFilter, useSessions } from './store.ts'
@@ -102,6 +102,7 @@ export function SessionTable(): ReactNode {
         <NoSessionMatches />
       ) : (
         <DataTable
+          name="table"
           label={t('commands.all-sessions')}
           columns={columns}
           rows={window}
@@ -126,7 +127,7 @@ function Welcome({ home }: { home: string }): ReactNode {
         {t('commands.samples')}
       </Button>
       <Button onPress={COMMANDS.open}>{t('commands.open')}</Button>
-      <Button onPress={COMMANDS.settings}>{t('welcome.addFolder')}</Button>
+      <Button onPress={() => showSettings('general')}>{t('welcome.addFolder')}</Button>
     </Empty>
   )
 }

@@ -1,8 +1,8 @@
 import { useMemo } from 'react'
-import { create } from 'zustand'
 import type { ListQuery, SessionFilter, State, TableQuery } from '#shared/library.ts'
 import type { Period } from '../ui/periods.ts'
 import { useDates } from '../ui/use-today.ts'
+import { screenState } from '../window/kept.ts'
 
 interface Sessions extends Pick<TableQuery, 'sortBy' | 'descending'> {
   states: State[]
@@ -13,7 +13,12 @@ interface Sessions extends Pick<TableQuery, 'sortBy' | 'descending'> {
 
 const NO_FILTER = { states: [], ending: undefined, period: {} }
 
-export const useSessions = create<Sessions>(() => ({ ...NO_FILTER, folds: {}, sortBy: 'lastAt', descending: true }))
+export const useSessions = screenState<Sessions>('sessions', {
+  ...NO_FILTER,
+  folds: {},
+  sortBy: 'lastAt',
+  descending: true,
+})
 
 export function useSessionFilter(): { filter: SessionFilter; isFiltering: boolean } {
   const { states, ending, period } = useSessions()
@@ -27,7 +32,7 @@ export function clearFilters(): void {
 }
 
 export function setFold(id: string, isOpen: boolean): void {
-  useSessions.setState(({ folds }) => ({ folds: { ...folds, [id]: isOpen } }))
+  useSessions.setState({ folds: { ...useSessions.getState().folds, [id]: isOpen } })
 }
 
 /** Lets the folds of subagents that the user closed open again around the selected session. */

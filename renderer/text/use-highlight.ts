@@ -3,18 +3,24 @@ import { literalPattern } from '#shared/text.ts'
 
 const MAX_MARKS = 2000
 
+/** A style names one highlight, so every view puts its own marks into this one. */
+const highlight = new Highlight()
+CSS.highlights.set('find', highlight)
+
 /** Marks some words wherever they show inside an element, without touching what React rendered. */
 export function useHighlight(root: RefObject<HTMLElement | null>, terms: string[]): void {
   useEffect(() => {
     const element = root.current
     if (!element || terms.length === 0) return undefined
     const pattern = literalPattern(terms, 'gi')
+    const marks: StaticRange[] = []
+    const unmark = (): void => marks.splice(0).forEach((range) => highlight.delete(range))
     const mark = (): void => {
-      const highlight = new Highlight()
+      unmark()
       const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT)
-      for (let node = walker.nextNode(); node && highlight.size < MAX_MARKS; node = walker.nextNode()) {
+      for (let node = walker.nextNode(); node && marks.length < MAX_MARKS; node = walker.nextNode()) {
         for (const { 0: match, index } of (node as Text).data.matchAll(pattern).take(MAX_MARKS)) {
-          highlight.add(
+          marks.push(
             new StaticRange({
               startContainer: node,
               startOffset: index,
@@ -24,14 +30,14 @@ export function useHighlight(root: RefObject<HTMLElement | null>, terms: string[
           )
         }
       }
-      CSS.highlights.set('find', highlight)
+      for (const range of marks) highlight.add(range)
     }
     const observer = new MutationObserver(mark)
     observer.observe(element, { childList: true, characterData: true, subtree: true })
     mark()
     return () => {
       observer.disconnect()
-      CSS.highlights.delete('find')
+      unmark()
     }
   }, [root, terms])
 }

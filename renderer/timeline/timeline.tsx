@@ -5,7 +5,8 @@ import type { Bar, Timeline as TimelineData } from '#shared/session.ts'
 import { useCall } from '../engine/queries.ts'
 import { compact, duration, joined } from '../locales/format.ts'
 import { useTheme } from '../window/appearance.ts'
-import { openChild, selectRow, useNavigation } from '../window/navigation.ts'
+import { useKept } from '../window/kept.ts'
+import { openChild } from '../window/navigation.ts'
 import { useViewing } from '../window/viewing.ts'
 import { centred, clampRange, Geometry, LABEL_PX, type Range } from './geometry.ts'
 import { Painter } from './paint.ts'
@@ -14,11 +15,10 @@ import { useGestures } from './use-gestures.ts'
 
 export function Timeline(): ReactNode {
   const { t } = useTranslation()
-  const { key, inherited, isLoaded } = useViewing()
-  const selected = useNavigation(({ place }) => place.rowId)
+  const { key, rowId: selected, inherited, isLoaded } = useViewing()
   const frame = useRef<HTMLDivElement>(null)
   const [width, setWidth] = useState(0)
-  const [range, setRange] = useState<Range>()
+  const [range, setRange] = useKept<Range | undefined>('zoom', undefined)
   const query = { range, widthPx: width - LABEL_PX, inherited, selected }
   const { data: logged, isPlaceholderData } = useCall('timeline', query.widthPx > 0 ? [key, query] : undefined)
   const data = useMemo(() => (logged && isLoaded ? asRunning(logged) : logged), [logged, isLoaded])
@@ -30,12 +30,12 @@ export function Timeline(): ReactNode {
   }, [])
 
   // The view follows a new selection, but lets the user pan away from it.
-  const answered = isPlaceholderData ? undefined : selected
-  const followed = useRef<number>(undefined)
+  const answered = isPlaceholderData || !data ? undefined : selected
+  const [followed, setFollowed] = useKept<number | undefined>('zoom followed', undefined)
   const follow = useEffectEvent(() => {
     const place = data?.selected
-    if (answered === undefined || answered === followed.current) return
-    followed.current = answered
+    if (answered === undefined || answered === followed) return
+    setFollowed(answered)
     if (range && place && (place.to < range[0] || place.from > range[1]))
       setRange(clampRange(centred(range, place.from), data.length))
   })
@@ -82,6 +82,7 @@ interface CanvasProps {
 function Canvas({ timeline, range, width, onRange }: CanvasProps): ReactNode {
   const { t, i18n } = useTranslation()
   const theme = useTheme()
+  const { select } = useViewing()
   const canvas = useRef<HTMLCanvasElement>(null)
   const [from, to] = range ?? [0, timeline.length]
   const geometry = useMemo(() => new Geometry(timeline, [from, to], width), [timeline, from, to, width])
@@ -89,7 +90,7 @@ function Canvas({ timeline, range, width, onRange }: CanvasProps): ReactNode {
     canvas,
     geometry,
     onRange,
-    onPick: ({ rowId }) => selectRow(rowId),
+    onPick: ({ rowId }) => select(rowId),
     onOpen(bar) {
       const margin = (bar.to - bar.from) / 10
       if (bar.childKey === undefined) onRange([bar.from - margin, bar.to + margin])

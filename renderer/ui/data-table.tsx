@@ -1,4 +1,5 @@
 import {
+  type ExpandedState,
   createColumnHelper,
   createExpandedRowModel,
   createSortedRowModel,
@@ -16,6 +17,7 @@ import {
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ListWindow } from '../engine/use-window.ts'
+import { useKept } from '../window/kept.ts'
 import styles from './data-table.module.css'
 import { VirtualList } from './virtual-list.tsx'
 
@@ -44,6 +46,8 @@ export function columnsFor<T extends RowData>(): ColumnHelper<typeof features, T
 }
 
 interface Props<T extends RowData> {
+  /** Its scroll position and its open rows are kept with the place, under this name. */
+  name: string
   label: string
   columns: Columns<T>
   /** Either all the rows, which are sorted here, or a window of rows that the engine has sorted. */
@@ -59,8 +63,9 @@ interface Props<T extends RowData> {
 }
 
 export function DataTable<T extends RowData>(props: Props<T>): ReactNode {
-  const { label, columns, rows, idOf, childrenOf, sorting, onSort, rowHeight, isSelected, onPick, onOpen } = props
+  const { name, label, columns, rows, idOf, childrenOf, sorting, onSort, rowHeight, isSelected, onPick, onOpen } = props
   const isWhole = Array.isArray(rows)
+  const [expanded, setExpanded] = useKept<ExpandedState>(`${name} expanded`, {})
   const table = useTable({
     features,
     columns,
@@ -71,7 +76,8 @@ export function DataTable<T extends RowData>(props: Props<T>): ReactNode {
     enableSortingRemoval: isWhole,
     enableMultiSort: false,
     autoResetExpanded: false,
-    state: { sorting },
+    state: { sorting, expanded },
+    onExpandedChange: (update) => setExpanded(typeof update === 'function' ? update(expanded) : update),
     onSortingChange: (update) => onSort(typeof update === 'function' ? update(sorting) : update),
   })
   const shown = table.getRowModel().rows
@@ -87,7 +93,7 @@ export function DataTable<T extends RowData>(props: Props<T>): ReactNode {
       {table.getHeaderGroups()[0]!.headers.map((cell) => {
         const { column } = cell
         const order = column.getIsSorted()
-        const name = <table.FlexRender header={cell} />
+        const title = <table.FlexRender header={cell} />
         return (
           <div
             key={cell.id}
@@ -97,11 +103,11 @@ export function DataTable<T extends RowData>(props: Props<T>): ReactNode {
           >
             {column.getCanSort() ? (
               <button onClick={column.getToggleSortingHandler()}>
-                {name}
+                {title}
                 {order && (order === 'asc' ? <ArrowUp /> : <ArrowDown />)}
               </button>
             ) : (
-              name
+              title
             )}
           </div>
         )
@@ -111,6 +117,7 @@ export function DataTable<T extends RowData>(props: Props<T>): ReactNode {
 
   return (
     <VirtualList
+      name={name}
       label={label}
       role={childrenOf ? 'treegrid' : 'grid'}
       header={header}

@@ -3,7 +3,6 @@ import {
   useEffect,
   useEffectEvent,
   useId,
-  useLayoutEffect,
   useRef,
   useState,
   type AriaAttributes,
@@ -12,13 +11,16 @@ import {
 } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ListWindow } from '../engine/use-window.ts'
+import { useKept } from '../window/kept.ts'
+import { useListPosition } from './use-list-position.ts'
 import styles from './virtual-list.module.css'
 
 /** Chromium caps an element's height near 33 million pixels, so a longer list is shown a part at a time. */
 const PART_ROWS = 250_000
-const NEAR_END_PX = 40
 
 interface Props<T> {
+  /** Its scroll position and its cursor are kept with the place, under this name. */
+  name: string
   label: string
   role: 'grid' | 'treegrid' | 'tree'
   window: ListWindow<T>
@@ -40,6 +42,7 @@ interface Props<T> {
 /** A list of any length that renders only what is in view, and works with the keyboard. */
 export function VirtualList<T>(props: Props<T>): ReactNode {
   const {
+    name,
     label,
     role,
     window: { start, total, items, onRange },
@@ -49,14 +52,14 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     onPick,
     onOpen,
     target,
-    follows,
+    follows = false,
     startsAtEnd = false,
     header,
   } = props
   const { t } = useTranslation()
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
-  const [cursor, setCursor] = useState(-1)
+  const [cursor, setCursor] = useKept(`${name} cursor`, -1)
   const [part, setPart] = useState(0)
   const base = Math.min(part, Math.max(0, Math.ceil(total / PART_ROWS) - 1)) * PART_ROWS
   const count = Math.min(PART_ROWS, total - base)
@@ -82,11 +85,12 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
 
   // Rows have their true heights only once they are loaded, so a jump is made again when its row arrives.
   const [jump, setJump] = useState<{ index: number; align: 'auto' | 'center'; pick?: boolean }>()
-  const scroll = useRef({ atEnd: startsAtEnd, top: 0 })
+  const showPartOf = (index: number): void => setPart(Math.floor(index / PART_ROWS))
+  const { onScroll, letGo } = useListPosition({ name, virtualizer, base, showPartOf, follows, startsAtEnd })
   const moveTo = (index: number, pick = false): void => {
-    scroll.current.atEnd = false
+    letGo()
     setCursor(index)
-    setPart(Math.floor(index / PART_ROWS))
+    showPartOf(index)
     // The first row to be shown is kept clear of the edges, since the parts around the list may still be loading.
     const isNear = cursor >= 0 && index >= first && index <= last
     setJump({ index, align: isNear ? 'auto' : 'center', pick })
@@ -103,22 +107,6 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     if (jump.pick && rowProps(landed)['aria-expanded'] === undefined) onPick?.(landed)
   })
   useEffect(() => land(), [jump, landed, total])
-
-  const height = virtualizer.getTotalSize()
-  useLayoutEffect(() => {
-    const element = scroller.current!
-    if (count === 0) return
-    if (follows && scroll.current.atEnd) element.scrollTop = element.scrollHeight
-    else if (!startsAtEnd) scroll.current.atEnd = isNearEnd(element)
-  }, [follows, startsAtEnd, height, count])
-
-  const onScroll = (): void => {
-    const { scrollTop } = scroller.current!
-    scroll.current = {
-      atEnd: isNearEnd(scroller.current!) || (scroll.current.atEnd && scrollTop >= scroll.current.top),
-      top: scrollTop,
-    }
-  }
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== event.currentTarget || event.altKey || total === 0) return
@@ -161,7 +149,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
         onScroll={onScroll}
       >
         {header}
-        <div role="presentation" style={{ height, paddingTop: rows[0]?.start }}>
+        <div role="presentation" style={{ height: virtualizer.getTotalSize(), paddingTop: rows[0]?.start }}>
           {rows.map(({ index: inPart, size }) => {
             const index = base + inPart
             const item = itemAt(index)
@@ -193,8 +181,4 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
       {base + count < total && partButton(1, base + count)}
     </>
   )
-}
-
-function isNearEnd({ scrollHeight, scrollTop, clientHeight }: Element): boolean {
-  return scrollHeight - scrollTop - clientHeight < NEAR_END_PX
 }

@@ -1,6 +1,6 @@
-import { create } from 'zustand'
 import type { UsageQuery } from '#shared/usage.ts'
 import type { Period } from '../ui/periods.ts'
+import { screenState } from '../window/kept.ts'
 
 export type Measure = 'tokens' | 'output' | 'cost'
 
@@ -9,4 +9,4 @@ interface UsageView extends Pick<UsageQuery, 'by' | 'project'> {
   measure: Measure
 }
 
-export const useUsage = create<UsageView>(() => ({ by: 'day', period: {}, measure: 'tokens' }))
+export const useUsage = screenState<UsageView>('usage', { by: 'day', period: {}, measure: 'tokens' })

@@ -1,12 +1,13 @@
 import type { SortingState } from '@tanstack/react-table'
 import type { TFunction } from 'i18next'
 import { ChevronDown, ChevronRight } from 'lucide-react'
-import { useMemo, useState, type ReactNode } from 'react'
+import { useMemo, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { totalTokens, type UsageQuery, type UsageRow } from '#shared/usage.ts'
 import { day } from '../locales/format.ts'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { periodOfDay } from '../ui/periods.ts'
+import { useKept } from '../window/kept.ts'
 import { openSession } from '../window/navigation.ts'
 import { costText } from './money.ts'
 import { useUsage } from './store.ts'
@@ -77,12 +78,13 @@ export function UsageTable({
   currency: string | undefined
 }): ReactNode {
   const { t } = useTranslation()
-  const [sorting, setSorting] = useState<SortingState>([])
-  const [picked, setPicked] = useState<string>()
+  const [sorting, setSorting] = useKept<SortingState>(`${by} sorting`, [])
+  const [picked, setPicked] = useKept<string | undefined>(`${by} picked`, undefined)
   const columns = useMemo(() => columnsOf(t, by, currency), [t, by, currency])
   const idOf = ({ key, session }: UsageRow): string => session?.key ?? `${by} ${key}`
   return (
     <DataTable
+      name={by}
       label={t('usage.table')}
       columns={columns}
       rows={rows}

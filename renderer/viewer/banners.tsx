@@ -8,9 +8,8 @@ import { showHealthOf } from '../health/store.ts'
 import { percent } from '../locales/format.ts'
 import { findingText } from '../locales/words.ts'
 import { Progress } from '../ui/progress.tsx'
-import { selectRow } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
-import { useJump, useViewing } from '../window/viewing.ts'
+import { useViewing } from '../window/viewing.ts'
 import styles from './banners.module.css'
 
 const SHOWN = 2
@@ -18,8 +17,7 @@ const SHOWN = 2
 /** What a reader must know before trusting the rest: that the log is not all read, or not all sound. */
 export function Banners({ overview: { reading, findings } }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const { key } = useViewing()
-  const jump = useJump()
+  const { key, jump, select } = useViewing()
   const done = percent(reading?.fraction ?? 1, 1)
   return (
     <>
@@ -50,7 +48,7 @@ export function Banners({ overview: { reading, findings } }: { overview: Overvie
             </button>
           ))}
           {findings.length > SHOWN && (
-            <button className="link" onClick={() => selectRow(undefined)}>
+            <button className="link" onClick={() => select(undefined)}>
               {t('session.moreFindings', { count: findings.length - SHOWN })}
             </button>
           )}

@@ -1,7 +1,7 @@
 import type { SortingState } from '@tanstack/react-table'
 import type { TFunction } from 'i18next'
 import { ChevronDown, ChevronRight, CircleCheck, SearchX, Share } from 'lucide-react'
-import { useMemo, useRef, useState, type ReactNode } from 'react'
+import { useMemo, useRef, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Named } from '#shared/failure-groups.ts'
 import type { Occurrence } from '#shared/library.ts'
@@ -17,7 +17,7 @@ import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { Empty } from '../ui/empty.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import { useKeys } from '../ui/use-keys.ts'
-import { selectRow, useNavigation } from '../window/navigation.ts'
+import { useKept } from '../window/kept.ts'
 import { showOverlay } from '../window/overlays.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './failure-table.module.css'
@@ -118,11 +118,10 @@ function columnsOf(t: TFunction): Columns<Line> {
 
 export function FailureTable({ switcher }: { switcher: ReactNode }): ReactNode {
   const { t } = useTranslation()
-  const { key, isLoaded, set } = useViewing()
-  const selected = useNavigation(({ place }) => place.rowId)
-  const [withBenign, setWithBenign] = useState(false)
-  const [text, setText] = useState('')
-  const [sorting, setSorting] = useState<SortingState>([])
+  const { key, isLoaded, rowId: selected, select, jump } = useViewing()
+  const [withBenign, setWithBenign] = useKept('failures with benign', false)
+  const [text, setText] = useKept('failures filter', '')
+  const [sorting, setSorting] = useKept<SortingState>('failures sorting', [])
   const input = useRef<HTMLInputElement>(null)
   useKeys({ '/': () => input.current?.select() })
   const { data } = useCall('sessionFailures', [key, withBenign, isLoaded])
@@ -168,6 +167,7 @@ export function FailureTable({ switcher }: { switcher: ReactNode }): ReactNode {
       {data && data.total > 0 && lines.length === 0 && <Empty icon={SearchX} title={t('failures.noMatch')} />}
       {lines.length > 0 && (
         <DataTable
+          name="failures"
           label={t('failures.label')}
           columns={columns}
           rows={lines}
@@ -177,11 +177,8 @@ export function FailureTable({ switcher }: { switcher: ReactNode }): ReactNode {
           sorting={sorting}
           onSort={setSorting}
           isSelected={({ group, shown, isChild }) => shown.rowId === selected && (isChild || group.count === 1)}
-          onPick={({ shown }) => selectRow(shown.rowId)}
-          onOpen={({ shown }) => {
-            set({ tab: 'all' })
-            selectRow(shown.rowId)
-          }}
+          onPick={({ shown }) => select(shown.rowId)}
+          onOpen={({ shown }) => jump(shown.rowId)}
         />
       )}
       {data && data.total > data.items.length && (

@@ -1,5 +1,5 @@
 import { FileDiff, SearchX } from 'lucide-react'
-import { useRef, useState, type ReactNode } from 'react'
+import { useRef, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem } from '#shared/errors.ts'
 import type { ChangedFile, FileEdit } from '#shared/explain.ts'
@@ -11,9 +11,11 @@ import { Broken, Empty } from '../ui/empty.tsx'
 import { Fold } from '../ui/fold.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { TextField } from '../ui/text-field.tsx'
+import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { useKeys } from '../ui/use-keys.ts'
+import { useKept } from '../window/kept.ts'
 import { openSession } from '../window/navigation.ts'
-import { useJump, useViewing } from '../window/viewing.ts'
+import { useViewing } from '../window/viewing.ts'
 import styles from './file-list.module.css'
 
 const PAGE = 20
@@ -24,7 +26,8 @@ const OPEN_AT_ONCE = 3
 export function FileList({ switcher }: { switcher: ReactNode }): ReactNode {
   const { t } = useTranslation()
   const { key } = useViewing()
-  const [text, setText] = useState('')
+  const [text, setText] = useKept('files filter', '')
+  const scroll = useKeptScroll('files')
   const input = useRef<HTMLInputElement>(null)
   useKeys({ '/': () => input.current?.select() })
   const { data, error } = useCall('changedFiles', [key, text.trim()])
@@ -42,9 +45,9 @@ export function FileList({ switcher }: { switcher: ReactNode }): ReactNode {
           <Empty icon={FileDiff} title={t('files.none')} />
         ))}
       {!error && data?.total !== 0 && (
-        <section className={`scroll ${styles.files}`} aria-label={t('files.label')}>
+        <section ref={scroll} className={`scroll ${styles.files}`} aria-label={t('files.label')}>
           {items.map((file) => (
-            <Fold key={file.path} line={<FileLine file={file} />} startsOpen={total <= OPEN_AT_ONCE}>
+            <Fold key={file.path} name={file.path} line={<FileLine file={file} />} startsOpen={total <= OPEN_AT_ONCE}>
               <Edits path={file.path} start={0} />
             </Fold>
           ))}
@@ -83,7 +86,7 @@ function FileLine({ file: { path, isNew, edits, bySubagents, added, removed } }:
 /** A page of a file's diffs, and on request the pages after it. */
 function Edits({ path, start }: { path: string; start: number }): ReactNode {
   const { t } = useTranslation()
-  const [wantsMore, setWantsMore] = useState(false)
+  const [wantsMore, setWantsMore] = useKept(`edits after ${start} ${path}`, false)
   const { data, error } = useCall('fileEdits', [useViewing().key, path, start, PAGE])
   if (error) return <Refusal problem={toProblem(error)} />
   const left = (data?.total ?? 0) - start - PAGE
@@ -104,7 +107,7 @@ function Edits({ path, start }: { path: string; start: number }): ReactNode {
 
 function Edit({ edit: { key, subagent, rowId, turn, time, tool, kind, diff } }: { edit: FileEdit }): ReactNode {
   const { t } = useTranslation()
-  const jump = useJump()
+  const { jump } = useViewing()
   const heading = (
     <span className={styles.heading}>
       <button className="link clip" onClick={() => (subagent === undefined ? jump(rowId) : openSession(key, rowId))}>

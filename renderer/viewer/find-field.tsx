@@ -6,14 +6,12 @@ import { useCall } from '../engine/queries.ts'
 import { IconButton } from '../ui/button.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import { useKeys } from '../ui/use-keys.ts'
-import { selectRow, useNavigation } from '../window/navigation.ts'
 import { useViewing } from '../window/viewing.ts'
 
 export function FindField(): ReactNode {
   const { t } = useTranslation()
-  const { key, find, set } = useViewing()
+  const { key, find, rowId: selected, set, jump } = useViewing()
   const input = useRef<HTMLInputElement>(null)
-  const selected = useNavigation(({ place }) => place.rowId)
   const { data, isPlaceholderData } = useCall('find', find === '' ? undefined : [key, find])
   const found = isPlaceholderData ? undefined : data
   const focus = (): void => input.current?.select()
@@ -26,11 +24,15 @@ export function FindField(): ReactNode {
       found,
       (rowId) => rowId < (selected ?? 0) + Number(step === 1 && selected !== undefined),
     )
-    set({ tab: 'all' })
-    selectRow(found.at((index - Number(step === -1)) % found.length))
+    jump(found.at((index - Number(step === -1)) % found.length))
   }
   const answered = found && find
-  const showFirst = useEffectEvent(() => move(0))
+  // A text that came back with its place has been looked for already, and the view stays as it was left.
+  const typed = useRef<string>(undefined)
+  const showFirst = useEffectEvent(() => {
+    if (typed.current === find) move(0)
+    typed.current = undefined
+  })
   useEffect(() => (answered ? showFirst() : undefined), [answered])
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -52,7 +54,10 @@ export function FindField(): ReactNode {
         type="search"
         label={t('session.find')}
         value={find}
-        onChange={(text) => set({ find: text })}
+        onChange={(text) => {
+          typed.current = text
+          set({ find: text })
+        }}
         onKeyDown={onKeyDown}
       >
         {find === '' ? <kbd>/</kbd> : <output>{tally}</output>}

@@ -11,7 +11,7 @@ import { originText, outcomeTone } from '../locales/words.ts'
 import { InBackground } from '../messaging/loaded.tsx'
 import { PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
-import { COMMANDS } from '../window/commands.ts'
+import { COMMANDS, share } from '../window/commands.ts'
 import { openSession, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
@@ -78,8 +78,8 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
             <IconButton icon={FolderSearch} label={t('session.reveal')} onPress={() => attempt(api.reveal(key))} />
           )}
           {origin.kind === 'import' && <RemoveImport sessionKey={key} name={origin.name} />}
-          <IconButton icon={Share} label={t('commands.share-session')} onPress={COMMANDS['share-session']} />
-          <IconButton icon={Download} label={t('commands.save-report')} onPress={COMMANDS['save-report']} />
+          <IconButton icon={Share} label={t('commands.share-session')} onPress={() => share('session', key)} />
+          <IconButton icon={Download} label={t('commands.save-report')} onPress={() => share('report', key)} />
         </div>
       </div>
       <div className={styles.facts}>

@@ -2,6 +2,7 @@ import { Trash2 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { api } from '../engine/api.ts'
+import { refresh } from '../engine/queries.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { openSession } from '../window/navigation.ts'
@@ -15,7 +16,7 @@ export function RemoveImport({ sessionKey, name }: { sessionKey: string; name?: 
 
   function remove(): void {
     openSession(undefined)
-    attempt(api.removeImport(sessionKey))
+    attempt(api.removeImport(sessionKey).finally(() => refresh('overview')))
   }
 
   return (

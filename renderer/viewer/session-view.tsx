@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react'
+import { use, useMemo, useRef, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { importOf } from '#shared/keys.ts'
 import { countOf, withSeverity } from '#shared/outcomes.ts'
@@ -18,11 +18,12 @@ import { Segments } from '../ui/choices.tsx'
 import { Broken } from '../ui/empty.tsx'
 import { Panes } from '../ui/panes.tsx'
 import { Progress } from '../ui/progress.tsx'
-import { useKeys } from '../ui/use-keys.ts'
-import { COMMANDS } from '../window/commands.ts'
-import { selectRow, useNavigation } from '../window/navigation.ts'
+import { KeyScope, useKeys, useKeyScope } from '../ui/use-keys.ts'
+import { COMMANDS, share } from '../window/commands.ts'
+import { KeptScope, useKept } from '../window/kept.ts'
 import { attempt } from '../window/notices.ts'
-import { createViewing, ledgerViewOf, useViewing, ViewingContext, type Tab } from '../window/viewing.ts'
+import { FIRST_LOOK, sessionScope, type Tab } from '../window/place.ts'
+import { ledgerViewOf, useViewing, ViewedContext } from '../window/viewing.ts'
 import { Banners } from './banners.tsx'
 import { FailureTable } from './failure-table.tsx'
 import { FileList } from './file-list.tsx'
@@ -33,7 +34,7 @@ import styles from './session-view.module.css'
 
 export function SessionView({ sessionKey: key }: { sessionKey: string }): ReactNode {
   const { t } = useTranslation()
-  const [viewing] = useState(() => createViewing(key))
+  const scope = use(KeptScope) + sessionScope(key)
   const { data: overview, error } = useCall('overview', [key])
 
   if (error) {
@@ -55,35 +56,49 @@ export function SessionView({ sessionKey: key }: { sessionKey: string }): ReactN
     )
   }
   return (
-    <ViewingContext value={viewing}>
-      <OpenSession overview={overview} />
-    </ViewingContext>
+    <KeptScope value={scope}>
+      <ViewFrame sessionKey={key} overview={overview} />
+    </KeptScope>
+  )
+}
+
+/** Gives the view's parts what is this view's own: its session, and its keys. */
+function ViewFrame({ sessionKey: key, overview }: { sessionKey: string; overview: Overview }): ReactNode {
+  const root = useRef<HTMLDivElement>(null)
+  useKeyScope(root)
+  const said = usePresence(overview)
+  // DSH says that a turn is over a moment before its log does.
+  const presence = said === 'live' && overview.live ? 'running' : said
+  const fromRow = overview.openTurn?.rowId
+  const viewed = useMemo(
+    () => ({
+      key,
+      atWork: isAtWork(presence) && fromRow !== undefined ? { presence, fromRow } : undefined,
+      isLoaded: isLoaded(presence),
+    }),
+    [key, presence, fromRow],
+  )
+  const [{ find, terms }] = useKept('', FIRST_LOOK)
+  useHighlight(
+    root,
+    useMemo(() => (find ? [find] : terms), [find, terms]),
+  )
+  return (
+    <div ref={root} className={styles.session}>
+      <ViewedContext value={viewed}>
+        <KeyScope value={root}>
+          <OpenSession overview={overview} />
+        </KeyScope>
+      </ViewedContext>
+    </div>
   )
 }
 
 function OpenSession({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const viewing = useViewing()
-  const { key, tab, find, set } = viewing
-  const root = useRef<HTMLDivElement>(null)
-  const searched = useNavigation(({ terms }) => terms)
-  useHighlight(
-    root,
-    useMemo(() => (find ? [find] : searched), [find, searched]),
-  )
+  const { tab, set } = viewing
   useRowKeys()
-  const said = usePresence(overview)
-  // DSH says that a turn is over a moment before its log does.
-  const presence = said === 'live' && overview.live ? 'running' : said
-  const fromRow = overview.openTurn?.rowId
-  useEffect(
-    () =>
-      set({
-        atWork: isAtWork(presence) && fromRow !== undefined ? { presence, fromRow } : undefined,
-        isLoaded: isLoaded(presence),
-      }),
-    [set, presence, fromRow],
-  )
 
   const failures = countOf(overview.totals.outcomes, withSeverity('failed'))
   const tabs = (['all', 'messages', 'tools', 'failures', 'files'] as const).map((name): [Tab, ReactNode] => [
@@ -91,42 +106,44 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
     `${t(`session.tabs.${name}`)}${name === 'failures' && failures > 0 ? ` ${failures}` : ''}`,
   ])
   const switcher = (
-    <Segments label={t('session.tabs.label')} value={tab} options={tabs} onChange={(next) => set({ tab: next })} />
+    <Segments
+      label={t('session.tabs.label')}
+      value={tab}
+      options={tabs}
+      onChange={(next) => set({ tab: next, reveals: true })}
+    />
   )
   return (
-    <div ref={root} className={styles.session}>
-      <Panes id="session" at="end" sizePx={380} side={<Inspector overview={overview} />}>
-        <main className={styles.work}>
-          <Header overview={overview} />
-          <Banners overview={overview} />
-          <Timeline />
-          {tab === 'failures' && <FailureTable switcher={switcher} />}
-          {tab === 'files' && <FileList switcher={switcher} />}
-          {tab !== 'failures' && tab !== 'files' && (
-            <>
-              <Bar end={<FindField />}>{switcher}</Bar>
-              <Ledger key={`${key} ${JSON.stringify(ledgerViewOf(viewing))}`} overview={overview} />
-            </>
-          )}
-          {overview.liveId !== undefined && <Composer sessionId={overview.liveId} overview={overview} />}
-        </main>
-      </Panes>
-    </div>
+    <Panes id="session" at="end" sizePx={380} side={<Inspector overview={overview} />}>
+      <main className={styles.work}>
+        <Header overview={overview} />
+        <Banners overview={overview} />
+        <Timeline />
+        {tab === 'failures' && <FailureTable switcher={switcher} />}
+        {tab === 'files' && <FileList switcher={switcher} />}
+        {tab !== 'failures' && tab !== 'files' && (
+          <>
+            <Bar end={<FindField />}>{switcher}</Bar>
+            <Ledger key={JSON.stringify(ledgerViewOf(viewing))} overview={overview} />
+          </>
+        )}
+        {overview.liveId !== undefined && <Composer sessionId={overview.liveId} overview={overview} />}
+      </main>
+    </Panes>
   )
 }
 
 function useRowKeys(): void {
-  const viewing = useViewing()
+  const { key, latest, select, jump } = useViewing()
   // Each step starts from where the one before it ended, however fast the keys come.
   const steps = useRef(Promise.resolve())
   const step = (direction: 1 | -1, what: 'row' | 'failure') => (): void => {
     const take = async (): Promise<void> => {
-      const from = useNavigation.getState().place.rowId
-      const rowId = await api.neighbour(viewing.key, ledgerViewOf(viewing), from, direction, what)
+      const look = latest()
+      const rowId = await api.neighbour(key, ledgerViewOf(look), look.rowId, direction, what)
       if (rowId === undefined) return
-      if (viewing.tab === 'files' || viewing.tab === (what === 'failure' ? 'messages' : 'failures'))
-        viewing.set({ tab: 'all' })
-      selectRow(rowId)
+      if (look.tab === 'files' || look.tab === (what === 'failure' ? 'messages' : 'failures')) jump(rowId)
+      else select(rowId)
     }
     steps.current = steps.current.then(take, take)
     attempt(steps.current)
@@ -136,7 +153,7 @@ function useRowKeys(): void {
     k: step(-1, 'row'),
     n: step(1, 'failure'),
     p: step(-1, 'failure'),
-    c: COMMANDS['share-row'],
-    escape: () => selectRow(undefined),
+    c: () => share('row', key, latest().rowId),
+    escape: () => select(undefined),
   })
 }

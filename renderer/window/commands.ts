@@ -1,11 +1,12 @@
 import { t } from 'i18next'
 import type { MenuCommand } from '#shared/events.ts'
-import { taskIdOf } from '#shared/keys.ts'
 import { SCREENS, type Screen } from '#shared/screens.ts'
 import { api } from '../engine/api.ts'
+import { refresh } from '../engine/queries.ts'
 import { openSession, showScreen, travel, useNavigation } from './navigation.ts'
 import { attempt, tell, warn } from './notices.ts'
 import { showOverlay } from './overlays.ts'
+import { lookAt } from './place.ts'
 
 const REFUSALS_SHOWN = 3
 
@@ -20,6 +21,8 @@ export async function importFiles(paths: string[]): Promise<void> {
   if (paths.length === 0) return
   const { opened, refused, skipped } = await api.importPaths(paths, importing.signal)
   const [first] = opened
+  // One that was removed, and that Back led to, is there again.
+  refresh('overview')
   if (first) openSession(first.key)
   attempt(api.addRecent(opened.map(({ from }) => from)))
   const logsIn = (files: typeof opened): number => files.reduce((sum, { logs }) => sum + logs, 0)
@@ -35,12 +38,16 @@ export function tellSaved(path: string | undefined): void {
   if (path !== undefined) tell(t('saved', { path }))
 }
 
-function share(what: 'session' | 'report' | 'row'): void {
-  const { screen, key, rowId } = useNavigation.getState().place
-  if (key === undefined || screen !== (taskIdOf(key) ? 'agents' : 'sessions')) tell(t('session.noneOpen'))
+export function share(what: 'session' | 'report' | 'row', key: string | undefined, rowId?: number): void {
+  if (key === undefined) tell(t('session.noneOpen'))
   else if (what !== 'row') showOverlay({ kind: 'share', subject: { what, key } })
   else if (rowId === undefined) tell(t('share.noRow'))
   else showOverlay({ kind: 'share', subject: { what, key, rowId } })
+}
+
+function shareOpen(what: 'session' | 'report' | 'row'): void {
+  const { place } = useNavigation.getState()
+  share(what, place.key, lookAt(place).rowId)
 }
 
 export type Command = MenuCommand | 'share-session' | 'share-row' | 'samples' | 'all-sessions'
@@ -53,9 +60,9 @@ export const COMMANDS: Record<Command, () => void> = {
   'all-sessions': () => openSession(undefined),
   'new-session': () => showOverlay({ kind: 'new-session' }),
   'new-agent': () => showOverlay({ kind: 'new-agent' }),
-  'share-session': () => share('session'),
-  'share-row': () => share('row'),
-  'save-report': () => share('report'),
+  'share-session': () => shareOpen('session'),
+  'share-row': () => shareOpen('row'),
+  'save-report': () => shareOpen('report'),
   samples: () => attempt(api.samplePaths().then(importFiles)),
   help: () => showOverlay({ kind: 'help' }),
   search: () => showOverlay({ kind: 'search' }),

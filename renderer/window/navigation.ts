@@ -2,72 +2,54 @@ import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import { taskIdOf } from '#shared/keys.ts'
 import type { Screen } from '#shared/screens.ts'
-import type { Section } from '#shared/settings.ts'
+import { amended, placeOn, startAt, travelled, visited, type History } from './history.ts'
+import { fromStored, lookAt, toStored, withSession, type Place, type SettingsPage } from './place.ts'
 
-export type SettingsPage = Section | 'diagnostics'
-
-/** Where the user is. The session and its row are kept on other screens, to come back to. */
-export interface Place {
-  screen: Screen
-  /** Without a session, the table of all of them shows. */
-  key?: string
-  rowId?: number
-  /** The agent that is selected. If `key` names its transcript, that shows in place of the panes. */
-  agent?: string
-  settingsPage?: SettingsPage
-}
-
-interface Navigation {
-  place: Place
-  earlier: Place[]
-  later: Place[]
-  /** Goes up whenever the selected row should be brought into view. */
-  reveals: number
-  /** Words to highlight, after a search led here. */
-  terms: string[]
-}
-
-const HISTORY = 100
-
-export const useNavigation = create<Navigation>()(
-  persist((): Navigation => ({ place: { screen: 'sessions' }, earlier: [], later: [], reveals: 0, terms: [] }), {
+export const useNavigation = create<History>()(
+  persist(() => startAt(fromStored(undefined)), {
     name: 'place',
-    partialize: ({ place }) => ({ place }),
+    partialize: (history) => ({
+      place: toStored(history.place, placeOn(history, 'sessions'), placeOn(history, 'agents')),
+    }),
+    merge: (stored) => startAt(fromStored((stored as { place?: unknown } | undefined)?.place)),
   }),
 )
 
-function go(next: Place, terms: string[] = []): void {
-  useNavigation.setState(({ place, earlier, later, reveals }) => {
-    const isSame = (['screen', 'key', 'rowId', 'agent', 'settingsPage'] as const).every(
-      (part) => place[part] === next[part],
-    )
-    const history = isSame ? { earlier, later } : { earlier: [...earlier, place].slice(-HISTORY), later: [] }
-    return { place: next, ...history, reveals: reveals + 1, terms }
-  })
+function go(screen: Screen, change: (place: Place) => Place): void {
+  useNavigation.setState((history) => visited(history, change(placeOn(history, screen))))
 }
 
-/** The session that the user was last in, and their row in it. A task's transcript does not count. */
-function lastSession(): Pick<Place, 'key' | 'rowId'> {
-  const { place, earlier } = useNavigation.getState()
-  const { key, rowId } = [...earlier, place].findLast((past) => taskIdOf(past.key) === undefined) ?? {}
-  return { key, rowId }
-}
-
+/** Returns to a screen as it was left. From an agent's transcript, it returns to the panes. */
 export function showScreen(screen: Screen): void {
-  go({ ...useNavigation.getState().place, ...lastSession(), screen, settingsPage: undefined })
+  const { place } = useNavigation.getState()
+  if (screen === 'agents' && place.screen === 'agents') showAgent(place.agent)
+  else go(screen, (left) => left)
 }
 
 export function showSettings(settingsPage: SettingsPage): void {
-  go({ ...useNavigation.getState().place, screen: 'settings', settingsPage })
+  go('settings', (place) => ({ ...place, settingsPage }))
 }
 
 export function showAgent(agent: string | undefined): void {
-  go({ ...lastSession(), screen: 'agents', agent })
+  go('agents', (place) => ({ ...withSession(place, undefined), agent }))
 }
 
 export function openSession(key: string | undefined, rowId?: number, terms?: string[]): void {
-  const task = taskIdOf(key)
-  go({ screen: task ? 'agents' : 'sessions', key, rowId, agent: task ?? useNavigation.getState().place.agent }, terms)
+  const agent = taskIdOf(key)
+  go(agent ? 'agents' : 'sessions', (place) => ({ ...withSession(place, key, rowId, terms), agent }))
+}
+
+/**
+ * Opens a session at once, and goes to a row when it is found, which can take a while in a long log. A user who has
+ * moved on by then is left where they are. Resolves to whether there is such a row.
+ */
+export async function openSessionAt(key: string, finding: Promise<number | undefined>): Promise<boolean> {
+  openSession(key)
+  const rowId = await finding
+  const history = useNavigation.getState()
+  if (rowId !== undefined && history.place.key === key && lookAt(history.place).rowId === undefined)
+    useNavigation.setState(amended(history, withSession(history.place, key, rowId)))
+  return rowId !== undefined
 }
 
 /** Not every task has a transcript, so it opens on the Agents screen. */
@@ -77,19 +59,6 @@ export function openChild(key: string): void {
   else openSession(key)
 }
 
-/** The timeline, the ledger and the inspector share this one selection. */
-export function selectRow(rowId: number | undefined, { reveal = true } = {}): void {
-  useNavigation.setState(({ place, reveals }) => ({ place: { ...place, rowId }, reveals: reveals + Number(reveal) }))
-}
-
 export function travel(direction: 'back' | 'forward'): void {
-  useNavigation.setState(({ place, earlier, later, reveals }) => {
-    const next = direction === 'back' ? earlier.at(-1) : later[0]
-    if (!next) return {}
-    const history =
-      direction === 'back'
-        ? { earlier: earlier.slice(0, -1), later: [place, ...later] }
-        : { earlier: [...earlier, place], later: later.slice(1) }
-    return { place: next, ...history, reveals: reveals + 1, terms: [] }
-  })
+  useNavigation.setState((history) => travelled(history, direction))
 }

@@ -1,59 +1,53 @@
-import { createContext, use } from 'react'
-import { createStore, useStore, type StoreApi } from 'zustand'
+import { createContext, use, useMemo } from 'react'
 import type { LedgerRow, LedgerView } from '#shared/session.ts'
-import { selectRow } from './navigation.ts'
+import { useKept, useSlot } from './kept.ts'
+import { FIRST_LOOK, type Look } from './place.ts'
 
-export type Tab = LedgerView['filter'] | 'failures' | 'files'
-
-/** How the open session is being looked at. It starts afresh with each session. */
-export interface Viewing {
+/** The session that a view shows, and what DSH says of it. */
+export interface Viewed {
   key: string
-  tab: Tab
-  /** Whether the inherited history is unfolded. */
-  inherited: boolean
-  find: string
   /** While DSH says that the session runs: its state, and the row where the running turn starts. */
   atWork: { presence: 'running' | 'waiting'; fromRow: number } | undefined
   /** DSH has the session loaded, so the jobs and subagents that have not ended are running. */
   isLoaded: boolean
-  set: (change: Partial<Viewing>) => void
 }
 
-export function createViewing(key: string): StoreApi<Viewing> {
-  return createStore<Viewing>((set) => ({
-    key,
-    tab: 'all',
-    inherited: false,
-    find: '',
-    atWork: undefined,
-    isLoaded: false,
-    set,
-  }))
+export const ViewedContext = createContext<Viewed | undefined>(undefined)
+
+interface LookActions {
+  /** For work that ends after the render which started it. */
+  latest: () => Look
+  set: (change: Partial<Look>) => void
+  /** Selects a row and brings it into view. */
+  select: (rowId: number | undefined) => void
+  /** Does so in the ledger, from whichever tab. */
+  jump: (rowId: number | undefined) => void
 }
 
-export const ViewingContext = createContext<StoreApi<Viewing> | undefined>(undefined)
-
-export function useViewing(): Viewing {
-  return useStore(use(ViewingContext)!)
+/** The state of the session's view that the caller is in. */
+export function useViewing(): Viewed & Look & LookActions {
+  const [look] = useKept('', FIRST_LOOK)
+  const slot = useSlot<Look>('')
+  const actions = useMemo((): LookActions => {
+    const latest = (): Look => slot.get() ?? FIRST_LOOK
+    const set = (change: Partial<Look>): void => slot.set({ ...latest(), ...change })
+    return {
+      latest,
+      set,
+      select: (rowId) => set({ rowId, reveals: true }),
+      jump: (rowId) => set({ rowId, reveals: true, tab: 'all' }),
+    }
+  }, [slot])
+  return { ...use(ViewedContext)!, ...look, ...actions }
 }
 
-/** Goes to a row in the ledger, from whichever tab. */
-export function useJump(): (rowId: number | undefined) => void {
-  const store = use(ViewingContext)!
-  return (rowId) => {
-    store.setState({ tab: 'all' })
-    selectRow(rowId)
-  }
-}
-
-export function ledgerViewOf({ tab, inherited }: Pick<Viewing, 'tab' | 'inherited'>): LedgerView {
+export function ledgerViewOf({ tab, inherited }: Pick<Look, 'tab' | 'inherited'>): LedgerView {
   return { filter: tab === 'failures' || tab === 'files' ? 'all' : tab, inherited }
 }
 
 /** A call or a turn without an end is "running" only while DSH says so. */
 export function useRunning(row: LedgerRow): 'running' | 'waiting' | undefined {
-  const atWork = useStore(use(ViewingContext)!, (state) => state.atWork)
-  const isLoaded = useStore(use(ViewingContext)!, (state) => state.isLoaded)
+  const { atWork, isLoaded } = use(ViewedContext)!
   if (row.kind === 'call' && row.outcome === 'background') return isLoaded && !row.inherited ? 'running' : undefined
   const isOpen = row.kind === 'turn' ? row.ending === undefined : row.kind === 'call' && row.outcome === 'no-result'
   return isOpen && atWork && row.id >= atWork.fromRow ? atWork.presence : undefined

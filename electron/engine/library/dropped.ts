@@ -1,8 +1,9 @@
 import { readdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { fail } from '#shared/errors.ts'
-import { failToRead } from '../log/bytes/byte-file.ts'
+import { ByteFile, failToRead } from '../log/bytes/byte-file.ts'
 import { currentLogName, generationOf } from '../log/file-names.ts'
+import { topLevelFirst } from '../log/zip-logs.ts'
 import { statsOf } from '../places.ts'
 
 const MAX_DEPTH = 6
@@ -12,7 +13,8 @@ const LIKELY_LOG = /\.jsonl(?:\.zstd?)?$|^dsh-session-.*\.zip$/i
 export async function filesOf(path: string, signal: AbortSignal): Promise<string[]> {
   if (!statsOf(path)?.isDirectory()) return [path]
   const files = await walk(path, 0, signal)
-  return files.length > 0 ? files : fail('empty-folder', { name: basename(path) })
+  if (files.length === 0) fail('empty-folder', { name: basename(path) })
+  return topLevelFirst(files, async (file) => ({ file: ByteFile.open(file), name: basename(file) }))
 }
 
 async function walk(folder: string, depth: number, signal: AbortSignal): Promise<string[]> {

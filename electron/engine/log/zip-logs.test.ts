@@ -74,3 +74,18 @@ test('an import takes every log, also those that an earlier import of the ZIP mi
   const listed = (await library.sync()).catalog.entries().map(({ id, problem }) => id ?? problem.reason)
   expect(listed.toSorted((a, b) => a.localeCompare(b))).toEqual(['a', 'b', 'c', 'not-a-log'])
 })
+
+test('a sessions folder opens at a top-level session, whether it is zipped or not', async () => {
+  const files = {
+    'p/a/session.jsonl.zstd': log('a', { version: 0, origin: 'subagent', parentSession: 'b' }).zstd(),
+    'p/b/session.jsonl.zstd': log('b', { version: 0 }).zstd(),
+  }
+  const box = sandbox()
+  for (const [path, bytes] of Object.entries(files)) box.file(join('packed', path), bytes)
+  for (const dropped of [box.file('s.zip', zipOf(files)), join(box.root, 'packed')]) {
+    const library = await openLibrary(box)
+    const { opened } = await library.importPaths([dropped], new AbortController().signal)
+    await library.sync()
+    expect(library.catalog.get(opened[0]!.key)?.entry.id).toBe('b')
+  }
+})

@@ -6,7 +6,7 @@ import { sniff } from './bytes/sniff.ts'
 import { Zip, type ZipEntry } from './bytes/zip.ts'
 import { loadZstd } from './bytes/zstd.ts'
 import { currentLogName, folderNameOf, generationOf } from './file-names.ts'
-import { newReading, readOn } from './reader.ts'
+import { newReading, readOn, type Reading } from './reader.ts'
 
 /** What a ZIP holds: DSH's export, a packed `sessions` folder, or any logs that somebody put together. */
 export interface ZipContents {
@@ -25,13 +25,35 @@ const CREDENTIALS = /^\.(?:credentials|env$)/
 const NAMES_SHOWN = 5
 const NAME_CHARS = 200
 
-function startsAsLog(file: ByteFile, name: string): boolean {
+function readOpening(file: ByteFile, name: string): Reading | undefined {
   const encoding = sniff(file, name)
-  if (encoding === 'zip') return false
+  if (encoding === 'zip') return undefined
   const reading = newReading(name, encoding)
   for (const _ of readOn(reading, file, { settled: true }))
     if (reading.recognised || reading.lines.textBytes > OPENING_BYTES) break
-  return reading.recognised
+  return reading
+}
+
+/**
+ * Puts the first log that is not a subagent's at the front, since that one is opened. In a `sessions` folder only its
+ * header tells. One that cannot be read is passed over here, and says why when it is read in full.
+ */
+export async function topLevelFirst<T>(
+  logs: T[],
+  open: (log: T) => Promise<{ file: ByteFile; name: string }>,
+): Promise<T[]> {
+  async function isTopLevel(log: T): Promise<boolean> {
+    const { file, name } = await open(log)
+    try {
+      return readOpening(file, name)?.session.header?.origin !== 'subagent'
+    } finally {
+      file.close()
+    }
+  }
+  await loadZstd()
+  for (const log of logs.length > 1 ? logs : [])
+    if (await isTopLevel(log).catch(() => false)) return [log, ...logs.filter((other) => other !== log)]
+  return logs
 }
 
 /** A file that is named as a log and cannot be read is a damaged log, which must not pass unseen. */
@@ -41,7 +63,7 @@ async function isLog(zip: Zip, { index, name }: ZipEntry, signal: AbortSignal | 
   let opening: ByteFile | undefined
   try {
     opening = await zip.unpack(index, signal, OPENING_BYTES)
-    return startsAsLog(opening, name)
+    return readOpening(opening, name)?.recognised ?? false
   } catch (error) {
     if (!(error instanceof AppError) || error.problem.code !== 'SESSION_SOURCE_INVALID') throw error
     return error.problem.reason === 'broken-zip' && name.endsWith('.jsonl')
@@ -71,9 +93,12 @@ export async function contentsOf(zip: Zip, signal?: AbortSignal): Promise<ZipCon
     'decodedBytes',
     logs.reduce((sum, { bytes }) => sum + bytes, 0),
   )
-  const [first, ...rest] = logs.toSorted(
-    (a, b) => Number(isSubagent(a)) - Number(isSubagent(b)) || a.folders.length - b.folders.length,
+  const sorted = logs.toSorted((a, b) => a.folders.length - b.folders.length)
+  const own = await topLevelFirst(
+    sorted.filter((log) => !isSubagent(log)),
+    async ({ index, name }) => ({ file: await zip.unpack(index, signal, OPENING_BYTES), name }),
   )
+  const [first, ...rest] = [...own, ...sorted.filter(isSubagent)]
   return { logs: [first ?? fail('other-zip', { name: zip.name }), ...rest], skipped }
 }
 

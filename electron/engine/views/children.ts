@@ -34,6 +34,11 @@ export function linkChildren(session: Session, children: Child[]): Map<number, C
   return linked
 }
 
+/** Of the rows that a child is linked to, the first call: later ones, and its reports, did not start it. */
+export function startingRow({ rows }: Session, linked: Map<number, Child[]>, childKey: string): number | undefined {
+  return rows.find(({ id, kind }) => kind === 'call' && linked.get(id)?.some(({ key }) => key === childKey))?.id
+}
+
 /** Some models use one call id again and again. */
 function spawningCall({ rows }: Session, { callId, startedAt }: SpawnedTask): CallRow | undefined {
   return rows.findLast(

@@ -1,0 +1,88 @@
+import type { Virtualizer } from '@tanstack/react-virtual'
+import { useEffectEvent, useLayoutEffect, useRef, useState } from 'react'
+import { useSlot } from '../window/kept.ts'
+
+const NEAR_END_PX = 40
+
+/** A row and how far into it, since a row that is out of view has no known height. Or the end of a list that grows. */
+type Position = { index: number; offsetPx: number } | 'tail'
+
+interface Options {
+  name: string
+  virtualizer: Virtualizer<HTMLDivElement, Element>
+  /** The index of the first row of the part that shows. */
+  base: number
+  showPartOf: (index: number) => void
+  follows: boolean
+  startsAtEnd: boolean
+}
+
+/** Keeps a virtual list at its tail while it follows, and brings it back to where it was in this place. */
+export function useListPosition({ name, virtualizer, base, showPartOf, follows, startsAtEnd }: Options): {
+  onScroll: () => void
+  /** For when the list is about to be moved on purpose. */
+  letGo: () => void
+} {
+  const slot = useSlot<Position>(`${name} scroll`)
+  const scroll = useRef({ atEnd: startsAtEnd, topPx: 0, heightPx: 0, follows: false })
+  // Rows are loaded and measured bit by bit, so a position that came back is held until the user scrolls.
+  const held = useRef<Position>(undefined)
+  const [, setRestored] = useState<object>()
+
+  const restore = useEffectEvent((position: Position | undefined) => {
+    held.current = position ?? (startsAtEnd ? 'tail' : { index: 0, offsetPx: 0 })
+    scroll.current.atEnd = held.current === 'tail'
+    showPartOf(held.current === 'tail' ? Infinity : held.current.index)
+    setRestored({})
+  })
+  useLayoutEffect(() => {
+    let isFirst = true
+    return slot.watch((position) => {
+      if (position !== undefined || !isFirst) restore(position)
+      isFirst = false
+    })
+  }, [slot])
+
+  const heightPx = virtualizer.getTotalSize()
+  useLayoutEffect(() => {
+    const { scrollElement: element, measurementsCache: rows, options } = virtualizer
+    if (!element || options.count === 0) return
+    const hasChanged = heightPx !== scroll.current.heightPx || follows !== scroll.current.follows
+    const isFollowing = follows && scroll.current.atEnd
+    if (isFollowing) held.current = undefined
+    if (held.current === 'tail' || (isFollowing && hasChanged)) element.scrollTo({ top: element.scrollHeight })
+    else if (held.current) {
+      const row = rows[Math.max(0, Math.min(held.current.index - base, options.count - 1))]!
+      // Until it is measured a tall row counts as a short one, and must not be scrolled past.
+      element.scrollTo({ top: row.start + Math.min(held.current.offsetPx, row.size - 1) })
+    }
+    if (hasChanged && !isFollowing && !startsAtEnd) scroll.current.atEnd = held.current === 'tail' || isNearEnd(element)
+    if (held.current) scroll.current.topPx = element.scrollTop
+    Object.assign(scroll.current, { heightPx, follows })
+    if (isFollowing && slot.get() !== 'tail') slot.set('tail')
+  })
+
+  function onScroll(): void {
+    const element = virtualizer.scrollElement!
+    const { atEnd, topPx, heightPx: drawnPx } = scroll.current
+    const isOurs = element.scrollTop === topPx || virtualizer.getTotalSize() !== drawnPx
+    if (held.current && isOurs) return
+    held.current = undefined
+    scroll.current.atEnd = isNearEnd(element) || (atEnd && element.scrollTop >= topPx)
+    scroll.current.topPx = element.scrollTop
+    const row = virtualizer.getVirtualItemForOffset(element.scrollTop)
+    if (follows && scroll.current.atEnd) slot.set('tail')
+    else if (row) slot.set({ index: base + row.index, offsetPx: element.scrollTop - row.start })
+  }
+
+  function letGo(): void {
+    held.current = undefined
+    scroll.current.atEnd = false
+  }
+
+  return { onScroll, letGo }
+}
+
+function isNearEnd({ scrollHeight, scrollTop, clientHeight }: Element): boolean {
+  return scrollHeight - scrollTop - clientHeight < NEAR_END_PX
+}

@@ -1,0 +1,87 @@
+import { z } from 'zod'
+import { taskIdOf } from '#shared/keys.ts'
+import { SCREENS, type Screen } from '#shared/screens.ts'
+import type { LedgerView } from '#shared/session.ts'
+import { SECTIONS, type Section } from '#shared/settings.ts'
+
+export const SETTINGS_PAGES = [...(Object.keys(SECTIONS) as Section[]), 'diagnostics'] as const
+
+export type SettingsPage = (typeof SETTINGS_PAGES)[number]
+
+/** Where the user is, and all that it takes to show the same view again. */
+export interface Place {
+  screen: Screen
+  /** The session that is open: beside the list of them, or as an agent's transcript in place of the panes. */
+  key?: string
+  /** The agent that is selected. */
+  agent?: string
+  settingsPage?: SettingsPage
+  /** What the parts of the screen keep, by name: filters, tabs, folds, zoom, scroll. */
+  kept: Record<string, unknown>
+}
+
+export type Tab = LedgerView['filter'] | 'failures' | 'files'
+
+/** What the parts of a session's view share. */
+export interface Look {
+  /** The one selection of the timeline, the ledger and the inspector. */
+  rowId: number | undefined
+  /** Whether the ledger has yet to bring that row into view. */
+  reveals: boolean
+  tab: Tab
+  /** Whether the inherited history is unfolded. */
+  inherited: boolean
+  find: string
+  /** Words to highlight, after a search led here. */
+  terms: string[]
+}
+
+export const FIRST_LOOK: Look = { rowId: undefined, reveals: false, tab: 'all', inherited: false, find: '', terms: [] }
+
+/** What a session's view keeps has names that start with this. The look has this very name. */
+export function sessionScope(key: string): string {
+  return `session ${key}/`
+}
+
+export function lookAt({ key, kept }: Place): Look {
+  return (key === undefined ? undefined : (kept[sessionScope(key)] as Look | undefined)) ?? FIRST_LOOK
+}
+
+export function keeping(place: Place, name: string, value: unknown): Place {
+  return { ...place, kept: { ...place.kept, [name]: value } }
+}
+
+/** What is around the session stays as it is. The session starts afresh, unless this is a move to a row within it. */
+export function withSession(place: Place, key: string | undefined, rowId?: number, terms: string[] = []): Place {
+  const isLeft = (name: string): boolean =>
+    place.key !== undefined && (key !== place.key || rowId === undefined) && name.startsWith(sessionScope(place.key))
+  const next = { ...place, key, kept: Object.fromEntries(Object.entries(place.kept).filter(([name]) => !isLeft(name))) }
+  if (key === undefined) return next
+  const look = lookAt(next)
+  const find = terms.length > 0 ? '' : look.find
+  return keeping(next, sessionScope(key), { ...look, rowId, reveals: rowId !== undefined, tab: 'all', find, terms })
+}
+
+/** What outlives the window: the screen, and what is open on each. */
+const STORED = z.object({
+  screen: z.enum(SCREENS).catch('sessions'),
+  key: z.string().optional().catch(undefined),
+  rowId: z.int().nonnegative().optional().catch(undefined),
+  agent: z.string().optional().catch(undefined),
+  settingsPage: z.enum(SETTINGS_PAGES).optional().catch(undefined),
+})
+
+export function toStored(place: Place, sessions: Place, { agent }: Place): z.infer<typeof STORED> {
+  const open = place.key === undefined ? sessions : place
+  return { screen: place.screen, key: open.key, rowId: lookAt(open).rowId, agent, settingsPage: place.settingsPage }
+}
+
+/** The places that a window starts with. It shows the last. */
+export function fromStored(stored: unknown): Place[] {
+  const { screen, key, rowId, agent, settingsPage } = STORED.safeParse(stored).data ?? { screen: 'sessions' }
+  const places: Place[] = [
+    withSession({ screen: 'sessions', kept: {} }, taskIdOf(key) ? undefined : key, rowId),
+    withSession({ screen: 'agents', agent, kept: {} }, taskIdOf(key) ? key : undefined, rowId),
+  ]
+  return [...places, places.find((place) => place.screen === screen) ?? { screen, settingsPage, kept: {} }]
+}
