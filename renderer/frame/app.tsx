@@ -53,9 +53,9 @@ export function App(): ReactNode {
         <Boundary key={screen}>
           <View />
         </Boundary>
+        <NoticeList />
         <StatusLine />
       </div>
-      <NoticeList />
       <DropZone />
       {overlay?.kind === 'search' && <Palette />}
       {overlay?.kind === 'help' && <Help />}

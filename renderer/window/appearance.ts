@@ -5,7 +5,7 @@ import { toProblem } from '#shared/errors.ts'
 import { defaultSettings, languageOf } from '#shared/settings.ts'
 import { useCall } from '../engine/queries.ts'
 import { useNavigation } from './navigation.ts'
-import { warn, warnForNow } from './notices.ts'
+import { warnForNow } from './notices.ts'
 
 const prefersDark = matchMedia('(prefers-color-scheme: dark)')
 
@@ -34,6 +34,6 @@ export function useAppearance(): boolean {
   // The screen of settings shows it in its place.
   const problem = useNavigation(({ place }) => place.screen === 'settings') ? undefined : data?.problem
   useEffect(() => problem && warnForNow(problem), [problem])
-  useEffect(() => (error ? warn(toProblem(error)) : undefined), [error])
+  useEffect(() => (error ? warnForNow(toProblem(error)) : undefined), [error])
   return isFetched
 }
