@@ -56,7 +56,7 @@ test('pi edits a repository, and its pane, transcript, diff and result show, als
   await expect(task.getByRole('region', { name: 'Changes' })).toContainText(
     /cart\.js.*\+export const total = \(items\).*new notes\.md · new/,
   )
-  await expect(task.getByRole('region', { name: 'Already changed at the start' })).toContainText('README.md')
+  await expect(task).not.toContainText('README.md')
   expect(herdr.git('status', '--porcelain')).toBe(' M README.md\n?? "new notes.md"\n')
 
   await tab('Result')

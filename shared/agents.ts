@@ -1,5 +1,7 @@
+import type { Changes, Restored } from './changes.ts'
 import type { Problem } from './errors.ts'
-import type { DiffLine } from './session.ts'
+
+export type { Changes, FileDiff } from './changes.ts'
 
 export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
 export const ROLES = ['worker', 'reviewer'] as const
@@ -98,22 +100,6 @@ export function wantsAttention({ group, unseen }: AgentRow): boolean {
   return group === 'needs-you' || unseen
 }
 
-export interface FileDiff {
-  path: string
-  added: number
-  removed: number
-  /** It had uncommitted changes before the task began, so these are not all the agent's. */
-  dirtyAtStart: boolean
-  untracked: boolean
-  /** Empty for a binary file, and for one past the size limit of the patch. */
-  lines: DiffLine[]
-}
-
-export interface Changes {
-  files: FileDiff[]
-  truncated: boolean
-}
-
 export interface ResultFile {
   meta: Partial<Record<'status' | 'summary' | 'tests' | 'files', string>>
   body: string
@@ -131,6 +117,7 @@ export interface TaskDetail {
   answer?: { text: string; source: 'transcript' | 'result' | 'pane' }
   result?: ResultFile & { isEarlier: boolean }
   changes?: Changes
+  restores: Restored[]
   messages: TaskMessage[]
   hasTranscript: boolean
   /** The id of the DSH session that spawned it. */

@@ -3,6 +3,8 @@ import type { CloseOptions, FollowUp, SpawnRequest } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import * as actions from '../engine/agents/actions.ts'
 import { agentResult, foreignResult } from '../engine/agents/agent-result.ts'
+import { deleteOldSnapshots } from '../engine/agents/changes/expiry.ts'
+import { restore } from '../engine/agents/changes/restore.ts'
 import { listAgents } from '../engine/agents/fleet-list.ts'
 import { settled } from '../engine/agents/reconcile.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
@@ -21,6 +23,8 @@ export interface AgentOptions extends OutputOptions, CloseOptions, Omit<SpawnReq
   wait?: boolean
   ownedOnly?: boolean
   confirm?: boolean
+  staged?: boolean
+  undo?: boolean
 }
 
 const WAIT_MS = 600_000
@@ -127,8 +131,23 @@ export const commands = {
     await printTask(await fleet.task(task.taskId), options)
   },
 
+  async restore([target, ...paths]: string[], options: AgentOptions): Promise<void> {
+    const { round, staged, undo } = options
+    const task = await settled(fleet, (await ownTask(fleet, target!)).taskId, 0)
+    const restored = await restore(
+      fleet,
+      task,
+      paths.map((path) => ({ path, round, staged, undo })),
+    )
+    const lines = restored.map(
+      ({ path, keptPath }) => `Restored ${path}.${keptPath ? ` What it replaced is in ${keptPath}` : ''}`,
+    )
+    print(options, { restored }, lines)
+  },
+
   async close([target]: string[], options: AgentOptions): Promise<void> {
     const result = await actions.close(fleet, await confirmed(target!, options), options)
     print(options, result, [result.message])
+    await deleteOldSnapshots(fleet)
   },
 }

@@ -12,6 +12,7 @@ import {
   type SpawnRequest,
   type TaskDetail,
 } from '../agents.ts'
+import type { Changes, RestoreRequest } from '../changes.ts'
 import { action, body, flag, index, query, signal, subscription, text, type ApiOf } from './declare.ts'
 
 const option = flag.optional()
@@ -30,6 +31,7 @@ const spawnRequest = z.object({
 })
 const followUp = z.object({ text: body, kind: z.enum(MESSAGE_KINDS).optional(), round: index.optional() })
 const closeOptions = z.object({ force: option, removeWorktree: option, discardWork: option })
+const restoreRequest = z.object({ path: text, round: index.optional(), staged: option, undo: option })
 const paneInput = z.union([z.object({ text }), z.object({ paste: body.max(500_000) }), z.object({ scroll: z.int() })])
 
 /** Coding agents in herdr. A task is named by its id. */
@@ -45,6 +47,9 @@ export const AGENT_CALLS = {
     on: ['agents-changed'],
     everyMs: (task) => task !== undefined && isActive(task.status) && 2500,
   }),
+  /** The changes of one round, from 1. */
+  roundChanges: query<(id: string, round: number) => Changes | null>([text, index], { on: ['agents-changed'] }),
+  restoreFile: action<(id: string, request: RestoreRequest) => void>([text, restoreRequest]),
   /** Returns whether it is known to have arrived. */
   followUp: action<(id: string, message: FollowUp) => boolean>([text, followUp]),
   promptAgain: action<(id: string) => void>([text]),

@@ -1,9 +1,10 @@
-import { join } from 'node:path'
-import type { FileDiff, TaskDetail } from '#shared/agents.ts'
+import type { TaskDetail } from '#shared/agents.ts'
+import { restoreOf, type FileDiff, type Overwritten } from '#shared/changes.ts'
 import { problem } from '#shared/errors.ts'
 import { statsOf } from '../places.ts'
 import { screenOf } from './harvest.ts'
 import type { Fleet } from './fleet.ts'
+import { patchPath } from './kept.ts'
 import type { Foreign } from './target.ts'
 import { taskDetail } from './task-detail.ts'
 import { isBusy, statusOf, type Task } from './task.ts'
@@ -20,18 +21,57 @@ const NEXT_ACTIONS: Record<string, string> = {
   interrupted: 'inspect',
 }
 
+const NAMES_IN_WARNING = 10
+
+/** A renamed file counts under both its names. */
+function pathsOf(files: FileDiff[]): string[] {
+  return files.flatMap(({ from, path }) => (from === undefined ? path : [from, path]))
+}
+
+function statLine({ path, from, change, added, removed, hidden, bytes, mode }: FileDiff): string {
+  const notes = [
+    change !== 'changed' && (from === undefined ? change : `renamed from ${from}`),
+    hidden === 'binary' && `binary, ${bytes?.before ?? 0} -> ${bytes?.after ?? 0} bytes`,
+    hidden === 'not-kept' && 'contents not kept',
+    mode && `mode ${mode.before} -> ${mode.after}`,
+  ].filter(Boolean)
+  return `${path} | +${added} -${removed}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`
+}
+
+function changeWarnings({ taskId }: Task, { changes, restores }: TaskDetail): (string | false | undefined)[] {
+  const lost = changes?.overwritten?.filter((work) => !restoreOf(work, restores)) ?? []
+  const names = (test: (work: Overwritten) => unknown): string | false => {
+    const paths = [...new Set(lost.filter(test).map(({ path }) => path))]
+    const more = paths.length > NAMES_IN_WARNING ? ` and ${paths.length - NAMES_IN_WARNING} more` : ''
+    return paths.length > 0 && paths.slice(0, NAMES_IN_WARNING).join(', ') + more
+  }
+  const files = names(({ canRestore, staged }) => canRestore && !staged)
+  const inIndex = names(({ canRestore, staged }) => canRestore && staged)
+  const gone = names(({ canRestore }) => !canRestore)
+  const command = `dsh-companion agents restore ${taskId}`
+  return [
+    files && `The user's uncommitted work was overwritten in ${files}. To get it back: ${command} FILE`,
+    inIndex && `What the user had staged was overwritten in ${inIndex}. To get it back: ${command} FILE --staged`,
+    gone && `Uncommitted files that were too large to keep have changed, and cannot be restored: ${gone}.`,
+    changes?.isApproximate && "A round was not seen to begin or end, so some of these changes may be the user's.",
+  ]
+}
+
 function diffPart(fleet: Fleet, task: Task, { changes }: TaskDetail): object | undefined {
   if (!changes) return undefined
-  const patchPath = join(fleet.localFolder(task), 'diff.patch')
-  const paths = (test: (file: FileDiff) => boolean): string[] => changes.files.filter(test).map(({ path }) => path)
+  const patch = patchPath(fleet, task)
+  const paths = (test: (file: FileDiff) => boolean): string[] => pathsOf(changes.files.filter(test))
   return {
     baselineHead: task.baseline?.head,
-    stat: changes.files.map(({ path, added, removed }) => `${path} | +${added} -${removed}`).join('\n'),
+    stat: changes.files.map(statLine).join('\n'),
     files: paths(({ dirtyAtStart }) => !dirtyAtStart),
-    untracked: paths(({ untracked, dirtyAtStart }) => untracked && !dirtyAtStart),
-    dirtyAtStart: paths(({ dirtyAtStart }) => dirtyAtStart),
-    patchPath,
-    patchBytes: statsOf(patchPath)?.size ?? 0,
+    untracked: changes.files
+      .filter(({ untracked, dirtyAtStart }) => untracked && !dirtyAtStart)
+      .map(({ path }) => path),
+    dirtyAtStart: changes.dirtyAtStart ?? paths(({ dirtyAtStart }) => dirtyAtStart),
+    overwritten: changes.overwritten ?? [],
+    patchPath: patch,
+    patchBytes: statsOf(patch)?.size ?? 0,
     truncated: changes.truncated,
   }
 }
@@ -45,7 +85,7 @@ export async function agentResult(fleet: Fleet, task: Task) {
   const status = isBusy(task) ? 'running' : statusOf(task)
   const result = detail.result?.isEarlier ? undefined : detail.result
   const tail = status === 'blocked' ? ((agent && (await screenOf(fleet, machine, agent.pane_id))) ?? '') : undefined
-  const changed = detail.changes?.files.filter(({ dirtyAtStart }) => !dirtyAtStart).map(({ path }) => path) ?? []
+  const changed = pathsOf(detail.changes?.files.filter(({ dirtyAtStart }) => !dirtyAtStart) ?? [])
   const declared =
     result?.meta.files
       ?.split(',')
@@ -56,6 +96,7 @@ export async function agentResult(fleet: Fleet, task: Task) {
       ? problem('agent-stalled')
       : status === 'failed' && { code: 'AGENT_FAILED', message: error ?? summary ?? '' }
   const warnings = [
+    ...changeWarnings(task, detail),
     role === 'reviewer' && changed.length > 0 && 'The folder changed while the reviewer ran.',
     detail.result?.isEarlier && 'result.md is from an earlier round, and was left out.',
     state.phase === 'unsent' &&

@@ -6,6 +6,9 @@ import type { AppEvent } from '#shared/events.ts'
 import { fail, messageOf, toProblem } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import { close, confirmPane, interrupt, markIdle, markSeen, message, sendAgain, sendKeys } from './actions.ts'
+import { deleteOldSnapshots } from './changes/expiry.ts'
+import { restore } from './changes/restore.ts'
+import { diffOf } from './changes/rounds.ts'
 import { foreignId } from './fleet-view.ts'
 import { FleetWatch } from './fleet-watch.ts'
 import { findProgram } from './herdr/locate.ts'
@@ -34,6 +37,8 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
       act(fleet, await fleet.task(id), ...rest)
   watch.wakeAll()
   new TranscriptCopier(fleet).start()
+  // A state file that cannot be read is reported by the watch.
+  deleteOldSnapshots(fleet).catch(() => {})
 
   /** The window gets the id at once. A start that then fails may leave no record, so it is told of that too. */
   function inBackground({ task, started }: Starting): string {
@@ -58,6 +63,13 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     spawnAgent: async (request) => inBackground(await spawn(fleet, request)),
     resumeTask: async (id) => void inBackground(await resume(fleet, id)),
     task: onTask(async (_site, task) => ({ ...(await taskDetail(fleet, task)), status: statusOf(task) })),
+    roundChanges: onTask(
+      async (_fleet, task, round: number) =>
+        (await diffOf(fleet.machine(task.machine), task, settings().maxDiffBytes, round))?.changes ?? null,
+    ),
+    async restoreFile(id, request) {
+      await onTask(restore)(id, [request])
+    },
     followUp: async (id, followUp) => (await onTask(message)(id, followUp)).delivered,
     promptAgain: onTask(sendAgain),
     sendKeys: onTask(sendKeys),

@@ -1,11 +1,13 @@
 import { setTimeout } from 'node:timers/promises'
 import { fail, toProblem } from '#shared/errors.ts'
+import { beginRound } from './changes/rounds.ts'
 import { gather, markRound } from './evidence.ts'
 import type { Agent } from './herdr/records.ts'
 import { isHerdrError } from './herdr/transports.ts'
+import { keptOf } from './kept.ts'
 import { thisOwner } from './owner.ts'
 import type { Fleet } from './fleet.ts'
-import { hasLiveOwner, type Task } from './task.ts'
+import { hasLiveOwner, isInRound, type Snapshots, type Task } from './task.ts'
 
 /** A prompt is one argument on herdr's command line, which Linux caps at 128 KiB. */
 const PROMPT_BYTES = 100_000
@@ -41,6 +43,14 @@ export async function hasArrived(fleet: Fleet, task: Task, agent: Agent | undefi
   return round?.prompt.includes(text.split('\n')[0]!) === true || result?.isEarlier === false
 }
 
+/** If the folder cannot be kept as it is, this throws, and nothing is sent. An agent at work goes on with its round. */
+async function snapshotsForPrompt(fleet: Fleet, task: Task): Promise<Snapshots | undefined> {
+  if (isInRound(task) && task.promptedAt !== undefined && task.snapshots?.rounds.at(-1)?.end === undefined)
+    return task.snapshots
+  const earlier = task.snapshots ? undefined : (await keptOf(fleet, task)).changes
+  return beginRound(fleet.machine(task.machine), task, { changedPaths: earlier?.files.map(({ path }) => path) })
+}
+
 /**
  * Sends a prompt once. The record says so beforehand, so that after a crash it counts as unconfirmed and not as unsent.
  * Returns whether it is known to have arrived, or undefined if somebody else got to the task first.
@@ -48,6 +58,7 @@ export async function hasArrived(fleet: Fleet, task: Task, agent: Agent | undefi
 export async function deliver(fleet: Fleet, found: Task, agent: Agent, text: string): Promise<boolean | undefined> {
   checkListens(agent)
   const session = agent.agent_session ?? found.session
+  const snapshots = await snapshotsForPrompt(fleet, found)
   const round = await markRound(fleet.machine(found.machine), { ...found, session })
   const prompt = { text, stateSeq: agent.state_change_seq }
   const sending: Partial<Task> = {
@@ -55,6 +66,7 @@ export async function deliver(fleet: Fleet, found: Task, agent: Agent, text: str
     promptedAt: Date.now(),
     session,
     round,
+    snapshots,
     ending: undefined,
   }
   const task = await fleet.state.patch(found, sending, { ifUnchanged: true })

@@ -1,8 +1,9 @@
 import { setTimeout } from 'node:timers/promises'
 import { toProblem, type Problem } from '#shared/errors.ts'
+import { beginRound } from './changes/rounds.ts'
 import { atWork, decide, type Decision, type Observation } from './decide.ts'
 import { deliver, hasArrived } from './delivery.ts'
-import { markRound } from './evidence.ts'
+import { gather, markRound } from './evidence.ts'
 import { harvest } from './harvest.ts'
 import type { Snapshot } from './herdr/records.ts'
 import { readText } from './machine.ts'
@@ -33,8 +34,16 @@ async function carryOut(fleet: Fleet, task: Task, decision: Decision): Promise<u
       return undefined
     case 'record':
       return record(decision.change)
-    case 'begin-round':
-      return record(atWork(task, (await markRound(fleet.machine(task.machine), task)).resultStamp))
+    case 'begin-round': {
+      const machine = fleet.machine(task.machine)
+      const { resultStamp } = await markRound(machine, task)
+      const promptedAt = (await gather(machine, task)).round?.promptedAt ?? 0
+      // Until the transcript has the new prompt, nothing says when the user's turn ended.
+      const sinceMs = promptedAt === task.snapshots?.rounds.at(-1)?.promptedAt ? 0 : promptedAt
+      // The agent is at work whether or not this succeeds, and the round's end tries again.
+      const snapshots = await beginRound(machine, task, { sinceMs }).catch(() => task.snapshots)
+      return record({ ...atWork(task, resultStamp), snapshots })
+    }
     case 'harvest':
       return harvest(fleet, task, decision.pane, decision.otherwise)
     case 'send-task': {

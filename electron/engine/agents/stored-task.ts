@@ -8,6 +8,24 @@ import { isUnsent, settledSeqOf, statusOf, type Task, type TaskState } from './t
 
 const text = z.string().optional()
 const number = z.number().optional()
+const flag = z.boolean().optional()
+const objectId = z.hex().optional()
+
+const SNAPSHOTS = z.object({
+  formatVersion: z.literal(1),
+  store: z.string(),
+  root: z.string(),
+  rounds: z.array(
+    z.object({
+      start: objectId,
+      end: objectId,
+      promptedAt: number,
+      isApproximate: flag,
+      paths: z.array(z.string()).optional(),
+    }),
+  ),
+  isDeleted: flag,
+})
 
 /** These are the same in the file and in a `Task`. */
 const PLAIN = z.object({
@@ -33,6 +51,7 @@ const PLAIN = z.object({
   worktree: z.looseObject({ path: z.string(), branch: z.string(), repo: z.string(), base: text }).optional(),
   // The rest is ours.
   terminalId: text,
+  snapshots: SNAPSHOTS.optional(),
   objective: text,
   agentArgs: z.array(z.string()).optional(),
   round: z.object({ transcriptBytes: z.number(), resultStamp: text }).optional(),

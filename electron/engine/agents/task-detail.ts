@@ -4,11 +4,11 @@ import { toProblem } from '#shared/errors.ts'
 import { head } from '#shared/text.ts'
 import { SENT_FILE } from './actions.ts'
 import { parseInbox } from './agent-files.ts'
+import { restoresOf } from './changes/restore.ts'
+import { diffOf } from './changes/rounds.ts'
 import { objectiveIn } from './envelope.ts'
 import { gather } from './evidence.ts'
-import { diffOf } from './git/diff.ts'
-import { orFail } from './git/git.ts'
-import { keptOf } from './harvest.ts'
+import { keptOf, type Kept } from './kept.ts'
 import { HERE, readText } from './machine.ts'
 import type { Fleet } from './fleet.ts'
 import { isInRound, statusOf, type Task } from './task.ts'
@@ -23,19 +23,20 @@ export async function taskDetail(fleet: Fleet, task: Task): Promise<TaskDetail> 
   const detail: TaskDetail = {
     objective: task.objective ?? '',
     changes: kept.changes,
+    restores: await restoresOf(fleet, task),
     messages: sent,
     hasTranscript: false,
     spawnedBy: task.origin?.sessionId,
   }
   try {
-    await addFromMachine(fleet, task, detail, kept.screen)
+    await addFromMachine(fleet, task, detail, kept)
   } catch (error) {
     detail.problem = toProblem(error)
   }
   return detail
 }
 
-async function addFromMachine(fleet: Fleet, task: Task, detail: TaskDetail, screen: string | undefined): Promise<void> {
+async function addFromMachine(fleet: Fleet, task: Task, detail: TaskDetail, kept: Kept): Promise<void> {
   const { maxResultChars, maxDiffBytes } = fleet.settings
   const machine = fleet.machine(task.machine)
   const read = async (name: string): Promise<string> =>
@@ -56,7 +57,7 @@ async function addFromMachine(fleet: Fleet, task: Task, detail: TaskDetail, scre
   const answers = {
     transcript: round?.final?.text,
     result: result?.isEarlier ? undefined : result?.body || result?.meta.summary,
-    pane: screen,
+    pane: kept.screen,
   }
   const [source, text] = Object.entries(answers).find(([, found]) => found) ?? []
   if (text && !isAtWork) detail.answer = { source: source as keyof typeof answers, text: cut(text) }
@@ -70,12 +71,11 @@ async function addFromMachine(fleet: Fleet, task: Task, detail: TaskDetail, scre
       inPane: [lines[0]!, lines.at(-1)!].some((line) => shown.includes(line.slice(0, 40))),
     }
   }
-  // Once a round has ended, later changes in the folder are not the agent's.
-  const live =
-    (isAtWork || !detail.changes) && statusOf(task) !== 'starting' && task.promptedAt !== undefined
-      ? orFail(await diffOf(machine, task, maxDiffBytes))
-      : undefined
-  if (live?.kind === 'diff') detail.changes = live.changes
+  // What was kept may be of an earlier round, or of a look that another process beat to the record.
+  const end = task.snapshots?.rounds.at(-1)?.end
+  const isKept = kept.changes && (task.snapshots ? end !== undefined && end === kept.end : !isAtWork)
+  if (!isKept && statusOf(task) !== 'starting' && task.promptedAt !== undefined)
+    detail.changes = (await diffOf(machine, task, maxDiffBytes))?.changes ?? detail.changes
 }
 
 type Timed = TaskMessage & { time: number }

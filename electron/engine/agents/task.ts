@@ -61,6 +61,29 @@ export interface Baseline {
   dirty: string[]
 }
 
+/** Ids of snapshots in the store. */
+export interface Round {
+  /** Missing where the task was prompted by a program that takes none. The baseline's commit then stands for it. */
+  start?: string
+  end?: string
+  /** When the transcript says that it began. */
+  promptedAt?: number
+  /** Its start or its end was not seen when it came. */
+  isApproximate?: boolean
+  /** Of a round without a start, whose end was taken later: the files that it had changed. */
+  paths?: string[]
+}
+
+/** What the task's folder held at the start and the end of each round. */
+export interface Snapshots {
+  formatVersion: 1
+  /** Our own repository that has them, and the top of the user's, both on the task's machine. */
+  store: string
+  root: string
+  rounds: Round[]
+  isDeleted?: boolean
+}
+
 export interface Task {
   taskId: string
   name: string
@@ -79,6 +102,7 @@ export interface Task {
   artifactDir: string
   worktree?: Worktree
   baseline?: Baseline
+  snapshots?: Snapshots
   paneId?: string
   tabId?: string
   workspaceId?: string

@@ -114,6 +114,42 @@ export const agentErrors = {
     message: 'The worktree has unmerged commits ({{commits}}) or uncommitted files ({{files}}).',
     fix: 'Merge or commit them first, or confirm the removal with --discard-work. The branch is kept either way.',
   },
+  'snapshot-failed': {
+    message: "The folder's snapshot could not be taken or read: {{detail}}",
+    fix: 'Check that the disk has room, and have git ignore files that you cannot read. No prompt is sent without a snapshot.',
+  },
+  'too-many-files': {
+    message: 'The repository has more than {{max}} files, which is too many for a snapshot.',
+    fix: 'Have git ignore what is generated, or give the agent a worktree.',
+  },
+  'snapshots-deleted': {
+    message: 'The snapshots of this task were deleted, 30 days after it was closed.',
+    fix: 'Its diff can still be read.',
+  },
+  'no-such-round': {
+    message: 'The task has no such round. It has had {{max}}.',
+    fix: 'Rounds are counted from 1.',
+  },
+  'not-changed': {
+    message: 'The agent has not changed {{name}}, or not in that round.',
+    fix: "Give the path as the task's diff has it, from the top of the repository.",
+  },
+  'not-kept': {
+    message: 'No earlier version of {{name}} was kept.',
+    fix: 'Snapshots leave out ignored and very large files, and tasks of 0.1.0 or of dsh-herdr began without one.',
+  },
+  'nothing-to-undo': {
+    message: '{{name}} has not been restored, so there is nothing to undo.',
+    fix: 'Nothing was changed.',
+  },
+  'restore-blocked': {
+    message: '{{name}} cannot be restored, because {{detail}} is in its way.',
+    fix: 'Move that aside, and try again.',
+  },
+  'restore-at-work': {
+    message: '{{name}} is still at work on these files.',
+    fix: 'Wait until its round ends, or interrupt it.',
+  },
   'task-not-found': {
     message: 'There is no task or agent {{name}}.',
     fix: 'See "dsh-companion agents list".',

@@ -60,6 +60,42 @@ export const agentErrors = {
     message: '工作树中有未合并的提交（{{commits}}）或未提交的文件（{{files}}）。',
     fix: '请先合并或提交，或用 --discard-work 确认删除。分支总会保留。',
   },
+  'snapshot-failed': {
+    message: '无法创建或读取文件夹的快照：{{detail}}',
+    fix: '请确认磁盘有空间，并让 git 忽略你无权读取的文件。没有快照就不会发送提示词。',
+  },
+  'too-many-files': {
+    message: '仓库中的文件超过 {{max}} 个，无法创建快照。',
+    fix: '请让 git 忽略生成的文件，或为代理创建工作树。',
+  },
+  'snapshots-deleted': {
+    message: '此任务的快照已在关闭 30 天后删除。',
+    fix: '仍可查看它的差异。',
+  },
+  'no-such-round': {
+    message: '任务没有这一轮，它共有 {{max}} 轮。',
+    fix: '轮次从 1 开始计。',
+  },
+  'not-changed': {
+    message: '代理没有改动 {{name}}，或不是在那一轮改动的。',
+    fix: '请按任务差异中的写法给出路径，从仓库顶层算起。',
+  },
+  'not-kept': {
+    message: '没有保留 {{name}} 的早先版本。',
+    fix: '快照不含被忽略的文件和很大的文件；0.1.0 或 dsh-herdr 的任务开始时没有快照。',
+  },
+  'nothing-to-undo': {
+    message: '{{name}} 没有被恢复过，因此无可撤销。',
+    fix: '没有改动任何内容。',
+  },
+  'restore-blocked': {
+    message: '无法恢复 {{name}}，因为 {{detail}} 占了它的位置。',
+    fix: '请先把它移开，然后重试。',
+  },
+  'restore-at-work': {
+    message: '{{name}} 仍在处理这些文件。',
+    fix: '请等它这一轮结束，或中断它。',
+  },
   'task-not-found': { message: '没有任务或代理 {{name}}。', fix: '请查看“dsh-companion agents list”。' },
   'not-ours': { message: '那个代理不是在这里启动的。', fix: '请在 herdr 中管理它。' },
   'unconfirmed-pane': {

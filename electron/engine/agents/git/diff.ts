@@ -3,7 +3,7 @@ import type { Changes, FileDiff } from '#shared/agents.ts'
 import type { Machine } from '../machine.ts'
 import type { Task } from '../task.ts'
 import { dirtyLines, inFolder, type GitFailure } from './git.ts'
-import { parsePatch, pathsIn, wasDirty } from './patch.ts'
+import { parsePatch, dirtyTest, pathsIn } from './patch.ts'
 
 const DIFF = [
   'diff',
@@ -42,9 +42,10 @@ export async function diffOf(machine: Machine, { cwd, artifactDir, baseline }: T
       const lines = new Map(parsePatch(patch, []).map((file) => [file.path, file.lines]))
       const files = counts.matchAll(/(\d+|-)\t(\d+|-)\t([^\0]+)\0/g).map(([, added, removed, path]): FileDiff => ({
         path: path!,
+        change: 'changed',
         added: Number(added) || 0,
         removed: Number(removed) || 0,
-        dirtyAtStart: wasDirty(path!, baseline.dirty),
+        dirtyAtStart: dirtyTest(baseline.dirty)(path!),
         untracked: untracked.includes(path!),
         lines: lines.get(path!) ?? [],
       }))

@@ -1,4 +1,4 @@
-import type { FileDiff } from '#shared/agents.ts'
+import type { FileDiff } from '#shared/changes.ts'
 import type { DiffLine } from '#shared/session.ts'
 import { parseJson, string } from '../../json.ts'
 
@@ -27,33 +27,57 @@ export function pathsIn(statusLine: string): string[] {
   return (/^.?[RC]/.test(statusLine.slice(0, 2)) ? paths.split(' -> ') : [paths]).map(unquoted)
 }
 
-export function wasDirty(path: string, dirty: string[]): boolean {
-  return dirty.flatMap(pathsIn).some((other) => other === path || (other.endsWith('/') && path.startsWith(other)))
+/** Whether these lines of `git status` name a path, or a folder that holds it. */
+export function dirtyTest(dirty: string[]): (path: string) => boolean {
+  const named = new Set(dirty.flatMap(pathsIn))
+  return (path) => named.has(path) || path.matchAll(/\//g).some(({ index }) => named.has(path.slice(0, index + 1)))
 }
 
-export function parsePatch(patch: string, dirty: string[]): FileDiff[] {
+/** A patch, file by file. Only a line feed ends a line: a file may hold other line breaks. */
+export function chunksOf(patch: string): { path: string; from: string | undefined; text: string }[] {
   return patch
-    .split(/^diff --git /m)
-    .slice(1)
-    .map((chunk) => {
-      const [names = '', ...rest] = chunk.split('\n')
-      // Both names are the same but for a rename, where the line that follows has the new one.
-      const renamed = rest.find((line) => line.startsWith('rename to '))?.slice('rename to '.length)
-      const path =
-        renamed === undefined ? unquoted(names.slice((names.length + 1) / 2)).slice('b/'.length) : unquoted(renamed)
-      const firstHunk = rest.findIndex((line) => line.startsWith('@@'))
-      const lines = rest.slice(firstHunk < 0 ? rest.length : firstHunk + 1).flatMap((line): DiffLine[] => {
-        if (line.startsWith('@@')) return [{ sign: 'gap', text: '' }]
-        return /^[ +-]/.test(line) ? [{ sign: line[0] as DiffLine['sign'], text: line.slice(1) }] : []
-      })
-      const count = (sign: string): number => lines.filter((line) => line.sign === sign).length
-      return {
-        path,
-        added: count('+'),
-        removed: count('-'),
-        dirtyAtStart: wasDirty(path, dirty),
-        untracked: false,
-        lines,
+    .split(/(?<=\n)(?=diff --git )/)
+    .filter((text) => text.startsWith('diff --git '))
+    .map((text) => {
+      const renamed = (side: string): string | undefined => {
+        const name = new RegExp(`\nrename ${side} ([^\n]+)`).exec(text)?.[1]
+        return name && unquoted(name)
       }
+      // Both names are the same but for a rename.
+      const names = text.slice('diff --git '.length, text.indexOf('\n'))
+      const path = renamed('to') ?? unquoted(names.slice((names.length + 1) / 2)).slice('b/'.length)
+      return { path, from: renamed('from'), text }
     })
+}
+
+export function linesOf(patch: string): DiffLine[] {
+  const lines: DiffLine[] = []
+  let isInHunk = false
+  for (const line of patch.split('\n')) {
+    if (line.startsWith('@@') && lines.length > 0) lines.push({ sign: 'gap', text: '' })
+    if (/^(?:@@|diff --git )/.test(line)) isInHunk = line.startsWith('@@')
+    else if (isInHunk && /^[ +-]/.test(line)) lines.push({ sign: line[0] as DiffLine['sign'], text: line.slice(1) })
+  }
+  return lines
+}
+
+/** For a patch that dsh-herdr wrote. */
+export function parsePatch(patch: string, dirty: string[]): FileDiff[] {
+  const wasDirty = dirtyTest(dirty)
+  return chunksOf(patch).map(({ path, from, text }) => {
+    const lines = linesOf(text)
+    const count = (sign: string): number => lines.filter((line) => line.sign === sign).length
+    const has = (heading: string): boolean => text.includes(`\n${heading}`)
+    return {
+      path,
+      change: from ? 'renamed' : has('new file') ? 'added' : has('deleted file') ? 'deleted' : 'changed',
+      from,
+      added: count('+'),
+      removed: count('-'),
+      hidden: has('Binary files') ? 'binary' : undefined,
+      dirtyAtStart: wasDirty(path),
+      untracked: false,
+      lines,
+    }
+  })
 }

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto'
+import { constants } from 'node:fs'
+import { appendFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { standing, type Restored, type RestoreRequest } from '#shared/changes.ts'
+import { fail } from '#shared/errors.ts'
+import { parseJson } from '../../json.ts'
+import { privateFolder } from '../../places.ts'
+import type { Fleet } from '../fleet.ts'
+import { HERE, readText, type Entry, type RawPath } from '../machine.ts'
+import { isInRound, type Task } from '../task.ts'
+import { joinEdits, type ReadRound } from './edits.ts'
+import { overwrittenIn } from './overwritten.ts'
+import { readRounds } from './rounds.ts'
+import { foldersOf, isKind } from './snapshot.ts'
+import { isSame, rawPath, records, shownPath, STORE_VERSION, withStore, type Store, type Version } from './store.ts'
+
+const RESTORES_FILE = 'restores.ndjson'
+
+/** A state to put a file in. Without a version, the file is absent. */
+interface FileState {
+  rawPath: RawPath
+  version?: Version
+  /** Where others may not read it. */
+  permissions?: number
+}
+
+interface StoredRestore extends Restored {
+  formatVersion: number
+  replaced: FileState
+}
+
+export async function restoresOf(fleet: Fleet, task: Task): Promise<StoredRestore[]> {
+  const text = (await readText(HERE, join(fleet.localFolder(task), RESTORES_FILE)))?.text ?? ''
+  return text.split('\n').flatMap((line) => (parseJson(line) as StoredRestore | undefined) ?? [])
+}
+
+type Planned = FileState & RestoreRequest
+
+/** Finds, for a request, the state of its file at the start of a round. */
+async function planner(store: Store, rounds: ReadRound[]): Promise<(request: RestoreRequest) => Planned> {
+  const overwritten = Map.groupBy(await overwrittenIn(store, rounds), ({ path }) => path)
+  const chains = await joinEdits(rounds)
+  const names = new Map([...chains.keys()].map((path) => [shownPath(path), path]))
+  return (request) => {
+    const { path, staged } = request
+    const raw = names.get(path) ?? rawPath(path)
+    const lost = overwritten.get(path)?.findLast((work) => !work.staged === !staged)
+    const round = request.round ?? lost?.round ?? chains.get(raw)?.at(-1)?.round
+    const { start, edits } = rounds.find(({ number }) => number === round) ?? {}
+    const edit = edits?.get(raw)
+    const version = staged ? start?.uncommitted.get(raw)?.staged : edit?.before
+    if (staged ? !version : !edit) fail('not-changed', { name: path })
+    if (!start || (staged ? lost?.canRestore === false : edit?.notKept?.before)) fail('not-kept', { name: path })
+    return { path, staged, round, rawPath: raw, version, permissions: start.private.get(raw) }
+  }
+}
+
+function undoing({ path }: RestoreRequest, restores: StoredRestore[]): Planned {
+  return { path, undo: true, ...(standing(restores, path).at(-1) ?? fail('nothing-to-undo', { name: path })).replaced }
+}
+
+/** git would remove whatever is in a file's way, and only the file itself is kept. */
+async function present({ machine, root }: Store, { path, rawPath: raw }: Planned): Promise<Entry | undefined> {
+  const entries = await machine.entries(root, [raw, ...foldersOf(raw)])
+  for (const [found, entry] of entries) {
+    const isExpected =
+      found === raw ? isKind(entry, constants.S_IFREG, constants.S_IFLNK) : isKind(entry, constants.S_IFDIR)
+    if (!isExpected) fail('restore-blocked', { name: path, detail: shownPath(found) })
+  }
+  return entries.get(raw)
+}
+
+/** Puts the file in the store, and a plain copy in `folder`. */
+async function keep(store: Store, task: Task, { rawPath: raw, version }: Planned, folder: string): Promise<Version> {
+  const env = await store.indexOf([])
+  await store.inRoot(['update-index', '--add', '-z', '--stdin'], `${raw}\0`, env)
+  const [mode, id] = records(await store.raw(['ls-files', '--stage', '-z'], '', env))[0]!.split(' ')
+  const found = { mode: mode!, id: id! }
+  if (isSame(found, version)) return found
+  await store.pin(task.taskId, found.id)
+  await store.raw(['checkout-index', '--all', `--prefix=${folder}/`], '', env)
+  return found
+}
+
+/** Puts files back as they were before the agent changed them. It writes only those files, never git's index. */
+export async function restore(fleet: Fleet, task: Task, requests: RestoreRequest[]): Promise<Restored[]> {
+  if (isInRound(task)) fail('restore-at-work', { name: task.name })
+  const machine = fleet.machine(task.machine)
+  const snapshots = task.snapshots ?? fail('not-kept', { name: requests[0]?.path ?? '' })
+  if ((await machine.realFolder(snapshots.root)) === undefined) fail('no-such-folder', { name: snapshots.root })
+  const log = join(privateFolder(fleet.localFolder(task)), RESTORES_FILE)
+  const earlier = await restoresOf(fleet, task)
+  if (earlier.some(({ formatVersion }) => formatVersion > STORE_VERSION)) fail('newer-data', { name: log })
+
+  return withStore(machine, snapshots, { keeps: true }, async (store) => {
+    const plan = await planner(store, await readRounds(store, task, snapshots))
+    const once = new Map(requests.map((request) => [request.path, request]))
+    const planned = [...once.values()].map((request) => (request.undo ? undoing(request, earlier) : plan(request)))
+    // All that can refuse does so before any file is written.
+    for (const file of planned) await present(store, file)
+    const stamp = `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomUUID().slice(0, 4)}`
+    const folder = machine.join(task.artifactDir, 'replaced', stamp)
+    const done: Restored[] = []
+    for (const file of planned) {
+      const { rawPath: raw, version, permissions, ...request } = file
+      const entry = await present(store, file)
+      const found = entry && (await keep(store, task, file, folder))
+      const isAlready = isSame(found, version)
+      const restored = { ...request, keptPath: found && !isAlready ? machine.join(folder, file.path) : undefined }
+      const narrow = entry && (entry.mode & 0o004) === 0 ? entry.mode & 0o777 : undefined
+      const replaced = { rawPath: raw, version: found, permissions: narrow }
+      done.push(restored)
+      // Asked twice, the second time must not hide what the first replaced.
+      const last = earlier.findLast(({ path }) => path === file.path)
+      if (isAlready && !file.undo && last && !last.undo && last.round === file.round) continue
+      const line = { formatVersion: STORE_VERSION, ...restored, replaced } satisfies StoredRestore
+      const target = machine.join(snapshots.root, file.path)
+      if (version && !isAlready)
+        await store.inRoot(['checkout-index', '--all', '--force'], '', await store.indexOf([[raw, version]]))
+      if (!version) await machine.remove(target)
+      if (version && version.mode !== '120000' && permissions !== undefined) await machine.chmod(target, permissions)
+      await appendFile(log, `${JSON.stringify(line)}\n`)
+    }
+    fleet.state.audit('restore', { taskId: task.taskId, files: done.length })
+    return done
+  })
+}

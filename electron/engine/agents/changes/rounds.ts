@@ -1,0 +1,160 @@
+import type { Changes } from '#shared/changes.ts'
+import { fail } from '#shared/errors.ts'
+import { gitWith } from '../git/git.ts'
+import type { Machine } from '../machine.ts'
+import { isInRound, type Round, type Snapshots, type Task } from '../task.ts'
+import { describe } from './describe.ts'
+import { joinEdits, readRound, type ReadRound } from './edits.ts'
+import { overwrittenIn } from './overwritten.ts'
+import { readSnapshot, takeSnapshot, type SnapshotOptions } from './snapshot.ts'
+import { makeStore, shownPath, snapshotFailed, STORE_VERSION, storePath, withStore, type Store } from './store.ts'
+
+/** A round lies between two snapshots. What happens between rounds is the user's. */
+
+export interface Diff {
+  changes: Changes
+  patch: string
+}
+
+export function indexPath(machine: Machine, { store }: Snapshots, { taskId }: Task): string {
+  return machine.join(store, `${taskId}.index`)
+}
+
+/** Undefined outside a repository. A task that was prompted without snapshots has a round without a start. */
+async function snapshotsOf(machine: Machine, task: Task): Promise<Snapshots | undefined> {
+  if (task.snapshots && !task.snapshots.isDeleted) return task.snapshots
+  if (!task.baseline || (await machine.realFolder(task.cwd)) === undefined) return task.snapshots
+  const git = gitWith(machine, ['-C', task.cwd])
+  const ask = (...args: string[]): Promise<string> => git.output(['rev-parse', '--path-format=absolute', ...args])
+  try {
+    const store = storePath(machine, task.artifactDir, await ask('--git-common-dir'))
+    await makeStore(machine, store, await ask('--show-object-format'))
+    const rounds = task.promptedAt === undefined || task.snapshots ? [] : [{}]
+    return { formatVersion: STORE_VERSION, store, root: await ask('--show-toplevel'), rounds }
+  } catch (error) {
+    return snapshotFailed(error)
+  }
+}
+
+async function snapshot(
+  store: Store,
+  task: Task,
+  snapshots: Snapshots,
+  options: Pick<SnapshotOptions, 'asOfMs' | 'commit'> & { keeps: boolean },
+): Promise<string> {
+  const { machine } = store
+  const last = snapshots.rounds.flatMap(({ start, end }) => [start, end]).findLast(Boolean)
+  const index = indexPath(machine, snapshots, task)
+  const { id } = await takeSnapshot(store, {
+    ...options,
+    previous: last === undefined ? undefined : await readSnapshot(store, last),
+    index,
+    except: machine.join(task.artifactDir, '..'),
+  })
+  if (options.keeps) {
+    await store.pin(task.taskId, id)
+    await machine.move(machine.join(store.scratch, 'index'), index)
+  }
+  return id
+}
+
+/** Gives the last round its end, if it has none. */
+async function closed(
+  store: Store,
+  task: Task,
+  snapshots: Snapshots,
+  keeps: boolean,
+  fields?: Round,
+): Promise<Snapshots> {
+  const last = snapshots.rounds.at(-1)
+  if (!last || last.end !== undefined) return snapshots
+  const head = /^[0-9a-f]+$/.test(task.baseline?.head ?? '') ? task.baseline!.head : undefined
+  const commit = last.start ? undefined : (head ?? (await store.treeOf([])))
+  const end = await snapshot(store, task, snapshots, { keeps, commit })
+  return { ...snapshots, rounds: snapshots.rounds.with(-1, { ...last, ...fields, end }) }
+}
+
+async function opened(store: Store, task: Task, snapshots: Snapshots, asOfMs?: number): Promise<Snapshots> {
+  const start = await snapshot(store, task, snapshots, { keeps: true, asOfMs })
+  return { ...snapshots, rounds: [...snapshots.rounds, { start, isApproximate: asOfMs !== undefined || undefined }] }
+}
+
+export interface Beginning {
+  /** For a round that has begun already, since somebody typed into the pane: when, by the machine's clock, or 0. */
+  sinceMs?: number
+  /** The files that a task without snapshots was found to have changed. */
+  changedPaths?: string[]
+}
+
+/** The task's snapshots, with a new round. Outside a repository there are none. */
+export async function beginRound(
+  machine: Machine,
+  task: Task,
+  { sinceMs, changedPaths }: Beginning = {},
+): Promise<Snapshots | undefined> {
+  const found = await snapshotsOf(machine, task)
+  if (!found) return undefined
+  return withStore(machine, found, { keeps: true }, async (store) => {
+    // Its end was missed. If the next has begun too, nothing tells them apart.
+    const last = found.rounds.at(-1)
+    if (last && last.end === undefined && sinceMs !== undefined)
+      return { ...found, rounds: found.rounds.with(-1, { ...last, isApproximate: true }) }
+    const missed = last?.start ? { isApproximate: true } : { paths: changedPaths }
+    return opened(store, task, await closed(store, task, found, true, missed), last && sinceMs)
+  })
+}
+
+/** The task's snapshots, with its round ended. `promptedAt` is when the transcript says that the round began. */
+export async function endRound(
+  machine: Machine,
+  task: Task,
+  promptedAt: number | undefined,
+): Promise<Snapshots | undefined> {
+  if (task.promptedAt === undefined) return task.snapshots
+  const found = await snapshotsOf(machine, task)
+  const last = found?.rounds.at(-1)
+  // A round that is judged a second time keeps its diff.
+  if (!found || (last?.end !== undefined && promptedAt !== undefined && promptedAt === last.promptedAt)) return found
+  return withStore(machine, found, { keeps: true }, async (store) => {
+    const begun = last?.end === undefined ? found : await opened(store, task, found, promptedAt ?? 0)
+    return closed(store, task, begun, true, { promptedAt })
+  })
+}
+
+export async function readRounds(store: Store, task: Task, { rounds }: Snapshots): Promise<ReadRound[]> {
+  const read: ReadRound[] = []
+  for (const [index, round] of rounds.entries())
+    if (round.end !== undefined) read.push(await readRound(store, round, index + 1, task))
+  return read
+}
+
+/** What the agent changed in one round, or in all. One that has not ended is taken up to now. */
+export async function diffOf(machine: Machine, task: Task, maxBytes: number, only?: number): Promise<Diff | undefined> {
+  const found = task.snapshots ?? (await snapshotsOf(machine, task))
+  if (!found) return undefined
+  if (only !== undefined && !found.rounds[only - 1]) fail('no-such-round', { max: found.rounds.length })
+  return withStore(machine, found, { keeps: false }, async (store) => {
+    const upToNow = await closed(store, task, found, false, isInRound(task) ? {} : { isApproximate: true })
+    const all = await readRounds(store, task, upToNow)
+    if (all.length === 0) return undefined
+    const isChosen = (round: number): boolean => only === undefined || round === only
+    const rounds = all.filter(({ number }) => isChosen(number))
+    const chains = [...(await joinEdits(rounds)).values()]
+    const blind = rounds.find(({ start }) => !start)
+    // A commit has its files as git stores them, which may be with other line endings than the folder's.
+    const { files, patch, truncated } = await describe(store, chains, maxBytes, blind ? ['--ignore-cr-at-eol'] : [])
+    const changes: Changes = {
+      files: files.map(({ rawPath, ...file }) => ({
+        ...file,
+        dirtyAtStart: blind?.edits.get(rawPath)?.dirtyAtStart === true,
+        untracked: file.change !== 'deleted' && rounds.at(-1)!.end.uncommitted.get(rawPath)?.untracked === true,
+      })),
+      truncated,
+      overwritten: (await overwrittenIn(store, all)).filter(({ round }) => isChosen(round)),
+      dirtyAtStart: all[0]!.start && [...all[0]!.start.uncommitted.keys()].map(shownPath),
+      rounds: found.rounds.length,
+      isApproximate: upToNow.rounds.some(({ isApproximate }, index) => isApproximate && isChosen(index + 1)),
+    }
+    return { changes, patch }
+  })
+}
