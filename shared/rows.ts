@@ -10,16 +10,19 @@ interface RowBase {
   seq: number
   time: number | undefined
   turn: number | undefined
-  /** A compaction or a later message took its place in what the model sees. */
+  /** A compaction or a later message took its place in what the model sees. In the ledger, also another branch. */
   replaced?: boolean
   /** Set on both sides of a `seq` rewind. */
   branch?: 1 | 2
 }
 
+/** Why a turn ended. A reason that none of these words stands for is kept as the log has it. */
+export type TurnEnding = 'completed' | 'aborted' | 'error' | 'max-tokens' | 'interrupted' | 'forked' | (string & {})
+
 export interface TurnRow extends RowBase {
   kind: 'turn'
-  /** DSH's end reason, such as `completed`. Absent while the turn is left open. */
-  ending?: string
+  /** Absent while the turn is left open. */
+  ending?: TurnEnding
   endSeq?: number
   endPosition?: number
   /** Who aborted it. */
@@ -85,9 +88,37 @@ export interface Work {
   lineRowId?: number
 }
 
+/** What a call does, whatever its agent calls the tool. */
+export type CallKind =
+  | 'shell'
+  | 'read'
+  | 'search'
+  | 'edit'
+  /** Runs code that calls other tools. */
+  | 'program'
+  /** Gives a task to a subagent. */
+  | 'delegate'
+  /** Runs code that starts subagents. */
+  | 'workflow'
+  /** Writes to a subagent. */
+  | 'message'
+  /** Stops a subagent. */
+  | 'interrupt'
+  /** Waits for subagents. */
+  | 'wait'
+  | 'read-job'
+  | 'stop-job'
+  /** Waits for the user's answer. */
+  | 'ask'
+  | 'todos'
+  /** Shows files to the user. */
+  | 'present'
+  | 'other'
+
 export interface CallRow extends RowBase, Attempt {
   kind: 'call'
   tool: string
+  does: CallKind
   /** The argument that matters: a command, a path, a pattern. */
   subject: string
   callId: string
@@ -167,6 +198,11 @@ export type AttemptRow = CallRow | ErrorRow
 
 export function isAttempt(row: Row): row is AttemptRow {
   return row.kind === 'call' || row.kind === 'error'
+}
+
+/** Whether a call starts subagents, one or many. */
+export function delegates({ does }: CallRow): boolean {
+  return does === 'delegate' || does === 'workflow'
 }
 
 export function isText(row: Row): row is TextRow {

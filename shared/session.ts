@@ -15,6 +15,15 @@ export interface Totals extends Usage {
   outcomes: OutcomeCounts
 }
 
+/** What a format's logs can be used for, besides reading them. */
+export interface Allowed {
+  /** Hold it to the rules by which DSH loads a log. */
+  check: boolean
+  repair: boolean
+  /** Show what the model was given, for which the log must have the system prompt and what each compaction replaced. */
+  modelView: boolean
+}
+
 export interface Overview {
   id: string | undefined
   /** The id by which a running DSH would know it. Only a session that can be messaged has one. */
@@ -26,6 +35,7 @@ export interface Overview {
   path: string
   origin: Origin
   version: string | undefined
+  allows: Allowed
   startedAt: number | undefined
   directory: string | undefined
   model: string | undefined

@@ -1,7 +1,5 @@
 import type { ResultFile, TaskMessage } from '#shared/agents.ts'
-import { textOf } from '../log/events/event.ts'
 import { fields, parseJson, string } from '../json.ts'
-import { readBlocks } from '../log/formats/dsh/messages.ts'
 
 /** The files that an agent writes, as plain data. */
 
@@ -30,29 +28,4 @@ export function parseInbox(text: string, from: TaskMessage['from']): (TaskMessag
       time: Date.parse(string(ts) ?? ''),
     }
   })
-}
-
-/** What pi did after the last thing that it was told. */
-export interface LastRound {
-  /** When that was, by the clock of pi's machine. Undefined if the text holds no prompt. */
-  promptedAt: number | undefined
-  prompt: string
-  final: { text: string; stopReason: string; error: string | undefined } | undefined
-}
-
-/** Reads from the end, along the chain of parents, since a transcript is a tree and may be long. */
-export function lastRound(transcript: string): LastRound {
-  const round: LastRound = { promptedAt: undefined, prompt: '', final: undefined }
-  let wanted: unknown
-  for (const line of transcript.split('\n').toReversed()) {
-    const { id, parentId, message, timestamp } = fields(parseJson(line))
-    if (id === undefined || (wanted !== undefined && id !== wanted)) continue
-    wanted = parentId
-    const { role, content, stopReason, errorMessage } = fields(message)
-    const text = textOf(readBlocks(content))
-    if (role === 'assistant')
-      round.final ??= { text, stopReason: string(stopReason) ?? '', error: string(errorMessage) }
-    if (role === 'user') return { ...round, prompt: text, promptedAt: Date.parse(string(timestamp) ?? '') || 0 }
-  }
-  return round
 }

@@ -1,7 +1,8 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { defaultSettings } from '#shared/settings.ts'
+import { PiBuilder } from '#testing/pi-builder.ts'
 import { problemOf, sandbox } from '#testing/reading.ts'
 import { age } from '#testing/sandbox.ts'
 import { parseResult } from './agent-files.ts'
@@ -100,11 +101,8 @@ describe('which pane is a task’s', () => {
 
 test('what an earlier round left is never taken for this round’s answer', async () => {
   const box = sandbox()
-  const line = (id, message) =>
-    `${JSON.stringify({ id, parentId: id - 1, timestamp: new Date(0).toISOString(), message })}\n`
-  const answer = (id, text, stopReason) =>
-    line(id, { role: 'assistant', content: [{ type: 'text', text }], stopReason })
-  const sessionPath = box.file('pi.jsonl', line(1, { role: 'user', content: 'Go' }) + answer(2, 'Old answer', 'stop'))
+  const transcript = new PiBuilder().turn('Go', 'Old answer')
+  const sessionPath = box.file('pi.jsonl', transcript.text())
   box.file('result.md', '---\nstatus: completed\nsummary: Old result\n---\n')
   const first = {
     ...TASK,
@@ -117,7 +115,7 @@ test('what an earlier round left is never taken for this round’s answer', asyn
 
   expect(await verdict(first)).toMatchObject({ state: { outcome: 'completed' }, summary: 'Old result' })
   expect(await verdict(second)).toMatchObject({ state: { outcome: 'gone' }, summary: undefined })
-  appendFileSync(sessionPath, line(3, { role: 'user', content: 'More' }) + answer(4, 'Half', 'aborted'))
+  box.file('pi.jsonl', transcript.prompt('More').answer('Half', { stopReason: 'aborted' }).text())
   expect(await verdict(second, 'completed')).toMatchObject({ state: { outcome: 'interrupted' }, summary: 'Half' })
   expect(await verdict(second)).toMatchObject({ state: { outcome: 'gone' }, summary: 'Half' })
 })

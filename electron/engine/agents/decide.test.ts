@@ -126,11 +126,11 @@ describe('a round', () =>
 
 describe('the verdict', () => {
   const live = { state_change_seq: 5 }
-  const said = (stopReason, error) => ({ round: { final: { text: 'Said\nmore', stopReason, error } } })
+  const said = (ending, error) => ({ round: { final: { text: 'Said\nmore', ending, error } } })
   const wrote = (status, isEarlier = false) => ({ result: { meta: { status, summary: 'Wrote' }, body: '', isEarlier } })
 
   test.each([
-    [said('stop'), live, 'gone', { state: ended('completed', 5), summary: 'Said' }],
+    [said('completed'), live, 'gone', { state: ended('completed', 5), summary: 'Said' }],
     [
       { ...said('error', '402'), ...wrote('completed') },
       live,
@@ -149,6 +149,6 @@ describe('the verdict', () => {
 
   test.each(['completed', 'idle'])('on what a task that is %s has said already, it is no news', (outcome) => {
     const task = taskIn(ended(outcome, 4), { ending: { summary: 'Said' } })
-    expect(verdictOf(task, said('stop'), live, outcome)).toMatchObject({ state: ended(outcome, 5), isNews: false })
+    expect(verdictOf(task, said('completed'), live, outcome)).toMatchObject({ state: ended(outcome, 5), isNews: false })
   })
 })

@@ -1,6 +1,7 @@
 import type { ResultFile } from '#shared/agents.ts'
-import { lastRound, parseResult, type LastRound } from './agent-files.ts'
-import type { AgentKind } from './kinds/kind.ts'
+import { readExcerpt } from '../log/log.ts'
+import { lastRound, type Round } from '../views/round.ts'
+import { parseResult } from './agent-files.ts'
 import { kindOf } from './kinds/kinds.ts'
 import { readText, type Machine } from './machine.ts'
 import type { Task } from './task.ts'
@@ -9,12 +10,11 @@ import { findTranscript } from './transcripts.ts'
 /** The end of a transcript that is read for its last answer. */
 const TAIL_BYTES = 2 * 1024 * 1024
 const CLOCK_SLACK_MS = 1000
-const ROUND_READERS: Record<AgentKind['logFormat'], (text: string) => LastRound> = { pi: lastRound }
 
 /** What a task's files say of its present round. */
 export interface Evidence {
   /** Only what came after this round began. */
-  round: LastRound | undefined
+  round: Round | undefined
   result: (ResultFile & { text: string; isEarlier: boolean }) | undefined
 }
 
@@ -32,7 +32,7 @@ export async function markRound(machine: Machine, task: Task): Promise<NonNullab
 }
 
 export async function gather(machine: Machine, task: Task): Promise<Evidence> {
-  const round = await readRound(machine, task)
+  const round = await presentRound(machine, task)
   const file = await readText(machine, resultPath(machine, task))
   // Whoever sent the last prompt, a result from before it is an earlier round's. Both times are that machine's.
   const startedAt = round?.promptedAt ?? (task.round ? 0 : (task.promptedAt ?? 0))
@@ -42,15 +42,14 @@ export async function gather(machine: Machine, task: Task): Promise<Evidence> {
 }
 
 /** What the transcript says of the present round. No verdict or receipt reads a transcript in any other way. */
-async function readRound(machine: Machine, task: Task): Promise<LastRound | undefined> {
+async function presentRound(machine: Machine, task: Task): Promise<Round | undefined> {
   const { round, promptedAt = 0 } = task
   const transcript = await findTranscript(machine, task)
   if (!transcript) return undefined
   const { path, size } = transcript
   const from = Math.max(round?.transcriptBytes ?? 0, size - TAIL_BYTES)
-  const last = ROUND_READERS[kindOf(task.kind).logFormat](
-    String(await machine.read(path, from, Math.max(0, size - from))),
-  )
+  const tail = await machine.read(path, from, Math.max(0, size - from))
+  const last = lastRound(readExcerpt(tail, kindOf(task.kind).logFormat))
   // Text with no prompt in it belongs to this round only if the round is longer than what was read.
   if (last.promptedAt === undefined) return from > (round?.transcriptBytes ?? 0) ? last : undefined
   return round || last.promptedAt >= promptedAt - CLOCK_SLACK_MS ? last : undefined

@@ -2,6 +2,7 @@
 import { setImmediate } from 'node:timers/promises'
 import { describe, expect, test, vi } from 'vitest'
 import { defaultSettings } from '#shared/settings.ts'
+import { PiBuilder } from '#testing/pi-builder.ts'
 import { problemOf, sandbox } from '#testing/reading.ts'
 import { HERDR_ACTIONS } from '../tools/herdr-actions.ts'
 import { HERDR_READERS } from '../tools/herdr-readers.ts'
@@ -13,6 +14,7 @@ import { settled } from './reconcile.ts'
 import { Fleet } from './fleet.ts'
 import { resume, spawn } from './spawn.ts'
 import { decodeTask } from './stored-task.ts'
+import { transcriptMessages } from './transcript-messages.ts'
 
 function setUp() {
   const box = sandbox()
@@ -215,9 +217,26 @@ test('nothing is typed into an agent that is still loading', async () => {
 
 test('the usage counts the whole of a long transcript', async () => {
   const { box, fleet, record } = setUp()
-  const answer = { role: 'assistant', content: [{ type: 'text', text: 'x'.repeat(1e6) }], usage: { output: 10 } }
-  const task = await record({
-    sessionPath: box.file('long.jsonl', `${JSON.stringify({ id: 1, message: answer })}\n`.repeat(6)),
-  })
-  expect((await agentResult(fleet, task)).usage).toEqual({ assistant: 6, toolCalls: 0, outputTokens: 60 })
+  const transcript = new PiBuilder()
+  for (let turn = 0; turn < 6; turn++) transcript.turn('Go on', 'x'.repeat(1e6))
+  const task = await record({ sessionPath: box.file('long.jsonl', transcript.text()) })
+  expect((await agentResult(fleet, task)).usage).toEqual({ assistant: 6, toolCalls: 0, outputTokens: 120 })
+})
+
+test('an agent that went to another branch and back is read on the branch that it is on', async () => {
+  const { box, fleet, record } = setUp()
+  const transcript = new PiBuilder().prompt('Start').error('429', { retried: true }).answer('Ready')
+  const fork = transcript.leaf
+  const endOfA = transcript.prompt('Try A').bash('make', 'no', 2).answer('Did A').leaf
+  transcript.goTo(fork).turn('Try B', 'Did B').goTo(endOfA).entry('branch_summary', { summary: 'B led nowhere' })
+  const task = await record({ sessionPath: box.file('tree.jsonl', transcript.text()) })
+  expect(await transcriptMessages(fleet, task)).toMatchObject([
+    { index: 0, role: 'user', text: 'Start', toolCalls: [] },
+    { role: 'assistant', text: '429' },
+    { role: 'assistant', text: 'Ready', timestamp: transcript.entries[3].message.timestamp },
+    { role: 'user', text: 'Try A' },
+    { role: 'assistant', text: '', toolCalls: [{ name: 'bash', detail: 'make' }] },
+    { role: 'tool', text: 'no\n\nCommand exited with code 2', toolName: 'bash', isError: true },
+    { index: 6, role: 'assistant', text: 'Did A' },
+  ])
 })

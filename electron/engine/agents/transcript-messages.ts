@@ -1,10 +1,9 @@
-import { createReadStream } from 'node:fs'
-import { createInterface } from 'node:readline'
 import { fail } from '#shared/errors.ts'
 import { markedHead } from '#shared/text.ts'
-import { textOf } from '../log/events/event.ts'
-import { fields, items, number, parseJson, string, type Json } from '../json.ts'
-import { readBlocks } from '../log/formats/dsh/messages.ts'
+import { textOf, type Call, type LogEvent } from '../log/events/event.ts'
+import { string, type Json } from '../json.ts'
+import { Log } from '../log/log.ts'
+import { onBranch } from '../log/model/branches.ts'
 import { statsOf } from '../places.ts'
 import { maskValue } from '../secrets/mask-value.ts'
 import type { Fleet } from './fleet.ts'
@@ -21,58 +20,60 @@ function detailOf(args: Json): string {
   return markedHead(texts.map(string).find(Boolean) ?? JSON.stringify(args), DETAIL_CHARS)
 }
 
-function callsIn(content: unknown): Json[] {
-  return items(content)
-    .map(fields)
-    .filter(({ type }) => type === 'toolCall')
+function toolCallOf({ tool, args = {} }: Call): object {
+  return { name: tool, detail: detailOf(args) }
 }
 
-function messageOf({
-  role,
-  content,
-  toolName,
-  isError,
-  durationMs,
-  timestamp,
-  errorMessage,
-}: Json): object | undefined {
-  const text = markedHead(textOf(readBlocks(content)) || (string(errorMessage) ?? ''), TEXT_CHARS)
-  const toolCalls = callsIn(content).map((call) => ({
-    name: string(call.name),
-    detail: detailOf(fields(call.arguments)),
-  }))
-  const isTool = role === 'toolResult'
-  if (!isTool && ((role !== 'user' && role !== 'assistant') || (text === '' && toolCalls.length === 0)))
-    return undefined
-  return { role: isTool ? 'tool' : role, text, toolCalls, toolName, isError, durationMs: number(durationMs), timestamp }
+/** The message in a line, if it has one with something to show. */
+function messageOf(events: LogEvent[]): object | undefined {
+  const toolCalls = events.flatMap(({ body }) => (body.kind === 'call' ? toolCallOf(body) : []))
+  const said = (role: string, text: string, more?: object): object | undefined =>
+    role === 'tool' || text !== '' || toolCalls.length > 0
+      ? { role, text: markedHead(text, TEXT_CHARS), toolCalls, ...more, timestamp: events[0]!.time }
+      : undefined
+  for (const { body } of events) {
+    if (body.kind === 'prompt') return said('user', textOf(body.blocks))
+    if (body.kind === 'answer') return said('assistant', textOf(body.blocks), { durationMs: body.durationMs })
+    if (body.kind === 'stream') return said('assistant', body.stream.text || (body.stream.failure?.message ?? ''))
+    if (body.kind !== 'result') continue
+    const { blocks, tool: toolName, isError, exit, durationMs } = body
+    return said('tool', textOf(blocks), { toolName, isError: isError || exit !== undefined, durationMs })
+  }
+  return undefined
 }
 
-async function* entriesOf(fleet: Fleet, task: Task): AsyncGenerator<Json> {
+async function withTranscript<T>(fleet: Fleet, task: Task, ask: (log: Log) => T): Promise<T> {
   const path = await transcriptOf(fleet, task)
   if (!statsOf(path)?.isFile()) fail('no-transcript')
-  for await (const line of createInterface(createReadStream(path))) yield fields(parseJson(line))
+  const log = await Log.open({ path })
+  try {
+    await log.read({ settled: false, background: true })
+    return ask(log)
+  } finally {
+    log.close()
+  }
 }
 
-export async function usageOf(fleet: Fleet, task: Task): Promise<object> {
-  const total = { assistant: 0, toolCalls: 0, outputTokens: 0 }
-  for await (const { message } of entriesOf(fleet, task)) {
-    const { role, content, usage } = fields(message)
-    if (role !== 'assistant') continue
-    total.assistant++
-    total.toolCalls += callsIn(content).length
-    total.outputTokens += number(fields(usage).output) ?? 0
-  }
-  return total
+/** Of all branches, since all were paid for. */
+export function usageOf(fleet: Fleet, task: Task): Promise<object> {
+  return withTranscript(fleet, task, ({ session: { requests, totals } }) => ({
+    assistant: requests.spans.length,
+    toolCalls: totals.calls,
+    outputTokens: totals.outputTokens,
+  }))
 }
 
-/** A pi transcript in the shape of dsh-herdr's messages: the present conversation, without abandoned branches. */
-export async function transcriptMessages(fleet: Fleet, task: Task): Promise<object[]> {
-  const chain: { id: unknown; message: object | undefined }[] = []
-  for await (const { id, parentId, message } of entriesOf(fleet, task)) {
-    if (id === undefined) continue
-    const parent = chain.findLastIndex((entry) => entry.id === parentId)
-    if (parent >= 0 || parentId === null) chain.length = parent + 1
-    chain.push({ id, message: messageOf(fields(message)) })
-  }
-  return chain.flatMap(({ message }) => message ?? []).map((message, index) => ({ index, ...message }))
+/** A transcript's active branch, in the shape of dsh-herdr's messages. */
+export function transcriptMessages(fleet: Fleet, task: Task): Promise<object[]> {
+  return withTranscript(fleet, task, (log) => {
+    const { session } = log
+    const { seqs, positions } = session.surface
+    // A request that failed left no message for the model, but its error is one here.
+    const places = [...positions.map((position, index) => ({ position, seq: seqs[index]! })), ...session.requests.spans]
+    const lines = new Set(places.filter(onBranch(session)).map(({ position }) => position))
+    return [...lines]
+      .toSorted((a, b) => a - b)
+      .flatMap((position) => messageOf(log.events(position)) ?? [])
+      .map((message, index) => ({ index, ...message }))
+  })
 }

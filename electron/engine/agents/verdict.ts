@@ -14,13 +14,13 @@ export interface Verdict {
 }
 
 function outcomeOf({ round, result }: Evidence, otherwise: Outcome): Outcome | 'blocked' {
-  const stopReason = round?.final?.stopReason
+  const ending = round?.final?.ending
   const declared = result?.meta.status
-  if (stopReason === 'error') return 'failed'
+  if (ending === 'error') return 'failed'
   // An agent also aborts its answer when its pane closes, if it has the time.
-  if (stopReason === 'aborted') return otherwise === 'gone' ? 'gone' : 'interrupted'
+  if (ending === 'aborted') return otherwise === 'gone' ? 'gone' : 'interrupted'
   if (declared === 'failed' || declared === 'blocked') return declared
-  return stopReason === 'stop' || result ? 'completed' : otherwise
+  return ending === 'completed' || result ? 'completed' : otherwise
 }
 
 function stateAfter(outcome: Outcome | 'blocked', agent: Agent | undefined): TaskState {
@@ -35,7 +35,7 @@ export function verdictOf(task: Task, evidence: Evidence, agent: Agent | undefin
   const result = evidence.result?.isEarlier ? undefined : evidence.result
   const firstLine = (final?.text || result?.body)?.trim().split('\n')[0]
   const summary = markedHead(result?.meta.summary ?? firstLine ?? '', SUMMARY_CHARS) || undefined
-  const error = final?.stopReason === 'error' ? final.error : undefined
+  const error = final?.error
   const state = stateAfter(outcomeOf({ ...evidence, result }, otherwise), agent)
 
   const isSameRound = !isInRound(task) && summary === task.ending?.summary

@@ -3,7 +3,7 @@ import type { LogEvent } from '../log/events/event.ts'
 
 /** What DSH writes when it takes up a session whose turn is open. It writes them again whenever they are needed. */
 function isRecovery({ type, body }: LogEvent): boolean {
-  if (body.kind === 'result') return body.errorCode === 'TOOL_OUTCOME_UNKNOWN' || body.errorCode === 'TOOL_NOT_STARTED'
+  if (body.kind === 'result') return body.fault === 'unknown' || body.fault === 'not-started'
   if (body.kind === 'turn-end') return body.ending === 'interrupted'
   return type === 'step/end' || (body.kind === 'seed-end' && !body.inherited)
 }

@@ -84,7 +84,7 @@ function tailEffect({ file, reading }: Log, { bytes = 0, line }: Finding): Effec
 
 /** What is wrong with a log that has been read, and what DSH does about each thing. */
 export function checkLog(log: Log): HealthFinding[] {
-  if (log.session.header?.dialect) return []
+  if (!log.format.allows.check) return []
   const stops = stopsStart(log.file, log.reading.name)
   const effectOf = (finding: Finding): Effect => {
     if (stops && (OF_THE_OPENING.includes(finding.kind) || finding.frame === 1)) return 'stops'

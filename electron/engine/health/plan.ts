@@ -3,7 +3,6 @@ import { FINDINGS, type FindingKind } from '#shared/findings.ts'
 import type { Change, HealthFinding } from '#shared/health.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import { fields, integer, parseJson, type Json } from '../json.ts'
-import { normalise } from '../log/formats/dsh/normalise.ts'
 import type { Log } from '../log/log.ts'
 import { isUnverified } from '../log/model/findings.ts'
 import { previewOf } from '../log/model/session.ts'
@@ -31,8 +30,7 @@ function tailOf({ file, reading }: Log, findings: HealthFinding[]): HealthFindin
 
 function declineIfLossy(log: Log, findings: HealthFinding[], tail: HealthFinding | undefined): void {
   const { name } = log.reading
-  if (log.session.header?.dialect || findings.some(({ kind }) => kind === 'newer-version'))
-    fail('other-writer', { name })
+  if (!log.format.allows.repair || findings.some(({ kind }) => kind === 'newer-version')) fail('other-writer', { name })
   for (const { kind, frame, line } of findings.filter((finding) => finding !== tail)) {
     if (frame !== undefined) fail('lost-text', { frame })
     if (kind === 'bad-json' || kind === 'bad-utf8') fail('lost-line', { line })
@@ -73,7 +71,7 @@ async function planLines(
   for (let position = 0; position < log.lineCount; position++) {
     const line = log.line(position)
     const row = fields(parseJson(line))
-    const event = normalise(row)
+    const [event] = log.format.readEvents(row)
     // Any other line that is not an event has been declined, so this one is empty or a part of the tail.
     if (!event) plan.dropped.add(position)
     else if (hasHeader) {
@@ -109,7 +107,7 @@ async function planLines(
 /** Moves the cut back to before the thread's own directory stamp and descriptor. */
 function planCut(log: Log, plan: Plan, kept: number[]): void {
   const from = log.session.lineage.cutSeq!
-  const eventAt = (position: number | undefined) => normalise(parseJson(log.line(position ?? -1)))
+  const eventAt = (position: number | undefined) => log.events(position)[0]
   const cutIndex = partitionPoint(kept, (position) => (eventAt(position)?.seq ?? 0) < from)
   const moved = eventAt(kept[cutIndex - 2])?.type === 'working-directory/change' ? 2 : 1
   const to = from - moved

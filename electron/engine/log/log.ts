@@ -8,14 +8,14 @@ import { sniff } from './bytes/sniff.ts'
 import { Zip } from './bytes/zip.ts'
 import { ZstdText } from './bytes/zstd-text.ts'
 import { loadZstd } from './bytes/zstd.ts'
-import type { Body } from './events/event.ts'
-import { fields, parseJson } from '../json.ts'
-import { normalise } from './formats/dsh/normalise.ts'
-import { piBodies } from './formats/pi/entries.ts'
+import type { Body, LogEvent } from './events/event.ts'
+import { parseJson } from '../json.ts'
+import type { Format } from './formats/format.ts'
+import { formatOf } from './formats/formats.ts'
 import { decodeLine, lineCount } from './lines.ts'
 import type { Session } from './model/session.ts'
 import { Pacer } from './pacer.ts'
-import { newReading, readOn, type Reading } from './reader.ts'
+import { newReading, readOn, readPiece, type Reading } from './reader.ts'
 import { contentsOf, oneLogOf } from './zip-logs.ts'
 
 /** Where a log is. */
@@ -95,6 +95,10 @@ export class Log {
     return this.reading.session
   }
 
+  get format(): Format {
+    return formatOf(this.session)
+  }
+
   get lineCount(): number {
     return lineCount(this.reading.lines)
   }
@@ -156,12 +160,13 @@ export class Log {
     return decodeLine(this.#text.read(seekPoints, lines.textBytes, start, end))
   }
 
-  /** The events in a line. DSH writes one, and pi several. */
+  /** The events in a line, which can be several. */
+  events(position: number | undefined): LogEvent[] {
+    return position === undefined ? [] : this.format.readEvents(parseJson(this.line(position)))
+  }
+
   bodies(position: number | undefined): Body[] {
-    const row = position === undefined ? undefined : parseJson(this.line(position))
-    if (this.session.header?.dialect === 'pi') return piBodies(fields(row))
-    const body = normalise(row)?.body
-    return body ? [body] : []
+    return this.events(position).map(({ body }) => body)
   }
 
   close(): void {
@@ -169,6 +174,18 @@ export class Log {
     this.#text.close()
     this.file.close()
   }
+}
+
+/** A session, and the way back to its events. */
+export type Excerpt = Pick<Log, 'session' | 'bodies'>
+
+/** Reads a piece of a log that is already in memory, such as the end of one on another machine. */
+export function readExcerpt(text: Buffer, format: Format): Excerpt {
+  const { session, lines } = readPiece(text, format)
+  const line = (position: number): string => decodeLine(text, lines.offsets[position], lines.offsets[position + 1])
+  const bodies: Excerpt['bodies'] = (position) =>
+    position === undefined ? [] : format.readEvents(parseJson(line(position))).map(({ body }) => body)
+  return { session, bodies }
 }
 
 async function openFile({ path, name = basename(path), entry }: LogSource, signal: AbortSignal | undefined) {

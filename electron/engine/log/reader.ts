@@ -5,14 +5,11 @@ import { decodeFrames, type Boundary, type Damage } from './bytes/decode.ts'
 import { SEEK_INTERVAL_BYTES, type SeekPoint } from './bytes/zstd-text.ts'
 import type { Header } from './events/event.ts'
 import { isObject, parseJson } from '../json.ts'
-import { NEWEST_FORMAT, normalise } from './formats/dsh/normalise.ts'
-import { FORMATS } from './formats/formats.ts'
-import { skim } from './formats/dsh/skim.ts'
-import { generationOf } from './file-names.ts'
+import type { Format } from './formats/format.ts'
+import { formatOf, FORMATS } from './formats/formats.ts'
 import { addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
 import { addFinding } from './model/findings.ts'
 import { fold } from './model/fold.ts'
-import { foldPi } from './model/pi-fold.ts'
 import { newSession, type Session } from './model/session.ts'
 
 /** How far a file has been read, and what was in it. Plain data, so that reading can go on in another process. */
@@ -44,7 +41,7 @@ export interface Manner {
   onText?: (text: Buffer, textOffset: number) => void
 }
 
-/** A file whose first lines hold nothing of DSH's is refused without reading the rest. */
+/** A file whose first lines hold nothing of a log is refused without reading the rest. */
 const LINES_TO_RECOGNISE = 50
 const PAUSE_BYTES = 64 * 1024
 const UNVERIFIED_RANGES = 1000
@@ -78,6 +75,17 @@ export function* readOn(reading: Reading, file: ByteFile, manner: Manner): Gener
   if (!reading.recognised && (reading.lines.textBytes > 0 || !reading.sealed)) refuse(reading)
 }
 
+/** Reads a piece of a plain log that may start and end anywhere, even inside a line. */
+export function readPiece(text: Buffer, format: Format): Reading {
+  const reading = newReading('', 'jsonl')
+  const unknown = { id: undefined, createdAt: undefined, cwd: undefined, parentId: undefined, origin: undefined }
+  reading.session.header = { format: format.name, version: 0, inherited: 0, ...unknown }
+  reading.recognised = true
+  addPlain(reading, text)
+  if (reading.lines.carry.length > 0) readLastLine(reading)
+  return reading
+}
+
 /** A plain log that somebody saved without its last line feed need not wait: half a line never parses. */
 function endsInWholeLine({ lines, byteOffset }: Reading, file: ByteFile): boolean {
   if (byteOffset !== file.size || lines.carry.length === 0) return false
@@ -88,12 +96,16 @@ function endsInWholeLine({ lines, byteOffset }: Reading, file: ByteFile): boolea
 }
 
 function* readPlain(reading: Reading, file: ByteFile): Generator<void> {
-  const handle: LineHandler = (line, position, isText) => readLine(reading, line, position, isText)
   for (const chunk of file.chunks(reading.byteOffset)) {
-    addText(reading.lines, chunk, handle, (bytes) => skipLongLine(reading, bytes))
-    reading.byteOffset += chunk.length
+    addPlain(reading, chunk)
     yield
   }
+}
+
+function addPlain(reading: Reading, text: Buffer): void {
+  const handle: LineHandler = (line, position, isText) => readLine(reading, line, position, isText)
+  addText(reading.lines, text, handle, (bytes) => skipLongLine(reading, bytes))
+  reading.byteOffset += text.length
 }
 
 function* readFrames(reading: Reading, file: ByteFile, { settled, hurry, onText }: Manner): Generator<void> {
@@ -224,15 +236,13 @@ function foldLine(reading: Reading, line: string, position: number, isText: bool
   const { session } = reading
   checkLimit('events', position)
   if (line === '') return
-  const row = skim(line) ?? parseJson(line)
-  if (session.header?.dialect === 'pi' && isObject(row)) {
-    reading.events++
-    return foldPi(session, position, row)
-  }
-  const event = normalise(row)
+  const format = formatOf(session)
+  const record = format.skim?.(line) ?? parseJson(line)
+  const events = format.readEvents(record)
+  const event = events[0]
   checkLimit('events', (reading.events += event?.count ?? 1))
   if (!reading.recognised) {
-    const header = FORMATS.map((format) => format.readHeader(row)).find(Boolean)
+    const header = FORMATS.map((other) => other.readHeader(record)).find(Boolean)
     if (header) return takeHeader(reading, header, position)
     reading.looksLikeJson ??= /^[{[]/.test(line)
     reading.recognised = event !== undefined && event.body.kind !== 'unknown'
@@ -242,21 +252,16 @@ function foldLine(reading: Reading, line: string, position: number, isText: bool
   if (!isText) markUnverified(session, position, position + 1)
   if ((!isText || !event) && !inDamage)
     report(reading, isText ? 'bad-json' : 'bad-utf8', { line: position + 1 }, position)
-  if (event) fold(session, position, event)
-  else session.sequence.afterDamage = true
+  for (const each of events) fold(session, position, each)
+  if (!event) session.sequence.afterDamage = true
 }
 
 function takeHeader(reading: Reading, header: Header, position: number): void {
-  const { name, encoding } = reading
-  const { version } = header
-  const named = generationOf(name)
+  const { name, encoding, session } = reading
   reading.recognised = true
-  reading.session.header = header
-  if (header.dialect) return
-  if (version > NEWEST_FORMAT) report(reading, 'newer-version', { version }, position)
-  if (named !== undefined && named !== version) report(reading, 'version-mismatch', { named, version }, position)
-  if (encoding === 'jsonl' && name.endsWith('.zstd')) report(reading, 'not-compressed', {}, position)
-  if (encoding === 'jsonl.zstd' && name.endsWith('.jsonl')) report(reading, 'not-plain', {}, position)
+  session.header = header
+  const findings = formatOf(session).headerFindings?.(header, name, encoding === 'jsonl.zstd') ?? []
+  for (const [kind, facts] of findings) report(reading, kind, facts, position)
 }
 
 function refuse({ name, events, looksLikeJson }: Reading): never {

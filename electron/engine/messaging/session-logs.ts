@@ -3,10 +3,9 @@ import type { AskContext, Progress } from '#shared/messaging.ts'
 import type { CallRow } from '#shared/rows.ts'
 import { head } from '#shared/text.ts'
 import { findSession } from '../library/discovery.ts'
-import { prettyJson, string } from '../json.ts'
+import { prettyJson } from '../json.ts'
 import { Log } from '../log/log.ts'
 import { descentOf } from '../log/model/lineage.ts'
-import { isShell, parseArguments, waitsForUser } from '../log/tools.ts'
 import { progressOf } from '../views/delivery.ts'
 import { titleOf } from '../views/facts.ts'
 import { callOf, outputText, ownText } from '../views/texts.ts'
@@ -120,7 +119,7 @@ function standingOf(log: Log): Standing {
     ...calls.map((call) => (call.step === busyStep ? -1 : (call.resultSeq ?? -1))),
   ]
   const cutSeq = cutSeqs.reduce((latest, seq) => Math.max(latest, seq), -1)
-  const asked = rows.findLast((row) => row.kind === 'call' && waitsForUser(row.tool))
+  const asked = rows.findLast((row) => row.kind === 'call' && row.does === 'ask')
   return {
     isSideThread: descentOf(session).kind === 'side-thread',
     isReadOnly: settings.sandbox === 'read-only',
@@ -142,11 +141,12 @@ function contextOf(log: Log, wanted: { tool: string; callId?: string } | undefin
   // Showing the wrong command for an approval is worse than showing none.
   if (candidates.length !== 1) return named
   const row = candidates[0]!
-  const args = parseArguments(callOf(log, row)?.arguments)
-  const command = isShell(row.tool) ? string(args?.command) : undefined
+  const { args, action } = callOf(log, row) ?? {}
+  const shell = action?.kind === 'shell' ? action : undefined
+  const command = shell?.command
   const text = visible(command ?? prettyJson(args) ?? row.subject)
-  const language = command === undefined ? 'json' : row.tool
+  const language = shell && command !== undefined ? shell.language : 'json'
   const lines = text.trimEnd().split('\n').length
   const call = { text: head(text, CALL_CHARS), language, lines, omittedChars: Math.max(0, text.length - CALL_CHARS) }
-  return { ...named, directory: string(args?.workdir) ?? directory, rowId: row.id, call }
+  return { ...named, directory: shell?.directory ?? directory, rowId: row.id, call }
 }

@@ -2,13 +2,11 @@ import type { CallRow, TurnRow } from '#shared/rows.ts'
 import { MASK } from '#shared/share.ts'
 import { head, withoutControls } from '#shared/text.ts'
 import { maskExcerpt } from '../secrets/mask.ts'
-import { textOf, type Result } from '../log/events/event.ts'
-import { parseJson, string } from '../json.ts'
+import { textOf, type Asked, type Result, type ShellEnd } from '../log/events/event.ts'
+import { parseJson } from '../json.ts'
 import { commandEnd } from '../log/failures/classify.ts'
-import type { ShellEnd } from '../log/failures/shell.ts'
 import { tellingLine } from '../log/failures/telling-line.ts'
 import type { Log } from '../log/log.ts'
-import { parseArguments, relaysConversation } from '../log/tools.ts'
 import { isProcessFailure } from '../views/facts.ts'
 import { callOf, laterOutputs, ownText, resultOf } from '../views/texts.ts'
 import { clip, holdsConversation, redactText, redactValue } from './redact.ts'
@@ -53,9 +51,14 @@ function identityOf({ callId, tool, turn }: CallRow): Identity {
   return { callId: identifier(callId), name: identifier(tool) || null, turn: turn ?? null }
 }
 
+/** A result whose call is lost is judged by the name of its tool. */
+function askedOf(log: Log, row: CallRow): Asked {
+  return callOf(log, row) ?? log.format.tools.describe(row.tool, undefined)
+}
+
 function outputOf(log: Log, row: CallRow, result: Result | undefined): Output {
   // Even its errors quote what was said, so only their code is kept.
-  if (relaysConversation(row.tool, parseArguments(callOf(log, row)?.arguments))) {
+  if (log.format.tools.relaysConversation(askedOf(log, row))) {
     return { summary: `${result?.errorCode ? `${identifier(result.errorCode)} ` : ''}[redacted]`, truncated: false }
   }
   const output = textOf(result?.blocks ?? [])
@@ -82,10 +85,11 @@ function statusOf(row: CallRow, result: Result | undefined): CallSample['status'
 }
 
 export function callSample(log: Log, row: CallRow): CallSample {
-  const args = parseArguments(callOf(log, row)?.arguments)
+  const asked = askedOf(log, row)
+  const { args } = asked
   const result = resultOf(log, row)
   const { value, truncated } =
-    args && relaysConversation(row.tool, args) ? redactValue(withoutSpeech(args)) : redactValue(args ?? null)
+    args && log.format.tools.relaysConversation(asked) ? redactValue(withoutSpeech(args)) : redactValue(args ?? null)
   return {
     ...identityOf(row),
     step: row.step ?? null,
@@ -121,7 +125,8 @@ export function errorSample(log: Log, row: CallRow): ErrorSample {
 export function processSample(log: Log, row: CallRow): ProcessSample {
   const own = resultOf(log, row)
   const result = own && { ...own, blocks: [own.blocks, ...laterOutputs(log, row)].flat() }
-  const command = redactText(string(parseArguments(callOf(log, row)?.arguments)?.command) ?? '')
+  const { action } = askedOf(log, row)
+  const command = redactText((action.kind === 'shell' && action.command) || '')
   const { summary, truncated } = outputOf(log, row, result)
   const output = textOf(result?.blocks ?? [])
   const line = holdsConversation(output) ? MASK : tellingLine(output)

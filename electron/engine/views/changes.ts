@@ -1,12 +1,9 @@
-import { win32 } from 'node:path'
 import { structuredPatch } from 'diff'
-import type { FileEdit } from '#shared/explain.ts'
 import type { CallRow } from '#shared/rows.ts'
 import type { DiffLine } from '#shared/session.ts'
-import { textOf, type Result } from '../log/events/event.ts'
-import { fields, items, string, type Json } from '../json.ts'
-import { readPatch } from '../log/formats/dsh/patch.ts'
-import { mayEditFiles } from '../log/tools.ts'
+import type { Edit } from '../log/events/event.ts'
+import type { Log } from '../log/log.ts'
+import { callOf, resultOf } from './texts.ts'
 
 export interface Change {
   path: string
@@ -15,8 +12,6 @@ export interface Change {
   length: number
   added: number
   removed: number
-  /** Set where the call itself says what became of the file. */
-  kind?: FileEdit['kind']
 }
 
 export const DIFF_LINES = 2000
@@ -30,52 +25,18 @@ const MAX_COMPARED_LINES = 500_000
 const MAX_COMPARISONS = 20_000_000
 
 /** A patch that stopped part of the way has failed without an error, and has changed files too. */
-export function hasEdited({ tool, outcome, isError }: CallRow): boolean {
-  return mayEditFiles(tool) && (outcome === 'ok' || (outcome === 'tool-error' && !isError))
+export function hasEdited({ does, outcome, isError }: CallRow): boolean {
+  return does === 'edit' && (outcome === 'ok' || (outcome === 'tool-error' && !isError))
 }
 
-/** What a call did to files: the tool's own account if it gave one, or else what it was asked to do. */
-export function changesOf(args: Json, result: Result | undefined): Change[] {
-  if (typeof args.input === 'string') return patchChanges(args.input, result)
-  const path = string(args.file_path ?? args.path) ?? ''
-  const reported = items(result?.meta.diffs).map(fields)
-  if (reported.length > 0) {
-    return reported.map((diff) =>
-      change(string(diff.path) ?? path, hunkText(diff.oldText), hunkText(diff.newText), reported.length),
-    )
-  }
-  // A model may fill in the arguments of the editor's other commands too.
-  if (args.command === 'view') return []
-  if (args.command === 'create') return [change(path, '', string(args.file_text))]
-  if (args.command === 'insert') return [change(path, '', string(args.new_str))]
-  // pi's edit takes a list.
-  const edits = items(args.edits).map(fields)
-  if (edits.length > 0)
-    return edits.map(({ oldText, newText }) => change(path, string(oldText), string(newText), edits.length))
-  const before = string(args.old_string ?? args.old_str ?? args.oldText)
-  const after = string(args.new_string ?? args.new_str ?? args.newText ?? args.content)
-  return before === undefined && after === undefined ? [] : [change(path, before, after)]
-}
-
-/** The tool's account leaves out new files and does not tell a move, so the patch is read. It adds a deleted file's lines. */
-function patchChanges(patch: string, result: Result | undefined): Change[] {
-  const completed =
-    result?.meta.stopped === true ? (/^Patch stopped after (\d+)/.exec(textOf(result.blocks))?.[1] ?? 0) : Infinity
-  const emptied = items(result?.meta.diffs)
-    .map(fields)
-    .filter(({ newText }) => newText === '')
-  const byName = Map.groupBy(emptied, ({ path }) => win32.basename(string(path) ?? ''))
-  return readPatch(patch)
-    .take(Number(completed))
-    .flatMap(({ kind, path, movedTo, body }): Change[] => {
-      if (kind === 'Delete') {
-        const before = byName.get(win32.basename(path))?.shift()?.oldText
-        return [{ ...change(path, string(before)), kind: 'deleted' }]
-      }
-      const written = { ...writtenChange(movedTo ?? path, body), kind: kind === 'Add' ? 'created' : 'edited' } as const
-      return movedTo === undefined ? [written] : [{ ...change(path), kind: 'moved' }, written]
-    })
-    .toArray()
+/** What a call did to files, hunk by hunk. */
+export function changesOf(log: Log, row: CallRow): (Change & Pick<Edit, 'kind'>)[] {
+  const call = callOf(log, row)
+  const edits = call ? log.format.tools.editsOf(call, resultOf(log, row)) : []
+  return edits.map(({ path, kind, before, after, patch }) => ({
+    ...(patch === undefined ? change(path, before, after, edits.length) : writtenChange(path, patch)),
+    kind,
+  }))
 }
 
 function writtenChange(path: string, body: string): Change {
@@ -88,12 +49,6 @@ function writtenChange(path: string, body: string): Change {
       written.lines.push(sign === '@@' ? GAP : { sign: (sign || ' ') as DiffLine['sign'], text })
   }
   return written
-}
-
-/** DSH puts line feeds between a hunk's lines, so one at the end stands before an empty line. */
-function hunkText(reported: unknown): string | undefined {
-  const text = string(reported)
-  return text && `${text}\n`
 }
 
 /** The `hunks` of one call share what a diff may cost. */

@@ -11,6 +11,7 @@ import { turnOf } from '../log/model/turns.ts'
 import { Pacer } from '../log/pacer.ts'
 import { placesOf, readMessage, whatModelSaw, type MessagePlace } from './model-saw.ts'
 import { blockSections, code } from './sections.ts'
+import { bodyAt } from './texts.ts'
 
 const CHARS_PER_TOKEN = 4
 const TOKENS_PER_CJK_CHAR = 0.6
@@ -103,7 +104,7 @@ export async function contextAt(log: Log, rowId: number | undefined, count: numb
 
 /** The whole of a message, or of the system prompt in a request's header. */
 export function messageAt(log: Log, position: number): Section[] {
-  const [body] = log.bodies(position)
+  const body = bodyAt(log, position)
   if (body?.kind === 'request') return blockSections([{ type: 'text', text: body.system ?? '' }], 'text', 'text')
   const blocks = body && 'blocks' in body ? body.blocks : fail('row-gone')
   return [

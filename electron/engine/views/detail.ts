@@ -6,17 +6,15 @@ import { parseJson, prettyJson, string } from '../json.ts'
 import { causeOf } from '../log/failures/cause.ts'
 import type { Log } from '../log/log.ts'
 import { turnOf } from '../log/model/turns.ts'
-import { parseArguments } from '../log/tools.ts'
 import { ledgerRow } from './ledger.ts'
 import { passOf } from './pass.ts'
 import { blockSections, callSections, code } from './sections.ts'
-import { blocksOf, callOf, laterOutputs, resultOf } from './texts.ts'
+import { blocksOf, callOf, laterOutputs } from './texts.ts'
 
 export function detailOf(log: Log, rowId: number, children: Map<number, Child[]>): Detail {
   const row = log.session.rows[rowId] ?? fail('row-gone')
-  const raw = row.kind === 'call' ? callOf(log, row)?.arguments : undefined
-  const args = parseArguments(raw)
-  const argumentsText = args ? prettyJson(args) : string(raw)
+  const call = row.kind === 'call' ? callOf(log, row) : undefined
+  const argumentsText = call?.args ? prettyJson(call.args) : string(call?.arguments)
   return {
     row: ledgerRow(log, row, children),
     sections: sectionsOf(log, row),
@@ -35,7 +33,7 @@ export function detailOf(log: Log, rowId: number, children: Map<number, Child[]>
 
 export function sectionsOf(log: Log, row: Row): Section[] {
   if (row.kind === 'call') {
-    const own = callSections(row, parseArguments(callOf(log, row)?.arguments), resultOf(log, row))
+    const own = callSections(log, row)
     const later = laterOutputs(log, row)
     if (row.work?.kind !== 'subagent') return [...own, ...blockSections(later.flat(), 'laterOutput', 'terminal')]
     return [...own, ...later.flatMap((blocks) => blockSections(blocks, 'report', 'markdown'))]

@@ -1,14 +1,11 @@
 import type { FileEdit } from '#shared/explain.ts'
 import { comparablePath } from '#shared/paths.ts'
 import type { CallRow } from '#shared/rows.ts'
-import { textOf } from '../log/events/event.ts'
 import type { Log } from '../log/log.ts'
 import { detached } from '../log/model/session.ts'
 import { Pacer } from '../log/pacer.ts'
 import { fullPath, pathsOf } from '../log/paths.ts'
-import { parseArguments } from '../log/tools.ts'
 import { changesOf, countChanges, hasEdited, joinChanges, type Change } from './changes.ts'
-import { callOf, resultOf } from './texts.ts'
 
 /** One call's change to one file, without its lines. */
 export interface Edit extends Pick<FileEdit, 'rowId' | 'turn' | 'time' | 'tool' | 'kind'> {
@@ -26,17 +23,13 @@ export function shortPath(folder: string | undefined, path: string): string {
   return isInside ? path.slice(start.length) : path
 }
 
-/** What a call changed, file by file. DSH reports each hunk apart. */
+/** What a call changed, file by file. */
 export function fileChanges(log: Log, row: CallRow): (Change & Pick<Edit, 'kind'>)[] {
-  const args = parseArguments(callOf(log, row)?.arguments) ?? {}
-  const result = resultOf(log, row)
-  const isWhole = row.tool === 'write' && !(Array.isArray(result?.meta.diffs) && result.meta.diffs.length > 0)
-  const isNew = args.command === 'create' || (isWhole && /^Created file$/m.test(textOf(result?.blocks ?? [])))
   return Array.from(
-    Map.groupBy(changesOf(args, result), ({ path }) => path),
+    Map.groupBy(changesOf(log, row), ({ path }) => path),
     ([path, hunks]) => ({
       ...joinChanges(path, hunks),
-      kind: hunks.at(-1)!.kind ?? (isNew ? 'created' : isWhole ? 'written' : 'edited'),
+      kind: hunks.at(-1)!.kind,
     }),
   )
 }

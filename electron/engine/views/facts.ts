@@ -3,6 +3,7 @@ import type { SessionFacts } from '#shared/library.ts'
 import { COMMAND_FAILURES, countOf, withSeverity } from '#shared/outcomes.ts'
 import type { CallRow, Row, TurnRow } from '#shared/rows.ts'
 import { totalTokens } from '#shared/usage.ts'
+import { onBranch } from '../log/model/branches.ts'
 import { findingsOf } from '../log/model/findings.ts'
 import { descentOf, descriptorOf } from '../log/model/lineage.ts'
 import type { Session } from '../log/model/session.ts'
@@ -41,9 +42,13 @@ export function troubledRows(session: Session, from = session.lineage.ownFrom): 
 export function factsOf(session: Session, recordedParentId?: string): SessionFacts {
   const { header, rows, totals, lineage, activity } = session
   const troubled = troubledRows(session)
-  const turns = session.turns.rowIds.filter((rowId) => rowId >= lineage.ownFrom).map((rowId) => rows[rowId] as TurnRow)
+  const isActive = onBranch(session)
+  const turns = session.turns.rowIds
+    .filter((rowId) => rowId >= lineage.ownFrom)
+    .map((rowId) => rows[rowId] as TurnRow)
+    .filter(isActive)
   const last = turns.at(-1)
-  const error = last?.ending === 'error' ? troubled.findLast((row) => row.kind === 'error') : undefined
+  const error = last?.ending === 'error' ? troubled.filter(isActive).findLast((row) => row.kind === 'error') : undefined
   const findings = findingsOf(session).map(({ kind }) => FINDINGS[kind])
   const lastEventAt = activity.stretches.reduce((latest, { end }) => Math.max(latest, end), header?.createdAt ?? 0)
   return {

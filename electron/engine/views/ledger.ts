@@ -5,10 +5,10 @@ import type { Child, LedgerRow, LedgerView } from '#shared/session.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import { head } from '#shared/text.ts'
 import type { Log } from '../log/log.ts'
+import { onBranch } from '../log/model/branches.ts'
 import { isUnverified } from '../log/model/findings.ts'
-import { parseArguments } from '../log/tools.ts'
 import { changesOf, countChanges, hasEdited } from './changes.ts'
-import { callOf, ownText, resultOf } from './texts.ts'
+import { ownText } from './texts.ts'
 
 const BODY_CHARS = 3000
 
@@ -73,6 +73,7 @@ export function ledgerRow(log: Log, row: Row, children: Map<number, Child[]>): L
   const { session } = log
   const shown: LedgerRow = { ...row, inherited: row.id < session.lineage.ownFrom - 1, children: children.get(row.id) }
   shown.unverified = row.kind !== 'finding' && isUnverified(session, row.position)
+  if (row.kind !== 'finding' && !onBranch(session)(row)) shown.replaced = true
   if (row.kind === 'prompt' || row.kind === 'answer' || row.kind === 'report') {
     const text = ownText(log, row)
     return { ...shown, body: head(text, BODY_CHARS), clipped: text.length > BODY_CHARS }
@@ -81,8 +82,6 @@ export function ledgerRow(log: Log, row: Row, children: Map<number, Child[]>): L
   shown.unverified ||= isUnverified(session, row.resultPosition)
   // A job's id tells a reader nothing, and its command does.
   if (row.jobRowId !== undefined) Object.assign(shown, { subject: (session.rows[row.jobRowId] as CallRow).subject })
-  if (hasEdited(row)) {
-    shown.changes = countChanges(changesOf(parseArguments(callOf(log, row)?.arguments) ?? {}, resultOf(log, row)))
-  }
+  if (hasEdited(row)) shown.changes = countChanges(changesOf(log, row))
   return shown
 }

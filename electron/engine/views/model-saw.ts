@@ -2,8 +2,10 @@ import type { Role } from '#shared/explain.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import type { Block, Body } from '../log/events/event.ts'
 import type { Log } from '../log/log.ts'
+import { onBranch } from '../log/model/branches.ts'
 import type { Session } from '../log/model/session.ts'
 import { NO_ROW, type Entries } from '../log/model/surface.ts'
+import { bodyAt } from './texts.ts'
 
 /** Where a message is, in the log and in the ledger. */
 export interface MessagePlace {
@@ -39,12 +41,12 @@ export function whatModelSaw(log: Log, before = log.lineCount): Sight {
   const request = log.bodies(position).find((body) => body.kind === 'request')
   return {
     header: request && { ...request, position: position! },
-    messages: surfaceBefore(session, before).filter(knownToWriter(session, before)),
+    messages: surfaceBefore(session, before).filter(onBranch(session, before)),
   }
 }
 
 export function readMessage(log: Log, place: MessagePlace): SeenMessage {
-  const [body] = log.bodies(place.position)
+  const body = bodyAt(log, place.position)
   const row = log.session.rows[place.rowId ?? NO_ROW]
   const source = body && 'source' in body ? body.source : row?.kind === 'call' ? row.tool : undefined
   const role = source === 'system-prompt' ? 'system' : ((body && ROLES[body.kind]) ?? 'injected')
@@ -62,20 +64,6 @@ const ROLES: Partial<Record<Body['kind'], Role>> = {
   answer: 'assistant',
   result: 'tool',
   checkpoint: 'summary',
-}
-
-/** Neither of two writers knew what the other wrote. This follows one back, through the stretches between switches. */
-function knownToWriter({ sequence: { switches } }: Session, before: number): (place: MessagePlace) => boolean {
-  const stretchOf = (position: number): number => partitionPoint(switches, (at) => at.position <= position)
-  let stretch = stretchOf(before)
-  const knownBelow = new Map([[stretch, Infinity]])
-  while (stretch > 0) {
-    const { to } = switches[stretch - 1]!
-    const resumed = switches.slice(0, stretch).findLastIndex(({ from }) => from === to - 1)
-    stretch = resumed >= 0 ? resumed : switches.slice(0, stretch - 1).findLastIndex((at) => at.to < to) + 1
-    knownBelow.set(stretch, to)
-  }
-  return ({ position, seq }) => seq < (knownBelow.get(stretchOf(position)) ?? 0)
 }
 
 /** Of an answer's two entries, the second is kept: its text, where the first is its reasoning. */

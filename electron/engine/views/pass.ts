@@ -1,17 +1,16 @@
-import type { AttemptRow, CallRow } from '#shared/rows.ts'
+import { delegates, type AttemptRow, type CallRow } from '#shared/rows.ts'
 import type { Child, Pass } from '#shared/session.ts'
 import type { Log } from '../log/log.ts'
 import { elapsedMs } from '../log/model/session.ts'
-import { delegates, parseArguments } from '../log/tools.ts'
 import { hasEdited } from './changes.ts'
-import { callOf } from './texts.ts'
 
 export const EDITS_SHOWN = 100
 
 /** Whether a call handed work to a herdr task, or to a subagent whose log is not in the library. */
-function isOutOfSight({ tool, outcome, childIds = [] }: CallRow, children: Child[] = []): boolean {
+function isOutOfSight(call: CallRow, children: Child[] = []): boolean {
+  const { outcome, childIds = [] } = call
   if (children.some(({ kind }) => kind === 'task') || children.length < childIds.length) return true
-  return delegates(tool) && children.length === 0 && outcome !== 'rejected' && outcome !== 'not-started'
+  return delegates(call) && children.length === 0 && outcome !== 'rejected' && outcome !== 'not-started'
 }
 
 /** As far as the session's own log tells. The viewer adds what its subagents changed. */
@@ -20,11 +19,7 @@ export function passOf(log: Log, row: AttemptRow, children: Map<number, Child[]>
   const pass = rows[row.passedAt ?? -1]
   if (!pass) return undefined
   const earlier = rows.slice(0, row.kind === 'call' ? pass.id : 0).filter((other) => other.kind === 'call')
-  const edits = earlier
-    .filter((call) => call.id > row.id && hasEdited(call))
-    .filter(
-      (call) => call.tool !== 'str_replace_editor' || parseArguments(callOf(log, call)?.arguments)?.command !== 'view',
-    )
+  const edits = earlier.filter((call) => call.id > row.id && hasEdited(call))
   const wasAtWork = ({ id, outcome, time = 0, durationMs = 0 }: CallRow): boolean =>
     id > row.id || outcome === 'background' || time + durationMs > (row.time ?? 0)
   return {

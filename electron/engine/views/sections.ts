@@ -1,11 +1,11 @@
-import { extname } from 'node:path'
 import type { CallRow } from '#shared/rows.ts'
 import type { Content, Section } from '#shared/session.ts'
 import { head, withoutEscapes } from '#shared/text.ts'
-import { textOf, type Block, type Result } from '../log/events/event.ts'
-import { fields, integer, items, prettyJson, string, type Json } from '../json.ts'
-import { isShell, mayEditFiles, startsSubagent } from '../log/tools.ts'
+import { textOf, type Action, type Block } from '../log/events/event.ts'
+import { prettyJson, type Json } from '../json.ts'
+import type { Log } from '../log/log.ts'
 import { changesOf, DIFF_LINES, type Change } from './changes.ts'
+import { callOf, resultOf } from './texts.ts'
 
 const SHOWN_CHARS = 100_000
 const DIFF_LINE_CHARS = 2000
@@ -40,29 +40,29 @@ export function blockSections(
   ]
 }
 
-/** A call the way a person reads it. To give another tool a view of its own, add it here. */
-export function callSections(row: CallRow, args: Json | undefined, result: Result | undefined): Section[] {
-  const { tool } = row
+/** A call the way a person reads it. */
+export function callSections(log: Log, row: CallRow): Section[] {
+  const call = callOf(log, row)
+  const result = resultOf(log, row)
   const output = (kind: 'terminal' | 'markdown'): Section[] => blockSections(result?.blocks ?? [], 'output', kind)
-  if (!args) return output('terminal')
-  if (isShell(tool)) {
-    const content = code(string(args.command) ?? '', tool === 'pwsh' ? 'powershell' : 'shellscript')
-    return [{ label: 'command', content }, ...output('terminal')]
+  if (!call?.args) return output('terminal')
+  const { action, args } = call
+  if (action.kind === 'shell') {
+    return [{ label: 'command', content: code(action.command ?? '', action.language) }, ...output('terminal')]
   }
-  if (tool === 'run_code') {
-    return [{ label: 'program', content: code(string(args.code) ?? '', 'typescript') }, ...output('terminal')]
+  if ('code' in action && action.code !== undefined) {
+    return [{ label: 'program', content: code(action.code, 'typescript') }, ...output('terminal')]
   }
-  if (startsSubagent(tool)) {
-    const task = blockSections([{ type: 'text', text: string(args.prompt) ?? '' }], 'task', 'markdown')
+  if (action.kind === 'delegate' && action.task !== undefined) {
+    const task = blockSections([{ type: 'text', text: action.task }], 'task', 'markdown')
     // The result of one that works in the background is only its id.
     return row.work ? task : [...task, ...output('markdown')]
   }
-  if (tool === 'workflow' && typeof args.script === 'string') {
-    return [{ label: 'program', content: code(args.script, 'typescript') }, ...output('terminal')]
-  }
-  if (tool === 'present' && !row.isError) return [presentedSection(args)]
-  if (tool === 'todo_write' && !row.isError) return [todoSection(args)]
-  const special = mayEditFiles(tool) ? diffSections(args, result) : tool === 'read' ? fileSections(result) : []
+  if (action.kind === 'present' && !row.isError) return [presentedSection(action)]
+  if (action.kind === 'todos' && !row.isError) return [todoSection(action)]
+  const file = action.kind === 'read' && result ? log.format.tools.fileIn?.(result) : undefined
+  const special: Section[] = action.kind === 'edit' ? diffSections(changesOf(log, row)) : []
+  if (file) special.push({ label: 'file', content: code(file.text, file.language, file.firstLine) })
   if (special.length > 0)
     return row.isError || row.outcome === 'tool-error' ? [...output('terminal'), ...special] : special
   return [{ label: 'request', content: request(row, args) }, ...output('terminal')]
@@ -77,10 +77,8 @@ function request(row: CallRow, args: Json): Content {
   return { kind: 'fields', fields: entries.map(([name, value]) => [name, String(value)]), text }
 }
 
-function diffSections(args: Json, result: Result | undefined): Section[] {
-  return changesOf(args, result)
-    .slice(0, SECTIONS)
-    .map((change) => ({ label: 'changes', content: diff(change) }))
+function diffSections(changes: Change[]): Section[] {
+  return changes.slice(0, SECTIONS).map((change) => ({ label: 'changes', content: diff(change) }))
 }
 
 export function diff({ path, lines, length }: Change): Extract<Content, { kind: 'diff' }> {
@@ -91,30 +89,19 @@ export function diff({ path, lines, length }: Change): Extract<Content, { kind: 
   return { kind: 'diff', path, lines: shown, omittedLines: length - shown.length }
 }
 
-function fileSections(result: Result | undefined): Section[] {
-  const lines = items(result?.meta.lines).map(fields)
-  if (!result || lines.length === 0) return []
-  const text = lines.map((line) => string(line.text) ?? '').join('\n')
-  const language = string(result.meta.lang) ?? extname(string(result.meta.path) ?? '').slice(1)
-  return [{ label: 'file', content: code(text, language, integer(lines[0]!.number) ?? 1) }]
-}
-
-function presentedSection(args: Json): Section {
-  const files = items(args.files).slice(0, SECTIONS).map(fields)
-  const named = files.map(
-    ({ path, description }) =>
-      [path, description].map((text) => head(string(text) ?? '', DIFF_LINE_CHARS)) as [string, string],
-  )
+function presentedSection({ files }: Extract<Action, { kind: 'present' }>): Section {
+  const named = files
+    .slice(0, SECTIONS)
+    .map(({ path, description }): [string, string] => [head(path, DIFF_LINE_CHARS), head(description, DIFF_LINE_CHARS)])
   return {
     label: 'presented',
     content: { kind: 'fields', fields: named, text: JSON.stringify(Object.fromEntries(named), null, 2) },
   }
 }
 
-function todoSection(args: Json): Section {
-  const todos = items(args.todos)
+function todoSection(action: Extract<Action, { kind: 'todos' }>): Section {
+  const todos = action.todos
     .slice(0, DIFF_LINES)
-    .map(fields)
-    .map((todo) => ({ text: head(string(todo.content) ?? '', DIFF_LINE_CHARS), status: string(todo.status) ?? '' }))
+    .map(({ text, status }) => ({ text: head(text, DIFF_LINE_CHARS), status }))
   return { label: 'todos', content: { kind: 'todos', todos } }
 }

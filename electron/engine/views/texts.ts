@@ -1,13 +1,12 @@
 import { isText, type CallRow, type Row, type TextRow } from '#shared/rows.ts'
 import { withoutEscapes } from '#shared/text.ts'
-import { textOf, type Block, type Call, type Result } from '../log/events/event.ts'
+import { textOf, type Block, type Body, type Call, type Result } from '../log/events/event.ts'
 import { string } from '../json.ts'
-import type { Log } from '../log/log.ts'
-import { parseArguments } from '../log/tools.ts'
+import type { Excerpt, Log } from '../log/log.ts'
 
 /** The way back from a row to what its events hold. */
 
-export function callOf(log: Log, row: CallRow): Call | undefined {
+export function callOf(log: Excerpt, row: CallRow): Call | undefined {
   const bodies = log.bodies(log.session.rows[row.firstRowId ?? row.id]!.position)
   return bodies.filter((body) => body.kind === 'call').find(({ callId }) => callId === row.callId)
 }
@@ -16,10 +15,15 @@ export function resultOf(log: Log, row: CallRow): Result | undefined {
   return log.bodies(row.resultPosition).find((body) => body.kind === 'result')
 }
 
-export function blocksOf(log: Log, row: Row): Block[] {
+/** Of the events in a line, the one that holds its text. */
+export function bodyAt(log: Excerpt, position: number): Body | undefined {
+  const bodies = log.bodies(position)
+  return bodies.find((body) => 'blocks' in body || body.kind === 'stream') ?? bodies[0]
+}
+
+export function blocksOf(log: Excerpt, row: Row): Block[] {
   if (isText(row) && row.streamedThrough !== undefined) return [{ type: 'text', text: streamedText(log, row) }]
-  const bodies = log.bodies(row.position)
-  const body = bodies.find(({ kind }) => kind !== 'request') ?? bodies[0]
+  const body = bodyAt(log, row.position)
   if (body?.kind === 'request') return [{ type: 'text', text: body.system ?? '' }]
   if (body?.kind === 'answer') {
     return [{ type: 'text', text: textOf(body.blocks, row.kind === 'thinking' ? 'reasoning' : 'text') }]
@@ -30,10 +34,10 @@ export function blocksOf(log: Log, row: Row): Block[] {
   return body && 'blocks' in body ? body.blocks : []
 }
 
-function streamedText(log: Log, row: TextRow): string {
+function streamedText(log: Excerpt, row: TextRow): string {
   let text = ''
   for (let position = row.position; position <= row.streamedThrough!; position++) {
-    const [body] = log.bodies(position)
+    const body = bodyAt(log, position)
     if (body?.kind === 'stream') text += (row.kind === 'thinking' ? body.stream.reasoning : body.stream.text) ?? ''
   }
   return text
@@ -47,12 +51,12 @@ function stringsIn(value: unknown, depth = 8): string[] {
 }
 
 /** What a row says, or what a call was asked. */
-export function ownText(log: Log, row: Row): string {
+export function ownText(log: Excerpt, row: Row): string {
   if (row.kind === 'note' && row.topic !== 'compaction') return row.text
   if (row.kind === 'turn' || row.kind === 'cut' || row.kind === 'finding') return ''
   if (row.kind !== 'call') return textOf(blocksOf(log, row))
-  const raw = callOf(log, row)?.arguments
-  return stringsIn(parseArguments(raw) ?? string(raw) ?? row.subject).join('\n')
+  const call = callOf(log, row)
+  return stringsIn(call?.args ?? string(call?.arguments) ?? row.subject).join('\n')
 }
 
 /** The output of a call's job, or the reports of its subagent, which later rows hold. */

@@ -3,7 +3,6 @@ import type { Row } from '#shared/rows.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import type { Session } from '../log/model/session.ts'
 import { turnOf } from '../log/model/turns.ts'
-import { startsSubagent, waitsForUser } from '../log/tools.ts'
 
 type Part = keyof TimeSplit
 type Time = number | undefined
@@ -27,12 +26,8 @@ function spendOnRequests({ requests, lineage }: Session, spend: Spend): void {
 function spendOnRow(session: Session, row: Row, spend: Spend): void {
   if ('approval' in row) spend('user', row.id, row.approval?.askedAt, row.approval?.decidedAt)
   if (row.kind === 'call') {
-    const { id, tool, time, work, childIds, outcome } = row
-    const part = waitsForUser(tool)
-      ? 'user'
-      : startsSubagent(tool) || tool === 'wait_agent' || childIds
-        ? 'subagents'
-        : 'tools'
+    const { id, does, time, work, childIds, outcome } = row
+    const part = does === 'ask' ? 'user' : does === 'delegate' || does === 'wait' || childIds ? 'subagents' : 'tools'
     // The turn waits for a call only until it returns. A server runs until it is stopped, and nobody waits for that.
     spend(part, id, time, endOf(work ? { time, durationMs: work.returnedMs } : row))
     if (work && outcome !== 'stopped') spend('background', id, time, endOf(row))

@@ -1,5 +1,7 @@
 import type { Reason } from '#shared/errors.ts'
 import type { Check } from '#shared/messaging.ts'
+import type { Format } from '../../log/formats/format.ts'
+import { PI as PI_FORMAT } from '../../log/formats/pi/pi.ts'
 import type { AgentSession } from '../herdr/records.ts'
 import type { Machine } from '../machine.ts'
 
@@ -24,7 +26,7 @@ export interface AgentKind {
   /** For an agent that herdr calls idle before it can take a prompt: a dialog of its start-up, and its editor. */
   screens?: { dialog: RegExp; ready: RegExp }
   interruptKeys: string[]
-  logFormat: 'pi'
+  logFormat: Format
   /** Where the session's transcript is, or will be, on the agent's machine. */
   locateTranscript: (session: AgentSession, machine: Machine) => Promise<string | undefined>
   checks: KindCheck[]
@@ -34,7 +36,7 @@ export interface AgentKind {
 export const DEFAULT_KIND: Omit<AgentKind, 'name'> = {
   aliases: [],
   interruptKeys: ['esc'],
-  logFormat: 'pi',
+  logFormat: PI_FORMAT,
   locateTranscript: ({ kind, value }) => Promise.resolve(kind === 'path' ? value : undefined),
   checks: [],
 }

@@ -1,13 +1,12 @@
+import type { FileEdit } from '#shared/explain.ts'
 import type { SendMode } from '#shared/messaging.ts'
-import type { PromptSource, Topic } from '#shared/rows.ts'
+import type { CallKind, PromptSource, Topic, TurnEnding } from '#shared/rows.ts'
 import type { Usage } from '#shared/usage.ts'
 import type { Json } from '../../json.ts'
 
 export interface Header {
   /** The name of the log's format. */
   format: string
-  /** Set for a transcript of the pi agent. */
-  dialect?: 'pi'
   version: number
   id: string | undefined
   createdAt: number | undefined
@@ -29,6 +28,18 @@ export interface ModelFailure {
   code: string | undefined
 }
 
+export interface Tokens extends Usage {
+  /** Those of the input tokens that were written to the cache, which can cost more. */
+  cacheWriteTokens: number
+}
+
+/** What a request cost, and who answered it. The latest request's model and provider stand in for any that it lacks. */
+export interface Billed {
+  usage: Tokens | undefined
+  model?: string
+  provider?: string
+}
+
 /** A part of the model's token stream, or all of it. */
 export interface Stream {
   firstTokenAt?: number
@@ -37,7 +48,7 @@ export interface Stream {
   lastAt?: number
   text?: string
   reasoning?: string
-  usage?: Usage
+  usage?: Tokens
   failure?: ModelFailure
 }
 
@@ -45,31 +56,95 @@ export interface CallKey {
   turn: number | undefined
   step: number | undefined
   callId: string
-  /** Set for a call made inside `run_code`. */
+  /** Set for a call made inside a program. */
   rootCallId: string | undefined
 }
 
-export interface Call extends CallKey {
-  kind: 'call'
+/** What a call does, with those of its arguments that the app understands. */
+export type Action =
+  | { kind: 'shell'; command: string | undefined; language: 'shellscript' | 'powershell'; directory?: string }
+  | { kind: 'program' | 'workflow'; code: string | undefined }
+  | { kind: 'delegate'; task: string | undefined }
+  /** `target` is the job's id, or the subagent's id or name. */
+  | { kind: 'read-job' | 'stop-job' | 'message' | 'interrupt'; target: string | undefined }
+  | { kind: 'todos'; todos: { text: string; status: string }[] }
+  | { kind: 'present'; files: { path: string; description: string }[] }
+  | { kind: Extract<CallKind, 'read' | 'search' | 'edit' | 'wait' | 'ask' | 'other'> }
+
+/** What a format makes of a tool's name and arguments. */
+export interface Asked {
   tool: string
   /** The model's raw string, which need not be JSON, or the value that a program passed. */
   arguments: unknown
+  /** The arguments, if they are a JSON object. */
+  args: Json | undefined
+  action: Action
+  /** The one argument that tells a reader what the call was about. */
+  subject: string
+  /** It asks for its work to go on after its result. */
+  inBackground: boolean
 }
+
+export interface Call extends CallKey, Asked {
+  kind: 'call'
+}
+
+/** How a shell command ended, if not well. */
+export interface ShellEnd {
+  kind: 'nonzero-exit' | 'signal' | 'timeout' | 'shell-exited' | 'timeout-or-oom' | 'stopped'
+  exitCode?: number
+  signal?: string
+  timeoutMs?: number
+}
+
+/** Why a call did not do its job, where the log says more than that it failed. */
+export type Fault =
+  /** The agent's process died, and recovery closed the call. */
+  | 'unknown'
+  | 'not-started'
+  /** By the user. */
+  | 'declined'
+  | 'dismissed'
+  /** By whom is known only when the turn ends. */
+  | 'aborted'
+  /** A program ended with the error of a call inside it. */
+  | 'passed-on'
+  /** An edit stopped part of the way. It has changed files, so it need not be an error. */
+  | 'partial'
 
 export interface Result extends CallKey {
   kind: 'result'
-  /** Only the result of a call inside `run_code` repeats its tool. */
+  /** Not every result repeats its tool. */
   tool: string | undefined
   blocks: Block[]
+  /** The tool failed. A command that ran and failed has `exit` instead. */
   isError: boolean
   errorCode: string | undefined
+  fault: Fault | undefined
+  /** Read from the output, so it counts only if the call turns out to be a shell's. */
+  exit: ShellEnd | undefined
+  /** The same goes for what it says of other work: what it started, the job that it became, a job's end. */
+  work?: { jobId?: string; child?: string; movedToJob?: string; end?: WorkEnd }
+  /** As the agent measured it. */
+  durationMs?: number
+  /** The tool's own account, which only its format can read. */
   meta: Json
+}
+
+/** A change that a call made to a file, or was asked to make. */
+export interface Edit {
+  path: string
+  kind: FileEdit['kind']
+  before?: string
+  after?: string
+  /** In place of the two texts: lines after a space, `+` or `-`, with `@@` before each hunk. */
+  patch?: string
 }
 
 export interface Prompt {
   kind: 'prompt'
   blocks: Block[]
-  /** The blocks without what DSH put around them for the model. */
+  /** The blocks without what was put around them for the model. */
   said?: Block[]
   /** The id that it had in its queue. */
   id?: string
@@ -119,13 +194,13 @@ export interface Child {
   isMember: boolean
 }
 
-export interface Answer {
+export interface Answer extends Billed {
   kind: 'answer'
   blocks: Block[]
   stream: Stream
-  usage: Usage | undefined
-  model?: string
   interrupted: boolean
+  /** As the agent measured it. */
+  durationMs?: number
 }
 
 export interface Descriptor {
@@ -149,10 +224,19 @@ export type Setting = Extract<Topic, 'model' | 'sandbox' | 'approval-policy' | '
 
 /** What an event means, whichever format it was written in. */
 export type Body =
-  | { kind: 'turn-start'; turn: number | undefined }
-  | { kind: 'turn-end'; turn: number | undefined; ending: string; cause?: string; failure?: ModelFailure }
+  /** A log that marks no starts has one, `unlessOpen`, before each thing that could begin a turn. */
+  | { kind: 'turn-start'; turn: number | undefined; unlessOpen?: boolean }
+  | { kind: 'turn-end'; turn: number | undefined; ending: TurnEnding; cause?: string; failure?: ModelFailure }
+  /** The error that seemed to end the turn is being tried again. */
+  | { kind: 'turn-resumed' }
   | { kind: 'request-start' }
-  | { kind: 'request'; model: string | undefined; system: string | undefined; tools?: readonly unknown[] }
+  | {
+      kind: 'request'
+      model: string | undefined
+      provider: string | undefined
+      system: string | undefined
+      tools?: readonly unknown[]
+    }
   | Prompt
   | Relayed
   | Splice
@@ -171,7 +255,9 @@ export type Body =
   | Job
   | { kind: 'seed-end'; inherited: boolean }
   | { kind: 'compaction-start' }
-  | { kind: 'compaction'; blocks: Block[]; usage: Usage | undefined; model?: string }
+  | ({ kind: 'compaction'; blocks: Block[] } & Billed)
+  /** Tokens that were spent outside the conversation. */
+  | ({ kind: 'usage' } & Billed)
   /** A compaction's summary, as the message that the model is given. */
   | { kind: 'checkpoint'; blocks: Block[] }
   | { kind: 'note'; topic: Topic; text: string }
@@ -189,6 +275,10 @@ export interface LogEvent {
   count: number
   /** The stretch of the model's view that this message takes the place of. */
   replaces: { startSeq: number; endSeq: number } | undefined
+  /** In a log that is a tree, on the first event of each record. A root's parent is null. */
+  node?: { id: string; parentId: string | null }
+  /** What the report counts it as. An afterthought, such as a title, does not show that work went on after a turn. */
+  countsAs: 'conversation' | 'afterthought' | 'tool' | 'other'
   body: Body
 }
 

@@ -1,6 +1,5 @@
 import type { Cause } from '#shared/library.ts'
 import type { AttemptRow } from '#shared/rows.ts'
-import { isShell } from '../tools.ts'
 
 const PATH = /[/\\]|^[\p{L}\p{N}_#-]+\.[a-z]{1,5}$/iu
 const INTERPRETER = /^(?:bash|sh|zsh|node|deno|bun|tsx|python[#.]*|ruby|perl|php|pwsh|source|\.)$/
@@ -38,7 +37,7 @@ export function causeOf(row: AttemptRow): Cause {
   if (row.kind === 'error') {
     return { tool: kind === 'turn-error' ? 'turn' : 'model', kind, cause: messageCause(row.tellingLine ?? '') }
   }
-  const byCommand = isShell(row.tool) && kind !== 'tool-error'
+  const byCommand = row.does === 'shell' && kind !== 'tool-error'
   return {
     tool: row.tool,
     kind,

@@ -1,6 +1,6 @@
 import type { Outcome } from '#shared/outcomes.ts'
-import { textOf, type Result, type WorkEnd } from '../events/event.ts'
-import { isSearch, printedNothing, shellEnd, type ShellEnd } from './shell.ts'
+import { textOf, type Result, type ShellEnd, type WorkEnd } from '../events/event.ts'
+import { isSearch, printedNothing } from './shell.ts'
 
 export interface Verdict {
   outcome: Outcome
@@ -8,28 +8,22 @@ export interface Verdict {
 }
 
 /** What is known about the call that a result answers. */
-export interface Asked {
+export interface Attempted {
   /** Set for a shell call. */
   command?: string
-  isPatch?: boolean
+  isEdit?: boolean
   /** A call made inside this one gave an error. */
   hasNestedError?: boolean
   /** How the call's job ended, where the log says so apart from the result. */
   jobEnd?: WorkEnd
 }
 
-/** Whose abort it was is known only when the turn ends; see `closeCalls`. */
-export const ABORTED_CODE = /(?:^|_)ABORTED(?:_BEFORE_DISPATCH)?$/
-const PLAN_DECLINED = /^Error: The user (?:chose to keep planning|dismissed the plan review)/
-const PASSED_ON = /^(?:Error: )?code run failed \(exception\): ToolCallError: /
-
-export function classify(result: Result, asked: Asked, approvalDecision?: string): Verdict {
+export function classify(result: Result, asked: Attempted, approvalDecision?: string): Verdict {
   if (result.isError) {
-    const isPassedOn = asked.hasNestedError && PASSED_ON.test(textOf(result.blocks))
+    const isPassedOn = asked.hasNestedError && result.fault === 'passed-on'
     return { outcome: isPassedOn ? 'nested-error' : errorOutcome(result, approvalDecision), detail: result.errorCode }
   }
-  // A patch that stops part of the way has changed files, so DSH does not call it an error.
-  if (asked.isPatch && result.meta.stopped === true) return { outcome: 'tool-error' }
+  if (asked.isEdit && result.fault === 'partial') return { outcome: 'tool-error' }
   const printed = printedVerdict(result, asked)
   if (asked.command === undefined || !asked.jobEnd || asked.jobEnd.kind === 'done') return printed
   // A marker can be cut off, or be the command's own output. The job's word cannot.
@@ -37,7 +31,7 @@ export function classify(result: Result, asked: Asked, approvalDecision?: string
   return printed.outcome === 'ok' || (printed.outcome === 'exit' && logged.outcome === 'ok') ? logged : printed
 }
 
-function printedVerdict(result: Result, asked: Asked): Verdict {
+function printedVerdict(result: Result, asked: Attempted): Verdict {
   const end = commandEnd(result, asked.command)
   switch (end?.kind) {
     case undefined:
@@ -59,7 +53,7 @@ function printedVerdict(result: Result, asked: Asked): Verdict {
 }
 
 /** What the end of a job or a subagent means for the call that started it. A command has passed only by exiting with 0. */
-export function classifyEnd(end: WorkEnd, { command }: Asked, isSubagent = false): Verdict {
+export function classifyEnd(end: WorkEnd, { command }: Attempted, isSubagent = false): Verdict {
   switch (end.kind) {
     case 'done':
       return { outcome: command === undefined ? 'ok' : 'unknown' }
@@ -74,17 +68,14 @@ export function classifyEnd(end: WorkEnd, { command }: Asked, isSubagent = false
   }
 }
 
-/** The shell's own account of a command, if the result is the single text that a shell tool returns. */
-export function commandEnd(result: Result, command: string | undefined): ShellEnd | undefined {
-  const [block, ...others] = result.blocks
-  if (result.isError || !command?.trim() || block?.type !== 'text' || others.length > 0) return undefined
-  return shellEnd(block.text)
+/** The shell's own account of a command. What any other tool prints only looks like one. */
+export function commandEnd({ exit }: Result, command: string | undefined): ShellEnd | undefined {
+  return command?.trim() ? exit : undefined
 }
 
-function errorOutcome({ errorCode = '', blocks }: Result, approvalDecision: string | undefined): Outcome {
-  if (errorCode === 'TOOL_OUTCOME_UNKNOWN') return 'unknown'
-  if (errorCode === 'TOOL_NOT_STARTED') return 'not-started'
-  if (approvalDecision === 'rejected' || PLAN_DECLINED.test(textOf(blocks))) return 'rejected'
-  if (approvalDecision === 'cancelled' || errorCode === 'ASK_CANCELLED') return 'cancelled'
-  return ABORTED_CODE.test(errorCode) ? 'cancelled' : 'tool-error'
+function errorOutcome({ fault }: Result, approvalDecision: string | undefined): Outcome {
+  if (fault === 'unknown' || fault === 'not-started') return fault
+  if (approvalDecision === 'rejected' || fault === 'declined') return 'rejected'
+  // Whose abort it was is known only when the turn ends; see `closeCalls`.
+  return approvalDecision === 'cancelled' || fault === 'dismissed' || fault === 'aborted' ? 'cancelled' : 'tool-error'
 }

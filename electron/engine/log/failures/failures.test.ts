@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { shellEnd } from '../formats/dsh/shell.ts'
 import { causeOf } from './cause.ts'
 import { classify } from './classify.ts'
 import { tellingLine } from './telling-line.ts'
@@ -28,7 +29,10 @@ test.each([
   ['grep -q flag a && false', '(no output)\n[exit code: 1]', 'exit', '1'],
   ['test -f grep', '(no output)\n[exit code: 1]', 'exit', '1'],
 ])('%s that prints %j is %s', (command, text, outcome, detail) => {
-  expect(classify({ isError: false, blocks: [{ type: 'text', text }] }, { command })).toEqual({ outcome, detail })
+  expect(classify({ isError: false, blocks: [{ type: 'text', text }], exit: shellEnd(text) }, { command })).toEqual({
+    outcome,
+    detail,
+  })
 })
 
 test.each([
@@ -89,7 +93,7 @@ test.each([
   expect(tellingLine(`stock is -2\n${line}\n[exit code: 1]`)).toBe('stock is -2'),
 )
 
-const ofCommand = (subject) => causeOf({ kind: 'call', tool: 'bash', outcome: 'exit', subject }).cause
+const ofCommand = (subject) => causeOf({ kind: 'call', tool: 'bash', does: 'shell', outcome: 'exit', subject }).cause
 const ofMessage = (line) => causeOf({ kind: 'call', tool: 'read', outcome: 'tool-error', tellingLine: line }).cause
 
 test('a cause leaves out the numbers and paths that vary', () => {

@@ -1,5 +1,5 @@
 import { withoutEscapes } from '#shared/text.ts'
-import { isMarker } from './shell.ts'
+import { isMarker } from '../formats/formats.ts'
 
 /** From each end. DSH cuts an output well before this, so nearly all are read whole. */
 const SCANNED_CHARS = 64 * 1024

@@ -1,4 +1,7 @@
-import type { Header } from '../events/event.ts'
+import type { FindingFacts, FindingKind } from '#shared/findings.ts'
+import type { Allowed } from '#shared/session.ts'
+import type { Json } from '../../json.ts'
+import type { Asked, Edit, Header, LogEvent, Result } from '../events/event.ts'
 
 /** All that differs from one agent's logs to another's. */
 export interface Format {
@@ -8,6 +11,15 @@ export interface Format {
   allows: Allowed
   /** The header, if this record is the one that its logs start with. */
   readHeader(record: unknown): Header | undefined
+  /** The events in a record, which needs no other to be understood. None means that it is damaged. */
+  readEvents(record: unknown): LogEvent[]
+  /** A quicker way than parsing to the record in some lines. */
+  skim?(line: string): Json | undefined
+  /** What is wrong with a header, or with the file's name and encoding beside it. */
+  headerFindings?(header: Header, name: string, isCompressed: boolean): [FindingKind, FindingFacts][]
+  /** How the app names a log's format to the user. */
+  label(header: Header): string
+  tools: Tools
   /** How the library finds its logs, where each is one file. DSH's are folders in homes, which the library knows. */
   transcripts?: Transcripts
 }
@@ -19,10 +31,15 @@ export interface Transcripts {
   among: (names: string[], isOwnFolder: boolean) => string[]
 }
 
-export interface Allowed {
-  /** Hold it to the rules by which DSH loads a log. */
-  check: boolean
-  repair: boolean
-  /** Show what the model was given, for which the log must have the system prompt and what each compaction replaced. */
-  modelView: boolean
+/** What a format knows of its agent's tools. Any other tool gets a generic row and a generic view. */
+export interface Tools {
+  describe(tool: string, rawArguments: unknown): Asked
+  /** What an edit did: the tool's own account if it gave one, or else what it was asked to do. */
+  editsOf(call: Asked, result: Result | undefined): Edit[]
+  /** The part of a file that a read gave, without what the tool puts around it. */
+  fileIn?(result: Result): { text: string; language: string; firstLine: number } | undefined
+  /** Whether its arguments and result are what an agent or the user says, which a report leaves out. */
+  relaysConversation(call: Asked): boolean
+  /** Whether the agent, not the command, printed this line of a command's output. */
+  isMarker(line: string): boolean
 }

@@ -10,3 +10,8 @@ export const FORMATS: Format[] = [PI, DSH]
 export function formatOf({ header }: { header: Pick<Header, 'format'> | undefined }): Format {
   return FORMATS.find(({ name }) => name === header?.format) ?? DSH
 }
+
+/** Whether an agent, not the command that it ran, printed this line. */
+export function isMarker(line: string): boolean {
+  return FORMATS.some(({ tools }) => tools.isMarker(line))
+}

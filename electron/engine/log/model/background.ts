@@ -1,10 +1,7 @@
 import { isFailure } from '#shared/outcomes.ts'
-import type { CallRow, TextRow, Work } from '#shared/rows.ts'
+import { delegates, type CallRow, type TextRow, type Work } from '#shared/rows.ts'
 import { textOf, type Child, type Job, type Notice, type Result, type WorkEnd } from '../events/event.ts'
-import { startedIn, statusIn } from '../formats/dsh/work.ts'
 import { classifyEnd } from '../failures/classify.ts'
-import { movedToJob } from '../failures/shell.ts'
-import { delegates } from '../tools.ts'
 import { noteStretch } from './activity.ts'
 import type { Pending } from './calls.ts'
 import { detached, elapsedMs, previewOf, setOutcome, type Place, type Session } from './session.ts'
@@ -43,10 +40,14 @@ function rowOf({ rows }: Session, { rowId }: Pending): CallRow {
 }
 
 /** The work that a successful result leaves running. Its id is absent where the result does not give it. */
-function workOf(session: Session, call: Pending, text: string): { kind: Work['kind']; id?: string } | undefined {
+function workOf(
+  session: Session,
+  call: Pending,
+  { work: said = {} }: Result,
+): { kind: Work['kind']; id?: string } | undefined {
   const { background } = session
-  const { tool } = rowOf(session, call)
-  if (tool === 'send_message') {
+  const row = rowOf(session, call)
+  if (row.does === 'message') {
     // A message to a subagent that is at work joins that work. To one that has ended, it starts more.
     const id = background.childIds.get(call.target ?? '')
     return id !== undefined && !background.open.has(background.started.get(id)?.rowId ?? -1)
@@ -54,13 +55,12 @@ function workOf(session: Session, call: Pending, text: string): { kind: Work['ki
       : undefined
   }
   if (call.command !== undefined) {
-    const id = call.asksForBackground ? startedIn(text).jobId : movedToJob(text)
+    const id = call.asksForBackground ? said.jobId : said.movedToJob
     return call.asksForBackground || id !== undefined ? { kind: 'job', id: call.job?.id ?? id } : undefined
   }
-  const kind = delegates(tool) && tool !== 'workflow' ? 'subagent' : 'job'
-  const { jobId, child } = delegates(tool) || call.asksForBackground ? startedIn(text) : {}
-  if (child !== undefined)
-    return { kind, id: background.childIds.get(child) ?? rowOf(session, call).childIds?.[0] ?? child }
+  const kind = row.does === 'delegate' ? 'subagent' : 'job'
+  const { jobId, child } = delegates(row) || call.asksForBackground ? said : {}
+  if (child !== undefined) return { kind, id: background.childIds.get(child) ?? row.childIds?.[0] ?? child }
   const id = call.job?.id ?? jobId
   return id !== undefined && (jobId !== undefined || !call.job?.end) ? { kind, id } : undefined
 }
@@ -68,18 +68,21 @@ function workOf(session: Session, call: Pending, text: string): { kind: Work['ki
 /** If a call's work outlives this result, keeps the call open until that work ends, and returns true. */
 export function goOn(session: Session, at: Place, call: Pending, result: Result): boolean {
   const { background } = session
-  const text = textOf(result.blocks)
-  const work = result.isError ? undefined : workOf(session, call, text)
+  const work = result.isError ? undefined : workOf(session, call, result)
   if (!work) return false
   const row = rowOf(session, call)
-  const started = { ...call, line: call.command === undefined ? undefined : lineOf(text), hasEnded: false }
+  const started = {
+    ...call,
+    line: call.command === undefined ? undefined : lineOf(textOf(result.blocks)),
+    hasEnded: false,
+  }
   row.work = { kind: work.kind, returnedMs: elapsedMs(row.time, at.time), outputRowIds: [] }
   setOutcome(session, row, 'background')
   background.open.set(row.id, started)
   if (work.id === undefined) return true
   const id = detached(work.id)
   background.started.set(id, started)
-  if (startedIn(text).child !== undefined) {
+  if (result.work?.child !== undefined) {
     background.childIds.set(id, id)
     linkChild(row, id)
   }
@@ -134,19 +137,19 @@ export function addReport(session: Session, report: TextRow): void {
 }
 
 /** The call that started the job which another call reads or stops. */
-export function startOf(session: Session, tool: string, target: string | undefined): CallRow | undefined {
-  const started = tool.startsWith('job_') ? session.background.started.get(target ?? '') : undefined
+export function startOf(session: Session, { does }: CallRow, target: string | undefined): CallRow | undefined {
+  const started = does === 'read-job' || does === 'stop-job' ? session.background.started.get(target ?? '') : undefined
   return started && rowOf(session, started)
 }
 
-/** Takes from a successful `job_output` or `job_kill` what it shows of its job. */
+/** Takes from a successful read or stop of a job what it shows of that job. */
 export function learnOfJob(session: Session, at: Place, call: Pending, result: Result): void {
-  const { tool } = rowOf(session, call)
-  const row = startOf(session, tool, call.target)
+  const asking = rowOf(session, call)
+  const row = startOf(session, asking, call.target)
   if (!row || result.isError) return
   const started = session.background.started.get(call.target!)!
   const text = textOf(result.blocks)
-  if (tool === 'job_output') {
+  if (asking.does === 'read-job') {
     addOutput(row, call.rowId)
     const line = started.command === undefined ? undefined : lineOf(text)
     if (line !== undefined && (started.line === undefined || lineOf(`${started.line}\n${line}`) !== started.line)) {
@@ -156,7 +159,7 @@ export function learnOfJob(session: Session, at: Place, call: Pending, result: R
     if (started.hasEnded && isFailure(row.outcome)) row.tellingLine = started.line ?? row.tellingLine
   }
   // Where jobs have no events, this is all that the log will say.
-  const end = statusIn(text) ?? (tool === 'job_kill' ? { kind: 'stopped' } : undefined)
+  const end = result.work?.end ?? (asking.does === 'stop-job' ? { kind: 'stopped' } : undefined)
   if (end && !started.job) endWork(session, at, call.target!, end)
 }
 
@@ -165,7 +168,7 @@ export function learnOfJob(session: Session, at: Place, call: Pending, result: R
  * stands as the end, until a notice says otherwise.
  */
 export function learnOfInterrupt(session: Session, at: Place, call: Pending, result: Result): void {
-  if (rowOf(session, call).tool !== 'interrupt_agent' || result.isError) return
+  if (rowOf(session, call).does !== 'interrupt' || result.isError) return
   const { childIds, started } = session.background
   const id = childIds.get(call.target ?? '') ?? ''
   const work = started.get(id)
@@ -201,10 +204,10 @@ export function addChild(session: Session, { childId, name, label, isMember }: C
       .map((call) => rowOf(session, call))
       .toArray(),
   )
-  const able = underWay.filter(({ tool, work }) => (work ? tool === 'workflow' : delegates(tool)))
+  const able = underWay.filter((row) => (row.work ? row.does === 'workflow' : delegates(row)))
   const labelled = able.filter(({ subject }) => subject === previewOf(label ?? ''))
   // A plugin's tool can start a subagent too.
   const others = underWay.filter(({ work }) => !work)
-  const [row, ...rivals] = [labelled, able, others].find(({ length }) => length > 0) ?? []
-  if (row && rivals.length === 0) linkChild(row, childId)
+  const [only, ...rivals] = [labelled, able, others].find(({ length }) => length > 0) ?? []
+  if (only && rivals.length === 0) linkChild(only, childId)
 }

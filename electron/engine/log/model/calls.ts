@@ -3,16 +3,16 @@ import type { CallRow } from '#shared/rows.ts'
 import { head } from '#shared/text.ts'
 import { textOf, type Answer, type Call, type CallKey, type Result, type WorkEnd } from '../events/event.ts'
 import { prettyJson, string } from '../../json.ts'
-import { ABORTED_CODE, classify, type Asked } from '../failures/classify.ts'
+import { classify, type Attempted } from '../failures/classify.ts'
 import { fullPath } from '../paths.ts'
-import { isShell, parseArguments, subjectOf, targetOf, waitsForUser } from '../tools.ts'
+import { formatOf } from '../formats/formats.ts'
 import { goOn, learnOfInterrupt, learnOfJob, startOf } from './background.ts'
 import { attemptKey, awaitPass } from './passes.ts'
 import { addRow, previewOf, setOutcome, type Place, type Session } from './session.ts'
 import { settle } from './settle.ts'
 import { openTurn } from './turns.ts'
 
-export interface Pending extends Asked {
+export interface Pending extends Attempted {
   rowId: number
   attemptKey: string
   asksForBackground: boolean
@@ -62,7 +62,7 @@ export function newCalls(): Calls {
 const COMMAND_CHARS = 4096
 const ARGUMENT_CHARS = 64 * 1024
 
-/** Ids alone need not be unique. Calls inside `run_code` name no turn or step, so they take the current turn. */
+/** Ids alone need not be unique. Calls inside a program name no turn or step, so they take the current turn. */
 function keyOf({ turns }: Session, { turn, step, callId, rootCallId }: CallKey): string {
   return rootCallId === undefined ? `${turn ?? turns.number} ${step} ${callId}` : `${turns.number} nested ${callId}`
 }
@@ -79,20 +79,29 @@ export function noteRequested({ calls }: Session, answer: Answer): void {
 
 export function addCall(session: Session, at: Place, call: Call): void {
   const { calls } = session
-  const { tool, callId, step } = call
-  const args = parseArguments(call.arguments)
-  const target = targetOf(tool, args)
-  const subject = previewOf(args ? subjectOf(tool, args) : (string(call.arguments) ?? ''))
+  const { tool, callId, step, args, action } = call
+  const does = action.kind
+  const target = 'target' in action ? action.target : undefined
+  const subject = previewOf(call.subject)
   const origin = call.rootCallId === undefined ? 'model' : 'nested'
-  const row = addRow<CallRow>(session, at, { kind: 'call', tool, subject, callId, step, origin, outcome: 'no-result' })
+  const row = addRow<CallRow>(session, at, {
+    kind: 'call',
+    tool,
+    does,
+    subject,
+    callId,
+    step,
+    origin,
+    outcome: 'no-result',
+  })
   row.turn = call.turn ?? row.turn
   setOutcome(session, row, 'no-result')
-  const job = startOf(session, tool, target)
+  const job = startOf(session, row, target)
   if (job) row.jobRowId = job.id
   if (!args) row.invalidArguments = true
   if (origin === 'model') countCall(session)
   else row.parentRowId = calls.byId.get(call.rootCallId!)?.rowId
-  if (waitsForUser(tool)) calls.waitingForUser.add(row.id)
+  if (does === 'ask') calls.waitingForUser.add(row.id)
 
   const key = keyOf(session, call)
   const twin = callRow(session, calls.known.get(key))
@@ -102,17 +111,17 @@ export function addCall(session: Session, at: Place, call: Call): void {
     calls.duplicates++
   }
 
-  const command = isShell(tool) ? string(args?.command) : undefined
+  const { command, directory } = action.kind === 'shell' ? action : {}
   const what =
     command === undefined
       ? (string(call.arguments) ?? prettyJson(args))
-      : `${folderOf(session, string(args?.workdir))} ${command.trim()}`
+      : `${folderOf(session, directory)} ${command.trim()}`
   const pending: Pending = {
     rowId: row.id,
     attemptKey: attemptKey(tool, what ?? ''),
     command: command && head(command, COMMAND_CHARS),
-    isPatch: tool === 'apply_patch',
-    asksForBackground: args?.run_in_background === true,
+    isEdit: does === 'edit',
+    asksForBackground: call.inBackground,
     target,
   }
   calls.byId.set(callId, pending)
@@ -148,7 +157,7 @@ export function addResult(session: Session, at: Place, result: Result): CallRow 
   row.resultSeq = at.seq
   if (pending && goOn(session, at, pending, result)) return row
 
-  const asked = pending ?? { command: isShell(row.tool) ? row.subject : undefined }
+  const asked = pending ?? { command: row.does === 'shell' ? row.subject : undefined }
   const { outcome, detail } = classify(result, { ...asked, jobEnd: pending?.job?.end }, row.approval?.decision)
   // Recovery writes its results with a made-up time.
   const time = pending && outcome !== 'unknown' && outcome !== 'not-started' ? at.time : undefined
@@ -161,7 +170,7 @@ export function addResult(session: Session, at: Place, result: Result): CallRow 
   if (!result.isError) return row
 
   row.isError = true
-  if (outcome === 'cancelled' && ABORTED_CODE.test(detail ?? '')) calls.aborted.push(row.id)
+  if (outcome === 'cancelled' && result.fault === 'aborted') calls.aborted.push(row.id)
   const program = calls.byId.get(result.rootCallId ?? '')
   if (program) program.hasNestedError = true
   return row
@@ -173,11 +182,21 @@ function addUnpaired(session: Session, at: Place, result: Result, key: string): 
   const { callId, step } = result
   const first = callRow(session, calls.known.get(key))
   const asked = calls.requested.find((request) => request.callId === callId)
-  const args = parseArguments(asked?.arguments)
   const tool = first?.tool ?? result.tool ?? asked?.tool ?? ''
-  const subject = first?.subject ?? previewOf(args ? subjectOf(tool, args) : '')
+  const call = formatOf(session).tools.describe(tool, asked?.arguments)
+  const does = first?.does ?? call.action.kind
+  const subject = first?.subject ?? previewOf(call.args ? call.subject : '')
   const origin = result.rootCallId !== undefined ? 'nested' : first ? 'repeat' : 'result-only'
-  const row = addRow<CallRow>(session, at, { kind: 'call', tool, subject, callId, step, origin, outcome: 'no-result' })
+  const row = addRow<CallRow>(session, at, {
+    kind: 'call',
+    tool,
+    does,
+    subject,
+    callId,
+    step,
+    origin,
+    outcome: 'no-result',
+  })
   row.turn = result.turn ?? row.turn
   if (origin === 'nested') row.parentRowId = calls.byId.get(result.rootCallId!)?.rowId
   if (!first) calls.known.set(key, row.id)

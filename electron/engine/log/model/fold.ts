@@ -5,7 +5,9 @@ import { classifyEnd } from '../failures/classify.ts'
 import { noteActivity } from './activity.ts'
 import { askApproval, decideApproval } from './approvals.ts'
 import { addChild, addReport, hear, loseWork, newBackground, noteJob } from './background.ts'
+import { followTree } from './branches.ts'
 import { addCall, addResult, markPruned, noteRequested } from './calls.ts'
+import { charge } from './charges.ts'
 import { addFinding } from './findings.ts'
 import { cut, noteDescriptor } from './lineage.ts'
 import { markRead, splice } from './queues.ts'
@@ -14,13 +16,14 @@ import { followSeq, leaveBranches } from './sequence.ts'
 import { addNote, addRow, previewOf, type Place, type Session } from './session.ts'
 import { putOnSurface } from './surface.ts'
 import { countEvent } from './tally.ts'
-import { endTurn, ensureTurn, startTurn, turnOf } from './turns.ts'
+import { endTurn, ensureTurn, resumeTurn, startTurn, turnOf } from './turns.ts'
 
 /** Adds one event to the session. Opening, following, indexing and the report are all this, over and over. */
 export function fold(session: Session, position: number, event: LogEvent): void {
   const { header, lineage, sequence } = session
   const at: Place = { position, seq: event.seq ?? sequence.next ?? 0, time: event.time }
   if (event.seq === undefined) sequence.unnumbered ??= position
+  if (event.node) followTree(session, at, event.node)
   followSeq(session, at, event.count)
   countEvent(session.tally, event)
   if (at.time !== undefined) {
@@ -45,14 +48,18 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
     case 'bookkeeping':
       return
     case 'turn-start':
+      if (body.unlessOpen && session.turns.open !== undefined) return
       leaveBranches(session, at.seq)
       return startTurn(session, at, body.turn)
     case 'turn-end':
       return endTurn(session, at, body)
+    case 'turn-resumed':
+      return resumeTurn(session)
     case 'request-start':
       return void startRequest(session, at.time)
     case 'request':
       session.surface.headers.push(at.position)
+      session.requests.provider = body.provider
       if (body.model !== undefined) changeSetting(session, at, { kind: 'setting', setting: 'model', value: body.model })
       if (body.system !== undefined) addSystemPrompt(session, at, body.system)
       return
@@ -103,6 +110,8 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
       return
     case 'compaction':
       return addCompaction(session, at, body)
+    case 'usage':
+      return charge(session, at.time, body)
     case 'checkpoint':
       return []
     case 'note':

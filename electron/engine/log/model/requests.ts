@@ -1,6 +1,6 @@
 import type { ErrorRow, TextRow } from '#shared/rows.ts'
-import { promptTokens, type Usage } from '#shared/usage.ts'
-import { textOf, type Answer, type Body, type ModelFailure, type Stream } from '../events/event.ts'
+import { promptTokens } from '#shared/usage.ts'
+import { textOf, type Answer, type Body, type ModelFailure, type Stream, type Tokens } from '../events/event.ts'
 import { charge } from './charges.ts'
 import { awaitPass, markPassed } from './passes.ts'
 import {
@@ -22,6 +22,7 @@ export interface RequestSpan {
   contextTokens: number | undefined
   /** The first line that came back. The model was given what lies before it. */
   position: number
+  seq: number
   /** The first row that it led to. */
   rowId: number
   failed: boolean
@@ -32,7 +33,7 @@ interface OpenRequest {
   /** Its place among the spans, once anything has come back. */
   span: number | undefined
   firstOutputAt: number | undefined
-  usage: Usage | undefined
+  usage: Tokens | undefined
   thinking: Streamed | undefined
   answer: Streamed | undefined
 }
@@ -50,6 +51,8 @@ export interface Requests {
   lastError: number | undefined
   /** When the latest compaction began. */
   compactingSince: number | undefined
+  /** Who serves the model, as the latest request to name one said. */
+  provider: string | undefined
 }
 
 const MODEL = 'model'
@@ -73,7 +76,7 @@ export function dropRequest(session: Session): void {
   for (const streamed of [open.thinking, open.answer]) {
     if (streamed) (session.rows[streamed.rowId] as TextRow).interrupted = true
   }
-  charge(session, open.usage, session.requests.spans[open.span ?? -1]?.end)
+  charge(session, session.requests.spans[open.span ?? -1]?.end, open)
   session.requests.open = undefined
 }
 
@@ -88,6 +91,7 @@ function track(session: Session, at: Place, stream: Stream): { request: OpenRequ
       end: undefined,
       contextTokens: undefined,
       position: at.position,
+      seq: at.seq,
       rowId: rows.length,
       failed: false,
     })
@@ -135,7 +139,7 @@ export function addAnswer(session: Session, at: Place, answer: Answer): number[]
   if (!answer.interrupted) markPassed(session, MODEL, span.rowId)
   span.end = at.time
   span.contextTokens = usage && promptTokens(usage)
-  charge(session, usage, at.time, answer.model)
+  charge(session, at.time, { usage, model: answer.model, provider: answer.provider })
   session.requests.open = session.requests.lastError = undefined
 
   const thinking = finish(session, at, 'thinking', request.thinking, textOf(answer.blocks, 'reasoning'))
@@ -188,7 +192,7 @@ export function addRetry(session: Session, at: Place, retry: Extract<Body, { kin
 }
 
 export function addCompaction(session: Session, at: Place, summary: Extract<Body, { kind: 'compaction' }>): void {
-  charge(session, summary.usage, at.time, summary.model)
+  charge(session, at.time, summary)
   const row = addNote(session, at, 'compaction', textOf(summary.blocks))
   row.durationMs = elapsedMs(session.requests.compactingSince, at.time)
 }

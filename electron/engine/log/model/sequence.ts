@@ -1,5 +1,5 @@
+import { branchOff } from './branches.ts'
 import { addFinding } from './findings.ts'
-import { dropRequest } from './requests.ts'
 import type { Place, Session } from './session.ts'
 import { continueTurn, turnOf } from './turns.ts'
 
@@ -15,8 +15,6 @@ export interface Sequence {
   other: { next: number; turnRowId: number | undefined } | undefined
   /** Rows before this one belong to an earlier rewind. */
   markedThrough: number
-  /** Where one writer's events give way to the other's: the last `seq` before, and the first after. */
-  switches: { position: number; from: number; to: number }[]
 }
 
 export function followSeq(session: Session, at: Place, count: number): void {
@@ -56,8 +54,7 @@ function switchBranch(
   kind: 'seq-rewind' | 'seq-switch' = 'seq-switch',
 ): void {
   const { sequence, turns } = session
-  dropRequest(session)
-  sequence.switches.push({ position: at.position, ...facts })
+  branchOff(session, at, at.seq)
   sequence.other = { next: facts.from + 1, turnRowId: turns.open }
   sequence.branch = sequence.branch === 1 ? 2 : 1
   addFinding(session, at, kind, facts)

@@ -6,6 +6,7 @@ import type { Totals } from '#shared/session.ts'
 import type { Header, Setting } from '../events/event.ts'
 import { newActivity, type Activity } from './activity.ts'
 import { newBackground, type Background } from './background.ts'
+import { newBranches, type Branches } from './branches.ts'
 import { newCalls, type Calls } from './calls.ts'
 import type { Charge } from './charges.ts'
 import type { Lineage } from './lineage.ts'
@@ -41,10 +42,9 @@ export interface Session {
   findings: { rowIds: number[]; latest: Map<string, { rowId: number; rows: number }> }
   /** Ranges of positions whose text failed a check. */
   unverified: { from: number; to: number }[]
-  /** In a pi transcript, how many rows there were after each entry. */
-  entryEnds: Map<string, number>
   activity: Activity
   background: Background
+  branches: Branches
   calls: Calls
   /** Of the session's own requests, like the totals. */
   charges: Charge[]
@@ -74,14 +74,14 @@ export function newSession(): Session {
     troubled: new Set(),
     findings: { rowIds: [], latest: new Map() },
     unverified: [],
-    entryEnds: new Map(),
     activity: newActivity(),
     background: newBackground(),
+    branches: newBranches(),
     calls: newCalls(),
     charges: [],
     lineage: { ownFrom: 0, cutSeq: undefined, descriptor: undefined },
     queues: { steer: [], queue: [], deliveries: new Map(), sent: new Map() },
-    requests: { spans: [], open: undefined, lastError: undefined, compactingSince: undefined },
+    requests: { spans: [], open: undefined, lastError: undefined, compactingSince: undefined, provider: undefined },
     sequence: {
       next: undefined,
       unnumbered: undefined,
@@ -89,7 +89,6 @@ export function newSession(): Session {
       branch: undefined,
       other: undefined,
       markedThrough: 0,
-      switches: [],
     },
     surface: newSurface(),
     tally: { ignored: 0, uninterpreted: 0, unsupported: 0, turnEnds: 0, lastEnd: undefined, wentOn: false },

@@ -13,27 +13,15 @@ export interface Tally {
   wentOn: boolean
 }
 
-const IGNORED_TYPES = new Set([
-  'user/message',
-  'steering/message',
-  'system/message',
-  'developer/message',
-  'assistant/message',
-  'request/header',
-  'request/context',
-])
-
-export function countEvent(tally: Tally, { type, body, count, replaces }: LogEvent): void {
+export function countEvent(tally: Tally, { body, count, countsAs }: LogEvent): void {
   if (body.kind === 'turn-end') {
     tally.turnEnds++
     tally.lastEnd = { turn: body.turn, ending: body.ending }
     tally.wentOn = false
     return
   }
-  const isAfterthought =
-    type === 'session/title' || type === 'session/title-llm-request' || (body.kind === 'result' && replaces)
-  if (!isAfterthought) tally.wentOn = true
-  if (isAfterthought || body.kind === 'stream' || IGNORED_TYPES.has(type)) tally.ignored += count
-  else if (type !== 'tool/call' && type !== 'tool/result') tally.uninterpreted++
+  if (countsAs !== 'afterthought') tally.wentOn = true
+  if (countsAs === 'other') tally.uninterpreted++
+  else if (countsAs !== 'tool') tally.ignored += count
   else if (body.kind === 'unsupported') tally.unsupported++
 }

@@ -3,7 +3,7 @@ import { partitionPoint } from '#shared/sorted.ts'
 import type { Body } from '../events/event.ts'
 import { closeCalls } from './calls.ts'
 import { dropRequest, failTurn } from './requests.ts'
-import { addRow, elapsedMs, type Place, type Session } from './session.ts'
+import { addRow, elapsedMs, setOutcome, type Place, type Session } from './session.ts'
 
 export interface Turns {
   rowIds: number[]
@@ -66,4 +66,15 @@ export function endTurn(session: Session, at: Place, end: Extract<Body, { kind: 
   row.cause = end.cause
   // Recovery closes a turn with a made-up time.
   if (end.ending !== 'interrupted' && end.ending !== 'forked') row.durationMs = elapsedMs(row.time, at.time)
+}
+
+/** Takes back the end of a turn whose error is the last thing that happened. */
+export function resumeTurn(session: Session): void {
+  const error = session.rows.at(-1)
+  const turn = turnOf(session, session.rows.length - 1)
+  if (error?.kind !== 'error' || turn?.ending !== 'error') return
+  setOutcome(session, error, 'retry')
+  Object.assign(turn, { ending: undefined, endSeq: undefined, endPosition: undefined, durationMs: undefined })
+  session.turns.open = turn.id
+  session.tally.turnEnds--
 }

@@ -1,8 +1,19 @@
-import { textOf, type Answer, type Block, type Body, type Call, type Result, type Splice } from '../../events/event.ts'
+import {
+  textOf,
+  type Answer,
+  type Block,
+  type Body,
+  type Call,
+  type Fault,
+  type Result,
+  type Splice,
+} from '../../events/event.ts'
 import { fields, integer, isObject, items, string, type Json } from '../../../json.ts'
 import { readRelayed, withoutBriefing } from './relayed.ts'
+import { shellEnd } from './shell.ts'
 import { readStream, readUsage } from './stream.ts'
-import { readNotice } from './work.ts'
+import { describe } from './tools.ts'
+import { readNotice, workIn } from './work.ts'
 
 export function readBlocks(content: unknown): Block[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : items(content).map(readBlock)
@@ -100,12 +111,14 @@ export function readInjected(data: Json, source: string): Body {
 }
 
 export function readAnswer(data: Json): Answer {
+  const { model, provider } = fields(messageIn(data).source ?? data.provenance)
   return {
     kind: 'answer',
     blocks: readBlocks(messageIn(data).content),
     stream: readStream(data.stream, { keepText: false }),
     usage: readUsage(data.usage),
-    model: string(fields(messageIn(data).source ?? data.provenance).model),
+    model: string(model),
+    provider: string(provider),
     interrupted: data.interrupted === true,
   }
 }
@@ -120,9 +133,21 @@ export function readCall(data: Json): Call | { kind: 'unsupported' } {
     step: integer(data.step),
     callId,
     rootCallId: string(data.rootCallId),
-    tool,
-    arguments: data.arguments,
+    ...describe(tool, data.arguments),
   }
+}
+
+const ABORTED = /(?:^|_)ABORTED(?:_BEFORE_DISPATCH)?$/
+const PLAN_DECLINED = /^Error: The user (?:chose to keep planning|dismissed the plan review)/
+const PASSED_ON = /^(?:Error: )?code run failed \(exception\): ToolCallError: /
+
+function faultOf(errorCode: string | undefined, output: string): Fault | undefined {
+  if (errorCode === 'TOOL_OUTCOME_UNKNOWN') return 'unknown'
+  if (errorCode === 'TOOL_NOT_STARTED') return 'not-started'
+  if (PLAN_DECLINED.test(output)) return 'declined'
+  if (errorCode === 'ASK_CANCELLED') return 'dismissed'
+  if (PASSED_ON.test(output)) return 'passed-on'
+  return ABORTED.test(errorCode ?? '') ? 'aborted' : undefined
 }
 
 export function readResult(data: Json): Result | { kind: 'unsupported' } {
@@ -133,6 +158,10 @@ export function readResult(data: Json): Result | { kind: 'unsupported' } {
   const callId = string(data.subCallId ?? data.callId ?? fields(message.source).callId ?? envelope.toolCallId)
   const isError = envelope.isError ?? false
   if (callId === undefined || typeof isError !== 'boolean') return { kind: 'unsupported' }
+  const blocks = readBlocks(envelope.content)
+  const output = textOf(blocks)
+  const errorCode = string(fields(data.error).code)
+  const meta = fields(data.meta)
   return {
     kind: 'result',
     turn: integer(data.turn),
@@ -140,9 +169,13 @@ export function readResult(data: Json): Result | { kind: 'unsupported' } {
     callId,
     rootCallId: string(data.rootCallId),
     tool: string(data.name),
-    blocks: readBlocks(envelope.content),
+    blocks,
     isError,
-    errorCode: string(fields(data.error).code),
-    meta: fields(data.meta),
+    errorCode,
+    fault: isError ? faultOf(errorCode, output) : meta.stopped === true ? 'partial' : undefined,
+    // A shell tool returns one text.
+    exit: isError || blocks.length > 1 ? undefined : shellEnd(output),
+    work: isError ? undefined : workIn(output),
+    meta,
   }
 }

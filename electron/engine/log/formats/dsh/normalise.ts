@@ -5,8 +5,6 @@ import { readAnswer, readBlocks, readCall, readInjected, readResult, readSplice,
 import { addChunk, addPacked, PACKED_TYPES, readFailure, readStream, readUsage } from './stream.ts'
 import { readChild, readJob } from './work.ts'
 
-export const NEWEST_FORMAT = 4
-
 const BOOKKEEPING: Body = { kind: 'bookkeeping' }
 const REQUEST_START: Body = { kind: 'request-start' }
 
@@ -46,6 +44,7 @@ const readCompaction: Reader = (data) => ({
   blocks: readBlocks(data.summary),
   usage: readUsage(data.usage),
   model: string(data.model),
+  provider: string(data.provider),
 })
 
 /** A compaction inside a step delays its request, so the wait for the first token starts again. */
@@ -69,7 +68,14 @@ const READERS = new Map<string, Reader>([
     }),
     'request/header': (data) => {
       const { config, system, tools } = fields(data.header)
-      return { kind: 'request', model: string(fields(config).model), system: string(system), tools: items(tools) }
+      const { model, provider } = fields(config)
+      return {
+        kind: 'request',
+        model: string(model),
+        provider: string(provider),
+        system: string(system),
+        tools: items(tools),
+      }
     },
     'agent/inbox/spliced': readSplice,
     'user/message': readUserMessage,
@@ -131,6 +137,16 @@ const READERS = new Map<string, Reader>([
   }),
 ])
 
+/** As dsh-developer counts them. */
+const COUNTED = new Map(
+  Object.entries({
+    conversation: `user/message steering/message system/message developer/message assistant/message assistant/chunk
+      assistant/attempt request/header request/context`,
+    afterthought: 'session/title session/title-llm-request',
+    tool: 'tool/call tool/result',
+  }).flatMap(([as, types]) => types.split(/\s+/).map((type) => [type, as as LogEvent['countsAs']])),
+)
+
 /** The event in a parsed line, or undefined if it is not one. */
 export function normalise(row: unknown): LogEvent | undefined {
   if (!isObject(row) || typeof row.type !== 'string') return undefined
@@ -141,11 +157,14 @@ export function normalise(row: unknown): LogEvent | undefined {
     const time = timestamp(row.time0)
     const count = Math.max(1, items(data.texts ?? data.args).length)
     const body: Body = { kind: 'stream', stream: addPacked({}, type, data, time) }
-    return { type, seq: integer(row.seq0), time, count, replaces: undefined, body }
+    return { type, seq: integer(row.seq0), time, count, replaces: undefined, countsAs: 'conversation', body }
   }
   const time = timestamp(row.time)
   const body = read?.(data, time) ?? { kind: 'unknown', ignorable: row.ignorable === true }
-  return { type, seq: integer(row.seq), time, count: 1, replaces: readReplaced(row.surfaceOp), body }
+  const replaces = readReplaced(row.surfaceOp)
+  const isPrunedCopy = body.kind === 'result' && replaces !== undefined
+  const countsAs = isPrunedCopy ? 'afterthought' : (COUNTED.get(type) ?? 'other')
+  return { type, seq: integer(row.seq), time, count: 1, replaces, countsAs, body }
 }
 
 function readReplaced(operation: unknown): LogEvent['replaces'] {

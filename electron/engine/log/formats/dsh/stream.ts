@@ -1,11 +1,12 @@
-import type { Usage } from '#shared/usage.ts'
-import type { ModelFailure, Stream } from '../../events/event.ts'
+import type { ModelFailure, Stream, Tokens } from '../../events/event.ts'
 import { fields, isObject, items, number, string, timestamp, type Json } from '../../../json.ts'
 
-export function readUsage(value: unknown): Usage | undefined {
+export function readUsage(value: unknown): Tokens | undefined {
   if (!isObject(value)) return undefined
+  const cacheWriteTokens = number(value.cacheWriteTokens) ?? 0
   return {
-    inputTokens: (number(value.inputTokens) ?? 0) + (number(value.cacheWriteTokens) ?? 0),
+    inputTokens: (number(value.inputTokens) ?? 0) + cacheWriteTokens,
+    cacheWriteTokens,
     cachedTokens: number(value.cacheReadTokens) ?? 0,
     outputTokens: number(value.outputTokens) ?? 0,
   }

@@ -1,5 +1,6 @@
-import type { Body, Child, Notice, WorkEnd } from '../../events/event.ts'
+import type { Body, Child, Notice, Result, WorkEnd } from '../../events/event.ts'
 import { fields, string, type Json } from '../../../json.ts'
+import { movedToJob } from './shell.ts'
 
 /** What a log says of jobs and subagents. DSH 0.2.1 has events for jobs. Before it there are only texts for the model. */
 
@@ -28,7 +29,7 @@ const STATUS = /\[status: (completed|killed|failed)(?:, ([^\n]{0,300}))?\](?:\. 
 const STATUS_CHARS = 400
 
 /** The end that a read of a job's output, or a notice, closes with. */
-export function statusIn(text: string): WorkEnd | undefined {
+function statusIn(text: string): WorkEnd | undefined {
   const tail = text.slice(-STATUS_CHARS)
   const [, status, detail] = STATUS.exec(tail.slice(tail.lastIndexOf('[status: '))) ?? []
   return status === undefined ? undefined : jobEnd(status, detail)
@@ -71,8 +72,7 @@ export function readChild(data: Json): Child {
   return { kind: 'child', childId, name: string(data.name), label: string(data.label), isMember: 'runId' in data }
 }
 
-/** The job or the subagent that a call's result says it has started. */
-export function startedIn(text: string): { jobId?: string; child?: string } {
-  const [, jobId, child] = /^started (?:background (?:subagent )?job (\S+)|subagent (.+))/.exec(text) ?? []
-  return { jobId, child }
+export function workIn(output: string): Result['work'] {
+  const [, jobId, child] = /^started (?:background (?:subagent )?job (\S+)|subagent (.+))/.exec(output) ?? []
+  return { jobId, child, movedToJob: movedToJob(output), end: statusIn(output) }
 }

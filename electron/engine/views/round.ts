@@ -1,0 +1,44 @@
+import type { Row, TurnEnding } from '#shared/rows.ts'
+import { textOf } from '../log/events/event.ts'
+import type { Excerpt } from '../log/log.ts'
+import { onBranch } from '../log/model/branches.ts'
+import { bodyAt, ownText } from './texts.ts'
+
+/** A prompt, and how things stand after it. */
+export interface Round {
+  /** By the clock of the agent's machine. Undefined if there is no such prompt. */
+  promptedAt: number | undefined
+  /** As it was sent, wrapping and all. */
+  prompt: string
+  /** Once the model has been asked: what it last said, and how the last turn ended, if it has. */
+  final: { text: string; ending: TurnEnding | undefined; error: string | undefined } | undefined
+}
+
+/**
+ * The round of the last prompt on the active branch, or of the last that `isWanted`. Without one, it is all that there
+ * is. A prompt was answered well if it has a `promptedAt` and the ending is `completed`.
+ */
+export function lastRound(log: Excerpt, isWanted: (prompt: string) => boolean = () => true): Round {
+  const { session } = log
+  const sent = ({ position }: Row): string => {
+    const body = bodyAt(log, position)
+    return body && 'blocks' in body ? textOf(body.blocks) : ''
+  }
+  const isActive = onBranch(session)
+  const rows = session.rows.filter(isActive)
+  const prompt = rows.findLast((row) => row.kind === 'prompt' && isWanted(sent(row)))
+  const asked = { promptedAt: prompt && (prompt.time ?? 0), prompt: prompt ? sent(prompt) : '' }
+
+  const request = session.requests.spans.findLast(isActive)
+  if (!request || request.position < (prompt?.position ?? 0)) return { ...asked, final: undefined }
+  const textOfLast = (kind: Row['kind']): string | undefined => {
+    const row = rows.findLast((other) => other.kind === kind && other.id >= request.rowId)
+    return row && ownText(log, row)
+  }
+  const turn = rows.findLast((row) => row.kind === 'turn')
+  // The user can go back into the middle of a turn, and so take back its end.
+  const hasEnded = turn?.endSeq !== undefined && isActive({ position: turn.endPosition!, seq: turn.endSeq })
+  const ending = hasEnded ? turn.ending : undefined
+  const error = ending === 'error' ? textOfLast('error') : undefined
+  return { ...asked, final: { text: textOfLast('answer') ?? '', ending, error } }
+}
