@@ -45,11 +45,6 @@ export function Inspector({ overview }: { overview: Overview }): ReactNode {
   )
 }
 
-/** A pi transcript has neither the system prompt nor what a compaction replaced. */
-function recordsContext({ version }: Overview): boolean {
-  return version !== 'pi'
-}
-
 function WholeSession({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const [view, setView] = useKept<'summary' | 'context'>('summary tab', 'summary')
@@ -61,7 +56,7 @@ function WholeSession({ overview }: { overview: Overview }): ReactNode {
   return (
     <>
       <header className={styles.whole}>
-        {recordsContext(overview) ? (
+        {overview.allows.modelView ? (
           <Segments label={t('inspector.tabs.label')} value={view} options={options} onChange={setView} />
         ) : (
           <h2>{t('summary.title')}</h2>
@@ -94,7 +89,7 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
   }
   const isRawOnly = row.kind === 'turn' || (row.kind === 'note' && sections.length === 0)
   const views = (['result', 'arguments', 'raw', 'context'] as const).filter((name) =>
-    name === 'result' ? !isRawOnly : name === 'context' ? recordsContext(overview) : parts[name].length > 0,
+    name === 'result' ? !isRawOnly : name === 'context' ? overview.allows.modelView : parts[name].length > 0,
   )
   const view = views.includes(wanted) ? wanted : (views[0] ?? 'result')
   const scroll = useKeptScroll(`${view} ${row.id}`)
@@ -163,7 +158,7 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
         {overview.liveId !== undefined && <RowActions detail={detail} sessionId={overview.liveId} />}
         {view === 'result' && <Explanation detail={detail} overview={overview} isRunning={running !== undefined} />}
         {view === 'context' && <ModelContextView rowId={row.id} />}
-        {isCompaction && view === 'result' && recordsContext(overview) ? (
+        {isCompaction && view === 'result' && overview.allows.modelView ? (
           <CompactionView rowId={row.id}>{body}</CompactionView>
         ) : (
           body

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import type { FindingKind } from '#shared/findings.ts'
 import type { HealthFinding } from '#shared/health.ts'
 import type { SessionEntry } from '#shared/library.ts'
-import { folderNameOf, generationOf, projectNameOf } from '../log/file-names.ts'
+import { folderNameOf, generationOf, projectNameOf } from '../log/formats/dsh/file-names.ts'
 import { Pacer } from '../log/pacer.ts'
 
 /** What DSH demands of its `sessions` folder as a whole. One file out of place there stops it starting. */

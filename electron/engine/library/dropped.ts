@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { fail } from '#shared/errors.ts'
 import { ByteFile, failToRead } from '../log/bytes/byte-file.ts'
-import { currentLogName, generationOf } from '../log/file-names.ts'
+import { currentLogName, generationOf } from '../log/formats/dsh/file-names.ts'
 import { topLevelFirst } from '../log/zip-logs.ts'
 import { statsOf } from '../places.ts'
 

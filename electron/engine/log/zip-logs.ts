@@ -5,7 +5,7 @@ import { ByteFile } from './bytes/byte-file.ts'
 import { sniff } from './bytes/sniff.ts'
 import { Zip, type ZipEntry } from './bytes/zip.ts'
 import { loadZstd } from './bytes/zstd.ts'
-import { currentLogName, folderNameOf, generationOf } from './file-names.ts'
+import { currentLogName, folderNameOf, generationOf } from './formats/dsh/file-names.ts'
 import { newReading, readOn, type Reading } from './reader.ts'
 
 /** What a ZIP holds: DSH's export, a packed `sessions` folder, or any logs that somebody put together. */

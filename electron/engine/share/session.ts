@@ -7,7 +7,6 @@ import type { Log } from '../log/log.ts'
 import { isUnverified } from '../log/model/findings.ts'
 import type { Session } from '../log/model/session.ts'
 import { Pacer } from '../log/pacer.ts'
-import { isShell } from '../log/tools.ts'
 import { sectionsOf } from '../views/detail.ts'
 import { titleOf } from '../views/facts.ts'
 import { failureRows, occurrenceOf } from '../views/failures.ts'
@@ -61,7 +60,7 @@ function headingOf(builder: DocumentBuilder, log: Log, row: Row): Part[] {
       ]
     case 'call':
       // A command follows in full. What else a call is about, such as a path, may not.
-      return [builder.text(row.tool), !isShell(row.tool) && builder.code(row.subject, [ownText(log, row)]), outcome]
+      return [builder.text(row.tool), row.does !== 'shell' && builder.code(row.subject, [ownText(log, row)]), outcome]
     case 'note':
       return [builder.word('topics', row.topic), row.topic !== 'compaction' && builder.text(row.text)]
     case 'finding':

@@ -1,7 +1,6 @@
 import type { CallRow } from '#shared/rows.ts'
 import type { Child, SpawnedTask } from '#shared/session.ts'
 import type { Session } from '../log/model/session.ts'
-import { startsSubagent } from '../log/tools.ts'
 
 /**
  * The subagents and tasks of each call, and the sender of each report, by row. No field ties a subagent to its call, so where the log names none, it is the
@@ -13,7 +12,7 @@ export function linkChildren(session: Session, children: Child[]): Map<number, C
   const unlinked = new Map(children.flatMap((child) => (child.kind === 'subagent' ? [[child.id, child]] : [])))
   const calls = session.rows
     .slice(session.lineage.ownFrom)
-    .filter((row): row is CallRow => row.kind === 'call' && (startsSubagent(row.tool) || row.childIds !== undefined))
+    .filter((row): row is CallRow => row.kind === 'call' && (row.does === 'delegate' || row.childIds !== undefined))
 
   const link = (row: CallRow | undefined, child: Child | undefined): void => {
     if (!row || !child) return

@@ -1,5 +1,5 @@
 import type { FindingFacts, FindingKind } from '#shared/findings.ts'
-import { generationOf } from '../../file-names.ts'
+import { generationOf } from './file-names.ts'
 import type { Format } from '../format.ts'
 import { normalise, readHeader } from './normalise.ts'
 import { skim } from './skim.ts'
