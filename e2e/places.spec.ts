@@ -50,7 +50,9 @@ test('Back, Forward and returning to a screen show the same view', async ({ sand
   await app.open('Parent')
   await app.list.getByText('1 subagent').click()
   await app.list.getByText('Helper').click()
-  await app.open('Parent')
+  await page.getByRole('button', { name: 'Parent', exact: true }).click()
+  await expect(app.selectedRow).toContainText('Helper')
+  await expect(app.selectedRow).toBeInViewport()
 
   await find.fill('check 77')
   await expect(app.selectedRow).toContainText('check 77')

@@ -12,7 +12,7 @@ import { InBackground } from '../messaging/loaded.tsx'
 import { PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { COMMANDS, share } from '../window/commands.ts'
-import { openSession, useNavigation } from '../window/navigation.ts'
+import { openSessionAt, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
 import { useViewing } from '../window/viewing.ts'
@@ -89,7 +89,10 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
               ? t('session.of', { kind: t(`kinds.${kind}`) })
               : joined(t(`kinds.${kind}`), overview.parentId !== undefined && t('list.orphan'))}{' '}
             {parent && (
-              <button className="link" onClick={() => openSession(parent.key)}>
+              <button
+                className="link"
+                onClick={() => attempt(openSessionAt(parent.key, api.startingRow(parent.key, key)))}
+              >
                 {parent.title ?? t('untitled')}
               </button>
             )}

@@ -99,6 +99,8 @@ export const SESSION_CALLS = {
   report: query<(key: string) => string>([key], AS_ASKED),
   /** The row that a reference means, once the log has been read. */
   referredRow: action<(key: string, reference: Reference) => number | undefined>([key, reference]),
+  /** The call that started a subagent or a task, once the log has been read. */
+  startingRow: action<(key: string, childKey: string) => number | undefined>([key, key]),
   /** What a repair would change. It fails with the reason if a repair would be declined. */
   repairPlan: query<(key: string) => Repair>([key], WHOLE),
   cancelReading: action<(key: string) => void>([key]),

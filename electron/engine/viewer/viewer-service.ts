@@ -13,6 +13,7 @@ import { reportFile } from '../report/report-file.ts'
 import { CALL_LIMIT, printReport } from '../report/report.ts'
 import { markdownOf } from '../share/markdown.ts'
 import { documentOf, rowOf } from '../share/session.ts'
+import { startingRow } from '../views/children.ts'
 import { compactionAt, contextAt, messageAt } from '../views/context-size.ts'
 import { detailOf } from '../views/detail.ts'
 import { groupFailures } from '../views/failures.ts'
@@ -137,6 +138,8 @@ export function serveViewer(
         markdownOf,
       ),
     referredRow: (key, reference) => usingWhole(key, ({ session }) => rowOf(session, reference)),
+    startingRow: (key, childKey) =>
+      usingWhole(key, (log, { children }) => startingRow(log.session, children, childKey)),
     repairPlan: (key) => repair(key),
     repair,
     report: (key) =>
