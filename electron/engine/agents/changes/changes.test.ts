@@ -121,6 +121,32 @@ test("a round that was typed into the pane is told from the user's edits by the 
   expect(await changes(2)).toMatchObject({ files: [{ path: 'after' }], isApproximate: true, rounds: 2 })
 })
 
+test('a round that is noticed before anything has changed is exact', async () => {
+  const { sh, round, begin, end, changes } = await repository('noticed-at-once', `echo 1 >a; ${COMMIT}`)
+  await round('echo 2 >a')
+  await begin({ sinceMs: 0 })
+  sh('echo 3 >a')
+  await end()
+  expect(await changes(2)).toMatchObject({ files: [{ path: 'a' }], isApproximate: false })
+})
+
+test('tasks that start together share one store, and our own folder is never in a snapshot', async () => {
+  const { root, sh, task } = await repository('home-folder', 'echo 1 >a')
+  const tasks = ['t1', 't2', 't3', 't4', 't5'].map((taskId) => ({
+    ...task,
+    taskId,
+    artifactDir: join(root, 'tasks', taskId),
+  }))
+  const begun = await Promise.all(tasks.map((each) => beginRound(HERE, each)))
+  sh('echo 2 >a')
+  const { changes } = await diffOf(HERE, { ...tasks[0], snapshots: begun[0] }, 10_000)
+  expect([new Set(begun.map(({ store }) => store)).size, rows(changes), changes.dirtyAtStart]).toEqual([
+    1,
+    ['changed a +1 -1'],
+    ['a'],
+  ])
+})
+
 test('a rename, binaries, a mode and a link each say what they are, and a huge file crowds nothing out', async () => {
   const { round } = await repository(
     'every-kind',

@@ -7,7 +7,16 @@ import { describe } from './describe.ts'
 import { joinEdits, readRound, type ReadRound } from './edits.ts'
 import { overwrittenIn } from './overwritten.ts'
 import { readSnapshot, takeSnapshot, type SnapshotOptions } from './snapshot.ts'
-import { makeStore, shownPath, snapshotFailed, STORE_VERSION, storePath, withStore, type Store } from './store.ts'
+import {
+  makeStore,
+  shownPath,
+  scratchOfDay,
+  snapshotFailed,
+  STORE_VERSION,
+  storePath,
+  withStore,
+  type Store,
+} from './store.ts'
 
 /** A round lies between two snapshots. What happens between rounds is the user's. */
 
@@ -41,21 +50,23 @@ async function snapshot(
   task: Task,
   snapshots: Snapshots,
   options: Pick<SnapshotOptions, 'asOfMs' | 'commit'> & { keeps: boolean },
-): Promise<string> {
+): ReturnType<typeof takeSnapshot> {
   const { machine } = store
   const last = snapshots.rounds.flatMap(({ start, end }) => [start, end]).findLast(Boolean)
   const index = indexPath(machine, snapshots, task)
-  const { id } = await takeSnapshot(store, {
+  const taken = await takeSnapshot(store, {
     ...options,
+    onlyUncommitted: !options.keeps && last === undefined,
     previous: last === undefined ? undefined : await readSnapshot(store, last),
     index,
     except: machine.join(task.artifactDir, '..'),
   })
   if (options.keeps) {
-    await store.pin(task.taskId, id)
+    await store.pin(task.taskId, taken.id)
     await machine.move(machine.join(store.scratch, 'index'), index)
+    await machine.remove(machine.join(store.path, scratchOfDay(2)))
   }
-  return id
+  return taken
 }
 
 /** Gives the last round its end, if it has none. */
@@ -70,13 +81,14 @@ async function closed(
   if (!last || last.end !== undefined) return snapshots
   const head = /^[0-9a-f]+$/.test(task.baseline?.head ?? '') ? task.baseline!.head : undefined
   const commit = last.start ? undefined : (head ?? (await store.treeOf([])))
-  const end = await snapshot(store, task, snapshots, { keeps, commit })
+  const { id: end } = await snapshot(store, task, snapshots, { keeps, commit })
   return { ...snapshots, rounds: snapshots.rounds.with(-1, { ...last, ...fields, end }) }
 }
 
 async function opened(store: Store, task: Task, snapshots: Snapshots, asOfMs?: number): Promise<Snapshots> {
-  const start = await snapshot(store, task, snapshots, { keeps: true, asOfMs })
-  return { ...snapshots, rounds: [...snapshots.rounds, { start, isApproximate: asOfMs !== undefined || undefined }] }
+  const { id: start, isUnchanged } = await snapshot(store, task, snapshots, { keeps: true, asOfMs })
+  const isApproximate = (asOfMs !== undefined && !isUnchanged) || undefined
+  return { ...snapshots, rounds: [...snapshots.rounds, { start, isApproximate }] }
 }
 
 export interface Beginning {
@@ -132,6 +144,9 @@ export async function readRounds(store: Store, task: Task, { rounds }: Snapshots
 export async function diffOf(machine: Machine, task: Task, maxBytes: number, only?: number): Promise<Diff | undefined> {
   const found = task.snapshots ?? (await snapshotsOf(machine, task))
   if (!found) return undefined
+  // A worktree that was removed after a round whose end was missed is no change of the agent's.
+  const isOpen = found.rounds.at(-1)?.end === undefined
+  if (isOpen && !isInRound(task) && (await machine.realFolder(found.root)) === undefined) return undefined
   if (only !== undefined && !found.rounds[only - 1]) fail('no-such-round', { max: found.rounds.length })
   return withStore(machine, found, { keeps: false }, async (store) => {
     const upToNow = await closed(store, task, found, false, isInRound(task) ? {} : { isApproximate: true })

@@ -31,6 +31,8 @@ export interface SnapshotOptions {
   except: string
   /** Compare with this commit, not with `HEAD`. */
   commit?: string
+  /** Enough for a look that compares with a commit. */
+  onlyUncommitted?: boolean
   /** What may have changed since this time, by the machine's clock, stays as in `previous`. */
   asOfMs?: number
 }
@@ -107,9 +109,12 @@ async function keepVersions(store: Store, { objectFolders }: Listing, wanted: Ve
 }
 
 /** Leaves its index in the store's scratch folder. A file that was once covered stays so, even if it is ignored later. */
-export async function takeSnapshot(store: Store, options: SnapshotOptions): Promise<Snapshot> {
+export async function takeSnapshot(
+  store: Store,
+  options: SnapshotOptions,
+): Promise<{ id: string; isUnchanged: boolean }> {
   const { machine, root } = store
-  const { previous, index, except, commit, asOfMs } = options
+  const { previous, index, except, commit, onlyUncommitted, asOfMs } = options
   // An agent may have removed the repository, or the whole folder. What it held is then needed most.
   const hasRoot = (await machine.realFolder(root)) !== undefined
   const listing = hasRoot ? ((await listingOf(machine, root, commit)) ?? (await plainListing(store))) : NO_FILES
@@ -126,16 +131,21 @@ export async function takeSnapshot(store: Store, options: SnapshotOptions): Prom
   const candidates = new Set(records(await git(['diff-files', '--name-only', '-z'])))
   const holdsOurs = except.startsWith(machine.join(root, '/'))
   const ours = `${rawPath(except.slice(machine.join(root, '/').length)).replaceAll('\\', '/')}/`
-  await paced([...listing.files, ...(previous?.notKept.keys() ?? [])], (path) => {
-    if (!known.has(path) && !(holdsOurs && path.startsWith(ours))) candidates.add(path)
+  const isOurs = (path: RawPath): boolean => holdsOurs && path.startsWith(ours)
+  const listed = onlyUncommitted ? listing.uncommitted.map(([path]) => path) : listing.files
+  await paced([...listed, ...(previous?.notKept.keys() ?? [])], (path) => {
+    if (!known.has(path) && !isOurs(path)) candidates.add(path)
   })
   const entries = await filesAmong(store, [...candidates])
+  const isUnchanged = ![...candidates].some((path) => known.has(path) || entries.has(path))
 
   const notKept: Snapshot['notKept'] = new Map()
   const uncommitted: Snapshot['uncommitted'] = new Map()
   const modes = new Map(previous?.private)
   // A file that was taken out of the index is listed twice.
-  await paced(listing.uncommitted, ([path, state]) => uncommitted.set(path, { ...uncommitted.get(path), ...state }))
+  await paced(listing.uncommitted, ([path, state]) => {
+    if (!isOurs(path)) uncommitted.set(path, { ...uncommitted.get(path), ...state })
+  })
   if (asOfMs !== undefined) {
     await paced(candidates, (path) => {
       if ((entries.get(path)?.changedMs ?? Infinity) < asOfMs) return
@@ -182,5 +192,5 @@ export async function takeSnapshot(store: Store, options: SnapshotOptions): Prom
     `100644 blob ${notesBlob.trim()}\tnotes.json`,
   ]
   const id = (await store.raw(['mktree'], `${parts.join('\n')}\n`)).trim()
-  return { id, uncommitted, notKept, ignored: new Set(listing.ignored), private: modes }
+  return { id, isUnchanged }
 }

@@ -20,6 +20,11 @@ const SETTINGS = ['core.bare=false', 'core.hooksPath=/dev/null', 'core.longpaths
 /** The first snapshot of a repository compresses all of it. */
 const SLOW_MS = 10 * 60_000
 
+/** Three folders take turns, so that what a killed process left can be removed without asking whose it is. */
+export function scratchOfDay(daysAgo: number): string {
+  return `scratch-${(Math.floor(Date.now() / 86_400_000) - daysAgo) % 3}`
+}
+
 export function shownPath(path: RawPath): string {
   return Buffer.from(path, 'latin1').toString()
 }
@@ -76,7 +81,7 @@ export class Store {
     this.machine = machine
     this.path = store
     this.root = root
-    this.scratch = machine.join(store, 'scratch', randomUUID())
+    this.scratch = machine.join(store, scratchOfDay(0), randomUUID())
     const passing = {
       GIT_OBJECT_DIRECTORY: machine.join(this.scratch, 'objects'),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(machine.join(store, 'objects')),

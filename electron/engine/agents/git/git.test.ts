@@ -1,11 +1,9 @@
 import { execFileSync } from 'node:child_process'
-import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { sandbox } from '#testing/reading.ts'
 import { HERE } from '../machine.ts'
-import { diffOf } from './diff.ts'
-import { baselineOf, repositoryOf } from './repository.ts'
+import { repositoryOf } from './repository.ts'
 import { addWorktree, removeWorktree, unmergedWork } from './worktree.ts'
 
 function repository(...names) {
@@ -41,28 +39,4 @@ test('a worktree tells what it alone has, and goes with that only by force', asy
   expect(await removeWorktree(HERE, worktree, false)).toMatchObject({ kind: 'failed' })
   expect(await removeWorktree(HERE, worktree, true)).toEqual({ kind: 'removed' })
   expect(await removeWorktree(HERE, worktree, true)).toEqual({ kind: 'already-gone' })
-})
-
-test('the diff has committed, new and oddly named files, and sets apart what was dirty', async () => {
-  const { box, cwd, git } = repository('kept', 'committed', 'dirty "商"')
-  git('commit', '-m', 'Begin')
-  appendFileSync(join(cwd, 'dirty "商"'), 'mine\n')
-  const task = { cwd, artifactDir: box.root, baseline: (await baselineOf(HERE, cwd)).baseline }
-
-  box.file('repo/committed', '-- two\n')
-  git('commit', '-m', 'Change', 'committed')
-  box.file('repo/new folder/a\tb', 'diff --git a/x b/x\n')
-  expect((await diffOf(HERE, task, 10_000)).changes.files).toMatchObject([
-    {
-      path: 'committed',
-      dirtyAtStart: false,
-      lines: [
-        { sign: '-', text: 'one' },
-        { sign: '+', text: '-- two' },
-      ],
-    },
-    { path: 'dirty "商"', dirtyAtStart: true, added: 1 },
-    { path: 'new folder/a\tb', untracked: true, lines: [{ sign: '+', text: 'diff --git a/x b/x' }] },
-  ])
-  expect((await diffOf(HERE, task, 100)).changes).toMatchObject({ truncated: true, files: { length: 3 } })
 })
