@@ -17,8 +17,15 @@ export interface FileDiff {
   mode?: { before: string; after: string }
   /** Only in a task that began without a snapshot: it had uncommitted changes, so these are not all the agent's. */
   dirtyAtStart: boolean
+  /** It was written after the agent had finished and before anything had looked, so perhaps by the user. */
+  changedLater?: boolean
   untracked: boolean
   lines: DiffLine[]
+}
+
+/** The other files are set apart. */
+export function isAgents({ dirtyAtStart, changedLater }: FileDiff): boolean {
+  return !dirtyAtStart && !changedLater
 }
 
 /** Uncommitted work of the user's that a round replaced or removed. */

@@ -1,51 +1,107 @@
-import type { ReactNode } from 'react'
+import type { TFunction } from 'i18next'
+import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { Changes, FileDiff } from '#shared/agents.ts'
+import type { Changes, FileDiff } from '#shared/changes.ts'
+import { toProblem } from '#shared/errors.ts'
+import { useCall } from '../engine/queries.ts'
 import { Diff } from '../text/diff.tsx'
+import { Select } from '../ui/choices.tsx'
 import { Part } from '../ui/part.tsx'
-import { useKept } from '../window/kept.ts'
+import { Refusal } from '../ui/refusal.tsx'
+import own from './changes.module.css'
+import { SomeFiles } from './some-files.tsx'
 import { LineCounts } from './status.tsx'
 import styles from './task.module.css'
 
 /** Files past this many lines in all start folded, so that a huge patch opens at once. */
 const OPEN_LINES = 1500
+const LINK = '120000'
+const EXECUTABLE = '100755'
 
-export function TaskChanges({ changes }: { changes: Changes | undefined }): ReactNode {
+export function TaskChanges({ id, changes }: { id: string; changes: Changes | undefined }): ReactNode {
   const { t } = useTranslation()
-  if (!changes?.files.length)
-    return <p className={`dim ${styles.none}`}>{t(changes ? 'agents.diff.none' : 'agents.diff.noRepository')}</p>
-  const { own = [], dirty = [] } = Object.groupBy(changes.files, (file) => (file.dirtyAtStart ? 'dirty' : 'own'))
-  const linesBefore = (index: number): number =>
-    own.slice(0, index + 1).reduce((sum, { lines }) => sum + lines.length, 0)
+  const [round, setRound] = useState<string>()
+  const { data: ofRound, error } = useCall('roundChanges', round === undefined ? undefined : [id, Number(round)])
+  if (!changes) return <p className={`dim ${styles.none}`}>{t('agents.diff.noRepository')}</p>
+  const rounds = Array.from({ length: changes.rounds ?? 0 }, (_, index) => String(index + 1))
+  const shown = round === undefined ? changes : ofRound
   return (
     <>
-      {changes.truncated && (
-        <p className={styles.none} data-tone="unsure">
-          {t('agents.diff.truncated')}
-        </p>
+      {rounds.length > 1 && (
+        <div className={styles.none}>
+          <Select
+            label={t('agents.diff.rounds')}
+            any={t('agents.diff.allRounds')}
+            value={round}
+            options={rounds.map((value) => [value, t('agents.diff.round', { round: value })])}
+            onChange={setRound}
+          />
+        </div>
       )}
-      {own.length > 0 && (
+      {error && <Refusal problem={toProblem(error)} />}
+      {shown && <Files changes={shown} />}
+      <p className={`dim ${styles.none}`}>{t('agents.diff.notCovered')}</p>
+    </>
+  )
+}
+
+function Files({ changes: { files, truncated, isApproximate } }: { changes: Changes }): ReactNode {
+  const { t } = useTranslation()
+  const { agents = [], dirty = [] } = Object.groupBy(files, (file) => (file.dirtyAtStart ? 'dirty' : 'agents'))
+  const linesBefore = (index: number): number =>
+    agents.slice(0, index + 1).reduce((sum, { lines }) => sum + lines.length, 0)
+  const caveats = [isApproximate && t('agents.diff.approximate'), truncated && t('agents.diff.truncated')]
+  return (
+    <>
+      {files.length === 0 && <p className={`dim ${styles.none}`}>{t('agents.diff.none')}</p>}
+      {caveats.map(
+        (text) =>
+          text && (
+            <p key={text} className={styles.none} data-tone="unsure">
+              {text}
+            </p>
+          ),
+      )}
+      {agents.length > 0 && (
         <Part label={t('agents.task.changes')}>
-          {own.map((file, index) => (
-            <File key={file.path} file={file} startsOpen={index < 100 && linesBefore(index) <= OPEN_LINES} />
-          ))}
+          <SomeFiles files={agents}>
+            {(file, index) => (
+              <File key={file.path} file={file} startsOpen={index < 100 && linesBefore(index) <= OPEN_LINES} />
+            )}
+          </SomeFiles>
         </Part>
       )}
       {dirty.length > 0 && (
         <Part label={t('agents.diff.dirty')}>
           <p className="dim">{t('agents.diff.dirtyHint')}</p>
-          {dirty.map((file) => (
-            <File key={file.path} file={file} startsOpen={false} />
-          ))}
+          <SomeFiles files={dirty}>{(file) => <File key={file.path} file={file} startsOpen={false} />}</SomeFiles>
         </Part>
       )}
     </>
   )
 }
 
+function modeNote({ before, after }: NonNullable<FileDiff['mode']>, t: TFunction): string {
+  if (before === LINK || after === LINK) return t(after === LINK ? 'agents.diff.link' : 'agents.diff.notLink')
+  return t(after === EXECUTABLE ? 'agents.diff.executable' : 'agents.diff.notExecutable')
+}
+
+/** What happened to a file that its lines do not say. */
+function notesOf({ change, from, hidden, bytes, mode }: FileDiff, t: TFunction): string[] {
+  const sizes = [bytes?.before, bytes?.after].flatMap((size) =>
+    size === undefined ? [] : `${size.toLocaleString()} B`,
+  )
+  return [
+    change !== 'changed' && t(`agents.diff.${change}`, { from }),
+    mode && modeNote(mode, t),
+    hidden && t(`agents.diff.${hidden}`),
+    sizes.join(' → '),
+  ].flatMap((note) => note || [])
+}
+
 function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): ReactNode {
   const { t } = useTranslation()
-  const [isOpen, setOpen] = useKept(`fold ${file.path}`, startsOpen)
+  const [isOpen, setOpen] = useState(startsOpen)
   const heading = (
     <button
       className={styles.file}
@@ -53,10 +109,7 @@ function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): Re
       disabled={file.lines.length === 0}
       onClick={() => setOpen(!isOpen)}
     >
-      <span>
-        {file.path}
-        {file.untracked && ` · ${t('agents.diff.new')}`}
-      </span>
+      <span className={own.name}>{[file.path, ...notesOf(file, t)].join(' · ')}</span>
       <LineCounts {...file} />
     </button>
   )

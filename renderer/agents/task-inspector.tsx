@@ -1,6 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { isActive, type AgentRow, type TaskDetail } from '#shared/agents.ts'
+import { isAgents } from '#shared/changes.ts'
 import { toProblem } from '#shared/errors.ts'
 import { transcriptKey } from '#shared/keys.ts'
 import { api } from '../engine/api.ts'
@@ -14,6 +15,7 @@ import { useKept } from '../window/kept.ts'
 import { openSession } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { CloseDialog } from './close-dialog.tsx'
+import { OverwrittenWork } from './overwritten-work.tsx'
 import { AgentStatus } from './status.tsx'
 import { TaskChanges } from './task-changes.tsx'
 import { TaskMessages } from './task-messages.tsx'
@@ -43,7 +45,7 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
     return () => window.removeEventListener('focus', see)
   }, [id, unseen])
 
-  const files = detail?.changes?.files.filter(({ dirtyAtStart }) => !dirtyAtStart).length
+  const files = detail?.changes?.files.filter(isAgents).length
   const tabs = (['task', 'transcript', 'diff', 'result'] as const)
     .filter((value) => value !== 'transcript' || detail?.hasTranscript)
     .map((value): [Tab, string] => [
@@ -78,6 +80,7 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
       <div ref={scroll} className={`scroll ${inspector.body}`} tabIndex={0}>
         {problem && <Refusal problem={problem} />}
         <NextStep agent={agent} detail={detail} />
+        <OverwrittenWork id={id} detail={detail} />
         {!isOurs && <TaskFacts agent={agent} />}
         {detail && <TabBody tab={tab} agent={agent} detail={detail} onDiff={() => setTab('diff')} />}
       </div>
@@ -94,7 +97,7 @@ interface TabProps {
 }
 
 function TabBody({ tab, agent, detail, onDiff }: TabProps): ReactNode {
-  if (tab === 'diff') return <TaskChanges changes={detail.changes} />
+  if (tab === 'diff') return <TaskChanges key={agent.id} id={agent.id} changes={detail.changes} />
   if (tab === 'result') return <TaskResult agent={agent} detail={detail} />
   return (
     <>

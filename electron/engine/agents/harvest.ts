@@ -1,11 +1,15 @@
-import type { Changes } from '#shared/changes.ts'
+import { isAgents, type Changes } from '#shared/changes.ts'
 import { diffOf, endRound } from './changes/rounds.ts'
 import { gather } from './evidence.ts'
 import type { Fleet } from './fleet.ts'
 import { keep } from './kept.ts'
 import type { TaskPane } from './task-pane.ts'
 import { statusOf, type Outcome, type Task } from './task.ts'
+import { findTranscript } from './transcripts.ts'
 import { verdictOf } from './verdict.ts'
+
+/** For an agent's hooks to run after its answer. Another machine's times are in whole seconds, too. */
+const AFTERMATH_MS = 2000
 
 /** A screen without its blank lines and the frames that agents draw. */
 function plainScreen(screen: string): string {
@@ -25,7 +29,7 @@ export function screenOf(fleet: Fleet, machine: string | undefined, paneId: stri
 }
 
 function countsOf({ files }: Changes): Task['changed'] {
-  const own = files.filter(({ dirtyAtStart }) => !dirtyAtStart)
+  const own = files.filter(isAgents)
   const sum = (field: 'added' | 'removed'): number => own.reduce((total, file) => total + file[field], 0)
   return { files: own.length, added: sum('added'), removed: sum('removed') }
 }
@@ -45,7 +49,12 @@ export async function harvest(fleet: Fleet, task: Task, pane: TaskPane | undefin
   }
 
   // Without a kept diff, `taskDetail` tries again and says what is wrong.
-  const snapshots = await endRound(machine, task, promptedAt).catch(() => task.snapshots)
+  // An agent that was cut off may have written files after its last line.
+  const hasFinished =
+    evidence.round !== undefined && (state.phase === 'question' || statusOf({ state }) === 'completed')
+  const transcript = hasFinished ? await findTranscript(machine, task) : undefined
+  const endedMs = transcript && transcript.modifiedMs + AFTERMATH_MS
+  const snapshots = await endRound(machine, task, { promptedAt, endedMs }).catch(() => task.snapshots)
   const end = snapshots?.rounds.at(-1)?.end
   const diff =
     end === undefined

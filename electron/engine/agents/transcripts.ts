@@ -17,10 +17,10 @@ const copying = new Map<string, Promise<string>>()
 export async function findTranscript(
   machine: Machine,
   { kind, session }: Task,
-): Promise<{ path: string; size: number } | undefined> {
+): Promise<{ path: string; size: number; modifiedMs: number } | undefined> {
   const path = session && (await kindOf(kind).locateTranscript(session, machine))
   const stats = path === undefined ? undefined : await machine.stat(path)
-  return stats && { path: path!, size: stats.size }
+  return stats && { path: path!, ...stats }
 }
 
 /** A path here from which a task's transcript can be read. One on another machine is copied, and added to as it grows. */

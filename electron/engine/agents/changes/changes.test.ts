@@ -42,7 +42,7 @@ async function repository(oddity, script, inside = '') {
   }
   const changes = async (round, maxBytes = 100_000) => (await diffOf(HERE, task, maxBytes, round)).changes
   const begin = async (how) => Object.assign(task, { snapshots: await beginRound(HERE, task, how), promptedAt: 1 })
-  const end = async (promptedAt) => Object.assign(task, { snapshots: await endRound(HERE, task, promptedAt) })
+  const end = async (times) => Object.assign(task, { snapshots: await endRound(HERE, task, times) })
   const round = async (work) => {
     await begin()
     sh(work)
@@ -115,10 +115,18 @@ test("a round that was typed into the pane is told from the user's edits by the 
   await round('echo 2 >a')
   sh('echo mine >before; sleep 0.05; echo theirs >after')
   const promptedAt = statSync(join(root, 'before')).ctimeMs + 1
-  await end(promptedAt)
+  await end({ promptedAt })
   sh('echo mine >later')
-  await end(promptedAt)
+  await end({ promptedAt })
   expect(await changes(2)).toMatchObject({ files: [{ path: 'after' }], isApproximate: true, rounds: 2 })
+})
+
+test('what is written between the end of a round and the first look is set apart', async () => {
+  const { root, sh, begin, end, changes } = await repository('looked-at-late', '')
+  await begin()
+  sh('echo theirs >during; sleep 0.05; echo mine >later')
+  await end({ endedMs: statSync(join(root, 'during')).ctimeMs })
+  expect((await changes()).files).toMatchObject([{ changedLater: undefined }, { path: 'later', changedLater: true }])
 })
 
 test('a round that is noticed before anything has changed is exact', async () => {

@@ -1,7 +1,7 @@
 import type { Changes } from '#shared/changes.ts'
 import { fail } from '#shared/errors.ts'
 import { gitWith } from '../git/git.ts'
-import type { Machine } from '../machine.ts'
+import type { Machine, RawPath } from '../machine.ts'
 import { isInRound, type Round, type Snapshots, type Task } from '../task.ts'
 import { describe } from './describe.ts'
 import { joinEdits, readRound, type ReadRound } from './edits.ts'
@@ -49,7 +49,7 @@ async function snapshot(
   store: Store,
   task: Task,
   snapshots: Snapshots,
-  options: Pick<SnapshotOptions, 'asOfMs' | 'commit'> & { keeps: boolean },
+  options: Pick<SnapshotOptions, 'asOfMs' | 'endedMs' | 'commit'> & { keeps: boolean },
 ): ReturnType<typeof takeSnapshot> {
   const { machine } = store
   const last = snapshots.rounds.flatMap(({ start, end }) => [start, end]).findLast(Boolean)
@@ -75,13 +75,13 @@ async function closed(
   task: Task,
   snapshots: Snapshots,
   keeps: boolean,
-  fields?: Round,
+  { endedMs, ...fields }: Round & { endedMs?: number } = {},
 ): Promise<Snapshots> {
   const last = snapshots.rounds.at(-1)
   if (!last || last.end !== undefined) return snapshots
   const head = /^[0-9a-f]+$/.test(task.baseline?.head ?? '') ? task.baseline!.head : undefined
   const commit = last.start ? undefined : (head ?? (await store.treeOf([])))
-  const { id: end } = await snapshot(store, task, snapshots, { keeps, commit })
+  const { id: end } = await snapshot(store, task, snapshots, { keeps, commit, endedMs })
   return { ...snapshots, rounds: snapshots.rounds.with(-1, { ...last, ...fields, end }) }
 }
 
@@ -116,11 +116,11 @@ export async function beginRound(
   })
 }
 
-/** The task's snapshots, with its round ended. `promptedAt` is when the transcript says that the round began. */
+/** The task's snapshots, with its round ended. The times are the transcript's, where it has them. */
 export async function endRound(
   machine: Machine,
   task: Task,
-  promptedAt: number | undefined,
+  { promptedAt, endedMs }: { promptedAt?: number; endedMs?: number } = {},
 ): Promise<Snapshots | undefined> {
   if (task.promptedAt === undefined) return task.snapshots
   const found = await snapshotsOf(machine, task)
@@ -129,7 +129,7 @@ export async function endRound(
   if (!found || (last?.end !== undefined && promptedAt !== undefined && promptedAt === last.promptedAt)) return found
   return withStore(machine, found, { keeps: true }, async (store) => {
     const begun = last?.end === undefined ? found : await opened(store, task, found, promptedAt ?? 0)
-    return closed(store, task, begun, true, { promptedAt })
+    return closed(store, task, begun, true, { promptedAt, endedMs })
   })
 }
 
@@ -138,6 +138,10 @@ export async function readRounds(store: Store, task: Task, { rounds }: Snapshots
   for (const [index, round] of rounds.entries())
     if (round.end !== undefined) read.push(await readRound(store, round, index + 1, task))
   return read
+}
+
+function isOnlyLater(rounds: ReadRound[], path: RawPath): boolean {
+  return rounds.every(({ edits, end }) => !edits.has(path) || end.changedLater.has(path))
 }
 
 /** What the agent changed in one round, or in all. One that has not ended is taken up to now. */
@@ -162,6 +166,7 @@ export async function diffOf(machine: Machine, task: Task, maxBytes: number, onl
       files: files.map(({ rawPath, ...file }) => ({
         ...file,
         dirtyAtStart: blind?.edits.get(rawPath)?.dirtyAtStart === true,
+        changedLater: isOnlyLater(rounds, rawPath) || undefined,
         untracked: file.change !== 'deleted' && rounds.at(-1)!.end.uncommitted.get(rawPath)?.untracked === true,
       })),
       truncated,

@@ -18,6 +18,8 @@ export interface Snapshot {
   /** Too large, or unreadable. Only a change of size or time shows. */
   notKept: Map<RawPath, { size: number; modifiedMs: number }>
   ignored: Set<RawPath>
+  /** Written after the moment that the snapshot stands for. */
+  changedLater: Set<RawPath>
   /** The permissions of files that others may not read, which git does not record. */
   private: Map<RawPath, number>
 }
@@ -35,6 +37,8 @@ export interface SnapshotOptions {
   onlyUncommitted?: boolean
   /** What may have changed since this time, by the machine's clock, stays as in `previous`. */
   asOfMs?: number
+  /** What has been written since this time, by the machine's clock, is noted. */
+  endedMs?: number
 }
 
 export function isKind({ mode }: Entry, ...kinds: number[]): boolean {
@@ -55,6 +59,7 @@ export async function readSnapshot(store: Store, id: string): Promise<Snapshot> 
     uncommitted: new Map(notes.uncommitted),
     notKept: new Map(notes.notKept),
     ignored: new Set(notes.ignored),
+    changedLater: new Set(notes.changedLater),
     private: new Map(notes.private),
   }
 }
@@ -114,7 +119,7 @@ export async function takeSnapshot(
   options: SnapshotOptions,
 ): Promise<{ id: string; isUnchanged: boolean }> {
   const { machine, root } = store
-  const { previous, index, except, commit, onlyUncommitted, asOfMs } = options
+  const { previous, index, except, commit, onlyUncommitted, asOfMs, endedMs = Infinity } = options
   // An agent may have removed the repository, or the whole folder. What it held is then needed most.
   const hasRoot = (await machine.realFolder(root)) !== undefined
   const listing = hasRoot ? ((await listingOf(machine, root, commit)) ?? (await plainListing(store))) : NO_FILES
@@ -180,7 +185,14 @@ export async function takeSnapshot(
 
   const versions = [...uncommitted.values()].flatMap(({ committed, staged }) => [committed ?? [], staged ?? []].flat())
   const kept = await keepVersions(store, listing, versions)
-  const notes = { uncommitted: [...uncommitted], notKept: [...notKept], ignored: listing.ignored, private: [...modes] }
+  const changedLater = [...entries].filter(([, { changedMs }]) => changedMs > endedMs).map(([path]) => path)
+  const notes = {
+    changedLater,
+    uncommitted: [...uncommitted],
+    notKept: [...notKept],
+    ignored: listing.ignored,
+    private: [...modes],
+  }
   const [filesTree, versionsTree, notesBlob] = await Promise.all([
     git(['write-tree']),
     store.treeOf(kept.map((version) => [version.id, version])),
