@@ -50,6 +50,14 @@ test('a task on another machine, in a folder with an awkward name, is read and w
     await app.page.getByRole('treeitem').filter({ hasText: 'build-box' }).click()
     await app.page.getByRole('radio', { name: 'Transcript' }).click()
     await expect(app.ledger).toContainText('Done with: EDIT the cart')
+
+    // The copy grows while nothing shows it, and reads with the machine out of reach.
+    await app.page.getByRole('button', { name: 'All sessions', exact: true }).click()
+    await agentsCommand(sandbox, 'message', 'far', 'WAIT for me')
+    await expect(app.listed('EDIT the cart')).toContainText('pi task far on build-box · 2 turns', { timeout: 30_000 })
+    sshd.stop()
+    await app.open('EDIT the cart')
+    await expect(app.ledger).toContainText('WAIT for me')
   } finally {
     sshd.stop()
     await far.tearDown()

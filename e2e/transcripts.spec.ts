@@ -1,0 +1,68 @@
+import { execFile } from 'node:child_process'
+import { globSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import { test as base, expect } from './support/app.ts'
+import { agentsCommand, herdr as herdrFixture } from './support/running-herdr.ts'
+
+const test = base.extend({ herdr: herdrFixture })
+const STARTED = { timeout: 40_000 }
+
+/** pi as its user runs it, outside herdr. */
+async function runPi({ repo, env }, ...args) {
+  const running = promisify(execFile)('pi', ['--no-extensions', ...args], { cwd: repo, env })
+  running.child.stdin.end()
+  await running
+}
+
+test("a task's transcript is a session from its start until after its task is gone, and pi's own wait for a click", async ({
+  sandbox,
+  herdr,
+  launch,
+}) => {
+  const json = async (...args) => JSON.parse((await sandbox.runAsync(...args, '--json')).stdout)
+  await runPi(herdr, '-p', 'A word in private')
+  const app = await launch()
+  const offer = app.page.getByRole('button', { name: 'Add pi’s sessions' })
+  await expect(offer).toBeVisible()
+
+  const spawned = agentsCommand(sandbox, 'spawn', 'WAIT for me', '--name', 'summer', '--cwd', herdr.repo, '--isolated')
+  await expect(app.listed('WAIT for me')).toContainText('pi task summer', STARTED)
+  await expect(app.list.getByRole('treeitem', { level: 1 })).toHaveText(['shop1'])
+  await app.open('WAIT for me')
+  await expect(app.ledger).toContainText('until [ -e ~/go ]')
+  await expect(app.composer).toHaveCount(0)
+  herdr.release()
+  await expect(app.ledger).toContainText('Done with: WAIT for me')
+  const { taskId } = await spawned
+  await agentsCommand(sandbox, 'message', 'summer', 'Now EDIT the cart')
+  await expect(app.listed('WAIT for me')).toContainText(/2 turns.*failure/, STARTED)
+  await app.page.getByRole('button', { name: 'Show the task' }).click()
+  await expect(app.page.getByRole('complementary', { name: 'Task' })).toContainText('summer')
+  await app.goTo('Failures')
+  await expect(app.page.getByRole('main')).toContainText('missing-folder')
+  expect((await json('search', 'private')).hits).toEqual([])
+
+  await app.goTo('Sessions')
+  await offer.click()
+  await expect(app.listed('A word in private')).toBeVisible()
+  await expect(offer).toBeHidden()
+  await expect(app.list.getByRole('treeitem', { level: 1 })).toHaveText(['shop2'])
+
+  await agentsCommand(sandbox, 'close', 'summer', '--force')
+  rmSync(join(sandbox.root, '.dsh/herdr/state.json'))
+  const { sessions } = await json('list')
+  expect(sessions).toMatchObject([
+    { origin: 'task', agent: 'pi', taskId, project: herdr.repo, turns: 2 },
+    { origin: 'transcript', agent: 'pi', project: herdr.repo, turns: 1 },
+  ])
+  expect(sessions.map(({ path }) => path).toSorted()).toEqual(
+    globSync(join(sandbox.root, '.pi/agent/sessions/*/*.jsonl')).toSorted(),
+  )
+  // The scripted model charges 1,010 tokens for each of its 1 + 2 + 4 answers.
+  expect((await json('usage', '--by', 'project')).rows).toMatchObject([
+    { key: herdr.repo, inputTokens: 7000, outputTokens: 70 },
+  ])
+  expect((await json('session', '--source', sessions[0].path)).counts).toMatchObject({ processFailures: 1 })
+  expect((await json('check')).files.flatMap(({ findings }) => findings)).toEqual([])
+})
