@@ -3,8 +3,11 @@ import type { Finding } from './findings.ts'
 import type { health } from './locales/en/health.ts'
 import type { Origin } from './origin.ts'
 
-/** What DSH does about a file, the worst first. `stops` keeps it from starting at all; `unknown` depends on which DSH it is. */
-const EFFECTS = ['stops', 'refused', 'unknown', 'loads'] as const
+/**
+ * What DSH does about a file, the worst first. `stops` keeps it from starting at all; `unknown` depends on which DSH it
+ * is; `other-agent` is for a transcript, which DSH never reads.
+ */
+const EFFECTS = ['stops', 'refused', 'unknown', 'loads', 'other-agent'] as const
 export type Effect = (typeof EFFECTS)[number]
 
 export interface HealthFinding extends Finding {

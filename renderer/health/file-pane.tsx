@@ -19,7 +19,13 @@ import { openSession } from '../window/navigation.ts'
 import styles from './file-pane.module.css'
 import { idOf } from './store.ts'
 
-const TONES: Record<Effect, string> = { stops: 'failed', refused: 'unsure', unknown: 'benign', loads: 'benign' }
+const TONES: Record<Effect, string> = {
+  stops: 'failed',
+  refused: 'unsure',
+  unknown: 'benign',
+  loads: 'benign',
+  'other-agent': 'benign',
+}
 
 export function EffectWord({ effect }: { effect: Effect }): ReactNode {
   const { t } = useTranslation()
@@ -52,9 +58,11 @@ export function FilePane({ file }: { file: FileHealth }): ReactNode {
             </div>
           ))}
         </Part>
-        {isReadable && can(session, 'repair') && findings.some(({ kind }) => kind !== 'long-line') && (
-          <RepairPart sessionKey={session.key} />
-        )}
+        {isReadable &&
+          can(session, 'repair') &&
+          findings.some(({ kind, effect }) => kind !== 'long-line' && effect !== 'other-agent') && (
+            <RepairPart sessionKey={session.key} />
+          )}
       </div>
     </aside>
   )

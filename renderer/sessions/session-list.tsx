@@ -11,6 +11,7 @@ import { COMMANDS } from '../window/commands.ts'
 import { useKept } from '../window/kept.ts'
 import { openSession, useNavigation } from '../window/navigation.ts'
 import { NoSessionMatches, SessionFilters } from './filters.tsx'
+import { FolderOffers } from './folder-offers.tsx'
 import { ListRow } from './list-row.tsx'
 import styles from './session-list.module.css'
 import { releaseSubagents, setFold, useSessionFilter, useSessions } from './store.ts'
@@ -91,6 +92,7 @@ export function SessionList(): ReactNode {
         />
       )}
       {window.total === 0 && isFiltering && selected !== undefined && <NoSessionMatches />}
+      <FolderOffers />
     </aside>
   )
 }

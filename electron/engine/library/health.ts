@@ -26,8 +26,10 @@ export async function healthOf(library: Library, settle?: AbortSignal): Promise<
     let findings = JSON.parse(stored.get(key) ?? '[]') as HealthFinding[]
     if (problem) findings = [await unreadable(path, problem)]
     else if (settle && catalog.get(key)?.stamp === undefined) findings = await checkFile(path, settle)
+    // Without its header, only where a transcript was found shows whose it is.
+    if ('agent' in origin) for (const finding of findings) finding.effect = 'other-agent'
     files.push({ path, session: { key, title, origin }, findings })
-    if (!findings.some(({ kind }) => UNLISTED.includes(kind))) listed.push(entry)
+    if (!('agent' in origin) && !findings.some(({ kind }) => UNLISTED.includes(kind))) listed.push(entry)
   }
 
   const others: FileHealth[] = []

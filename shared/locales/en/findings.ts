@@ -18,7 +18,7 @@ export const findings: Record<FindingKind, { title: string; explanation: string 
   },
   'bad-json': {
     title: 'A line is not a JSON event',
-    explanation: 'Line {{line}} was skipped. DSH stops reading there, or refuses the log.',
+    explanation: 'Line {{line}} was skipped. If the log is DSH’s, DSH stops reading there, or refuses it.',
   },
   'bad-utf8': {
     title: 'A line is not valid UTF-8',
@@ -106,7 +106,7 @@ export const findings: Record<FindingKind, { title: string; explanation: string 
   },
   unreadable: {
     title: 'Not readable as a log',
-    explanation: 'Restore it from a backup, or move it out of DSH’s sessions folder.',
+    explanation: 'Restore it from a backup, or move it out of the sessions folder.',
   },
   'stray-file': {
     title: 'A log directly in a project’s folder',

@@ -4,6 +4,7 @@ export const health = {
     refused: 'refused by DSH',
     unknown: 'unknown to this app',
     loads: 'loads, with a flaw',
+    'other-agent': 'not a log of DSH',
   },
   changes: {
     reframe: 'Compress it again as DSH does: the header in a frame of its own, and whole lines in the others.',

@@ -19,7 +19,7 @@ export const findings: Catalogue['findings'] = {
   },
   'bad-json': {
     title: '有一行不是 JSON 事件',
-    explanation: '已跳过第 {{line}} 行。DSH 会在此停止读取，或拒绝此日志。',
+    explanation: '已跳过第 {{line}} 行。如果这是 DSH 的日志，DSH 会在此停止读取，或拒绝加载。',
   },
   'long-line': {
     title: '有一行过大，无法显示',
@@ -96,7 +96,7 @@ export const findings: Catalogue['findings'] = {
     title: '事件没有编号',
     explanation: '第 {{line}} 行没有“seq”，DSH 会在此停止读取，或拒绝此日志。它是其他工具写入的。',
   },
-  unreadable: { title: '无法作为日志读取', explanation: '请从备份恢复，或把它移出 DSH 的 sessions 文件夹。' },
+  unreadable: { title: '无法作为日志读取', explanation: '请从备份恢复，或把它移出 sessions 文件夹。' },
   'stray-file': {
     title: '日志直接放在项目文件夹中',
     explanation: 'DSH 会把它当作已不再支持的目录结构。请把它移出 sessions 文件夹。',

@@ -1,7 +1,13 @@
 import type { Catalogue } from '../catalogue.ts'
 
 export const health: Catalogue['health'] = {
-  effects: { stops: 'DSH 无法启动', refused: 'DSH 拒绝加载', unknown: '本应用无法判断', loads: '可加载，有瑕疵' },
+  effects: {
+    stops: 'DSH 无法启动',
+    refused: 'DSH 拒绝加载',
+    unknown: '本应用无法判断',
+    loads: '可加载，有瑕疵',
+    'other-agent': '不是 DSH 的日志',
+  },
   changes: {
     reframe: '按 DSH 的方式重新压缩：会话头独占一帧，其余每帧都是完整的行。',
     compress: '按 DSH 的方式压缩。',
