@@ -64,5 +64,7 @@ test("a task's transcript is a session from its start until after its task is go
     { key: herdr.repo, inputTokens: 7000, outputTokens: 70 },
   ])
   expect((await json('session', '--source', sessions[0].path)).counts).toMatchObject({ processFailures: 1 })
-  expect((await json('check')).files.flatMap(({ findings }) => findings)).toEqual([])
+  expect((await sandbox.runAsync('check')).stdout).toContain('transcripts (2 of these)')
+  await runPi(herdr, '--fork', sessions[1].path, '-p', 'Another word')
+  expect((await json('list')).sessions[0]).toMatchObject({ kind: 'fork', parentId: sessions[1].id, tokens: 1010 })
 })

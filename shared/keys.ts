@@ -30,11 +30,11 @@ export function importOf(key: string): string | undefined {
   return /^import:([0-9a-f]{64}):\d+$/.exec(key)?.[1]
 }
 
-/** The key under which a task's transcript opens like a session. */
-export function transcriptKey(taskId: string): string {
+/** A task among a session's children. It leads to the task, which may have no transcript, or several. */
+export function taskKey(taskId: string): string {
   return `task:${taskId}`
 }
 
-export function taskIdOf(key: string | undefined): string | undefined {
-  return /^task:(.*)$/s.exec(key ?? '')?.[1]
+export function taskIdOf(key: string): string | undefined {
+  return /^task:(.*)$/s.exec(key)?.[1]
 }

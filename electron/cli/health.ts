@@ -7,7 +7,7 @@ import { health as words } from '#shared/locales/en/health.ts'
 import { fill } from '#shared/text.ts'
 import { healthOf } from '../engine/library/health.ts'
 import { repairLog } from '../engine/health/repair.ts'
-import { checkFile } from '../engine/health/check.ts'
+import { checkSource } from '../engine/health/check.ts'
 import { passedOver, zipContents } from '../engine/log/zip-logs.ts'
 import { foundHomes, isWithin, placesFrom, sessionsIn } from '../engine/places.ts'
 import { ask } from './library.ts'
@@ -25,18 +25,18 @@ function described({ kind, effect, problem, ...facts }: HealthFinding) {
 }
 
 /** `entry` is the log's path inside a ZIP. */
-type Checked = FileHealth & { entry?: string }
+type Checked = FileHealth & { entry?: string; isTranscript?: boolean }
 
 async function logsIn(path: string, options: OutputOptions, signal: AbortSignal): Promise<Checked[]> {
   const contents = await zipContents({ path }, signal).catch((error: unknown) => {
     // What is wrong with the ZIP itself comes out as the finding of the file.
     if (toProblem(error).code !== 'SESSION_SOURCE_INVALID') throw error
   })
-  if (!contents) return [{ path, findings: await checkFile(path, signal) }]
+  if (!contents) return [{ path, ...(await checkSource({ path }, signal)) }]
   printWarnings(passedOver(contents, basename(path)), options)
   const logs: Checked[] = []
   for (const log of contents.logs)
-    logs.push({ path, entry: log.path, findings: await checkFile(path, signal, log.index) })
+    logs.push({ path, entry: log.path, ...(await checkSource({ path, entry: log.index }, signal)) })
   return logs
 }
 
@@ -66,6 +66,9 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
   if (refused.length > 0) process.exitCode = 1
   if (options.json) return printJson({ files })
   const doubt = unknown.length > 0 ? `, but this app cannot tell for ${unknown.length}` : ''
+  const transcripts = checked.filter(
+    ({ isTranscript, session }) => isTranscript ?? (session && 'agent' in session.origin),
+  ).length
   printLines([
     ...files.flatMap(({ path, entry, findings }) =>
       findings.length === 0
@@ -77,6 +80,11 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
           ],
     ),
     `${plural(files.length, 'file')} checked. DSH would refuse ${refused.length || 'none'}${doubt}.`,
+    ...(transcripts > 0
+      ? [
+          `DSH does not read other agents' transcripts (${transcripts} of these), so they were checked only for unreadable lines.`,
+        ]
+      : []),
     ...(refused.length + unknown.length > 0
       ? ['"dsh-companion repair FILE --dry-run" says what a repair would change.']
       : []),

@@ -5,7 +5,6 @@ import { SESSION_CALLS, type SessionApi } from '#shared/calls/session.ts'
 import type { SettingsApi } from '#shared/calls/settings.ts'
 import type { AppEvent } from '#shared/events.ts'
 import type { Check } from '#shared/messaging.ts'
-import { taskIdOf } from '#shared/keys.ts'
 import { serveAgents } from './agents/agents-service.ts'
 import { agentChecks } from './agents/checks.ts'
 import { spawnedBy } from './agents/spawned.ts'
@@ -58,15 +57,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
 
   const links: Served<ViewerLinks> = {
     emit,
-    async locate(key) {
-      const taskId = taskIdOf(key)
-      if (taskId === undefined) return library.call('locate', key)
-      return {
-        file: await agents.transcriptPath(taskId),
-        origin: { kind: 'task', agent: 'pi', taskId, name: (await agents.fleet.task(taskId)).name, machine: undefined },
-        snapshot: undefined,
-      }
-    },
+    locate: (key) => library.call('locate', key),
     relatives: (key) => library.call('relatives', key),
     tasksOf: (sessionId) => spawnedBy(agents.fleet, sessionId),
     touch: (key) => library.call('touch', key),

@@ -1,9 +1,8 @@
 import { LayoutGrid } from 'lucide-react'
 import { useEffect, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { AgentRow, FleetView } from '#shared/agents.ts'
+import type { FleetView } from '#shared/agents.ts'
 import { AppError } from '#shared/errors.ts'
-import { taskIdOf, transcriptKey } from '#shared/keys.ts'
 import { api } from '../engine/api.ts'
 import { Bar } from '../ui/bar.tsx'
 import { Boundary } from '../ui/boundary.tsx'
@@ -12,7 +11,6 @@ import { Segments } from '../ui/choices.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { Panes, SideHint } from '../ui/panes.tsx'
 import { Refusal } from '../ui/refusal.tsx'
-import { SessionView } from '../viewer/session-view.tsx'
 import { COMMANDS } from '../window/commands.ts'
 import { showSettings, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
@@ -24,12 +22,11 @@ import { useAgents, useFleet } from './store.ts'
 import { TaskInspector } from './task-inspector.tsx'
 
 const HERDR_URL = 'https://github.com/herdrdev/herdr'
-const SYNC_MS = 3000
 
 export function AgentsScreen(): ReactNode {
   const { t } = useTranslation()
   const fleet = useFleet()
-  const { key, agent: selectedId } = useNavigation(({ place }) => place)
+  const selectedId = useNavigation(({ place }) => place.agent)
   useEffect(() => attempt(api.refreshFleet()), [])
   if (!fleet) return <main />
 
@@ -41,9 +38,7 @@ export function AgentsScreen(): ReactNode {
   )
   return (
     <Panes id="agents" at="start" sizePx={272} side={<AgentList fleet={fleet} />}>
-      {selected && taskIdOf(key) === selected.id ? (
-        <Transcript key={key} agent={selected} />
-      ) : fleet.agents.length === 0 ? (
+      {fleet.agents.length === 0 ? (
         <Fleet fleet={fleet} />
       ) : (
         <Panes id="agent" at="end" sizePx={360} side={inspector ?? <SideHint>{t('agents.selectOne')}</SideHint>}>
@@ -51,20 +46,6 @@ export function AgentsScreen(): ReactNode {
         </Panes>
       )}
     </Panes>
-  )
-}
-
-function Transcript({ agent: { id, machine, status } }: { agent: AgentRow }): ReactNode {
-  useEffect(() => {
-    if (machine === undefined) return undefined
-    // A machine that is out of reach is reported with the fleet.
-    const timer = setInterval(() => void api.syncTranscript(id).catch(() => {}), SYNC_MS)
-    return () => clearInterval(timer)
-  }, [id, machine, status])
-  return (
-    <Boundary>
-      <SessionView sessionKey={transcriptKey(id)} />
-    </Boundary>
   )
 }
 

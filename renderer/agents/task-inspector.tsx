@@ -3,7 +3,6 @@ import { useTranslation } from 'react-i18next'
 import { isActive, type AgentRow, type TaskDetail } from '#shared/agents.ts'
 import { isAgents } from '#shared/changes.ts'
 import { toProblem } from '#shared/errors.ts'
-import { transcriptKey } from '#shared/keys.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { Button } from '../ui/button.tsx'
@@ -73,7 +72,9 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
             label={t('inspector.tabs.label')}
             value={tab}
             options={tabs}
-            onChange={(next) => (next === 'transcript' ? openSession(transcriptKey(id)) : setTab(next))}
+            onChange={(next) =>
+              next === 'transcript' ? attempt(api.transcriptKey(id).then(openSession)) : setTab(next)
+            }
           />
         )}
       </header>

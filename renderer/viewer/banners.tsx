@@ -15,7 +15,7 @@ import styles from './banners.module.css'
 const SHOWN = 2
 
 /** What a reader must know before trusting the rest: that the log is not all read, or not all sound. */
-export function Banners({ overview: { reading, findings } }: { overview: Overview }): ReactNode {
+export function Banners({ overview: { reading, findings, allows } }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { key, jump, select } = useViewing()
   const done = percent(reading?.fraction ?? 1, 1)
@@ -52,7 +52,7 @@ export function Banners({ overview: { reading, findings } }: { overview: Overvie
               {t('session.moreFindings', { count: findings.length - SHOWN })}
             </button>
           )}
-          {findings.some(({ kind }) => kind !== 'long-line') && (
+          {allows.repair && findings.some(({ kind }) => kind !== 'long-line') && (
             <button className={`link ${styles.repair}`} onClick={() => showHealthOf(key)}>
               {t('health.fromSession')}
             </button>

@@ -1,4 +1,4 @@
-import { ArrowLeft, ArrowRight, Download, FolderSearch, MessagesSquare, Share } from 'lucide-react'
+import { ArrowLeft, ArrowRight, Download, FolderSearch, LayoutGrid, MessagesSquare, Share } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { can } from '#shared/origin.ts'
@@ -6,13 +6,14 @@ import { COMMAND_FAILURES, countOf, type Outcome } from '#shared/outcomes.ts'
 import type { Overview } from '#shared/session.ts'
 import { promptTokens, totalTokens } from '#shared/usage.ts'
 import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
 import { compact, duration, joined, percent } from '../locales/format.ts'
 import { originText, outcomeTone } from '../locales/words.ts'
 import { InBackground } from '../messaging/loaded.tsx'
 import { PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { COMMANDS, share } from '../window/commands.ts'
-import { openSessionAt, useNavigation } from '../window/navigation.ts'
+import { openSessionAt, showAgent, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
 import { useViewing } from '../window/viewing.ts'
@@ -36,6 +37,8 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
   const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
   const canGoForward = useNavigation(({ later }) => later.length > 0)
   const { liveId, title, directory, kind, parent, origin, live, model, sandbox, totals, activeMs } = overview
+  const agents = useCall('fleet', origin.kind === 'task' ? [] : undefined).data?.agents
+  const taskId = agents?.find(({ id }) => origin.kind === 'task' && id === origin.taskId)?.id
   const inBackground = isLoaded ? (totals.outcomes.background ?? 0) : 0
   const running = isLoaded ? inBackground + (overview.openTurn?.calls ?? 0) : 0
   const tokens = t('counts.tokens', { value: compact(totalTokens(totals)) })
@@ -76,6 +79,9 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
           )}
           {can(overview, 'reveal') && (
             <IconButton icon={FolderSearch} label={t('session.reveal')} onPress={() => attempt(api.reveal(key))} />
+          )}
+          {taskId !== undefined && (
+            <IconButton icon={LayoutGrid} label={t('session.showTask')} onPress={() => showAgent(taskId)} />
           )}
           {origin.kind === 'import' && <RemoveImport sessionKey={key} name={origin.name} />}
           <IconButton icon={Share} label={t('commands.share-session')} onPress={() => share('session', key)} />

@@ -19,11 +19,9 @@ function go(screen: Screen, change: (place: Place) => Place): void {
   useNavigation.setState((history) => visited(history, change(placeOn(history, screen))))
 }
 
-/** Returns to a screen as it was left. From an agent's transcript, it returns to the panes. */
+/** Returns to a screen as it was left. */
 export function showScreen(screen: Screen): void {
-  const { place } = useNavigation.getState()
-  if (screen === 'agents' && place.screen === 'agents') showAgent(place.agent)
-  else go(screen, (left) => left)
+  go(screen, (left) => left)
 }
 
 export function showSettings(settingsPage: SettingsPage): void {
@@ -31,12 +29,11 @@ export function showSettings(settingsPage: SettingsPage): void {
 }
 
 export function showAgent(agent: string | undefined): void {
-  go('agents', (place) => ({ ...withSession(place, undefined), agent }))
+  go('agents', (place) => ({ ...place, agent }))
 }
 
 export function openSession(key: string | undefined, rowId?: number, terms?: string[]): void {
-  const agent = taskIdOf(key)
-  go(agent ? 'agents' : 'sessions', (place) => ({ ...withSession(place, key, rowId, terms), agent }))
+  go('sessions', (place) => withSession(place, key, rowId, terms))
 }
 
 /**

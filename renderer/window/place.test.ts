@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { transcriptKey } from '#shared/keys.ts'
+import { taskKey } from '#shared/keys.ts'
 import { placeOn, startAt } from './history.ts'
 import { FIRST_LOOK, fromStored, lookAt, sessionScope, toStored, withSession, type Place } from './place.ts'
 
@@ -28,10 +28,14 @@ test.each([
   { screen: 'sessions', key: 'a', rowId: 4, agent: 't' },
   { screen: 'settings', key: 'a', rowId: 0, settingsPage: 'diagnostics' },
   { screen: 'agents', key: 'a', agent: 't' },
-  { screen: 'agents', key: transcriptKey('t'), rowId: 2, agent: 't' },
 ])('the stored place %j comes back whole', (stored) => {
   const history = startAt(fromStored(stored))
   expect(toStored(history.place, placeOn(history, 'sessions'), placeOn(history, 'agents'))).toEqual(stored)
+})
+
+test("a transcript that was stored under its task's key comes back as that task", () => {
+  const places = fromStored({ screen: 'agents', key: taskKey('t'), rowId: 2, agent: 't' })
+  expect([places.flatMap(({ key }) => key ?? []), places.at(-1)!.agent]).toEqual([[], 't'])
 })
 
 test('a stored place loses only what is not understood', () => {

@@ -11,7 +11,7 @@ export type SettingsPage = (typeof SETTINGS_PAGES)[number]
 /** Where the user is, and all that it takes to show the same view again. */
 export interface Place {
   screen: Screen
-  /** The session that is open: beside the list of them, or as an agent's transcript in place of the panes. */
+  /** The session that is open. */
   key?: string
   /** The agent that is selected. */
   agent?: string
@@ -72,16 +72,22 @@ const STORED = z.object({
 })
 
 export function toStored(place: Place, sessions: Place, { agent }: Place): z.infer<typeof STORED> {
-  const open = place.key === undefined ? sessions : place
-  return { screen: place.screen, key: open.key, rowId: lookAt(open).rowId, agent, settingsPage: place.settingsPage }
+  return {
+    screen: place.screen,
+    key: sessions.key,
+    rowId: lookAt(sessions).rowId,
+    agent,
+    settingsPage: place.settingsPage,
+  }
 }
 
 /** The places that a window starts with. It shows the last. */
 export function fromStored(stored: unknown): Place[] {
   const { screen, key, rowId, agent, settingsPage } = STORED.safeParse(stored).data ?? { screen: 'sessions' }
   const places: Place[] = [
-    withSession({ screen: 'sessions', kept: {} }, taskIdOf(key) ? undefined : key, rowId),
-    withSession({ screen: 'agents', agent, kept: {} }, taskIdOf(key) ? key : undefined, rowId),
+    // Version 0.1.0 stored a task's key for its transcript.
+    withSession({ screen: 'sessions', kept: {} }, taskIdOf(key ?? '') ? undefined : key, rowId),
+    { screen: 'agents', agent, kept: {} },
   ]
   return [...places, places.find((place) => place.screen === screen) ?? { screen, settingsPage, kept: {} }]
 }

@@ -59,8 +59,8 @@ export const AGENT_CALLS = {
   confirmPane: action<(id: string) => void>([text]),
   closeTask: action<(id: string, options: CloseOptions) => void>([text, closeOptions]),
   markSeen: action<(id: string) => void>([text]),
-  /** Fetches what is new in a transcript that is on another machine. */
-  syncTranscript: action<(id: string) => void>([text]),
+  /** The key of its present transcript, which is fetched first if it is on another machine. */
+  transcriptKey: action<(id: string) => string>([text]),
   taskFolder: action<(id: string) => string>([text]),
   openInEditor: action<(id: string) => void>([text]),
   /** Keeps a live view of an agent's pane, and returns the id of its stream. */

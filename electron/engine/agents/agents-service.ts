@@ -4,6 +4,7 @@ import type { AgentsApi } from '#shared/calls/agents.ts'
 import type { Served } from '#shared/api.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { fail, messageOf, toProblem } from '#shared/errors.ts'
+import { fileKey } from '#shared/keys.ts'
 import type { Settings } from '#shared/settings.ts'
 import { close, confirmPane, interrupt, markIdle, markSeen, message, sendAgain, sendKeys } from './actions.ts'
 import { deleteOldSnapshots } from './changes/expiry.ts'
@@ -24,7 +25,6 @@ import { transcriptOf } from './transcripts.ts'
 export interface Agents {
   api: Served<AgentsApi>
   fleet: Fleet
-  transcriptPath(taskId: string): Promise<string>
 }
 
 export function serveAgents(settings: () => Settings, emit: (event: AppEvent) => void): Agents {
@@ -82,9 +82,7 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
       await onTask(close)(id, options)
     },
     markSeen: onTask(markSeen),
-    syncTranscript: async (id) => {
-      await onTask(transcriptOf)(id)
-    },
+    transcriptKey: async (id) => fileKey(await onTask(transcriptOf)(id)),
     taskFolder: localFolder,
     async openInEditor(id) {
       const { editorCommand, editorArgs } = settings()
@@ -111,5 +109,5 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     paneFrames: (streamId) => panes.take(streamId),
     paneInput: (streamId, input) => panes.input(streamId, input),
   }
-  return { api, fleet, transcriptPath: onTask(transcriptOf) }
+  return { api, fleet }
 }

@@ -1,4 +1,4 @@
-import { transcriptKey } from '#shared/keys.ts'
+import { taskKey } from '#shared/keys.ts'
 import type { SpawnedTask } from '#shared/session.ts'
 import type { Fleet } from './fleet.ts'
 import { statusOf } from './task.ts'
@@ -10,7 +10,7 @@ export async function spawnedBy(fleet: Fleet, sessionId: string): Promise<Spawne
     origin?.sessionId === sessionId
       ? {
           kind: 'task',
-          key: transcriptKey(taskId),
+          key: taskKey(taskId),
           title: name,
           callId: origin.callId,
           status: statusOf({ state }),

@@ -6,7 +6,7 @@ import { decodeFrames } from '../log/bytes/decode.ts'
 import { frameEnd } from '../log/bytes/frames.ts'
 import { loadZstd } from '../log/bytes/zstd.ts'
 import { fields, integer, parseJson, type Json } from '../json.ts'
-import { Log } from '../log/log.ts'
+import { Log, type LogSource } from '../log/log.ts'
 import { findingsOf } from '../log/model/findings.ts'
 
 /** DSH is stricter than our reader. These are its rules, and the tests hold them against a real one. */
@@ -84,7 +84,8 @@ function tailEffect({ file, reading }: Log, { bytes = 0, line }: Finding): Effec
 
 /** What is wrong with a log that has been read, and what DSH does about each thing. */
 export function checkLog(log: Log): HealthFinding[] {
-  if (!log.format.allows.check) return []
+  const read = findingsOf(log.session).map(({ rowId: _rowId, ...finding }): Finding => finding)
+  if (!log.format.allows.check) return read.map((finding) => ({ ...finding, effect: 'other-agent' }))
   const stops = stopsStart(log.file, log.reading.name)
   const effectOf = (finding: Finding): Effect => {
     if (stops && (OF_THE_OPENING.includes(finding.kind) || finding.frame === 1)) return 'stops'
@@ -95,8 +96,7 @@ export function checkLog(log: Log): HealthFinding[] {
     if (finding.kind === 'unknown-event') return 'unknown'
     return TOLERATED.includes(finding.kind) ? 'loads' : 'refused'
   }
-  const found: Finding[] = [...findingsOf(log.session).map(({ rowId: _rowId, ...finding }) => finding), ...slipsOf(log)]
-  const findings = found.map((finding) => ({ ...finding, effect: effectOf(finding) }))
+  const findings = [...read, ...slipsOf(log)].map((finding) => ({ ...finding, effect: effectOf(finding) }))
   if (stops && !findings.some(({ effect }) => effect === 'stops'))
     findings.push({ kind: 'frame-bounds', times: 1, effect: 'stops' })
   return findings.toSorted(worstFirst)
@@ -119,17 +119,24 @@ export async function unreadable(path: string, problem: Problem): Promise<Health
 }
 
 /** Reads a file, or one log of a ZIP, to its end, as one that nobody is writing. A path that leads to no file is an error. */
-export async function checkFile(path: string, signal?: AbortSignal, entry?: number): Promise<HealthFinding[]> {
+export async function checkSource(
+  { path, entry }: LogSource,
+  signal?: AbortSignal,
+): Promise<{ findings: HealthFinding[]; isTranscript?: boolean }> {
   ByteFile.open(path).close()
   let log: Log | undefined
   try {
     log = await Log.open({ path, entry }, { signal })
     await log.read({ signal, settled: true })
-    return checkLog(log)
+    return { findings: checkLog(log), isTranscript: !log.format.allows.check }
   } catch (error) {
     if (signal?.aborted) throw error
-    return [await unreadable(path, toProblem(error))]
+    return { findings: [await unreadable(path, toProblem(error))] }
   } finally {
     log?.close()
   }
+}
+
+export async function checkFile(path: string, signal?: AbortSignal): Promise<HealthFinding[]> {
+  return (await checkSource({ path }, signal)).findings
 }

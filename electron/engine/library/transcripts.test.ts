@@ -9,6 +9,7 @@ import { sandbox } from '#testing/reading.ts'
 import { copyPathOf } from '../agents/transcripts.ts'
 import { agentsIn } from './discovery.ts'
 import { failureGroups } from './failures.ts'
+import { healthOf } from './health.ts'
 import { search } from './search.ts'
 import { usageTable } from './usage.ts'
 
@@ -147,4 +148,33 @@ test('transcripts outlast a new conversation in the pane, and the pruning of the
   box.file('.dsh/herdr/state.json', '{"tasks":')
   expect(listed(await sync())).toEqual(all)
   expect([fleet.state.conversations().problem.reason, existsSync(state)]).toEqual(['state-unusable', true])
+})
+
+test('what a fork took from its parent is counted in the parent, whether or not the fork has gone on', async () => {
+  const box = sandbox()
+  const parent = work('cart')
+  const fork = new PiBuilder({ id: 'fork', createdAt: parent.time + 5000, parentSession: put(box, parent) })
+  Object.assign(fork, { entries: [...parent.entries], leaf: parent.leaf })
+  const path = put(box, fork)
+  const library = await openLibrary(box, [join(box.root, OWN)])
+  const forked = () => library.catalog.childrenOf(library.catalog.family.roots[0].key)
+  expect(forked()).toMatchObject([{ id: 'fork', kind: 'fork', turns: 0, findings: [] }])
+  expect(counts(library)).toMatchObject({ failures: 1, tokens: 240 })
+
+  const before = fork.text()
+  appendFileSync(path, fork.turn('Another way', 'Done.').text().slice(before.length))
+  await library.sync()
+  expect(forked()).toMatchObject([{ turns: 1, tokens: 120, findings: [] }])
+  expect(counts(library)).toMatchObject({ failures: 1, tokens: 360 })
+})
+
+test('a damaged transcript is reported, but never as one that DSH refuses', async () => {
+  const box = sandbox()
+  box.file(`${OWN}/--shop--/cut.jsonl`, work('cart').text().replace('"boom', 'boom'))
+  box.file(`${OWN}/--shop--/empty.jsonl`, '')
+  const files = await healthOf(await openLibrary(box, [join(box.root, OWN)]), SIGNAL)
+  expect(files.flatMap(({ findings }) => findings.map(({ kind, effect }) => `${kind} ${effect}`)).toSorted()).toEqual([
+    'bad-json other-agent',
+    'unreadable other-agent',
+  ])
 })

@@ -9,7 +9,7 @@ import type { Format } from './formats/format.ts'
 import { formatOf, FORMATS } from './formats/formats.ts'
 import { addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
 import { addFinding } from './model/findings.ts'
-import { fold } from './model/fold.ts'
+import { cutAfterOlder, foldRecord } from './model/fold.ts'
 import { newSession, type Session } from './model/session.ts'
 
 /** How far a file has been read, and what was in it. Plain data, so that reading can go on in another process. */
@@ -70,8 +70,10 @@ export function newReading(name: string, encoding: Reading['encoding'], strict =
 export function* readOn(reading: Reading, file: ByteFile, manner: Manner): Generator<void> {
   if (reading.sealed) return
   yield* reading.encoding === 'jsonl' ? readPlain(reading, file) : readFrames(reading, file, manner)
-  if (!manner.settled && !endsInWholeLine(reading, file)) return
-  if (reading.lines.carry.length > 0) readLastLine(reading)
+  const hasEnded = manner.settled || endsInWholeLine(reading, file)
+  if (hasEnded && reading.lines.carry.length > 0) readLastLine(reading)
+  if (reading.lines.carry.length === 0) cutAfterOlder(reading.session)
+  if (!hasEnded) return
   if (!reading.recognised && (reading.lines.textBytes > 0 || !reading.sealed)) refuse(reading)
 }
 
@@ -252,7 +254,7 @@ function foldLine(reading: Reading, line: string, position: number, isText: bool
   if (!isText) markUnverified(session, position, position + 1)
   if ((!isText || !event) && !inDamage)
     report(reading, isText ? 'bad-json' : 'bad-utf8', { line: position + 1 }, position)
-  for (const each of events) fold(session, position, each)
+  foldRecord(session, position, events)
   if (!event) session.sequence.afterDamage = true
 }
 

@@ -8,10 +8,8 @@ import { titleOf } from '../views/facts.ts'
 import type { Follower } from './follower.ts'
 import type { OpenLog } from './open-log.ts'
 
-/** A task's name and a workflow member's label are not in their own logs. */
-export function shownTitle({ log: { session }, listed, parent }: OpenLog, { location }: Follower): string | undefined {
-  const { origin } = listed ?? location
-  if (origin.kind === 'task') return origin.name
+/** A workflow member's label is not in its own log. */
+export function shownTitle({ log: { session }, parent }: OpenLog): string | undefined {
   return parent?.memberLabels?.find(([id]) => id === session.header?.id)?.[1] ?? titleOf(session)
 }
 
@@ -25,7 +23,7 @@ export function overviewOf(open: OpenLog, follower: Follower): Overview {
   return {
     id: header?.id,
     liveId: can({ origin }, 'message') ? header?.id : undefined,
-    title: shownTitle(open, follower),
+    title: shownTitle(open),
     ...descentOf(session, listed?.parentId),
     parent,
     path: source.path,

@@ -97,15 +97,12 @@ export function serveViewer(
   }
 
   /** For what would be wrong if it covered only a part of the log. */
-  async function usingWhole<T>(
-    key: string,
-    work: (log: Log, open: OpenLog, follower: Follower) => T | Promise<T>,
-  ): Promise<T> {
+  async function usingWhole<T>(key: string, work: (log: Log, open: OpenLog) => T | Promise<T>): Promise<T> {
     const follower = await followers.get(key)
     for (;;) {
       const open = await follower.current
       const { reading } = follower.progress
-      if (!reading) return work(open.log, open, follower)
+      if (!reading) return work(open.log, open)
       if (reading.cancelled) fail('partly-read')
       await setTimeout(EVENT_MS)
     }
@@ -134,9 +131,7 @@ export function serveViewer(
     changedFiles: (key, text) => usingWhole(key, (log) => history.files(key, log, text)),
     fileEdits: (key, path, from, count) => usingWhole(key, (log) => history.edits(key, log, path, from, count)),
     markdown: (key, sharing, options) =>
-      usingWhole(key, (log, open, follower) => documentOf(log, sharing, options, shownTitle(open, follower))).then(
-        markdownOf,
-      ),
+      usingWhole(key, (log, open) => documentOf(log, sharing, options, shownTitle(open))).then(markdownOf),
     referredRow: (key, reference) => usingWhole(key, ({ session }) => rowOf(session, reference)),
     startingRow: (key, childKey) =>
       usingWhole(key, (log, { children }) => startingRow(log.session, children, childKey)),

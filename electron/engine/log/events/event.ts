@@ -13,8 +13,8 @@ export interface Header {
   cwd: string | undefined
   parentId: string | undefined
   origin: string | undefined
-  /** How many events are inherited, or `marked` when an event in the log says where they end. */
-  inherited: number | 'marked'
+  /** How many events are inherited; `marked` when an event says where they end; `older` for those from before `createdAt`. */
+  inherited: number | 'marked' | 'older'
 }
 
 export type Block =

@@ -18,8 +18,28 @@ import { putOnSurface } from './surface.ts'
 import { countEvent } from './tally.ts'
 import { endTurn, ensureTurn, resumeTurn, startTurn, turnOf } from './turns.ts'
 
-/** Adds one event to the session. Opening, following, indexing and the report are all this, over and over. */
-export function fold(session: Session, position: number, event: LogEvent): void {
+/** Adds the events of one record to the session. Opening, following, indexing and the report are all this, over and over. */
+export function foldRecord(session: Session, position: number, events: LogEvent[]): void {
+  const { header, lineage } = session
+  const older = header?.inherited === 'older' ? (lineage.older ??= { last: undefined, hasEnded: false }) : undefined
+  const time = older && events.at(-1)?.time
+  if (older && time !== undefined && time >= (header!.createdAt ?? 0)) {
+    older.hasEnded = true
+    cutAfterOlder(session)
+  }
+  for (const event of events) fold(session, position, event)
+  if (older?.hasEnded === false && time !== undefined) older.last = { position, seq: session.sequence.next! - 1, time }
+}
+
+/** Also for the end of a file, since a fork that has done nothing yet has no event of its own to cut before. */
+export function cutAfterOlder(session: Session): void {
+  const { older } = session.lineage
+  if (!older?.last) return
+  cutOff(session, older.last, older.last.seq + 1)
+  older.last = undefined
+}
+
+function fold(session: Session, position: number, event: LogEvent): void {
   const { header, lineage, sequence } = session
   const at: Place = { position, seq: event.seq ?? sequence.next ?? 0, time: event.time }
   if (event.seq === undefined) sequence.unnumbered ??= position

@@ -11,6 +11,8 @@ export interface Lineage {
   ownFrom: number
   /** The first `seq` of the session's own, once the end of an inherited part has been read. */
   cutSeq: number | undefined
+  /** Where inherited events are told by their age: the last of them while no cut follows it, and whether they have ended. */
+  older?: { last: Place | undefined; hasEnded: boolean }
   /** The latest descriptor. Whether it is the session's own depends on the cut. */
   descriptor: (Descriptor & { seq: number }) | undefined
 }

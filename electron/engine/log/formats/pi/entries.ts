@@ -1,3 +1,4 @@
+import { win32 } from 'node:path'
 import type { TurnEnding } from '#shared/rows.ts'
 import { fields, isObject, items, number, string, timestamp, type Json } from '../../../json.ts'
 import { textOf, type Billed, type Block, type Body, type Header, type LogEvent } from '../../events/event.ts'
@@ -13,6 +14,9 @@ const ENDINGS = new Map<unknown, TurnEnding>([
 const TASK = /^\[DSH-HERDR TASK [^]*?\n## Objective\n([^]*)\n## Deliverable \(required\)\n/
 const FOLLOW_UP = /^<agent-message [^\n]*>\n([^]*)\n<\/agent-message>$/
 
+/** A file's name is the session's start, and then its id. */
+export const START_IN_NAME = /^\d{4}-\d\d-\d\dT[\d-]+Z_/
+
 const KEY = { turn: undefined, step: undefined, rootCallId: undefined }
 const IN_A_TURN: Body = { kind: 'turn-start', turn: undefined, unlessOpen: true }
 const BOOKKEEPING: Body = { kind: 'bookkeeping' }
@@ -26,15 +30,17 @@ export function readHeader(record: unknown): Header | undefined {
   const header = fields(record)
   if (header.type !== 'session' || typeof header.timestamp !== 'string') return undefined
   const { version, id, cwd } = header
+  // A fork names its parent's file, and starts with copies of its entries.
+  const parentFile = string(header.parentSession)
   return {
     format: 'pi',
     version: number(version) ?? 1,
     id: string(id),
     createdAt: timeOf(header),
     cwd: string(cwd),
-    parentId: undefined,
+    parentId: parentFile && win32.basename(parentFile, '.jsonl').replace(START_IN_NAME, ''),
     origin: undefined,
-    inherited: 0,
+    inherited: parentFile ? 'older' : 0,
   }
 }
 

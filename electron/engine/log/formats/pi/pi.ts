@@ -1,10 +1,6 @@
 import type { Format } from '../format.ts'
-import { readEvents, readHeader } from './entries.ts'
+import { readEvents, readHeader, START_IN_NAME } from './entries.ts'
 import { TOOLS } from './tools.ts'
-
-/** pi names a file by its start and its id, but lists any in its own folder. */
-const GIVEN_NAME = /^\d{4}-\d\d-\d\dT[\d-]+Z_.+\.jsonl$/
-const ANY_NAME = /^[^.].*\.jsonl$/
 
 export const PI: Format = {
   name: 'pi',
@@ -15,6 +11,8 @@ export const PI: Format = {
   tools: TOOLS,
   transcripts: {
     ownFolder: (env) => env.PI_CODING_AGENT_SESSION_DIR || `${env.PI_CODING_AGENT_DIR || '~/.pi/agent'}/sessions`,
-    among: (names, isOwnFolder) => names.filter((name) => (isOwnFolder ? ANY_NAME : GIVEN_NAME).test(name)),
+    // In its own folder, pi lists a file whatever it is called.
+    among: (names, isOwnFolder) =>
+      names.filter((name) => /^[^.].*\.jsonl$/.test(name) && (isOwnFolder || START_IN_NAME.test(name))),
   },
 }
