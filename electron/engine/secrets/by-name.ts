@@ -2,12 +2,14 @@ import { anyOf, following, LINE_PREFIX, LINE_START, matching, NEXT_LINE, pattern
 import { isPasswordName, isSecretName } from './names.ts'
 import type { Rule } from './rule.ts'
 import { secretColumns } from './tables.ts'
-import { isExpression, isLiteral, looksChosen, type Value } from './values.ts'
+import { isComplaint, isExpression, isLiteral, looksChosen, type Value } from './values.ts'
 
 const NAME = String.raw`(?<name>[\w.-]{1,64})`
 const GAP = String.raw`[ \t]{0,64}`
 /** A name, and what may close it before a sign: `"name"`, `["name"]`, `**name**` and `name: type`. */
 const NAMED = String.raw`${NAME}${QUOTE}?(?:\]|\*\*)?${GAP}`
+/** A store of secrets names them like files. */
+const FOLDERS = String.raw`(?:[\w./-]{0,128}/)?`
 const TYPE = String.raw`: ?[A-Za-z&]{3,9} ?`
 const SIGN = String.raw`(?::=|=>|[?+!=]?==?|[:：])`
 /** Too short or too plain to be known for a key, except by what stands before it. */
@@ -26,6 +28,7 @@ function isAssigned(
   if ((name === 'PASS' && sign === ':') || (/^pwd$/i.test(name) && /^(?:\/|[a-z]:\\)/i.test(value.text))) return false
   // The quote may be the one that closes the name, as in `print('token=' + token)`.
   if (value.isQuoted) return space !== '' || !/^(?: [+%] |, |\)$)/.test(value.text)
+  if (sign === ':' && isComplaint(name, rest)) return false
   if (/==|!=|=>/.test(sign) && (space !== '' || sign === '=>')) return false
   const isDeclared = (declared !== undefined || /^(?:self|this)\./.test(name)) && space !== '' && /^[a-z_(]/i.test(rest)
   return !isDeclared && !isExpression(rest, space !== '')
@@ -44,7 +47,7 @@ export const BY_NAME: Record<string, Rule> = {
     find: following(
       pattern()`(?<sign>${SIGN})(?![:=>]|[-?+](?<=\$\{\w{1,64}..))(?!(?<=:) ?[A-Za-z&]{3,9} ?=[ "'])
         (?<=(?<!(?:[Uu]nexpected|[Ii]nvalid|[Mm]issing|[Bb]ad) \w{0,8}(?=\w{5}:))(?<declared>\b(?:const|let|var) )?${NAMED}(?:${TYPE}(?==))?${SIGN})
-        (?:\*\*)?(?<space>${GAP})(?:[bfru](?=["']))?`,
+        (?:\*\*)?(?<space>${GAP})(?:(?<=: {1,64})(?:&[\w-]{1,64}|!!str) )?(?:[bfru](?=["']))?`,
       isAssigned,
     ),
     hides: [
@@ -70,6 +73,8 @@ export const BY_NAME: Record<string, Rule> = {
       '**Password:** «tulip»',
       'POSTGRES_PASSWORD: «password»',
       'app.yml:7:  clientSecret: «correct.horse»',
+      'token: &shared «tulip»',
+      'bad login, password: «tulip» is wrong',
     ],
     keeps: [
       'export TOKEN=$DEPLOY_TOKEN',
@@ -95,6 +100,15 @@ export const BY_NAME: Record<string, Rule> = {
       'tokens.map(token => token.text)',
       'Token::Ident(name) => {',
       "credentials: 'include',",
+      '    at verify (/app/src/auth/token.js:120:15)',
+      'src/auth.ts:12:5 - error TS2322',
+      'Error: failed to refresh token: connection refused',
+      'cat: /etc/passwd: Permission denied',
+      'run.sh: line 3: API_TOKEN: unbound variable',
+      'password: This field is required',
+      'password: z.string().min(8),',
+      'password VARCHAR(255) NOT NULL,',
+      '"jsonwebtoken": "^9.0.2",',
     ],
   },
   'string in an assigned expression': {
@@ -110,9 +124,13 @@ export const BY_NAME: Record<string, Rule> = {
       pattern()`${LINE_START}(?:- )?${NAME}(?:: | = |(?<=PHRASE|MNEMONIC)=)${GAP}
         (?<secret>[A-Za-z\d][\w!@$%^&*-]{0,64}(?: [\w!@$%^&*-]{1,64}){1,24})(?= {0,4}$| {1,64}#)`,
       ({ name = '', secret = '' }) =>
-        isPasswordName(name) && !/^pass$/i.test(name) && isLiteral({ text: secret }) && !isExpression(secret, true),
+        isPasswordName(name) &&
+        !/^pass$/i.test(name) &&
+        isLiteral({ text: secret }) &&
+        !isExpression(secret, true) &&
+        !isComplaint(name, secret),
     ),
-    hides: ['  passphrase: «purple kite on ice» # for now'],
+    hides: ['  passphrase: «purple kite on ice» # for now', 'passphrase: «this kite is mine»'],
     keeps: ['password = await prompt'],
   },
   'default of a variable': {
@@ -161,14 +179,18 @@ export const BY_NAME: Record<string, Rule> = {
   'name and value side by side': {
     find: anyOf(
       following(
-        pattern(
-          'i',
-        )`\b(?:name|key)${QUOTE}?${GAP}[:=]${GAP}${QUOTE}?${NAME}${QUOTE}?,?(?:${NEXT_LINE}|[^<>{}\n]{1,128}?)
-          ${QUOTE}?\b(?:value|content)${QUOTE}?${GAP}[:=]${GAP}`,
+        pattern('i')`\b(?:parameter)?(?:name|key)${QUOTE}?${GAP}[:=]${GAP}${QUOTE}?${FOLDERS}${NAME}${QUOTE}?,?
+          (?:(?:${NEXT_LINE}${QUOTE}?type\b.{1,64})?${NEXT_LINE}|[^<>{}\n]{1,128}?)
+          ${QUOTE}?\b(?:parameter)?(?:value|content)${QUOTE}?${GAP}[:=]${GAP}`,
         isNamedLiteral,
       ),
       following(
         pattern()`\b(?:variable|output) ${QUOTE}${NAME}${QUOTE} \{[^{}]{0,512}?\b(?:default|value)${GAP}=${GAP}(?=${QUOTE})`,
+        isNamedLiteral,
+      ),
+      following(pattern()`- value: (?=.{1,256}${NEXT_LINE}name: ${QUOTE}?${NAME})`, isNamedLiteral),
+      following(
+        pattern()`(?:--name|\bsecret set) ${QUOTE}?${FOLDERS}${NAME}${QUOTE}? (?:[^\n;&|]{1,128}? )?(?:--value|--body|-b) `,
         isNamedLiteral,
       ),
       following(pattern()`<key>${NAME}</key>\s{0,64}<string>`, isNamedLiteral),
@@ -177,6 +199,11 @@ export const BY_NAME: Record<string, Rule> = {
       '- name: SMTP_PASSWORD\n  value: «tulip»',
       'k8s.yml-8-  - name: API_TOKEN\nk8s.yml-9-    value: "«tulip»"',
       '{"name": "DB_PASS", "value": "«tulip»"}',
+      '- value: «tulip»\n  name: DB_PASS',
+      '{"ParameterKey": "DBPassword", "ParameterValue": "«tulip»"}',
+      '"Name": "/prod/db/password",\n"Type": "SecureString",\n"Value": "«tulip»"',
+      'aws ssm put-parameter --name /prod/db/password --overwrite --value «tulip»',
+      'gh secret set DEPLOY_TOKEN --body "«tulip»"',
       '<add key="Password" value="«tulip»"/>',
       'variable "admin_token" {\n  type    = string\n  default = "«tulip»"\n}',
     ],

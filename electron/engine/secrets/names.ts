@@ -1,6 +1,6 @@
 /** What a name says of the value that goes with it. */
 
-const PASSWORD = String.raw`pass(?:w(?:or)?d|phrase|code)?|pswd?|pwd?|mnemonic|密码|口令`
+const PASSWORD = String.raw`pass(?:w(?:or)?d|phrase|code)?|pswd?|pwd?|mnemonic|密码|口令|授权码`
 const KEY = String.raw`(?:api|access|private|secret|app|auth|account|client|encryption|signing|master|license)_?key`
 const TOKEN = String.raw`secret|token|credential|cred|authorization|(?<![a-z])(?:auth|psk)|cookie|密钥|秘钥|令牌`
 /** As in `DB_PASSWORD_PROD` and `token2`. */
@@ -16,6 +16,9 @@ const OTHER_WORD = new RegExp(
 const ABOUT_A_SECRET =
   /_(?:count|limit|usage|budget)s?(?:_|$)|_(?:type|kind|field|length|len|size|path|file|dir|url|uri|endpoint|env|var|id|name|ref|mode|method|provider|header|prefix|label|hint|error|policy|pattern|regex|required|enabled|user|username|host|port|domain|ttl|timeout|at|ms|stdin|expir[a-z_]*)s?$/
 
+/** As in a stack trace, or before a line that a search found. */
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|vue|[ch]|cpp|sh)$/
+
 const NAME_CHARS = 80
 
 function wordsOf(name: string): string {
@@ -27,7 +30,7 @@ function wordsOf(name: string): string {
 
 function isNamedBy(pattern: RegExp, name: string): boolean {
   const words = wordsOf(name)
-  return pattern.test(words) && !OTHER_WORD.test(words) && !ABOUT_A_SECRET.test(words)
+  return pattern.test(words) && !OTHER_WORD.test(words) && !ABOUT_A_SECRET.test(words) && !SOURCE_FILE.test(name)
 }
 
 /** `DBPASS`, `smtp.pw`, `apiKey` and `X-Auth-Token`, but not `bypass` or `token_count`. */

@@ -1,4 +1,4 @@
-import { LINE_PREFIX, type Scan } from './finders.ts'
+import { LINE_PREFIX, NEXT_LINE, pattern, type Scan } from './finders.ts'
 import { isSecretName } from './names.ts'
 import { isLiteral, type Span } from './values.ts'
 
@@ -55,6 +55,30 @@ function tableUnder(line: string): Table | undefined {
     if (columns.length > 0) return { cell, width: headings.length, secretColumns: columns }
   }
   return undefined
+}
+
+const INSERT = pattern('i')`\binsert into \S{1,128} ?\((?<names>[^()]{1,1024})\)(?:${NEXT_LINE}| {0,8})values`
+const SQL_VALUE = new RegExp(
+  String.raw`(?<opens>,?(?:${NEXT_LINE}| {0,8})\()?(?:${NEXT_LINE}| {0,64})(?:'(?<text>(?:[^'\n]|''){0,4096})'|[\w$?.:-]{1,64}(?:\([^()]{0,256}\))?)\s{0,64}[,)]`,
+  'dy',
+)
+
+/** The strings that SQL's `INSERT` puts into a column whose name says that it holds secrets. */
+export function* insertedSecrets({ unescaped }: Scan): Generator<Span> {
+  let readTo = 0
+  for (const { 0: opening, index, groups } of unescaped.matchAll(INSERT)) {
+    if (index < readTo) continue
+    const isSecret = groups!.names!.split(',').map((name) => isSecretName(name.replace(/\W/g, '')))
+    SQL_VALUE.lastIndex = index + opening.length
+    for (let column = 0, value; (value = SQL_VALUE.exec(unescaped)); column++) {
+      const { opens, text = '' } = value.groups!
+      readTo = SQL_VALUE.lastIndex
+      if (opens) column = 0
+      if (!isSecret[column] || !isLiteral({ text })) continue
+      const [start, end] = value.indices!.groups!.text!
+      yield { start, end }
+    }
+  }
 }
 
 export function* secretColumns({ unescaped }: Scan): Generator<Span> {

@@ -46,6 +46,8 @@ export function valueAt(text: string, at: number): Value {
 
 const KEYWORD =
   /^(?:true|false|yes|no|null|nil|none|undefined|str|string|int|number|bool|boolean|any|unknown|include|omit|inherit|same-origin|read|write|required|optional|n\/a)(?:[[)|>]|$)/i
+/** The version of a package such as `jsonwebtoken`, or the way in which a password is stored. */
+const TECHNICAL = /^(?:[~^]?\d{1,3}\.\d{1,3}\.\d{1,3}|[bs]crypt|(?:sha|md|aes|argon|base|pbkdf)-?\d{1,3}(?:id)?)$/i
 const PLACEHOLDER = /^(?:your[-_ ]|\\?\[redacted|(?:sk-)?(?:[*x•.…-]{3,}|…)$)/i
 /** `$TOKEN`, `${db_password}`, `{{ vault.key }}`, `<your key>`, `%PASS%` and `$(cat file)`, but not `$Wint3rAb9x`. */
 const REFERENCE =
@@ -53,17 +55,29 @@ const REFERENCE =
 
 /** Whether it is a secret, given that its place says so. */
 export function isLiteral({ text }: Pick<Value, 'text'>): boolean {
-  return text.trim().length >= 3 && !KEYWORD.test(text) && !PLACEHOLDER.test(text) && !REFERENCE.test(text)
+  return text.trim().length >= 3 && ![KEYWORD, TECHNICAL, PLACEHOLDER, REFERENCE].some((other) => other.test(text))
 }
 
 const NOT_A_PASSWORD =
-  /^(?:[-/~(]|\.\.?\/|\w+:\/\/|[a-z]:\\|v?\d+(?:[.:-]\d+)+$|\d{1,3}[a-z]{0,5}$|[\w/-]+\.[a-z]{1,4}(?::|$))/i
+  /^(?:[-/~(]|\.\.?\/|\w+:\/\/|[a-z]:\\|[a-z_.]+\(\)|n?(?:var)?char2?\(|v?\d+(?:[.:-]\d+)+$|\d{1,3}[a-z]{0,5}$|[\w/-]+\.[a-z]{1,4}(?::|$))/i
 const UNLIKE_A_WORD = /\d|[!#%^&*+$@].|[a-z][A-Z]{2}/
 
 /** Whether it is a secret, in a place where an ordinary word could stand as well. */
 export function looksChosen(value: Pick<Value, 'text'>): boolean {
   const { text } = value
   return /^[!-~]{4,}$/.test(text) && isLiteral(value) && UNLIKE_A_WORD.test(text) && !NOT_A_PASSWORD.test(text)
+}
+
+/** Only its first word may show it: in `password: tulip is wrong` the password still stands first. */
+const COMPLAINT = new RegExp(
+  '^(?:access|authentication|bad|cannot|connection|context|could|error|exit|expected|failed|invalid|is|missing|must|not|' +
+    'operation|parameter|permission|request|should|signature|this|too|unable|unbound|unexpected|unknown|user) [a-z]{2}',
+  'i',
+)
+
+/** Whether what follows a colon is the next link of an error's chain, as in `read token: permission denied`. */
+export function isComplaint(name: string, rest: string): boolean {
+  return !/phrase|mnemonic/i.test(name) && COMPLAINT.test(rest)
 }
 
 const LOOKUP = /^(?:process|os|env|self|this|config|settings|req|request|args|options|props|var|secrets)\.[A-Za-z_]/
