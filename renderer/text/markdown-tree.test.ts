@@ -1,5 +1,5 @@
 import * as fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { holds } from '#testing/properties.ts'
 import { BOUNDS, parseMarkdown } from './markdown-tree.ts'
 
@@ -20,6 +20,7 @@ test.each([
   ['# A\n\n**b** *c* ~~d~~ `e`\nf &amp; \\*', 'h1(A)p(strong(b) em(c) s(d) code(e)\nf & *)'],
   ['3. a\n   - [x] b\n   - [ ] c', 'ol(3, li(aul(li(☑ b)li(☐ c))))'],
   ['| a | b |\n|--|-:|\n| 1 |', 'table(thead(tr(th(a)th(right, b)))tbody(tr(td(1)td(right))))'],
+  ['a[^1] [b]\n\n[^1]: 这是脚注\n\n[b]: c', 'p(a[^1] link(c, b))p([^1]: 这是脚注)'],
   ['> ```ts x\n> let a', 'blockquote(code(let a, ts))'],
   [
     'See https://a.test/__b__.py, [c](javascript:d)',
@@ -52,6 +53,14 @@ test.each([
 
 test('a text is left plain when the time is up', () => {
   expect(parseMarkdown('*a*', -1)).toBeUndefined()
+})
+
+test('a pause of the computer does not use the time up, but slow steps do', () => {
+  const clock = vi.spyOn(performance, 'now').mockReturnValueOnce(0).mockReturnValue(60_000)
+  onTestFinished(() => clock.mockRestore())
+  expect(parseMarkdown('*a* '.repeat(100))).toBeDefined()
+  clock.mockImplementation(() => clock.mock.calls.length * 10)
+  expect(parseMarkdown('*a* '.repeat(100))).toBeUndefined()
 })
 
 test('whatever is repeated, there is no more to draw than the bound', async () => {

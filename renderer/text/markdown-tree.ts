@@ -16,6 +16,8 @@ export const BOUNDS = {
   chars: 200_000,
   /** Many times what the longest ordinary answer takes, so that a busy computer still shows that as Markdown. */
   parsingMs: 250,
+  /** No step takes longer, so the rest was a pause: the computer slept, swapped or ran something else. */
+  stepMs: 25,
   /** A paragraph or a line of code is laid out in one go, at a cost that can grow by the square of its length. */
   paragraphChars: 20_000,
   depth: 32,
@@ -37,15 +39,19 @@ const TASK = /^\[([ xX])\] /
 class PastBound extends Error {}
 
 interface Budget {
-  deadline: number
+  leftMs: number
+  checkedAt: number
   elements: number
   addressChars: number
 }
 
 /** The parser tries this before each of its steps, none of which does more than pass over the text once. */
 function checkBudget({ env, tokens, level }: StateBlock | StateInline): false {
-  const { deadline, elements } = env.budget as Budget
-  if (level > BOUNDS.depth || tokens.length > TOKENS_PER_ELEMENT * elements || performance.now() > deadline)
+  const budget = env.budget as Budget
+  const now = performance.now()
+  budget.leftMs -= Math.min(now - budget.checkedAt, BOUNDS.stepMs)
+  budget.checkedAt = now
+  if (level > BOUNDS.depth || tokens.length > TOKENS_PER_ELEMENT * budget.elements || budget.leftMs < 0)
     throw new PastBound()
   return false
 }
@@ -54,6 +60,14 @@ const parser = new MarkdownIt({ html: false, linkify: true })
 // The `alt` chains are those that ask at each line of a table, list, quotation or paragraph whether it ends there.
 parser.block.ruler.before('table', 'budget', checkBudget, { alt: ['paragraph', 'reference', 'blockquote', 'list'] })
 parser.inline.ruler.before('text', 'budget', checkBudget)
+// A footnote of one word, as any in Chinese is, would pass for the address of a link, and not be shown.
+const paragraph = parser.block.ruler.getRules('').at(-1)!
+parser.block.ruler.before(
+  'reference',
+  'footnote',
+  (state, line, ...rest) =>
+    state.src.startsWith('[^', state.bMarks[line]! + state.tShift[line]!) && paragraph(state, line, ...rest),
+)
 // The search for addresses without a scheme is one long step, and so is matching an endless one.
 parser.core.ruler.disable('linkify')
 const matchAddress = parser.linkify.matchAtStart.bind(parser.linkify)
@@ -127,7 +141,8 @@ function treeOf(blocks: Token[], budget: Budget): MarkdownNode[] {
 export function parseMarkdown(text: string, parsingMs = BOUNDS.parsingMs): MarkdownNode[] | undefined {
   if (text.length > BOUNDS.chars) return undefined
   const budget: Budget = {
-    deadline: performance.now() + parsingMs,
+    leftMs: parsingMs,
+    checkedAt: performance.now(),
     elements: Math.min(BOUNDS.elements, LEAST_ELEMENTS + BOUNDS.elementsPerChar * text.length),
     addressChars: BOUNDS.addressCharsPerChar * text.length,
   }
