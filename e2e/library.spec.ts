@@ -60,7 +60,7 @@ test('a failure leads to its group over all sessions, and each occurrence to its
   await expect(app.page.getByText(`Saved as ${csv}`)).toBeVisible()
   expect(readFileSync(csv, 'utf8').split('\r\n')).toEqual([
     expect.stringMatching(/^\uFEFFtool,kind/),
-    expect.stringMatching(/^bash,exit,pytest <path>,1,1,0,/),
+    expect.stringMatching(/^bash,exit,(pytest [^,<]+),1,1,0,[^,]+,\1,/),
     '',
   ])
 })

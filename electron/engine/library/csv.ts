@@ -1,6 +1,6 @@
 import type { FailureGroup } from '#shared/library.ts'
-import { MASK } from '#shared/share.ts'
 import { withoutControls } from '#shared/text.ts'
+import { commandCause, messageCause } from '../log/failures/cause.ts'
 import { maskExcerpt, maskSecrets } from '../secrets/mask.ts'
 import type { IndexFile } from './index-file.ts'
 import { sourcesOfGroup } from './sources.ts'
@@ -14,15 +14,33 @@ function cell(value: string | number | undefined): string {
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text
 }
 
+/**
+ * The command or message, and its pattern only if the members differ in it. That is made anew from the masked text:
+ * the stored one has lost its digits, which can hide a key from the rules and still give most of it away.
+ */
+function causeShown(group: FailureGroup, example: string, tellingLine: string): string {
+  if (group.cause === commandCause(group.example)) return group.subjectCount > 1 ? commandCause(example) : example
+  const [message, count] = tellingLine ? [tellingLine, group.tellingLineCount] : [example, group.subjectCount]
+  return count > 1 ? messageCause(message) : message
+}
+
 export function failuresCsv(index: IndexFile, groups: FailureGroup[]): string {
   const rows = groups.map((group) => {
-    const { tool, kind, cause, count, sessions, passedLater, lastAt, example, tellingLine = '' } = group
+    const { tool, kind, count, sessions, passedLater, lastAt, example, tellingLine = '' } = group
     const lastSeen = lastAt === undefined ? undefined : new Date(lastAt).toISOString()
     const sources = sourcesOfGroup(index, group)
-    const shown = [example, tellingLine].map((text) => maskExcerpt(text, sources))
-    // A cause is its example without the digits, which can hide a key from the rules and still give most of it away.
-    const safeCause = shown.some((text) => text.includes(MASK)) ? MASK : maskExcerpt(cause, [])
-    return [maskSecrets(tool), kind, safeCause, count, sessions, passedLater, lastSeen, ...shown]
+    const [tried = '', told = ''] = [example, tellingLine].map((text) => maskExcerpt(text, sources))
+    return [
+      maskSecrets(tool),
+      kind,
+      causeShown(group, tried, told),
+      count,
+      sessions,
+      passedLater,
+      lastSeen,
+      tried,
+      told,
+    ]
   })
   return [COLUMNS, ...rows].map((row) => `${row.map(cell).join(',')}\r\n`).join('')
 }

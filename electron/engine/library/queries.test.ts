@@ -161,6 +161,15 @@ describe('failures', () => {
     expect(csv).toContain('Error: no route to mysql://app:[redacted]@db/shop')
   })
 
+  test("the CSV's cause is a pattern only where the members differ, and loses no more than its secret", async () => {
+    const commands = ['node rate35.js', 'DBPASS=tulip make v1', 'DBPASS=tulip make v2']
+    const { library } = await libraryOf(
+      new LogBuilder().turn('Go.', ...commands.map((command) => bash(command, 'bad DBPASS=aster\n[exit code: 1]'))),
+    )
+    const csv = failuresCsv(library.index, failureGroups(library.index, library.catalog, { imports: false }))
+    expect(csv.match(/(?<=^bash,exit,)[^,]+/gm)).toEqual(['DBPASS=[redacted] make v#', 'node rate35.js'])
+  })
+
   test('a spreadsheet finds no formula in the CSV', async () => {
     const { library } = await libraryOf()
     const group = {
@@ -173,6 +182,8 @@ describe('failures', () => {
       example: 'echo "a,b"',
       tellingLine: '\t-2\n+3',
     }
-    expect(failuresCsv(library.index, [group]).split('\r\n')[1]).toBe(`'@tool,exit,'=1+1,1,1,0,,"echo ""a,b""",' -2 +3`)
+    expect(failuresCsv(library.index, [group]).split('\r\n')[1]).toBe(
+      `'@tool,exit,' -2 +3,1,1,0,,"echo ""a,b""",' -2 +3`,
+    )
   })
 })

@@ -12,7 +12,7 @@ function withoutNumbers(text: string): string {
 }
 
 /** A program or a script is what a command *is*, so it keeps its name. Other paths are operands, which vary. */
-function commandCause(command: string): string {
+export function commandCause(command: string): string {
   const words = withoutNumbers(command.replace(/^cd (?:"[^"]*"|'[^']*'|\S+) ?(?:&&|;) ?/, '')).split(' ')
   return words
     .map((word, index) => {
@@ -25,7 +25,7 @@ function commandCause(command: string): string {
     .replace(/<path>(?: <path>)+/g, '<path>')
 }
 
-function messageCause(message: string): string {
+export function messageCause(message: string): string {
   return withoutNumbers(message.replace(/^Error: /, ''))
     .replace(/"[^"]*"|'[^']*'|[^\s:,;()]+/g, (word) => (PATH.test(word.replace(/^["']|["']$/g, '')) ? '<path>' : word))
     .replace(/\b[A-Z]:<path>/g, '<path>')
