@@ -60,7 +60,7 @@ function summaryLines(report: Report): string[] {
   const failures = [
     plural(counts.failedTools, 'tool error'),
     plural(counts.processFailures, 'failed command') + noMatch,
-    counts.pendingCalls > 0 && `${plural(counts.pendingCalls, 'call')} with no result`,
+    activity.callsWithoutResult > 0 && `${plural(activity.callsWithoutResult, 'call')} with no result`,
     activity.failedSubagents > 0 && plural(activity.failedSubagents, 'failed subagent'),
     activity.unendedWork > 0 && `${activity.unendedWork} in the background with no end logged`,
     activity.modelErrors > 0 && plural(activity.modelErrors, 'model error'),

@@ -11,6 +11,11 @@ const STATES = new Map([
   ['cancelled', 'cancelled'],
 ])
 
+/** It has no result, or the job or subagent that it started has no end. */
+function isPending({ resultPosition, work }: CallRow): boolean {
+  return resultPosition === undefined || (work !== undefined && work.endPosition === undefined)
+}
+
 /** dsh-developer's counts. They cover the whole file, inherited events included, and leave out nested calls unless they failed. */
 export function countsOf(session: Session, allCalls: CallRow[]) {
   const { tally } = session
@@ -24,7 +29,7 @@ export function countsOf(session: Session, allCalls: CallRow[]) {
     failedTools: allCalls.filter(isFailedTool).length,
     processFailures: allCalls.filter(isProcessFailure).length,
     turnEnds: tally.turnEnds,
-    pendingCalls: made((row) => row.resultPosition === undefined),
+    pendingCalls: made(isPending),
     unmatchedResults: count((row) => row.origin === 'result-only'),
     duplicateCalls: session.calls.duplicates,
     duplicateResults: count((row) => row.origin === 'repeat'),
@@ -55,6 +60,7 @@ export function activityOf(session: Session, calls: CallRow[]) {
     inheritedEvents: lineage.cutSeq ?? 0,
     nestedCalls: nested.length,
     nestedFailures: calls.reduce((sum, { nestedFailures = 0 }) => sum + nestedFailures, 0),
+    callsWithoutResult: calls.filter((row) => row.origin === 'model' && row.resultPosition === undefined).length,
     unendedWork: calls.filter(({ work }) => work && work.endPosition === undefined).length,
     failedSubagents: calls.filter(({ outcome }) => outcome === 'subagent-failed').length,
     searchesWithoutMatch: calls.filter((row) => isProcessFailure(row) && row.outcome === 'no-match').length,

@@ -124,7 +124,10 @@ function warningsOf(
   const warnings: [unknown, string][] = [
     [!whole, 'Part of the log is lost or unverified. The counts cover what could be read.'],
     [changed, 'The file changed while it was being read. The counts cover what was there at the start.'],
-    [counts.pendingCalls, 'Some calls have no result. They may still be running, or their host may have stopped.'],
+    [
+      counts.callsWithoutResult,
+      'Some calls have no result. They may still be running, or their host may have stopped.',
+    ],
     [
       counts.unendedWork,
       'Some jobs or subagents have no logged end. They may still be running, or their host may have stopped.',
