@@ -14,27 +14,42 @@ const TITLE_CHARS = 120
 /** Of the sessions whose title DSH has not cached, this many of the newest are read for a query. */
 const TITLES_READ = 100
 
-const titles = new Map<string, { stamp: string; title: string | undefined }>()
+interface Names {
+  title: string | undefined
+  /** Of its workflows' members, by id. Their own logs do not have them. */
+  memberLabels: Map<string, string>
+}
 
-async function readTitle(id: string, { places, fleet, signal }: Call): Promise<string | undefined> {
+const known = new Map<string, Names & { stamp: string }>()
+
+async function readNames(id: string, { places, fleet, signal }: Call): Promise<Names | undefined> {
   const found = findSession(rootsOf(places, fleet.settings.folders), id)
-  if (!found || titles.get(id)?.stamp === found.stamp) return titles.get(id)?.title
+  if (!found || known.get(id)?.stamp === found.stamp) return known.get(id)
   const log = await Log.open(found.source, { signal })
   try {
     await log.read({ signal, settled: false })
     const title = maskExcerpt(titleOf(log.session) ?? '', sourcesOfTitle(log)) || undefined
-    titles.set(id, { stamp: found.stamp, title })
-    return title
+    known.set(id, { stamp: found.stamp, title, memberLabels: log.session.background.memberLabels })
+    return known.get(id)
   } finally {
     log.close()
   }
 }
 
 async function fillTitles(sessions: ListedSession[], call: Call): Promise<void> {
-  for (const session of sessions.filter(({ title }) => title === undefined).slice(0, TITLES_READ)) {
-    session.title = await readTitle(session.id, call).catch(() => undefined)
+  const namesOf = async (id: string): Promise<Names | undefined> => {
+    const names = await readNames(id, call).catch(() => undefined)
     call.signal.throwIfAborted()
+    return names
   }
+  const families = Map.groupBy(sessions, ({ origin, parentId }) => (origin === 'subagent' ? parentId : undefined))
+  for (const [parentId, children] of families.entries().take(TITLES_READ)) {
+    const labels = parentId === undefined ? undefined : (await namesOf(parentId))?.memberLabels
+    for (const child of children.filter(({ id }) => labels?.has(id)))
+      child.title = maskExcerpt(labels!.get(child.id)!, [])
+  }
+  for (const session of sessions.filter(({ title }) => title === undefined).slice(0, TITLES_READ))
+    session.title = (await namesOf(session.id))?.title
 }
 
 function lineOf({ id, live, origin, parentId, cwd, preset, title }: ListedSession, { caller, places }: Call): string {
