@@ -11,6 +11,7 @@ import { settled } from '../agents/reconcile.ts'
 import { findTarget, ownTask } from '../agents/target.ts'
 import type { Task } from '../agents/task.ts'
 import { transcriptMessages } from '../agents/transcript-messages.ts'
+import { maskSecrets } from '../secrets/mask.ts'
 import { clamp, tool, type Call } from './tool.ts'
 import { claimNews, whileAwaiting } from './wake-ups.ts'
 
@@ -31,6 +32,11 @@ function withoutDialog<Result extends { herdrStatus?: string }>(result: Result):
     blocked: { question: `${message} ${fix}`, tail: '' },
     transcriptTail: undefined,
   }
+}
+
+/** Masked first, since what shows a line to be a secret may stand above the cut. */
+export function lastLines(screen: string, count: number): string {
+  return maskSecrets(screen).split('\n').slice(-count).join('\n')
 }
 
 /** Once the caller has this, it is not woken for the same news. */
@@ -64,10 +70,7 @@ const RESULT = tool(
         : withoutDialog(await foreignResult(fleet, found))
     return {
       ...result,
-      transcriptTail: result.transcriptTail
-        ?.split('\n')
-        .slice(-clamp(lines, 1, 1000))
-        .join('\n'),
+      transcriptTail: result.transcriptTail && lastLines(result.transcriptTail, clamp(lines, 1, 1000)),
     }
   },
 )

@@ -3,6 +3,7 @@ import { fail } from '#shared/errors.ts'
 import { defaultSettings } from '#shared/settings.ts'
 import { LogBuilder } from '#testing/log-builder.ts'
 import { read, sandbox } from '#testing/reading.ts'
+import { lastLines } from './herdr-readers.ts'
 import { SESSIONS_LIST } from './sessions-list.ts'
 import { conversationOf } from './sessions-read.ts'
 import { tool } from './tool.ts'
@@ -14,6 +15,10 @@ test("another session's key is masked, wherever its message is cut", async () =>
   const within = (maxChars) => conversationOf(log, { maxMessages: 5, maxChars })
   expect(within(100)).toContain('Call it with [redacted] today.')
   expect(within(22)).not.toContain('sk-')
+})
+
+test("the end of an agent's pane is masked by the lines above it", () => {
+  expect(lastLines('user,password\nann,tulip', 1)).toBe('ann,[redacted]')
 })
 
 test('a key in a title is neither listed nor found', async () => {
