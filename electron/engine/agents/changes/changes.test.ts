@@ -9,6 +9,7 @@ import { Fleet } from '../fleet.ts'
 import { baselineOf } from '../git/repository.ts'
 import { keep, keptOf } from '../kept.ts'
 import { HERE } from '../machine.ts'
+import { taskDetail } from '../task-detail.ts'
 import { deleteOldSnapshots } from './expiry.ts'
 import { restore } from './restore.ts'
 import { beginRound, diffOf, endRound } from './rounds.ts'
@@ -292,6 +293,20 @@ test('a task that began without snapshots is compared with its commit, and has t
   const found = await changes()
   expect([found.files.map(({ path }) => path), lost(found)]).toEqual([['a', 'b', 'new'], ['b']])
   expect(await reasonOf(put('a'))).toBe('not-kept')
+})
+
+test('the diff that 0.1.0 kept of a finished task is still read', async () => {
+  const { box, fleet, task } = await repository('finished-by-0.1.0', '')
+  const file = {
+    path: 'a',
+    added: 1,
+    removed: 0,
+    dirtyAtStart: false,
+    untracked: true,
+    lines: [{ sign: '+', text: '1' }],
+  }
+  box.file('herdr/tasks/t1/harvest.json', JSON.stringify({ changes: { files: [file], truncated: false } }))
+  expect((await taskDetail(fleet, { ...task, promptedAt: 1 })).changes.files).toEqual([{ ...file, change: 'added' }])
 })
 
 test("a month after closing, snapshots go and the diff stays, unless they have the only copy of the user's work", async () => {

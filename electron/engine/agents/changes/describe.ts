@@ -14,6 +14,12 @@ interface Counted extends Edit {
   patch?: string
 }
 
+/** The first edit of every file, or the second, and so on. */
+interface Layer {
+  trees: string[]
+  counted: Counted[]
+}
+
 export interface Described {
   files: (FileDiff & { rawPath: RawPath })[]
   patch: string
@@ -34,9 +40,10 @@ function treesOf(store: Store, edits: (Edit & { from?: RawPath })[]): Promise<st
   ])
 }
 
-async function count(store: Store, edits: Edit[], flags: string[]): Promise<Counted[]> {
+async function count(store: Store, edits: Edit[], flags: string[]): Promise<Layer> {
+  const trees = await treesOf(store, edits)
   const byPath = new Map(edits.map((edit) => [edit.path, edit]))
-  const output = await store.raw([...DIFF, ...flags, '--numstat', '-z', ...(await treesOf(store, edits))])
+  const output = await store.raw([...DIFF, ...flags, '--numstat', '-z', ...trees])
   const counted: Counted[] = []
   await paced(output.matchAll(/(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g), ([, added, removed, from, path]) =>
     counted.push({
@@ -49,7 +56,7 @@ async function count(store: Store, edits: Edit[], flags: string[]): Promise<Coun
       isBinary: added === '-',
     }),
   )
-  return counted
+  return { trees, counted }
 }
 
 /** The smallest first, so that one huge file takes nobody else's room. */
@@ -59,8 +66,8 @@ function fitting<T>(items: T[], bytesOf: (item: T) => number, maxBytes: number):
   return new Set(sized.filter(({ bytes }) => (total += bytes) <= maxBytes).map(({ item }) => item))
 }
 
-async function addPatches(store: Store, counted: Counted[], flags: string[]): Promise<void> {
-  const patch = await store.raw([...DIFF, ...flags, '--patch', ...(await treesOf(store, counted))])
+async function addPatches(store: Store, counted: Counted[], args: string[]): Promise<void> {
+  const patch = await store.raw([...DIFF, '--patch', ...args])
   const byPath = new Map(counted.map((edit) => [shownPath(edit.path), edit]))
   // A file that became a link has two chunks.
   await paced(chunksOf(shownPath(patch)), ({ path, text }) => {
@@ -84,7 +91,7 @@ export async function describe(
   const { kept = [], notKept = [] } = Object.groupBy(chains, (chain) =>
     chain.some((edit) => edit.notKept) ? 'notKept' : 'kept',
   )
-  const layers: Counted[][] = []
+  const layers: Layer[] = []
   for (let depth = 0; kept.some((chain) => chain.length > depth); depth++)
     layers.push(
       await count(
@@ -93,7 +100,7 @@ export async function describe(
         flags,
       ),
     )
-  const all = layers.flat()
+  const all = layers.flatMap(({ counted }) => counted)
   const sizes = await store.sizesOf(
     [...all, ...notKept.flat()].flatMap(({ before, after }) => [before?.id ?? [], after?.id ?? []].flat()),
   )
@@ -101,12 +108,13 @@ export async function describe(
   const leastBytes = ({ before, after, added, removed, isBinary }: Counted): number =>
     HEADING_BYTES + (isBinary ? 0 : Math.abs((sizeOf(after) ?? 0) - (sizeOf(before) ?? 0)) + added + removed)
   const mayFit = fitting(all, leastBytes, maxBytes)
-  for (const layer of layers)
-    await addPatches(
-      store,
-      layer.filter((edit) => mayFit.has(edit)),
-      flags,
-    )
+  for (const { trees, counted } of layers) {
+    const wanted = counted.filter((edit) => mayFit.has(edit))
+    await addPatches(store, wanted, [
+      ...flags,
+      ...(wanted.length === counted.length ? trees : await treesOf(store, wanted)),
+    ])
+  }
   const shown = fitting(all, ({ patch }) => (patch === undefined ? Infinity : Buffer.byteLength(patch)), maxBytes)
 
   const files: Described['files'] = []

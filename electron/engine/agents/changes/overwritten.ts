@@ -2,6 +2,7 @@ import type { Overwritten } from '#shared/changes.ts'
 import type { RawPath } from '../machine.ts'
 import { editsBetween, type ReadRound, type RoundEdit } from './edits.ts'
 import type { Edit } from './listing.ts'
+import type { Snapshot } from './snapshot.ts'
 import { isSame, paced, shownPath, type Store, type Version } from './store.ts'
 
 /** How many of each line an edit adds. A line that it removes counts below zero. */
@@ -68,6 +69,28 @@ async function confirmed(store: Store, suspects: Suspect[]): Promise<Suspect[]> 
   return found
 }
 
+async function uncommittedEdits(store: Store, { id, uncommitted }: Snapshot): Promise<Edit[]> {
+  if (uncommitted.size === 0) return []
+  const files = await store.filesOf(`${id}:files`)
+  return Array.from(uncommitted, ([path, { committed }]) => ({ path, before: committed, after: files.get(path) }))
+}
+
+/** The staged versions that at the end are neither staged, committed nor in their files. */
+async function lostFromIndex(
+  store: Store,
+  start: Snapshot,
+  end: Snapshot,
+): Promise<{ path: RawPath; canRestore: boolean }[]> {
+  const staged = [...start.uncommitted].flatMap(([path, state]) => (state.staged ? { path, id: state.staged.id } : []))
+  if (staged.length === 0) return []
+  const [kept, files] = await Promise.all([store.filesOf(`${start.id}:versions`), store.filesOf(`${end.id}:files`)])
+  return staged.flatMap(({ path, id }) => {
+    const now = end.uncommitted.get(path)
+    const isThere = [now?.staged, now?.committed, files.get(path)].some((version) => version?.id === id)
+    return isThere ? [] : { path, canRestore: kept.has(id) }
+  })
+}
+
 /** The user's uncommitted work that these rounds undid. The agent's own work of earlier rounds does not count. */
 export async function overwrittenIn(store: Store, rounds: ReadRound[]): Promise<Overwritten[]> {
   const theirs = new Map<RawPath, Edit[]>()
@@ -79,13 +102,7 @@ export async function overwrittenIn(store: Store, rounds: ReadRound[]): Promise<
       continue
     }
     const earlier = rounds[index - 1]?.end
-    const [files, filesAtEnd] = await Promise.all([
-      store.filesOf(`${start.id}:files`),
-      store.filesOf(`${end.id}:files`),
-    ])
-    const byUser = earlier
-      ? await editsBetween(store, earlier, start)
-      : Array.from(start.uncommitted, ([path, { committed }]) => ({ path, before: committed, after: files.get(path) }))
+    const byUser = earlier ? await editsBetween(store, earlier, start) : await uncommittedEdits(store, start)
     await paced(byUser, (edit) => {
       theirs.set(edit.path, [...(theirs.get(edit.path) ?? []), edit])
       named.delete(edit.path)
@@ -108,13 +125,12 @@ export async function overwrittenIn(store: Store, rounds: ReadRound[]): Promise<
       found.push({ path: shownPath(edit.path), round, canRestore: true })
     }
 
-    const versions = await store.filesOf(`${start.id}:versions`)
-    for (const [path, { staged }] of start.uncommitted) {
-      const now = end.uncommitted.get(path)
-      const isAgents = earlier && staged?.id === earlier.uncommitted.get(path)?.staged?.id && !theirs.has(path)
-      if (staged && !isAgents && ![now?.staged, now?.committed, filesAtEnd.get(path)].some((v) => v?.id === staged.id))
-        found.push({ path: shownPath(path), round, staged: true, canRestore: versions.has(staged.id) })
-    }
+    const isUsers = (path: RawPath): boolean =>
+      !earlier ||
+      theirs.has(path) ||
+      !isSame(start.uncommitted.get(path)?.staged, earlier.uncommitted.get(path)?.staged)
+    for (const { path, canRestore } of await lostFromIndex(store, start, end))
+      if (isUsers(path)) found.push({ path: shownPath(path), round, staged: true, canRestore })
   }
   return found.toSorted((a, b) => (a.path < b.path ? -1 : Number(a.path > b.path)))
 }

@@ -132,8 +132,9 @@ export async function takeSnapshot(
     // The index is only a cache: this keeps the times of the entries that agree with the snapshot.
     await git(['read-tree', '--reset', '-i', `${previous.id}:files`])
   }
-  const known = new Set(records(await store.raw(['ls-files', '-z'])))
-  const candidates = new Set(records(await git(['diff-files', '--name-only', '-z'])))
+  const inIndex = async (...args: string[]): Promise<Set<RawPath>> =>
+    new Set(previous ? records(await git([...args, '-z'])) : [])
+  const [known, candidates] = await Promise.all([inIndex('ls-files'), inIndex('diff-files', '--name-only')])
   const holdsOurs = except.startsWith(machine.join(root, '/'))
   const ours = `${rawPath(except.slice(machine.join(root, '/').length)).replaceAll('\\', '/')}/`
   const isOurs = (path: RawPath): boolean => holdsOurs && path.startsWith(ours)

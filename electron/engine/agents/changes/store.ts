@@ -116,7 +116,8 @@ export class Store {
   }
 
   async treeOf(files: [RawPath, Version][]): Promise<string> {
-    return (await this.raw(['write-tree'], '', await this.indexOf(files))).trim()
+    const tree = files.length > 0 ? this.raw(['write-tree'], '', await this.indexOf(files)) : this.raw(['mktree'])
+    return (await tree).trim()
   }
 
   async filesOf(tree: string): Promise<Map<RawPath, Version>> {
