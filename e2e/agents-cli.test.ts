@@ -87,8 +87,8 @@ for (const transport of ['socket', 'cli']) {
     })
     expect(herdr.model.prompts).toEqual(['EDIT the cart', 'RISKY step', 'BROKE now'])
 
-    expect((await agents('close', task.taskId, '--remove-worktree')).message).toContain(
-      'unmerged commits (1) or uncommitted files (1)',
+    expect((await agents('close', task.taskId, '--remove-worktree')).message).toMatch(
+      /"new notes.md" \(new, 6 B\).*"Sum"/,
     )
     expect(await agents('close', task.taskId, '--remove-worktree', '--discard-work')).toMatchObject({ closed: true })
     expect([existsSync(task.worktree.path), herdr.git('log', '-1', '--format=%s', task.worktree.branch)]).toEqual([

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, rmdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test as base, expect } from './support/app.ts'
 import { agentsCommand, herdr as herdrFixture, write } from './support/running-herdr.ts'
@@ -179,6 +179,70 @@ test('a pane closed from outside frees its slot for the queue, and its task resu
   await expect(row('first')).toContainText('working')
   await press('Mark as idle')
   await expect(app.page.getByText('0 of 1 slots')).toBeVisible()
+})
+
+test('what the user queued outlives the app, starts once beside the command line, and can be started again', async ({
+  sandbox,
+  herdr,
+  launch,
+}) => {
+  sandbox.file('data/settings.json', JSON.stringify({ maxParallelAgents: 1, queueTimeoutMs: 0 }))
+  const later = join(sandbox.root, 'later')
+  mkdirSync(later)
+  const before = await agentsScreen(launch)
+  await before.start('first', 'WAIT here', herdr.repo)
+  await before.start('修复购物车', 'Second', herdr.repo)
+  await before.start('homeless', 'Third', later)
+  await expect(before.tile('first')).toContainText('until [ -e', STARTED)
+  await before.app.kill()
+  rmdirSync(later)
+  herdr.release()
+
+  const [{ task, row, press }, result] = await Promise.all([
+    agentsScreen(launch),
+    agentsCommand(sandbox, 'result', '修复购物车'),
+  ])
+  expect(result).toMatchObject({ status: 'completed' })
+  await expect(row('homeless')).toContainText('failed', STARTED)
+  await row('homeless').click()
+  await expect(task).toContainText('is not a folder there')
+  mkdirSync(later)
+  await press('Start again')
+  await expect(row('homeless')).toContainText('completed', STARTED)
+  expect(herdr.model.prompts).toEqual(['WAIT here', 'Second', 'Third'])
+})
+
+test('removing a worktree names what is lost, asks again when there is more, and leaves no way into it', async ({
+  sandbox,
+  herdr,
+  launch,
+}) => {
+  write(join(herdr.repo, '.git/info/exclude'), '.env\n')
+  const { worktree } = await agentsCommand(sandbox, 'spawn', 'EDIT', '--isolated', '--name', 'one', '--cwd', herdr.repo)
+  await agentsCommand(sandbox, 'spawn', 'Look', '--role', 'reviewer', '--cwd', worktree.path)
+  write(join(worktree.path, '.env'), 'KEY=1\n')
+  const { app, task, row, press } = await agentsScreen(launch)
+  await row(/^one/).click()
+  await press('Close')
+  const dialog = app.page.getByRole('dialog')
+  const lost = dialog.getByRole('region', { name: 'Will be lost' })
+  const discard = async () => {
+    await expect(dialog.getByRole('button', { name: 'Close the task' })).toBeDisabled()
+    await dialog.getByLabel('Discard what is listed').check()
+    await press('Close the task', dialog)
+  }
+  await dialog.getByLabel('Remove its worktree').check()
+  await expect(lost).toContainText(/new notes\.md.*\.env.*ignored by git · 6 B/)
+  write(join(worktree.path, 'late.csv'), '')
+  await discard()
+  await expect(lost).toContainText('late.csv')
+  await discard()
+
+  await expect(task).toContainText('has been removed')
+  await expect(task.getByRole('button', { name: /Resume|Remove worktree|Reveal/ })).toHaveCount(0)
+  expect(existsSync(worktree.path)).toBe(false)
+  await app.menu('new-agent')
+  await expect(app.page.getByLabel('Folder to work in')).toHaveValue(herdr.repo)
 })
 
 test('after a restart of herdr, a matching pane is not touched until the user confirms it', async ({

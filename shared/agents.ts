@@ -7,6 +7,9 @@ export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhig
 export const ROLES = ['worker', 'reviewer'] as const
 export const MESSAGE_KINDS = ['NOTE', 'REVIEW_FINDINGS', 'ACCEPT', 'REJECT', 'ANSWER'] as const
 
+/** The type of a follow-up that left the queue without being sent. */
+export const UNSENT_MESSAGE = 'UNSENT'
+
 /** A task in one of these holds a slot. They are dsh-herdr's, as are the others but for `queued`. */
 const ACTIVE_STATUSES = ['starting', 'working', 'running', 'blocked'] as const
 export const TASK_STATUSES = [
@@ -51,8 +54,8 @@ export interface CloseOptions {
   /** Close it although it is at work. */
   force?: boolean
   removeWorktree?: boolean
-  /** Remove the worktree although it has work that is nowhere else. */
-  discardWork?: boolean
+  /** Consent to what removing the worktree loses: the stamp of the loss that the user was shown, or a flag. */
+  discardWork?: string | boolean
 }
 
 export const AGENT_GROUPS = ['needs-you', 'working', 'finished', 'foreign', 'closed'] as const
@@ -70,16 +73,27 @@ export interface AgentRow {
   role?: string
   model?: string
   folder?: string
+  hasFolder: boolean
+  /** The folder that the user thinks of it as working in, which is never a task's worktree. */
+  project?: string
   machine?: string
   branch?: string
+  worktree?: 'planned' | 'present' | 'removed'
+  /** The branches and bundles that keep commits of its removed worktree. */
+  rescued?: string[]
+  /** What waits for a slot, with the text if that is a follow-up. */
+  queued?: { for: 'start' | 'resume' | 'message'; text?: string }
   /** The commit that its diff starts from. */
   baseline?: string
   createdAt?: number
   /** `likely` matches the task by name, kind and folder, but not by terminal, so the user must confirm it. */
   pane?: { id: string; claim: 'ours' | 'likely' | 'foreign'; hasAgent: boolean }
   canResume: boolean
+  canStartAgain: boolean
   summary?: string
+  /** In the words of the agent, or of another program. */
   error?: string
+  problem?: Problem
   changes?: { files: number; added: number; removed: number }
   /** It has finished, and the user has not looked yet. */
   unseen: boolean

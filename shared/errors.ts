@@ -1,5 +1,6 @@
 import { ERROR_CODES, type ErrorCode, type Reason } from './error-codes.ts'
 import { LIMITS, type Bound } from './limits.ts'
+import { commandFixes } from './locales/en/agent-errors.ts'
 import { errors } from './locales/en/errors.ts'
 import { fill } from './text.ts'
 
@@ -29,7 +30,8 @@ export interface Problem extends Details {
 
 export function problem(reason: Reason, details: Details = {}): Problem {
   const code = ERROR_CODES[reason]
-  const { message, fix } = errors[reason]
+  const { message } = errors[reason]
+  const fix = (commandFixes as Partial<Record<Reason, string>>)[reason] ?? errors[reason].fix
   return { code, message: fill(message, { ...details }), fix: fill(fix, { ...details }), reason, ...details }
 }
 

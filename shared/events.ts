@@ -1,4 +1,3 @@
-import type { Problem } from './errors.ts'
 import type { InboxItem } from './messaging.ts'
 import type { Screen } from './screens.ts'
 
@@ -26,7 +25,6 @@ export type AppEvent =
   | { kind: 'answer-changed'; key: string }
   | { kind: 'inbox-changed'; waiting: number }
   | { kind: 'agents-changed'; waiting: number }
-  | { kind: 'spawn-failed'; problem: Problem; objective: string | undefined }
   | { kind: 'asked'; what: InboxItem['kind'] | 'agent-blocked' | 'agent-finished'; title: string | undefined }
   | { kind: 'restarted'; thread: Thread }
   | { kind: 'files-waiting' }

@@ -43,3 +43,10 @@ export function searchTerms(query: string): string[] {
 export function isWebLink(url: string): boolean {
   return /^https?:\/\/\S+$/i.test(url)
 }
+
+const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB']
+
+export function byteSize(bytes: number, locale: string): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(1, bytes)) / 3), BYTE_UNITS.length - 1)
+  return `${(bytes / 1000 ** power).toLocaleString(locale, { maximumFractionDigits: 1 })} ${BYTE_UNITS[power]}`
+}

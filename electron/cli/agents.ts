@@ -5,12 +5,14 @@ import * as actions from '../engine/agents/actions.ts'
 import { agentResult, foreignResult } from '../engine/agents/agent-result.ts'
 import { deleteOldSnapshots } from '../engine/agents/changes/expiry.ts'
 import { restore } from '../engine/agents/changes/restore.ts'
+import { close } from '../engine/agents/close.ts'
 import { listAgents } from '../engine/agents/fleet-list.ts'
 import { settled } from '../engine/agents/reconcile.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
-import { resume, spawn } from '../engine/agents/spawn.ts'
+import { resume, spawn, startAgain } from '../engine/agents/spawn.ts'
 import { findTarget, ownTask } from '../engine/agents/target.ts'
-import { statusOf, type Task } from '../engine/agents/task.ts'
+import { shownStatus, type Task } from '../engine/agents/task.ts'
+import { leaveQueue, untilServed } from '../engine/agents/turns.ts'
 import { expandTilde, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
 import { columns, printJson, printLines, type OutputOptions } from './output.ts'
@@ -21,6 +23,7 @@ export interface AgentOptions extends OutputOptions, CloseOptions, Omit<SpawnReq
   agentArg?: string[]
   round?: number
   wait?: boolean
+  queue?: boolean
   ownedOnly?: boolean
   confirm?: boolean
   staged?: boolean
@@ -49,8 +52,8 @@ async function printTask(task: Task, options: OutputOptions): Promise<void> {
     ...warnings,
   ]
   print(options, report, [
-    `${task.name} (${task.taskId}): ${status}`,
-    ...(summary === status ? [] : [summary]),
+    `${task.label ?? task.name} (${task.taskId}): ${task.ticket ? summary : status}`,
+    ...(summary === status || task.ticket ? [] : [summary]),
     ...notes,
     '',
     ...text.split('\n'),
@@ -64,8 +67,14 @@ async function confirmed(target: string, { confirm }: AgentOptions): Promise<Tas
   return fleet.task(task.taskId)
 }
 
-function waitFor({ taskId }: Task, { wait, timeoutMs = WAIT_MS }: AgentOptions, signal: AbortSignal): Promise<Task> {
-  return settled(fleet, taskId, wait ? timeoutMs : 0, signal)
+async function waitFor(
+  { taskId }: Task,
+  { wait, timeoutMs = WAIT_MS }: AgentOptions,
+  signal: AbortSignal,
+): Promise<Task> {
+  const until = Date.now() + (wait ? timeoutMs : 0)
+  await untilServed(fleet, taskId, until - Date.now(), signal)
+  return settled(fleet, taskId, until - Date.now(), signal)
 }
 
 export const commands = {
@@ -87,9 +96,10 @@ export const commands = {
     const { task, started, isNew } = await spawn(
       fleet,
       { ...options, prompt: prompt!, cwd, agentArgs: options.agentArg },
-      { signal },
+      { signal, staysQueued: options.queue },
     )
     await started
+    if (options.queue) return printTask(await fleet.task(task.taskId), options)
     const ended = await waitFor(task, { timeoutMs: values.defaultTimeoutMs, ...options }, signal)
     if (!signal.aborted) return printTask(ended, options)
     if (isNew) await actions.interrupt(fleet, ended)
@@ -106,8 +116,8 @@ export const commands = {
   async message([target, text]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
     const message: FollowUp = { text: text!, kind: options.kind as FollowUp['kind'], round: options.round }
     const to = await findTarget(fleet, target!, options.machine)
-    const { delivered, startedTurn } = await actions.message(fleet, to, message)
-    const status = 'taskId' in to ? statusOf(await waitFor(to, options, signal)) : undefined
+    const { delivered, startedTurn } = await actions.message(fleet, to, message, { signal })
+    const status = 'taskId' in to ? shownStatus(await waitFor(to, options, signal)) : undefined
     const said = delivered
       ? 'Delivered.'
       : 'Unconfirmed: the agent did not react. Look at its pane before you send it again.'
@@ -126,7 +136,7 @@ export const commands = {
   },
 
   async resume([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
-    const { task, started } = await resume(fleet, target!, signal)
+    const { task, started } = await resume(fleet, target!, { signal })
     await started
     await printTask(await fleet.task(task.taskId), options)
   },
@@ -145,8 +155,19 @@ export const commands = {
     print(options, { restored }, lines)
   },
 
+  async start([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
+    const { task, started } = await startAgain(fleet, await ownTask(fleet, target!), { signal })
+    await started
+    await printTask(await fleet.task(task.taskId), options)
+  },
+
+  async cancel([target]: string[], options: AgentOptions): Promise<void> {
+    await leaveQueue(fleet, await ownTask(fleet, target!))
+    print(options, { cancelled: true }, ['Taken out of the queue.'])
+  },
+
   async close([target]: string[], options: AgentOptions): Promise<void> {
-    const result = await actions.close(fleet, await confirmed(target!, options), options)
+    const result = await close(fleet, await confirmed(target!, options), options)
     print(options, result, [result.message])
     await deleteOldSnapshots(fleet)
   },

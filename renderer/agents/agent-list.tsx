@@ -68,8 +68,13 @@ export function AgentList({ fleet: { agents, slots } }: { fleet: FleetView }): R
 
 function Row({ agent }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
-  const { name, kind, group, machine, branch, folder = '', changes, createdAt, unseen } = agent
-  const place = group === 'foreign' ? t('agents.viewOnly') : branch ? t('agents.worktree') : lastPart(folder)
+  const { name, kind, group, machine, worktree, folder = '', changes, createdAt, unseen } = agent
+  const place =
+    group === 'foreign'
+      ? t('agents.viewOnly')
+      : worktree === 'present'
+        ? t('agents.worktree')
+        : lastPart(agent.project ?? folder)
   return (
     <div className={rows.session}>
       <span className={`clip ${unseen ? styles.unseen : ''}`}>{name}</span>

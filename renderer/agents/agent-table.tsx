@@ -24,7 +24,7 @@ function columnsOf(t: TFunction): Columns<AgentRow> {
       header: t('agents.new.kind'),
       meta: { width: 80, shownFromPx: 640 },
     }),
-    column.accessor(({ machine, folder = '' }) => joined(machine, lastPart(folder)), {
+    column.accessor(({ machine, project = '' }) => joined(machine, lastPart(project)), {
       id: 'folder',
       header: t('agents.task.folder'),
       meta: { shownFromPx: 640 },
@@ -33,13 +33,13 @@ function columnsOf(t: TFunction): Columns<AgentRow> {
       id: 'changes',
       header: t('agents.task.changes'),
       cell: ({ row }) => <ChangeCounts agent={row.original} />,
-      meta: { width: 110, numeric: true },
+      meta: { width: 110, numeric: true, shownFromPx: 480 },
     }),
     column.accessor(({ createdAt }) => createdAt ?? 0, {
       id: 'started',
       header: t('agents.columns.started'),
       cell: ({ row }) => when(row.original.createdAt),
-      meta: { width: 64, numeric: true },
+      meta: { width: 64, numeric: true, shownFromPx: 480 },
     }),
   ]
 }

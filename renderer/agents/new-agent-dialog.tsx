@@ -14,7 +14,9 @@ import { attempt } from '../window/notices.ts'
 import { closeOverlay } from '../window/overlays.ts'
 import styles from './form.module.css'
 import { Checkbox, Field } from './form.tsx'
-import { NEW_AGENT_DRAFT, useFleet } from './store.ts'
+import { useFleet } from './store.ts'
+
+const NEW_AGENT_DRAFT = 'new agent'
 
 const asOptions = <T extends string>(values: readonly T[]): [T, string][] => values.map((value) => [value, value])
 
@@ -32,8 +34,10 @@ export function NewAgentDialog({ preset }: { preset?: Partial<SpawnRequest> }): 
   const aliases = useCall('modelAliases', []).data ?? []
   const projects = useCall('projects', []).data ?? []
   const fleet = useFleet()
-  const earlier = (fleet?.agents ?? []).filter(({ branch, machine }) => !branch && machine === request.machine)
-  const folders = [...new Set([...earlier.flatMap(({ folder }) => folder ?? []), ...(request.machine ? [] : projects)])]
+  const earlier = (fleet?.agents ?? []).filter(({ machine }) => machine === request.machine)
+  const folders = [
+    ...new Set([...earlier.flatMap(({ project }) => project ?? []), ...(request.machine ? [] : projects)]),
+  ]
   const {
     kind = defaultKind,
     cwd = folders[0] ?? '',

@@ -67,3 +67,8 @@ export function HerdrStatus(): ReactNode {
     </span>
   )
 }
+
+/** Why its last round or its start failed, in the user's language where the words are ours. */
+export function errorText({ problem, error }: AgentRow): string | undefined {
+  return problem ? Object.values(problemText(problem)).join(' ') : error
+}

@@ -1,12 +1,7 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
 import { AGENT_GROUPS, wantsAttention, type AgentRow, type FleetView } from '#shared/agents.ts'
-import type { AppEvent } from '#shared/events.ts'
-import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { attempt, warn } from '../window/notices.ts'
-
-export const NEW_AGENT_DRAFT = 'new agent'
 
 interface Agents {
   layout: 'panes' | 'table'
@@ -30,11 +25,4 @@ export function useWaitingAgents(): AgentRow[] {
 
 export function byNeed(agents: AgentRow[]): AgentRow[] {
   return agents.toSorted((a, b) => AGENT_GROUPS.indexOf(a.group) - AGENT_GROUPS.indexOf(b.group))
-}
-
-/** A task that never started gives its text back to the New agent dialog, ahead of whatever is there. */
-export function spawnFailed({ problem, objective }: AppEvent & { kind: 'spawn-failed' }): void {
-  warn(problem)
-  if (objective === undefined) return
-  attempt(api.draft(NEW_AGENT_DRAFT).then((text) => api.saveDraft(NEW_AGENT_DRAFT, `${objective}\n\n${text}`.trim())))
 }

@@ -60,7 +60,7 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
           {pane?.claim === 'ours' && pane.hasAgent && isActive(status) && status !== 'starting' && (
             <Button onPress={() => attempt(api.interruptTask(id))}>{t('agents.interrupt')}</Button>
           )}
-          {isOurs && status !== 'starting' && (status !== 'closed' || agent.branch) && (
+          {isOurs && status !== 'starting' && (status !== 'closed' || agent.worktree === 'present') && (
             <Button onPress={() => setClosing(true)}>{t(status === 'closed' ? 'agents.close.tidy' : 'close')}</Button>
           )}
         </span>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { AgentRow, TaskMessage } from '#shared/agents.ts'
+import { UNSENT_MESSAGE, type AgentRow, type TaskMessage } from '#shared/agents.ts'
 import { api } from '../engine/api.ts'
 import { refresh } from '../engine/queries.ts'
 import { joined } from '../locales/format.ts'
@@ -11,9 +11,9 @@ import styles from './task.module.css'
 
 export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: TaskMessage[] }): ReactNode {
   const { t } = useTranslation()
-  const { id, name, pane, waitsFor } = agent
+  const { id, name, pane, waitsFor, queued } = agent
   const draft = useDraft(`task ${id}`)
-  if (messages.length === 0 && !pane?.hasAgent) return null
+  if (messages.length === 0 && !queued?.text && !pane?.hasAgent) return null
 
   async function send(text: string): Promise<void> {
     await api.followUp(id, { text, kind: waitsFor === 'answer' ? 'ANSWER' : 'NOTE' })
@@ -25,12 +25,21 @@ export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: T
       {messages.map(({ from, type, text }, index) => (
         <p key={index} className={`selectable ${styles.message}`}>
           <span className="dim">
-            {joined(from === 'agent' ? name : t('agents.task.sent'), from === 'agent' && type)}
+            {joined(
+              from === 'agent' ? name : t(type === UNSENT_MESSAGE ? 'agents.task.unsent' : 'agents.task.sent'),
+              from === 'agent' && type,
+            )}
           </span>
           {text}
         </p>
       ))}
-      {pane?.hasAgent && (
+      {queued?.text !== undefined && (
+        <p className={`selectable ${styles.message}`}>
+          <span className="dim">{joined(t('agents.task.sent'), t('agents.statuses.queued'))}</span>
+          {queued.text}
+        </p>
+      )}
+      {pane?.hasAgent && agent.hasFolder && (
         <MessageBox label={t('agents.task.followUp')} action={t('composer.send')} draft={draft} send={send} />
       )}
     </Part>

@@ -4,12 +4,14 @@ import type { AgentRow, TaskDetail } from '#shared/agents.ts'
 import { api } from '../engine/api.ts'
 import { Button } from '../ui/button.tsx'
 import { attempt } from '../window/notices.ts'
+import { errorText } from './status.tsx'
 import styles from './task.module.css'
 
 /** What a task needs of the user, if anything, with the button that does it. */
 export function NextStep({ agent, detail }: { agent: AgentRow; detail: TaskDetail | undefined }): ReactNode {
   const { t } = useTranslation()
-  const { id, pane, waitsFor, canResume, status, error } = agent
+  const { id, pane, waitsFor, canResume, canStartAgain, queued, status } = agent
+  const error = errorText(agent)
   const step = (text: string, ...actions: [string, (id: string) => Promise<unknown>][]): ReactNode => (
     <div className={styles.step}>
       <p className="selectable">{text}</p>
@@ -23,6 +25,8 @@ export function NextStep({ agent, detail }: { agent: AgentRow; detail: TaskDetai
   if (pane?.claim === 'foreign') return step(t('agents.next.foreign'))
   if (pane?.claim === 'likely')
     return step(t('agents.next.likely', { pane: pane.id }), [t('agents.next.confirm'), api.confirmPane])
+  if (queued && !waitsFor)
+    return step(t(`agents.next.waits.${queued.for}`), [t('agents.next.leaveQueue'), api.leaveQueue])
   if (waitsFor === 'unconfirmed')
     return step(
       t(detail?.unconfirmed?.inPane ? 'agents.next.inPane' : 'agents.next.unconfirmed'),
@@ -30,7 +34,8 @@ export function NextStep({ agent, detail }: { agent: AgentRow; detail: TaskDetai
       [t('agents.next.giveUp'), api.markIdle],
     )
   if (waitsFor) return step(t(`agents.next.${waitsFor}`))
+  if (canStartAgain) return step(error ?? t('agents.next.neverStarted'), [t('agents.next.startAgain'), api.startAgain])
   if (canResume) return step(error ?? t('agents.next.paneGone'), [t('agents.next.resume'), api.resumeTask])
-  if (status === 'queued') return step(t('agents.next.queued'))
+  if (status === 'queued') return step(t('agents.next.waits.start'))
   return error && step(error)
 }

@@ -61,14 +61,28 @@ export function TaskOverview({
 
 export function TaskFacts({ agent }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
-  const { id, kind, model, role, machine, folder, branch, pane, status, group } = agent
-  const actions = group !== 'foreign' && (
+  const {
+    id,
+    kind,
+    model,
+    role,
+    machine,
+    folder,
+    hasFolder,
+    branch,
+    worktree,
+    rescued = [],
+    pane,
+    status,
+    group,
+  } = agent
+  const actions = group !== 'foreign' && hasFolder && (
     <span>
       <IconButton icon={FolderSearch} label={t('agents.task.reveal')} onPress={() => attempt(api.revealTask(id))} />
       <IconButton icon={Code} label={t('agents.task.edit')} onPress={() => attempt(api.openInEditor(id))} />
     </span>
   )
-  const markIdle = pane?.hasAgent && group === 'working' && status !== 'starting' && (
+  const markIdle = pane?.hasAgent && group === 'working' && status !== 'starting' && status !== 'queued' && (
     <button className="link" title={t('agents.task.markIdleHint')} onClick={() => attempt(api.markIdle(id))}>
       {t('agents.task.markIdle')}
     </button>
@@ -81,8 +95,14 @@ export function TaskFacts({ agent }: { agent: AgentRow }): ReactNode {
         </p>
       </Part>
       <Part label={t('agents.task.folder')} action={actions}>
-        <p className="mono selectable">{folder}</p>
-        {branch && <p className="dim selectable">{t('agents.task.branch', { branch })}</p>}
+        <p className="mono selectable">{hasFolder ? folder : agent.project}</p>
+        {worktree && <p className="dim selectable">{t(`agents.worktrees.${worktree}`, { branch })}</p>}
+        {!worktree && !hasFolder && <p className="dim selectable">{t('agents.task.folderGone', { folder })}</p>}
+        {rescued.map((name) => (
+          <p key={name} className="dim selectable">
+            {t('agents.worktrees.rescued', { name })}
+          </p>
+        ))}
       </Part>
     </>
   )

@@ -18,7 +18,10 @@ export function TaskResult({ agent, detail }: { agent: AgentRow; detail: TaskDet
   return (
     <>
       <div className={`${styles.actions} ${styles.none}`}>
-        <Button onPress={() => showOverlay({ kind: 'new-agent', preset: reviewRequest(agent, detail) })}>
+        <Button
+          isDisabled={!agent.hasFolder}
+          onPress={() => showOverlay({ kind: 'new-agent', preset: reviewRequest(agent, detail) })}
+        >
           {t('agents.result.review')}
         </Button>
         <Button onPress={copy}>{t('agents.result.copy')}</Button>

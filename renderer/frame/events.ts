@@ -1,6 +1,5 @@
 import { t } from 'i18next'
 import type { AppEvent } from '#shared/events.ts'
-import { spawnFailed } from '../agents/store.ts'
 import { api, bridge } from '../engine/api.ts'
 import { outdate } from '../engine/queries.ts'
 import { COMMANDS, importFiles } from '../window/commands.ts'
@@ -12,7 +11,6 @@ function openWaitingFiles(): void {
 
 function handle(event: AppEvent): void {
   outdate(event)
-  if (event.kind === 'spawn-failed') spawnFailed(event)
   if (event.kind === 'restarted') tell(t(`restarted.${event.thread}`))
   if (event.kind === 'files-waiting') openWaitingFiles()
   if (event.kind === 'menu') COMMANDS[event.command]()

@@ -2,7 +2,7 @@ import { CircleCheck, Hand } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow } from '#shared/agents.ts'
-import { AgentStatus, ChangeCounts } from '../agents/status.tsx'
+import { AgentStatus, ChangeCounts, errorText } from '../agents/status.tsx'
 import { useAgents } from '../agents/store.ts'
 import { api } from '../engine/api.ts'
 import styles from '../messaging/ask-card.module.css'
@@ -13,7 +13,7 @@ import { attempt } from '../window/notices.ts'
 /** A blocked or finished agent, in the Inbox. A dialog is answered at its pane, where it can be read. */
 export function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
-  const { id, name, folder, waitsFor, summary, error } = agent
+  const { id, name, folder, waitsFor, summary } = agent
 
   function show(): void {
     if (waitsFor) useAgents.setState({ layout: 'panes' })
@@ -32,7 +32,7 @@ export function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
       </header>
       <footer>
         <p className="selectable">
-          {waitsFor && waitsFor !== 'answer' ? t(`agents.next.${waitsFor}`) : (error ?? summary)}{' '}
+          {waitsFor && waitsFor !== 'answer' ? t(`agents.next.${waitsFor}`) : (errorText(agent) ?? summary)}{' '}
           <span className="dim">
             <ChangeCounts agent={agent} />
           </span>

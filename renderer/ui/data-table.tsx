@@ -26,7 +26,7 @@ export interface ColumnLook {
   width?: number
   numeric?: boolean
   /** Left out of a table that is narrower than this. */
-  shownFromPx?: 640 | 880
+  shownFromPx?: 480 | 640 | 880
 }
 
 const features = tableFeatures({

@@ -13,6 +13,7 @@ import {
   type TaskDetail,
 } from '../agents.ts'
 import type { Changes, RestoreRequest } from '../changes.ts'
+import type { WorktreeLoss } from '../worktrees.ts'
 import { action, body, flag, index, query, signal, subscription, text, type ApiOf } from './declare.ts'
 
 const option = flag.optional()
@@ -30,7 +31,7 @@ const spawnRequest = z.object({
   machine: text.optional(),
 })
 const followUp = z.object({ text: body, kind: z.enum(MESSAGE_KINDS).optional(), round: index.optional() })
-const closeOptions = z.object({ force: option, removeWorktree: option, discardWork: option })
+const closeOptions = z.object({ force: option, removeWorktree: option, discardWork: text.optional() })
 const restoreRequest = z.object({ path: text, round: index.optional(), staged: option, undo: option })
 const paneInput = z.union([z.object({ text }), z.object({ paste: body.max(500_000) }), z.object({ scroll: z.int() })])
 
@@ -42,6 +43,10 @@ export const AGENT_CALLS = {
   /** Returns the task's id once it is on record. It then queues and starts in the background. */
   spawnAgent: action<(request: SpawnRequest) => string>([spawnRequest]),
   resumeTask: action<(id: string) => void>([text]),
+  startAgain: action<(id: string) => void>([text]),
+  leaveQueue: action<(id: string) => void>([text]),
+  /** What removing its worktree needs consent for, if anything. */
+  worktreeLoss: action<(id: string) => WorktreeLoss | undefined>([text]),
   /** An agent at work changes files and writes notes, of which herdr says nothing. */
   task: query<(id: string) => TaskDetail & { status: string }>([text], {
     on: ['agents-changed'],
@@ -50,7 +55,7 @@ export const AGENT_CALLS = {
   /** The changes of one round, from 1. */
   roundChanges: query<(id: string, round: number) => Changes | null>([text, index], { on: ['agents-changed'] }),
   restoreFile: action<(id: string, request: RestoreRequest) => void>([text, restoreRequest]),
-  /** Returns whether it is known to have arrived. */
+  /** Returns whether it is known to have arrived. Without a free slot it waits in the queue. */
   followUp: action<(id: string, message: FollowUp) => boolean>([text, followUp]),
   promptAgain: action<(id: string) => void>([text]),
   sendKeys: action<(id: string, keys: string[]) => void>([text, z.array(text)]),

@@ -79,7 +79,7 @@ function diffPart(fleet: Fleet, task: Task, { changes }: TaskDetail): object | u
 export async function agentResult(fleet: Fleet, task: Task) {
   const { taskId, role, kind, name, paneId, tabId, workspaceId, model, thinking, machine, state } = task
   const { createdAt, promptedAt, queuedMs } = task
-  const { at: settledAt, summary, error } = task.ending ?? {}
+  const { at: settledAt, summary, error, problem: ours } = task.ending ?? {}
   const detail = await taskDetail(fleet, task)
   const agent = (await fleet.paneOf(task).catch(() => undefined))?.agent
   const status = isBusy(task) ? 'running' : statusOf(task)
@@ -94,7 +94,7 @@ export async function agentResult(fleet: Fleet, task: Task) {
   const failure =
     state.phase === 'unconfirmed'
       ? problem('agent-stalled')
-      : status === 'failed' && { code: 'AGENT_FAILED', message: error ?? summary ?? '' }
+      : status === 'failed' && { code: 'AGENT_FAILED', message: ours?.message ?? error ?? summary ?? '' }
   const warnings = [
     ...changeWarnings(task, detail),
     role === 'reviewer' && changed.length > 0 && 'The folder changed while the reviewer ran.',
@@ -102,6 +102,8 @@ export async function agentResult(fleet: Fleet, task: Task) {
     state.phase === 'unsent' &&
       state.atDialog &&
       'The task is sent once the dialog is answered, by the app or the next agents command.',
+    task.ticket && 'It waits in the queue for a free slot.',
+    status !== 'failed' && !isBusy(task) && ours?.message,
     detail.problem?.message,
   ]
   return {
@@ -109,7 +111,7 @@ export async function agentResult(fleet: Fleet, task: Task) {
     taskId,
     status,
     role,
-    summary: (isBusy(task) ? undefined : summary) ?? status,
+    summary: (isBusy(task) ? undefined : summary) ?? (task.ticket ? 'queued' : status),
     nextAction: state.phase === 'unconfirmed' ? 'inspect' : (NEXT_ACTIONS[status] ?? 'none'),
     agent: { kind, name, paneId, tabId, workspaceId, model, thinking, machine },
     herdrStatus: agent?.agent_status,

@@ -3,24 +3,28 @@ import spawnProgram from 'cross-spawn'
 import type { AgentsApi } from '#shared/calls/agents.ts'
 import type { Served } from '#shared/api.ts'
 import type { AppEvent } from '#shared/events.ts'
-import { fail, messageOf, toProblem } from '#shared/errors.ts'
+import { fail, messageOf } from '#shared/errors.ts'
 import { fileKey } from '#shared/keys.ts'
 import type { Settings } from '#shared/settings.ts'
-import { close, confirmPane, interrupt, markIdle, markSeen, message, sendAgain, sendKeys } from './actions.ts'
+import { confirmPane, interrupt, markIdle, markSeen, message, sendAgain, sendKeys } from './actions.ts'
 import { deleteOldSnapshots } from './changes/expiry.ts'
 import { restore } from './changes/restore.ts'
 import { diffOf } from './changes/rounds.ts'
+import { close, worktreeLoss } from './close.ts'
 import { foreignId } from './fleet-view.ts'
 import { FleetWatch } from './fleet-watch.ts'
 import { findProgram } from './herdr/locate.ts'
 import { readAliases } from './models.ts'
 import { Panes } from './panes.ts'
 import { Fleet } from './fleet.ts'
-import { resume, spawn, type Starting } from './spawn.ts'
+import { resume, spawn, startAgain, type Starting } from './spawn.ts'
 import { taskDetail } from './task-detail.ts'
 import { TranscriptCopier } from './task-transcripts.ts'
 import { statusOf, type Task } from './task.ts'
 import { transcriptOf } from './transcripts.ts'
+import { leaveQueue } from './turns.ts'
+
+const BY_USER = { staysQueued: true }
 
 export interface Agents {
   api: Served<AgentsApi>
@@ -40,13 +44,9 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
   // A state file that cannot be read is reported by the watch.
   deleteOldSnapshots(fleet).catch(() => {})
 
-  /** The window gets the id at once. A start that then fails may leave no record, so it is told of that too. */
+  /** The window gets the id at once. A start that then fails says so on the task's record. */
   function inBackground({ task, started }: Starting): string {
-    started.catch((error: unknown) => {
-      const problem = toProblem(error)
-      if (problem.reason !== 'spawn-aborted')
-        emit({ kind: 'spawn-failed', problem, objective: task.promptedAt ? undefined : task.objective })
-    })
+    started.catch(() => {})
     return task.taskId
   }
 
@@ -60,8 +60,11 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     fleet: () => watch.view,
     refreshFleet: () => watch.wakeAll(),
     modelAliases: async () => [...(await readAliases(settings())).keys()],
-    spawnAgent: async (request) => inBackground(await spawn(fleet, request)),
-    resumeTask: async (id) => void inBackground(await resume(fleet, id)),
+    spawnAgent: async (request) => inBackground(await spawn(fleet, request, BY_USER)),
+    resumeTask: async (id) => void inBackground(await resume(fleet, id, BY_USER)),
+    startAgain: async (id) => void inBackground(await onTask(startAgain)(id, BY_USER)),
+    leaveQueue: onTask(leaveQueue),
+    worktreeLoss: onTask(worktreeLoss),
     task: onTask(async (_site, task) => ({ ...(await taskDetail(fleet, task)), status: statusOf(task) })),
     roundChanges: onTask(
       async (_fleet, task, round: number) =>
@@ -70,7 +73,7 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     async restoreFile(id, request) {
       await onTask(restore)(id, [request])
     },
-    followUp: async (id, followUp) => (await onTask(message)(id, followUp)).delivered,
+    followUp: async (id, followUp) => (await onTask(message)(id, followUp, BY_USER)).delivered,
     promptAgain: onTask(sendAgain),
     sendKeys: onTask(sendKeys),
     interruptTask: async (id) => {

@@ -1,6 +1,7 @@
+import { problem } from '#shared/errors.ts'
 import { isReady, isSameSession, type Agent, type Pane } from './herdr/records.ts'
 import { placeOf, type TaskPane } from './task-pane.ts'
-import { isUnderWay, isUnsent, settledSeqOf, type Outcome, type Task, type TaskState } from './task.ts'
+import { isUnderWay, isUnsent, settledSeqOf, type Outcome, type Task, type TaskState, type Ticket } from './task.ts'
 
 /** dsh-herdr does not say which process is starting a task, or prompting it, so it is given time. */
 const PLUGIN = { startMs: 6 * 60_000, promptMs: 10_000 }
@@ -11,6 +12,8 @@ const RUNNING: TaskState = { phase: 'working', status: 'running' }
 export interface Observation {
   now: number
   hasLiveOwner: boolean
+  /** The process that waited for its turn has died. */
+  isAbandoned: boolean
   pane: TaskPane | undefined
   /** The pane that was being made for it. */
   unrecordedPane: Pane | undefined
@@ -37,7 +40,8 @@ function record(change: Partial<Task>): Decision {
 export function decide(task: Task, seen: Observation): Decision {
   const { state } = task
   const { pane, now } = seen
-  if (state.phase === 'closed' || seen.hasLiveOwner) return NONE
+  if (seen.isAbandoned) return record({ ticket: undefined, ...(state.phase === 'unstarted' && neverStarted(now)) })
+  if (state.phase === 'closed' || state.phase === 'unstarted' || seen.hasLiveOwner) return NONE
   if ('owner' in state) return record(afterCrash(task, seen))
   if (state.phase === 'starting-elsewhere' && now - task.updatedAt < PLUGIN.startMs) return NONE
 
@@ -92,6 +96,12 @@ function afterCrash(task: Task, { pane, unrecordedPane, hasPromptArrived, now }:
   const shell = pane ?? unrecordedPane
   const place = shell && placeOf(shell)
   if (!isUnsent(task)) return { ...place, state: { phase: 'ended', outcome: 'gone' }, ending: { ...ending, at: now } }
-  const error = 'The app stopped before the agent had started.'
-  return { ...place, state: { phase: 'ended', outcome: 'failed' }, ending: { at: now, error, unseen: true } }
+  if (!task.requeuesAfterCrash) return { ...place, ...neverStarted(now) }
+  // Once only, since the start itself may be what brought the process down.
+  const ticket: Ticket = { id: `retry-${now}`, since: task.createdAt, work: { kind: 'start', isRetry: true } }
+  return { ...place, ...neverStarted(now, false), ticket }
+}
+
+function neverStarted(at: number, unseen = true): Partial<Task> {
+  return { state: { phase: 'ended', outcome: 'failed' }, ending: { at, problem: problem('start-cut-short'), unseen } }
 }

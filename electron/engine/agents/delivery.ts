@@ -68,6 +68,7 @@ export async function deliver(fleet: Fleet, found: Task, agent: Agent, text: str
     round,
     snapshots,
     ending: undefined,
+    ticket: undefined,
   }
   const task = await fleet.state.patch(found, sending, { ifUnchanged: true })
   if (!task) return undefined

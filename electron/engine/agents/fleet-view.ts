@@ -1,10 +1,11 @@
 import type { AgentRow, FleetView, TaskStatus } from '#shared/agents.ts'
 import { problem, type Problem } from '#shared/errors.ts'
+import { isWithin, statsOf } from '../places.ts'
 import type { Agent, Snapshot } from './herdr/records.ts'
 import { kindOf, KINDS } from './kinds/kinds.ts'
 import type { HerdrByMachine } from './reconcile.ts'
 import { panesOf, type TaskPane } from './task-pane.ts'
-import { holdsSlot, isUnderWay, statusOf, type Task } from './task.ts'
+import { canStartAgain, holdsSlot, isUnderWay, shownStatus, sourceFolder, statusOf, type Task } from './task.ts'
 
 const FOREIGN_STATUSES: Record<Agent['agent_status'], TaskStatus> = {
   idle: 'idle',
@@ -27,13 +28,45 @@ function waitsFor(task: Task, pane: TaskPane | undefined): AgentRow['waitsFor'] 
   return phase === 'dialog' && task.round ? 'dialog' : 'answer'
 }
 
-function taskRow(task: Task, pane: TaskPane | undefined): AgentRow {
-  const { kind, ending } = task
-  const status = statusOf(task)
-  const isAtWork = isUnderWay(task)
+/** `owners` are the tasks that have a worktree. */
+function ownerOf(owners: Task[], machine: string | undefined, folder: string): Task | undefined {
+  return owners.find((owner) => owner.machine === machine && isWithin(folder, owner.worktree!.path))
+}
+
+/** A reviewer works in the worktree of another task, or in one that was made from that. */
+function projectOf(task: Pick<Task, 'cwd' | 'machine' | 'worktree'>, owners: Task[]): string {
+  const cwd = sourceFolder(task)
+  const owner = ownerOf(owners, task.machine, cwd)
+  return owner
+    ? projectOf(
+        { ...task, cwd, worktree: owner.worktree },
+        owners.filter((other) => other !== owner),
+      )
+    : cwd
+}
+
+/** A folder here may also have been removed by hand, or by another program. */
+function isFolderGone({ machine, cwd }: Task, owners: Task[]): boolean {
+  return machine === undefined ? !statsOf(cwd) : ownerOf(owners, machine, cwd)?.worktree?.removedAt !== undefined
+}
+
+function worktreeState(task: Task): AgentRow['worktree'] {
+  const { worktree, machine, paneId, promptedAt } = task
+  if (!worktree) return undefined
+  const isThere =
+    machine === undefined ? statsOf(worktree.path) : !worktree.removedAt && task.state.phase !== 'unstarted'
+  if (isThere) return 'present'
+  return (worktree.removedAt ?? paneId ?? promptedAt) === undefined ? 'planned' : 'removed'
+}
+
+function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[]): AgentRow {
+  const { kind, ending, ticket } = task
+  const status = shownStatus(task)
+  const isAtWork = isUnderWay(task) || ticket !== undefined
+  const hasFolder = !isFolderGone(task, owners)
   return {
     id: task.taskId,
-    name: task.name,
+    name: task.label ?? task.name,
     kind,
     status,
     role: task.role,
@@ -42,19 +75,35 @@ function taskRow(task: Task, pane: TaskPane | undefined): AgentRow {
     createdAt: task.createdAt,
     summary: ending?.summary,
     error: ending?.error,
+    problem: ending?.problem,
+    queued: ticket && {
+      for: ticket.work.kind,
+      text: ticket.work.kind === 'message' ? ticket.work.followUp.text : undefined,
+    },
     group: status === 'blocked' ? 'needs-you' : isAtWork ? 'working' : status === 'closed' ? 'closed' : 'finished',
     waitsFor: waitsFor(task, pane),
     folder: task.cwd,
+    hasFolder,
+    project: projectOf(task, owners),
     branch: task.worktree?.branch,
+    worktree: worktreeState(task),
+    rescued: task.worktree?.rescued,
     baseline: task.baseline?.head,
     pane: pane && { id: pane.pane_id, claim: pane.claim, hasAgent: pane.agent !== undefined },
-    canResume: kindOf(kind).resumeArguments !== undefined && task.session !== undefined && !pane?.agent && !isAtWork,
+    canResume:
+      kindOf(kind).resumeArguments !== undefined &&
+      task.session !== undefined &&
+      !pane?.agent &&
+      !isAtWork &&
+      hasFolder &&
+      !canStartAgain(task),
+    canStartAgain: canStartAgain(task),
     changes: task.changed,
     unseen: ending?.unseen === true && status !== 'blocked',
   }
 }
 
-function foreignRow(machine: string | undefined, agent: Agent): AgentRow {
+function foreignRow(machine: string | undefined, agent: Agent, owners: Task[]): AgentRow {
   const { name, agent: kind = '', pane_id: paneId, cwd } = agent
   return {
     id: foreignId(machine, agent),
@@ -65,7 +114,10 @@ function foreignRow(machine: string | undefined, agent: Agent): AgentRow {
     folder: cwd,
     machine,
     pane: { id: paneId, claim: 'foreign', hasAgent: true },
+    hasFolder: true,
+    project: cwd && projectOf({ cwd, machine }, owners),
     canResume: false,
+    canStartAgain: false,
     unseen: false,
   }
 }
@@ -73,6 +125,7 @@ function foreignRow(machine: string | undefined, agent: Agent): AgentRow {
 /** The record joined with what herdr says. Without herdr, it is the record alone. */
 export function fleetView(tasks: Task[], byMachine: HerdrByMachine, maxSlots: number, others: Problem[]): FleetView {
   const panes = new Map<string, TaskPane>()
+  const owners = tasks.filter(({ worktree }) => worktree)
   const foreign: AgentRow[] = []
   const problems = [...others]
   for (const [machine, seen] of byMachine) {
@@ -91,18 +144,20 @@ export function fleetView(tasks: Task[], byMachine: HerdrByMachine, maxSlots: nu
     const taken = new Set(found.values().map((pane) => pane.terminal_id))
     for (const [taskId, pane] of found) panes.set(taskId, pane)
     foreign.push(
-      ...seen.agents.filter((agent) => !taken.has(agent.terminal_id)).map((agent) => foreignRow(machine, agent)),
+      ...seen.agents
+        .filter((agent) => !taken.has(agent.terminal_id))
+        .map((agent) => foreignRow(machine, agent, owners)),
     )
   }
   const local: Snapshot | Problem | undefined = byMachine.get(undefined)
   return {
     herdr: local && ('code' in local ? { problem: local } : { version: local.version }),
     problems: [...new Map(problems.map((one) => [one.message, one])).values()],
-    agents: [...tasks.map((task) => taskRow(task, panes.get(task.taskId))), ...foreign],
+    agents: [...tasks.map((task) => taskRow(task, panes.get(task.taskId), owners)), ...foreign],
     slots: {
       used: tasks.filter(holdsSlot).length,
       max: maxSlots,
-      queued: tasks.filter(({ state }) => state.phase === 'queued').length,
+      queued: tasks.filter((task) => shownStatus(task) === 'queued').length,
     },
     kinds: KINDS.map(({ name, modelArguments }) => ({ name, takesModel: modelArguments !== undefined })),
   }

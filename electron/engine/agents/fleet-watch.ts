@@ -6,12 +6,13 @@ import { fleetView } from './fleet-view.ts'
 import { News } from './herdr/news.ts'
 import { reconcile, type HerdrByMachine } from './reconcile.ts'
 import type { Fleet } from './fleet.ts'
+import { serveQueue } from './turns.ts'
 
 /** How often herdr is asked: while something is under way and it sends no events, and otherwise as a safety net. */
 const POLL_MS = { busy: 1500, calm: 10_000 }
 const LEAST_GAP_MS = 150
 
-/** Harvests in the background, and keeps the window's view of the fleet. Each machine is asked at its own pace. */
+/** Harvests and serves the queue in the background, and keeps the window's view of the fleet. Each machine is asked at its own pace. */
 export class FleetWatch {
   view: FleetView
   /** The latest word from each machine. */
@@ -80,6 +81,8 @@ export class FleetWatch {
       const agents = seen && 'agents' in seen ? seen.agents : undefined
       this.#news.listen(agents && this.#fleet.herdr(undefined).socketPath, agents?.map((agent) => agent.pane_id) ?? [])
     }
+    // A start takes seconds, and the looking must go on meanwhile.
+    serveQueue(this.#fleet, this.byMachine).catch(() => {})
     await this.publish()
     loop.isLooking = false
 

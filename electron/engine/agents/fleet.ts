@@ -45,7 +45,7 @@ export class Fleet {
   /** By task id, then name, then pane id, the newest first. Names and pane ids repeat from one machine to another. */
   async findTask(target: string, machine?: string): Promise<Task | undefined> {
     const tasks = (await this.state.tasks()).filter((task) => machine === undefined || task.machine === machine)
-    return (['taskId', 'name', 'paneId'] as const)
+    return (['taskId', 'name', 'label', 'paneId'] as const)
       .map((field) => tasks.find((task) => task[field] === target))
       .find(Boolean)
   }

@@ -9,7 +9,7 @@ import type { Snapshot } from './herdr/records.ts'
 import { readText } from './machine.ts'
 import type { Fleet } from './fleet.ts'
 import { panesOf, unrecordedPane, type TaskPane } from './task-pane.ts'
-import { hasLiveOwner, isBusy, isUnderWay, type Task } from './task.ts'
+import { hasLiveOwner, isAbandoned, isBusy, isUnderWay, type Task } from './task.ts'
 
 const POLL_MS = 500
 
@@ -21,6 +21,7 @@ async function observe(fleet: Fleet, task: Task, pane: TaskPane | undefined, sna
   return {
     now: Date.now(),
     hasLiveOwner: isOwned,
+    isAbandoned: isAbandoned(task),
     pane,
     unrecordedPane: unrecordedPane(task, snapshot),
     hasPromptArrived: !isOwned && pane?.agent !== undefined && (await hasArrived(fleet, task, pane.agent)),
@@ -87,9 +88,9 @@ export async function reconcile(
 }
 
 /** Asks only the machines whose tasks hold a slot or wait for one, since one that is asleep takes long to say nothing. */
-export async function freeSlots(fleet: Fleet): Promise<void> {
-  const tasks = (await fleet.state.tasks()).filter(isUnderWay)
-  await reconcile(fleet, [...new Set(tasks.map(({ machine }) => machine))])
+export async function freeSlots(fleet: Fleet): Promise<HerdrByMachine> {
+  const tasks = (await fleet.state.tasks()).filter((task) => isUnderWay(task) || task.ticket)
+  return reconcile(fleet, [...new Set(tasks.map(({ machine }) => machine))])
 }
 
 /** The task once it has ended or needs the user, or as herdr has it when the time is up. */

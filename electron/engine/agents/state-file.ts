@@ -4,9 +4,9 @@ import { setTimeout } from 'node:timers/promises'
 import { z } from 'zod'
 import { AppError, fail, messageOf, problem, toProblem, type Problem } from '#shared/errors.ts'
 import { fields, number, parseJson } from '../json.ts'
-import { readRegularFile, statsOf } from '../places.ts'
+import { readRegularFile, savePrivately, statsOf } from '../places.ts'
 import { replaceFile, whenReleased } from '../replace-file.ts'
-import { decodeTask, encodeTask } from './stored-task.ts'
+import { putTask, QUEUE, QUEUE_VERSION, queuePath, tasksIn, withoutUsed } from './queue-file.ts'
 import type { Task } from './task.ts'
 import { TranscriptList, type Conversation } from './transcript-list.ts'
 
@@ -32,15 +32,41 @@ export interface Edit {
   drop(taskId: string): void
 }
 
-function tasksIn(stored: Stored): Task[] {
-  return Object.values(stored.tasks).flatMap((record) => decodeTask(record) ?? [])
+function stampOf(path: string): string {
+  const stats = statsOf(path)
+  return [path, stats?.ino, stats?.size, stats?.mtimeMs].join()
+}
+
+/** Undefined if it is damaged. A file that cannot be read at all is not known to be damaged, and is an error. */
+function read<T>(path: string, schema: z.ZodType<T>, [field, version]: [string, number]): T | undefined {
+  let value: unknown
+  try {
+    value = parseJson(new TextDecoder().decode(readRegularFile(path)))
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return schema.parse({})
+    throw unusable(path, error)
+  }
+  const stored = schema.safeParse(value).data
+  return !stored && (number(fields(value)[field]) ?? 0) > version ? fail('newer-data', { name: path }) : stored
+}
+
+function readState(path: string): Stored | undefined {
+  return read(path, STATE, ['schemaVersion', SCHEMA_VERSION])
+}
+
+/** What a newer version has queued is left to it. */
+function readQueue(path: string): z.infer<typeof QUEUE> | undefined {
+  const version = read(path, QUEUE.pick({ formatVersion: true }), ['formatVersion', QUEUE_VERSION])?.formatVersion
+  return version !== undefined && version > QUEUE_VERSION
+    ? { formatVersion: version, waiting: {} }
+    : read(path, QUEUE, ['formatVersion', QUEUE_VERSION])
 }
 
 function newestFirst(tasks: Task[]): Task[] {
   return tasks.toSorted((a, b) => b.createdAt - a.createdAt)
 }
 
-/** `state.json` and `audit.ndjson`, shared with dsh-herdr. */
+/** `state.json` and `audit.ndjson`, shared with dsh-herdr, and our queue beside them. */
 export class StateFile {
   /** Set once a damaged file has been kept aside. */
   notice: Problem | undefined
@@ -73,11 +99,12 @@ export class StateFile {
   /** Undefined if the file is damaged. */
   #peek(): Task[] | undefined {
     const path = this.#paths().stateFile
-    const stats = statsOf(path)
-    const stamp = [path, stats?.ino, stats?.size, stats?.mtimeMs].join()
+    const stamp = stampOf(queuePath(path)) + stampOf(path)
     if (this.#cache?.stamp === stamp) return this.#cache.tasks
-    const stored = this.#read()
-    this.#cache = stored && { stamp, tasks: newestFirst(tasksIn(stored)) }
+    // A task that starts is written to the state before it leaves the queue, so in this order it is never missed.
+    const queue = readQueue(queuePath(path))
+    const stored = readState(path)
+    this.#cache = stored && queue && { stamp, tasks: newestFirst(tasksIn({ ...stored, ...queue })) }
     return this.#cache?.tasks
   }
 
@@ -86,9 +113,12 @@ export class StateFile {
     const path = this.#paths().stateFile
     await this.#lock(path)
     try {
-      const stored = this.#read() ?? this.#keepAside(path)
-      const before = JSON.stringify(stored)
-      const tasks = tasksIn(stored)
+      const queueFile = queuePath(path)
+      const stored = readState(path) ?? this.#keepAside(path, STATE)
+      const queue = readQueue(queueFile) ?? this.#keepAside(queueFile, QUEUE)
+      const before = { state: JSON.stringify(stored), queue: JSON.stringify(queue.waiting) }
+      const records = { tasks: stored.tasks, waiting: withoutUsed({ ...stored, ...queue }) }
+      const tasks = tasksIn(records)
       const known = [...tasks]
       const result = change({
         tasks,
@@ -96,18 +126,23 @@ export class StateFile {
         put(task) {
           // Two changes in one millisecond must still differ, since `patch` tells them apart by this.
           const changed = { ...task, updatedAt: Math.max(Date.now(), task.updatedAt + 1) }
-          stored.tasks[task.taskId] = encodeTask(changed, stored.tasks[task.taskId] as object | undefined)
+          putTask(records, changed)
           known.push(changed)
           return changed
         },
         drop: (taskId) => {
-          delete stored.tasks[taskId]
+          delete records.tasks[taskId]
+          delete records.waiting[taskId]
         },
       })
-      if (JSON.stringify(stored) === before) return result
+      const isStateChanged = JSON.stringify(stored) !== before.state
+      const isQueueChanged = JSON.stringify(records.waiting) !== before.queue
+      if (!isStateChanged && !isQueueChanged) return result
       if (stored.schemaVersion > SCHEMA_VERSION) fail('newer-data', { name: path })
+      if (isQueueChanged && queue.formatVersion > QUEUE_VERSION) fail('newer-data', { name: queueFile })
       this.#transcripts.add(known)
-      replaceFile(path, `${JSON.stringify(stored, null, 2)}\n`)
+      if (isStateChanged) replaceFile(path, `${JSON.stringify(stored, null, 2)}\n`)
+      if (isQueueChanged) savePrivately(queueFile, { ...queue, waiting: records.waiting })
       this.#cache = undefined
       this.#onChange()
       return result
@@ -141,27 +176,11 @@ export class StateFile {
     }
   }
 
-  /** Undefined if it is damaged. A file that cannot be read at all is not known to be damaged, and is an error. */
-  #read(): Stored | undefined {
-    const path = this.#paths().stateFile
-    let value: unknown
-    try {
-      value = parseJson(new TextDecoder().decode(readRegularFile(path)))
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return STATE.parse({})
-      throw unusable(path, error)
-    }
-    const stored = STATE.safeParse(value).data
-    return !stored && (number(fields(value).schemaVersion) ?? 0) > SCHEMA_VERSION
-      ? fail('newer-data', { name: path })
-      : stored
-  }
-
-  #keepAside(path: string): Stored {
+  #keepAside<T>(path: string, schema: z.ZodType<T>): T {
     const name = `${path}.corrupt-${Date.now()}`
     whenReleased(() => renameSync(path, name))
     this.notice = problem('state-kept-aside', { name })
-    return STATE.parse({})
+    return schema.parse({})
   }
 
   async #lock(path: string): Promise<void> {

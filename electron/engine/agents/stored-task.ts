@@ -2,6 +2,8 @@ import { win32 } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { TASK_STATUSES } from '#shared/agents.ts'
+import { ERROR_CODES } from '#shared/error-codes.ts'
+import type { Problem } from '#shared/errors.ts'
 import { isUnsent, settledSeqOf, statusOf, type Task, type TaskState } from './task.ts'
 
 /** A task as `state.json` has it: dsh-herdr's record, with fields of ours that dsh-herdr keeps without knowing them. */
@@ -27,6 +29,10 @@ const SNAPSHOTS = z.object({
   isDeleted: flag,
 })
 
+export const OWNER = z.object({ pid: z.number(), run: z.string(), since: z.number() })
+/** One that a newer version knows and this one does not is shown in the English of `error`. */
+const PROBLEM = z.looseObject({ reason: z.enum(Object.keys(ERROR_CODES)), message: z.string() })
+
 /** These are the same in the file and in a `Task`. */
 const PLAIN = z.object({
   taskId: z.string().regex(/^[\w-]+$/),
@@ -48,9 +54,21 @@ const PLAIN = z.object({
   clientTaskId: text,
   machine: text,
   baseline: z.looseObject({ head: text, dirty: z.array(z.string()).default([]) }).optional(),
-  worktree: z.looseObject({ path: z.string(), branch: z.string(), repo: z.string(), base: text }).optional(),
+  worktree: z
+    .looseObject({
+      path: z.string(),
+      branch: z.string(),
+      repo: z.string(),
+      base: text,
+      namedLoss: text,
+      removedAt: number,
+      rescued: z.array(z.string()).optional(),
+    })
+    .optional(),
   // The rest is ours.
   terminalId: text,
+  label: text,
+  requeuesAfterCrash: z.boolean().optional(),
   snapshots: SNAPSHOTS.optional(),
   objective: text,
   agentArgs: z.array(z.string()).optional(),
@@ -65,7 +83,7 @@ const STATE = z.object({
   status: z.enum(TASK_STATUSES),
   closedAt: number,
   // The rest is ours.
-  owner: z.object({ pid: z.number(), run: z.string(), since: z.number() }).optional(),
+  owner: OWNER.optional(),
   placing: z.object({ label: text, known: z.array(z.string()), newWorkspace: text }).optional(),
   unsent: z.boolean().optional(),
   unconfirmed: z.object({ text: z.string(), stateSeq: z.number() }).optional(),
@@ -81,6 +99,7 @@ const STORED = z.object({
   error: text,
   // The rest is ours.
   summary: text,
+  problem: PROBLEM.optional().catch(undefined),
   unseen: z.boolean().optional(),
 })
 
@@ -120,7 +139,9 @@ export function decodeTask(record: unknown): Task | undefined {
   const stored = STORED.safeParse(record).data
   if (!stored) return undefined
   const { sessionPath: value, settledAt: at, summary, error, unseen } = stored
-  const ending = { at, summary, error, unseen }
+  // Other writers change `error` and leave `problem` as it was.
+  const problem = stored.problem?.message === error ? (stored.problem as Problem | undefined) : undefined
+  const ending = { at, summary, error: problem ? undefined : error, problem, unseen }
   return {
     ...PLAIN.parse(stored),
     state: stateOf(stored),
@@ -140,7 +161,8 @@ export function encodeTask(task: Task, earlier: object = { schemaVersion: 1 }): 
     sessionPath: session?.value,
     settledAt: ending?.at,
     summary: ending?.summary,
-    error: ending?.error,
+    error: ending?.problem?.message ?? ending?.error,
+    problem: ending?.problem,
     unseen: ending?.unseen,
   }
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto'
-import { isActive, type TaskStatus } from '#shared/agents.ts'
+import { isActive, type FollowUp, type TaskStatus } from '#shared/agents.ts'
+import type { Problem } from '#shared/errors.ts'
 import type { AgentSession } from './herdr/records.ts'
 import { isRunning, type Owner } from './owner.ts'
 
@@ -23,6 +24,9 @@ export type Outcome = 'completed' | 'failed' | 'gone' | 'interrupted' | 'idle'
  * judged: while it stands, what herdr reports is old news.
  */
 export type TaskState =
+  /** It is only in our queue, and not in `state.json` yet. */
+  | { phase: 'unstarted' }
+  /** An earlier version of the app or the plugin has it in its queue. */
   | { phase: 'queued'; owner: Owner; isResume: boolean }
   | { phase: 'starting'; owner: Owner; isResume: boolean; placing?: Placing }
   /** dsh-herdr is starting it, and does not say in which process. */
@@ -39,11 +43,31 @@ export type TaskState =
   | { phase: 'ended'; outcome: Outcome; settledSeq?: number }
   | { phase: 'closed'; closedAt?: number }
 
+/** What needs a slot. */
+export type Work =
+  | { kind: 'start'; timeoutMs?: number; isRetry?: boolean }
+  | { kind: 'resume' }
+  | { kind: 'message'; followUp: FollowUp }
+
+/** A task's place in the queue. Its state stays what it was, and is followed as ever, until its turn. */
+export interface Ticket {
+  id: string
+  since: number
+  work: Work
+  /** The process that waits for it. Without one, the user queued it, and any process may serve it. */
+  caller?: Owner
+  /** The process that has taken a slot for its follow-up. */
+  sender?: Owner
+}
+
 /** How the last round ended. It outlasts closing and resuming, until the next round begins. */
 export interface Ending {
   at?: number
   summary?: string
+  /** In the words of the agent, or of another program. */
   error?: string
+  /** What went wrong on our side. */
+  problem?: Problem
   /** The user has not looked yet. */
   unseen?: boolean
 }
@@ -53,6 +77,11 @@ export interface Worktree {
   branch: string
   repo: string
   base?: string
+  /** The stamp of the loss that its removal was last refused for. */
+  namedLoss?: string
+  removedAt?: number
+  /** The branches and bundles that its removal made. */
+  rescued?: string[]
 }
 
 /** The commit that a task started from, and the lines of `git status` then. */
@@ -87,6 +116,8 @@ export interface Snapshots {
 export interface Task {
   taskId: string
   name: string
+  /** The name that the user gave, if herdr cannot take it. */
+  label?: string
   kind: string
   role: string
   objective?: string
@@ -111,6 +142,9 @@ export interface Task {
   session?: AgentSession
 
   state: TaskState
+  ticket?: Ticket
+  /** The user queued it, so a crash before its agent is up puts it back in the queue. */
+  requeuesAfterCrash?: boolean
   /** Where this round begins in the transcript, and the state of `result.md` then. What is older is an earlier round's. */
   round?: { transcriptBytes: number; resultStamp?: string }
   ending?: Ending
@@ -132,6 +166,8 @@ export function statusOf({ state }: Pick<Task, 'state'>): TaskStatus {
     case 'starting':
     case 'closed':
       return state.phase
+    case 'unstarted':
+      return 'queued'
     case 'starting-elsewhere':
       return 'starting'
     case 'unsent':
@@ -149,6 +185,11 @@ export function statusOf({ state }: Pick<Task, 'state'>): TaskStatus {
   }
 }
 
+/** What the user is told. The record has the status that it had before it joined the queue. */
+export function shownStatus(task: Task): TaskStatus {
+  return task.ticket && !holdsSlot(task) ? 'queued' : statusOf(task)
+}
+
 export function holdsSlot(task: Task): boolean {
   return isActive(statusOf(task))
 }
@@ -160,7 +201,7 @@ export function isUnderWay({ state }: Task): boolean {
 
 /** It goes on without the user. */
 export function isBusy(task: Task): boolean {
-  return isUnderWay(task) && statusOf(task) !== 'blocked'
+  return (isUnderWay(task) || task.ticket !== undefined) && statusOf(task) !== 'blocked'
 }
 
 /** Its round has yet to be judged. */
@@ -178,6 +219,26 @@ export function settledSeqOf({ state }: Task): number | undefined {
 
 export function hasLiveOwner({ state }: Task): boolean {
   return 'owner' in state && isRunning(state.owner)
+}
+
+export function isBeingSent({ ticket }: Task): boolean {
+  return ticket?.sender !== undefined && isRunning(ticket.sender)
+}
+
+export function isAbandoned({ ticket }: Task): boolean {
+  return ticket?.caller !== undefined && !isRunning(ticket.caller)
+}
+
+/** Its start failed or was cancelled, and no agent has had a prompt. */
+export function canStartAgain(task: Task): boolean {
+  const { objective, promptedAt, round, ticket } = task
+  return objective !== undefined && promptedAt === undefined && !round && !ticket && !isUnderWay(task)
+}
+
+/** The folder that was asked for, which for a task with a worktree is not the one that it works in. */
+export function sourceFolder({ cwd, worktree }: Pick<Task, 'cwd' | 'worktree'>): string {
+  if (!worktree) return cwd
+  return cwd.startsWith(worktree.path) ? worktree.repo + cwd.slice(worktree.path.length) : worktree.repo
 }
 
 export function hexDigits(): string {

@@ -2,12 +2,17 @@ import { resolve } from 'node:path'
 import { z } from 'zod'
 import { MESSAGE_KINDS, ROLES, THINKING_LEVELS, type FollowUp } from '#shared/agents.ts'
 import { fail, toProblem } from '#shared/errors.ts'
+import { discardsWork } from '#shared/worktrees.ts'
 import * as actions from '../agents/actions.ts'
+import { close, worktreeLoss } from '../agents/close.ts'
+import { checkOurs, type Sent } from '../agents/follow-up.ts'
 import { KIND_NAMES } from '../agents/kinds/kinds.ts'
+import { lossText } from '../agents/loss-text.ts'
 import { settled } from '../agents/reconcile.ts'
 import { resume, spawn } from '../agents/spawn.ts'
 import { ownTask } from '../agents/target.ts'
 import type { Task } from '../agents/task.ts'
+import { visibleLine } from '../messaging/visible.ts'
 import { expandTilde } from '../places.ts'
 import { admit, admitTo } from './herdr-permissions.ts'
 import { resultFor, TARGET, WAIT_MS } from './herdr-readers.ts'
@@ -54,8 +59,8 @@ function seeThrough<T>(
   })
 }
 
-function followUp({ fleet }: Call, task: Task, message: FollowUp): Promise<actions.Sent> {
-  return actions.message(fleet, task, message).catch((error: unknown) => {
+function followUp({ fleet, signal }: Call, task: Task, message: FollowUp): Promise<Sent> {
+  return actions.message(fleet, task, message, { signal }).catch((error: unknown) => {
     if (toProblem(error).reason === 'agent-blocked') fail('dialog-for-user')
     throw error
   })
@@ -122,7 +127,7 @@ const MESSAGE = tool(
   },
   async ({ target, message: text, kind, round, wait, timeout_ms: timeoutMs, machine }, call) => {
     const task = await directed(call, 'Message', target, text, machine)
-    actions.checkOurs(await call.fleet.paneOf(task))
+    checkOurs(await call.fleet.paneOf(task))
     call.signal.throwIfAborted()
     const waitMs = wait ? clamp(timeoutMs, 0, TIMEOUT_MS.most) : 0
     const [{ delivered, startedTurn }, { status, summary }] = await seeThrough(
@@ -150,7 +155,7 @@ const RESUME = tool(
     // The user may have closed it on purpose, so this is a new start even for the session that made it.
     await admit(call, `Start the agent ${name} again`, reach, text)
     await (
-      await resume(fleet, taskId, signal)
+      await resume(fleet, taskId, { signal })
     ).started
     if (text === undefined || signal.aborted) return resultFor(call, await fleet.task(taskId))
     return (
@@ -175,17 +180,22 @@ const CLOSE = tool(
   {
     target: TARGET,
     force: z.boolean().default(false).describe('Even if it is at work.'),
-    remove_worktree: z.boolean().default(false).describe('The branch stays. Unmerged work needs force, and the user.'),
+    remove_worktree: z
+      .boolean()
+      .default(false)
+      .describe('The branch stays. Unmerged commits need force, and the user. Refused if any file would be lost.'),
   },
   async ({ target, force, remove_worktree: removeWorktree }, call) => {
     const task = await directed(call, 'Close', target)
-    const close = (discardWork: boolean): Promise<actions.Closed> =>
-      withoutNews(call, task, () => actions.close(call.fleet, task, { force, removeWorktree, discardWork }))
-    return close(false).catch(async (error: unknown) => {
-      const { reason, message } = toProblem(error)
-      if (reason !== 'unmerged-work' || !force) throw error
-      await call.requireApproval(`Remove the worktree of ${task.name}. ${message} Uncommitted files will be lost.`)
-      return close(true)
+    const loss = removeWorktree ? await worktreeLoss(call.fleet, task) : undefined
+    if (loss && (discardsWork(loss) || !force)) fail('work-for-user', { detail: lossText(loss) })
+    if (loss) await call.requireApproval(`Remove the worktree of ${task.name}. It has ${visibleLine(lossText(loss))}.`)
+    return withoutNews(call, task, () =>
+      close(call.fleet, task, { force, removeWorktree, discardWork: loss?.stamp }),
+    ).catch((error: unknown) => {
+      const { reason, detail } = toProblem(error)
+      if (reason === 'unmerged-work' || reason === 'work-changed') fail('work-for-user', { detail })
+      throw error
     })
   },
 )

@@ -48,7 +48,7 @@ export const agentErrors = {
   },
   'agent-busy': {
     message: 'The task {{name}} is still under way.',
-    fix: 'Wait for it or interrupt it. To close it anyway, use --force.',
+    fix: 'Wait for it, or interrupt it.',
   },
   'spawning-off': {
     message: 'Starting agents is turned off.',
@@ -69,6 +69,27 @@ export const agentErrors = {
   'queue-timeout': {
     message: 'No slot came free in time. Nothing was started.',
     fix: 'Answer or close a blocked agent, or raise the limits in Settings.',
+  },
+  'already-queued': {
+    message: '{{name}} is already waiting in the queue, so this was not sent.',
+    fix: 'Wait for its turn, or take it out of the queue first.',
+  },
+  'not-queued': {
+    message: '{{name}} is not waiting in the queue.',
+    fix: 'Its turn may just have come. Interrupt it, or close it.',
+  },
+  'already-started': {
+    message: '{{name}} is under way, or has already had its task.',
+    fix: 'Send it a follow-up, resume it, or start a new one.',
+  },
+  'start-cut-short': {
+    message: 'The app stopped before the agent had started.',
+    fix: 'Nothing was sent. Start it again if you still want it.',
+  },
+  'still-at-work': { message: 'The task {{name}} is still under way.', fix: 'Wait for it, or interrupt it.' },
+  'bad-name': {
+    message: 'A name may have {{max}} characters, on one line.',
+    fix: 'Choose a shorter name, or leave it out.',
   },
   'folder-not-allowed': {
     message: '{{name}} is outside the folders that agents may work in.',
@@ -110,10 +131,6 @@ export const agentErrors = {
     message: 'git failed: {{detail}}',
     fix: 'A worktree needs a git repository with at least one commit.',
   },
-  'unmerged-work': {
-    message: 'The worktree has unmerged commits ({{commits}}) or uncommitted files ({{files}}).',
-    fix: 'Merge or commit them first, or confirm the removal with --discard-work. The branch is kept either way.',
-  },
   'snapshot-failed': {
     message: "The folder's snapshot could not be taken or read: {{detail}}",
     fix: 'Check that the disk has room, and have git ignore files that you cannot read. No prompt is sent without a snapshot.',
@@ -150,9 +167,29 @@ export const agentErrors = {
     message: '{{name}} is still at work on these files.',
     fix: 'Wait until its round ends, or interrupt it.',
   },
+  'no-commit': {
+    message: 'The repository of {{name}} has no commit.',
+    fix: 'A worktree needs one. Commit something, or work without a worktree.',
+  },
+  'unmerged-work': {
+    message: 'The worktree was not removed. It has {{detail}}.',
+    fix: 'Save what you need, or confirm the removal. The branch is kept either way.',
+  },
+  'work-changed': {
+    message: 'The worktree has changed since you were asked, so it was not removed. It now has {{detail}}.',
+    fix: 'Save what you need, or confirm the removal again. The branch is kept either way.',
+  },
+  'work-for-user': {
+    message: 'The worktree was not removed. It has {{detail}}.',
+    fix: 'Only the user can discard files, in DSH Companion. Close the task without remove_worktree. Unmerged commits alone need force.',
+  },
+  'worktree-in-use': {
+    message: '{{name}} is working in this worktree, or waiting to.',
+    fix: 'Wait for it, or close it first.',
+  },
   'task-not-found': {
     message: 'There is no task or agent {{name}}.',
-    fix: 'See "dsh-companion agents list".',
+    fix: 'Look at the list of agents.',
   },
   'not-ours': {
     message: 'That agent was not started here.',
@@ -160,7 +197,7 @@ export const agentErrors = {
   },
   'unconfirmed-pane': {
     message: 'The pane {{name}} matches this task by name, kind and folder, but its terminal is not the one on record.',
-    fix: 'Look at the pane, and confirm that it is this task, or use --confirm.',
+    fix: 'Look at the pane, and confirm that it is this task.',
   },
   'no-transcript': {
     message: 'This task has no transcript.',
@@ -187,4 +224,14 @@ export const agentErrors = {
     message: 'pi was not found on this PATH.',
     fix: "Install @earendil-works/pi-coding-agent, unless herdr's server finds it on its own PATH.",
   },
+}
+
+/** On the command line, these take the place of `fix`. The window has no flags to offer. */
+export const commandFixes = {
+  'still-at-work': 'Wait for it or interrupt it. To close it anyway, use --force.',
+  'unmerged-work': 'Save what you need, or confirm the removal with --discard-work. The branch is kept either way.',
+  'work-changed': 'Save what you need, or confirm this too with --discard-work. The branch is kept either way.',
+  'unconfirmed-pane': 'Look at the pane, and confirm that it is this task, or use --confirm.',
+  'task-not-found': 'See "dsh-companion agents list".',
+  'already-queued': 'Wait for its turn, or take it out of the queue with "dsh-companion agents cancel".',
 }

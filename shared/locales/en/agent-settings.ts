@@ -12,7 +12,10 @@ export const agentSettings = {
   },
   maxParallelAgents: { label: 'Agents at once', hint: 'A blocked agent keeps its slot.' },
   maxQueuedAgents: { label: 'Places in the queue', hint: 'With 0, a task is refused when every slot is taken.' },
-  queueTimeoutMs: { label: 'Longest wait in the queue', hint: 'In milliseconds.' },
+  queueTimeoutMs: {
+    label: 'Longest wait in the queue',
+    hint: 'In milliseconds, for commands and tools that wait. What you queue in the window waits as long as it takes.',
+  },
   startTimeoutMs: { label: 'Longest wait for an agent to start', hint: 'In milliseconds.' },
   defaultTimeoutMs: {
     label: 'Longest wait for a result',

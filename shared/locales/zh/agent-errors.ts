@@ -22,7 +22,7 @@ export const agentErrors = {
   'pane-gone': { message: '代理已不在它的窗格中。', fix: '如果是 pi 任务，可以恢复它；否则请新建任务。' },
   'agent-blocked': { message: '代理正在显示对话框，因此没有发送。', fix: '请先用按键回答对话框。' },
   'agent-stalled': { message: '代理对上一条提示没有可见的反应，提示可能已送达，也可能没有。', fix: LOOK_FIRST },
-  'agent-busy': { message: '任务 {{name}} 仍在进行。', fix: '请等待或中断它。若仍要关闭，请使用 --force。' },
+  'agent-busy': { message: '任务 {{name}} 仍在进行。', fix: '请等待或中断它。' },
   'spawning-off': { message: '启动代理的功能已关闭。', fix: '请在设置的“代理”中开启。' },
   'not-started': { message: '代理没有启动：{{detail}}', fix: '请查看它的窗格。代理程序必须在 herdr 服务的 PATH 中。' },
   'name-taken': { message: '已有名为 {{name}} 的代理在运行。', fix: '请换一个名称，或留空。' },
@@ -31,6 +31,15 @@ export const agentErrors = {
     message: '等待超时，仍没有空出名额。没有启动任何代理。',
     fix: '请回答或关闭受阻的代理，或在设置中提高上限。',
   },
+  'already-queued': { message: '{{name}} 已在排队，因此这条没有发送。', fix: '请等它轮到，或先将它移出队列。' },
+  'not-queued': { message: '{{name}} 不在队列中。', fix: '它可能刚刚轮到。请中断或关闭它。' },
+  'already-started': {
+    message: '{{name}} 正在进行，或已经收到过任务。',
+    fix: '请发送后续消息、恢复它，或新建一个任务。',
+  },
+  'start-cut-short': { message: '代理启动之前，应用已停止。', fix: '没有发送任何内容。如仍需要，请重新启动它。' },
+  'still-at-work': { message: '任务 {{name}} 仍在进行。', fix: '请等待或中断它。' },
+  'bad-name': { message: '名称最多 {{max}} 个字符，且只能有一行。', fix: '请换一个较短的名称，或留空。' },
   'folder-not-allowed': { message: '{{name}} 不在允许代理工作的文件夹内。', fix: '请换一个文件夹，或在设置中允许它。' },
   'no-such-folder': { message: '{{name}} 在那台机器上不是文件夹。', fix: '请给出已存在的文件夹的完整路径。' },
   'no-such-machine': {
@@ -56,10 +65,6 @@ export const agentErrors = {
   },
   'no-such-kind': { message: 'herdr 不认识名为 {{name}} 的代理种类。', fix: '请在设置中选择其他默认种类。' },
   'git-failed': { message: 'git 出错：{{detail}}', fix: '工作树需要一个至少有一次提交的 git 仓库。' },
-  'unmerged-work': {
-    message: '工作树中有未合并的提交（{{commits}}）或未提交的文件（{{files}}）。',
-    fix: '请先合并或提交，或用 --discard-work 确认删除。分支总会保留。',
-  },
   'snapshot-failed': {
     message: '无法创建或读取文件夹的快照：{{detail}}',
     fix: '请确认磁盘有空间，并让 git 忽略你无权读取的文件。没有快照就不会发送提示词。',
@@ -96,11 +101,31 @@ export const agentErrors = {
     message: '{{name}} 仍在处理这些文件。',
     fix: '请等它这一轮结束，或中断它。',
   },
-  'task-not-found': { message: '没有任务或代理 {{name}}。', fix: '请查看“dsh-companion agents list”。' },
+  'no-commit': {
+    message: '{{name}} 所在的仓库还没有提交。',
+    fix: '工作树需要至少一个提交。请先提交，或不使用工作树。',
+  },
+  'unmerged-work': {
+    message: '工作树没有删除。其中有：{{detail}}。',
+    fix: '请保存需要的内容，或确认删除。分支总会保留。',
+  },
+  'work-changed': {
+    message: '询问之后工作树又有变化，因此没有删除。现在其中有：{{detail}}。',
+    fix: '请保存需要的内容，或再次确认删除。分支总会保留。',
+  },
+  'work-for-user': {
+    message: '工作树没有删除。其中有：{{detail}}。',
+    fix: '只有用户才能在 DSH Companion 中丢弃文件。关闭任务时请不要带 remove_worktree。若只有未合并的提交，则需要 force。',
+  },
+  'worktree-in-use': {
+    message: '{{name}} 正在这个工作树中工作，或正等着在其中工作。',
+    fix: '请等它结束，或先关闭它。',
+  },
+  'task-not-found': { message: '没有任务或代理 {{name}}。', fix: '请查看代理列表。' },
   'not-ours': { message: '那个代理不是在这里启动的。', fix: '请在 herdr 中管理它。' },
   'unconfirmed-pane': {
     message: '窗格 {{name}} 的名称、种类和文件夹与此任务相符，但终端与记录不同。',
-    fix: '请查看该窗格并确认它就是此任务，或使用 --confirm。',
+    fix: '请查看该窗格并确认它就是此任务。',
   },
   'no-transcript': {
     message: '此任务没有对话记录。',

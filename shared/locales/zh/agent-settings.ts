@@ -6,7 +6,10 @@ export const agentSettings = {
   allowCwd: { label: '允许的文件夹', hint: '完整路径。代理只能在其中工作。不填则不限制。' },
   maxParallelAgents: { label: '同时运行的代理数', hint: '受阻的代理仍占用名额。' },
   maxQueuedAgents: { label: '队列长度', hint: '为 0 时，名额用完后新任务会被拒绝。' },
-  queueTimeoutMs: { label: '最长排队时间', hint: '以毫秒计。' },
+  queueTimeoutMs: {
+    label: '最长排队时间',
+    hint: '以毫秒计，适用于等待中的命令和工具。你在窗口中排队的任务会一直等下去。',
+  },
   startTimeoutMs: { label: '等待代理启动的最长时间', hint: '以毫秒计。' },
   defaultTimeoutMs: { label: '等待结果的最长时间', hint: '以毫秒计，用于需要等待的命令和工具。超时后代理仍继续工作。' },
   maxResultChars: { label: '回答的最大长度', hint: '以字符计。其余部分会被截断并标出。' },

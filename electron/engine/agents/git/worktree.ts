@@ -1,39 +1,157 @@
-import type { Machine } from '../machine.ts'
+import { createHash } from 'node:crypto'
+import type { LostPath, WorktreeCommit, WorktreeLoss } from '#shared/worktrees.ts'
+import { listFiles } from '../file-listing.ts'
+import { readText, type Machine } from '../machine.ts'
 import type { Worktree } from '../task.ts'
-import { dirtyLines, inFolder, type GitFailure } from './git.ts'
+import { inFolder, type Git, type GitFailure } from './git.ts'
+import { OWN_COMMITS, unsavedFiles, withoutCopies, type Unsaved } from './worktree-files.ts'
 
-export function addWorktree(
+const NAMED = { paths: 200, commits: 20 }
+const SHORT_ID = 8
+
+/** By the file or folder that git keeps while it is in the middle of one. */
+const UNFINISHED = {
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+} as const
+/** Files that may hold the only mention of a commit. An autostash is uncommitted work that git has set aside. */
+const COMMIT_FILES = ['rebase-merge/autostash', 'rebase-apply/autostash', 'MERGE_AUTOSTASH', 'MERGE_HEAD']
+
+/** A start that failed may have made the branch, or the folder too. */
+export async function addWorktree(
   machine: Machine,
   { repo, branch, path, base = 'HEAD' }: Worktree,
 ): Promise<{ kind: 'added' } | GitFailure> {
+  if (await machine.stat(machine.join(path, '.git'))) return { kind: 'added' }
   return inFolder(machine, repo, async (git) => {
-    await git.output(['worktree', 'add', '-b', branch, '--', path, base])
+    const hasBranch = (await git.run(['rev-parse', '--verify', `refs/heads/${branch}`])).status === 0
+    await git.output(['worktree', 'add', ...(hasBranch ? ['--', path, branch] : ['-b', branch, '--', path, base])])
     return { kind: 'added' }
   })
 }
 
-export type UnmergedWork = { kind: 'none' } | { kind: 'unmerged'; commits: number; files: number } | GitFailure
+/** All that must be known to remove a worktree. */
+export interface Inspection {
+  kind: 'inspected'
+  loss: WorktreeLoss
+  /** The checkout that it belongs to. */
+  repo: string
+  /** The last commit of each line of work that no branch has. */
+  detachedTips: string[]
+  repositories: string[]
+}
 
-/** What the worktree has that the repository's own branch lacks. */
-export async function unmergedWork(machine: Machine, { repo, path }: Worktree): Promise<UnmergedWork> {
-  if ((await machine.realFolder(path)) === undefined) return { kind: 'none' }
-  return inFolder(machine, path, async (git): Promise<UnmergedWork> => {
-    const tip = await git.output(['rev-parse', 'HEAD'])
-    const commits = Number(await git.output(['-C', repo, 'rev-list', '--count', `HEAD..${tip}`]))
-    const files = (await dirtyLines(git)).length
-    return commits + files > 0 ? { kind: 'unmerged', commits, files } : { kind: 'none' }
+async function linesOf(git: Git, args: string[], input: string[] = []): Promise<string[]> {
+  return (await git.output(args, { input: input.map((line) => `${line}\n`).join('') })).split('\n').filter(Boolean)
+}
+
+/** The commits that only this worktree's HEAD, its log and its own refs lead to. */
+async function detachedCommits(machine: Machine, git: Git, gitFolder: string, repo: string, branch: string) {
+  const logOf = (ref: string): Promise<string[]> => linesOf(git, ['rev-list', '--ignore-missing', '-g', ref, '--'])
+  const texts = await Promise.all(COMMIT_FILES.map((name) => readText(machine, machine.join(gitFolder, name))))
+  const mentioned = [
+    ...(await linesOf(git, ['rev-list', '--ignore-missing', '-1', 'HEAD', '--'])),
+    ...(await logOf('HEAD')),
+    ...(await linesOf(git, ['for-each-ref', '--format=%(objectname)', 'refs/worktree', 'refs/bisect'])),
+    ...texts.flatMap((file) => file?.text.match(/^[\da-f]{40,}$/gm) ?? []),
+  ]
+  const walk = (revisions: string[]): Promise<string[]> =>
+    linesOf(
+      git,
+      ['-C', repo, 'rev-list', '--parents', '--stdin', '--not', '--branches', '--tags', '--remotes'],
+      revisions,
+    )
+  // What was amended or rebased away on the branch stays in the branch's own log. HEAD is kept even so.
+  const replaced = (await logOf(`refs/heads/${branch}`)).map((id) => `^${id}`)
+  const lines = [...(await walk(mentioned.slice(0, 1))), ...(await walk([...mentioned, ...replaced]))].map((line) =>
+    line.split(' '),
+  )
+  const ids = new Set(lines.map(([id]) => id!))
+  const parents = new Set(lines.flatMap((line) => line.slice(1)))
+  return { ids, tips: [...ids].filter((id) => !parents.has(id)) }
+}
+
+function lostPath({ path, kind, files, isCut }: Unsaved): LostPath {
+  const isFolder = kind !== 'deleted' && files[0]?.path !== path
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0)
+  return { path: isFolder ? `${path}/` : path, kind, bytes, isLarger: isCut }
+}
+
+/** Only looks. */
+export async function inspectWorktree(
+  machine: Machine,
+  worktree: Worktree,
+): Promise<Inspection | { kind: 'already-gone' } | GitFailure> {
+  const { path, branch } = worktree
+  if ((await machine.realFolder(path)) === undefined) return { kind: 'already-gone' }
+  // Without it, git would answer for whatever repository lies around the folder.
+  if (!(await machine.stat(machine.join(path, '.git')))) return { kind: 'failed', detail: `${path}/.git: not a file` }
+  return inFolder(machine, path, async (git): Promise<Inspection> => {
+    // It may have been made from another worktree, which has gone since. The main checkout is listed first.
+    const repo =
+      (await machine.realFolder(worktree.repo)) ??
+      (await linesOf(git, ['worktree', 'list', '--porcelain']))[0]!.replace(/^worktree /, '')
+    const gitFolder = await git.output(['rev-parse', '--absolute-git-dir'])
+    const marks = await listFiles(machine, gitFolder, Object.keys(UNFINISHED))
+    const unfinished = Object.values(UNFINISHED).find((_, at) => marks[at]!.files.length > 0)
+
+    const { unsaved: all, repositories } = await unsavedFiles(machine, git, path)
+    const unsaved = await withoutCopies(machine, git, repo, all)
+    const detached = await detachedCommits(machine, git, gitFolder, repo, branch)
+    const head = await linesOf(git, ['rev-list', '--ignore-missing', '-1', 'HEAD', '--'])
+    const log = ['-C', repo, 'rev-list', '--ignore-missing', '--format=oneline', '--stdin', '--']
+    const commits = (await linesOf(git, log, [...head, `refs/heads/${branch}`, ...detached.tips, '^HEAD'])).map(
+      (line): WorktreeCommit => {
+        const [id = '', ...words] = line.split(' ')
+        return { id: id.slice(0, SHORT_ID), subject: words.join(' '), isDetached: detached.ids.has(id) }
+      },
+    )
+    const loss: WorktreeLoss = {
+      paths: unsaved.slice(0, NAMED.paths).map(lostPath),
+      pathCount: unsaved.length,
+      commits: commits.slice(0, NAMED.commits),
+      commitCount: commits.length,
+      unfinished,
+      stamp: createHash('sha256')
+        .update(JSON.stringify([unsaved, commits, unfinished]))
+        .digest('hex'),
+    }
+    return { kind: 'inspected', loss, repo, detachedTips: detached.tips, repositories }
   })
 }
 
-/** The branch stays. */
-export async function removeWorktree(
+/** Where commits were put that would have gone with the worktree. */
+export interface Rescued {
+  branches: string[]
+  bundles: string[]
+}
+
+/** Its branch stays. Commits on no branch get one, and those of a repository inside it a bundle in `bundleFolder`. */
+export function removeWorktree(
   machine: Machine,
-  { repo, path }: Worktree,
-  force: boolean,
-): Promise<{ kind: 'removed' | 'already-gone' } | GitFailure> {
-  if ((await machine.realFolder(path)) === undefined) return { kind: 'already-gone' }
+  { path, branch }: Worktree,
+  { repo, detachedTips, repositories }: Inspection,
+  bundleFolder: string,
+): Promise<({ kind: 'removed' } & Rescued) | GitFailure> {
   return inFolder(machine, repo, async (git) => {
-    await git.output(['worktree', 'remove', ...(force ? ['--force'] : []), '--', path])
-    return { kind: 'removed' }
+    const rescued: Rescued = { branches: [], bundles: [] }
+    for (const id of detachedTips) {
+      const name = `${branch}-kept-${id.slice(0, SHORT_ID)}`
+      await git.output(['branch', '--', name, id])
+      rescued.branches.push(name)
+    }
+    for (const [at, folder] of repositories.entries()) {
+      const bundle = machine.join(bundleFolder, `kept-${at + 1}-${folder.split('/').at(-1)}.bundle`)
+      // This makes the folder, if the task's own has been cleared away.
+      await machine.write(bundle, '')
+      await git.output(['-C', machine.join(path, folder), 'bundle', 'create', bundle, ...OWN_COMMITS])
+      rescued.bundles.push(bundle)
+    }
+    // git's own check knows less than the inspection, and refuses any worktree with a submodule.
+    await git.output(['worktree', 'remove', '--force', '--', path])
+    return { kind: 'removed', ...rescued }
   })
 }

@@ -1,0 +1,66 @@
+import { setImmediate } from 'node:timers/promises'
+import { defaultSettings } from '#shared/settings.ts'
+import { Fleet } from '../electron/engine/agents/fleet.ts'
+import { decodeTask } from '../electron/engine/agents/stored-task.ts'
+import { HERDR_ACTIONS } from '../electron/engine/tools/herdr-actions.ts'
+import { HERDR_READERS } from '../electron/engine/tools/herdr-readers.ts'
+import { sandbox } from './reading.ts'
+
+/** A fleet with a herdr whose state the test sets. */
+export function fleetSetUp() {
+  const box = sandbox()
+  const settings = { ...defaultSettings(), homeDir: box.root, aliasesFile: box.root, grantUnsandboxed: true }
+  const live = { version: '0.9.5', workspaces: [], tabs: [], panes: [], agents: [] }
+  const prompts = []
+  const addPane = (workspaceId, cwd) => {
+    const id = String(live.panes.length)
+    live.panes.push({ pane_id: `p${id}`, terminal_id: `term${id}`, tab_id: id, workspace_id: workspaceId, cwd })
+    return live.panes.at(-1)
+  }
+  const addAgent = (pane, fields) => {
+    live.agents.push({ ...pane, agent: 'pi', agent_status: 'idle', state_change_seq: 1, ...fields })
+    return live.agents.at(-1)
+  }
+  const herdr = {
+    snapshot: async () => structuredClone(live),
+    async createWorkspace(cwd, label) {
+      await setImmediate()
+      live.workspaces.push({ workspace_id: `w${live.workspaces.length}`, label })
+      return addPane(live.workspaces.at(-1).workspace_id, cwd)
+    },
+    createTab: async (workspaceId, cwd) => addPane(workspaceId, cwd),
+    startAgent: async (pane, name) => addAgent(pane, { name }),
+    prompt: async (_target, text) => prompts.push(text),
+    screen: async () => '',
+  }
+  const fleet = new Fleet(() => settings)
+  const real = fleet.herdr.bind(fleet)
+  fleet.herdr = (machine) => (machine === undefined ? herdr : real(machine))
+  const record = (fields) => {
+    const known = { taskId: 't1', name: 'one', kind: 'pi', role: 'worker', cwd: box.root, artifactDir: box.root }
+    const times = { createdAt: 1, updatedAt: 1, promptedAt: 1 }
+    const place = { paneId: 'p0', terminalId: 'term0', sessionPath: box.file('own.jsonl', '') }
+    return fleet.state.edit((edit) =>
+      edit.put(decodeTask({ ...known, ...times, ...place, status: 'completed', ...fields })),
+    )
+  }
+  const call = (name, args) =>
+    [...HERDR_ACTIONS, ...HERDR_READERS]
+      .find((tool) => tool.name === name)
+      .run(args, {
+        fleet,
+        caller: { sessionId: 's', callId: 'c', workspace: box.root, directory: box.root },
+        signal: new AbortController().signal,
+      })
+  return {
+    box,
+    settings,
+    live,
+    prompts,
+    herdr,
+    fleet,
+    record,
+    call,
+    start: (fields) => addAgent(addPane('w', box.root), fields),
+  }
+}
