@@ -7,6 +7,7 @@ import { BusyLog } from '#testing/busy-log.ts'
 import { withEveryView } from '#testing/every-view.ts'
 import { openLibrary } from '#testing/library.ts'
 import { background, bash, exportZip, frame, jobOutput, LogBuilder, subagent } from '#testing/log-builder.ts'
+import { PiBuilder, piUsage } from '#testing/pi-builder.ts'
 import { damaged, holds, misshapen } from '#testing/properties.ts'
 import { codesOf, read, sandbox } from '#testing/reading.ts'
 import { age } from '#testing/sandbox.ts'
@@ -35,6 +36,14 @@ function forEach(contents, runs, inspect) {
     expect(REFUSALS).toContain(problem?.code)
   }
   return holds(fc.asyncProperty(contents, check), runs)
+}
+
+function misshapenTexts(rows) {
+  const place = fc.noBias(fc.nat(rows.length - 1))
+  return fc.tuple(misshapen(rows, 40), fc.array(fc.tuple(place, place), { maxLength: 4 })).map(([changed, moves]) => {
+    for (const [from, to] of moves) changed[to] = changed[from]
+    return changed.map((row) => `${JSON.stringify(row)}\n`).join('')
+  })
 }
 
 describe('the frame walker', () => {
@@ -120,6 +129,15 @@ describe('changed bytes', () => {
   })
 })
 
+test("pi's entries in the wrong shape or order can be shown in every view", async () => {
+  const built = new PiBuilder().prompt('Go.').error('429', { retried: true }).bash('make', 'no', 2)
+  const middle = built.leaf
+  built.call('edit', { path: 'a', edits: [{ oldText: 'a', newText: 'b' }] }).answer('Done.')
+  built.goTo(middle).entry('branch_summary', { summary: 'Edited.', usage: piUsage(9, 1) })
+  built.entry('compaction', { summary: 'So far.' }).turn('More.', 'Done.')
+  await forEach(misshapenTexts([built.header, ...built.entries]), 150, () => {})
+})
+
 describe.each([0, 4])('events of format %i in the wrong shape or order', (version) => {
   const built = new LogBuilder({ version, id: 'fork' }).inherit(ordinary({ version }))
   const program = { tool: 'run_code', args: { code: 'run()' }, during: (id) => built.nested(id, bash('ls')) }
@@ -143,13 +161,7 @@ describe.each([0, 4])('events of format %i in the wrong shape or order', (versio
   built.end({ kind: 'error', error: { message: 'Gone.' } }).compact('So far.', 2, 9)
 
   const rows = [built.header, ...built.rows]
-  const place = fc.noBias(fc.nat(rows.length - 1))
-  const texts = fc
-    .tuple(misshapen(rows, 40), fc.array(fc.tuple(place, place), { maxLength: 4 }))
-    .map(([changed, moves]) => {
-      for (const [from, to] of moves) changed[to] = changed[from]
-      return changed.map((row) => `${JSON.stringify(row)}\n`).join('')
-    })
+  const texts = misshapenTexts(rows)
 
   test('can be shown in every view', async () => {
     await forEach(texts, 300, (log) => expect(log.lineCount).toBe(rows.length))

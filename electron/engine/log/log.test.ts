@@ -5,6 +5,7 @@ import { zipSync } from 'fflate'
 import { describe, expect, test } from 'vitest'
 import { withEveryView } from '#testing/every-view.ts'
 import { bash, exportZip, frame, LogBuilder } from '#testing/log-builder.ts'
+import { PiBuilder } from '#testing/pi-builder.ts'
 import { holds } from '#testing/properties.ts'
 import { codesOf, problemOf, read, readPath, rowsOf, sandbox } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
@@ -176,6 +177,11 @@ describe('reading in pieces', () => {
     log.seq = rewindTo
     return log.result('slow', { output: 'done' }).step('Finished at last, after all that.').end()
   }
+  const tree = () => {
+    const built = new PiBuilder().prompt('Go.').error('429', { retried: true }).bash('make', 'no', 2).answer('No.')
+    const endOfA = built.leaf
+    return built.goTo(null).turn('Again.', 'Yes.').goTo(endOfA).turn('Back.', 'Here.')
+  }
   const withBadFrame = (frames) =>
     Buffer.concat(frames.with(4, Buffer.concat([frames[4].subarray(0, -4), Buffer.from('oops')])))
 
@@ -183,6 +189,7 @@ describe('reading in pieces', () => {
     ['format 0', () => eventful(0).zstd()],
     ['format 3', () => eventful(3).zstd()],
     ['plain text', () => Buffer.from(eventful(0).text())],
+    ["pi's tree", () => Buffer.from(tree().text())],
     ['a damaged frame', () => withBadFrame(eventful(3).frames())],
     ['a torn tail', () => eventful(3).zstd().subarray(0, -9)],
   ])('%s gives the same model as reading whole, wherever the pieces end', async (_name, content) => {

@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { bash, LogBuilder } from '#testing/log-builder.ts'
+import { PiBuilder } from '#testing/pi-builder.ts'
 import { problemOf, sandbox } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
 import { redactText, redactValue } from './redact.ts'
@@ -19,6 +20,30 @@ test('with no calls asked for, the counts and the samples of failures remain', a
   const { calls, errors, processFailures, omissions } = await report(built, { limit: 0 })
   expect([calls.length, errors.length, processFailures.length]).toEqual([0, 10, 10])
   expect(omissions).toEqual({ calls: 24, errors: 2, processFailures: 2, outputBound: false })
+})
+
+test("events are counted as dsh-developer counts them, and a title does not take back a turn's end", async () => {
+  const built = new LogBuilder({ version: 3 }).turn('Go.', bash('ls'), 'Done.')
+  const before = await report(built)
+  built.title('Listing')
+  expect(await report(built)).toMatchObject({
+    counts: { ...before.counts, ignoredEvents: before.counts.ignoredEvents + 1 },
+    completion: { state: 'completed' },
+  })
+  built.event('sandbox/mode', { mode: 'read-only' })
+  expect(await report(built)).toMatchObject({
+    counts: { unknownEvents: before.counts.unknownEvents + 1 },
+    completion: { state: 'unknown' },
+  })
+})
+
+test("of pi's transcript, no known entry counts as unknown, and no retry as the end of a turn", async () => {
+  const built = new PiBuilder().prompt('Go.').error('429', { retried: true }).bash('make', 'no', 2).answer('No.')
+  expect(await report(built.entry('label').text())).toMatchObject({
+    counts: { toolCalls: 1, failedTools: 0, processFailures: 1, turnEnds: 1, unknownEvents: 0 },
+    completion: { state: 'completed' },
+    processFailures: [{ command: 'make', kind: 'nonzero-exit', exitCode: 2 }],
+  })
 })
 
 test('it stays within 64 KiB by dropping the oldest calls', async () => {

@@ -9,9 +9,9 @@ import { checkLength, type Block, type Cleared, type SharedDocument, type Span }
 
 /** The window's own words, in groups. */
 function labelsOf({ share, ledger, inspector, outcomes, endings, findings, untitled }: Catalogue) {
-  const { turn, passedLater, unfinished, unverified, topics, from } = ledger
+  const { turn, passedLater, unfinished, replaced, unverified, topics, from } = ledger
   const titles = Object.fromEntries(Object.entries(findings).map(([kind, { title }]) => [kind, title]))
-  const general = { ...share.words, turn, passedLater, unfinished, unverified, untitled }
+  const general = { ...share.words, turn, passedLater, unfinished, replaced, unverified, untitled }
   return { general, outcomes, endings, topics, from, kinds: inspector.kinds, findings: titles }
 }
 

@@ -4,6 +4,7 @@ import type { Content } from '#shared/session.ts'
 import type { Reference, ShareOptions, Sharing } from '#shared/share.ts'
 import { causeOf } from '../log/failures/cause.ts'
 import type { Log } from '../log/log.ts'
+import { isLeftBehind } from '../log/model/branches.ts'
 import { isUnverified } from '../log/model/findings.ts'
 import type { Session } from '../log/model/session.ts'
 import { Pacer } from '../log/pacer.ts'
@@ -85,6 +86,7 @@ function addRow(builder: DocumentBuilder, log: Log, row: Row): void {
     row.kind === 'turn' ? 2 : 3,
     ...headingOf(builder, log, row),
     'interrupted' in row && row.interrupted && builder.label('unfinished'),
+    isLeftBehind(session, row) && builder.label('replaced'),
     isUnsure && builder.label('unverified'),
   )
   for (const { content } of sectionsOf(log, row)) addContent(builder, content)

@@ -4,6 +4,7 @@ import remarkGfm from 'remark-gfm'
 import { describe, expect, test } from 'vitest'
 import { parseReference } from '#shared/share.ts'
 import { bash, edit, LogBuilder } from '#testing/log-builder.ts'
+import { PiBuilder } from '#testing/pi-builder.ts'
 import { holds } from '#testing/properties.ts'
 import { read, rowsOf } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
@@ -151,4 +152,11 @@ test('a reference finds its row, whatever the id, and after a migration has renu
     expect([rowOf(log.session, reference), rowOf(migrated.session, reference)]).toEqual([row.id, row.id])
   }
   expect(rowOf(log.session, { kind: 'call', seq: rowsOf(log, 'call')[0].seq, time: 5 })).toBeUndefined()
+})
+
+test('a branch that was left is marked as replaced', async () => {
+  const log = await read(new PiBuilder().prompt('First try').goTo(null).prompt('Second try').text())
+  const markdown = await shareOf(log, WHOLE, REDACTING)
+  expect(markdown).toMatch(/replaced\s+First try/)
+  expect(markdown.slice(markdown.indexOf('First try'))).not.toContain('replaced')
 })

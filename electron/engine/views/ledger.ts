@@ -5,7 +5,7 @@ import type { Child, LedgerRow, LedgerView } from '#shared/session.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import { head } from '#shared/text.ts'
 import type { Log } from '../log/log.ts'
-import { onBranch } from '../log/model/branches.ts'
+import { isLeftBehind } from '../log/model/branches.ts'
 import { isUnverified } from '../log/model/findings.ts'
 import { changesOf, countChanges, hasEdited } from './changes.ts'
 import { ownText } from './texts.ts'
@@ -73,7 +73,7 @@ export function ledgerRow(log: Log, row: Row, children: Map<number, Child[]>): L
   const { session } = log
   const shown: LedgerRow = { ...row, inherited: row.id < session.lineage.ownFrom - 1, children: children.get(row.id) }
   shown.unverified = row.kind !== 'finding' && isUnverified(session, row.position)
-  if (row.kind !== 'finding' && !onBranch(session)(row)) shown.replaced = true
+  if (isLeftBehind(session, row)) shown.replaced = true
   if (row.kind === 'prompt' || row.kind === 'answer' || row.kind === 'report') {
     const text = ownText(log, row)
     return { ...shown, body: head(text, BODY_CHARS), clipped: text.length > BODY_CHARS }

@@ -49,7 +49,19 @@ test('a request has the system prompt and the tools of the last header before it
   ])
 })
 
-test.runIf(HAS_DATA)('of two writers, each saw only its own branch', async () => {
+test('writers that take turns each go on from their own last event, or from where they last read', async () => {
+  const built = new LogBuilder().turn('Shared.', 'Yes.')
+  const parting = built.seq
+  const firstEnd = built.turn('First.', 'One.', 'More.').seq
+  Object.assign(built, { seq: parting }).turn('Second.', 'Two.')
+  Object.assign(built, { seq: firstEnd }).turn('First again.', 'Three.')
+  const log = await read(built)
+  const prompts = (before?) => seen(log, before).filter((message) => message.startsWith('user'))
+  expect(prompts(log.session.requests.spans.at(-2).position)).toEqual(['user: Shared.', 'user: Second.'])
+  expect(prompts()).toEqual(['user: Shared.', 'user: First.', 'user: First again.'])
+})
+
+test.runIf(HAS_DATA)('of two real writers, each saw only its own branch', async () => {
   const log = await readPath(`${DATA}/damaged/two-writers.jsonl.zstd`)
   const [, second, first] = log.session.requests.spans.map(({ position }) => seen(log, position))
   expect(second.slice(3)).toEqual([expect.stringContaining('interrupted'), 'user: Status from the second window?'])

@@ -6,9 +6,11 @@ import { PI } from './pi/pi.ts'
 /** The first to recognise a header has the log. */
 export const FORMATS: Format[] = [PI, DSH]
 
+const BY_NAME = new Map(FORMATS.map((format) => [format.name, format]))
+
 /** Only DSH's events can be told for what they are when the header is lost. */
 export function formatOf({ header }: { header: Pick<Header, 'format'> | undefined }): Format {
-  return FORMATS.find(({ name }) => name === header?.format) ?? DSH
+  return (header && BY_NAME.get(header.format)) ?? DSH
 }
 
 /** Whether an agent, not the command that it ran, printed this line. */

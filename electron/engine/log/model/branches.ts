@@ -1,3 +1,4 @@
+import type { Row } from '#shared/rows.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import type { LogEvent } from '../events/event.ts'
 import { dropRequest } from './requests.ts'
@@ -57,16 +58,26 @@ export function followTree(session: Session, at: Place, { id, parentId }: NonNul
   turns.open = undefined
 }
 
+type Test = (event: Pick<Place, 'position' | 'seq'>) => boolean
+
+/** A test holds for as long as the branch's last run does, and is asked for once for each row that is shown. */
+const latestTests = new WeakMap<Branches, { last: Run; test: Test }>()
+
 /** Tells whether an event is on the active branch, or on the one that was active at a position. */
-export function onBranch(
-  { branches: { runs } }: Session,
-  activeAt = Infinity,
-): (event: Pick<Place, 'position' | 'seq'>) => boolean {
-  if (runs.length === 1) return () => true
+export function onBranch({ branches }: Session, activeAt = Infinity): Test {
+  const { runs } = branches
   const runAt = (position: number): number => partitionPoint(runs, (run) => run.position <= position) - 1
+  const last = runs[runAt(activeAt)]!
+  const latest = latestTests.get(branches)
+  if (latest?.last === last) return latest.test
   const knownBelow = new Map([[runAt(activeAt), Infinity]])
-  for (let run = runs[runAt(activeAt)]!; run.parent !== undefined; run = runs[run.parent]!) {
-    knownBelow.set(run.parent, run.sharedBelow)
-  }
-  return ({ position, seq }) => seq < (knownBelow.get(runAt(position)) ?? -Infinity)
+  for (let run = last; run.parent !== undefined; run = runs[run.parent]!) knownBelow.set(run.parent, run.sharedBelow)
+  const test: Test = ({ position, seq }) => seq < (knownBelow.get(runAt(position)) ?? -Infinity)
+  latestTests.set(branches, { last, test })
+  return test
+}
+
+/** A finding is about the file, whichever branch it stands in. */
+export function isLeftBehind(session: Session, row: Row): boolean {
+  return row.kind !== 'finding' && !onBranch(session)(row)
 }

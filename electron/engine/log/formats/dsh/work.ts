@@ -31,6 +31,7 @@ const STATUS_CHARS = 400
 /** The end that a read of a job's output, or a notice, closes with. */
 function statusIn(text: string): WorkEnd | undefined {
   const tail = text.slice(-STATUS_CHARS)
+  if (!tail.includes('[status: ')) return undefined
   const [, status, detail] = STATUS.exec(tail.slice(tail.lastIndexOf('[status: '))) ?? []
   return status === undefined ? undefined : jobEnd(status, detail)
 }
