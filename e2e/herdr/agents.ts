@@ -1,14 +1,19 @@
 import { setTimeout } from 'node:timers/promises'
-import { KINDS } from './kinds.ts'
+import { kindNamed, programOf } from './kinds.ts'
 import { refuse } from './layout.ts'
+import { quoted } from './shell.ts'
+import { isAtLeast } from './version.ts'
 
-const SHELL_START_MS = 400
 const READY_MS = 3000
+const REOPEN_MS = 1400
 const ENTER_DELAY_MS = 300
 const STALL_MS = 5000
+/** herdr's wait missed half of the turns that took a tenth of a second. The double's misses them all. */
+const NOTICED_MS = 150
 const SETTLED = ['idle', 'done', 'blocked']
 
-const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`
+const isBusy = (status) => status === 'working' || status === 'blocked'
+const type = ({ terminal }, [program, ...args]) => terminal.pty.write(`${[program, ...args.map(quoted)].join(' ')}\r`)
 
 /** Recognises agents in panes, and follows their states: from a hook's reports if there are any, or else from the screen. */
 export class Agents {
@@ -16,101 +21,157 @@ export class Agents {
 
   constructor(layout) {
     this.layout = layout
+    for (const pane of layout.panes) if (pane.agent) void this.#reopen(pane)
     setInterval(() => layout.panes.forEach((pane) => this.#look(pane)), 100)
   }
 
-  find(target) {
-    return (
-      this.layout.panes.find(
-        ({ agent, pane_id: id }) => agent && (agent.name === target || (agent.detected && id === target)),
-      ) ?? refuse('agent_not_found')
-    )
+  list() {
+    return this.layout.panes.filter(({ agent }) => agent).map((pane) => this.#record(pane))
   }
 
-  record(pane) {
-    const { name, launch, isReady, seq = this.#changes } = pane.agent
-    const { scroll: _, ...rest } = this.layout.paneRecord(pane)
-    return { ...rest, name, launch_pending: launch && true, interactive_ready: isReady, state_change_seq: seq }
+  /** Only this ends a launch. Asked too late, it drops the name, however ready the agent is. */
+  get(target) {
+    const pane = this.#find(target)
+    const { agent } = pane
+    const ageMs = Date.now() - agent.launch?.since
+    if (ageMs > agent.launch?.timeoutMs) {
+      pane.agent = agent.kind && Object.assign(agent, { launch: undefined, name: undefined })
+      this.layout.save()
+    } else if (ageMs >= READY_MS && ['idle', 'done'].includes(pane.status))
+      Object.assign(agent, { launch: undefined, isReady: true })
+    return pane.agent ? this.#record(pane) : refuse('agent_not_found')
   }
 
-  start({ name, kind, pane_id: paneId, args = [], timeout_ms: timeoutMs = 30_000 }) {
+  start({ name, kind: asked, pane_id: paneId, args = [], timeout_ms: timeoutMs = 30_000 }) {
     if (!/^[a-z][a-z0-9_-]{0,31}$/.test(name)) refuse('invalid_agent_name')
-    if (!KINDS.includes(kind)) refuse('unsupported_agent_kind')
+    const argv = [programOf(kindNamed(asked) ?? refuse('unsupported_agent_kind')), ...args]
     if (args.some((argument) => /\p{Cc}/u.test(argument))) refuse('invalid_agent_argument')
-    if (timeoutMs <= 3000 || timeoutMs > 300_000) refuse('invalid_agent_timeout')
+    if (timeoutMs <= READY_MS || timeoutMs > 300_000) refuse('invalid_agent_timeout')
     if (this.layout.panes.some(({ agent }) => agent?.name === name)) refuse('agent_name_taken')
     const pane = this.layout.pane(paneId, 'agent_pane_not_found')
-    if (pane.agent || pane.terminal.foreground !== 'bash' || Date.now() - pane.bornAt < SHELL_START_MS)
-      refuse('agent_pane_busy')
-    pane.agent = { name, status: 'unknown', launch: { since: Date.now(), timeoutMs } }
-    pane.terminal.pty.write(`${[kind, ...args.map(quoted)].join(' ')}\r`)
-    return { agent: this.record(pane), argv: [kind, ...args] }
+    if (pane.agent || !pane.terminal.isShellAlone)
+      refuse('agent_pane_busy', `agent target pane ${paneId} is not an available shell`)
+    pane.agent = { name, launch: { since: Date.now(), timeoutMs } }
+    type(pane, argv)
+    return { agent: this.#record(pane), argv }
   }
 
+  /** Pastes after whatever is there, be it a draft, a picker or a dialog that nobody has reported. */
   async prompt({ target, text, wait }, hangUp) {
-    const pane = this.find(target)
-    const { agent } = pane
+    const pane = this.#find(target)
+    const { agent, status: before, turns } = pane
     if (text.trim() === '') refuse('empty_agent_prompt')
-    if (agent.status === 'blocked') refuse('agent_blocked')
-    if (agent.launch) refuse('agent_not_ready')
-    const [{ status: before, turns }, since] = [agent, Date.now()]
+    if (before === 'blocked') refuse('agent_blocked')
+    if (agent.launch || !agent.detectedAt) refuse('agent_not_ready')
+    const since = Date.now()
     pane.terminal.paste(text)
     await setTimeout(ENTER_DELAY_MS)
     pane.terminal.pty.write('\r')
-    if (!wait) return this.record(pane)
+    if (!wait) return this.#record(pane)
 
     const until = wait.until?.length ? wait.until : SETTLED
     for (; !hangUp.aborted; await setTimeout(10)) {
       if (pane.agent !== agent) refuse('agent_not_running')
-      const hasReacted = before === 'working' || agent.turns !== turns
-      // A turn can begin and end between two looks, and was seen all the same.
-      if (hasReacted && (until.includes(agent.status) || until.includes('working'))) return this.record(pane)
-      if (Date.now() - since > (wait.timeout_ms ?? Infinity)) refuse('timeout')
+      const hasReacted = before === 'working' || pane.turns !== turns
+      if (hasReacted && until.includes(pane.status) && Date.now() - pane.changedAt >= NOTICED_MS)
+        return this.#record(pane)
+      if (Date.now() - since > (wait.timeout_ms ?? Infinity)) refuse('timeout', 'timed out waiting for agent status')
       if (!hasReacted && Date.now() - since > STALL_MS) refuse('agent_prompt_stalled')
     }
     return undefined
   }
 
-  report({ pane_id: paneId, source, agent: kind, state, seq, agent_session_path: value }) {
+  report({ pane_id: paneId, source, agent: kind, state, seq, agent_session_path: value, session_start_source: start }) {
     const pane = this.layout.pane(paneId)
-    const agent = (pane.agent ??= { status: 'unknown' })
-    if (seq <= agent.reportSeq) return
-    Object.assign(agent, { reportSeq: seq, reported: state ?? agent.reported, detected: kind })
-    if (value && source === 'herdr:pi') agent.session = { source, agent: kind, kind: 'path', value }
-    this.#look(pane)
+    // An agent that was released is not heard again, even if it was only suspended.
+    if (start) pane.isMuted = false
+    if (pane.isMuted || seq <= pane.agent?.reportSeq) return
+    const agent = this.#detect(pane, kind)
+    Object.assign(agent, { reportSeq: seq, reported: state ?? agent.reported })
+    if (value && source === 'herdr:pi' && value !== agent.session?.value) {
+      if (agent.session) this.#change(pane, 'unknown')
+      agent.session = { source, agent: kind, kind: 'path', value }
+      this.layout.save()
+    }
+    if (state) this.#change(pane, state)
+  }
+
+  #find(target) {
+    const isMeant = ({ agent, pane_id: id }) => agent && (agent.name === target || id === target)
+    return this.layout.panes.find(isMeant) ?? refuse('agent_not_found')
+  }
+
+  #record(pane) {
+    const { name, launch, isReady, reported } = pane.agent
+    const { scroll: _, ...rest } = this.layout.paneRecord(pane)
+    return {
+      ...rest,
+      name,
+      launch_pending: launch && true,
+      interactive_ready: isReady,
+      screen_detection_skipped: reported && true,
+      state_change_seq: pane.changeSeq ?? 0,
+      completion_seq: isAtLeast('0.9.2') ? pane.completionSeq : undefined,
+    }
+  }
+
+  /** After a restart an agent reads idle and ready before it has even been started, and then for a while is no agent. */
+  async #reopen(pane) {
+    const { agent } = pane
+    agent.isReady = true
+    pane.status = 'idle'
+    await setTimeout(REOPEN_MS)
+    if (pane.agent !== agent) return
+    agent.kind = undefined
+    this.#announce('pane.agent_detected', pane)
+    this.#change(pane, 'unknown')
+    type(pane, [programOf(agent.session.agent), '--session', agent.session.value])
   }
 
   #look(pane) {
-    const { terminal, pane_id, workspace_id } = pane
+    const { terminal } = pane
     const program = terminal.foreground
-    if (KINDS.includes(program) && !pane.agent?.detected) {
-      pane.agent = Object.assign(pane.agent ?? { status: 'unknown' }, { detected: program })
-      this.layout.announce('pane.agent_detected', { pane_id, workspace_id, agent: program })
-    }
-    const { agent } = pane
-    if (!agent) return
-    const ageMs = Date.now() - (agent.launch?.since ?? 0)
-    if (agent.detected ? program === 'bash' : ageMs > agent.launch.timeoutMs) {
-      pane.agent = undefined
-      return this.layout.announce('pane.agent_detected', {
-        pane_id,
-        workspace_id,
-        agent: agent.detected,
-        released: true,
-      })
-    }
-    if (!agent.detected || ageMs < READY_MS || (agent.launch && !terminal.screen.modes.bracketedPasteMode)) return
+    if (pane.agent?.detectedAt && program === 'bash') return this.#release(pane)
+    const kind = kindNamed(program)
+    if (!kind) return
+    const { reported, detectedAt } = this.#detect(pane, kind)
+    if (reported || Date.now() - detectedAt < READY_MS) return
+    this.#change(pane, !pane.isMuted && /── . Working/.test(terminal.text) ? 'working' : 'idle')
+  }
 
-    const seen = agent.reported ?? (/── . Working/.test(terminal.text) ? 'working' : 'idle')
-    const status = seen === 'idle' && (agent.status === 'working' || agent.status === 'done') ? 'done' : seen
-    if (agent.launch && seen === 'idle') Object.assign(agent, { launch: undefined, isReady: true })
-    if (status === agent.status) return
-    Object.assign(agent, { status, seq: ++this.#changes, turns: (agent.turns ?? 0) + Number(seen !== 'idle') })
-    this.layout.announce('pane.agent_status_changed', {
-      pane_id,
-      workspace_id,
-      agent: agent.detected,
-      agent_status: status,
-    })
+  #detect(pane, kind) {
+    const agent = (pane.agent ??= {})
+    if (agent.detectedAt) return agent
+    Object.assign(agent, { kind, detectedAt: Date.now() })
+    this.#announce('pane.agent_detected', pane)
+    return agent
+  }
+
+  /** The shell is in front again. Whether the agent has exited or is suspended, its last word is `idle`. */
+  #release(pane) {
+    this.#announce('pane.agent_detected', pane, { released: true, final_status: 'idle' })
+    this.#set(pane, 'idle')
+    Object.assign(pane, { isMuted: pane.isMuted || pane.agent.session !== undefined, agent: undefined })
+    this.#set(pane, 'unknown')
+    this.layout.save()
+  }
+
+  /** Work that ends out of sight is `done`. Any end of work is a completion, an interrupt and an error too. */
+  #change(pane, state) {
+    if (state === 'idle' && pane.status === 'done') return
+    const hasEnded = state === 'idle' && isBusy(pane.status)
+    this.#set(pane, hasEnded && !this.layout.isInView(pane) ? 'done' : state, hasEnded)
+  }
+
+  #set(pane, status, isCompletion) {
+    if (status === pane.status) return
+    const changeSeq = ++this.#changes
+    Object.assign(pane, { status, changeSeq, completionSeq: isCompletion ? changeSeq : undefined, changedAt: Date.now() })
+    if (isBusy(status)) pane.turns = (pane.turns ?? 0) + 1
+    this.#announce('pane.agent_status_changed', pane, { agent_status: status })
+  }
+
+  #announce(event, { pane_id, workspace_id, agent }, data) {
+    this.layout.announce(event, { pane_id, workspace_id, agent: agent?.kind, ...data })
   }
 }

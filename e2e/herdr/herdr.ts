@@ -1,7 +1,6 @@
-/** A stand-in for the `herdr` program, written from herdr's manual and schema, with the original's sharp edges. */
-import { spawnSync } from 'node:child_process'
+/** A stand-in for the `herdr` program, written from its manual, its schema and recordings, with its sharp edges. */
 import { once } from 'node:events'
-import { appendFileSync, cpSync, readFileSync } from 'node:fs'
+import { cpSync } from 'node:fs'
 import { connect } from 'node:net'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -9,13 +8,28 @@ import { text as readAll } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { KINDS } from './kinds.ts'
+import { Machines, runOn } from './machines.ts'
+import { isAtLeast, VERSION } from './version.ts'
 
-const version = process.env.DOUBLE_VERSION ?? '0.9.5'
-const config = join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'herdr')
-const socketPath = process.env.HERDR_SOCKET_PATH ?? join(config, 'herdr.sock')
-const terminalsPath = join(dirname(socketPath), 'herdr-client.sock')
 const argv = process.argv.slice(2)
+const config = join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'herdr')
+const machines = new Machines(join(config, 'machines.json'))
+const session = takeSession()
+const socketPath = session ? socketOf(session) : (process.env.HERDR_SOCKET_PATH ?? socketOf(process.env.HERDR_SESSION))
+const terminalsPath = join(dirname(socketPath), 'herdr-client.sock')
 const id = `cli:${argv[0]}:${argv[1]}`
+
+/** `--session` counts anywhere before `--`, even where a prompt was meant. */
+function takeSession() {
+  const at = argv.findIndex((word) => /^--(session(=|$)|$)/.test(word))
+  if (at === -1 || argv[at] === '--') return undefined
+  const name = argv[at] === '--session' ? argv.splice(at, 2)[1] : argv.splice(at, 1)[0].slice('--session='.length)
+  return /^[\w.-]{1,64}$/.test(name ?? '') ? name : exit(2, 'invalid session name')
+}
+
+function socketOf(name = 'default') {
+  return join(config, ...(name === 'default' ? [] : ['sessions', name]), 'herdr.sock')
+}
 
 function exit(status, message) {
   console.error(message)
@@ -45,7 +59,7 @@ function options(from, ...names) {
   const known = Object.fromEntries(
     names.map((name) => [
       name,
-      { type: /^(wait|no-focus)$/.test(name) ? 'boolean' : 'string', multiple: name === 'until' },
+      { type: /^(wait|no-focus|json)$/.test(name) ? 'boolean' : 'string', multiple: name === 'until' },
     ]),
   )
   const end = argv.includes('--', from) ? argv.indexOf('--', from) : argv.length
@@ -64,7 +78,8 @@ async function startAgent(name) {
   while (reply.error?.code === 'agent_pane_busy' && Date.now() - since < 2000 && (await setTimeout(100, true)))
   if (reply.error) fail(reply.error.code, reply.error.message)
   for (; Date.now() - since < Number(timeout); await setTimeout(100)) {
-    const agent = (await attempt('agent.get', { target: name })).result?.agent ?? fail('agent_start_failed')
+    const agent = (await attempt('agent.get', { target: name })).result?.agent
+    if (!agent) fail(Date.now() - since < Number(timeout) ? 'agent_start_failed' : 'timeout')
     if (agent.agent_status === 'blocked') fail('agent_not_ready')
     if (agent.interactive_ready) return { ...reply.result, agent }
   }
@@ -83,18 +98,36 @@ async function attach(mode, target) {
   socket.on('close', () => process.stdin.destroy()).pipe(process.stdout)
 }
 
-function forward(label, args) {
+/** Plain `herdr`, in a terminal. It draws nothing, but its size is the size of the panes. */
+function openClient() {
+  const { columns: width, rows: height } = process.stdout
+  connect(terminalsPath).resume().write(`${JSON.stringify({ width, height })}\n`)
+}
+
+function forward(name, args) {
+  if (session) exit(2, '--machine cannot be combined with --session')
   if (args[0] === 'terminal') exit(2, 'terminal commands are not forwarded')
-  if (!readFileSync(join(config, 'machines'), 'utf8').split('\n').includes(label)) exit(1, `no saved machine ${label}`)
-  const words = ['herdr', ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`)
-  process.exit(spawnSync('ssh', ['-T', label, ...words], { stdio: 'inherit' }).status === 0 ? 0 : 1)
+  process.exit(runOn(machines.find(name) ?? exit(1, `no saved machine ${name}`), args) ? 0 : 1)
+}
+
+const MACHINE_COMMANDS = {
+  'machine add'(target) {
+    const { label, 'remote-session': name } = options(3, 'label', 'remote-session')
+    machines.add(target, label ?? exit(2, '--label is required'), name)
+  },
+  'machine list'() {
+    const all = machines.list()
+    if (options(2, 'json').json) return console.log(JSON.stringify(all, undefined, 2))
+    for (const one of all) console.log([one.id, one.label, one.target, one.session, 'enabled'].join('\t'))
+  },
 }
 
 const COMMANDS = {
-  '--version': () => console.log(`herdr ${version}`),
+  '': openClient,
+  '--version': () => console.log(`herdr ${VERSION}`),
   agent: () => exit(2, `usage: herdr agent COMMAND\n  kinds: ${KINDS.join('|')}`),
-  server: async () => (await import('./server.ts')).serve({ socketPath, terminalsPath, version }),
-  'machine add': (host) => appendFileSync(join(config, 'machines'), `${host}\n`),
+  server: async () => (await import('./server.ts')).serve({ socketPath, terminalsPath }),
+  ...(isAtLeast('0.9.0') && MACHINE_COMMANDS),
   'integration install': () =>
     cpSync(join(import.meta.dirname, 'pi-hook.ts'), join(homedir(), '.pi/agent/extensions/herdr-agent-state.ts')),
   'api snapshot': () => print(ask('session.snapshot', {})),
@@ -115,8 +148,10 @@ const COMMANDS = {
   'pane read': async (pane) =>
     console.log((await ask('pane.read', { pane_id: pane, source: options(3, 'source').source ?? 'recent' })).read.text),
   'pane send-keys': (pane, ...keys) => ask('pane.send_keys', { pane_id: pane, keys }),
+  'pane send-text': (pane, text) => ask('pane.send_text', { pane_id: pane, text }),
   'pane run': (pane, text) => ask('pane.send_input', { pane_id: pane, text, keys: ['enter'] }),
   'agent start': (name) => print(startAgent(name)),
+  'agent list': () => print(ask('agent.list', {})),
   'agent get': (target) => print(ask('agent.get', { target })),
   'agent prompt'(target, text) {
     const { wait, until, timeout } = options(4, 'wait', 'until', 'timeout')
@@ -125,5 +160,5 @@ const COMMANDS = {
   'terminal session': attach,
 }
 
-if (argv[0] === '--machine') forward(argv[1], argv.slice(2))
+if (argv[0] === '--machine' && isAtLeast('0.9.1')) forward(argv[1], argv.slice(2))
 await (COMMANDS[argv.slice(0, 2).join(' ')] ?? exit(2, `unknown command: ${argv.join(' ')}`))(...argv.slice(2))

@@ -5,31 +5,26 @@ import { connect } from 'node:net'
 export default function reportToHerdr(pi) {
   let [seq, path, state, reporting] = [Date.now() * 1000, undefined, 'idle', Promise.resolve()]
 
-  function report(shown = state) {
-    const params = {
-      pane_id: process.env.HERDR_PANE_ID,
-      source: 'herdr:pi',
-      agent: 'pi',
-      state: shown,
-      seq: ++seq,
-      agent_session_path: path,
-    }
+  function send(method, more) {
+    const from = { pane_id: process.env.HERDR_PANE_ID, source: 'herdr:pi', agent: 'pi' }
+    const params = { ...from, seq: ++seq, agent_session_path: path, ...more }
     reporting = reporting.then(() => {
       const socket = connect(process.env.HERDR_SOCKET_PATH).resume()
-      socket.write(`${JSON.stringify({ id: 'pi', method: 'pane.report_agent', params })}\n`)
+      socket.write(`${JSON.stringify({ id: 'pi', method, params })}\n`)
       return once(socket, 'close').catch(() => {})
     })
   }
 
-  for (const [event, next] of Object.entries({
-    session_start: 'idle',
-    agent_start: 'working',
-    agent_settled: 'idle',
-  })) {
-    pi.on(event, (_event, context) => {
-      path = context.sessionManager.getSessionFile()
-      report((state = next))
-    })
+  const report = (shown) => send('pane.report_agent', { state: shown })
+
+  function begin(context, next, source) {
+    path = context.sessionManager.getSessionFile()
+    send('pane.report_agent_session', { session_start_source: source })
+    report((state = next))
   }
+
+  pi.on('session_start', ({ reason }, context) => begin(context, 'idle', reason))
+  pi.on('agent_start', (_event, context) => begin(context, 'working'))
+  pi.on('agent_settled', () => report((state = 'idle')))
   pi.events.on('herdr:blocked', ({ active }) => report(active ? 'blocked' : state))
 }

@@ -6,12 +6,14 @@ import { Agents } from './agents.ts'
 import { faultOf } from './contract.ts'
 import { Layout, refuse } from './layout.ts'
 import { bytesOfKey } from './terminal.ts'
+import { isAtLeast, PROTOCOL, VERSION } from './version.ts'
 
 const FRAME_MS = 16
-/** Every subscriber falls behind after this many events. */
-const EVENTS_KEPT = 7
+/** From 0.9.2 a subscriber is told when it falls behind. Here every one does, after this many events. */
+const EVENTS_KEPT = isAtLeast('0.9.2') ? 7 : Infinity
+const RELEASE = { version: VERSION, protocol: PROTOCOL }
 
-function methodsOf(layout, agents, version) {
+function methodsOf(layout, agents) {
   const paneAt = (params) => layout.pane(params.pane_id)
   const rootPane = (workspace, label, cwd) => {
     const tab = layout.addTab(workspace, label)
@@ -21,17 +23,16 @@ function methodsOf(layout, agents, version) {
   const press = ({ terminal }, keys = []) =>
     terminal.pty.write(keys.map((key) => bytesOfKey(key) ?? refuse('invalid_key')).join(''))
   return {
-    ping: () => ({ type: 'pong', version, protocol: 22 }),
+    ping: () => ({ type: 'pong', ...RELEASE, capabilities: { live_handoff: true, detached_server_daemon: false } }),
     'session.snapshot': () => ({
       type: 'session_snapshot',
       snapshot: {
-        version,
-        protocol: 22,
+        ...RELEASE,
         workspaces: layout.workspaces.map((workspace) => layout.workspaceRecord(workspace)),
         tabs: layout.tabs.map((tab) => layout.tabRecord(tab)),
         panes: layout.panes.map((pane) => layout.paneRecord(pane)),
-        layouts: [],
-        agents: layout.panes.filter(({ agent }) => agent).map((pane) => agents.record(pane)),
+        layouts: layout.tabs.map((tab) => layout.layoutRecord(tab)),
+        agents: agents.list(),
       },
     }),
     'workspace.create'({ cwd, label = 'workspace' }) {
@@ -51,14 +52,14 @@ function methodsOf(layout, agents, version) {
       for (const pane of panes) layout.removePane(pane)
       layout.announce('tab.closed', { tab_id: tabId, workspace_id: (panes[0] ?? refuse('tab_not_found')).workspace_id })
     },
-    'pane.split': ({ target_pane_id: id, cwd }) => ({
+    'pane.split': ({ target_pane_id: target, direction, cwd }) => ({
       type: 'pane_info',
-      pane: layout.paneRecord(layout.addPane(layout.pane(id), cwd)),
+      pane: layout.paneRecord(layout.addPane(layout.tab(layout.pane(target).tab_id), cwd, { target, direction })),
     }),
     'pane.close': (params) => layout.removePane(paneAt(params), 'pane.closed'),
     'pane.read'(params) {
-      const { pane_id, workspace_id, tab_id, terminal, agent } = paneAt(params)
-      if (params.source !== 'visible' && agent?.status === 'working') refuse('agent_not_idle')
+      const { pane_id, workspace_id, tab_id, terminal, status } = paneAt(params)
+      if (params.source !== 'visible' && status === 'working') refuse('agent_not_idle')
       const read = {
         pane_id,
         workspace_id,
@@ -72,6 +73,7 @@ function methodsOf(layout, agents, version) {
       return { type: 'pane_read', read }
     },
     'pane.send_keys': (params) => press(paneAt(params), params.keys),
+    'pane.send_text': (params) => paneAt(params).terminal.pty.write(params.text),
     'pane.send_input'(params) {
       paneAt(params).terminal.paste(params.text)
       press(paneAt(params), params.keys)
@@ -79,7 +81,8 @@ function methodsOf(layout, agents, version) {
     'pane.report_agent': (params) => agents.report(params),
     'pane.report_agent_session': (params) => agents.report(params),
     'agent.start': (params) => ({ type: 'agent_started', ...agents.start(params) }),
-    'agent.get': ({ target }) => ({ type: 'agent_info', agent: agents.record(agents.find(target)) }),
+    'agent.list': () => ({ type: 'agent_list', agents: agents.list() }),
+    'agent.get': ({ target }) => ({ type: 'agent_info', agent: agents.get(target) }),
     'agent.prompt': async (params, hangUp) => ({ type: 'agent_prompted', agent: await agents.prompt(params, hangUp) }),
   }
 }
@@ -107,6 +110,7 @@ function serveApi(layout, methods, violation) {
         else send('event', { event, data: { type: event, ...data } })
       }
       send('success_response', { id, result: { type: 'subscription_started' } })
+      if (!isAtLeast('0.9.0')) for (const [type, data] of layout.history) if (!type.endsWith('_changed')) pass(type, data)
       layout.on('event', pass)
       socket.on('close', () => layout.off('event', pass))
     }
@@ -136,13 +140,17 @@ function serveApi(layout, methods, violation) {
   })
 }
 
-/** The private socket behind `herdr terminal session`. A viewer that is slow gets fewer repaints. */
+/** The private socket behind `herdr` itself and `herdr terminal session`. A viewer that is slow gets fewer repaints. */
 function serveTerminals(layout) {
   return createServer((socket) => {
     const lines = createInterface(socket).on('error', () => {})
     const close = (reason) => socket.end(`${JSON.stringify({ type: 'terminal.closed', reason })}\n`)
     lines.once('line', (first) => {
       const { target, control, width, height } = JSON.parse(first)
+      if (target === undefined) {
+        layout.setClient({ width, height })
+        return socket.on('close', () => layout.setClient(undefined))
+      }
       const pane = layout.panes.find((one) => [one.pane_id, one.terminal_id, one.agent?.name].includes(target))
       if (!pane) return close(`terminal ${target} not found`)
       if (control && pane.controller?.readyState === 'open') return close('terminal already has an attached client')
@@ -171,7 +179,7 @@ function serveTerminals(layout) {
   })
 }
 
-export function serve({ socketPath, terminalsPath, version }) {
+export function serve({ socketPath, terminalsPath }) {
   const folder = dirname(socketPath)
   mkdirSync(folder, { recursive: true })
   const violation = (kind, message) => {
@@ -182,5 +190,5 @@ export function serve({ socketPath, terminalsPath, version }) {
   const layout = new Layout(join(folder, 'session.json'), { HERDR_SOCKET_PATH: socketPath })
   for (const path of [socketPath, terminalsPath]) rmSync(path, { force: true })
   serveTerminals(layout).listen(terminalsPath)
-  serveApi(layout, methodsOf(layout, new Agents(layout), version), violation).listen(socketPath)
+  serveApi(layout, methodsOf(layout, new Agents(layout)), violation).listen(socketPath)
 }

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process'
 import { basename } from 'node:path'
 import pty from '@lydell/node-pty'
 import headless from '@xterm/headless'
@@ -30,13 +31,18 @@ function styleOf(cell) {
   return `\x1b[0${cell.isBold() ? ';1' : ''}${cell.isInverse() ? ';7' : ''}${foreground}${background}m`
 }
 
-/** A real shell on a real PTY, behind a terminal emulator. */
+/** A real program on a real PTY, behind a terminal emulator. */
 export class Terminal {
   revision = 0
+  titleChanges = 0
 
-  constructor(cwd, env, onExit) {
-    this.screen = new headless.Terminal({ cols: 120, rows: 40, scrollback: 0, allowProposedApi: true })
-    this.pty = pty.spawn('bash', ['--norc', '--noprofile'], { name: 'xterm-256color', cols: 120, rows: 40, cwd, env })
+  constructor(program, [cols, rows], { cwd, env, onExit = () => {} }) {
+    this.screen = new headless.Terminal({ cols, rows, scrollback: 0, allowProposedApi: true })
+    this.pty = pty.spawn(program, [], { name: 'xterm-256color', cols, rows, cwd, env })
+    this.screen.onTitleChange((title) => {
+      if (title !== this.title) this.titleChanges++
+      this.title = title
+    })
     this.pty.onData((data) => {
       this.pty.pause()
       this.screen.write(data, () => {
@@ -50,6 +56,12 @@ export class Terminal {
 
   get foreground() {
     return basename(this.pty.process.trim())
+  }
+
+  /** What a start-up file runs is in the shell's own process group. A builtin, such as `read`, does not show at all. */
+  get isShellAlone() {
+    const group = spawnSync('pgrep', ['-g', String(this.pty.pid)], { encoding: 'utf8' }).stdout
+    return this.foreground === 'bash' && group.trim() === String(this.pty.pid)
   }
 
   get text() {

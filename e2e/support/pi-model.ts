@@ -1,6 +1,10 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
+import { setTimeout } from 'node:timers/promises'
+
+/** herdr's wait can miss a turn that is over at once, so only a prompt with QUICK in it gets one. */
+const THINKING_MS = 400
 
 const bash = (command) => ['bash', { command }]
 
@@ -18,6 +22,7 @@ const SCRIPTS = {
     ],
   ],
   WAIT: () => [bash('until [ -e ~/go ]; do sleep 0.1; done')],
+  LENGTHY: () => [bash(`echo migrate ${'the shop, '.repeat(12)}> migrated.txt && rm cart.js`)],
   RISKY: () => [bash('echo migrate > migrated.txt')],
 }
 
@@ -50,6 +55,7 @@ export class PiModel {
     const prompt = textOf(round[0])
     const [, said = prompt] = /(?:## Objective|<agent-message.*>(?:\n[A-Z]+(?=\n[^<]))?)\n(.*)/.exec(prompt) ?? []
     if (round.length === 1) this.prompts.push(said)
+    if (round.length === 1 && !said.includes('QUICK')) await setTimeout(THINKING_MS)
     if (said.includes('BROKE'))
       return response.writeHead(402).end(JSON.stringify({ error: { message: 'Insufficient Balance' } }))
 

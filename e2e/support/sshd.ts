@@ -34,7 +34,7 @@ async function freePort() {
 }
 
 /** A real sshd on loopback, whose logins land in `far`'s home. `ssh` is a client that knows it as "build-box". */
-export async function startSshd(sandbox, far) {
+export async function startSshd(sandbox, far, { PATH = far.env.PATH } = {}) {
   const at = (name) => join(sandbox.root, 'ssh', name)
   const port = await freePort()
   const { user, wrapper } = asOrdinaryUser(at('passwd'), far.home)
@@ -47,7 +47,7 @@ PasswordAuthentication no
 PermitUserRC no
 StrictModes no
 PidFile none
-SetEnv "HOME=${far.home}" "PATH=${far.env.PATH}"
+SetEnv "HOME=${far.home}" "PATH=${PATH}"
 `,
   )
   write(
@@ -66,7 +66,7 @@ LogLevel ERROR
   )
   const ssh = join(sandbox.root, '.local/bin/ssh')
   write(ssh, `#!/bin/sh\nexec ${quoted(program('ssh'))} -F ${quoted(at('config'))} "$@"\n`, 0o755)
-  write(join(far.home, '.profile'), `echo Welcome to the build box\nPATH=${quoted(far.env.PATH)}\n`)
+  write(join(far.home, '.profile'), `echo Welcome to the build box\nPATH=${quoted(PATH)}\n`)
   for (const key of ['host', 'user'])
     execFileSync(program('ssh-keygen'), ['-q', '-t', 'ed25519', '-N', '', '-f', at(key)])
 
