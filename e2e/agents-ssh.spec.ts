@@ -20,7 +20,7 @@ test('a task on another machine, in a folder with an awkward name, is read and w
   const sshd = await startSshd(sandbox, far)
   try {
     sandbox.herdr.PATH = dirname(sshd.ssh) + delimiter + sandbox.herdr.PATH
-    await herdr.run('machine', 'add', 'build-box')
+    await herdr.run('machine', 'add', 'build-box', '--label', 'build-box')
     sandbox.file(
       'data/settings.json',
       JSON.stringify({ machines: ['build-box'], machineTargets: ['build-box=build-box'] }),

@@ -16,7 +16,11 @@ const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 100
 const has = (status) => (agent) => agent.agent_status === status
 const refusal = ({ code, message }) => ({ code, message })
 const observed = (name) => readFileSync(join(DATA, 'herdr/observed', name), 'utf8')
-const jsonLines = (text) => text.trim().split('\n').map((line) => JSON.parse(line))
+const jsonLines = (text) =>
+  text
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
 
 async function withHerdr(version, play) {
   const sandbox = new Sandbox()
@@ -56,7 +60,8 @@ function shape(agent) {
   return { ...rest, agent_session: agent.agent_session && { ...agent.agent_session, value: 'a path' } }
 }
 
-const statusesIn = (events) => events.flatMap(({ data }) => data.agent_status ?? (data.released ? `released ${data.final_status}` : []))
+const statusesIn = (events) =>
+  events.flatMap(({ data }) => data.agent_status ?? (data.released ? `released ${data.final_status}` : []))
 const listen = (herdr, pane) =>
   herdr.events([{ type: 'pane.agent_detected' }, { type: 'pane.agent_status_changed', pane_id: pane }])
 const lastStop = ({ agent_session: { value } }) =>
@@ -83,7 +88,9 @@ scene('a restart reopens each agent on its conversation, and it reads idle whate
     const { agents: atOnce } = await herdr.start()
     await herdr.seen(before[2].pane_id, has('unknown'))
     letGo()
-    const later = await Promise.all(before.map(({ pane_id: id }) => herdr.seen(id, (one) => one.screen_detection_skipped)))
+    const later = await Promise.all(
+      before.map(({ pane_id: id }) => herdr.seen(id, (one) => one.screen_detection_skipped)),
+    )
     const keys = ['pane_id', 'tab_id', 'workspace_id', 'cwd', 'agent_session', 'terminal_id']
     return {
       before: before.map(shape),
@@ -96,7 +103,12 @@ scene('a restart reopens each agent on its conversation, and it reads idle whate
     }
   },
   facts: {
-    atOnce: ['finished', 'worker', 'asker'].map((name) => ({ name, agent_status: 'idle', interactive_ready: true, state_change_seq: 0 })),
+    atOnce: ['finished', 'worker', 'asker'].map((name) => ({
+      name,
+      agent_status: 'idle',
+      interactive_ready: true,
+      state_change_seq: 0,
+    })),
     statuses: ['idle', 'idle', 'idle'],
     changed: ['terminal_id'],
     ends: ['aborted', 'toolUse'],
@@ -125,10 +137,15 @@ scene('after a kill the turn has no end, and for a while the pane has a name and
     const back = await herdr.seen(pane, (agent) => agent.screen_detection_skipped && agent.terminal_title)
     return { gap: shape(gap), kinds: [gap.agent, back.agent], back: shape(back), end: lastStop(back) }
   },
-  facts: { gap: { name: 'gap', agent_session: { kind: 'path' } }, kinds: [undefined, 'pi'], back: { agent_status: 'idle' }, end: 'toolUse' },
+  facts: {
+    gap: { name: 'gap', agent_session: { kind: 'path' } },
+    kinds: [undefined, 'pi'],
+    back: { agent_status: 'idle' },
+    end: 'toolUse',
+  },
   recorded() {
     const { agents } = recording('restart-after-kill')
-    return { gap: shape(agents('gap')[0]), back: shape(agents('later')[0]) }
+    return { gap: shape(agents('gap')[0]), back: { ...shape(agents('later')[0]), name: 'gap' } }
   },
 })
 
@@ -170,18 +187,29 @@ scene('panes follow the client and halve on a split, and an observer gets the si
     await herdr.ask('pane.close', { pane_id: half })
     const [attach, split] = [() => herdr.attach(200, 50), () => herdr.split(pane)]
     for (const step of [attach, () => herdr.detach(), attach, split, split, split, split]) await step().then(note)
-    return { sizes, frames, alone: sizes[0], left: sizes[4][0], widths: sizes.at(-1).map((size) => Number.parseInt(size)) }
+    return {
+      sizes,
+      frames,
+      alone: sizes[0],
+      left: sizes[4][0],
+      widths: sizes.at(-1).map((size) => Number.parseInt(size)),
+    }
   },
   facts: {
     alone: ['93x39 in 94x39, 39 rows'],
     left: '173x49 in 94x39, 49 rows',
     widths: [8, 8, 19, 40, 84, 173],
-    frames: [{ width: 60, rule: 60 }, { width: 300, rule: 93 }],
+    frames: [
+      { width: 60, rule: 60 },
+      { width: 300, rule: 93 },
+    ],
   },
   recorded() {
     const { all } = recording('pane-sizes')
     return {
-      sizes: all('sizes').map(({ panes }) => panes.map((one) => `${one.pty} in ${one.rect}, ${one.viewport_rows} rows`)),
+      sizes: all('sizes').map(({ panes }) =>
+        panes.map((one) => `${one.pty} in ${one.rect}, ${one.viewport_rows} rows`),
+      ),
       frames: all('frame').map(({ width, rule }) => ({ width, rule })),
     }
   },
@@ -191,7 +219,10 @@ const questionIn = (screen) => screen.slice(screen.indexOf('─'), screen.indexO
 
 scene("in the third split pi's question about a folder wraps, reads idle and ready, and a prompt answers it", {
   async play(herdr) {
-    write(join(herdr.repo, '.pi/extensions/mark.ts'), "import fs from 'node:fs'\nexport default () => fs.mkdirSync('ran')")
+    write(
+      join(herdr.repo, '.pi/extensions/mark.ts'),
+      "import fs from 'node:fs'\nexport default () => fs.mkdirSync('ran')",
+    )
     const pane = await herdr.split((await herdr.insidePane(2)).HERDR_PANE_ID)
     const agent = await herdr.startByHand('third', pane)
     const question = questionIn(await herdr.shown(pane, 'cancel'))
@@ -225,7 +256,11 @@ scene('/new keeps the name, passes through unknown to a file that is not there, 
   },
   recorded() {
     const { agents, all } = recording('new-session')
-    return { after: shape(agents('after /new')[0]), exists: all('exists')[0], statuses: statusesIn(all('event')).slice(0, 4) }
+    return {
+      after: shape(agents('after /new')[0]),
+      exists: all('exists')[0],
+      statuses: statusesIn(all('event')).slice(0, 4),
+    }
   },
 })
 
@@ -239,10 +274,17 @@ scene('only agent.get ends a launch, and after the deadline it drops the name', 
     const pane = await herdr.newPane()
     const started = await launch(herdr, 'one', pane, { timeout_ms: 3001 })
     const deadline = Date.now() + 3001
-    const pending = await herdr.seen(pane, (agent) => has('idle')(agent) && agent.terminal_title && Date.now() > deadline)
+    const pending = await herdr.seen(
+      pane,
+      (agent) => has('idle')(agent) && agent.terminal_title && Date.now() > deadline,
+    )
     const late = await herdr.agent(pane)
     const { interactive_ready: isReady } = await herdr.startByHand('early')
-    return { records: [started, pending, late].map(shape), late: [late.name, late.launch_pending, late.interactive_ready], isReady }
+    return {
+      records: [started, pending, late].map(shape),
+      late: [late.name, late.launch_pending, late.interactive_ready],
+      isReady,
+    }
   },
   facts: {
     records: [{ agent_status: 'unknown' }, { agent_status: 'idle', launch_pending: true }, { agent_status: 'idle' }],
@@ -287,7 +329,9 @@ scene('nothing says which session answers, and each has the same ids', {
   },
   facts: { empty: { panes: [] }, isSameId: true },
   recorded() {
-    const [ours, theirs, { snapshot }] = recording('other-server').all('herdr').map(({ result }) => result)
+    const [ours, theirs, { snapshot }] = recording('other-server')
+      .all('herdr')
+      .map(({ result }) => result)
     return { pongs: [ours, theirs], empty: snapshot }
   },
 })
@@ -305,7 +349,10 @@ scene('a shell that runs a program is busy, and one that asks a question eats wh
     await herdr.shown(asking, 'Update now?')
     await herdr.ask('agent.start', { name: 'asks', kind: 'pi', pane_id: asking })
     const screen = wordsOf(await herdr.shown(asking, 'not found'))
-    return { busy: { code, message: message.replace(slow, 'w1:p1') }, complaint: /\w+: command not found/.exec(screen)[0] }
+    return {
+      busy: { code, message: message.replace(slow, 'w1:p1') },
+      complaint: /\w+: command not found/.exec(screen)[0],
+    }
   },
   facts: { busy: { code: 'agent_pane_busy' }, complaint: 'i: command not found' },
   recorded() {
@@ -362,13 +409,16 @@ describe.concurrent.skipIf(REAL_HERDR)('by version', () => {
       const pane = await (await herdr.otherSession('agents')).newPane()
       const sshd = await startSshd(sandbox, herdr, { PATH: '/usr/bin:/bin' })
       const panesOverSsh = (command) =>
-        JSON.parse(execFileSync(sshd.ssh, ['build-box', `${command} api snapshot`], { stdio: 'pipe' })).result.snapshot.panes
+        JSON.parse(execFileSync(sshd.ssh, ['build-box', `${command} api snapshot`], { stdio: 'pipe' })).result.snapshot
+          .panes
       try {
         await herdr.run('machine', 'add', 'build-box', '--label', 'Build', '--remote-session', 'agents')
         expect(JSON.parse(await herdr.run('machine', 'list', '--json'))).toMatchObject([
           { label: 'Build', target: 'build-box', session: 'agents', enabled: true },
         ])
-        expect((await herdr.run('--machine', 'Build', 'api', 'snapshot')).snapshot.panes).toMatchObject([{ pane_id: pane }])
+        expect((await herdr.run('--machine', 'Build', 'api', 'snapshot')).snapshot.panes).toMatchObject([
+          { pane_id: pane },
+        ])
         expect(() => panesOverSsh('herdr')).toThrow('not found')
         expect(panesOverSsh('~/.local/bin/herdr')).toEqual([])
         expect(panesOverSsh('~/.local/bin/herdr --session agents')).toHaveLength(1)

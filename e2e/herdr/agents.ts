@@ -166,7 +166,12 @@ export class Agents {
   #set(pane, status, isCompletion) {
     if (status === pane.status) return
     const changeSeq = ++this.#changes
-    Object.assign(pane, { status, changeSeq, completionSeq: isCompletion ? changeSeq : undefined, changedAt: Date.now() })
+    Object.assign(pane, {
+      status,
+      changeSeq,
+      completionSeq: isCompletion ? changeSeq : undefined,
+      changedAt: Date.now(),
+    })
     if (isBusy(status)) pane.turns = (pane.turns ?? 0) + 1
     this.#announce('pane.agent_status_changed', pane, { agent_status: status })
   }

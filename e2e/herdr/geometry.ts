@@ -25,7 +25,11 @@ export function arrange(tree, rect, id = 'split') {
   const [start, length] = direction === 'right' ? ['x', 'width'] : ['y', 'height']
   const half = Math.ceil(rect[length] / 2)
   const first = arrange(tree.first, { ...rect, [length]: half }, `${id}_0`)
-  const second = arrange(tree.second, { ...rect, [start]: rect[start] + half, [length]: rect[length] - half }, `${id}_1`)
+  const second = arrange(
+    tree.second,
+    { ...rect, [start]: rect[start] + half, [length]: rect[length] - half },
+    `${id}_1`,
+  )
   return {
     panes: [...first.panes, ...second.panes],
     splits: [{ id, direction, ratio: 0.5, rect }, ...first.splits, ...second.splits],

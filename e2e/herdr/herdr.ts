@@ -101,7 +101,9 @@ async function attach(mode, target) {
 /** Plain `herdr`, in a terminal. It draws nothing, but its size is the size of the panes. */
 function openClient() {
   const { columns: width, rows: height } = process.stdout
-  connect(terminalsPath).resume().write(`${JSON.stringify({ width, height })}\n`)
+  connect(terminalsPath)
+    .resume()
+    .write(`${JSON.stringify({ width, height })}\n`)
 }
 
 function forward(name, args) {

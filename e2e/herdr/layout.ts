@@ -191,7 +191,11 @@ export class Layout extends EventEmitter {
     const pane = { pane_id, terminal_id, workspace_id, tab_id, cwd, status: 'unknown' }
     const place = { HERDR_ENV: '1', HERDR_WORKSPACE_ID: workspace_id, HERDR_TAB_ID: tab_id, HERDR_PANE_ID: pane_id }
     const env = { ...process.env, ...this.env, ...place }
-    pane.terminal = new Terminal('bash', [width, height], { cwd, env, onExit: () => this.removePane(pane, 'pane.exited') })
+    pane.terminal = new Terminal('bash', [width, height], {
+      cwd,
+      env,
+      onExit: () => this.removePane(pane, 'pane.exited'),
+    })
     this.panes.push(pane)
     return pane
   }

@@ -110,7 +110,8 @@ function serveApi(layout, methods, violation) {
         else send('event', { event, data: { type: event, ...data } })
       }
       send('success_response', { id, result: { type: 'subscription_started' } })
-      if (!isAtLeast('0.9.0')) for (const [type, data] of layout.history) if (!type.endsWith('_changed')) pass(type, data)
+      if (!isAtLeast('0.9.0'))
+        for (const [type, data] of layout.history) if (!type.endsWith('_changed')) pass(type, data)
       layout.on('event', pass)
       socket.on('close', () => layout.off('event', pass))
     }

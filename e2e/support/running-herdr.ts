@@ -132,7 +132,10 @@ export class RunningHerdr {
   async events(subscriptions) {
     const heard = []
     const lines = createInterface(this.#dial('events.subscribe', { subscriptions })).on('error', () => {})
-    await once(lines.on('line', (line) => line.includes('"event"') && heard.push(JSON.parse(line))), 'line')
+    await once(
+      lines.on('line', (line) => line.includes('"event"') && heard.push(JSON.parse(line))),
+      'line',
+    )
     return heard
   }
 

@@ -47,7 +47,10 @@ export class Herdr {
     const oldest = this.machine === undefined ? OLDEST.local : OLDEST.remote
     // Every 0.9 speaks the same protocol number, so only the version tells them apart.
     if (!isAtLeast(snapshot.version, oldest)) fail('herdr-too-old', { name: oldest, detail: snapshot.version })
-    return { ...snapshot, agents: await Promise.all(snapshot.agents.map((agent) => this.#corrected(agent))) }
+    // A launch stays pending in every snapshot until somebody asks for that agent.
+    const current = async (agent: Agent): Promise<Agent> =>
+      (agent.launch_pending && isReady(agent) && (await this.#agent(agent.pane_id))) || this.#corrected(agent)
+    return { ...snapshot, agents: await Promise.all(snapshot.agents.map(current)) }
   }
 
   createWorkspace(cwd: string, label: string): Promise<Pane> {
