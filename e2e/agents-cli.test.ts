@@ -187,7 +187,7 @@ test('two writers share the record and its cap, and a wait in the queue has an e
     'running',
   ])
   expect(tasksOf(sandbox)).toEqual([theirs, expect.anything(), expect.anything()])
-  expect(readdirSync(join(sandbox.root, '.dsh/herdr/tasks'))).toHaveLength(2)
+  expect(readdirSync(join(sandbox.root, '.dsh/herdr/tasks')).filter((name) => name !== 'snapshots')).toHaveLength(2)
   expect((await agents('list')).agents.map(({ name }) => name)).toContain('theirs')
 })
 
@@ -199,8 +199,10 @@ test('a herdr older than 0.9 is refused, and `auto` uses the program when the so
 }) => {
   skip(REAL_HERDR !== undefined, 'Only the double can claim another version.')
   await herdr.stop()
-  await herdr.start({ DOUBLE_VERSION: '0.8.2' })
-  sandbox.herdr.HERDR_SESSION = 'unknown-to-the-double'
+  herdr.install('0.8.2')
+  await herdr.otherSession('other')
+  sandbox.herdr.HERDR_BIN = join(sandbox.root, 'other-herdr')
+  write(sandbox.herdr.HERDR_BIN, `#!/bin/sh\nexec '${herdr.program}' --session other "$@"\n`, 0o755)
   expect(await agents('spawn', 'Hello', '--cwd', herdr.repo)).toMatchObject(refused('HERDR_TOO_OLD'))
   configure(sandbox, { transport: 'socket' })
   expect(await agents('spawn', 'Hello', '--cwd', herdr.repo)).toMatchObject(refused('HERDR_UNAVAILABLE'))

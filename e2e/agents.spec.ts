@@ -250,10 +250,8 @@ test('after a restart of herdr, a matching pane is not touched until the user co
   herdr,
   launch,
 }) => {
-  const { agent } = await agentsCommand(sandbox, 'spawn', 'Hello', '--name', 'keeper', '--cwd', herdr.repo)
-  await herdr.stop()
-  await herdr.start()
-  await herdr.startByHand('keeper', agent.paneId)
+  await agentsCommand(sandbox, 'spawn', 'Hello', '--name', 'keeper', '--cwd', herdr.repo)
+  await herdr.restart()
   expect(await agentsCommand(sandbox, 'close', 'keeper')).toMatchObject({ code: 'TASK_NOT_OWNED' })
 
   const { app, row, tile, press } = await agentsScreen(launch)
