@@ -111,7 +111,7 @@ test('each refusal leaves the target untouched, and the draft survives it, a los
   await app.open('Parent')
   expect(await refusalOf('  ')).toBe('empty-body')
   expect(await refusalOf('x'.repeat(40_001))).toBe('too-long')
-  await app.ledger.getByRole('button', { name: 'Open Helper' }).click()
+  await app.ledger.getByRole('button', { name: 'Open Helper' }).first().click()
   await expect(app.composer).toContainText('takes messages only from its parent')
   const child = [...dsh.model.prompts.keys()].find((other) => other !== id)
   expect(JSON.parse((await sandbox.runAsync('send', child, 'Hi.', '--json')).stderr).code).toBe('not-messageable')

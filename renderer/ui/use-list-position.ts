@@ -20,12 +20,12 @@ interface Options {
 /** Keeps a virtual list at its tail while it follows, and brings it back to where it was in this place. */
 export function useListPosition({ name, virtualizer, base, showPartOf, follows, startsAtEnd }: Options): {
   onScroll: () => void
-  /** For when the list is about to be moved on purpose. */
-  letGo: () => void
+  /** Brings a row into view, and keeps it there while the rows around it take their true heights. */
+  show: (index: number, align: 'auto' | 'center') => void
 } {
   const slot = useSlot<Position>(`${name} scroll`)
   const scroll = useRef({ atEnd: startsAtEnd, topPx: 0, heightPx: 0, follows: false })
-  // Rows are loaded and measured bit by bit, so a position that came back is held until the user scrolls.
+  // Rows are loaded and measured bit by bit, so a position that was gone to is held until the user scrolls.
   const held = useRef<Position>(undefined)
   const [, setRestored] = useState<object>()
 
@@ -54,7 +54,8 @@ export function useListPosition({ name, virtualizer, base, showPartOf, follows, 
     else if (held.current) {
       const row = rows[Math.max(0, Math.min(held.current.index - base, options.count - 1))]!
       // Until it is measured a tall row counts as a short one, and must not be scrolled past.
-      element.scrollTo({ top: row.start + Math.min(held.current.offsetPx, row.size - 1) })
+      const top = row.start + Math.min(held.current.offsetPx, row.size - 1)
+      if (Math.abs(top - element.scrollTop) >= 1) element.scrollTo({ top })
     }
     if (hasChanged && !isFollowing && !startsAtEnd) scroll.current.atEnd = held.current === 'tail' || isNearEnd(element)
     if (held.current) scroll.current.topPx = element.scrollTop
@@ -75,12 +76,16 @@ export function useListPosition({ name, virtualizer, base, showPartOf, follows, 
     else if (row) slot.set({ index: base + row.index, offsetPx: element.scrollTop - row.start })
   }
 
-  function letGo(): void {
-    held.current = undefined
-    scroll.current.atEnd = false
+  function show(index: number, align: 'auto' | 'center'): void {
+    const element = virtualizer.scrollElement!
+    const [top] = virtualizer.getOffsetForIndex(index - base, align)!
+    element.scrollTo({ top })
+    held.current = { index, offsetPx: top - virtualizer.measurementsCache[index - base]!.start }
+    Object.assign(scroll.current, { atEnd: isNearEnd(element), topPx: element.scrollTop })
+    slot.set(follows && scroll.current.atEnd ? 'tail' : held.current)
   }
 
-  return { onScroll, letGo }
+  return { onScroll, show }
 }
 
 function isNearEnd({ scrollHeight, scrollTop, clientHeight }: Element): boolean {

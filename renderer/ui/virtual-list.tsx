@@ -86,9 +86,8 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
   // Rows have their true heights only once they are loaded, so a jump is made again when its row arrives.
   const [jump, setJump] = useState<{ index: number; align: 'auto' | 'center'; pick?: boolean }>()
   const showPartOf = (index: number): void => setPart(Math.floor(index / PART_ROWS))
-  const { onScroll, letGo } = useListPosition({ name, virtualizer, base, showPartOf, follows, startsAtEnd })
+  const { onScroll, show } = useListPosition({ name, virtualizer, base, showPartOf, follows, startsAtEnd })
   const moveTo = (index: number, pick = false): void => {
-    letGo()
     setCursor(index)
     showPartOf(index)
     // The first row to be shown is kept clear of the edges, since the parts around the list may still be loading.
@@ -100,8 +99,8 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
 
   const landed = jump && itemAt(jump.index)
   const land = useEffectEvent(() => {
-    if (!jump || jump.index >= total) return
-    virtualizer.scrollToIndex(jump.index - base, { align: jump.align })
+    if (!jump || jump.index < base || jump.index >= base + count) return
+    show(jump.index, jump.align)
     if (landed === undefined) return
     setJump(undefined)
     if (jump.pick && rowProps(landed)['aria-expanded'] === undefined) onPick?.(landed)
