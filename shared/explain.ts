@@ -84,6 +84,8 @@ export interface ChangedFile {
   /** Relative to the session's folder, if it is inside it. */
   path: string
   isNew: boolean
+  /** How its last change took it away, if it did. */
+  gone?: 'deleted' | 'moved'
   edits: number
   bySubagents: number
   added: number

@@ -97,6 +97,8 @@ export interface Section {
     | 'task'
     | 'output'
     | 'changes'
+    | 'deleted'
+    | 'moved'
     | 'file'
     | 'text'
     | 'attachment'

@@ -62,7 +62,11 @@ export function FileList({ switcher }: { switcher: ReactNode }): ReactNode {
   )
 }
 
-function FileLine({ file: { path, isNew, edits, bySubagents, added, removed } }: { file: ChangedFile }): ReactNode {
+function FileLine({
+  file: { path, isNew, gone, edits, bySubagents, added, removed },
+}: {
+  file: ChangedFile
+}): ReactNode {
   const { t } = useTranslation()
   return (
     <>
@@ -72,6 +76,7 @@ function FileLine({ file: { path, isNew, edits, bySubagents, added, removed } }:
       <span className={styles.facts}>
         {joined(
           isNew && t('files.new'),
+          gone && t(`files.${gone}`),
           t('files.edits', { count: edits }),
           bySubagents > 0 && t('files.bySubagents', { count: bySubagents }),
         )}

@@ -8,6 +8,7 @@ import type { Detail } from '#shared/session.ts'
 import { identityOf } from '../library/copies.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
 import { Log } from '../log/log.ts'
+import { goneBy } from '../views/changes.ts'
 import { editsOf, fileChanges, shortPath, type Edit } from '../views/edits.ts'
 import { EDITS_SHOWN } from '../views/pass.ts'
 import { diff } from '../views/sections.ts'
@@ -33,6 +34,7 @@ export class FileHistory {
     const files = Array.from(byPath, ([path, edits]): ChangedFile => ({
       path,
       isNew: edits[0]!.kind === 'created',
+      gone: goneBy(edits.at(-1)!),
       edits: edits.length,
       bySubagents: edits.filter(({ child }) => child).length,
       added: edits.reduce((sum, { added }) => sum + added, 0),

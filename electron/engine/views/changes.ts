@@ -29,6 +29,11 @@ export function hasEdited({ does, outcome, isError }: CallRow): boolean {
   return does === 'edit' && (outcome === 'ok' || (outcome === 'tool-error' && !isError))
 }
 
+/** How an edit took its file away, if it did. No line of its diff shows that. */
+export function goneBy({ kind }: Pick<Edit, 'kind'>): 'deleted' | 'moved' | undefined {
+  return kind === 'deleted' || kind === 'moved' ? kind : undefined
+}
+
 /** What a call did to files, hunk by hunk. */
 export function changesOf(log: Log, row: CallRow): (Change & Pick<Edit, 'kind'>)[] {
   const call = callOf(log, row)

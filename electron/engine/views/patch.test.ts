@@ -42,6 +42,7 @@ test('a patch creates, edits, deletes and moves files', async () => {
   ])
   expect(between).toEqual(['new.js · cart.js · gone.js · a.js'])
   expect(call.row.changes).toEqual({ added: 4, removed: 4 })
+  expect(call.sections.slice(1, 5).map(({ label }) => label)).toEqual(['changes', 'deleted', 'moved', 'changes'])
   expect(call.sections[1].content.lines.map(({ sign, text }) => sign + text)).toEqual([
     ' keep',
     ' ',

@@ -4,7 +4,7 @@ import { head, withoutEscapes } from '#shared/text.ts'
 import { textOf, type Action, type Block } from '../log/events/event.ts'
 import { prettyJson, type Json } from '../json.ts'
 import type { Log } from '../log/log.ts'
-import { changesOf, DIFF_LINES, type Change } from './changes.ts'
+import { changesOf, goneBy, DIFF_LINES, type Change } from './changes.ts'
 import { callOf, resultOf } from './texts.ts'
 
 const SHOWN_CHARS = 100_000
@@ -77,8 +77,8 @@ function request(row: CallRow, args: Json): Content {
   return { kind: 'fields', fields: entries.map(([name, value]) => [name, String(value)]), text }
 }
 
-function diffSections(changes: Change[]): Section[] {
-  return changes.slice(0, SECTIONS).map((change) => ({ label: 'changes', content: diff(change) }))
+function diffSections(changes: ReturnType<typeof changesOf>): Section[] {
+  return changes.slice(0, SECTIONS).map((change) => ({ label: goneBy(change) ?? 'changes', content: diff(change) }))
 }
 
 export function diff({ path, lines, length }: Change): Extract<Content, { kind: 'diff' }> {

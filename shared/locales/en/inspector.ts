@@ -20,6 +20,8 @@ export const inspector = {
     task: 'Task',
     output: 'Output',
     changes: 'Changes',
+    deleted: 'Deleted',
+    moved: 'Moved to the next path',
     file: 'File',
     text: 'Text',
     attachment: 'Attachment',

@@ -22,6 +22,8 @@ export const inspector: Catalogue['inspector'] = {
     task: '任务',
     output: '输出',
     changes: '改动',
+    deleted: '已删除',
+    moved: '已移到下面的路径',
     file: '文件',
     text: '文本',
     attachment: '附件',
