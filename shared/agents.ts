@@ -1,8 +1,6 @@
 import type { Changes, Restored } from './changes.ts'
 import type { Problem } from './errors.ts'
 
-export type { Changes, FileDiff } from './changes.ts'
-
 export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
 export const ROLES = ['worker', 'reviewer'] as const
 export const MESSAGE_KINDS = ['NOTE', 'REVIEW_FINDINGS', 'ACCEPT', 'REJECT', 'ANSWER'] as const

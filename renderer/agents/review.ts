@@ -10,10 +10,10 @@ export function reviewSummary({ name, folder, branch, baseline, status }: AgentR
   const { objective, answer, result, changes } = detail
   const files = (changes?.files ?? [])
     .slice(0, FILES)
-    .map(
-      ({ path, added, removed, dirtyAtStart }) =>
-        `${path} +${added} -${removed}${dirtyAtStart ? ` (${t('agents.diff.dirty')})` : ''}`,
-    )
+    .map(({ path, from, added, removed, dirtyAtStart, changedLater }) => {
+      const doubt = dirtyAtStart ? t('agents.diff.dirty') : changedLater && t('agents.diff.later')
+      return `${from === undefined ? '' : `${from} → `}${path} +${added} -${removed}${doubt ? ` (${doubt})` : ''}`
+    })
   const parts = [
     [t('agents.tabs.task'), `${name} (${t(`agents.statuses.${status}`)})`],
     [t('agents.task.folder'), [folder, branch && t('agents.task.branch', { branch })].filter(Boolean).join('\n')],

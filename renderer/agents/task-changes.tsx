@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Changes, FileDiff } from '#shared/changes.ts'
 import { toProblem } from '#shared/errors.ts'
+import { byteSize } from '#shared/text.ts'
 import { useCall } from '../engine/queries.ts'
 import { Diff } from '../text/diff.tsx'
 import { Select } from '../ui/choices.tsx'
@@ -47,7 +48,9 @@ export function TaskChanges({ id, changes }: { id: string; changes: Changes | un
 
 function Files({ changes: { files, truncated, isApproximate } }: { changes: Changes }): ReactNode {
   const { t } = useTranslation()
-  const { agents = [], dirty = [] } = Object.groupBy(files, (file) => (file.dirtyAtStart ? 'dirty' : 'agents'))
+  const { agents = [], ...apart } = Object.groupBy(files, (file) =>
+    file.dirtyAtStart ? 'dirty' : file.changedLater ? 'later' : 'agents',
+  )
   const linesBefore = (index: number): number =>
     agents.slice(0, index + 1).reduce((sum, { lines }) => sum + lines.length, 0)
   const caveats = [isApproximate && t('agents.diff.approximate'), truncated && t('agents.diff.truncated')]
@@ -71,11 +74,16 @@ function Files({ changes: { files, truncated, isApproximate } }: { changes: Chan
           </SomeFiles>
         </Part>
       )}
-      {dirty.length > 0 && (
-        <Part label={t('agents.diff.dirty')}>
-          <p className="dim">{t('agents.diff.dirtyHint')}</p>
-          <SomeFiles files={dirty}>{(file) => <File key={file.path} file={file} startsOpen={false} />}</SomeFiles>
-        </Part>
+      {(['dirty', 'later'] as const).map(
+        (why) =>
+          apart[why] && (
+            <Part key={why} label={t(`agents.diff.${why}`)}>
+              <p className="dim">{t(`agents.diff.${why}Hint`)}</p>
+              <SomeFiles files={apart[why]}>
+                {(file) => <File key={file.path} file={file} startsOpen={false} />}
+              </SomeFiles>
+            </Part>
+          ),
       )}
     </>
   )
@@ -87,10 +95,8 @@ function modeNote({ before, after }: NonNullable<FileDiff['mode']>, t: TFunction
 }
 
 /** What happened to a file that its lines do not say. */
-function notesOf({ change, from, hidden, bytes, mode }: FileDiff, t: TFunction): string[] {
-  const sizes = [bytes?.before, bytes?.after].flatMap((size) =>
-    size === undefined ? [] : `${size.toLocaleString()} B`,
-  )
+function notesOf({ change, from, hidden, bytes, mode }: FileDiff, t: TFunction, language: string): string[] {
+  const sizes = [bytes?.before, bytes?.after].flatMap((size) => (size === undefined ? [] : byteSize(size, language)))
   return [
     change !== 'changed' && t(`agents.diff.${change}`, { from }),
     mode && modeNote(mode, t),
@@ -100,7 +106,7 @@ function notesOf({ change, from, hidden, bytes, mode }: FileDiff, t: TFunction):
 }
 
 function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): ReactNode {
-  const { t } = useTranslation()
+  const { t, i18n } = useTranslation()
   const [isOpen, setOpen] = useState(startsOpen)
   const heading = (
     <button
@@ -109,7 +115,7 @@ function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): Re
       disabled={file.lines.length === 0}
       onClick={() => setOpen(!isOpen)}
     >
-      <span className={own.name}>{[file.path, ...notesOf(file, t)].join(' · ')}</span>
+      <span className={own.name}>{[file.path, ...notesOf(file, t, i18n.language)].join(' · ')}</span>
       <LineCounts {...file} />
     </button>
   )

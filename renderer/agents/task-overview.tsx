@@ -2,6 +2,7 @@ import { Code, FolderSearch } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow, TaskDetail } from '#shared/agents.ts'
+import { isAgents } from '#shared/changes.ts'
 import { api } from '../engine/api.ts'
 import { joined } from '../locales/format.ts'
 import { SessionLink } from '../messaging/session-link.tsx'
@@ -23,7 +24,7 @@ export function TaskOverview({
   onDiff: () => void
 }): ReactNode {
   const { t } = useTranslation()
-  const files = detail.changes?.files.filter(({ dirtyAtStart }) => !dirtyAtStart) ?? []
+  const files = detail.changes?.files.filter(isAgents) ?? []
   return (
     <>
       <Part label={t('agents.task.objective')}>

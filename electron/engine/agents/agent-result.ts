@@ -1,5 +1,5 @@
 import type { TaskDetail } from '#shared/agents.ts'
-import { restoreOf, type FileDiff, type Overwritten } from '#shared/changes.ts'
+import { isAgents, restoreOf, type FileDiff, type Overwritten } from '#shared/changes.ts'
 import { problem } from '#shared/errors.ts'
 import { statsOf } from '../places.ts'
 import { screenOf } from './harvest.ts'
@@ -38,13 +38,16 @@ function statLine({ path, from, change, added, removed, hidden, bytes, mode }: F
   return `${path} | +${added} -${removed}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`
 }
 
+function listed(files: { path: string }[]): string {
+  const paths = [...new Set(files.map(({ path }) => path))]
+  const more = paths.length > NAMES_IN_WARNING ? ` and ${paths.length - NAMES_IN_WARNING} more` : ''
+  return paths.slice(0, NAMES_IN_WARNING).join(', ') + more
+}
+
 function changeWarnings({ taskId }: Task, { changes, restores }: TaskDetail): (string | false | undefined)[] {
   const lost = changes?.overwritten?.filter((work) => !restoreOf(work, restores)) ?? []
-  const names = (test: (work: Overwritten) => unknown): string | false => {
-    const paths = [...new Set(lost.filter(test).map(({ path }) => path))]
-    const more = paths.length > NAMES_IN_WARNING ? ` and ${paths.length - NAMES_IN_WARNING} more` : ''
-    return paths.length > 0 && paths.slice(0, NAMES_IN_WARNING).join(', ') + more
-  }
+  const names = (test: (work: Overwritten) => unknown): string => listed(lost.filter(test))
+  const later = listed(changes?.files.filter(({ changedLater }) => changedLater) ?? [])
   const files = names(({ canRestore, staged }) => canRestore && !staged)
   const inIndex = names(({ canRestore, staged }) => canRestore && staged)
   const gone = names(({ canRestore }) => !canRestore)
@@ -53,7 +56,9 @@ function changeWarnings({ taskId }: Task, { changes, restores }: TaskDetail): (s
     files && `The user's uncommitted work was overwritten in ${files}. To get it back: ${command} FILE`,
     inIndex && `What the user had staged was overwritten in ${inIndex}. To get it back: ${command} FILE --staged`,
     gone && `Uncommitted files that were too large to keep have changed, and cannot be restored: ${gone}.`,
-    changes?.isApproximate && "A round was not seen to begin or end, so some of these changes may be the user's.",
+    later && `Written after the agent had finished, and so left out of the files: ${later}.`,
+    changes?.isApproximate &&
+      "A round was not seen to begin or end, so the agent's changes are not told exactly from the user's.",
   ]
 }
 
@@ -64,10 +69,8 @@ function diffPart(fleet: Fleet, task: Task, { changes }: TaskDetail): object | u
   return {
     baselineHead: task.baseline?.head,
     stat: changes.files.map(statLine).join('\n'),
-    files: paths(({ dirtyAtStart }) => !dirtyAtStart),
-    untracked: changes.files
-      .filter(({ untracked, dirtyAtStart }) => untracked && !dirtyAtStart)
-      .map(({ path }) => path),
+    files: paths(isAgents),
+    untracked: changes.files.filter((file) => file.untracked && isAgents(file)).map(({ path }) => path),
     dirtyAtStart: changes.dirtyAtStart ?? paths(({ dirtyAtStart }) => dirtyAtStart),
     overwritten: changes.overwritten ?? [],
     patchPath: patch,
@@ -85,7 +88,7 @@ export async function agentResult(fleet: Fleet, task: Task) {
   const status = isBusy(task) ? 'running' : statusOf(task)
   const result = detail.result?.isEarlier ? undefined : detail.result
   const tail = status === 'blocked' ? ((agent && (await screenOf(fleet, machine, agent.pane_id))) ?? '') : undefined
-  const changed = pathsOf(detail.changes?.files.filter(({ dirtyAtStart }) => !dirtyAtStart) ?? [])
+  const changed = pathsOf(detail.changes?.files.filter(isAgents) ?? [])
   const declared =
     result?.meta.files
       ?.split(',')
@@ -135,7 +138,7 @@ export async function agentResult(fleet: Fleet, task: Task) {
             tail,
           },
     error: failure ? { code: failure.code, message: failure.message } : undefined,
-    warnings: warnings.filter((warning) => typeof warning === 'string'),
+    warnings: warnings.flatMap((warning) => warning || []),
     timing: { createdAt, elapsedMs: (settledAt ?? Date.now()) - createdAt, promptedAt, settledAt, queuedMs },
   }
 }

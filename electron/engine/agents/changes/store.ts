@@ -15,7 +15,7 @@ export const STORE_VERSION = 1
 
 /** The store takes bytes as they are, whatever the folder's `.gitattributes` say. */
 const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding !diff\n'
-const OWN_CONFIG = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' }
+const OWN_CONFIG = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', LC_ALL: 'C' }
 const SETTINGS = ['core.bare=false', 'core.hooksPath=/dev/null', 'core.longpaths=true'].flatMap((pair) => ['-c', pair])
 /** The first snapshot of a repository compresses all of it. */
 const SLOW_MS = 10 * 60_000
