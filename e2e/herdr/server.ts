@@ -4,11 +4,13 @@ import { dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { Agents } from './agents.ts'
 import { faultOf } from './contract.ts'
+import { kindNamed } from './kinds.ts'
 import { Layout, refuse } from './layout.ts'
 import { bytesOfKey } from './terminal.ts'
 import { isAtLeast, PROTOCOL, VERSION } from './version.ts'
 
 const FRAME_MS = 16
+const STOP_MS = 2500
 /** From 0.9.2 a subscriber is told when it falls behind. Here every one does, after this many events. */
 const EVENTS_KEPT = isAtLeast('0.9.2') ? 7 : Infinity
 const RELEASE = { version: VERSION, protocol: PROTOCOL }
@@ -180,6 +182,16 @@ function serveTerminals(layout) {
   })
 }
 
+/** Agents get time to write that their turns were aborted. This blocks, so that their leaving is neither told nor saved. */
+function stop({ panes }) {
+  const terminals = panes.filter(({ agent }) => agent?.detectedAt).map(({ terminal }) => terminal)
+  for (const terminal of terminals) terminal.hangUp()
+  const until = Date.now() + STOP_MS
+  while (Date.now() < until && terminals.some(({ foreground }) => kindNamed(foreground)))
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)
+  process.kill(process.pid, 'SIGTERM')
+}
+
 export function serve({ socketPath, terminalsPath }) {
   const folder = dirname(socketPath)
   mkdirSync(folder, { recursive: true })
@@ -190,6 +202,7 @@ export function serve({ socketPath, terminalsPath }) {
   }
   const layout = new Layout(join(folder, 'session.json'), { HERDR_SOCKET_PATH: socketPath })
   for (const path of [socketPath, terminalsPath]) rmSync(path, { force: true })
+  process.once('SIGTERM', () => stop(layout))
   serveTerminals(layout).listen(terminalsPath)
   serveApi(layout, methodsOf(layout, new Agents(layout)), violation).listen(socketPath)
 }

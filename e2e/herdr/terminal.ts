@@ -69,6 +69,12 @@ export class Terminal {
     return Array.from({ length: rows }, (_, row) => buffer.active.getLine(row).translateToString(true)).join('\n')
   }
 
+  /** Hangs up on the program in front, which keeps its terminal while it ends. */
+  hangUp() {
+    const group = spawnSync('ps', ['-o', 'tpgid=', '-p', String(this.pty.pid)], { encoding: 'utf8' }).stdout
+    if (Number(group) > 1) spawnSync('pkill', ['-HUP', '-g', group.trim()])
+  }
+
   paste(text) {
     this.pty.write(this.screen.modes.bracketedPasteMode ? `\x1b[200~${text}\x1b[201~` : text)
   }
