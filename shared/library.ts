@@ -153,7 +153,7 @@ export interface FailureFilter extends Dates {
   kind?: Outcome
   text?: string
   imports: boolean
-  /** The ids of the sessions that DSH has loaded. A call of theirs that has not ended yet has not failed. */
+  /** The ids of the sessions that DSH has loaded, and of the tasks at work. A call of theirs that has not ended yet has not failed. */
   atWork?: string[]
 }
 

@@ -8,8 +8,11 @@ export type Origin =
   | { kind: 'import'; name: string; path: string | undefined }
   /** Another agent's transcript, in a watched folder. */
   | { kind: 'transcript'; agent: string }
-  /** The transcript of a herdr task, which may no longer be on record. Of one on another machine, our copy. */
-  | { kind: 'task'; agent: string; taskId: string; name: string; machine: string | undefined }
+  /**
+   * The transcript of a herdr task, which may no longer be on record. Of one on another machine, our copy.
+   * It `isCurrent` while it is the one that the task's agent would write to.
+   */
+  | { kind: 'task'; agent: string; taskId: string; name: string; machine: string | undefined; isCurrent: boolean }
 
 const ABILITIES = {
   /** Take it for the session of its id in a running DSH: show its presence, send to it, fork it. */
@@ -23,6 +26,13 @@ const ABILITIES = {
 
 export function can({ origin }: { origin: Origin }, ability: keyof typeof ABILITIES): boolean {
   return ABILITIES[ability].some((kind) => kind === origin.kind)
+}
+
+/** The id under which DSH or herdr would say that a session is at work. A copy has its original's id, and is never taken for it. */
+export function workIdOf(session: { id: string | undefined; origin: Origin }): string | undefined {
+  const { id, origin } = session
+  if (origin.kind === 'task') return origin.isCurrent ? origin.taskId : undefined
+  return can(session, 'message') ? id : undefined
 }
 
 /** For an import, the name of the file that it came from. */

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Presence } from '#shared/messaging.ts'
 import { useCall } from '../engine/queries.ts'
-import { Dot, isAtWork } from './presence.tsx'
+import { Dot, isAtWork, presenceOfTask } from './presence.tsx'
 
 /** Jobs and subagents run only while DSH has their session loaded, and then also between its turns. */
 export function isLoaded(presence: Presence | undefined): boolean {
@@ -11,7 +11,9 @@ export function isLoaded(presence: Presence | undefined): boolean {
 
 export function useLoadedSessions(): string[] {
   const { presences = {} } = useCall('link', []).data ?? {}
-  return Object.keys(presences).filter((id) => isLoaded(presences[id]))
+  const { agents = [] } = useCall('fleet', []).data ?? {}
+  const tasks = agents.filter((agent) => isLoaded(presenceOfTask(agent))).map(({ id }) => id)
+  return [...Object.keys(presences).filter((id) => isLoaded(presences[id])), ...tasks]
 }
 
 /** Stands for "idle" while a session's turn is over and its work is not. */

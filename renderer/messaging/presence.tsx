@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { isActive, type AgentRow } from '#shared/agents.ts'
 import type { Presence } from '#shared/messaging.ts'
-import { can, type Origin } from '#shared/origin.ts'
+import { workIdOf, type Origin } from '#shared/origin.ts'
 import { useCall } from '../engine/queries.ts'
 import styles from './presence.module.css'
 
@@ -13,10 +14,19 @@ const TONES: Record<Presence, string> = {
   idle: 'benign',
 }
 
-/** What the running DSH says of a session. A copy has its original's id, and is never taken for it. */
+/** With herdr out of reach there is no pane, and nothing shows that the agent still works. */
+export function presenceOfTask({ status, pane }: AgentRow): Presence | undefined {
+  if (!pane?.hasAgent || !isActive(status)) return undefined
+  return status === 'blocked' ? 'waiting' : 'running'
+}
+
+/** What the running DSH says of a session, or herdr of a task's. */
 export function usePresence(session: { id: string | undefined; origin: Origin } | undefined): Presence | undefined {
-  const id = session && can(session, 'message') ? session.id : undefined
+  const id = session && workIdOf(session)
+  const isTask = session?.origin.kind === 'task'
   const { data: link } = useCall('link', [])
+  const task = useCall('fleet', isTask ? [] : undefined).data?.agents.find((agent) => agent.id === id)
+  if (isTask) return task && presenceOfTask(task)
   if (!link || link.problem || id === undefined) return undefined
   return Object.hasOwn(link.presences, id) ? link.presences[id] : link.others
 }

@@ -1,7 +1,7 @@
-import { ArrowLeft, ArrowRight, Download, FolderSearch, LayoutGrid, MessagesSquare, Share } from 'lucide-react'
+import { ArrowLeft, ArrowRight, Download, FolderSearch, MessagesSquare, Share } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { can } from '#shared/origin.ts'
+import { can, type Origin } from '#shared/origin.ts'
 import { COMMAND_FAILURES, countOf, type Outcome } from '#shared/outcomes.ts'
 import type { Overview } from '#shared/session.ts'
 import { promptTokens, totalTokens } from '#shared/usage.ts'
@@ -30,6 +30,18 @@ const TALLIES = {
   unanswered: ['no-result', 'background', 'unknown', 'not-started'],
 } satisfies Record<string, Outcome[]>
 
+/** A task that is no longer listed is only named. */
+function TaskLink({ origin }: { origin: Origin & { kind: 'task' } }): ReactNode {
+  const { t } = useTranslation()
+  const isListed = useCall('fleet', []).data?.agents.some(({ id }) => id === origin.taskId)
+  if (!isListed) return <span className="clip">{originText(origin)}</span>
+  return (
+    <button className="link clip" title={t('session.showTask')} onClick={() => showAgent(origin.taskId)}>
+      {originText(origin)}
+    </button>
+  )
+}
+
 export function Header({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { key, isLoaded, set } = useViewing()
@@ -37,8 +49,6 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
   const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
   const canGoForward = useNavigation(({ later }) => later.length > 0)
   const { liveId, title, directory, kind, parent, origin, live, model, sandbox, totals, activeMs } = overview
-  const agents = useCall('fleet', origin.kind === 'task' ? [] : undefined).data?.agents
-  const taskId = agents?.find(({ id }) => origin.kind === 'task' && id === origin.taskId)?.id
   const inBackground = isLoaded ? (totals.outcomes.background ?? 0) : 0
   const running = isLoaded ? inBackground + (overview.openTurn?.calls ?? 0) : 0
   const tokens = t('counts.tokens', { value: compact(totalTokens(totals)) })
@@ -51,7 +61,7 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
         <span className="mono dim clip selectable" title={directory}>
           {directory}
         </span>
-        {originText(origin) && <span className={styles.tag}>{originText(origin)}</span>}
+        {origin.kind !== 'task' && originText(origin) && <span className={styles.tag}>{originText(origin)}</span>}
         {presence && (
           <span className={styles.tag}>
             {presence === 'live' && inBackground > 0 ? <InBackground /> : <PresenceWord presence={presence} />}
@@ -80,9 +90,6 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
           {can(overview, 'reveal') && (
             <IconButton icon={FolderSearch} label={t('session.reveal')} onPress={() => attempt(api.reveal(key))} />
           )}
-          {taskId !== undefined && (
-            <IconButton icon={LayoutGrid} label={t('session.showTask')} onPress={() => showAgent(taskId)} />
-          )}
           {origin.kind === 'import' && <RemoveImport sessionKey={key} name={origin.name} />}
           <IconButton icon={Share} label={t('commands.share-session')} onPress={() => share('session', key)} />
           <IconButton icon={Download} label={t('commands.save-report')} onPress={() => share('report', key)} />
@@ -104,6 +111,7 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
             )}
           </span>
         )}
+        {origin.kind === 'task' && <TaskLink origin={origin} />}
         {model && <span className="clip">{model}</span>}
         {sandbox && (
           <span className="clip" title={t('summary.sandbox')}>

@@ -22,11 +22,11 @@ export async function taskTranscripts(fleet: Fleet): Promise<{ transcripts: Task
   const { conversations, problem } = fleet.state.conversations()
   const transcripts: TaskTranscript[] = []
   for (const conversation of conversations) {
-    const { taskId, name, kind, machine, repo, session } = conversation
+    const { taskId, name, kind, machine, repo, session, isCurrent = false } = conversation
     const path = isHere(fleet, machine)
       ? await kindOf(kind).locateTranscript(session, HERE)
       : copyPathOf(fleet, conversation)
-    const origin = { kind: 'task', agent: kind, taskId, name, machine } as const
+    const origin = { kind: 'task', agent: kind, taskId, name, machine, isCurrent } as const
     if (path !== undefined) transcripts.push({ path, origin, project: repo })
   }
   return { transcripts, problem }

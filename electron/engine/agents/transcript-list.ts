@@ -16,12 +16,22 @@ const LINE = z.object({
 })
 
 /** A conversation that a task's agent had, with what the library says about the task. */
-export type Conversation = z.infer<typeof LINE>
+export type Conversation = z.infer<typeof LINE> & { isCurrent?: boolean }
 
-export function conversationOf({ taskId, name, kind, machine, worktree, session }: Task): Conversation | undefined {
-  if (!session) return undefined
-  const reference = { kind: session.kind, value: session.value }
-  return { formatVersion: 1, taskId, name, kind, machine, repo: worktree?.repo, session: reference }
+function conversationsOf(tasks: Task[]): Conversation[] {
+  return tasks.flatMap(({ taskId, name, kind, machine, worktree, session }) =>
+    session
+      ? {
+          formatVersion: 1,
+          taskId,
+          name,
+          kind,
+          machine,
+          repo: worktree?.repo,
+          session: { kind: session.kind, value: session.value },
+        }
+      : [],
+  )
 }
 
 function nameOf({ taskId, session }: Conversation): string {
@@ -40,14 +50,20 @@ export class TranscriptList {
     this.#path = path
   }
 
-  /** Those in the file and those of `tasks`, the oldest first. */
+  /** Those in the file, and the current ones of `tasks`, which come newest first. */
   with(tasks: Task[]): Conversation[] {
-    const lines = this.#read()
-    return [...lines.values(), ...missingFrom(lines, tasks)]
+    const current = conversationsOf(tasks).map((conversation) => ({ ...conversation, isCurrent: true }))
+    // Of two tasks that had one transcript, the later in this list stands for it.
+    const currentByName = byName(current.toReversed())
+    const earlier = [...this.#read().values()].filter((conversation) => !currentByName.has(nameOf(conversation)))
+    return [...earlier, ...currentByName.values()]
   }
 
   add(tasks: Task[]): void {
-    const added = missingFrom(this.#read(), tasks)
+    const lines = this.#read()
+    const added = [...byName(conversationsOf(tasks))].flatMap(([name, conversation]) =>
+      lines.has(name) ? [] : conversation,
+    )
     // The first line feed ends a line that a crash may have cut short.
     const text = added.map((conversation) => `\n${JSON.stringify(conversation)}`).join('')
     if (text !== '') appendFileSync(this.#path(), text, { mode: 0o600 })
@@ -67,9 +83,4 @@ export class TranscriptList {
 
 function byName(conversations: Conversation[]): Map<string, Conversation> {
   return new Map(conversations.map((conversation) => [nameOf(conversation), conversation]))
-}
-
-function missingFrom(lines: Map<string, Conversation>, tasks: Task[]): Conversation[] {
-  const all = byName(tasks.flatMap((task) => conversationOf(task) ?? []))
-  return [...all].flatMap(([name, conversation]) => (lines.has(name) ? [] : conversation))
 }

@@ -1,5 +1,5 @@
 import type { SessionEntry } from '#shared/library.ts'
-import { can } from '#shared/origin.ts'
+import { workIdOf } from '#shared/origin.ts'
 import type { Row } from '#shared/rows.ts'
 import { causeOf } from '../log/failures/cause.ts'
 import { checkLog } from '../health/check.ts'
@@ -86,7 +86,7 @@ export class SessionWriter {
     for (const row of failureRows(log.session, false)) {
       const { tool, kind, cause } = causeOf(row)
       const { rowId, turn, time = entry.lastAt, subject, tellingLine, detail, passedLater } = occurrenceOf(row)
-      const runningIn = can(entry, 'message') && isUnderWay(log.session, rowId) ? entry.id : undefined
+      const runningIn = isUnderWay(log.session, rowId) ? workIdOf(entry) : undefined
       const lineRow = row.kind === 'call' ? row.work?.lineRowId : undefined
       const facts = [
         tool,

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { can } from '#shared/origin.ts'
+import { can, workIdOf } from '#shared/origin.ts'
 import { totalTokens } from '#shared/usage.ts'
 import { openLibrary } from '#testing/library.ts'
 import { PiBuilder } from '#testing/pi-builder.ts'
@@ -142,6 +142,8 @@ test('transcripts outlast a new conversation in the pane, and the pruning of the
   await fleet.state.patch(await fleet.task('summer'), { session: { kind: 'path', value: put(box, work('tax')) } })
   const all = ['cart task', 'far task', 'tax task']
   expect(listed(await sync())).toEqual(all)
+  const current = (await sync()).catalog.entries().filter((entry) => workIdOf(entry) !== undefined)
+  expect(new Set(current.map(({ id }) => id))).toEqual(new Set(['far', 'tax']))
   record(box)
   expect(listed(await sync())).toEqual(all)
 
