@@ -8,7 +8,7 @@ import { readRegularFile, savePrivately, statsOf } from '../places.ts'
 import { replaceFile, whenReleased } from '../replace-file.ts'
 import { putTask, QUEUE, QUEUE_VERSION, queuePath, tasksIn, withoutUsed } from './queue-file.ts'
 import type { Task } from './task.ts'
-import { TranscriptList, type Conversation } from './transcript-list.ts'
+import { TranscriptList, withCurrent, type Conversation } from './transcript-list.ts'
 
 const SCHEMA_VERSION = 1
 /** dsh-herdr's lock protocol, which every writer of the file must follow. */
@@ -87,13 +87,18 @@ export class StateFile {
 
   /** Every conversation that a task has had, and what kept some from being known. It leaves a damaged file where it is. */
   conversations(): { conversations: Conversation[]; problem?: Problem } {
-    try {
-      const tasks = this.#peek()
-      if (!tasks) throw unusable(this.#paths().stateFile, 'it is damaged')
-      return { conversations: this.#transcripts.with(tasks) }
-    } catch (error) {
-      return { conversations: this.#transcripts.with([]), problem: toProblem(error) }
+    let trouble: Problem | undefined
+    const orNone = <T>(path: string, get: () => T[] | undefined): T[] => {
+      try {
+        return get() ?? fail('state-unusable', { name: path, detail: 'it is damaged' })
+      } catch (error) {
+        trouble = toProblem(error instanceof AppError ? error : unusable(path, error))
+        return []
+      }
     }
+    const tasks = orNone(this.#paths().stateFile, () => this.#peek())
+    const listed = orNone(this.#transcripts.path(), () => this.#transcripts.all())
+    return { conversations: withCurrent(listed, tasks), problem: trouble }
   }
 
   /** Undefined if the file is damaged. */

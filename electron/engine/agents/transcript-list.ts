@@ -43,20 +43,15 @@ function nameOf({ taskId, session }: Conversation): string {
  * the task is pruned. Lines are only added, under that file's lock.
  */
 export class TranscriptList {
-  readonly #path: () => string
+  readonly path: () => string
   #cache: { stamp: string; lines: Map<string, Conversation> } | undefined
 
   constructor(path: () => string) {
-    this.#path = path
+    this.path = path
   }
 
-  /** Those in the file, and the current ones of `tasks`, which come newest first. */
-  with(tasks: Task[]): Conversation[] {
-    const current = conversationsOf(tasks).map((conversation) => ({ ...conversation, isCurrent: true }))
-    // Of two tasks that had one transcript, the later in this list stands for it.
-    const currentByName = byName(current.toReversed())
-    const earlier = [...this.#read().values()].filter((conversation) => !currentByName.has(nameOf(conversation)))
-    return [...earlier, ...currentByName.values()]
+  all(): Conversation[] {
+    return [...this.#read().values()]
   }
 
   add(tasks: Task[]): void {
@@ -66,11 +61,11 @@ export class TranscriptList {
     )
     // The first line feed ends a line that a crash may have cut short.
     const text = added.map((conversation) => `\n${JSON.stringify(conversation)}`).join('')
-    if (text !== '') appendFileSync(this.#path(), text, { mode: 0o600 })
+    if (text !== '') appendFileSync(this.path(), text, { mode: 0o600 })
   }
 
   #read(): Map<string, Conversation> {
-    const path = this.#path()
+    const path = this.path()
     const stats = statsOf(path)
     const stamp = [path, stats?.ino, stats?.size, stats?.mtimeMs].join()
     if (this.#cache?.stamp !== stamp) {
@@ -83,4 +78,11 @@ export class TranscriptList {
 
 function byName(conversations: Conversation[]): Map<string, Conversation> {
   return new Map(conversations.map((conversation) => [nameOf(conversation), conversation]))
+}
+
+/** Adds the current conversations of `tasks`, which come newest first. Of two with one transcript, the later stands for it. */
+export function withCurrent(listed: Conversation[], tasks: Task[]): Conversation[] {
+  const current = byName(conversationsOf(tasks).toReversed())
+  const earlier = listed.filter((conversation) => !current.has(nameOf(conversation)))
+  return [...earlier, ...current.values().map((conversation) => ({ ...conversation, isCurrent: true }))]
 }

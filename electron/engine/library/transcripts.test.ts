@@ -180,3 +180,12 @@ test('a damaged transcript is reported, but never as one that DSH refuses', asyn
     'unreadable other-agent',
   ])
 })
+
+test('a list of earlier transcripts that cannot be read is named, and costs no other', async () => {
+  const box = sandbox()
+  record(box, { name: 'summer', sessionPath: put(box, work('cart')) })
+  box.file('.dsh/herdr/transcripts.ndjson/in-the-way', '')
+  const library = await openLibrary(box)
+  expect(listed(library)).toEqual(['cart task'])
+  expect(library.fleet.state.conversations().problem.message).toContain('transcripts.ndjson')
+})
