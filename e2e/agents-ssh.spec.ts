@@ -54,7 +54,7 @@ test('a task on another machine, in a folder with an awkward name, is read and w
     // The copy grows while nothing shows it, and reads with the machine out of reach.
     await app.page.getByRole('button', { name: 'All sessions', exact: true }).click()
     await agentsCommand(sandbox, 'message', 'far', 'WAIT for me')
-    await expect(app.listed('EDIT the cart')).toContainText('pi task far on build-box · 2 turns', { timeout: 30_000 })
+    await expect(app.listed('EDIT the cart')).toContainText(/2 turns.*pi task far on build-box/, { timeout: 30_000 })
     sshd.stop()
     await app.open('EDIT the cart')
     await expect(app.ledger).toContainText('WAIT for me')

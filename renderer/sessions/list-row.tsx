@@ -48,7 +48,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
   const isKindPlain = kind === 'session' || (kind === 'subagent' && !orphan)
   const facts = joined(
     !isKindPlain && t(`kinds.${kind}`),
-    entry.origin.kind !== 'import' && originText(entry.origin),
+    entry.origin.kind === 'backup' && originText(entry.origin),
     orphan && t('list.orphan'),
     error ?? (turns > 0 ? t('counts.turns', { count: turns }) : t('list.noTurns')),
   )
@@ -68,6 +68,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
           </>
         )}
         {!problem && item.depth === 0 && entry.origin.kind === 'import' && ` · ${entry.origin.name}`}
+        {'agent' in entry.origin && ` · ${originText(entry.origin)}`}
       </span>
       <time className="dim" title={dateAndTime(lastAt)}>
         {when(lastAt)}
