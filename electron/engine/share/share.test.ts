@@ -156,7 +156,7 @@ test('a reference finds its row, whatever the id, and after a migration has renu
 
 test('a branch that was left is marked as replaced', async () => {
   const log = await read(new PiBuilder().prompt('First try').goTo(null).prompt('Second try').text())
-  const markdown = await shareOf(log, WHOLE, REDACTING)
-  expect(markdown).toMatch(/replaced\s+First try/)
-  expect(markdown.slice(markdown.indexOf('First try'))).not.toContain('replaced')
+  const { markdown } = await shareOf(log, WHOLE, REDACTING)
+  expect(markdown).toMatch(/replaced\s+```text\nFirst try/)
+  expect(markdown.slice(markdown.lastIndexOf('First try'))).not.toContain('replaced')
 })

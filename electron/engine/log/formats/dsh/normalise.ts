@@ -140,8 +140,8 @@ const READERS = new Map<string, Reader>([
 /** As dsh-developer counts them. */
 const COUNTED = new Map(
   Object.entries({
-    conversation: `user/message steering/message system/message developer/message assistant/message assistant/chunk
-      assistant/attempt request/header request/context`,
+    conversation: `user/message steering/message system/message developer/message assistant/message
+      request/header request/context`,
     afterthought: 'session/title session/title-llm-request',
     tool: 'tool/call tool/result',
   }).flatMap(([as, types]) => types.split(/\s+/).map((type) => [type, as as LogEvent['countsAs']])),
@@ -163,7 +163,8 @@ export function normalise(row: unknown): LogEvent | undefined {
   const body = read?.(data, time) ?? { kind: 'unknown', ignorable: row.ignorable === true }
   const replaces = readReplaced(row.surfaceOp)
   const isPrunedCopy = body.kind === 'result' && replaces !== undefined
-  const countsAs = isPrunedCopy ? 'afterthought' : (COUNTED.get(type) ?? 'other')
+  const countsAs =
+    body.kind === 'stream' ? 'conversation' : isPrunedCopy ? 'afterthought' : (COUNTED.get(type) ?? 'other')
   return { type, seq: integer(row.seq), time, count: 1, replaces, countsAs, body }
 }
 
