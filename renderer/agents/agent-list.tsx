@@ -30,9 +30,7 @@ export function AgentList({ fleet: { agents, slots } }: { fleet: FleetView }): R
         <Button primary onPress={COMMANDS['new-agent']}>
           {t('agents.new.title')}
         </Button>
-        <span className="dim clip">
-          {joined(t('agents.slots', slots), slots.queued > 0 && t('agents.queued', slots))}
-        </span>
+        <span className="dim">{joined(t('agents.slots', slots), slots.queued > 0 && t('agents.queued', slots))}</span>
       </header>
       {items.length > 0 && (
         <VirtualList

@@ -37,7 +37,7 @@ async function hashesOf(git: Git, paths: string[], ...flags: string[]): Promise<
 }
 
 function kindOf(code: string): LostPath['kind'] {
-  return code === '!!' ? 'ignored' : code === '??' || code.startsWith('A') ? 'new' : 'changed'
+  return code === '!!' ? 'ignored' : code === '??' || /^A[ M]$/.test(code) ? 'new' : 'changed'
 }
 
 function isUnderAny(path: string, folders: Set<string>): boolean {

@@ -65,6 +65,14 @@ describe.each([
   })
 })
 
+test('a file that only the index still has is named', async () => {
+  const { box, git, loss } = await setUp()
+  const path = box.file('tree/staged', 'work')
+  git('tree', 'add', 'staged')
+  rmSync(path)
+  expect((await loss()).paths).toMatchObject([{ path: 'staged' }])
+})
+
 test('the stamp holds while nothing changes, and not once a named folder has gained a file', async () => {
   const { box, loss } = await setUp()
   box.file('tree/data/one', '')
