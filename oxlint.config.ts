@@ -99,8 +99,6 @@ export default defineConfig({
       // A log is read the same wherever it lies.
       (folder) => [...NOT_IN_ENGINE, '../**/engine.ts', ...(folder === 'log' ? ['../**/places.ts'] : [])],
     ),
-    // `session.ts` makes the first state of the parts that then change a session.
-    { files: ['electron/engine/log/model/*'], rules: { 'import/no-cycle': 'off' } },
     {
       files: ['renderer/**'],
       rules: {

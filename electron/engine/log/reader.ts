@@ -10,7 +10,8 @@ import { formatOf, FORMATS } from './formats/formats.ts'
 import { addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
 import { addFinding } from './model/findings.ts'
 import { cutAfterOlder, foldRecord } from './model/fold.ts'
-import { newSession, type Session } from './model/session.ts'
+import { newSession } from './model/new-session.ts'
+import type { Session } from './model/session.ts'
 
 /** How far a file has been read, and what was in it. Plain data, so that reading can go on in another process. */
 export interface Reading {

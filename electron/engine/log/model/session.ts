@@ -4,16 +4,16 @@ import type { AttemptRow, NoteRow, Row, Topic } from '#shared/rows.ts'
 import { head, withoutControls } from '#shared/text.ts'
 import type { Totals } from '#shared/session.ts'
 import type { Header, Setting } from '../events/event.ts'
-import { newActivity, type Activity } from './activity.ts'
-import { newBackground, type Background } from './background.ts'
-import { newBranches, type Branches } from './branches.ts'
-import { newCalls, type Calls } from './calls.ts'
+import type { Activity } from './activity.ts'
+import type { Background } from './background.ts'
+import type { Branches } from './branches.ts'
+import type { Calls } from './calls.ts'
 import type { Charge } from './charges.ts'
 import type { Lineage } from './lineage.ts'
 import type { Queues } from './queues.ts'
 import type { Requests } from './requests.ts'
 import type { Sequence } from './sequence.ts'
-import { newSurface, type Surface } from './surface.ts'
+import type { Surface } from './surface.ts'
 import type { Tally } from './tally.ts'
 import type { Turns } from './turns.ts'
 
@@ -59,41 +59,6 @@ export interface Session {
 
 export function newTotals(): Totals {
   return { turns: 0, calls: 0, outcomes: {}, inputTokens: 0, cachedTokens: 0, outputTokens: 0 }
-}
-
-export function newSession(): Session {
-  return {
-    header: undefined,
-    title: undefined,
-    titledAt: { position: 0, seq: 0 },
-    firstPrompt: undefined,
-    settings: {},
-    systemPromptDigest: undefined,
-    rows: [],
-    totals: newTotals(),
-    troubled: new Set(),
-    findings: { rowIds: [], latest: new Map() },
-    unverified: [],
-    activity: newActivity(),
-    background: newBackground(),
-    branches: newBranches(),
-    calls: newCalls(),
-    charges: [],
-    lineage: { ownFrom: 0, cutSeq: undefined, descriptor: undefined },
-    queues: { steer: [], queue: [], deliveries: new Map(), sent: new Map() },
-    requests: { spans: [], open: undefined, lastError: undefined, compactingSince: undefined, provider: undefined },
-    sequence: {
-      next: undefined,
-      unnumbered: undefined,
-      afterDamage: false,
-      branch: undefined,
-      other: undefined,
-      markedThrough: 0,
-    },
-    surface: newSurface(),
-    tally: { ignored: 0, uninterpreted: 0, unsupported: 0, turnEnds: 0, lastEnd: undefined, wentOn: false },
-    turns: { rowIds: [], open: undefined, number: undefined },
-  }
 }
 
 type Placed = 'id' | 'position' | 'seq' | 'time' | 'turn'
