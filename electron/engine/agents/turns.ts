@@ -83,7 +83,10 @@ export async function waitForTurn(fleet: Fleet, { task, turn }: Enqueued, signal
 /** Serves the queue until the task has left it, or the time is up. */
 export async function untilServed(fleet: Fleet, taskId: string, waitMs: number, signal: AbortSignal): Promise<void> {
   const until = Date.now() + waitMs
-  while ((await fleet.task(taskId)).ticket && Date.now() < until && !signal.aborted) {
+  // If the process that is starting it has died, the next look puts it back in the queue.
+  const mayWait = ({ ticket, state, requeuesAfterCrash }: Task): boolean =>
+    ticket !== undefined || (state.phase === 'starting' && requeuesAfterCrash === true)
+  while (mayWait(await fleet.task(taskId)) && Date.now() < until && !signal.aborted) {
     await serveQueue(fleet, await freeSlots(fleet))
     await setTimeout(QUEUE_POLL_MS)
   }
