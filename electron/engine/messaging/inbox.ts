@@ -6,7 +6,7 @@ import type { Answer, Ask, AskContext, InboxItem } from '#shared/messaging.ts'
 import type { Host } from './host.ts'
 import type { MessengerParts } from './messenger.ts'
 import { until } from './until.ts'
-import { visible, visibleLine } from './visible.ts'
+import { visible, visibleLine } from '../visible.ts'
 
 /** DSH asks, and takes an answer, a moment before its log shows either. */
 const LOGGED_MS = 3000

@@ -15,7 +15,7 @@ import { MessageStore } from './message-store.ts'
 import { checkText, framed } from './policy.ts'
 import { isSideThread } from './side-threads.ts'
 import { undelivered } from './undelivered.ts'
-import { visible, visibleLine } from './visible.ts'
+import { visible, visibleLine } from '../visible.ts'
 import { SessionLogs } from './session-logs.ts'
 
 function reasonOf(work) {

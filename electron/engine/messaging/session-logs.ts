@@ -9,7 +9,7 @@ import { descentOf } from '../log/model/lineage.ts'
 import { progressOf } from '../views/delivery.ts'
 import { titleOf } from '../views/facts.ts'
 import { callOf, outputText, ownText } from '../views/texts.ts'
-import { visible } from './visible.ts'
+import { visible } from '../visible.ts'
 
 /** What the logs say about the sessions of a running DSH. Reading a log never loads its session. */
 export interface LogFacts {

@@ -1,7 +1,7 @@
 import type { Settings } from '#shared/settings.ts'
 import { HERE } from '../agents/machine.ts'
 import type { Task } from '../agents/task.ts'
-import { visibleLine } from '../messaging/visible.ts'
+import { visibleLine } from '../visible.ts'
 import { isWithin } from '../places.ts'
 import type { Call } from './tool.ts'
 
