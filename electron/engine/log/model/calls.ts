@@ -8,9 +8,8 @@ import { fullPath } from '../paths.ts'
 import { formatOf } from '../formats/formats.ts'
 import { goOn, learnOfInterrupt, learnOfJob, startOf } from './background.ts'
 import { attemptKey, awaitPass } from './passes.ts'
-import { addRow, previewOf, setOutcome, type Place, type Session } from './session.ts'
+import { addRow, openTurn, previewOf, setOutcome, type Place, type Session } from './session.ts'
 import { settle } from './settle.ts'
-import { openTurn } from './turns.ts'
 
 export interface Pending extends Attempted {
   rowId: number

@@ -1,7 +1,6 @@
 import { addUsage, totalTokens } from '#shared/usage.ts'
 import type { Billed, Tokens } from '../events/event.ts'
-import type { Session } from './session.ts'
-import { openTurn } from './turns.ts'
+import { openTurn, type Session } from './session.ts'
 
 /** The tokens of one model in one turn and quarter of an hour. Every time zone's day starts on such a quarter. */
 export interface Charge extends Tokens {

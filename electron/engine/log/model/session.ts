@@ -1,6 +1,6 @@
 import { checkLimit } from '#shared/errors.ts'
 import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
-import type { AttemptRow, NoteRow, Row, Topic } from '#shared/rows.ts'
+import type { AttemptRow, NoteRow, Row, Topic, TurnRow } from '#shared/rows.ts'
 import { head, withoutControls } from '#shared/text.ts'
 import type { Totals } from '#shared/session.ts'
 import type { Header, Setting } from '../events/event.ts'
@@ -59,6 +59,10 @@ export interface Session {
 
 export function newTotals(): Totals {
   return { turns: 0, calls: 0, outcomes: {}, inputTokens: 0, cachedTokens: 0, outputTokens: 0 }
+}
+
+export function openTurn({ rows, turns }: Session): TurnRow | undefined {
+  return turns.open === undefined ? undefined : (rows[turns.open] as TurnRow)
 }
 
 type Placed = 'id' | 'position' | 'seq' | 'time' | 'turn'

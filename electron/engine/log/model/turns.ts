@@ -3,7 +3,7 @@ import { partitionPoint } from '#shared/sorted.ts'
 import type { Body } from '../events/event.ts'
 import { closeCalls } from './calls.ts'
 import { dropRequest, failTurn } from './requests.ts'
-import { addRow, elapsedMs, setOutcome, type Place, type Session } from './session.ts'
+import { addRow, elapsedMs, openTurn, setOutcome, type Place, type Session } from './session.ts'
 
 export interface Turns {
   rowIds: number[]
@@ -11,10 +11,6 @@ export interface Turns {
   open: number | undefined
   /** The latest turn's number. Messages carry none, so they belong to a turn by their position. */
   number: number | undefined
-}
-
-export function openTurn({ rows, turns }: Session): TurnRow | undefined {
-  return turns.open === undefined ? undefined : (rows[turns.open] as TurnRow)
 }
 
 /** The turn that a row is in, or the last one before it. */
