@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, renameSync } from 'node:fs'
+import { appendFileSync, copyFileSync, readFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { conversationIn, conversationOf, page } from './support/loaded-log.ts'
 import { expect, test } from './support/running-dsh.ts'
@@ -12,9 +12,11 @@ test('a log that DSH cannot open goes from the health view to DSH loading the co
   newDsh,
 }) => {
   const log = ordinary().title('Fix cart quantity total')
-  const bytes = frame(log.text())
+  const early = log.text()
+  const later = frame(log.turn('One more thing.', 'Done.').text().slice(early.length))
+  const bytes = Buffer.concat([frame(early), later])
   const [{ id }, ...rows] = rawRows(bytes)
-  const path = sandbox.session(log, bytes)
+  const path = sandbox.session(log, frame(early))
   sandbox.session(Object.assign(ordinary({ id: 'two' }).title('Two hosts'), { seq: 5 }).turn('Me too.', 'Yes.'))
   sandbox.session(ordinary({ id: 'later' }).title('From a later DSH').event('acme/note'))
   const dsh = newDsh()
@@ -38,14 +40,27 @@ test('a log that DSH cannot open goes from the health view to DSH loading the co
   await app.answerDialogs(path)
   await pane.getByRole('button', { name: 'Save a repaired copy…' }).click()
   await expect(pane).toContainText('REPAIR_OUTPUT_INVALID')
+  const main = app.page.getByRole('main')
+  await app.answerDialogs(join(sandbox.root, 'early.jsonl.zstd'))
+  await pane.getByRole('button', { name: 'Save a repaired copy…' }).click()
+  await expect(main).toContainText('To put it in place')
+  appendFileSync(path, later)
+  await expect(main).toContainText('The copy is out of date')
+  await expect(main).not.toContainText('To put it in place')
+
   const copy = join(sandbox.root, 'copy.jsonl.zstd')
   await app.answerDialogs(copy)
   await pane.getByRole('button', { name: 'Save a repaired copy…' }).click()
-  await expect(pane).toContainText(`Copy ${copy} to ${path}`)
+  await expect(main).toContainText(`Copy ${copy} to ${path}`)
   expect(readFileSync(path).equals(bytes)).toBe(true)
 
   renameSync(path, join(sandbox.root, 'original'))
+  await expect(table).not.toContainText('Fix cart quantity total')
+  await app.goTo('Usage')
+  await app.goTo('Health')
+  await expect(main).toContainText(`Copy ${copy} to ${path}`)
   copyFileSync(copy, path)
+  await expect(main).not.toContainText(copy)
   await expect(table.getByRole('row')).toHaveText([/^File/, /Two hosts/, /From a later DSH/])
   await dsh.start()
   expect(await conversationIn(dsh, id, rows)).toEqual(conversationOf(rows))

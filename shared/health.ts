@@ -58,6 +58,8 @@ export interface Repair {
   target: string
   /** False if the copy is plain where DSH's logs are compressed, or the other way round. */
   fits: boolean
+  /** When the log was last written. A copy of an earlier state lacks what came since. */
+  modifiedMs: number | undefined
 }
 
 export type Step = keyof typeof health.steps

@@ -3,12 +3,12 @@ import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
-import { stepsOf, type Effect, type FileHealth, type Repair } from '#shared/health.ts'
+import { type Effect, type FileHealth } from '#shared/health.ts'
 import { can, importedAs } from '#shared/origin.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { lastPart } from '../locales/format.ts'
-import { changeText, findingText, problemText, stepText } from '../locales/words.ts'
+import { changeText, findingText, problemText } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import frame from '../ui/inspector.module.css'
 import { Part } from '../ui/part.tsx'
@@ -17,7 +17,7 @@ import { Refusal } from '../ui/refusal.tsx'
 import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { openSession } from '../window/navigation.ts'
 import styles from './file-pane.module.css'
-import { idOf } from './store.ts'
+import { idOf, useHealth } from './store.ts'
 
 const TONES: Record<Effect, string> = {
   stops: 'failed',
@@ -71,7 +71,7 @@ export function FilePane({ file }: { file: FileHealth }): ReactNode {
 function RepairPart({ sessionKey }: { sessionKey: string }): ReactNode {
   const { t } = useTranslation()
   const { data: plan, error } = useCall('repairPlan', [sessionKey])
-  const [saved, setSaved] = useState<Repair & { copy: string }>()
+  const { saved } = useHealth()
   const [refusal, setRefusal] = useState<Problem>()
   const [isSaving, setSaving] = useState(false)
   const save = (): void => {
@@ -79,43 +79,36 @@ function RepairPart({ sessionKey }: { sessionKey: string }): ReactNode {
     setSaving(true)
     api
       .saveRepair(sessionKey)
-      .then(setSaved, (cause: unknown) => setRefusal(toProblem(cause)))
+      .then(
+        (done) => done && useHealth.setState({ saved: { ...done, key: sessionKey } }),
+        (cause: unknown) => setRefusal(toProblem(cause)),
+      )
       .finally(() => setSaving(false))
   }
 
-  const changes = (saved ?? plan)?.changes
+  const changes = plan?.changes
+  const isSaved = saved?.key === sessionKey && saved.modifiedMs === plan?.modifiedMs
   return (
-    <>
-      <Part label={t('health.repair')}>
-        {error && <Refusal problem={toProblem(error)} />}
-        {!error && !changes && <Progress label={t('health.planning')} />}
-        {!error && changes?.length === 0 && <p className="dim">{t('health.noChanges')}</p>}
-        {!error && changes && changes.length > 0 && (
-          <>
-            <p className="dim">{t('health.repairHint')}</p>
-            <ul>
-              {changes.map((change, index) => (
-                <li key={index}>{changeText(change)}</li>
-              ))}
-            </ul>
-            <div>
-              <Button primary={!saved} icon={Download} isPending={isSaving} onPress={save}>
-                {t('health.save')}
-              </Button>
-            </div>
-          </>
-        )}
-        {refusal && <Refusal problem={refusal} />}
-      </Part>
-      {saved && saved.changes.length > 0 && (
-        <Part label={t('health.putInPlace')}>
-          <ol aria-live="polite">
-            {stepsOf(saved).map((step) => (
-              <li key={step}>{stepText(step, saved)}</li>
+    <Part label={t('health.repair')}>
+      {error && <Refusal problem={toProblem(error)} />}
+      {!error && !changes && <Progress label={t('health.planning')} />}
+      {!error && changes?.length === 0 && <p className="dim">{t('health.noChanges')}</p>}
+      {!error && changes && changes.length > 0 && (
+        <>
+          <p className="dim">{t('health.repairHint')}</p>
+          <ul>
+            {changes.map((change, index) => (
+              <li key={index}>{changeText(change)}</li>
             ))}
-          </ol>
-        </Part>
+          </ul>
+          <div>
+            <Button primary={!isSaved} icon={Download} isPending={isSaving} onPress={save}>
+              {t('health.save')}
+            </Button>
+          </div>
+        </>
       )}
-    </>
+      {refusal && <Refusal problem={refusal} />}
+    </Part>
   )
 }

@@ -12,6 +12,7 @@ import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { Panes } from '../ui/panes.tsx'
 import { EffectWord, FilePane } from './file-pane.tsx'
+import { SavedCopy } from './saved-copy.tsx'
 import { idOf, useHealth } from './store.ts'
 
 function columnsOf(t: TFunction): Columns<FileHealth> {
@@ -67,7 +68,7 @@ export function HealthScreen(): ReactNode {
   const { t } = useTranslation()
   const { data, error, isFetching } = useCall('health', [])
   const isIndexing = useCall('status', []).data?.waiting !== 0
-  const wanted = useHealth().selected
+  const { selected: wanted, saved } = useHealth()
   const columns = useMemo(() => columnsOf(t), [t])
   if (error) return <Broken error={error} />
 
@@ -107,6 +108,7 @@ export function HealthScreen(): ReactNode {
           hint={t('health.noneHint')}
         />
       )}
+      {saved && <SavedCopy saved={saved} />}
     </main>
   )
   return selected ? (

@@ -1,8 +1,11 @@
-import type { FileHealth } from '#shared/health.ts'
+import type { FileHealth, Repair } from '#shared/health.ts'
 import { screenState } from '../window/kept.ts'
 import { showScreen } from '../window/navigation.ts'
 
-export const useHealth = screenState<{ selected: string | undefined }>('health', { selected: undefined })
+/** The repaired copy that was saved last, and the session that it is of. */
+export type Saved = Repair & { key: string; copy: string }
+
+export const useHealth = screenState<{ selected?: string; saved?: Saved }>('health', {})
 
 /** The logs of one export share a path. */
 export function idOf({ session, path }: FileHealth): string {

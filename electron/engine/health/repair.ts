@@ -55,7 +55,7 @@ export async function repairLog(source: LogSource, options: RepairOptions): Prom
     const { home, isCompressed, ...place } = await placeOf(log, source, roots)
     const compress = out !== undefined && /\.(?:jsonl|zstd)$/.test(out) ? out.endsWith('.zstd') : isCompressed
     const plan = await planRepair(log, compress, signal)
-    const repair = { changes: plan.changes, ...place, fits: compress === isCompressed }
+    const repair = { changes: plan.changes, ...place, fits: compress === isCompressed, modifiedMs: before?.mtimeMs }
     if (out !== undefined) checkPlace(resolve(out), [...roots, home])
     onPlan?.(repair)
     if (out === undefined || plan.changes.length === 0) return repair

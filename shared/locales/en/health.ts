@@ -48,4 +48,8 @@ export const health = {
   repairHint: 'These changes are made in a copy. The original is not touched, and no conversation is dropped.',
   save: 'Save a repaired copy…',
   putInPlace: 'Saved. To put it in place',
+  outdated: 'The copy is out of date',
+  outdatedHint:
+    'The log has changed since {{copy}} was saved. Do not put that copy in its place: it lacks what came since.',
+  dismiss: 'Dismiss',
 }

@@ -46,4 +46,7 @@ export const health: Catalogue['health'] = {
   repairHint: '以下改动只写入副本。原文件保持不变，也不会丢弃任何对话。',
   save: '保存修复后的副本…',
   putInPlace: '已保存。替换步骤',
+  outdated: '副本已过期',
+  outdatedHint: '保存 {{copy}} 之后，日志又有变化。请勿用该副本替换日志：它缺少此后的内容。',
+  dismiss: '关闭',
 }
