@@ -251,3 +251,39 @@ test('the commands send, wait for the answer and check the set-up, and the windo
   await app.open('Copy')
   await expect(app.receipt('Go SLOW.')).toContainText('answered')
 })
+
+test('in the smallest window the timeline and the summary give way to the ledger, until they are asked for', async ({
+  sharedDsh: dsh,
+  sandbox,
+  launch,
+}) => {
+  await dsh.session('Small')
+  const old = sandbox.file('old.jsonl', new LogBuilder().title('Of another year').turn('Hello.', 'Hi.').text())
+  const app = await launch({ files: [old] })
+  const { page, ledger, inspector } = app
+  const timeline = page.locator('canvas')
+  await expect(app.title).toHaveText('Of another year')
+  await page.setViewportSize({ width: 900, height: 560 })
+  await expect(timeline).toBeHidden()
+  expect((await app.listed('Of another year').boundingBox()).height).toBe(48)
+
+  await app.open('Small')
+  await app.send('One more.')
+  await expect(app.receipt('One more.')).toContainText('answered')
+  await expect(inspector).toBeHidden()
+  expect((await ledger.boundingBox()).height).toBeGreaterThan(250)
+  await ledger.getByText('You said: One more.').click()
+  await expect(inspector).toContainText('You said: One more.')
+  expect((await ledger.boundingBox()).height).toBeGreaterThan(190)
+  await page.keyboard.press('Escape')
+  await expect(inspector).toBeHidden()
+
+  await page.getByRole('button', { name: 'Timeline' }).click()
+  await expect(timeline).toBeVisible()
+  await page.getByRole('button', { name: 'Timeline' }).click()
+  await page.getByRole('button', { name: 'Summary' }).click()
+  await expect(inspector).toContainText('Where the time went')
+  await expect(timeline).toBeHidden()
+  await page.setViewportSize({ width: 1440, height: 900 })
+  await expect(timeline).toBeVisible()
+})

@@ -11,6 +11,7 @@ interface Props {
   /** Which end the narrow pane is at. */
   at: 'start' | 'end'
   sizePx: number
+  /** Without one, the work area has all the room. */
   side: ReactNode
   children: ReactNode
 }
@@ -32,13 +33,13 @@ export function Panes({ id, at, sizePx, side, children }: Props): ReactNode {
   )
   return (
     <Group id={id} defaultLayout={defaultLayout} onLayoutChanged={onLayoutChanged}>
-      {at === 'start' && narrow}
-      {at === 'start' && <Separator className={styles.separator} aria-label={t('resize')} />}
+      {at === 'start' && side && narrow}
+      {at === 'start' && side && <Separator className={styles.separator} aria-label={t('resize')} />}
       <Panel id={`${id}-work`} className={styles.work} minSize={360}>
         {children}
       </Panel>
-      {at === 'end' && <Separator className={styles.separator} aria-label={t('resize')} />}
-      {at === 'end' && narrow}
+      {at === 'end' && side && <Separator className={styles.separator} aria-label={t('resize')} />}
+      {at === 'end' && side && narrow}
     </Group>
   )
 }

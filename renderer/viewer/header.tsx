@@ -19,6 +19,7 @@ import { showOverlay } from '../window/overlays.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './header.module.css'
 import { RemoveImport } from './remove-import.tsx'
+import { SidePartLink, useSideParts } from './side-parts.tsx'
 
 /** The kinds of failure that are counted apart. */
 const TALLIES = {
@@ -44,7 +45,8 @@ function TaskLink({ origin }: { origin: Origin & { kind: 'task' } }): ReactNode 
 
 export function Header({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const { key, isLoaded, set } = useViewing()
+  const { key, rowId, isLoaded, set } = useViewing()
+  const { timeline, summary } = useSideParts()
   const presence = usePresence(overview)
   const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
   const canGoForward = useNavigation(({ later }) => later.length > 0)
@@ -139,6 +141,8 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
           </span>
         )}
         {totals.turns > 0 && activeMs > 0 && <span>{t('session.active', { duration: duration(activeMs) })}</span>}
+        <SidePartLink part={timeline}>{t('session.timeline')}</SidePartLink>
+        {rowId === undefined && <SidePartLink part={summary}>{t('summary.title')}</SidePartLink>}
       </div>
     </header>
   )

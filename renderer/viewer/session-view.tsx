@@ -31,6 +31,7 @@ import { FindField } from './find-field.tsx'
 import { Header } from './header.tsx'
 import { RemoveImport } from './remove-import.tsx'
 import styles from './session-view.module.css'
+import { useSideParts } from './side-parts.tsx'
 
 export function SessionView({ sessionKey: key }: { sessionKey: string }): ReactNode {
   const { t } = useTranslation()
@@ -97,7 +98,8 @@ function ViewFrame({ sessionKey: key, overview }: { sessionKey: string; overview
 function OpenSession({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const viewing = useViewing()
-  const { tab, set } = viewing
+  const { tab, rowId, set } = viewing
+  const { timeline, summary } = useSideParts()
   useRowKeys()
 
   const failures = countOf(overview.totals.outcomes, withSeverity('failed'))
@@ -113,12 +115,13 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
       onChange={(next) => set({ tab: next, reveals: true })}
     />
   )
+  const inspector = (rowId !== undefined || summary.isShown) && <Inspector overview={overview} />
   return (
-    <Panes id="session" at="end" sizePx={380} side={<Inspector overview={overview} />}>
+    <Panes id="session" at="end" sizePx={380} side={inspector}>
       <main className={styles.work}>
         <Header overview={overview} />
         <Banners overview={overview} />
-        <Timeline />
+        {timeline.isShown && <Timeline />}
         {tab === 'failures' && <FailureTable switcher={switcher} />}
         {tab === 'files' && <FileList switcher={switcher} />}
         {tab !== 'failures' && tab !== 'files' && (

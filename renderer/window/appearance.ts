@@ -1,17 +1,13 @@
 import { changeLanguage } from 'i18next'
 import { useEffect, useLayoutEffect } from 'react'
-import { create } from 'zustand'
 import { toProblem } from '#shared/errors.ts'
 import { defaultSettings, languageOf } from '#shared/settings.ts'
 import { useCall } from '../engine/queries.ts'
+import { followMedia } from './media.ts'
 import { useNavigation } from './navigation.ts'
 import { warnForNow } from './notices.ts'
 
-const prefersDark = matchMedia('(prefers-color-scheme: dark)')
-
-/** Chromium sends no event for a change that `matches` was asked about first, so it is asked only once. */
-const useSystemIsDark = create(() => prefersDark.matches)
-prefersDark.addEventListener('change', ({ matches }) => useSystemIsDark.setState(matches))
+const useSystemIsDark = followMedia('(prefers-color-scheme: dark)')
 
 export function useTheme(): 'light' | 'dark' {
   const theme = useCall('settings', []).data?.values.theme ?? 'system'

@@ -10,6 +10,7 @@ export const session = {
   backup: 'backup',
   task: '{{agent}} task {{name}}',
   taskOn: '{{agent}} task {{name}} on {{machine}}',
+  timeline: 'Timeline',
   showTask: 'Show the task',
   of: '{{kind}} of',
   toolErrors_one: '{{count, number}} tool error',

@@ -12,6 +12,7 @@ export const session: Catalogue['session'] = {
   backup: '备份',
   task: '{{agent}} 任务 {{name}}',
   taskOn: '{{machine}} 上的 {{agent}} 任务 {{name}}',
+  timeline: '时间线',
   showTask: '查看任务',
   of: '{{kind}}，来自',
   toolErrors_other: '{{count, number}} 个工具错误',
