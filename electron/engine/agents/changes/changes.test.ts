@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { defaultSettings } from '#shared/settings.ts'
 import { problemOf, sandbox } from '#testing/reading.ts'
 import { Fleet } from '../fleet.ts'
@@ -252,6 +252,45 @@ test('large and ignored files are marked as not kept, and a new ignore rule dele
   expect([await reasonOf(put('big')), await reasonOf(put('.env'))]).toEqual(['not-kept', 'not-kept'])
 })
 
+const stored = ({ sh, task }) => sh(`git --git-dir '${task.snapshots.store}' cat-file --batch-all-objects --batch`)
+
+test('what was ignored is not copied when the agent removes the rule, nor once the rule is back', async () => {
+  const repo = await repository('rule-removed', `echo .env >.gitignore; ${COMMIT}; echo SECRET >.env`)
+  expect(rows(await repo.round('rm .gitignore'))).toEqual(['changed .env +0 -0', 'deleted .gitignore +0 -1'])
+  repo.sh('git checkout -q .gitignore')
+  await repo.round('echo SECRET too >>.env')
+  expect([rows(await repo.changes(2)), stored(repo).includes('SECRET')]).toEqual([[], false])
+})
+
+test('what is no longer ignored when a round begins is covered', async () => {
+  const { sh, round, put } = await repository('rule-gone', `echo notes >.gitignore; ${COMMIT}; echo mine >notes`)
+  await round('rm .gitignore')
+  expect(lost(await round('echo theirs >notes'))).toEqual(['notes'])
+  await put('notes')
+  expect(sh('cat notes')).toBe('mine\n')
+})
+
+test('a new file is new, though its folder had only ignored ones', async () => {
+  const { round } = await repository('only-logs', `echo '*.log' >.gitignore; ${COMMIT}; mkdir -p a/b; touch a/b/c.log`)
+  expect(rows(await round('echo 1 >a/b/new'))).toEqual(['added a/b/new +1 -0'])
+})
+
+test.each([
+  ['code/my [shop]', ['.profile', 'code/my [shop]/a']],
+  ['', ['.profile']],
+])('in a repository of dotfiles, a task in "~/%s" copies no untracked file from elsewhere', async (inside, covered) => {
+  const repo = await repository(
+    'dotfiles',
+    `echo 1 >.profile; ${COMMIT}; mkdir -p .ssh 'code/my [shop]' code/other; echo mine >>.profile
+     echo SECRET >.ssh/key; echo SECRET >code/other/a; echo mine >'code/my [shop]/a'`,
+    inside,
+  )
+  vi.stubEnv('HOME', repo.root)
+  onTestFinished(() => void vi.unstubAllEnvs())
+  expect(lost(await repo.round(`rm .profile code/my*/a`))).toEqual(covered)
+  expect(stored(repo).includes('SECRET')).toBe(false)
+})
+
 test.each([
   ['its repository', 'rm -rf .git a'],
   ['the whole folder', 'rm -rf "$PWD"'],
@@ -270,11 +309,11 @@ test('a look at an agent at work leaves nothing in the store, and nothing is res
   )
   await begin()
   task.state = { phase: 'working', status: 'working' }
-  const stored = () => new Set(readdirSync(task.snapshots.store, { recursive: true }))
-  const before = stored()
+  const inStore = () => new Set(readdirSync(task.snapshots.store, { recursive: true }))
+  const before = inStore()
   sh('echo 2 >a')
   expect(await changes()).toMatchObject({ files: [{ path: 'a' }], overwritten: [{ path: 'a' }], isApproximate: false })
-  expect([stored(), await reasonOf(put('a'))]).toEqual([before, 'restore-at-work'])
+  expect([inStore(), await reasonOf(put('a'))]).toEqual([before, 'restore-at-work'])
 })
 
 test('a task that began without snapshots is compared with its commit, and has them from its next round', async () => {

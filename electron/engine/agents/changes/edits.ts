@@ -3,7 +3,7 @@ import { dirtyTest } from '../git/patch.ts'
 import type { RawPath } from '../machine.ts'
 import type { Round, Task } from '../task.ts'
 import { editsIn, type Edit } from './listing.ts'
-import { foldersOf, readSnapshot, type Snapshot } from './snapshot.ts'
+import { readSnapshot, wasIgnored, type Snapshot } from './snapshot.ts'
 import { isSame, paced, shownPath, type Store } from './store.ts'
 
 export interface RoundEdit extends Edit {
@@ -20,10 +20,6 @@ export interface ReadRound {
   start: Snapshot | undefined
   end: Snapshot
   edits: Map<RawPath, RoundEdit>
-}
-
-function wasIgnored({ ignored }: Snapshot, path: RawPath): boolean {
-  return ignored.has(path) || foldersOf(path).some((folder) => ignored.has(`${folder}/`))
 }
 
 export async function editsBetween(store: Store, start: Snapshot, end: Snapshot): Promise<Edit[]> {
@@ -47,14 +43,16 @@ export async function readRound(store: Store, round: Round, number: number, { ba
     ? await editsBetween(store, start, end)
     : await editsSinceCommit(store, end, round.paths && new Set(round.paths))
   const edits = new Map<RawPath, RoundEdit>()
+  const unseen = (path: RawPath): { size?: number } | undefined => (start && wasIgnored(start, path) ? {} : undefined)
   await paced(found, (edit) => {
-    const isRevealed = start && !edit.before && wasIgnored(start, edit.path)
-    edits.set(edit.path, { ...edit, round: number, ...(isRevealed && { notKept: { before: {} } }) })
+    const before = edit.before ? undefined : unseen(edit.path)
+    edits.set(edit.path, { ...edit, round: number, ...(before && { notKept: { before } }) })
   })
   for (const path of new Set([...(start?.notKept.keys() ?? []), ...end.notKept.keys()])) {
     const [before, after] = [start?.notKept.get(path), end.notKept.get(path)]
     const isChanged = start ? !isDeepStrictEqual(before, after) : end.uncommitted.has(path)
-    if (isChanged) edits.set(path, { path, round: number, ...edits.get(path), notKept: { before, after } })
+    const edit = { path, round: number, ...edits.get(path) }
+    if (isChanged) edits.set(path, { ...edit, notKept: { before: before ?? (after?.wasIgnored && {}), after } })
   }
   const wasDirty = dirtyTest(baseline?.dirty ?? [])
   if (!start) await paced(edits.values(), (edit) => (edit.dirtyAtStart = wasDirty(shownPath(edit.path))))

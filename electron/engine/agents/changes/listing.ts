@@ -1,3 +1,4 @@
+import { isWithin } from '../../places.ts'
 import { gitWith, rawOutput, withoutFilters, type Git } from '../git/git.ts'
 import type { Machine, RawPath } from '../machine.ts'
 import { paced, records, shownPath, type Store, type Version } from './store.ts'
@@ -28,9 +29,35 @@ export function versionOf(mode: string, id: string): Version | undefined {
 
 export const NO_FILES: Listing = { files: [], ignored: [], uncommitted: [], objectFolders: [] }
 
+function untrackedBut(excludes: string[]): string[] {
+  return ['--others', '--exclude-standard', ...excludes.map((pattern) => `--exclude=${pattern}`)]
+}
+
+/**
+ * A repository of dotfiles has the whole home folder for its untracked files, keys and downloads among them. These
+ * patterns leave only those in the task's own folder, and none if that is the home folder itself.
+ */
+export async function excludesFor(machine: Machine, root: string, cwd: string): Promise<string[]> {
+  const home = await machine.realFolder(await machine.expand('~'))
+  if (home === undefined || !isWithin(home, root)) return []
+  if (isWithin(home, cwd) || !isWithin(cwd, root)) return ['/*']
+  const names = cwd.slice(root.length).split(machine.join('/')).filter(Boolean)
+  const above = (depth: number): string =>
+    names
+      .slice(0, depth)
+      .map((name) => `/${name.replace(/[*?[\\ ]/g, '\\$&')}`)
+      .join('')
+  return names.flatMap((_, depth) => [`${above(depth)}/*`, `!${above(depth + 1)}/`])
+}
+
+/** git also lists a folder that merely has nothing else yet, and then what is in it too. */
+function byRule(ignored: RawPath[]): RawPath[] {
+  return ignored.toSorted().filter((path, at, all) => !path.endsWith('/') || !all[at + 1]?.startsWith(path))
+}
+
 /** Of a folder that is a repository no longer. Its `.gitignore` files still count. */
-export async function plainListing(store: Store): Promise<Listing> {
-  const found = await store.inRoot(['ls-files', '-z', '--others', '--exclude-standard'], '', await store.indexOf([]))
+export async function plainListing(store: Store, excludes: string[]): Promise<Listing> {
+  const found = await store.inRoot(['ls-files', '-z', ...untrackedBut(excludes)], '', await store.indexOf([]))
   const files = records(found).filter((path) => !path.endsWith('/'))
   return { ...NO_FILES, files, uncommitted: files.map((path) => [path, { untracked: true }]) }
 }
@@ -39,7 +66,12 @@ export async function plainListing(store: Store): Promise<Listing> {
  * Undefined if `root` is not the top of a repository. A submodule or a nested repository is listed as its files.
  * `commit` takes the place of `HEAD` and the index.
  */
-export async function listingOf(machine: Machine, root: string, commit?: string): Promise<Listing | undefined> {
+export async function listingOf(
+  machine: Machine,
+  root: string,
+  excludes: string[],
+  commit?: string,
+): Promise<Listing | undefined> {
   const listing: Listing = { files: [], ignored: [], uncommitted: [], objectFolders: [] }
   const visit = async (prefix: RawPath): Promise<void> => {
     const git = gitWith(machine, ['-C', machine.join(root, shownPath(prefix))])
@@ -51,10 +83,11 @@ export async function listingOf(machine: Machine, root: string, commit?: string)
 
     const list = async (...args: string[]): Promise<string[]> =>
       records(await rawOutput(git, ['ls-files', '-z', ...args]))
+    const others = untrackedBut(prefix ? [] : excludes)
     const [tracked, untracked, ignored, changed] = await Promise.all([
       list('--stage'),
-      list('--others', '--exclude-standard'),
-      list('--others', '--exclude-standard', '--ignored', '--directory'),
+      list(...others),
+      list(...others, '--ignored', '--directory'),
       commit && !prefix ? changedSince(git, commit) : commit ? [] : changedSinceHead(git),
     ])
     const nested = new Set<RawPath>()
@@ -68,7 +101,7 @@ export async function listingOf(machine: Machine, root: string, commit?: string)
       listing.files.push(prefix + path)
       return listing.uncommitted.push([prefix + path, { untracked: true }])
     })
-    for (const path of ignored) listing.ignored.push(prefix + path)
+    for (const path of byRule(ignored)) listing.ignored.push(prefix + path)
     for (const [path, versions] of changed) listing.uncommitted.push([prefix + path, versions])
     for (const folder of nested) await visit(folder)
   }

@@ -5,6 +5,7 @@ import type { Machine, RawPath } from '../machine.ts'
 import { isInRound, type Round, type Snapshots, type Task } from '../task.ts'
 import { describe } from './describe.ts'
 import { joinEdits, readRound, type ReadRound } from './edits.ts'
+import { excludesFor } from './listing.ts'
 import { overwrittenIn } from './overwritten.ts'
 import { readSnapshot, takeSnapshot, type SnapshotOptions } from './snapshot.ts'
 import {
@@ -49,7 +50,7 @@ async function snapshot(
   store: Store,
   task: Task,
   snapshots: Snapshots,
-  options: Pick<SnapshotOptions, 'asOfMs' | 'endedMs' | 'commit'> & { keeps: boolean },
+  options: Pick<SnapshotOptions, 'asOfMs' | 'endedMs' | 'commit' | 'isEnd'> & { keeps: boolean },
 ): ReturnType<typeof takeSnapshot> {
   const { machine } = store
   const last = snapshots.rounds.flatMap(({ start, end }) => [start, end]).findLast(Boolean)
@@ -60,6 +61,7 @@ async function snapshot(
     previous: last === undefined ? undefined : await readSnapshot(store, last),
     index,
     except: machine.join(task.artifactDir, '..'),
+    excludes: await excludesFor(machine, snapshots.root, task.cwd),
   })
   if (options.keeps) {
     await store.pin(task.taskId, taken.id)
@@ -81,7 +83,7 @@ async function closed(
   if (!last || last.end !== undefined) return snapshots
   const head = /^[0-9a-f]+$/.test(task.baseline?.head ?? '') ? task.baseline!.head : undefined
   const commit = last.start ? undefined : (head ?? (await store.treeOf([])))
-  const { id: end } = await snapshot(store, task, snapshots, { keeps, commit, endedMs })
+  const { id: end } = await snapshot(store, task, snapshots, { keeps, commit, endedMs, isEnd: true })
   return { ...snapshots, rounds: snapshots.rounds.with(-1, { ...last, ...fields, end }) }
 }
 

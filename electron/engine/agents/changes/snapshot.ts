@@ -15,8 +15,8 @@ export const LIMITS = { fileBytes: 20 * 1024 ** 2, newBytes: 2 * 1024 ** 3, file
 export interface Snapshot {
   id: string
   uncommitted: Map<RawPath, Uncommitted>
-  /** Too large, or unreadable. Only a change of size or time shows. */
-  notKept: Map<RawPath, { size: number; modifiedMs: number }>
+  /** Too large, unreadable, or ignored when the round began. Only a change of size or time shows. */
+  notKept: Map<RawPath, { size: number; modifiedMs: number; wasIgnored?: true }>
   ignored: Set<RawPath>
   /** Written after the moment that the snapshot stands for. */
   changedLater: Set<RawPath>
@@ -31,6 +31,10 @@ export interface SnapshotOptions {
   index: string
   /** Our own folder, if the repository holds it. */
   except: string
+  /** Patterns of untracked files to leave out, beside the repository's own. */
+  excludes: string[]
+  /** It ends the round that `previous` began. An agent that removes a rule must not get secrets or builds copied. */
+  isEnd?: boolean
   /** Compare with this commit, not with `HEAD`. */
   commit?: string
   /** Enough for a look that compares with a commit. */
@@ -50,6 +54,10 @@ export function foldersOf(path: RawPath): RawPath[] {
   for (let slash = path.indexOf('/'); slash >= 0; slash = path.indexOf('/', slash + 1))
     folders.push(path.slice(0, slash))
   return folders
+}
+
+export function wasIgnored({ ignored }: Snapshot, path: RawPath): boolean {
+  return ignored.has(path) || foldersOf(path).some((folder) => ignored.has(`${folder}/`))
 }
 
 export async function readSnapshot(store: Store, id: string): Promise<Snapshot> {
@@ -119,10 +127,12 @@ export async function takeSnapshot(
   options: SnapshotOptions,
 ): Promise<{ id: string; isUnchanged: boolean }> {
   const { machine, root } = store
-  const { previous, index, except, commit, onlyUncommitted, asOfMs, endedMs = Infinity } = options
+  const { previous, index, except, excludes, isEnd, commit, onlyUncommitted, asOfMs, endedMs = Infinity } = options
   // An agent may have removed the repository, or the whole folder. What it held is then needed most.
   const hasRoot = (await machine.realFolder(root)) !== undefined
-  const listing = hasRoot ? ((await listingOf(machine, root, commit)) ?? (await plainListing(store))) : NO_FILES
+  const listing = hasRoot
+    ? ((await listingOf(machine, root, excludes, commit)) ?? (await plainListing(store, excludes)))
+    : NO_FILES
   // Whenever git writes an index, it looks again at the files that are too new for their times to be trusted.
   const git = (args: string[], input?: string): Promise<string> =>
     hasRoot ? store.inRoot(args, input) : store.raw(args, input)
@@ -139,7 +149,8 @@ export async function takeSnapshot(
   const ours = `${rawPath(except.slice(machine.join(root, '/').length)).replaceAll('\\', '/')}/`
   const isOurs = (path: RawPath): boolean => holdsOurs && path.startsWith(ours)
   const listed = onlyUncommitted ? listing.uncommitted.map(([path]) => path) : listing.files
-  await paced([...listed, ...(previous?.notKept.keys() ?? [])], (path) => {
+  const watched = [...(previous?.notKept ?? [])].flatMap(([path, stamp]) => (stamp.wasIgnored ? [] : path))
+  await paced([...listed, ...watched], (path) => {
     if (!known.has(path) && !isOurs(path)) candidates.add(path)
   })
   const entries = await filesAmong(store, [...candidates])
@@ -168,8 +179,10 @@ export async function takeSnapshot(
     [...entries].toSorted(([, a], [, b]) => a.size - b.size),
     ([path, { size, modifiedMs, mode }]) => {
       const earlier = previous?.notKept.get(path)
-      const isAsBefore = earlier?.size === size && earlier.modifiedMs === modifiedMs
-      if (isAsBefore || size > LIMITS.fileBytes || (newBytes += size) > LIMITS.newBytes)
+      const isAsBefore = earlier?.size === size && earlier.modifiedMs === modifiedMs && !earlier.wasIgnored
+      if (isEnd && previous && !earlier && !known.has(path) && wasIgnored(previous, path))
+        notKept.set(path, { size, modifiedMs, wasIgnored: true })
+      else if (isAsBefore || size > LIMITS.fileBytes || (newBytes += size) > LIMITS.newBytes)
         notKept.set(path, { size, modifiedMs })
       if ((mode & 0o004) === 0) modes.set(path, mode & 0o777)
       else modes.delete(path)
