@@ -142,3 +142,36 @@ test('a worktree is added again on its branch, and outlives the one that it was 
   for (const _ of [1, 2]) expect(await addWorktree(HERE, worktree)).toEqual({ kind: 'added' })
   expect(existsSync(join(worktree.path, 'b'))).toBe(true)
 })
+
+test('a worktree whose checkout was cut short is made afresh', async () => {
+  const { box, git, worktree, loss } = await setUp()
+  for (const name of ['tree/a', 'repo/.git/worktrees/tree/index']) rmSync(join(box.root, name))
+  box.file('repo/.git/worktrees/tree/index.lock', '')
+  git('repo', 'worktree', 'lock', worktree.path)
+  expect(await addWorktree(HERE, worktree)).toEqual({ kind: 'added' })
+  expect([existsSync(join(worktree.path, 'a')), (await loss()).paths]).toEqual([true, []])
+})
+
+test('a removal that was cut short can be finished, and keeps the bundle that it had made', async () => {
+  const { box, git, commit, init, worktree, loss, remove } = await setUp()
+  init('tree/tool')
+  const id = commit('tree/tool', 'b')
+  const cutShort = {
+    ...HERE,
+    run: (argv, options) => HERE.run(argv.includes('remove') ? ['git', 'version'] : argv, options),
+  }
+  const { bundles } = await removeWorktree(
+    cutShort,
+    worktree,
+    await inspectWorktree(HERE, worktree),
+    join(box.root, 'kept'),
+  )
+  git('tree/tool', 'reset', '--hard', 'HEAD~')
+  rmSync(join(worktree.path, '.git'))
+  expect((await loss()).paths).toMatchObject([{ path: 'tool/' }])
+  await remove()
+  expect([existsSync(worktree.path), git('repo', 'bundle', 'list-heads', bundles[0])]).toEqual([
+    false,
+    expect.stringContaining(id),
+  ])
+})

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto'
 import type { LostPath, WorktreeCommit, WorktreeLoss } from '#shared/worktrees.ts'
 import { listFiles } from '../file-listing.ts'
 import { readText, type Machine } from '../machine.ts'
-import type { Worktree } from '../task.ts'
-import { inFolder, type Git, type GitFailure } from './git.ts'
+import { hexDigits, type Worktree } from '../task.ts'
+import { gitWith, inFolder, type Git, type GitFailure } from './git.ts'
 import { OWN_COMMITS, unsavedFiles, withoutCopies, type Unsaved } from './worktree-files.ts'
 
 const NAMED = { paths: 200, commits: 20 }
@@ -20,13 +20,18 @@ const UNFINISHED = {
 /** Files that may hold the only mention of a commit. An autostash is uncommitted work that git has set aside. */
 const COMMIT_FILES = ['rebase-merge/autostash', 'rebase-apply/autostash', 'MERGE_AUTOSTASH', 'MERGE_HEAD']
 
-/** A start that failed may have made the branch, or the folder too. */
-export async function addWorktree(
+/** A start that failed may have made the branch, or the folder too, or only some of its files. */
+export function addWorktree(
   machine: Machine,
   { repo, branch, path, base = 'HEAD' }: Worktree,
 ): Promise<{ kind: 'added' } | GitFailure> {
-  if (await machine.stat(machine.join(path, '.git'))) return { kind: 'added' }
   return inFolder(machine, repo, async (git) => {
+    if (await machine.stat(machine.join(path, '.git'))) {
+      // git writes the index last, and has the worktree locked until then.
+      const index = await git.output(['-C', path, 'rev-parse', '--path-format=absolute', '--git-path', 'index'])
+      if (await machine.stat(index)) return { kind: 'added' }
+      await git.output(['worktree', 'remove', '--force', '--force', '--', path])
+    }
     const hasBranch = (await git.run(['rev-parse', '--verify', `refs/heads/${branch}`])).status === 0
     await git.output(['worktree', 'add', ...(hasBranch ? ['--', path, branch] : ['-b', branch, '--', path, base])])
     return { kind: 'added' }
@@ -80,15 +85,28 @@ function lostPath({ path, kind, files, isCut }: Unsaved): LostPath {
   return { path: isFolder ? `${path}/` : path, kind, bytes, isLarger: isCut }
 }
 
-/** Only looks. */
+/** A removal that was cut short may have taken the worktree's `.git`. Returns whether its repository still knew it. */
+async function relink(machine: Machine, { repo, path }: Worktree, realPath: string): Promise<boolean> {
+  const place = ['rev-parse', '--path-format=absolute', '--git-path', `worktrees/${path.split(/[/\\]/).at(-1)}`]
+  const gitFolder = String((await gitWith(machine, ['-C', repo]).run(place)).stdout).trim()
+  const known = gitFolder && (await readText(machine, machine.join(gitFolder, 'gitdir')))?.text.trim()
+  const link = machine.join(realPath, '.git')
+  if (!known || machine.join(known) !== link || (await machine.realFolder(link))) return false
+  await machine.write(link, `gitdir: ${gitFolder}\n`)
+  return true
+}
+
+/** Changes none of its files. */
 export async function inspectWorktree(
   machine: Machine,
   worktree: Worktree,
 ): Promise<Inspection | { kind: 'already-gone' } | GitFailure> {
   const { path, branch } = worktree
-  if ((await machine.realFolder(path)) === undefined) return { kind: 'already-gone' }
+  const realPath = await machine.realFolder(path)
+  if (realPath === undefined) return { kind: 'already-gone' }
   // Without it, git would answer for whatever repository lies around the folder.
-  if (!(await machine.stat(machine.join(path, '.git')))) return { kind: 'failed', detail: `${path}/.git: not a file` }
+  if (!(await machine.stat(machine.join(path, '.git'))) && !(await relink(machine, worktree, realPath)))
+    return { kind: 'failed', detail: `${path}/.git: not a file` }
   return inFolder(machine, path, async (git): Promise<Inspection> => {
     // It may have been made from another worktree, which has gone since. The main checkout is listed first.
     const repo =
@@ -144,7 +162,8 @@ export function removeWorktree(
       rescued.branches.push(name)
     }
     for (const [at, folder] of repositories.entries()) {
-      const bundle = machine.join(bundleFolder, `kept-${at + 1}-${folder.split('/').at(-1)}.bundle`)
+      // A removal that was cut short has left a bundle, and perhaps only half of the repository.
+      const bundle = machine.join(bundleFolder, `kept-${at + 1}-${folder.split('/').at(-1)}-${hexDigits()}.bundle`)
       // This makes the folder, if the task's own has been cleared away.
       await machine.write(bundle, '')
       await git.output(['-C', machine.join(path, folder), 'bundle', 'create', bundle, ...OWN_COMMITS])
