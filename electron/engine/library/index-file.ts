@@ -4,8 +4,9 @@ import { dirname, join } from 'node:path'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
 import { AppError, messageOf, problem, type Problem } from '#shared/errors.ts'
+import { LOCK_RETRY_MS, tryLock } from '../lock.ts'
 import { privateFolder, statsOf, type Places } from '../places.ts'
-import { nulled } from '../sql.ts'
+import { nulled, SQLITE_CORRUPT, SQLITE_NOTADB, sqliteCode } from '../sql.ts'
 import { removeOlderIndexes, scrub } from './scrub.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
@@ -35,15 +36,7 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS health (session INTEGER PRIMARY KEY, findings TEXT NOT NULL);
 `
 
-const SQLITE_BUSY = 5
-const SQLITE_CORRUPT = 11
-const SQLITE_NOTADB = 26
-const LOCK_RETRY_MS = 100
 const LOCK_TRIES_IN_SILENCE = 10
-
-function sqliteCode(error: unknown): number {
-  return ((error as { errcode?: number }).errcode ?? 0) & 0xff
-}
 
 /** Damage that SQLite itself does not notice. */
 export class Damaged extends Error {}
@@ -132,10 +125,7 @@ export class IndexFile {
     this.#database.exec('BEGIN IMMEDIATE')
   }
 
-  /**
-   * Runs `work` as the index's only writer, waiting for any other process to finish. The lock is an open transaction
-   * on a file of its own, so the system releases it if its owner dies.
-   */
+  /** Runs `work` as the index's only writer, waiting for any other process to finish. */
   async asOwner(work: () => Promise<void>, signal?: AbortSignal, onWait?: () => void): Promise<void> {
     let lock: DatabaseSync | undefined
     try {
@@ -195,19 +185,5 @@ export class IndexFile {
     let statement = this.#statements.get(sql)
     if (!statement) this.#statements.set(sql, (statement = this.#database.prepare(sql)))
     return statement
-  }
-}
-
-function tryLock(path: string): DatabaseSync | undefined {
-  const lock = new DatabaseSync(path)
-  try {
-    lock.exec('BEGIN EXCLUSIVE')
-    return lock
-  } catch (error) {
-    lock.close()
-    // The file is meant to stay empty, so one that is not has nothing to lose.
-    if (isDamagedIndex(error)) rmSync(path, { force: true })
-    else if (sqliteCode(error) !== SQLITE_BUSY) throw error
-    return undefined
   }
 }

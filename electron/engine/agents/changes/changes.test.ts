@@ -88,6 +88,29 @@ test('work that was overwritten, checked out or deleted is named, and comes back
   expect(await reasonOf(put('../outside'))).toBe('not-changed')
 })
 
+test('restores at once count as one, which one undo takes back', async () => {
+  const { sh, round, put } = await repository('restored-at-once', 'echo mine >a')
+  await round('echo theirs >a')
+  await Promise.all([put('a'), put('a'), put('a')])
+  await put('a', { undo: true })
+  expect([sh('cat a'), await reasonOf(put('a', { undo: true }))]).toEqual(['theirs\n', 'nothing-to-undo'])
+})
+
+test('nothing is restored while another task is at work in the folder', async () => {
+  const { fleet, task, round, put } = await repository('shared', 'echo mine >a')
+  await round('echo theirs >a')
+  const other = { ...task, taskId: 't2', name: 'two', state: { phase: 'working', status: 'working' } }
+  await fleet.state.edit((edit) => edit.put(other))
+  expect(await problemOf(put('a'))).toMatchObject({ reason: 'restore-at-work', name: 'two' })
+})
+
+test('a repository that git cannot read does not pass for no repository', async () => {
+  const { box, root, sh } = await repository('damaged', `echo 1 >a; ${COMMIT}`)
+  sh('echo damaged >.git/index')
+  expect(await reasonOf(baselineOf(HERE, root))).toBe('snapshot-failed')
+  expect(await baselineOf(HERE, box.root)).toEqual({ kind: 'no-repository' })
+})
+
 test('a staged version that differs from the file is kept, and committing work does not lose it', async () => {
   const { sh, round, put } = await repository(
     'half-staged',

@@ -5,13 +5,14 @@ import { join } from 'node:path'
 import { standing, type Restored, type RestoreRequest } from '#shared/changes.ts'
 import { fail } from '#shared/errors.ts'
 import { parseJson } from '../../json.ts'
+import { withLock } from '../../lock.ts'
 import { privateFolder } from '../../places.ts'
 import type { Fleet } from '../fleet.ts'
 import { HERE, readText, type Entry, type RawPath } from '../machine.ts'
 import { isInRound, type Task } from '../task.ts'
 import { joinEdits, type ReadRound } from './edits.ts'
 import { overwrittenIn } from './overwritten.ts'
-import { readRounds } from './rounds.ts'
+import { readRounds, sharesFolder } from './rounds.ts'
 import { foldersOf, isKind } from './snapshot.ts'
 import { isSame, rawPath, records, shownPath, STORE_VERSION, withStore, type Store, type Version } from './store.ts'
 
@@ -84,12 +85,23 @@ async function keep(store: Store, task: Task, { rawPath: raw, version }: Planned
 }
 
 /** Puts files back as they were before the agent changed them. It writes only those files, never git's index. */
-export async function restore(fleet: Fleet, task: Task, requests: RestoreRequest[]): Promise<Restored[]> {
-  if (isInRound(task)) fail('restore-at-work', { name: task.name })
+export function restore(fleet: Fleet, task: Task, requests: RestoreRequest[]): Promise<Restored[]> {
+  // Two at once would each take the other's file for what they replace, and an undo would then put back nothing.
+  return withLock(join(privateFolder(fleet.localFolder(task)), 'restores.lock'), () => putBack(fleet, task, requests))
+}
+
+/** What is restored under any agent would count as its change, and it could overwrite that without a word. */
+async function checkNobodyAtWork(fleet: Fleet, task: Task): Promise<void> {
+  const atWork = [task, ...(await fleet.state.tasks()).filter((other) => sharesFolder(task, other))].find(isInRound)
+  if (atWork) fail('restore-at-work', { name: atWork.label ?? atWork.name })
+}
+
+async function putBack(fleet: Fleet, task: Task, requests: RestoreRequest[]): Promise<Restored[]> {
+  await checkNobodyAtWork(fleet, task)
   const machine = fleet.machine(task.machine)
   const snapshots = task.snapshots ?? fail('not-kept', { name: requests[0]?.path ?? '' })
   if ((await machine.realFolder(snapshots.root)) === undefined) fail('no-such-folder', { name: snapshots.root })
-  const log = join(privateFolder(fleet.localFolder(task)), RESTORES_FILE)
+  const log = join(fleet.localFolder(task), RESTORES_FILE)
   const earlier = await restoresOf(fleet, task)
   if (earlier.some(({ formatVersion }) => formatVersion > STORE_VERSION)) fail('newer-data', { name: log })
 

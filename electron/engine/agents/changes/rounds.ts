@@ -30,6 +30,12 @@ export function indexPath(machine: Machine, { store }: Snapshots, { taskId }: Ta
   return machine.join(store, `${taskId}.index`)
 }
 
+/** Whether their snapshots are of the same files. */
+export function sharesFolder(one: Task, other: Task): boolean {
+  const root = one.snapshots?.root
+  return root !== undefined && root === other.snapshots?.root && one.machine === other.machine
+}
+
 /** Undefined outside a repository. A task that was prompted without snapshots has a round without a start. */
 async function snapshotsOf(machine: Machine, task: Task): Promise<Snapshots | undefined> {
   if (task.snapshots && !task.snapshots.isDeleted) return task.snapshots

@@ -1,3 +1,4 @@
+import { fail } from '#shared/errors.ts'
 import type { Machine } from '../machine.ts'
 import type { Baseline } from '../task.ts'
 import { dirtyLines, inFolder, type Git, type GitFailure } from './git.ts'
@@ -20,12 +21,21 @@ export function repositoryOf(machine: Machine, folder: string): Promise<Reposito
   })
 }
 
-export function baselineOf(
+/** What a shell or `env` exits with where git is not installed. */
+const NOT_FOUND = 127
+
+/** A repository that git cannot read is refused, since the agent would work in it without a snapshot. */
+export async function baselineOf(
   machine: Machine,
   folder: string,
-): Promise<{ kind: 'baseline'; baseline: Baseline } | GitFailure> {
-  return inFolder(machine, folder, async (git) => {
+): Promise<{ kind: 'baseline'; baseline: Baseline } | { kind: 'no-repository' }> {
+  const found = await inFolder(machine, folder, async (git) => {
+    const inside = await git.run(['rev-parse', '--is-inside-work-tree'], { env: { LC_ALL: 'C' } })
+    const hasNoGit = inside.notStarted === 'ENOENT' || inside.status === NOT_FOUND
+    if (hasNoGit || String(inside.stdout).startsWith('false') || inside.stderr.includes('not a git repository'))
+      return { kind: 'no-repository' } as const
     const dirty = await dirtyLines(git, { inSubmodules: false })
-    return { kind: 'baseline', baseline: { head: await headOf(git), dirty } }
+    return { kind: 'baseline', baseline: { head: await headOf(git), dirty } } as const
   })
+  return found.kind === 'failed' ? fail('snapshot-failed', { detail: found.detail }) : found
 }
