@@ -114,14 +114,20 @@ test("pi's question about trusting a folder, which herdr takes for idle, is the 
   expect([herdr.model.prompts, existsSync(join(herdr.repo, 'ran'))]).toEqual([['Hello'], false])
 })
 
-test("without herdr's pi integration, the answer is the end of the pane", async ({ sandbox, herdr, agents }) => {
+test("without herdr's pi integration, only result.md completes a task, and the answer is the end of the pane", async ({
+  sandbox,
+  herdr,
+  agents,
+}) => {
   rmSync(join(sandbox.root, '.pi/agent/extensions/herdr-agent-state.ts'))
   const { taskId } = await agents('spawn', 'WAIT a little', '--no-wait', '--cwd', herdr.repo)
   herdr.release()
   expect(await agents('result', taskId)).toMatchObject({
-    status: 'completed',
+    status: 'stopped',
+    error: { code: 'RESULT_UNKNOWN' },
     transcriptTail: expect.stringContaining('Done with: WAIT a little'),
   })
+  expect(await agents('spawn', 'EDIT the cart', '--cwd', herdr.repo)).toMatchObject({ status: 'completed' })
 })
 
 test('a prompt whose reply is lost is proved from the transcript, and not repeated', async ({

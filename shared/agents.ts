@@ -10,7 +10,7 @@ export const UNSENT_MESSAGE = 'UNSENT'
 
 /** A task in one of these holds a slot. They are dsh-herdr's, as are the others but for `queued`. */
 const ACTIVE_STATUSES = ['starting', 'working', 'running', 'blocked'] as const
-export const TASK_STATUSES = [
+export const STORED_STATUSES = [
   'queued',
   ...ACTIVE_STATUSES,
   'completed',
@@ -20,7 +20,16 @@ export const TASK_STATUSES = [
   'closed',
   'idle',
 ] as const
-export type TaskStatus = (typeof TASK_STATUSES)[number]
+/** Ours alone: a turn that was cut off, and an agent that stopped with no evidence of how its work went. */
+export type TaskStatus = (typeof STORED_STATUSES)[number] | 'cut-off' | 'stopped'
+
+/** The ways in which a round ends without its work being done. */
+const UNFINISHED_STATUSES = ['failed', 'interrupted', 'cut-off', 'stopped', 'gone'] as const
+export type UnfinishedStatus = (typeof UNFINISHED_STATUSES)[number]
+
+export function isUnfinished(status: string): status is UnfinishedStatus {
+  return (UNFINISHED_STATUSES as readonly string[]).includes(status)
+}
 
 export function isActive(status: string): boolean {
   return (ACTIVE_STATUSES as readonly string[]).includes(status)
@@ -66,8 +75,8 @@ export interface AgentRow {
   name: string
   kind: string
   status: TaskStatus
-  /** Why it is blocked: a dialog on its screen, a prompt that may not have arrived, or a question in its result. */
-  waitsFor?: 'dialog' | 'unconfirmed' | 'answer'
+  /** Why it is blocked: a dialog on its screen, a prompt that may not have arrived, a question in its result, or Ctrl+Z. */
+  waitsFor?: 'dialog' | 'unconfirmed' | 'answer' | 'suspended'
   role?: string
   model?: string
   folder?: string

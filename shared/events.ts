@@ -1,3 +1,4 @@
+import type { UnfinishedStatus } from './agents.ts'
 import type { InboxItem } from './messaging.ts'
 import type { Screen } from './screens.ts'
 
@@ -25,7 +26,11 @@ export type AppEvent =
   | { kind: 'answer-changed'; key: string }
   | { kind: 'inbox-changed'; waiting: number }
   | { kind: 'agents-changed'; waiting: number }
-  | { kind: 'asked'; what: InboxItem['kind'] | 'agent-blocked' | 'agent-finished'; title: string | undefined }
+  | {
+      kind: 'asked'
+      what: InboxItem['kind'] | `agent-${'blocked' | 'finished' | UnfinishedStatus}`
+      title: string | undefined
+    }
   | { kind: 'restarted'; thread: Thread }
   | { kind: 'files-waiting' }
   | { kind: 'menu'; command: MenuCommand }

@@ -74,6 +74,10 @@ function methodsOf(layout, agents) {
       }
       return { type: 'pane_read', read }
     },
+    'pane.process_info': (params) => ({
+      type: 'pane_process_info',
+      process_info: { pane_id: params.pane_id, shell_pid: paneAt(params).terminal.pty.pid },
+    }),
     'pane.send_keys': (params) => press(paneAt(params), params.keys),
     'pane.send_text': (params) => paneAt(params).terminal.pty.write(params.text),
     'pane.send_input'(params) {

@@ -11,8 +11,9 @@ import { settled } from '../engine/agents/reconcile.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
 import { resume, spawn, startAgain } from '../engine/agents/spawn.ts'
 import { findTarget, ownTask } from '../engine/agents/target.ts'
-import { shownStatus, type Task } from '../engine/agents/task.ts'
+import { isBusy, isUnderWay, shownStatus, statusOf, type Task } from '../engine/agents/task.ts'
 import { leaveQueue, untilServed } from '../engine/agents/turns.ts'
+import { problemOf } from '../engine/agents/verdict.ts'
 import { expandTilde, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
 import { columns, printJson, printLines, type OutputOptions } from './output.ts'
@@ -48,7 +49,7 @@ async function printTask(task: Task, options: OutputOptions): Promise<void> {
   const text = blocked?.question ?? finalMessage ?? file?.text ?? transcriptTail ?? ''
   const notes = [
     ...(files.length > 0 ? [`Files: ${files.join(', ')}`] : []),
-    ...(error ? [error.message] : []),
+    ...(error ? [`${error.message} ${error.fix}`] : []),
     ...warnings,
   ]
   print(options, report, [
@@ -58,6 +59,20 @@ async function printTask(task: Task, options: OutputOptions): Promise<void> {
     '',
     ...text.split('\n'),
   ])
+}
+
+/** 0 only for work that is done, or that goes on while nobody waits for it. 2 is not over yet, and 3 is over and not done. */
+function exitStatusOf(task: Task, { wait }: AgentOptions): number {
+  const { state } = task
+  if (isBusy(task)) return wait ? 2 : 0
+  if (isUnderWay(task)) return 2
+  const isDone = state.phase === 'closed' ? !state.wasUnfinished && task.promptedAt : statusOf(task) === 'completed'
+  return isDone ? 0 : 3
+}
+
+function printResult(task: Task, options: AgentOptions): Promise<void> {
+  process.exitCode = exitStatusOf(task, options)
+  return printTask(task, options)
 }
 
 /** A task of ours, with its pane confirmed if the user says so. */
@@ -101,14 +116,14 @@ export const commands = {
     await started
     if (options.queue) return printTask(await fleet.task(task.taskId), options)
     const ended = await waitFor(task, { timeoutMs: values.defaultTimeoutMs, ...options }, signal)
-    if (!signal.aborted) return printTask(ended, options)
+    if (!signal.aborted) return printResult(ended, options)
     if (isNew) await actions.interrupt(fleet, ended)
     fail('spawn-aborted')
   },
 
   async result([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
     const found = await findTarget(fleet, target!, options.machine)
-    if ('taskId' in found) return printTask(await waitFor(found, options, signal), options)
+    if ('taskId' in found) return printResult(await waitFor(found, options, signal), options)
     const report = await foreignResult(fleet, found)
     print(options, report, [`${target}: ${report.status}`, '', ...(report.transcriptTail ?? '').split('\n')])
   },
@@ -117,12 +132,17 @@ export const commands = {
     const message: FollowUp = { text: text!, kind: options.kind as FollowUp['kind'], round: options.round }
     const to = await findTarget(fleet, target!, options.machine)
     const { delivered, startedTurn } = await actions.message(fleet, to, message, { signal })
-    const status = 'taskId' in to ? shownStatus(await waitFor(to, options, signal)) : undefined
+    const task = 'taskId' in to ? await waitFor(to, options, signal) : undefined
+    const status = task && shownStatus(task)
+    const trouble = task && delivered && options.wait ? problemOf(task) : undefined
     const said = delivered
       ? 'Delivered.'
       : 'Unconfirmed: the agent did not react. Look at its pane before you send it again.'
-    if (!delivered) process.exitCode = 2
-    print(options, { delivered, startedTurn, status, target, message: said }, [said])
+    process.exitCode = delivered ? (task && options.wait ? exitStatusOf(task, options) : 0) : 2
+    print(options, { delivered, startedTurn, status, target, message: said }, [
+      said,
+      ...(trouble ? [`${trouble.message} ${trouble.fix}`] : []),
+    ])
   },
 
   async keys([target, ...keys]: string[], options: AgentOptions): Promise<void> {

@@ -15,13 +15,15 @@ const TONES: Record<TaskStatus, string> = {
   failed: 'failed',
   gone: 'failed',
   interrupted: 'unsure',
+  'cut-off': 'failed',
+  stopped: 'unsure',
   closed: 'benign',
   idle: 'benign',
 }
 
 export function AgentStatus({ agent: { status, group, waitsFor } }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
-  const word = t(`agents.statuses.${waitsFor === 'unconfirmed' ? waitsFor : status}`)
+  const word = t(`agents.statuses.${waitsFor === 'unconfirmed' || waitsFor === 'suspended' ? waitsFor : status}`)
   return group === 'needs-you' || group === 'working' ? (
     <Dot tone={TONES[status]} hollow={status === 'queued'}>
       {word}

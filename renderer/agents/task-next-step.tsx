@@ -35,7 +35,11 @@ export function NextStep({ agent, detail }: { agent: AgentRow; detail: TaskDetai
     )
   if (waitsFor) return step(t(`agents.next.${waitsFor}`))
   if (canStartAgain) return step(error ?? t('agents.next.neverStarted'), [t('agents.next.startAgain'), api.startAgain])
-  if (canResume) return step(error ?? t('agents.next.paneGone'), [t('agents.next.resume'), api.resumeTask])
+  if (canResume)
+    return step((agent.problem?.reason !== 'pane-gone' && error) || t('agents.next.paneGone'), [
+      t('agents.next.resume'),
+      api.resumeTask,
+    ])
   if (status === 'queued') return step(t('agents.next.waits.start'))
   return error && step(error)
 }

@@ -1,4 +1,4 @@
-import type { TaskDetail } from '#shared/agents.ts'
+import { isUnfinished, type TaskDetail } from '#shared/agents.ts'
 import { isAgents, restoreOf, type FileDiff, type Overwritten } from '#shared/changes.ts'
 import { problem } from '#shared/errors.ts'
 import { statsOf } from '../places.ts'
@@ -9,6 +9,7 @@ import type { Foreign } from './target.ts'
 import { taskDetail } from './task-detail.ts'
 import { isBusy, statusOf, type Task } from './task.ts'
 import { usageOf } from './transcript-messages.ts'
+import { problemOf } from './verdict.ts'
 
 /** A task in the shape of dsh-herdr's `AgentResult`. */
 
@@ -16,9 +17,6 @@ const QUESTION_LINES = 20
 const NEXT_ACTIONS: Record<string, string> = {
   blocked: 'answer',
   running: 'wait',
-  gone: 'inspect',
-  failed: 'inspect',
-  interrupted: 'inspect',
 }
 
 const NAMES_IN_WARNING = 10
@@ -82,7 +80,7 @@ function diffPart(fleet: Fleet, task: Task, { changes }: TaskDetail): object | u
 export async function agentResult(fleet: Fleet, task: Task) {
   const { taskId, role, kind, name, paneId, tabId, workspaceId, model, thinking, machine, state } = task
   const { createdAt, promptedAt, queuedMs } = task
-  const { at: settledAt, summary, error, problem: ours } = task.ending ?? {}
+  const { at: settledAt, summary, problem: ours } = task.ending ?? {}
   const detail = await taskDetail(fleet, task)
   const agent = (await fleet.paneOf(task).catch(() => undefined))?.agent
   const status = isBusy(task) ? 'running' : statusOf(task)
@@ -94,10 +92,8 @@ export async function agentResult(fleet: Fleet, task: Task) {
       ?.split(',')
       .map((path) => path.trim())
       .filter((path) => path !== '' && path !== 'none') ?? []
-  const failure =
-    state.phase === 'unconfirmed'
-      ? problem('agent-stalled')
-      : status === 'failed' && { code: 'AGENT_FAILED', message: ours?.message ?? error ?? summary ?? '' }
+  const hasFailed = isUnfinished(status) || state.phase === 'suspended'
+  const failure = state.phase === 'unconfirmed' ? problem('agent-stalled') : hasFailed ? problemOf(task) : undefined
   const warnings = [
     ...changeWarnings(task, detail),
     role === 'reviewer' && changed.length > 0 && 'The folder changed while the reviewer ran.',
@@ -106,7 +102,8 @@ export async function agentResult(fleet: Fleet, task: Task) {
       state.atDialog &&
       'The task is sent once the dialog is answered, by the app or the next agents command.',
     task.ticket && 'It waits in the queue for a free slot.',
-    status !== 'failed' && !isBusy(task) && ours?.message,
+    !failure && !isBusy(task) && ours?.message,
+    state.phase === 'closed' && state.wasUnfinished && 'It was closed before its work was finished.',
     detail.problem?.message,
   ]
   return {
@@ -115,7 +112,7 @@ export async function agentResult(fleet: Fleet, task: Task) {
     status,
     role,
     summary: (isBusy(task) ? undefined : summary) ?? (task.ticket ? 'queued' : status),
-    nextAction: state.phase === 'unconfirmed' ? 'inspect' : (NEXT_ACTIONS[status] ?? 'none'),
+    nextAction: failure ? 'inspect' : (NEXT_ACTIONS[status] ?? 'none'),
     agent: { kind, name, paneId, tabId, workspaceId, model, thinking, machine },
     herdrStatus: agent?.agent_status,
     sessionPath: task.session?.kind === 'path' ? task.session.value : undefined,
@@ -137,7 +134,12 @@ export async function agentResult(fleet: Fleet, task: Task) {
                 : summary,
             tail,
           },
-    error: failure ? { code: failure.code, message: failure.message } : undefined,
+    // dsh-herdr has one code for every failure.
+    error: failure && {
+      code: status === 'failed' ? 'AGENT_FAILED' : failure.code,
+      message: failure.message,
+      fix: failure.fix,
+    },
     warnings: warnings.flatMap((warning) => warning || []),
     timing: { createdAt, elapsedMs: (settledAt ?? Date.now()) - createdAt, promptedAt, settledAt, queuedMs },
   }

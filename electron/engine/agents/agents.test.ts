@@ -101,7 +101,7 @@ describe('which pane is a task’s', () => {
 
 test('what an earlier round left is never taken for this round’s answer', async () => {
   const box = sandbox()
-  const transcript = new PiBuilder().turn('Go', 'Old answer')
+  const transcript = new PiBuilder().turn(`[DSH-HERDR TASK ${TASK.taskId}]`, 'Old answer')
   const sessionPath = box.file('pi.jsonl', transcript.text())
   box.file('result.md', '---\nstatus: completed\nsummary: Old result\n---\n')
   const first = {

@@ -1,4 +1,4 @@
-import type { CloseOptions } from '#shared/agents.ts'
+import { isUnfinished, type CloseOptions } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import { needsConsent, type WorktreeLoss } from '#shared/worktrees.ts'
 import { isWithin } from '../places.ts'
@@ -37,7 +37,8 @@ function closedWith(paneId: string | undefined, removal?: Rescued & { loss: Work
 }
 
 function asClosed({ state: now, ending }: Task): Partial<Task> {
-  const state: TaskState = now.phase === 'closed' ? now : { phase: 'closed', closedAt: Date.now() }
+  const wasUnfinished = now.phase !== 'ended' || isUnfinished(now.outcome) || undefined
+  const state: TaskState = now.phase === 'closed' ? now : { phase: 'closed', closedAt: Date.now(), wasUnfinished }
   return { ending: { ...ending, unseen: undefined }, state }
 }
 
@@ -124,8 +125,11 @@ export async function close(
   if (holdsSlot(task) && !force) fail('still-at-work', { name })
   // A machine that is no longer listed cannot be asked, and its tasks would hold their slots for ever.
   const isUnlisted = task.machine !== undefined && !fleet.settings.machines.includes(task.machine)
-  const pane = state.phase === 'closed' || isUnlisted ? undefined : await fleet.paneOf(task)
+  const pane = state.phase === 'closed' || isUnlisted ? undefined : await fleet.paneIfAny(task)
   checkOurs(pane)
+  // The user may have gone on to other work in its pane.
+  const isInUse = task.laterSession !== undefined && ['working', 'blocked'].includes(pane?.agent?.agent_status ?? '')
+  if (isInUse && !force) fail('still-at-work', { name })
   if (removing) await agreed(fleet, task, discardWork)
 
   if (holdsSlot(task)) await harvest(fleet, task, pane, 'interrupted').catch(() => {})

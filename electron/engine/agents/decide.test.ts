@@ -43,7 +43,8 @@ const harvests = (otherwise) => ({ action: 'harvest', otherwise })
 function table(rows) {
   test.each(rows.map(([name, state, seen, expected, fields]) => [name, taskIn(state, fields), seen, expected]))(
     '%s',
-    (_name, task, seen, expected) => expect(decide(task, { now: NOW, ...seen })).toMatchObject(expected),
+    (_name, task, seen, expected) =>
+      expect(decide(task, { now: NOW, startTimeoutMs: 60_000, ...seen })).toMatchObject(expected),
   )
 }
 
@@ -80,7 +81,15 @@ describe('which agent it is', () => {
     ['so is a question to a bare shell', QUESTION, SHELL, { ...harvests('gone'), ...SHELL }],
     ['a finished task stays finished', ended('completed', 4), {}, NONE],
     ['an id is kept like a path', RUNNING, agent('working', other), records({ session }), { session: undefined }],
-    ['a new session is read from its start', RUNNING, agent('idle', other), records({ round: { transcriptBytes: 0 } })],
+    ['/new ends a round, which is read where it was', RUNNING, agent('working', other), harvests('cut-off')],
+    ['and is only noted after that', ended('completed', 5), agent('idle', other), records({ laterSession: 'abc' })],
+    [
+      'work in that session is not the task’s',
+      ended('completed', 4),
+      agent('working', other),
+      NONE,
+      { laterSession: 'abc' },
+    ],
     [
       'a match in another session is not it',
       RUNNING,
@@ -94,9 +103,12 @@ describe('which agent it is', () => {
 describe('a prompt that has not arrived', () =>
   table([
     ['the task goes to an agent that is ready', UNSENT_AT_DIALOG, agent('idle', READY), { action: 'send-task' }],
-    ['not to one that is loading', UNSENT, agent('idle'), NONE],
+    ['also to one whose launch was ended too late', UNSENT, agent('idle'), { action: 'send-task' }],
+    ['not to one that is loading', UNSENT, agent('idle', { launch_pending: true }), NONE, { updatedAt: NOW }],
+    ['which it may not do for ever', UNSENT, agent('unknown'), becomes({ outcome: 'failed' })],
+    ['not before a restart has reopened it', UNSENT, agent('idle', { state_change_seq: 0 }), NONE, { updatedAt: NOW }],
     ['not into a dialog', UNSENT, agent('blocked', READY), becomes(UNSENT_AT_DIALOG)],
-    ['not to a pane that only matches', UNSENT, agent('idle', READY, LIKELY), NONE],
+    ['not to a pane that only matches', UNSENT, agent('idle', READY, LIKELY), NONE, { updatedAt: NOW }],
     ['an answered dialog no longer blocks', UNSENT_AT_DIALOG, agent('unknown'), becomes(UNSENT)],
     ['one in doubt is neither sent again nor judged', UNCONFIRMED, agent('idle', READY), NONE],
     ['proof ends the doubt', UNCONFIRMED, { ...agent('idle'), hasPromptArrived: true }, becomes(RUNNING)],
@@ -114,8 +126,15 @@ describe('a round', () =>
       agent('working'),
       records({ state: RUNNING, round: { resultStamp: 'old' } }),
     ],
-    ['is judged when the agent is idle', RUNNING, agent('idle'), harvests('completed')],
-    ['or done', DIALOG, agent('done'), harvests('completed')],
+    ['is judged when the agent is idle', RUNNING, agent('idle'), harvests('stopped')],
+    ['but not at once, if its files show no end', RUNNING, agent('idle'), NONE, { updatedAt: NOW }],
+    [
+      'nor while work goes on in the background',
+      RUNNING,
+      { ...agent('idle'), files: { progress: 'background' } },
+      NONE,
+    ],
+    ['or done', DIALOG, agent('done'), harvests('stopped')],
     ['is judged once', QUESTION, agent('idle', { state_change_seq: 4 }), NONE],
     ['stays idle if the user said so', ended('idle', 5), agent('working'), NONE],
     ['begins when somebody types', ended('completed', 4), agent('working'), { action: 'begin-round' }],
@@ -126,7 +145,7 @@ describe('a round', () =>
 
 describe('the verdict', () => {
   const live = { state_change_seq: 5 }
-  const said = (ending, error) => ({ round: { final: { text: 'Said\nmore', ending, error } } })
+  const said = (ending, error) => ({ round: { holdsOurPrompt: true, final: { text: 'Said\nmore', ending, error } } })
   const wrote = (status, isEarlier = false) => ({ result: { meta: { status, summary: 'Wrote' }, body: '', isEarlier } })
 
   test.each([

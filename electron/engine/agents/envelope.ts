@@ -44,6 +44,11 @@ ${SCOPES[task.role]}
 Give each finding one line: [BLOCKER], [MAJOR], [MINOR] or [NIT], then path:line, the problem, why it matters, and your evidence. Add UNSURE where you are in doubt.`)
 }
 
+/** Whether a prompt in a transcript is this task or a follow-up, and not something that was typed in the pane. */
+export function isOurPrompt({ taskId }: Task, prompt: string): boolean {
+  return prompt.includes(`[DSH-HERDR TASK ${taskId}]`) || prompt.includes('<agent-message from="dsh:orchestrator"')
+}
+
 export function objectiveIn(prompt: string): string {
   const start = prompt.indexOf(`${OBJECTIVE}\n`)
   const end = prompt.lastIndexOf(DELIVERABLE)

@@ -2,6 +2,7 @@ import type { ResultFile } from '#shared/agents.ts'
 import { readExcerpt } from '../log/log.ts'
 import { lastRound, type Round } from '../views/round.ts'
 import { parseResult } from './agent-files.ts'
+import { isOurPrompt } from './envelope.ts'
 import { kindOf } from './kinds/kinds.ts'
 import { readText, type Machine } from './machine.ts'
 import type { Task } from './task.ts'
@@ -13,8 +14,10 @@ const CLOCK_SLACK_MS = 1000
 
 /** What a task's files say of its present round. */
 export interface Evidence {
+  /** Undefined if there is no transcript to read. */
+  transcriptBytes: number | undefined
   /** Only what came after this round began. */
-  round: Round | undefined
+  round: (Round & { holdsOurPrompt: boolean }) | undefined
   result: (ResultFile & { text: string; isEarlier: boolean }) | undefined
 }
 
@@ -32,25 +35,34 @@ export async function markRound(machine: Machine, task: Task): Promise<NonNullab
 }
 
 export async function gather(machine: Machine, task: Task): Promise<Evidence> {
-  const round = await presentRound(machine, task)
+  const transcript = await findTranscript(machine, task)
+  const round = transcript && (await presentRound(machine, task, transcript))
   const file = await readText(machine, resultPath(machine, task))
   // Whoever sent the last prompt, a result from before it is an earlier round's. Both times are that machine's.
   const startedAt = round?.promptedAt ?? (task.round ? 0 : (task.promptedAt ?? 0))
   const isEarlier =
     file !== undefined && (file.stamp === task.round?.resultStamp || file.modifiedMs < startedAt - CLOCK_SLACK_MS)
-  return { round, result: file && { ...parseResult(file.text), text: file.text, isEarlier } }
+  return {
+    transcriptBytes: transcript?.size,
+    round,
+    result: file && { ...parseResult(file.text), text: file.text, isEarlier },
+  }
 }
 
 /** What the transcript says of the present round. No verdict or receipt reads a transcript in any other way. */
-async function presentRound(machine: Machine, task: Task): Promise<Round | undefined> {
+async function presentRound(
+  machine: Machine,
+  task: Task,
+  { path, size }: { path: string; size: number },
+): Promise<Evidence['round']> {
   const { round, promptedAt = 0 } = task
-  const transcript = await findTranscript(machine, task)
-  if (!transcript) return undefined
-  const { path, size } = transcript
   const from = Math.max(round?.transcriptBytes ?? 0, size - TAIL_BYTES)
   const tail = await machine.read(path, from, Math.max(0, size - from))
-  const last = lastRound(readExcerpt(tail, kindOf(task.kind).logFormat))
-  // Text with no prompt in it belongs to this round only if the round is longer than what was read.
-  if (last.promptedAt === undefined) return from > (round?.transcriptBytes ?? 0) ? last : undefined
+  const excerpt = readExcerpt(tail, kindOf(task.kind).logFormat)
+  // In a round that is longer than what was read, our prompt is in the part before.
+  const isLonger = from > (round?.transcriptBytes ?? 0)
+  const holdsOurPrompt = isLonger || lastRound(excerpt, (text) => isOurPrompt(task, text)).promptedAt !== undefined
+  const last = { ...lastRound(excerpt), holdsOurPrompt }
+  if (last.promptedAt === undefined) return isLonger ? last : undefined
   return round || last.promptedAt >= promptedAt - CLOCK_SLACK_MS ? last : undefined
 }

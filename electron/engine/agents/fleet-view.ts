@@ -6,6 +6,7 @@ import { kindOf, KINDS } from './kinds/kinds.ts'
 import type { HerdrByMachine } from './reconcile.ts'
 import { panesOf, type TaskPane } from './task-pane.ts'
 import { canStartAgain, holdsSlot, isUnderWay, shownStatus, sourceFolder, statusOf, type Task } from './task.ts'
+import { problemOf } from './verdict.ts'
 
 const FOREIGN_STATUSES: Record<Agent['agent_status'], TaskStatus> = {
   idle: 'idle',
@@ -23,7 +24,7 @@ function waitsFor(task: Task, pane: TaskPane | undefined): AgentRow['waitsFor'] 
   const { phase } = task.state
   if (statusOf(task) !== 'blocked') return undefined
   if (pane?.agent?.agent_status === 'blocked' || phase === 'unsent') return 'dialog'
-  if (phase === 'unconfirmed') return 'unconfirmed'
+  if (phase === 'unconfirmed' || phase === 'suspended') return phase
   // dsh-herdr marks no rounds, and has one word for a dialog and a question.
   return phase === 'dialog' && task.round ? 'dialog' : 'answer'
 }
@@ -75,7 +76,7 @@ function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[]): AgentR
     createdAt: task.createdAt,
     summary: ending?.summary,
     error: ending?.error,
-    problem: ending?.problem,
+    problem: problemOf(task),
     queued: ticket && {
       for: ticket.work.kind,
       text: ticket.work.kind === 'message' ? ticket.work.followUp.text : undefined,

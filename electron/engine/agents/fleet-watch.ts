@@ -1,4 +1,4 @@
-import { isActive, wantsAttention, type FleetView } from '#shared/agents.ts'
+import { isActive, isUnfinished, wantsAttention, type FleetView } from '#shared/agents.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { toProblem } from '#shared/errors.ts'
 import { throttle } from '../threads/throttle.ts'
@@ -59,8 +59,8 @@ export class FleetWatch {
     const attended = new Map(view.agents.filter(wantsAttention).map(({ id, status }) => [id, status]))
     for (const { id, name, status } of view.agents) {
       const isNews = this.#attended !== undefined && attended.has(id) && this.#attended.get(id) !== status
-      if (isNews)
-        this.#emit({ kind: 'asked', what: status === 'blocked' ? 'agent-blocked' : 'agent-finished', title: name })
+      const how = isUnfinished(status) ? status : status === 'completed' ? 'finished' : 'blocked'
+      if (isNews) this.#emit({ kind: 'asked', what: `agent-${how}`, title: name })
     }
     this.#attended = attended
     this.#emit({ kind: 'agents-changed', waiting: attended.size })

@@ -3,6 +3,8 @@ import { fail } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import { expandTilde } from '../places.ts'
 import { Herdr } from './herdr/herdr.ts'
+import type { Snapshot } from './herdr/records.ts'
+import { isStopped } from './herdr/transports.ts'
 import { machineOf, type Machine } from './machine.ts'
 import { StateFile } from './state-file.ts'
 import { panesOf, type TaskPane } from './task-pane.ts'
@@ -12,8 +14,12 @@ import type { Task } from './task.ts'
 export class Fleet {
   readonly state: StateFile
   readonly #settings: () => Settings
+  readonly #onChange: () => void
+  readonly #otherServer: string | undefined
 
-  constructor(settings: () => Settings, onChange: () => void = () => {}) {
+  constructor(settings: () => Settings, onChange: () => void = () => {}, otherServer?: string) {
+    this.#onChange = onChange
+    this.#otherServer = otherServer
     this.#settings = settings
     this.state = new StateFile(
       () => ({ stateFile: this.path('stateFile'), auditFile: this.path('auditFile') }),
@@ -35,7 +41,25 @@ export class Fleet {
   }
 
   herdr(machine: string | undefined): Herdr {
-    return new Herdr(this.settings, machine)
+    return new Herdr(this.settings, machine, machine === undefined ? this.#otherServer : undefined)
+  }
+
+  /** The same tasks, with another local herdr. */
+  at(server: string): Fleet {
+    return new Fleet(this.#settings, this.#onChange, server)
+  }
+
+  /** The herdr that a task was started in, if we are now pointed at another. */
+  otherServerOf({ server, machine, state }: Task): string | undefined {
+    const isOther = machine === undefined && state.phase !== 'closed' && server !== this.herdr(undefined).server
+    return isOther ? server : undefined
+  }
+
+  /** Undefined if herdr is not running. */
+  snapshotIfRunning(machine: string | undefined): Promise<Snapshot | undefined> {
+    return this.herdr(machine)
+      .snapshot()
+      .catch((error: unknown) => (isStopped(error) ? undefined : Promise.reject(error)))
   }
 
   machine(label: string | undefined): Machine {
@@ -56,8 +80,21 @@ export class Fleet {
 
   /** Asks herdr afresh, since acting on an old answer could hit somebody else's pane. */
   async paneOf(task: Task): Promise<TaskPane | undefined> {
-    const snapshot = await this.herdr(task.machine).snapshot()
+    return this.#paneIn(task, await this.herdr(task.machine).snapshot())
+  }
+
+  /** The same, for what can be done without herdr. One that is not running has no panes. */
+  async paneIfAny(task: Task): Promise<TaskPane | undefined> {
+    return this.#paneIn(task, await this.snapshotIfRunning(task.machine))
+  }
+
+  async #paneIn(task: Task, snapshot: Snapshot | undefined): Promise<TaskPane | undefined> {
     const tasks = (await this.state.tasks()).filter(({ machine }) => machine === task.machine)
-    return panesOf(tasks, snapshot).get(task.taskId)
+    const pane = snapshot && panesOf(tasks, snapshot).get(task.taskId)
+    // One server may be reached by two paths, so proof that the pane is here comes first.
+    const server = pane?.claim === 'ours' ? undefined : this.otherServerOf(task)
+    if (server === undefined) return pane
+    const isThere = await this.at(server).paneIfAny(task)
+    return isThere ? fail('other-herdr', { name: task.label ?? task.name, detail: server }) : undefined
   }
 }

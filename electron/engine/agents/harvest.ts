@@ -38,7 +38,7 @@ function countsOf({ files }: Changes): Task['changed'] {
 export async function harvest(fleet: Fleet, task: Task, pane: TaskPane | undefined, otherwise: Outcome): Promise<void> {
   const machine = fleet.machine(task.machine)
   const evidence = await gather(machine, task)
-  const { state, summary, error, isNews } = verdictOf(task, evidence, pane?.agent, otherwise)
+  const { state, summary, error, problem, isNews } = verdictOf(task, evidence, pane?.agent, otherwise)
   const promptedAt = evidence.round?.promptedAt
   const lastPromptedAt = task.snapshots?.rounds.at(-1)?.promptedAt
   // A round that passed between two looks may have ended in the very words of the one before.
@@ -65,7 +65,9 @@ export async function harvest(fleet: Fleet, task: Task, pane: TaskPane | undefin
   await keep(fleet, task, { changes: diff?.changes, screen, end }, diff?.patch)
 
   const status = statusOf({ state })
-  const ending = { at: Date.now(), summary, error, unseen: status !== 'interrupted' && status !== 'idle' }
+  // Whoever stopped it from here knows of that already.
+  const isAskedFor = status === otherwise && (status === 'interrupted' || status === 'idle')
+  const ending = { at: Date.now(), summary, error, problem, unseen: !isAskedFor }
   const changed = diff && countsOf(diff.changes)
   if (!(await fleet.state.patch(task, { state, ending, changed, snapshots }, { ifUnchanged: true }))) return
   const { taskId, name, createdAt } = task

@@ -32,6 +32,7 @@ function setUp() {
     ),
     prompt(paneId, text)
   )
+  herdr.shellPid = async () => undefined
   herdr.closePane = async (paneId) => (live.agents = live.agents.filter((agent) => agent.pane_id !== paneId))
   const view = async () => fleetView(await fleet.state.tasks(), await reconcile(fleet), settings.maxParallelAgents, [])
   return {
@@ -39,13 +40,17 @@ function setUp() {
     view,
     row: async (name) => (await view()).agents.find((agent) => agent.name === name),
     serve: async () => serveQueue(fleet, await freeSlots(fleet)),
-    finish: (name) => (
+    finish: async (name) => {
+      writeFileSync(
+        `${(await fleet.task(name)).artifactDir}/result.md`,
+        `---\nstatus: completed\n---\n${parts.prompts.length}`,
+      )
       setStatus(
         live.agents.find((agent) => agent.name === name),
         'idle',
-      ),
-      reconcile(fleet)
-    ),
+      )
+      await reconcile(fleet)
+    },
     ask: async (name, request, waiting = BY_USER) => {
       const { task, started } = await spawn(fleet, { prompt: `Do ${name}.`, cwd: box.root, name, ...request }, waiting)
       await started
@@ -142,7 +147,7 @@ describe('a task that the user queued', () => {
     expect(await row('a')).toMatchObject({ status: 'failed', unseen: true, problem: { reason }, error: undefined })
     expect(Object.values(JSON.parse(readFileSync(stateFile)).tasks)).toMatchObject([{ error: english }])
     writeFileSync(stateFile, String(readFileSync(stateFile)).replace(/"error": ".*"/, '"error": "theirs"'))
-    expect(await row('a')).toMatchObject({ problem: undefined, error: 'theirs' })
+    expect(await row('a')).toMatchObject({ problem: { reason: 'agent-failed', detail: 'theirs' }, error: 'theirs' })
   })
 
   test('a newer queue is never written, and a damaged one is kept aside', async () => {

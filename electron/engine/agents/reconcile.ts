@@ -1,40 +1,52 @@
 import { setTimeout } from 'node:timers/promises'
-import { toProblem, type Problem } from '#shared/errors.ts'
+import { problem, toProblem, type Problem } from '#shared/errors.ts'
 import { beginRound } from './changes/rounds.ts'
-import { atWork, decide, type Decision, type Observation } from './decide.ts'
+import { atWork, decide, needsFiles, type Decision, type Observation } from './decide.ts'
 import { deliver, hasArrived } from './delivery.ts'
 import { gather, markRound } from './evidence.ts'
 import { harvest } from './harvest.ts'
 import type { Snapshot } from './herdr/records.ts'
 import { readText } from './machine.ts'
 import type { Fleet } from './fleet.ts'
+import { isSuspended } from './suspension.ts'
 import { panesOf, unrecordedPane, type TaskPane } from './task-pane.ts'
 import { hasLiveOwner, isAbandoned, isBusy, isUnderWay, type Task } from './task.ts'
+import { progressOf } from './verdict.ts'
 
 const POLL_MS = 500
+/** A look may first have to record where the agent and its transcript are, or that its owner has died. */
+const STEPS_PER_LOOK = 4
 
 /** What herdr says on each machine, with why any task there could not be followed. The local one has no label. */
 export type HerdrByMachine = Map<string | undefined, (Snapshot & { problems: Problem[] }) | Problem>
 
-async function observe(fleet: Fleet, task: Task, pane: TaskPane | undefined, snapshot: Snapshot): Promise<Observation> {
+async function observe(
+  fleet: Fleet,
+  task: Task,
+  pane: TaskPane | undefined,
+  snapshot: Snapshot | undefined,
+): Promise<Observation> {
   const isOwned = hasLiveOwner(task)
+  const isToBeRead = !isOwned && pane?.agent && needsFiles(task, pane.agent)
+  const evidence = isToBeRead ? await gather(fleet.machine(task.machine), task) : undefined
   return {
     now: Date.now(),
     hasLiveOwner: isOwned,
     isAbandoned: isAbandoned(task),
     pane,
-    unrecordedPane: unrecordedPane(task, snapshot),
+    unrecordedPane: snapshot && unrecordedPane(task, snapshot),
     hasPromptArrived: !isOwned && pane?.agent !== undefined && (await hasArrived(fleet, task, pane.agent)),
+    isHerdrStopped: snapshot === undefined,
+    isSuspended: !isOwned && isUnderWay(task) && (await isSuspended(fleet, task, pane)),
+    files: evidence && { progress: progressOf(evidence), transcriptBytes: evidence.transcriptBytes },
+    startTimeoutMs: fleet.settings.startTimeoutMs,
   }
 }
 
-async function carryOut(fleet: Fleet, task: Task, decision: Decision): Promise<unknown> {
-  const record = (change: Partial<Task>): Promise<unknown> => fleet.state.patch(task, change, { ifUnchanged: true })
+async function carryOut(fleet: Fleet, task: Task, decision: Exclude<Decision, { action: 'record' }>): Promise<unknown> {
   switch (decision.action) {
     case 'none':
       return undefined
-    case 'record':
-      return record(decision.change)
     case 'begin-round': {
       const machine = fleet.machine(task.machine)
       const { resultStamp } = await markRound(machine, task)
@@ -43,7 +55,7 @@ async function carryOut(fleet: Fleet, task: Task, decision: Decision): Promise<u
       const sinceMs = promptedAt === task.snapshots?.rounds.at(-1)?.promptedAt ? 0 : promptedAt
       // The agent is at work whether or not this succeeds, and the round's end tries again.
       const snapshots = await beginRound(machine, task, { sinceMs }).catch(() => task.snapshots)
-      return record({ ...atWork(task, resultStamp), snapshots })
+      return fleet.state.patch(task, { ...atWork(task, resultStamp), snapshots }, { ifUnchanged: true })
     }
     case 'harvest':
       return harvest(fleet, task, decision.pane, decision.otherwise)
@@ -53,6 +65,39 @@ async function carryOut(fleet: Fleet, task: Task, decision: Decision): Promise<u
       return prompt && deliver(fleet, task, decision.agent, prompt.text)
     }
   }
+}
+
+async function follow(fleet: Fleet, found: Task, pane: TaskPane | undefined, snapshot: Snapshot | undefined) {
+  let task: Task | undefined = found
+  for (let step = 0; task && step < STEPS_PER_LOOK; step++) {
+    const decision = decide(task, await observe(fleet, task, pane, snapshot))
+    if (decision.action !== 'record') return void (await carryOut(fleet, task, decision))
+    task = await fleet.state.patch(task, decision.change, { ifUnchanged: true })
+  }
+}
+
+/** Follows the tasks of one server, which without a snapshot is not running, and says why any could not be. */
+async function followAll(fleet: Fleet, tasks: Task[], snapshot: Snapshot | undefined): Promise<Problem[]> {
+  const panes = snapshot && panesOf(tasks, snapshot)
+  const problems: Problem[] = []
+  const note = (error: unknown): unknown => problems.push(toProblem(error))
+  // That a pane is not in this herdr says nothing of a task that was started in another.
+  const byServer = Map.groupBy(tasks, (task) =>
+    panes?.get(task.taskId)?.claim === 'ours' ? undefined : fleet.otherServerOf(task),
+  )
+  for (const [server, itsTasks] of byServer) {
+    if (server === undefined) {
+      for (const task of itsTasks) await follow(fleet, task, panes?.get(task.taskId), snapshot).catch(note)
+      continue
+    }
+    const there = fleet.at(server)
+    await there
+      .snapshotIfRunning(undefined)
+      .then(async (seen) => problems.push(...(await followAll(there, itsTasks, seen))), note)
+    const underWay = itsTasks.filter(isUnderWay).map(({ label, name }) => label ?? name)
+    problems.push(...underWay.map((name) => problem('other-herdr', { name, detail: server })))
+  }
+  return problems
 }
 
 /**
@@ -66,22 +111,16 @@ export async function reconcile(
   const tasks = await fleet.state.tasks()
   const byMachine: HerdrByMachine = new Map()
   const visit = async (machine: string | undefined): Promise<void> => {
-    const snapshot = await Promise.resolve(machine)
-      .then((label) => fleet.herdr(label).snapshot())
-      .catch(toProblem)
-    const problems: Problem[] = []
-    byMachine.set(machine, 'code' in snapshot ? snapshot : { ...snapshot, problems })
-    // Not being able to ask proves nothing about a pane.
-    if ('code' in snapshot) return
-    const here = tasks.filter((task) => task.machine === machine)
-    const panes = panesOf(here, snapshot)
-    for (const task of here) {
-      try {
-        await carryOut(fleet, task, decide(task, await observe(fleet, task, panes.get(task.taskId), snapshot)))
-      } catch (error) {
-        problems.push(toProblem(error))
-      }
+    let snapshot: Snapshot | undefined
+    try {
+      snapshot = await fleet.snapshotIfRunning(machine)
+    } catch (error) {
+      // Not being able to ask proves nothing about a pane.
+      return void byMachine.set(machine, toProblem(error))
     }
+    const here = tasks.filter((task) => task.machine === machine)
+    const problems = await followAll(fleet, here, snapshot)
+    byMachine.set(machine, snapshot ? { ...snapshot, problems } : problem('herdr-stopped'))
   }
   await Promise.all(machines.map(visit))
   return byMachine
@@ -96,10 +135,8 @@ export async function freeSlots(fleet: Fleet): Promise<HerdrByMachine> {
 /** The task once it has ended or needs the user, or as herdr has it when the time is up. */
 export async function settled(fleet: Fleet, taskId: string, waitMs: number, signal?: AbortSignal): Promise<Task> {
   for (const until = Date.now() + waitMs; ; await setTimeout(POLL_MS)) {
-    const { machine, updatedAt } = await fleet.task(taskId)
+    const { machine } = await fleet.task(taskId)
     const seen = (await reconcile(fleet, [machine])).get(machine)
-    // One look may only have recorded a new fact, such as where the transcript is.
-    if ((await fleet.task(taskId)).updatedAt !== updatedAt) await reconcile(fleet, [machine])
     const task = await fleet.task(taskId)
     if (!isBusy(task) || Date.now() >= until || signal?.aborted || (seen && 'code' in seen)) return task
   }

@@ -12,6 +12,7 @@ import { enqueue, type Enqueued } from './queue.ts'
 import { freeSlots } from './reconcile.ts'
 import type { Fleet } from './fleet.ts'
 import { allowedFolder, checkNameFree, checkResumable } from './start.ts'
+import { isSuspended } from './suspension.ts'
 import { canStartAgain, hexDigits, holdsSlot, isUnderWay, newTaskId, type Task, type Work } from './task.ts'
 import { launchInTurn, waitForTurn, type Waiting } from './turns.ts'
 
@@ -180,7 +181,11 @@ export async function resume(fleet: Fleet, target: string, waiting: Waiting = {}
   await freeSlots(fleet)
   const task = await whenFree(fleet, await fleet.task(target))
   await checkResumable(fleet, task)
-  if (holdsSlot(task) || (await fleet.paneOf(task))?.agent) fail('agent-busy', { name: task.name })
+  // A second agent would write to the same conversation, and the same files.
+  const pane = await fleet.paneOf(task)
+  if (await isSuspended(fleet, task, pane)) fail('agent-suspended', { name: task.label ?? task.name })
+  if (holdsSlot(task)) fail('agent-busy', { name: task.name })
+  if (pane?.agent) fail('already-open', { name: task.label ?? task.name })
   await checkNameFree(fleet, task.name, task.machine)
   return requeue(fleet, task, { kind: 'resume' }, waiting)
 }

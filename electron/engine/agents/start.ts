@@ -59,7 +59,8 @@ export async function start(fleet: Fleet, { task, ticket }: Turn, signal?: Abort
     // A task may run outside a repository, and then has no diff.
     const found = await baselineOf(machine, cwd)
     const baseline = found.kind === 'baseline' ? found.baseline : undefined
-    const placed = (await state.patch(task, { cwd, baseline, worktree, session: undefined }))!
+    const { server } = fleet.herdr(task.machine)
+    const placed = (await state.patch(task, { cwd, baseline, worktree, session: undefined, server }))!
     const agent = await launch(fleet, placed, [], (reached) => (stage = reached))
     if (signal?.aborted) fail('spawn-aborted')
 
@@ -94,6 +95,7 @@ export async function checkResumable(fleet: Fleet, task: Task): Promise<string[]
 export async function reopen(fleet: Fleet, { task, ticket, before }: Turn): Promise<void> {
   try {
     await checkNameFree(fleet, task.name, task.machine)
+    await fleet.state.patch(task, { server: fleet.herdr(task.machine).server })
     const agent = await launch(fleet, task, await checkResumable(fleet, task))
     const state: TaskState =
       agent.agent_status === 'blocked'
@@ -106,7 +108,7 @@ export async function reopen(fleet: Fleet, { task, ticket, before }: Turn): Prom
   } catch (error) {
     // A caller that waits is told. The user is not there to be.
     const ending = ticket.caller ? before.ending : { ...before.ending, problem: toProblem(error), unseen: true }
-    await fleet.state.patch(task, { state: before.state, ending })
+    await fleet.state.patch(task, { state: before.state, ending, server: before.server })
     throw error
   }
 }

@@ -53,7 +53,8 @@ describe('a state file of release 0.1.0', () => {
     // That release left the counter behind where it meant nothing.
     const { settledSeq, ...rest } = RECORDS[name]
     const expected = 'settledSeq' in task.state ? { ...rest, settledSeq } : rest
-    expect(asJson(encodeTask(task))).toEqual(expected)
+    const stop = { outcome: 'interrupted', settledSeq }
+    expect(asJson(encodeTask(task))).toEqual(rest.status === 'interrupted' ? asJson({ ...rest, stop }) : expected)
     for (const other of Object.values(RECORDS)) {
       const written = encodeTask({ ...decodeTask(other), state: task.state }, other)
       expect(asJson(decodeTask(asJson(written)).state)).toEqual(asJson(task.state))
@@ -90,6 +91,18 @@ describe("dsh-herdr's records", () => {
     expect(task.session).toEqual({ kind, value })
     expect(asJson(encodeTask(task))).toEqual({ ...theirs, sessionPath: value })
   })
+
+  test.each(['interrupted', 'cut-off', 'stopped'])(
+    'a task that is %s is interrupted to it, and it cannot complete one',
+    (outcome) => {
+      const state = { phase: 'ended', outcome, settledSeq: 7 }
+      const written = asJson(encodeTask({ ...decodeTask(theirs), state }))
+      expect(written).toEqual({ ...theirs, status: 'interrupted', stop: { outcome, settledSeq: 7 } })
+      expect(decodeTask({ ...written, status: 'completed' }).state).toEqual(state)
+      // Release 0.1.0 has judged a later round.
+      expect(decodeTask({ ...written, status: 'completed', settledSeq: 9 }).state.outcome).toBe('completed')
+    },
+  )
 
   test.each([
     [{ status: 'starting' }, 'starting-elsewhere'],

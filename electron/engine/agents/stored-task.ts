@@ -1,7 +1,7 @@
 import { win32 } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
-import { TASK_STATUSES } from '#shared/agents.ts'
+import { STORED_STATUSES } from '#shared/agents.ts'
 import { ERROR_CODES } from '#shared/error-codes.ts'
 import type { Problem } from '#shared/errors.ts'
 import { isUnsent, settledSeqOf, statusOf, type Task, type TaskState } from './task.ts'
@@ -67,6 +67,8 @@ const PLAIN = z.object({
     .optional(),
   // The rest is ours.
   terminalId: text,
+  server: text,
+  laterSession: text,
   label: text,
   requeuesAfterCrash: z.boolean().optional(),
   snapshots: SNAPSHOTS.optional(),
@@ -80,7 +82,7 @@ const PLAIN = z.object({
 
 /** Together, these are its state. */
 const STATE = z.object({
-  status: z.enum(TASK_STATUSES),
+  status: z.enum(STORED_STATUSES),
   closedAt: number,
   // The rest is ours.
   owner: OWNER.optional(),
@@ -88,6 +90,16 @@ const STATE = z.object({
   unsent: z.boolean().optional(),
   unconfirmed: z.object({ text: z.string(), stateSeq: z.number() }).optional(),
   settledSeq: number,
+  suspended: flag,
+  closedUnfinished: flag,
+  /**
+   * Other programs know all of these as `interrupted`. The counter is kept from them too, since with it version 0.1.0
+   * would judge the round again, and call an idle agent completed.
+   */
+  stop: z
+    .object({ outcome: z.enum(['interrupted', 'cut-off', 'stopped']), settledSeq: number })
+    .optional()
+    .catch(undefined),
 })
 
 const STORED = z.object({
@@ -105,17 +117,21 @@ const STORED = z.object({
 
 /** dsh-herdr changes `status` and leaves our fields as they were, so any combination can occur. */
 function stateOf(stored: z.infer<typeof STORED>): TaskState {
-  const { status, closedAt, owner, placing, unsent = false, unconfirmed: prompt, settledSeq } = stored
-  if (status === 'closed') return { phase: 'closed', closedAt }
+  const { status, closedAt, owner, placing, unsent = false, unconfirmed: prompt, settledSeq, stop } = stored
+  if (status === 'closed') return { phase: 'closed', closedAt, wasUnfinished: stored.closedUnfinished }
   if (owner && status === 'queued') return { phase: 'queued', owner, isResume: !unsent }
   if (owner)
     return prompt ? { phase: 'sending', owner, prompt } : { phase: 'starting', owner, isResume: !unsent, placing }
+  // dsh-herdr's `completed` says only that the agent is idle.
+  if (stop && settledSeq === undefined && (status === 'interrupted' || status === 'completed'))
+    return { phase: 'ended', outcome: stop.outcome, settledSeq: stop.settledSeq }
   if (status === 'failed' || status === 'gone' || status === 'interrupted')
     return { phase: 'ended', outcome: status, settledSeq }
   // dsh-herdr calls any idle agent completed, even one that never got its prompt.
   if (prompt) return { phase: 'unconfirmed', prompt }
   if (unsent) return { phase: 'unsent', atDialog: status === 'blocked' }
   if (status === 'completed' || status === 'idle') return { phase: 'ended', outcome: status, settledSeq }
+  if (status === 'blocked' && stored.suspended) return { phase: 'suspended' }
   if (status === 'blocked') return settledSeq === undefined ? { phase: 'dialog' } : { phase: 'question', settledSeq }
   if (status === 'starting' && stored.objective === undefined) return { phase: 'starting-elsewhere' }
   return { phase: 'working', status: status === 'working' ? status : 'running' }
@@ -123,14 +139,20 @@ function stateOf(stored: z.infer<typeof STORED>): TaskState {
 
 function stateFields(task: Task): z.infer<typeof STATE> {
   const { state } = task
+  const status = statusOf(task)
+  const settledSeq = settledSeqOf(task)
+  const isStop = status === 'interrupted' || status === 'cut-off' || status === 'stopped'
   return {
-    status: statusOf(task),
+    status: isStop ? 'interrupted' : status,
     closedAt: state.phase === 'closed' ? state.closedAt : undefined,
     owner: 'owner' in state ? state.owner : undefined,
     placing: state.phase === 'starting' ? state.placing : undefined,
     unsent: isUnsent(task) || undefined,
     unconfirmed: 'prompt' in state ? state.prompt : undefined,
-    settledSeq: settledSeqOf(task),
+    settledSeq: isStop ? undefined : settledSeq,
+    suspended: state.phase === 'suspended' || undefined,
+    closedUnfinished: state.phase === 'closed' ? state.wasUnfinished : undefined,
+    stop: isStop ? { outcome: status, settledSeq } : undefined,
   }
 }
 

@@ -1,5 +1,5 @@
 import { isSameSession, type Agent, type Pane, type Snapshot } from './herdr/records.ts'
-import type { Task } from './task.ts'
+import { isUnderWay, statusOf, type Task } from './task.ts'
 
 /** The pane that a task is in. */
 export interface TaskPane extends Pane {
@@ -8,24 +8,45 @@ export interface TaskPane extends Pane {
   claim: 'ours' | 'likely'
 }
 
-/** A terminal's id proves a pane ours. Without that, as after a restart of herdr, a match is only likely. */
+/**
+ * A terminal's id proves a pane ours, and so does the agent's conversation, which outlasts a restart of herdr. A match by
+ * name, kind and folder is only likely.
+ */
 function paneOf(task: Task, { panes, agents }: Snapshot): TaskPane | undefined {
   if (task.state.phase === 'closed') return undefined
   const pane = panes.find((other) => other.terminal_id === task.terminalId)
   const inside = agents.find((other) => other.terminal_id === task.terminalId)
-  if (pane && !(inside && isSuccessor(task, inside))) return { ...pane, agent: inside, claim: 'ours' }
+  if (pane && inside && !isSuccessor(task, inside)) return { ...pane, agent: inside, claim: 'ours' }
+  const reopened = agents.find((other) => isInConversation(task, other))
+  if (reopened) {
+    const itsPane = panes.find((other) => other.terminal_id === reopened.terminal_id) ?? reopened
+    return { ...itsPane, agent: reopened, claim: 'ours' }
+  }
+  if (pane && !inside) return { ...pane, agent: undefined, claim: 'ours' }
   const agent = agents.find(
-    ({ name, agent: kind, cwd }) => name === task.name && kind === task.kind && isSameFolder(cwd, task.cwd),
+    ({ name, agent: kind = task.kind, cwd }) => name === task.name && kind === task.kind && isSameFolder(cwd, task.cwd),
   )
   return agent && task.paneId !== undefined ? { ...agent, agent, claim: 'likely' } : undefined
 }
 
+function isInConversation(task: Task, { agent_session: session }: Agent): boolean {
+  return session !== undefined && (isSameSession(session, task.session) || session.value === task.laterSession)
+}
+
 /** Whether somebody has started another agent in the task's pane. Its own may be renamed, or lose its name at a slow start. */
-function isSuccessor(task: Task, { name, agent: kind, agent_session: session }: Agent): boolean {
+function isSuccessor(task: Task, agent: Agent): boolean {
+  const { name, agent: kind, agent_session: session } = agent
   if (name === task.name || task.promptedAt === undefined) return false
   // Not every writer of the record keeps an id, so the lack of one proves nothing.
-  const isComparable = session && (task.session || session.kind === 'path')
-  return isComparable ? !isSameSession(session, task.session) : name === undefined || kind !== task.kind
+  if (session && (task.session || session.kind === 'path')) return !isInConversation(task, agent)
+  // After Ctrl+Z and `fg`, herdr knows neither its name nor its session. A new agent would report a session, if ours did.
+  const mayBeBack = isUnderWay(task) || (task.session?.kind === 'path' && statusOf(task) !== 'gone')
+  return kind !== task.kind || (name === undefined && !mayBeBack)
+}
+
+/** herdr has stopped listening to the agent, as it does after Ctrl+Z, and calls it idle whatever it does. */
+export function isUnheard({ session, promptedAt }: Task, { name, agent_session: reported }: Agent): boolean {
+  return name === undefined && !reported && session?.kind === 'path' && promptedAt !== undefined
 }
 
 /** macOS reports `/tmp` and `/var` as under `/private`, where dsh-herdr records them as they were typed. */
@@ -33,14 +54,19 @@ function isSameFolder(a: string | undefined, b: string): boolean {
   return a === b || a === `/private${b}`
 }
 
-/** By task id. An agent belongs to one task: the one that has its terminal, or else the newest that matches. */
+/** By task id. An agent belongs to one task: the one that has its terminal, or its conversation, or else the newest that matches. */
 export function panesOf(tasks: Task[], snapshot: Snapshot): Map<string, TaskPane> {
   const panes = new Map<string, TaskPane>()
   const taken = new Set<string>()
   const found = tasks.map((task) => ({ task, pane: paneOf(task, snapshot) }))
-  for (const claim of ['ours', 'likely']) {
+  const proofs = [
+    (task: Task, pane: TaskPane) => pane.terminal_id === task.terminalId,
+    (_task: Task, pane: TaskPane) => pane.claim === 'ours',
+    () => true,
+  ]
+  for (const isProved of proofs) {
     for (const { task, pane } of found) {
-      if (pane?.claim !== claim || taken.has(pane.terminal_id)) continue
+      if (!pane || !isProved(task, pane) || taken.has(pane.terminal_id)) continue
       taken.add(pane.terminal_id)
       panes.set(task.taskId, pane)
     }

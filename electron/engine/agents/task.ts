@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { isActive, type FollowUp, type TaskStatus } from '#shared/agents.ts'
+import { isActive, type FollowUp, type TaskStatus, type UnfinishedStatus } from '#shared/agents.ts'
 import type { Problem } from '#shared/errors.ts'
 import type { AgentSession } from './herdr/records.ts'
 import { isRunning, type Owner } from './owner.ts'
@@ -17,7 +17,7 @@ export interface Prompt {
   stateSeq: number
 }
 
-export type Outcome = 'completed' | 'failed' | 'gone' | 'interrupted' | 'idle'
+export type Outcome = 'completed' | 'idle' | UnfinishedStatus
 
 /**
  * Where a task stands. Nobody else touches one whose `owner` lives. `settledSeq` is herdr's counter when the round was
@@ -38,10 +38,12 @@ export type TaskState =
   /** dsh-herdr says `working` after a prompt, and `running` of an agent that it found at work. */
   | { phase: 'working'; status: 'working' | 'running' }
   | { phase: 'dialog' }
+  /** Its process is stopped in its pane, where herdr sees only a shell. */
+  | { phase: 'suspended' }
   /** The round ended with a question in its result. */
   | { phase: 'question'; settledSeq: number }
   | { phase: 'ended'; outcome: Outcome; settledSeq?: number }
-  | { phase: 'closed'; closedAt?: number }
+  | { phase: 'closed'; closedAt?: number; wasUnfinished?: boolean }
 
 /** What needs a slot. */
 export type Work =
@@ -139,7 +141,12 @@ export interface Task {
   workspaceId?: string
   /** Unlike a pane's id, this never comes back for another pane. */
   terminalId?: string
+  /** The socket of the local herdr that has its pane. Nothing in herdr's answers tells one server from another. */
+  server?: string
+  /** The conversation that its last prompt went to. */
   session?: AgentSession
+  /** Another that the user has since opened in its pane, as with pi's `/new`. */
+  laterSession?: string
 
   state: TaskState
   ticket?: Ticket
@@ -178,6 +185,7 @@ export function statusOf({ state }: Pick<Task, 'state'>): TaskStatus {
       return state.status
     case 'unconfirmed':
     case 'dialog':
+    case 'suspended':
     case 'question':
       return 'blocked'
     case 'ended':

@@ -1,3 +1,5 @@
+import { isUnfinished, type UnfinishedStatus } from '#shared/agents.ts'
+import { problem, type Problem, type Reason } from '#shared/errors.ts'
 import { markedHead } from '#shared/text.ts'
 import type { Evidence } from './evidence.ts'
 import type { Agent } from './herdr/records.ts'
@@ -5,22 +7,50 @@ import { isInRound, statusOf, type Outcome, type Task, type TaskState } from './
 
 const SUMMARY_CHARS = 160
 
+const REASONS: Record<UnfinishedStatus, Reason> = {
+  failed: 'agent-failed',
+  interrupted: 'turn-interrupted',
+  'cut-off': 'turn-cut-off',
+  stopped: 'result-unknown',
+  gone: 'pane-gone',
+}
+
+/** How far the files show a round to have got. `background` is a turn that has ended while work that it started goes on. */
+export type Progress = 'unknown' | 'under-way' | 'background' | 'ended'
+
 export interface Verdict {
   state: TaskState
   summary: string | undefined
   error: string | undefined
+  problem: Problem | undefined
   /** False if the record says this already, but for herdr's counter. */
   isNews: boolean
 }
 
-function outcomeOf({ round, result }: Evidence, otherwise: Outcome): Outcome | 'blocked' {
-  const ending = round?.final?.ending
-  const declared = result?.meta.status
+function declaredIn({ result }: Evidence): 'completed' | 'failed' | 'blocked' | undefined {
+  const status = result?.isEarlier ? undefined : result?.meta.status
+  return status === 'completed' || status === 'failed' || status === 'blocked' ? status : undefined
+}
+
+export function progressOf(evidence: Evidence): Progress {
+  const { round, transcriptBytes } = evidence
+  if (!round) return transcriptBytes === undefined && declaredIn(evidence) ? 'ended' : 'unknown'
+  const ending = round.final?.ending
+  if (ending === undefined) return 'under-way'
+  return ending === 'completed' && round.hasBackgroundWork ? 'background' : 'ended'
+}
+
+function outcomeOf(evidence: Evidence, otherwise: Outcome): Outcome | 'blocked' {
+  const { round, transcriptBytes } = evidence
+  const declared = declaredIn(evidence)
+  // An agent's own word is all that there is of a kind whose transcript cannot be read.
+  if (!round) return (transcriptBytes === undefined ? declared : undefined) ?? otherwise
+  const ending = progressOf(evidence) === 'ended' ? round.final?.ending : undefined
+  if (ending === 'completed') return round.holdsOurPrompt ? (declared ?? 'completed') : 'stopped'
   if (ending === 'error') return 'failed'
   // An agent also aborts its answer when its pane closes, if it has the time.
-  if (ending === 'aborted') return otherwise === 'gone' ? 'gone' : 'interrupted'
-  if (declared === 'failed' || declared === 'blocked') return declared
-  return ending === 'completed' || result ? 'completed' : otherwise
+  if (ending === 'aborted') return otherwise === 'gone' || otherwise === 'cut-off' ? otherwise : 'interrupted'
+  return otherwise === 'gone' || otherwise === 'interrupted' || otherwise === 'idle' ? otherwise : 'cut-off'
 }
 
 function stateAfter(outcome: Outcome | 'blocked', agent: Agent | undefined): TaskState {
@@ -29,18 +59,34 @@ function stateAfter(outcome: Outcome | 'blocked', agent: Agent | undefined): Tas
   return agent ? { phase: 'question', settledSeq: agent.state_change_seq } : { phase: 'ended', outcome: 'gone' }
 }
 
-/** How a round ended, for an agent that is no longer at work. Without proof of an end, it is `otherwise`. */
+/** How a round ended, for an agent that is no longer at work. `otherwise` is what is known of that without the files. */
 export function verdictOf(task: Task, evidence: Evidence, agent: Agent | undefined, otherwise: Outcome): Verdict {
   const final = evidence.round?.final
-  const result = evidence.result?.isEarlier ? undefined : evidence.result
+  const outcome = outcomeOf(evidence, otherwise)
+  // What an agent claimed before it was stopped is no summary of how things stand.
+  const isBelieved = outcome === 'completed' || declaredIn(evidence) !== 'completed'
+  const result = evidence.result?.isEarlier || !isBelieved ? undefined : evidence.result
   const firstLine = (final?.text || result?.body)?.trim().split('\n')[0]
   const summary = markedHead(result?.meta.summary ?? firstLine ?? '', SUMMARY_CHARS) || undefined
-  const error = final?.error
-  const state = stateAfter(outcomeOf({ ...evidence, result }, otherwise), agent)
+  const said = {
+    summary,
+    error: final?.error,
+    problem: final?.ending === 'max-tokens' ? problem('answer-cut-off') : undefined,
+  }
+  const state = stateAfter(outcome, agent)
 
-  const isSameRound = !isInRound(task) && summary === task.ending?.summary
+  // A transcript that has since been deleted takes nothing back.
+  const isSameRound = !isInRound(task) && (summary === task.ending?.summary || progressOf(evidence) === 'unknown')
   // The user has marked it idle, and that holds until there is something new.
-  if (isSameRound && statusOf(task) === 'idle')
-    return { state: stateAfter('idle', agent), summary, error, isNews: false }
-  return { state, summary, error, isNews: !isSameRound || statusOf({ state }) !== statusOf(task) }
+  if (isSameRound && statusOf(task) === 'idle') return { ...said, state: stateAfter('idle', agent), isNews: false }
+  return { ...said, state, isNews: !isSameRound || statusOf({ state }) !== statusOf(task) }
+}
+
+/** What went wrong with a task, and what to do next. */
+export function problemOf(task: Task): Problem | undefined {
+  const { ending, state, label, name } = task
+  if (state.phase === 'suspended') return problem('agent-suspended', { name: label ?? name })
+  const status = statusOf(task)
+  if (ending?.problem || !isUnfinished(status)) return ending?.problem
+  return problem(REASONS[status], status === 'failed' ? { detail: ending?.error ?? ending?.summary ?? '' } : {})
 }

@@ -10,6 +10,8 @@ export interface Round {
   promptedAt: number | undefined
   /** As it was sent, wrapping and all. */
   prompt: string
+  /** A job or a subagent that was started since has not ended. */
+  hasBackgroundWork: boolean
   /** Once the model has been asked: what it last said, and how the last turn ended, if it has. */
   final: { text: string; ending: TurnEnding | undefined; error: string | undefined } | undefined
 }
@@ -27,7 +29,10 @@ export function lastRound(log: Excerpt, isWanted: (prompt: string) => boolean = 
   const isActive = onBranch(session)
   const rows = session.rows.filter(isActive)
   const prompt = rows.findLast((row) => row.kind === 'prompt' && isWanted(sent(row)))
-  const asked = { promptedAt: prompt && (prompt.time ?? 0), prompt: prompt ? sent(prompt) : '' }
+  const hasBackgroundWork = rows.some(
+    (row) => row.kind === 'call' && row.outcome === 'background' && row.id > (prompt?.id ?? -1),
+  )
+  const asked = { promptedAt: prompt && (prompt.time ?? 0), prompt: prompt ? sent(prompt) : '', hasBackgroundWork }
 
   const request = session.requests.spans.findLast(isActive)
   if (!request || request.position < (prompt?.position ?? 0)) return { ...asked, final: undefined }

@@ -50,6 +50,47 @@ export const agentErrors = {
     message: 'The task {{name}} is still under way.',
     fix: 'Wait for it, or interrupt it.',
   },
+  'agent-suspended': {
+    message: 'The agent {{name}} is suspended in its pane, as by Ctrl+Z.',
+    fix: 'Type fg in its pane to let it go on, or close the task.',
+  },
+  'already-open': { message: 'The agent of {{name}} is still in its pane.', fix: 'Send it a follow-up.' },
+  'other-herdr': {
+    message: 'The task {{name}} is in another herdr session, at {{detail}}.',
+    fix: 'To see its pane or act on it, point HERDR_SESSION or the socket in Settings at that session.',
+  },
+  'agent-failed': {
+    message: 'The agent failed: {{detail}}',
+    fix: 'Put right what it names, and send a follow-up to try again.',
+  },
+  'turn-interrupted': {
+    message: 'The agent was interrupted before it had finished.',
+    fix: 'Look at what it has changed, and send a follow-up if it should go on.',
+  },
+  'turn-cut-off': {
+    message: 'The agent was cut off before it had finished.',
+    fix: 'Look at what it has changed, and send a follow-up to let it go on. If it has no pane, first start herdr or resume the task.',
+  },
+  'answer-cut-off': {
+    message: "The agent's answer was cut off at the model's limit on output.",
+    fix: 'Send a follow-up to let it go on.',
+  },
+  'result-unknown': {
+    message: 'The agent has stopped, and neither a transcript nor result.md says how its work went.',
+    fix: 'Look at its pane and its changes, or ask it in a follow-up to write result.md.',
+  },
+  'shell-busy': {
+    message: "The new pane's shell was still starting after {{max}} s, so the agent was not started.",
+    fix: "Shorten the shell's start-up files, or raise startTimeoutMs in Settings. Then start the task again.",
+  },
+  'shell-asks': {
+    message: "The new pane's shell is waiting for an answer, so the agent was not started: {{detail}}",
+    fix: "Answer it in the pane, or keep the shell's start-up files from asking. Then start the task again.",
+  },
+  'gone-before-task': {
+    message: 'The agent or herdr stopped before the task had been sent.',
+    fix: 'Nothing was sent. Start it again if you still want it.',
+  },
   'spawning-off': {
     message: 'Starting agents is turned off.',
     fix: 'Turn it on in Settings, under Agents.',

@@ -40,6 +40,9 @@ export const agents = {
     failed: 'failed',
     gone: 'pane gone',
     interrupted: 'interrupted',
+    'cut-off': 'cut off',
+    stopped: 'stopped, result unknown',
+    suspended: 'suspended',
     closed: 'closed',
     idle: 'idle',
   },
@@ -57,6 +60,7 @@ export const agents = {
     unconfirmed: 'Nothing shows that its last prompt arrived. It will not be sent again unless you say so.',
     inPane:
       'Its last prompt is in the pane, but it has not reacted. Try Enter under the pane before you send it again.',
+    suspended: 'It is suspended, as by Ctrl+Z. Take control of its pane and type fg to let it go on.',
     giveUp: 'Leave it unsent',
     likely: 'The pane {{pane}} has this task’s name, kind and folder, but its terminal is not the one on record.',
     confirm: 'Yes, it is this task',

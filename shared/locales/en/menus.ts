@@ -46,4 +46,9 @@ export const notifications = {
   question: 'A session has a question',
   'agent-blocked': 'An agent needs you',
   'agent-finished': 'An agent has finished',
+  'agent-failed': 'An agent has failed. See its error',
+  'agent-interrupted': 'An agent was interrupted. Tell it whether to go on',
+  'agent-cut-off': 'An agent was cut off. Tell it to go on',
+  'agent-stopped': 'An agent stopped, result unknown. Check its work',
+  'agent-gone': 'An agent is gone, its work unfinished. Resume or restart it',
 }

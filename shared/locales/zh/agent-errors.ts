@@ -23,6 +23,47 @@ export const agentErrors = {
   'agent-blocked': { message: '代理正在显示对话框，因此没有发送。', fix: '请先用按键回答对话框。' },
   'agent-stalled': { message: '代理对上一条提示没有可见的反应，提示可能已送达，也可能没有。', fix: LOOK_FIRST },
   'agent-busy': { message: '任务 {{name}} 仍在进行。', fix: '请等待或中断它。' },
+  'agent-suspended': {
+    message: '代理 {{name}} 已在窗格中挂起（例如按了 Ctrl+Z）。',
+    fix: '请在它的窗格中输入 fg 让它继续，或关闭任务。',
+  },
+  'already-open': { message: '{{name}} 的代理仍在它的窗格中。', fix: '请向它发送后续消息。' },
+  'other-herdr': {
+    message: '任务 {{name}} 在另一个 herdr 会话中：{{detail}}。',
+    fix: '要查看它的窗格或操作它，请让 HERDR_SESSION 或设置中的套接字指向该会话。',
+  },
+  'agent-failed': {
+    message: '代理失败了：{{detail}}',
+    fix: '请解决它指出的问题，再发送后续消息重试。',
+  },
+  'turn-interrupted': {
+    message: '代理在完成之前被中断。',
+    fix: '请查看它已做的更改；如需继续，请发送后续消息。',
+  },
+  'turn-cut-off': {
+    message: '代理在完成之前意外中止。',
+    fix: '请查看它已做的更改，再发送后续消息让它继续。如果它没有窗格，请先启动 herdr 或恢复任务。',
+  },
+  'answer-cut-off': {
+    message: '代理的回答达到模型的输出上限而被截断。',
+    fix: '请发送后续消息让它继续。',
+  },
+  'result-unknown': {
+    message: '代理已停止，记录和 result.md 都没有说明工作结果。',
+    fix: '请查看它的窗格和更改，或发送后续消息让它写出 result.md。',
+  },
+  'shell-busy': {
+    message: '新窗格的 shell 在 {{max}} 秒后仍未启动完毕，因此没有启动代理。',
+    fix: '请精简 shell 的启动文件，或在设置中提高 startTimeoutMs，然后重新启动任务。',
+  },
+  'shell-asks': {
+    message: '新窗格的 shell 正在等待回答，因此没有启动代理：{{detail}}',
+    fix: '请在窗格中回答，或让 shell 的启动文件不再提问，然后重新启动任务。',
+  },
+  'gone-before-task': {
+    message: '任务发送之前，代理或 herdr 已停止。',
+    fix: '没有发送任何内容。如仍需要，请重新启动它。',
+  },
   'spawning-off': { message: '启动代理的功能已关闭。', fix: '请在设置的“代理”中开启。' },
   'not-started': { message: '代理没有启动：{{detail}}', fix: '请查看它的窗格。代理程序必须在 herdr 服务的 PATH 中。' },
   'name-taken': { message: '已有名为 {{name}} 的代理在运行。', fix: '请换一个名称，或留空。' },

@@ -46,5 +46,10 @@ export const notifications: Catalogue['notifications'] = {
   approval: '有会话需要你审批',
   question: '有会话向你提问',
   'agent-blocked': '有代理需要你处理',
-  'agent-finished': '有代理已结束',
+  'agent-finished': '有代理已完成',
+  'agent-failed': '有代理失败，请查看错误',
+  'agent-interrupted': '有代理被中断，请告诉它是否继续',
+  'agent-cut-off': '有代理意外中止，请让它继续',
+  'agent-stopped': '有代理已停止，结果未知，请检查它的工作',
+  'agent-gone': '有代理未完成就已消失，请恢复或重新启动它',
 }

@@ -5,12 +5,12 @@ import type { Settings } from '#shared/settings.ts'
 import { kindOf } from '../kinds/kinds.ts'
 import { findHerdr, socketPathOf } from './locate.ts'
 import { isAtLeast, isReady, REPLIES, type Agent, type Pane, type Snapshot } from './records.ts'
-import { isHerdrError, NotConnected, overCli, overSocket, type Request } from './transports.ts'
+import { isQuestion, lastLines } from './shell.ts'
+import { HerdrError, isHerdrError, NotConnected, overCli, overSocket, type Request } from './transports.ts'
 
 const OLDEST = { local: '0.9.0', remote: '0.9.1' }
 const START_POLL_MS = 300
-/** A new pane's shell refuses an agent until its start-up files have run. */
-const SHELL_START_MS = 15_000
+const SHELL_POLL_MS = 150
 /** herdr gives up after 5 s if the agent has not reacted, so this is only a ceiling. */
 const REACTION_MS = 15_000
 
@@ -18,11 +18,19 @@ const REACTION_MS = 15_000
 export class Herdr {
   readonly machine: string | undefined
   readonly #settings: Settings
+  readonly #otherServer: string | undefined
 
-  constructor(settings: Settings, machine?: string) {
+  /** `otherServer` is the socket of a local server that the settings do not point at. */
+  constructor(settings: Settings, machine?: string, otherServer?: string) {
     if (machine !== undefined && !settings.machines.includes(machine)) fail('no-such-machine', { name: machine })
     this.#settings = settings
     this.machine = machine
+    this.#otherServer = otherServer
+  }
+
+  /** Which local server this is. */
+  get server(): string | undefined {
+    return this.machine === undefined ? (this.#otherServer ?? socketPathOf(this.#settings)) : undefined
   }
 
   get program(): string {
@@ -31,7 +39,7 @@ export class Herdr {
 
   /** Undefined where the socket is not to be used. */
   get socketPath(): string | undefined {
-    return this.machine === undefined && this.#settings.transport !== 'cli' ? socketPathOf(this.#settings) : undefined
+    return this.#otherServer ?? (this.#settings.transport === 'cli' ? undefined : this.server)
   }
 
   /** Points the program at the same server as the socket. */
@@ -103,27 +111,52 @@ export class Herdr {
       argv,
       waitMs,
     }
-    for (const until = Date.now() + SHELL_START_MS; ; await setTimeout(START_POLL_MS)) {
+    const notStarted = async (why: string): Promise<never> => {
+      const shown = lastLines(await this.screen(paneId).catch(() => ''), 3)
+      return fail('not-started', { detail: shown ? `${why}. Its pane shows: ${shown}` : why })
+    }
+    for (const until = Date.now() + waitMs; ; await setTimeout(START_POLL_MS)) {
+      await this.#untilShellPrompt(paneId, until)
       const refusal: unknown = await this.#ask(request, REPLIES.anything).then(
         () => undefined,
         (error: unknown) => error,
       )
       if (refusal === undefined || isHerdrError(refusal, 'agent_not_ready')) break
       if (isHerdrError(refusal, 'agent_name_taken')) fail('name-taken', { name })
-      if (isHerdrError(refusal, 'timeout')) fail('not-started', { detail: 'it was not ready in time' })
-      if (!isHerdrError(refusal, 'agent_pane_busy') || Date.now() > until) throw refusal
+      if (isHerdrError(refusal, 'timeout')) return notStarted('it was not ready in time')
+      if (!isHerdrError(refusal, 'agent_pane_busy')) throw refusal
     }
     // The command line has waited already. The socket answers before the agent is up.
     for (const until = Date.now() + waitMs; Date.now() < until; await setTimeout(START_POLL_MS)) {
       const agent = (await this.#agent(name)) ?? (await this.#agent(paneId))
       if (agent?.terminal_id !== pane.terminal_id || agent.name !== name)
-        fail('not-started', { detail: 'it has left its pane' })
+        return notStarted(Date.now() < until - START_POLL_MS ? 'it has left its pane' : 'it was not ready in time')
       if (agent.agent !== undefined && agent.agent !== kind)
         fail('not-started', { detail: `the pane runs ${agent.agent}` })
       if (agent.agent_status === 'blocked' || (isReady(agent) && agent.interactive_ready)) return agent
-      if (isReady(agent) && !agent.launch_pending) fail('not-started', { detail: 'it stopped' })
+      if (isReady(agent) && !agent.launch_pending) return notStarted('it stopped')
     }
-    fail('not-started', { detail: 'it was not ready in time' })
+    return notStarted('it was not ready in time')
+  }
+
+  /** Until the shell's screen stands still and asks nothing. Meanwhile the user can answer in the pane. */
+  async #untilShellPrompt(paneId: string, until: number): Promise<void> {
+    for (let before = ''; ; await setTimeout(SHELL_POLL_MS)) {
+      const line = lastLines(await this.screen(paneId), 1)
+      if (Date.now() > until && isQuestion(line)) fail('shell-asks', { detail: line })
+      if (Date.now() > until) fail('shell-busy', { max: Math.round(this.#settings.startTimeoutMs / 1000) })
+      // The rest of a prompt's line may be a clock.
+      if (line !== '' && line.replace(/\d/g, '') === before && !isQuestion(line)) return
+      before = line.replace(/\d/g, '')
+    }
+  }
+
+  /** Undefined where herdr cannot tell. */
+  shellPid(paneId: string): Promise<number | undefined> {
+    const argv = ['pane', 'process-info', '--pane', paneId]
+    return this.#ask({ method: 'pane.process_info', params: { pane_id: paneId }, argv }, REPLIES.shellPid).catch(
+      (error: unknown) => (error instanceof HerdrError ? undefined : Promise.reject(error)),
+    )
   }
 
   /** Resolves once the agent has visibly reacted. */
@@ -199,7 +232,7 @@ export class Herdr {
     try {
       if (socketPath !== undefined) return await overSocket(socketPath, request)
     } catch (error) {
-      if (!(error instanceof NotConnected) || this.#settings.transport === 'socket') throw error
+      if (!(error instanceof NotConnected) || this.#settings.transport === 'socket' || this.#otherServer) throw error
     }
     return overCli([this.program, ...(machine === undefined ? [] : ['--machine', machine])], this.env, request, machine)
   }

@@ -47,6 +47,9 @@ export const REPLIES = {
   agent: z.object({ agent: AGENT }).transform(({ agent }) => agent),
   /** The command line prints the bare text. */
   text: z.union([z.string(), z.object({ read: z.object({ text: z.string() }) }).transform(({ read }) => read.text)]),
+  shellPid: z
+    .object({ process_info: z.object({ shell_pid: maybe(z.number()).optional() }) })
+    .transform((reply) => reply.process_info.shell_pid),
   anything: z.unknown(),
 }
 

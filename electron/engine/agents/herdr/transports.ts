@@ -55,6 +55,11 @@ export function isHerdrError(error: unknown, ...codes: string[]): boolean {
 /** Nothing was sent, so another way may be tried. */
 export class NotConnected extends AppError {}
 
+/** No server listens, so none of its panes is alive. A server that answers badly or slowly proves nothing. */
+export function isStopped(error: unknown): boolean {
+  return error instanceof NotConnected || isHerdrError(error, 'server_not_running')
+}
+
 function resultIn(text: string): unknown {
   const { result, error } = fields(parseJson(text))
   if (error !== undefined) throw new HerdrError(error)
