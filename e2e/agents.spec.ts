@@ -245,20 +245,21 @@ test('removing a worktree names what is lost, asks again when there is more, and
   await expect(app.page.getByLabel('Folder to work in')).toHaveValue(herdr.repo)
 })
 
-test('after a restart of herdr, a matching pane is not touched until the user confirms it', async ({
+test('a stop of herdr cuts a task off, and after the restart its pane is known by its conversation', async ({
   sandbox,
   herdr,
   launch,
 }) => {
-  await agentsCommand(sandbox, 'spawn', 'Hello', '--name', 'keeper', '--cwd', herdr.repo)
-  await herdr.restart()
-  expect(await agentsCommand(sandbox, 'close', 'keeper')).toMatchObject({ code: 'TASK_NOT_OWNED' })
-
-  const { app, row, tile, press } = await agentsScreen(launch)
+  await agentsCommand(sandbox, 'spawn', 'RISKY', '--name', 'keeper', '--cwd', herdr.repo)
+  const { app, task, row, tile, press } = await agentsScreen(launch)
   await row('keeper').click()
-  await expect(tile('keeper').getByRole('button', { name: 'Take control' })).toHaveCount(0)
-  await press('Yes, it is this task')
-  await expect(tile('keeper').getByRole('button', { name: 'Take control' })).toBeVisible()
+  await herdr.kill()
+  await expect(row('keeper')).toContainText('cut off')
+  await expect(app.page.getByText('0 of 3 slots')).toBeVisible()
+  await herdr.restart()
+  await expect(task).toContainText('send a follow-up to let it go on')
+  await expect(tile('keeper').getByRole('button', { name: 'Take control' })).toBeVisible(STARTED)
+  await expect(row('keeper')).toContainText('cut off')
   await press('Close')
   await press('Close the task', app.page.getByRole('dialog'))
   await expect.poll(async () => (await herdr.snapshot()).panes).toEqual([])
