@@ -147,8 +147,10 @@ const COMMANDS = {
     return print(ask('pane.split', { target_pane_id: pane, direction, cwd }))
   },
   'pane close': (pane) => print(ask('pane.close', { pane_id: pane })),
-  'pane read': async (pane) =>
-    console.log((await ask('pane.read', { pane_id: pane, source: options(3, 'source').source ?? 'recent' })).read.text),
+  async 'pane read'(pane) {
+    const { source = 'recent', format } = options(3, 'source', 'format')
+    console.log((await ask('pane.read', { pane_id: pane, source, format })).read.text)
+  },
   'pane process-info': () => print(ask('pane.process_info', { pane_id: options(2, 'pane').pane })),
   'pane send-keys': (pane, ...keys) => ask('pane.send_keys', { pane_id: pane, keys }),
   'pane send-text': (pane, text) => ask('pane.send_text', { pane_id: pane, text }),

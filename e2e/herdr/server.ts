@@ -67,8 +67,8 @@ function methodsOf(layout, agents) {
         workspace_id,
         tab_id,
         source: params.source,
-        format: 'text',
-        text: terminal.text,
+        format: params.format ?? 'text',
+        text: params.format === 'ansi' ? terminal.styled : terminal.text,
         revision: 0,
         truncated: false,
       }
@@ -78,6 +78,10 @@ function methodsOf(layout, agents) {
       type: 'pane_process_info',
       process_info: { pane_id: params.pane_id, shell_pid: paneAt(params).terminal.pty.pid },
     }),
+    'pane.process_info'(params) {
+      const { pane_id, terminal } = paneAt(params)
+      return { type: 'pane_process_info', process_info: { pane_id, shell_pid: terminal.pty.pid } }
+    },
     'pane.send_keys': (params) => press(paneAt(params), params.keys),
     'pane.send_text': (params) => paneAt(params).terminal.pty.write(params.text),
     'pane.send_input'(params) {

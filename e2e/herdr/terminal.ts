@@ -69,6 +69,11 @@ export class Terminal {
     return Array.from({ length: rows }, (_, row) => buffer.active.getLine(row).translateToString(true)).join('\n')
   }
 
+  get styled() {
+    const rows = this.paint(this.screen.cols, this.screen.rows)
+    return rows.map((row) => row.slice(row.indexOf('H') + 1)).join('\r\n')
+  }
+
   /** Hangs up on the program in front, which keeps its terminal while it ends. */
   hangUp() {
     const group = spawnSync('ps', ['-o', 'tpgid=', '-p', String(this.pty.pid)], { encoding: 'utf8' }).stdout

@@ -23,6 +23,7 @@ const SCRIPTS = {
   ],
   WAIT: () => [bash('until [ -e ~/go ]; do sleep 0.1; done')],
   LENGTHY: () => [bash(`echo migrate ${'the shop, '.repeat(12)}> migrated.txt && rm cart.js`)],
+  TOWERING: () => [bash(`${'echo migrate\n'.repeat(60)}rm README.md`)],
   RISKY: () => [bash('echo migrate > migrated.txt')],
 }
 
