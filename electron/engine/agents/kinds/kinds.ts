@@ -7,9 +7,31 @@ const KNOWN_TO_HERDR =
   'pi claude codex gemini cursor devin agy cline omp mastracode opencode copilot kimi kiro droid amp grok hermes kilo ' +
   'qodercli qwen letta maki muse'
 
+/** herdr accepts these, and then reports the plain name. */
+const ALIASES: Record<string, string[]> = {
+  agy: ['antigravity', 'antigravity-cli'],
+  amp: ['amp-local'],
+  claude: ['claude-code'],
+  copilot: ['github-copilot', 'ghcs'],
+  cursor: ['cursor-agent'],
+  devin: ['devin-cli'],
+  grok: ['grok-build'],
+  hermes: ['hermes-agent'],
+  kilo: ['kilo-code'],
+  kimi: ['kimi-code'],
+  kiro: ['kiro-cli'],
+  letta: ['letta-code'],
+  mastracode: ['mastra-code'],
+  muse: ['muse-code', 'muse-cli'],
+  opencode: ['open-code', 'opencode2'],
+  qodercli: ['qoder', 'qodercn', 'qoderclicn'],
+  qwen: ['qwen-code'],
+}
+
 /** Any name has a record, since a newer herdr knows more kinds. */
-export function kindOf(name: string): AgentKind {
-  return RECORDS.find((kind) => kind.name === name || kind.aliases.includes(name)) ?? { ...DEFAULT_KIND, name }
+export function kindOf(given: string): AgentKind {
+  const name = Object.keys(ALIASES).find((plain) => ALIASES[plain]!.includes(given)) ?? given
+  return RECORDS.find((kind) => kind.name === name) ?? { ...DEFAULT_KIND, name }
 }
 
 /** The kinds that are offered, the commonest first. */
