@@ -175,3 +175,11 @@ test('a removal that was cut short can be finished, and keeps the bundle that it
     expect.stringContaining(id),
   ])
 })
+
+test("the user's lock keeps a worktree, and that of a checkout which was cut short does not", async () => {
+  const { box, git, worktree, remove } = await setUp()
+  git('repo', 'worktree', 'lock', worktree.path)
+  expect(await remove()).toMatchObject({ kind: 'failed', detail: expect.stringContaining('locked') })
+  rmSync(join(box.root, 'repo/.git/worktrees/tree/index'))
+  expect(await remove()).toMatchObject({ kind: 'removed' })
+})

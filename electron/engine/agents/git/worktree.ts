@@ -20,6 +20,12 @@ const UNFINISHED = {
 /** Files that may hold the only mention of a commit. An autostash is uncommitted work that git has set aside. */
 const COMMIT_FILES = ['rebase-merge/autostash', 'rebase-apply/autostash', 'MERGE_AUTOSTASH', 'MERGE_HEAD']
 
+/** git writes the index last, and has the worktree locked until then. */
+async function isCheckedOut(machine: Machine, git: Git, path: string): Promise<boolean> {
+  const index = await git.output(['-C', path, 'rev-parse', '--path-format=absolute', '--git-path', 'index'])
+  return (await machine.stat(index)) !== undefined
+}
+
 /** A start that failed may have made the branch, or the folder too, or only some of its files. */
 export function addWorktree(
   machine: Machine,
@@ -27,9 +33,7 @@ export function addWorktree(
 ): Promise<{ kind: 'added' } | GitFailure> {
   return inFolder(machine, repo, async (git) => {
     if (await machine.stat(machine.join(path, '.git'))) {
-      // git writes the index last, and has the worktree locked until then.
-      const index = await git.output(['-C', path, 'rev-parse', '--path-format=absolute', '--git-path', 'index'])
-      if (await machine.stat(index)) return { kind: 'added' }
+      if (await isCheckedOut(machine, git, path)) return { kind: 'added' }
       await git.output(['worktree', 'remove', '--force', '--force', '--', path])
     }
     const hasBranch = (await git.run(['rev-parse', '--verify', `refs/heads/${branch}`])).status === 0
@@ -169,8 +173,10 @@ export function removeWorktree(
       await git.output(['-C', machine.join(path, folder), 'bundle', 'create', bundle, ...OWN_COMMITS])
       rescued.bundles.push(bundle)
     }
+    // A lock of the user's holds, but not the one that a checkout left when it was cut short.
+    const unlock = (await isCheckedOut(machine, git, path)) ? [] : ['--force']
     // git's own check knows less than the inspection, and refuses any worktree with a submodule.
-    await git.output(['worktree', 'remove', '--force', '--', path])
+    await git.output(['worktree', 'remove', '--force', ...unlock, '--', path])
     return { kind: 'removed', ...rescued }
   })
 }
