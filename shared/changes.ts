@@ -74,7 +74,10 @@ export function standing<T extends Restored>(restores: T[], path: string): T[] {
   return stack
 }
 
-/** The restore that brought this work back. */
+/** The restore that brought this work back, unless an older version has since been restored over it. */
 export function restoreOf({ path, round, staged }: Overwritten, restores: Restored[]): Restored | undefined {
-  return standing(restores, path).findLast((restore) => restore.round === round && !restore.staged === !staged)
+  const isThis = (restore: Restored): boolean => restore.round === round && !restore.staged === !staged
+  const isOlder = (restore: Restored): boolean => restore.round! < round || (restore.round === round && !staged)
+  const last = standing(restores, path).findLast((restore) => isThis(restore) || isOlder(restore))
+  return last && isThis(last) ? last : undefined
 }

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { TaskDetail } from '#shared/agents.ts'
-import { restoreOf, type Overwritten, type Restored, type RestoreRequest } from '#shared/changes.ts'
+import { restoreOf, standing, type Overwritten, type Restored, type RestoreRequest } from '#shared/changes.ts'
 import { api } from '../engine/api.ts'
 import { refetch } from '../engine/queries.ts'
 import { Button } from '../ui/button.tsx'
@@ -21,16 +21,19 @@ export function OverwrittenWork({ id, detail }: { id: string; detail: TaskDetail
       <h3 data-tone={isMended ? undefined : 'failed'}>{title}</h3>
       {!isMended && <p className="dim">{t('agents.diff.restoreHint')}</p>}
       <SomeFiles files={changes.overwritten!} first={5}>
-        {(work, index) => <Work key={index} id={id} work={work} restored={restoreOf(work, restores)} />}
+        {(work, index) => <Work key={index} id={id} work={work} restores={restores} />}
       </SomeFiles>
     </section>
   )
 }
 
-function Work({ id, work, restored }: { id: string; work: Overwritten; restored: Restored | undefined }): ReactNode {
+function Work({ id, work, restores }: { id: string; work: Overwritten; restores: Restored[] }): ReactNode {
   const { t } = useTranslation()
   const [isBusy, setBusy] = useState(false)
   const { path, round, staged, canRestore } = work
+  const restored = restoreOf(work, restores)
+  // An undo takes back the file's last restore, which may be that of another row.
+  const canAct = restored ? restored === standing(restores, path).at(-1) : canRestore
   function act(): void {
     const request: RestoreRequest = restored ? { path, undo: true } : { path, round, staged }
     setBusy(true)
@@ -50,7 +53,7 @@ function Work({ id, work, restored }: { id: string; work: Overwritten; restored:
         {!canRestore && <span className="dim"> · {t('agents.diff.lost')}</span>}
         {restored && <span data-tone="ok"> · {t('agents.diff.restored')}</span>}
       </p>
-      {canRestore && (
+      {canAct && (
         <Button
           aria-label={t(restored ? 'agents.diff.undoFile' : 'agents.diff.restoreFile', { path })}
           isPending={isBusy}

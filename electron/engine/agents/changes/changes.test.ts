@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { restoreOf } from '#shared/changes.ts'
 import { defaultSettings } from '#shared/settings.ts'
 import { problemOf, sandbox } from '#testing/reading.ts'
 import { Fleet } from '../fleet.ts'
@@ -11,7 +12,7 @@ import { keep, keptOf } from '../kept.ts'
 import { HERE } from '../machine.ts'
 import { taskDetail } from '../task-detail.ts'
 import { deleteOldSnapshots } from './expiry.ts'
-import { restore } from './restore.ts'
+import { restore, restoresOf } from './restore.ts'
 import { beginRound, diffOf, endRound } from './rounds.ts'
 import { LIMITS } from './snapshot.ts'
 
@@ -94,6 +95,34 @@ test('restores at once count as one, which one undo takes back', async () => {
   await Promise.all([put('a'), put('a'), put('a')])
   await put('a', { undo: true })
   expect([sh('cat a'), await reasonOf(put('a', { undo: true }))]).toEqual(['theirs\n', 'nothing-to-undo'])
+})
+
+test('a restore that was cut short just after it had written the file can be undone', async () => {
+  const { sh, round, put } = await repository('cut-short', 'echo mine >a; chmod 600 a')
+  await round('echo theirs >a')
+  vi.spyOn(HERE, 'chmod').mockRejectedValueOnce(new Error('killed'))
+  await expect(put('a')).rejects.toThrow('killed')
+  expect(sh('cat a')).toBe('mine\n')
+  await put('./a', { undo: true })
+  expect(sh('cat a')).toBe('theirs\n')
+})
+
+test('work is not called restored once the older, staged version has been restored over it', async () => {
+  const { fleet, task, round, put } = await repository(
+    'both-lost',
+    `echo 1 >a; ${COMMIT}; echo 2 >a; git add a; echo 3 >a`,
+  )
+  const { overwritten } = await round('git reset -q --hard')
+  const missingAfter = async (how) => {
+    await put('a', how)
+    const restores = await restoresOf(fleet, task)
+    return lost({ overwritten: overwritten.filter((work) => !restoreOf(work, restores)) })
+  }
+  expect([await missingAfter(), await missingAfter({ staged: true }), await missingAfter()]).toEqual([
+    ['a (staged)'],
+    ['a'],
+    [],
+  ])
 })
 
 test('nothing is restored while another task is at work in the folder', async () => {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { constants } from 'node:fs'
 import { appendFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { join, posix } from 'node:path'
 import { standing, type Restored, type RestoreRequest } from '#shared/changes.ts'
 import { fail } from '#shared/errors.ts'
 import { parseJson } from '../../json.ts'
@@ -17,6 +17,8 @@ import { foldersOf, isKind } from './snapshot.ts'
 import { isSame, rawPath, records, shownPath, STORE_VERSION, withStore, type Store, type Version } from './store.ts'
 
 const RESTORES_FILE = 'restores.ndjson'
+/** The line for the file that is being written. It joins the others once the file is. */
+const PENDING_FILE = 'restoring.json'
 
 /** A state to put a file in. Without a version, the file is absent. */
 interface FileState {
@@ -72,16 +74,33 @@ async function present({ machine, root }: Store, { path, rawPath: raw }: Planned
   return entries.get(raw)
 }
 
-/** Puts the file in the store, and a plain copy in `folder`. */
-async function keep(store: Store, task: Task, { rawPath: raw, version }: Planned, folder: string): Promise<Version> {
+/** Puts the file in the store. `env` selects an index that has only it. */
+async function read(store: Store, raw: RawPath): Promise<{ found: Version; env: Record<string, string> }> {
   const env = await store.indexOf([])
   await store.inRoot(['update-index', '--add', '-z', '--stdin'], `${raw}\0`, env)
   const [mode, id] = records(await store.raw(['ls-files', '--stage', '-z'], '', env))[0]!.split(' ')
-  const found = { mode: mode!, id: id! }
+  return { found: { mode: mode!, id: id! }, env }
+}
+
+/** Keeps the file in the store, and a plain copy in `folder`. */
+async function keep(store: Store, task: Task, { rawPath: raw, version }: Planned, folder: string): Promise<Version> {
+  const { found, env } = await read(store, raw)
   if (isSame(found, version)) return found
   await store.pin(task.taskId, found.id)
   await store.raw(['checkout-index', '--all', `--prefix=${folder}/`], '', env)
   return found
+}
+
+/** A process that died just after it had written a file has left that restore unrecorded, and so past undoing. */
+async function recordPending(store: Store, pendingPath: string, log: string): Promise<void> {
+  const text = (await readText(HERE, pendingPath))?.text
+  if (text === undefined) return
+  const { file, line } = JSON.parse(text) as { file: Planned; line: string }
+  const entry = (await store.machine.entries(store.root, [file.rawPath])).get(file.rawPath)
+  const found = entry && (await read(store, file.rawPath).catch(() => undefined))?.found
+  const isWritten = isSame(found, file.version) && (found !== undefined || !entry)
+  if (isWritten && !(await readText(HERE, log))?.text.endsWith(line)) await appendFile(log, line)
+  await HERE.remove(pendingPath)
 }
 
 /** Puts files back as they were before the agent changed them. It writes only those files, never git's index. */
@@ -102,13 +121,16 @@ async function putBack(fleet: Fleet, task: Task, requests: RestoreRequest[]): Pr
   const snapshots = task.snapshots ?? fail('not-kept', { name: requests[0]?.path ?? '' })
   if ((await machine.realFolder(snapshots.root)) === undefined) fail('no-such-folder', { name: snapshots.root })
   const log = join(fleet.localFolder(task), RESTORES_FILE)
-  const earlier = await restoresOf(fleet, task)
-  if (earlier.some(({ formatVersion }) => formatVersion > STORE_VERSION)) fail('newer-data', { name: log })
+  const pending = join(fleet.localFolder(task), PENDING_FILE)
+  if ((await restoresOf(fleet, task)).some(({ formatVersion }) => formatVersion > STORE_VERSION))
+    fail('newer-data', { name: log })
 
   return withStore(machine, snapshots, { keeps: true }, async (store) => {
+    await recordPending(store, pending, log)
+    const earlier = await restoresOf(fleet, task)
     const plan = await planner(store, await readRounds(store, task, snapshots))
-    const once = new Map(requests.map((request) => [request.path, request]))
-    const planned = [...once.values()].map((request) => (request.undo ? undoing(request, earlier) : plan(request)))
+    const once = new Map(requests.map((request) => [posix.normalize(request.path), request]))
+    const planned = Array.from(once, ([path, how]) => (how.undo ? undoing({ path }, earlier) : plan({ ...how, path })))
     // All that can refuse does so before any file is written.
     for (const file of planned) await present(store, file)
     const stamp = `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}-${randomUUID().slice(0, 4)}`
@@ -126,13 +148,15 @@ async function putBack(fleet: Fleet, task: Task, requests: RestoreRequest[]): Pr
       // Asked twice, the second time must not hide what the first replaced.
       const last = earlier.findLast(({ path }) => path === file.path)
       if (isAlready && !file.undo && last && !last.undo && last.round === file.round) continue
-      const line = { formatVersion: STORE_VERSION, ...restored, replaced } satisfies StoredRestore
+      const line = `${JSON.stringify({ formatVersion: STORE_VERSION, ...restored, replaced } satisfies StoredRestore)}\n`
+      await HERE.write(pending, JSON.stringify({ file, line }))
       const target = machine.join(snapshots.root, file.path)
       if (version && !isAlready)
         await store.inRoot(['checkout-index', '--all', '--force'], '', await store.indexOf([[raw, version]]))
       if (!version) await machine.remove(target)
       if (version && version.mode !== '120000' && permissions !== undefined) await machine.chmod(target, permissions)
-      await appendFile(log, `${JSON.stringify(line)}\n`)
+      await appendFile(log, line)
+      await HERE.remove(pending)
     }
     fleet.state.audit('restore', { taskId: task.taskId, files: done.length })
     return done
