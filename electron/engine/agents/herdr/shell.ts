@@ -1,6 +1,6 @@
 /** What a shell's screen says before an agent's command is typed into it. */
 
-const QUESTION = /(?:\p{L}[?？]|[:：]|[[(]y(?:es)?\/no?\b[^\])]*[\])]\??|\bpress (?:any key|enter|return)\b.*)$/iu
+const QUESTION = /(?:[\p{L}\])][?？]|[:：]|[[(]y(?:es)?\/no?\b[^\])]*[\])]\??|\bpress (?:any key|enter|return)\b.*)$/iu
 /** A prompt can have more to its right, which may end in anything. */
 const PROMPT = /[$%#>❯➜λ] /u
 
