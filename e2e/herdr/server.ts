@@ -74,10 +74,6 @@ function methodsOf(layout, agents) {
       }
       return { type: 'pane_read', read }
     },
-    'pane.process_info': (params) => ({
-      type: 'pane_process_info',
-      process_info: { pane_id: params.pane_id, shell_pid: paneAt(params).terminal.pty.pid },
-    }),
     'pane.process_info'(params) {
       const { pane_id, terminal } = paneAt(params)
       return { type: 'pane_process_info', process_info: { pane_id, shell_pid: terminal.pty.pid } }
