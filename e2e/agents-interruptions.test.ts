@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { vi } from 'vitest'
 import { expect, test as base } from './support/no-window.ts'
 import { agentsCommand } from './support/running-herdr.ts'
@@ -180,5 +181,23 @@ base.concurrent(
     await herdr.press(pane, 'n')
     expect(await started).toMatchObject({ status: 'completed' })
     expect(readFileSync(join(herdr.home, 'answers'), 'utf8')).toBe('n\n')
+  },
+)
+
+base.concurrent(
+  'an agent that was left just after its start gets its task, however late the next look',
+  async ({ sandbox, herdr }) => {
+    const startTimeoutMs = 8000
+    sandbox.file('data/settings.json', JSON.stringify({ startTimeoutMs }))
+    const starter = spawn(process.execPath, [CLI, 'agents', 'spawn', 'Hello', '--name', 'late', '--cwd', herdr.repo], {
+      env: sandbox.env,
+    })
+    await eventually(async () => expect((await herdr.snapshot()).agents).toMatchObject([{ launch_pending: true }]))
+    starter.kill('SIGKILL')
+    // Past its own time-out, herdr drops the agent's name and never calls it ready.
+    await setTimeout(startTimeoutMs)
+    await herdr.seen((await herdr.snapshot()).panes[0].pane_id, (agent) => agent.agent_session)
+    expect(await agentsCommand(sandbox, 'result', 'late')).toMatchObject({ status: 'completed' })
+    expect([herdr.model.prompts, (await herdr.snapshot()).agents[0].name]).toEqual([['Hello'], undefined])
   },
 )

@@ -253,6 +253,12 @@ test('a stop of herdr cuts a task off, and after the restart its pane is known b
   await agentsCommand(sandbox, 'spawn', 'RISKY', '--name', 'keeper', '--cwd', herdr.repo)
   const { app, task, row, tile, press } = await agentsScreen(launch)
   await row('keeper').click()
+  await app.electron.evaluate(({ Notification }) => {
+    globalThis.notified = []
+    Notification.prototype.show = function () {
+      globalThis.notified.push(this.title)
+    }
+  })
   await herdr.kill()
   await expect(row('keeper')).toContainText('cut off')
   await expect(app.page.getByText('0 of 3 slots')).toBeVisible()
@@ -260,6 +266,7 @@ test('a stop of herdr cuts a task off, and after the restart its pane is known b
   await expect(task).toContainText('send a follow-up to let it go on')
   await expect(tile('keeper').getByRole('button', { name: 'Take control' })).toBeVisible(STARTED)
   await expect(row('keeper')).toContainText('cut off')
+  expect(await app.electron.evaluate(() => globalThis.notified)).toEqual(['An agent was cut off. Tell it to go on'])
   await press('Close')
   await press('Close the task', app.page.getByRole('dialog'))
   await expect.poll(async () => (await herdr.snapshot()).panes).toEqual([])

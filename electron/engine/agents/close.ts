@@ -1,4 +1,4 @@
-import { isUnfinished, type CloseOptions } from '#shared/agents.ts'
+import type { CloseOptions } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import { needsConsent, type WorktreeLoss } from '#shared/worktrees.ts'
 import { isWithin } from '../places.ts'
@@ -37,7 +37,7 @@ function closedWith(paneId: string | undefined, removal?: Rescued & { loss: Work
 }
 
 function asClosed({ state: now, ending }: Task): Partial<Task> {
-  const wasUnfinished = now.phase !== 'ended' || isUnfinished(now.outcome) || undefined
+  const wasUnfinished = now.phase !== 'ended' || now.outcome !== 'completed' || undefined
   const state: TaskState = now.phase === 'closed' ? now : { phase: 'closed', closedAt: Date.now(), wasUnfinished }
   return { ending: { ...ending, unseen: undefined }, state }
 }

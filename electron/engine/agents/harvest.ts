@@ -60,7 +60,7 @@ export async function harvest(fleet: Fleet, task: Task, pane: TaskPane | undefin
     end === undefined
       ? undefined
       : await diffOf(machine, { ...task, snapshots }, fleet.settings.maxDiffBytes).catch(() => undefined)
-  const hasAnswer = Boolean(evidence.round?.final?.text) || evidence.result?.isEarlier === false
+  const hasAnswer = Boolean(evidence.round?.final?.text || error) || evidence.result?.isEarlier === false
   const screen = hasAnswer || !pane ? undefined : await screenOf(fleet, task.machine, pane.pane_id)
   await keep(fleet, task, { changes: diff?.changes, screen, end }, diff?.patch)
 
