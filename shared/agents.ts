@@ -5,8 +5,19 @@ export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhig
 export const ROLES = ['worker', 'reviewer'] as const
 export const MESSAGE_KINDS = ['NOTE', 'REVIEW_FINDINGS', 'ACCEPT', 'REJECT', 'ANSWER'] as const
 
-/** The type of a follow-up that left the queue without being sent. */
-export const UNSENT_MESSAGE = 'UNSENT'
+/** What keeps a prompt from being typed: a dialog or a picker, text in the editor, or a screen that we cannot read. */
+export const OBSTACLES = ['dialog', 'draft', 'unrecognised'] as const
+export type Obstacle = (typeof OBSTACLES)[number]
+
+/**
+ * What became of a prompt. The transcript holds it; an agent at work keeps it for its next step; the agent reacted, but
+ * has no transcript to ask; or nothing shows that it arrived.
+ */
+export const PROMPT_RECEIPTS = ['delivered', 'queued', 'typed', 'unconfirmed'] as const
+export type PromptReceipt = (typeof PROMPT_RECEIPTS)[number]
+
+/** Among a task's messages, the type of a follow-up that the transcript does not hold. */
+export const MESSAGE_FATES = { queued: 'QUEUED', typed: 'TYPED', unconfirmed: 'UNCONFIRMED', unsent: 'UNSENT' } as const
 
 /** A task in one of these holds a slot. They are dsh-herdr's, as are the others but for `queued`. */
 const ACTIVE_STATUSES = ['starting', 'working', 'running', 'blocked'] as const
@@ -75,8 +86,8 @@ export interface AgentRow {
   name: string
   kind: string
   status: TaskStatus
-  /** Why it is blocked: a dialog on its screen, a prompt that may not have arrived, a question in its result, or Ctrl+Z. */
-  waitsFor?: 'dialog' | 'unconfirmed' | 'answer' | 'suspended'
+  /** Why it is blocked: something on its screen, a prompt that may not have arrived, a question in its result, or Ctrl+Z. */
+  waitsFor?: Obstacle | 'unconfirmed' | 'answer' | 'suspended'
   role?: string
   model?: string
   folder?: string
@@ -143,7 +154,7 @@ export interface TaskDetail {
   hasTranscript: boolean
   /** The id of the DSH session that spawned it. */
   spawnedBy?: string
-  /** A prompt that may not have arrived, and whether the pane shows it. */
+  /** A prompt that may not have arrived, and whether the agent's editor holds a text. */
   unconfirmed?: { text: string; inPane: boolean }
   /** Some of this could not be read. */
   problem?: Problem

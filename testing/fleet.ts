@@ -1,3 +1,4 @@
+import { appendFileSync } from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
 import { defaultSettings } from '#shared/settings.ts'
 import { Fleet } from '../electron/engine/agents/fleet.ts'
@@ -5,6 +6,9 @@ import { decodeTask } from '../electron/engine/agents/stored-task.ts'
 import { HERDR_ACTIONS } from '../electron/engine/tools/herdr-actions.ts'
 import { HERDR_READERS } from '../electron/engine/tools/herdr-readers.ts'
 import { sandbox } from './reading.ts'
+
+/** pi's editor, with a text in it. */
+export const piScreen = (text) => ['─'.repeat(40), text, '─'.repeat(40), '~/shop'].join('\n')
 
 /** A fleet with a herdr whose state the test sets. */
 export function fleetSetUp() {
@@ -29,9 +33,16 @@ export function fleetSetUp() {
       return addPane(live.workspaces.at(-1).workspace_id, cwd)
     },
     createTab: async (workspaceId, cwd) => addPane(workspaceId, cwd),
-    startAgent: async (pane, name) => addAgent(pane, { name }),
-    prompt: async (_target, text) => prompts.push(text),
-    screen: async () => '',
+    startAgent: async (pane, name, kind) => ({ ...addAgent(pane, { name, agent: kind }) }),
+    prompt: async (target, text) => {
+      prompts.push(text)
+      const agent = live.agents.find(({ pane_id: id }) => id === target)
+      agent.state_change_seq++
+      const entry = { type: 'message', id: String(prompts.length), message: { role: 'user', content: text } }
+      if (agent.agent_session?.kind === 'path') appendFileSync(agent.agent_session.value, `${JSON.stringify(entry)}\n`)
+    },
+    typePasted: async (target, text) => herdr.prompt(target, text),
+    screen: async () => piScreen(''),
   }
   const fleet = new Fleet(() => settings)
   const real = fleet.herdr.bind(fleet)

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import type { CloseOptions, FollowUp, SpawnRequest } from '#shared/agents.ts'
+import type { CloseOptions, FollowUp, PromptReceipt, SpawnRequest } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import * as actions from '../engine/agents/actions.ts'
 import { agentResult, foreignResult } from '../engine/agents/agent-result.ts'
@@ -7,6 +7,7 @@ import { deleteOldSnapshots } from '../engine/agents/changes/expiry.ts'
 import { restore } from '../engine/agents/changes/restore.ts'
 import { close } from '../engine/agents/close.ts'
 import { listAgents } from '../engine/agents/fleet-list.ts'
+import { latestReceipt, RECEIPT_WORDS } from '../engine/agents/receipts.ts'
 import { settled } from '../engine/agents/reconcile.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
 import { resume, spawn, startAgain } from '../engine/agents/spawn.ts'
@@ -27,6 +28,7 @@ export interface AgentOptions extends OutputOptions, CloseOptions, Omit<SpawnReq
   queue?: boolean
   ownedOnly?: boolean
   confirm?: boolean
+  goAhead?: boolean
   staged?: boolean
   undo?: boolean
 }
@@ -73,6 +75,12 @@ function exitStatusOf(task: Task, { wait }: AgentOptions): number {
 function printResult(task: Task, options: AgentOptions): Promise<void> {
   process.exitCode = exitStatusOf(task, options)
   return printTask(task, options)
+}
+
+function printReceipt(receipt: PromptReceipt, more: object, options: OutputOptions, notes: string[] = []): void {
+  const message = RECEIPT_WORDS[receipt]
+  if (receipt === 'unconfirmed') process.exitCode = 2
+  print(options, { delivered: receipt === 'delivered', receipt, ...more, message }, [message, ...notes])
 }
 
 /** A task of ours, with its pane confirmed if the user says so. */
@@ -131,18 +139,18 @@ export const commands = {
   async message([target, text]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
     const message: FollowUp = { text: text!, kind: options.kind as FollowUp['kind'], round: options.round }
     const to = await findTarget(fleet, target!, options.machine)
-    const { delivered, startedTurn } = await actions.message(fleet, to, message, { signal })
+    const sent = await actions.message(fleet, to, message, { signal, goAhead: options.goAhead })
     const task = 'taskId' in to ? await waitFor(to, options, signal) : undefined
-    const status = task && shownStatus(task)
-    const trouble = task && delivered && options.wait ? problemOf(task) : undefined
-    const said = delivered
-      ? 'Delivered.'
-      : 'Unconfirmed: the agent did not react. Look at its pane before you send it again.'
-    process.exitCode = delivered ? (task && options.wait ? exitStatusOf(task, options) : 0) : 2
-    print(options, { delivered, startedTurn, status, target, message: said }, [
-      said,
-      ...(trouble ? [`${trouble.message} ${trouble.fix}`] : []),
-    ])
+    const receipt = task ? await latestReceipt(fleet, task, sent) : sent.receipt
+    const awaited = options.wait && receipt !== 'unconfirmed' ? task : undefined
+    const trouble = awaited && problemOf(awaited)
+    if (awaited) process.exitCode = exitStatusOf(awaited, options)
+    const report = { startedTurn: sent.startedTurn, status: task && shownStatus(task), target }
+    printReceipt(receipt, report, options, trouble ? [`${trouble.message} ${trouble.fix}`] : [])
+  },
+
+  async send([target]: string[], options: AgentOptions): Promise<void> {
+    printReceipt(await actions.sendWaiting(fleet, await confirmed(target!, options)), { target }, options)
   },
 
   async keys([target, ...keys]: string[], options: AgentOptions): Promise<void> {

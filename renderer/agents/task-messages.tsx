@@ -1,13 +1,17 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { UNSENT_MESSAGE, type AgentRow, type TaskMessage } from '#shared/agents.ts'
+import { MESSAGE_FATES, type AgentRow, type TaskMessage } from '#shared/agents.ts'
+import { withRefused } from '#shared/drafts.ts'
 import { api } from '../engine/api.ts'
 import { refresh } from '../engine/queries.ts'
 import { joined } from '../locales/format.ts'
 import { MessageBox } from '../messaging/message-box.tsx'
 import { useDraft } from '../messaging/use-draft.ts'
+import { Button } from '../ui/button.tsx'
 import { Part } from '../ui/part.tsx'
 import styles from './task.module.css'
+
+const FATES = Object.keys(MESSAGE_FATES) as (keyof typeof MESSAGE_FATES)[]
 
 export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: TaskMessage[] }): ReactNode {
   const { t } = useTranslation()
@@ -15,32 +19,46 @@ export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: T
   const draft = useDraft(`task ${id}`)
   if (messages.length === 0 && !queued?.text && !pane?.hasAgent) return null
 
-  async function send(text: string): Promise<void> {
-    await api.followUp(id, { text, kind: waitsFor === 'answer' ? 'ANSWER' : 'NOTE' })
+  const canSend = pane?.hasAgent && agent.hasFolder
+
+  async function send(text: string, goAhead = false): Promise<void> {
+    await api.followUp(id, { text, kind: waitsFor === 'answer' ? 'ANSWER' : 'NOTE' }, goAhead)
     refresh('task')
   }
 
   return (
     <Part label={t('agents.task.messages')}>
-      {messages.map(({ from, type, text }, index) => (
-        <p key={index} className={`selectable ${styles.message}`}>
-          <span className="dim">
-            {joined(
-              from === 'agent' ? name : t(type === UNSENT_MESSAGE ? 'agents.task.unsent' : 'agents.task.sent'),
-              from === 'agent' && type,
+      {messages.map(({ from, type, text }, index) => {
+        const fate = from === 'user' ? FATES.find((one) => MESSAGE_FATES[one] === type) : undefined
+        return (
+          <p key={index} className={`selectable ${styles.message}`}>
+            <span className="dim">{from === 'agent' ? joined(name, type) : t(`agents.task.${fate ?? 'sent'}`)}</span>
+            {text}
+            {fate === 'unsent' && canSend && (
+              <span>
+                <Button onPress={() => draft.write(withRefused(draft.text, text))}>{t('agents.task.reuse')}</Button>
+              </span>
             )}
-          </span>
-          {text}
-        </p>
-      ))}
+          </p>
+        )
+      })}
       {queued?.text !== undefined && (
         <p className={`selectable ${styles.message}`}>
           <span className="dim">{joined(t('agents.task.sent'), t('agents.statuses.queued'))}</span>
           {queued.text}
         </p>
       )}
-      {pane?.hasAgent && agent.hasFolder && (
-        <MessageBox label={t('agents.task.followUp')} action={t('composer.send')} draft={draft} send={send} />
+      {canSend && (
+        <MessageBox
+          label={t('agents.task.followUp')}
+          action={t('composer.send')}
+          draft={draft}
+          send={(text) => send(text)}
+        >
+          {draft.refusal?.reason === 'editor-unrecognised' && (
+            <Button onPress={() => draft.submit((text) => send(text, true))}>{t('agents.next.goAhead')}</Button>
+          )}
+        </MessageBox>
       )}
     </Part>
   )

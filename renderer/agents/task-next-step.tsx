@@ -30,9 +30,11 @@ export function NextStep({ agent, detail }: { agent: AgentRow; detail: TaskDetai
   if (waitsFor === 'unconfirmed')
     return step(
       t(detail?.unconfirmed?.inPane ? 'agents.next.inPane' : 'agents.next.unconfirmed'),
-      [t('receipts.sendAgain'), api.promptAgain],
+      [t('receipts.sendAgain'), api.sendWaiting],
       [t('agents.next.giveUp'), api.markIdle],
     )
+  if (waitsFor === 'unrecognised')
+    return step(t('agents.next.unrecognised'), [t('agents.next.goAhead'), api.sendWaiting])
   if (waitsFor) return step(t(`agents.next.${waitsFor}`))
   if (canStartAgain) return step(error ?? t('agents.next.neverStarted'), [t('agents.next.startAgain'), api.startAgain])
   if (canResume)

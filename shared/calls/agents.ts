@@ -55,9 +55,10 @@ export const AGENT_CALLS = {
   /** The changes of one round, from 1. */
   roundChanges: query<(id: string, round: number) => Changes | null>([text, index], { on: ['agents-changed'] }),
   restoreFile: action<(id: string, request: RestoreRequest) => void>([text, restoreRequest]),
-  /** Returns whether it is known to have arrived. Without a free slot it waits in the queue. */
-  followUp: action<(id: string, message: FollowUp) => boolean>([text, followUp]),
-  promptAgain: action<(id: string) => void>([text]),
+  /** Without a free slot it waits in the queue. `goAhead` is the user's word for a screen that cannot be checked. */
+  followUp: action<(id: string, message: FollowUp, goAhead: boolean) => void>([text, followUp, flag]),
+  /** Types the task that waits for a go-ahead, or the prompt that is in doubt. */
+  sendWaiting: action<(id: string) => void>([text]),
   sendKeys: action<(id: string, keys: string[]) => void>([text, z.array(text)]),
   interruptTask: action<(id: string) => void>([text]),
   markIdle: action<(id: string) => void>([text]),

@@ -1,18 +1,24 @@
 import { setTimeout } from 'node:timers/promises'
-import type { FollowUp } from '#shared/agents.ts'
-import { fail, toProblem } from '#shared/errors.ts'
-import { checkLength, checkListens, deliver, hasArrived, whenFree } from './delivery.ts'
+import type { FollowUp, PromptReceipt } from '#shared/agents.ts'
+import { fail } from '#shared/errors.ts'
+import { checkLength, deliver, hasArrived, whenFree } from './delivery.ts'
 import { followUp, typable } from './envelope.ts'
-import { auditMessage, checkOurs, current, listener, livePane, sendInTurn, sendNow, type Sent } from './follow-up.ts'
+import { gather, holdsPrompt } from './evidence.ts'
+import { auditMessage, checkOurs, current, listener, livePane, sendInTurn, sendNow, sentAs } from './follow-up.ts'
 import { harvest } from './harvest.ts'
-import { kindOf } from './kinds/kinds.ts'
+import { bringToStop } from './interrupt.ts'
+import { readText } from './machine.ts'
 import { enqueue } from './queue.ts'
+import { settleFollowUps, type Sent } from './receipts.ts'
 import { freeSlots } from './reconcile.ts'
 import type { Fleet } from './fleet.ts'
 import type { Foreign } from './target.ts'
 import { placeOf, type TaskPane } from './task-pane.ts'
 import { holdsSlot, isBeingSent, type Task } from './task.ts'
+import { findTranscript } from './transcripts.ts'
 import { leaveQueue, waitForTurn, type Waiting } from './turns.ts'
+import { lookAt, typePrompt, type Consent } from './typing.ts'
+import { progressOf } from './verdict.ts'
 
 /** What can be done to a task that has started. The window, the command line and the tools all do it through these. */
 
@@ -39,13 +45,13 @@ export async function message(
   fleet: Fleet,
   to: Task | Foreign,
   { text: typed, kind, round }: FollowUp,
-  waiting: Waiting = {},
+  options: Waiting & Consent = {},
 ): Promise<Sent & { isQueued?: true }> {
   const text = typable(typed)
   if (text === '') fail('bad-spawn', { name: 'message' })
   checkLength(text)
   const written = { text, kind, round }
-  if (!('taskId' in to)) return promptForeign(fleet, to, written)
+  if (!('taskId' in to)) return promptForeign(fleet, to, written, options)
   for (;;) {
     const task = await current(fleet, to)
     if (isBeingSent(task)) {
@@ -53,14 +59,19 @@ export async function message(
       continue
     }
     if (task.ticket) fail('already-queued', { name: task.label ?? task.name })
-    const sent = await (holdsSlot(task) ? sendNow(fleet, task, written) : sendWithSlot(fleet, task, written, waiting))
+    const sent = await (holdsSlot(task) ? sendNow : sendWithSlot)(fleet, task, written, options)
     if (sent) return sent
   }
 }
 
 /** Undefined if the task has changed since it was read. */
-async function sendWithSlot(fleet: Fleet, task: Task, written: FollowUp, { staysQueued, signal }: Waiting) {
-  await listener(fleet, task)
+async function sendWithSlot(
+  fleet: Fleet,
+  task: Task,
+  written: FollowUp,
+  { staysQueued, signal, goAhead }: Waiting & Consent,
+) {
+  await listener(fleet, task, { goAhead })
   await freeSlots(fleet)
   const queued = await fleet.state.edit((edit) =>
     edit.tasks.some(({ taskId, updatedAt }) => taskId === task.taskId && updatedAt === task.updatedAt)
@@ -68,30 +79,45 @@ async function sendWithSlot(fleet: Fleet, task: Task, written: FollowUp, { stays
       : undefined,
   )
   if (!queued) return undefined
-  if (staysQueued && !queued.turn) return { delivered: false, startedTurn: false, isQueued: true as const }
-  return sendInTurn(fleet, await waitForTurn(fleet, queued, signal), written)
+  if (staysQueued && !queued.turn) return { ...sentAs(written, 'queued', true), isQueued: true as const }
+  // What the user saw in the pane holds for now, and not for whenever a slot comes free.
+  return sendInTurn(fleet, await waitForTurn(fleet, queued, signal), written, { goAhead: queued.turn && goAhead })
 }
 
 /** An agent that is not ours has no record to keep a doubt in. */
-async function promptForeign(fleet: Fleet, { name, agent, machine }: Foreign, written: FollowUp): Promise<Sent> {
-  checkListens(agent)
-  const delivered = await fleet
-    .herdr(machine)
-    .prompt(agent.pane_id, followUp(name, written))
-    .then(
-      () => true,
-      (error: unknown) => (toProblem(error).reason === 'agent-stalled' ? false : Promise.reject(error)),
-    )
-  auditMessage(fleet, name, written, delivered)
-  return { delivered, startedTurn: delivered && agent.agent_status !== 'working' }
+async function promptForeign(fleet: Fleet, to: Foreign, written: FollowUp, { goAhead }: Consent): Promise<Sent> {
+  const { name, agent } = to
+  const text = followUp(name, written)
+  const machine = fleet.machine(to.machine)
+  const own = { kind: agent.agent ?? '', session: agent.agent_session }
+  // It may be on a machine whose files we cannot read.
+  const from = await findTranscript(machine, own).then(
+    (found) => found?.size ?? 0,
+    () => undefined,
+  )
+  const isInTranscript = async (): Promise<boolean | undefined> =>
+    from === undefined ? undefined : holdsPrompt(machine, own, from, text)
+  const receipt = await typePrompt(fleet.herdr(to.machine), agent, text, { goAhead, isInTranscript })
+  auditMessage(fleet, name, written, receipt)
+  return sentAs(written, receipt, agent.agent_status === 'working')
 }
 
-/** Only because the user says so, and only after one more look. */
-export async function sendAgain(fleet: Fleet, found: Task): Promise<void> {
-  const task = await whenFree(fleet, found)
-  const { agent } = await livePane(fleet, task)
-  if ('prompt' in task.state && !(await hasArrived(fleet, task, agent)))
-    await deliver(fleet, task, agent, task.state.prompt.text)
+/** The user's go-ahead for a task that waits for it, or for a prompt in doubt. That is looked for once more first. */
+export async function sendWaiting(fleet: Fleet, found: Task): Promise<PromptReceipt> {
+  const task = await whenFree(fleet, await fleet.task(found.taskId))
+  const { state, name, artifactDir } = task
+  const pane = await livePane(fleet, task)
+  checkOurs(pane)
+  const machine = fleet.machine(task.machine)
+  const text =
+    state.phase === 'unsent'
+      ? (await readText(machine, machine.join(artifactDir, 'prompt.md')))?.text
+      : 'prompt' in state && state.prompt.text
+  if (!text) fail('nothing-to-send', { name })
+  if (await hasArrived(fleet, task, pane.agent)) return task.session?.kind === 'path' ? 'delivered' : 'typed'
+  // The first copy may be among them.
+  if ((await lookAt(fleet.herdr(task.machine), pane.agent)).queued.length > 0) fail('agent-busy', { name })
+  return (await deliver(fleet, task, pane.agent, text, { goAhead: true })) ?? sendWaiting(fleet, task)
 }
 
 export async function sendKeys(fleet: Fleet, task: Task, keys: string[]): Promise<void> {
@@ -108,6 +134,7 @@ async function stop(fleet: Fleet, task: Task, pane: TaskPane, outcome: 'interrup
     state: { phase: 'ended', outcome, settledSeq: pane.agent?.state_change_seq },
     ending: { ...ending, at: Date.now(), unseen: undefined },
   }))
+  await settleFollowUps(fleet, await fleet.task(task.taskId))
 }
 
 export async function interrupt(fleet: Fleet, found: Task): Promise<{ interrupted: boolean; message: string }> {
@@ -117,9 +144,19 @@ export async function interrupt(fleet: Fleet, found: Task): Promise<{ interrupte
   const pane = await livePane(fleet, task)
   checkOurs(pane)
   if (!holdsSlot(task)) return { interrupted: false, message: 'It was not at work.' }
-  await fleet.herdr(task.machine).sendKeys(pane.pane_id, kindOf(task.kind).interruptKeys)
+  if (task.state.phase === 'unsent') {
+    // Nothing runs yet, and a key would answer the dialog that it waits at.
+    const state = { phase: 'ended', outcome: 'interrupted', settledSeq: pane.agent.state_change_seq } as const
+    const takenBack = await fleet.state.patch(task, { state, ending: { at: Date.now() } }, { ifUnchanged: true })
+    if (!takenBack) return interrupt(fleet, task)
+  } else {
+    const agent = await bringToStop(fleet, task, pane.agent)
+    // Keys do not reach what it has started in the background.
+    if (agent && progressOf(await gather(fleet.machine(task.machine), task)) === 'background')
+      fail('not-stopped', { name: task.label ?? task.name })
+    await stop(fleet, await fleet.task(task.taskId), { ...pane, agent }, 'interrupted')
+  }
   fleet.state.audit('interrupt', { taskId: task.taskId, name: task.name })
-  await stop(fleet, task, pane, 'interrupted')
   return { interrupted: true, message: 'Interrupted.' }
 }
 

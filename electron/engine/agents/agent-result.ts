@@ -1,4 +1,4 @@
-import { isUnfinished, type TaskDetail } from '#shared/agents.ts'
+import { isUnfinished, type Obstacle, type TaskDetail } from '#shared/agents.ts'
 import { isAgents, restoreOf, type FileDiff, type Overwritten } from '#shared/changes.ts'
 import { problem } from '#shared/errors.ts'
 import { statsOf } from '../places.ts'
@@ -60,6 +60,13 @@ function changeWarnings({ taskId }: Task, { changes, restores }: TaskDetail): (s
   ]
 }
 
+function heldWarning(taskId: string, obstacle: Obstacle): string {
+  if (obstacle === 'unrecognised')
+    return `The task has not been typed, since this agent's screen cannot be checked. Once its editor is ready and empty, the user gives the go-ahead in the app, or with: dsh-companion agents send ${taskId}`
+  const cleared = obstacle === 'dialog' ? 'the dialog is answered' : "the text in the agent's editor is sent or cleared"
+  return `The task is sent once ${cleared}, by the app or the next agents command.`
+}
+
 function diffPart(fleet: Fleet, task: Task, { changes }: TaskDetail): object | undefined {
   if (!changes) return undefined
   const patch = patchPath(fleet, task)
@@ -98,9 +105,8 @@ export async function agentResult(fleet: Fleet, task: Task) {
     ...changeWarnings(task, detail),
     role === 'reviewer' && changed.length > 0 && 'The folder changed while the reviewer ran.',
     detail.result?.isEarlier && 'result.md is from an earlier round, and was left out.',
-    state.phase === 'unsent' &&
-      state.atDialog &&
-      'The task is sent once the dialog is answered, by the app or the next agents command.',
+    state.phase === 'unsent' && state.obstacle && heldWarning(taskId, state.obstacle),
+    task.awaited && 'A follow-up has been typed that the transcript does not hold yet.',
     task.ticket && 'It waits in the queue for a free slot.',
     !failure && !isBusy(task) && ours?.message,
     state.phase === 'closed' && state.wasUnfinished && 'It was closed before its work was finished.',

@@ -6,7 +6,7 @@ import type { AppEvent } from '#shared/events.ts'
 import { fail, messageOf } from '#shared/errors.ts'
 import { fileKey } from '#shared/keys.ts'
 import type { Settings } from '#shared/settings.ts'
-import { confirmPane, interrupt, markIdle, markSeen, message, sendAgain, sendKeys } from './actions.ts'
+import { confirmPane, interrupt, markIdle, markSeen, message, sendKeys, sendWaiting } from './actions.ts'
 import { deleteOldSnapshots } from './changes/expiry.ts'
 import { restore } from './changes/restore.ts'
 import { diffOf } from './changes/rounds.ts'
@@ -73,8 +73,12 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     async restoreFile(id, request) {
       await onTask(restore)(id, [request])
     },
-    followUp: async (id, followUp) => (await onTask(message)(id, followUp, BY_USER)).delivered,
-    promptAgain: onTask(sendAgain),
+    followUp: async (id, followUp, goAhead) => {
+      await onTask(message)(id, followUp, { ...BY_USER, goAhead })
+    },
+    sendWaiting: async (id) => {
+      await onTask(sendWaiting)(id)
+    },
     sendKeys: onTask(sendKeys),
     interruptTask: async (id) => {
       await onTask(interrupt)(id)

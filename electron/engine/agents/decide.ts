@@ -1,3 +1,4 @@
+import type { Obstacle } from '#shared/agents.ts'
 import { problem, type Problem } from '#shared/errors.ts'
 import { isReady, isSameSession, type Agent, type Pane } from './herdr/records.ts'
 import { isUnheard, placeOf, type TaskPane } from './task-pane.ts'
@@ -94,7 +95,7 @@ export function decide(task: Task, seen: Observation): Decision {
   if (claim === 'ours' && pane.pane_id !== task.paneId) return record(placeOf(pane))
 
   if (state.phase === 'unconfirmed') return seen.hasPromptArrived ? record({ state: RUNNING }) : NONE
-  if (state.phase === 'unsent') return beforeTask(task, state.atDialog, own, seen)
+  if (state.phase === 'unsent') return beforeTask(task, state.obstacle, own, seen)
   // Nothing that an agent does can complete a task that it never had.
   if (state.phase === 'ended' && task.promptedAt === undefined) return NONE
   if (!hasMovedOn) return inRound(task, own, seen)
@@ -136,13 +137,14 @@ function afterRestart(task: Task, pane: LivePane): Decision {
   return record({ ...placeOf(pane), ...(hasSeq && { state: { ...state, settledSeq: NO_SEQ } }) })
 }
 
-function beforeTask(task: Task, wasAtDialog: boolean, { agent, claim }: LivePane, seen: Observation): Decision {
-  const atDialog = agent.agent_status === 'blocked'
+function beforeTask(task: Task, before: Obstacle | undefined, { agent, claim }: LivePane, seen: Observation): Decision {
+  const obstacle = agent.agent_status === 'blocked' ? 'dialog' : undefined
   // Asked too late, herdr ends a launch without calling the agent ready. After a restart, it does so before there is one.
   const isUp = isReady(agent) && !agent.launch_pending && agent.state_change_seq > 0
   if (claim === 'ours' && isUp) return { action: 'send-task', agent }
-  if (atDialog !== wasAtDialog) return record({ state: { phase: 'unsent', atDialog } })
-  if (atDialog || seen.now - task.updatedAt < seen.startTimeoutMs) return NONE
+  if (obstacle !== before) return record({ state: { phase: 'unsent', obstacle } })
+  if (obstacle || agent.agent_status === 'working') return NONE
+  if (seen.now - task.updatedAt < seen.startTimeoutMs) return NONE
   const cause = isUp ? problem('gone-before-task') : problem('not-started', { detail: 'it was not ready in time' })
   return record(neverStarted(seen.now, true, cause))
 }
@@ -185,7 +187,7 @@ export function atWork({ round }: Task, resultStamp: string | undefined): Partia
 function afterCrash(task: Task, { pane, unrecordedPane, hasPromptArrived, now }: Observation): Partial<Task> {
   const { state, ending } = task
   if (pane?.agent) {
-    if (isUnsent(task)) return { state: { phase: 'unsent', atDialog: false } }
+    if (isUnsent(task)) return { state: { phase: 'unsent' } }
     return { state: 'prompt' in state && !hasPromptArrived ? { phase: 'unconfirmed', prompt: state.prompt } : RUNNING }
   }
   const shell = pane ?? unrecordedPane

@@ -6,6 +6,8 @@ import type { Task } from './task.ts'
 const OBJECTIVE = '## Objective'
 const DELIVERABLE = '## Deliverable (required)'
 
+export const FOLLOW_UP_TAG = '<agent-message'
+
 const SCOPES: Record<string, string> = {
   worker: 'Do the work, test it, and leave alone whatever the objective does not concern.',
   reviewer: 'Only read and judge. Change no file in the working folder.',
@@ -59,7 +61,7 @@ export function followUp(name: string, { text, kind, round = 1 }: FollowUp): str
   const findings = `REVIEW_FINDINGS round ${round}
 Fix every BLOCKER and MAJOR finding. Fix the others or say why not. Then test again, update result.md, and report COMPLETE.`
   const heading = kind === 'REVIEW_FINDINGS' ? [findings] : kind === undefined || kind === 'ANSWER' ? [] : [kind]
-  return [`<agent-message from="dsh:orchestrator" to="${name}">`, ...heading, text, '</agent-message>'].join('\n')
+  return [`${FOLLOW_UP_TAG} from="dsh:orchestrator" to="${name}">`, ...heading, text, '</agent-message>'].join('\n')
 }
 
 /** A prompt is typed into a terminal, where an escape could end the paste and run the rest as keys. */

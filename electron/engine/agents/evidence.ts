@@ -66,3 +66,26 @@ async function presentRound(
   if (last.promptedAt === undefined) return isLonger ? last : undefined
   return round || last.promptedAt >= promptedAt - CLOCK_SLACK_MS ? last : undefined
 }
+
+/** Editors change tabs and line ends, and trim. */
+function squeezed(text: string): string {
+  return text.replace(/\s+/g, '')
+}
+
+/** Whether a prompt is in the transcript, after the size that it had before. Undefined if the agent has no transcript. */
+export async function holdsPrompt(
+  machine: Machine,
+  agent: Pick<Task, 'kind' | 'session'>,
+  from: number,
+  text: string,
+): Promise<boolean | undefined> {
+  const { locateTranscript, logFormat } = kindOf(agent.kind)
+  if (!agent.session || (await locateTranscript(agent.session, machine)) === undefined) return undefined
+  const transcript = await findTranscript(machine, agent)
+  if (!transcript || transcript.size <= from) return false
+  const added = await machine.read(transcript.path, from, Math.min(transcript.size - from, TAIL_BYTES))
+  const wanted = squeezed(text)
+  return (
+    lastRound(readExcerpt(added, logFormat), (prompt) => squeezed(prompt).includes(wanted)).promptedAt !== undefined
+  )
+}

@@ -23,7 +23,8 @@ export function foreignId(machine: string | undefined, { terminal_id: terminalId
 function waitsFor(task: Task, pane: TaskPane | undefined): AgentRow['waitsFor'] {
   const { phase } = task.state
   if (statusOf(task) !== 'blocked') return undefined
-  if (pane?.agent?.agent_status === 'blocked' || phase === 'unsent') return 'dialog'
+  if (pane?.agent?.agent_status === 'blocked') return 'dialog'
+  if (task.state.phase === 'unsent') return task.state.obstacle
   if (phase === 'unconfirmed' || phase === 'suspended') return phase
   // dsh-herdr marks no rounds, and has one word for a dialog and a question.
   return phase === 'dialog' && task.round ? 'dialog' : 'answer'

@@ -2,13 +2,14 @@ import { setTimeout } from 'node:timers/promises'
 import { problem, toProblem, type Problem } from '#shared/errors.ts'
 import { beginRound } from './changes/rounds.ts'
 import { atWork, decide, needsFiles, type Decision, type Observation } from './decide.ts'
-import { deliver, hasArrived } from './delivery.ts'
+import { deliverOrHold, hasArrived } from './delivery.ts'
 import { gather, markRound } from './evidence.ts'
 import { harvest } from './harvest.ts'
 import type { Snapshot } from './herdr/records.ts'
 import { readText } from './machine.ts'
 import type { Fleet } from './fleet.ts'
 import { isSuspended } from './suspension.ts'
+import { settleFollowUps } from './receipts.ts'
 import { panesOf, unrecordedPane, type TaskPane } from './task-pane.ts'
 import { hasLiveOwner, isAbandoned, isBusy, isUnderWay, type Task } from './task.ts'
 import { progressOf } from './verdict.ts'
@@ -62,16 +63,16 @@ async function carryOut(fleet: Fleet, task: Task, decision: Exclude<Decision, { 
     case 'send-task': {
       const machine = fleet.machine(task.machine)
       const prompt = await readText(machine, machine.join(task.artifactDir, 'prompt.md'))
-      return prompt && deliver(fleet, task, decision.agent, prompt.text)
+      return prompt && deliverOrHold(fleet, task, decision.agent, prompt.text)
     }
   }
 }
 
 async function follow(fleet: Fleet, found: Task, pane: TaskPane | undefined, snapshot: Snapshot | undefined) {
-  let task: Task | undefined = found
+  let task: Task | undefined = await settleFollowUps(fleet, found)
   for (let step = 0; task && step < STEPS_PER_LOOK; step++) {
     const decision = decide(task, await observe(fleet, task, pane, snapshot))
-    if (decision.action !== 'record') return void (await carryOut(fleet, task, decision))
+    if (decision.action !== 'record') return carryOut(fleet, task, decision)
     task = await fleet.state.patch(task, decision.change, { ifUnchanged: true })
   }
 }

@@ -1,6 +1,6 @@
 import { fail, messageOf, toProblem } from '#shared/errors.ts'
 import { isWithin } from '../places.ts'
-import { deliver } from './delivery.ts'
+import { deliverOrHold } from './delivery.ts'
 import { envelope } from './envelope.ts'
 import { resultPath } from './evidence.ts'
 import { orFail } from './git/git.ts'
@@ -64,13 +64,8 @@ export async function start(fleet: Fleet, { task, ticket }: Turn, signal?: Abort
     const agent = await launch(fleet, placed, [], (reached) => (stage = reached))
     if (signal?.aborted) fail('spawn-aborted')
 
-    // At a dialog of its own, the agent gets its task once the user has answered.
-    if (agent.agent_status === 'blocked') {
-      await state.patch(task, { state: { phase: 'unsent', atDialog: true } })
-      return
-    }
     stage = 'prompt'
-    while ((await deliver(fleet, await fleet.task(taskId), agent, prompt)) === undefined);
+    while (!(await deliverOrHold(fleet, await fleet.task(taskId), agent, prompt)));
   } catch (error) {
     state.audit(signal?.aborted ? 'spawn-aborted' : 'spawn-failed', { taskId, name, error: messageOf(error), stage })
     await state.patch(task, {

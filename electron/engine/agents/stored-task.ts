@@ -1,7 +1,7 @@
 import { win32 } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
-import { STORED_STATUSES } from '#shared/agents.ts'
+import { MESSAGE_KINDS, OBSTACLES, PROMPT_RECEIPTS, STORED_STATUSES } from '#shared/agents.ts'
 import { ERROR_CODES } from '#shared/error-codes.ts'
 import type { Problem } from '#shared/errors.ts'
 import { isUnsent, settledSeqOf, statusOf, type Task, type TaskState } from './task.ts'
@@ -27,6 +27,14 @@ const SNAPSHOTS = z.object({
     }),
   ),
   isDeleted: flag,
+})
+
+const AWAITED = z.object({
+  followUp: z.object({ text: z.string(), kind: z.enum(MESSAGE_KINDS).optional(), round: number }),
+  at: z.number(),
+  sessionValue: text,
+  transcriptBytes: z.number(),
+  receipt: z.enum(PROMPT_RECEIPTS),
 })
 
 export const OWNER = z.object({ pid: z.number(), run: z.string(), since: z.number() })
@@ -75,6 +83,7 @@ const PLAIN = z.object({
   objective: text,
   agentArgs: z.array(z.string()).optional(),
   round: z.object({ transcriptBytes: z.number(), resultStamp: text }).optional(),
+  awaited: z.array(AWAITED).optional(),
   origin: z.object({ sessionId: z.string(), callId: z.string() }).optional(),
   owed: z.object({ sessionId: z.string(), dshPid: z.number(), knownBlock: number }).optional(),
   changed: z.object({ files: z.number(), added: z.number(), removed: z.number() }).optional(),
@@ -86,8 +95,10 @@ const STATE = z.object({
   closedAt: number,
   // The rest is ours.
   owner: OWNER.optional(),
-  placing: z.object({ label: text, known: z.array(z.string()), newWorkspace: text }).optional(),
+  placing: z.object({ label: text, known: z.array(z.string()), newWorkspace: text, splits: text }).optional(),
   unsent: z.boolean().optional(),
+  /** Of a blocked task that is unsent, unless it is a dialog. */
+  obstacle: z.enum(OBSTACLES).optional().catch(undefined),
   unconfirmed: z.object({ text: z.string(), stateSeq: z.number() }).optional(),
   settledSeq: number,
   suspended: flag,
@@ -129,7 +140,7 @@ function stateOf(stored: z.infer<typeof STORED>): TaskState {
     return { phase: 'ended', outcome: status, settledSeq }
   // dsh-herdr calls any idle agent completed, even one that never got its prompt.
   if (prompt) return { phase: 'unconfirmed', prompt }
-  if (unsent) return { phase: 'unsent', atDialog: status === 'blocked' }
+  if (unsent) return { phase: 'unsent', obstacle: status === 'blocked' ? (stored.obstacle ?? 'dialog') : undefined }
   if (status === 'completed' || status === 'idle') return { phase: 'ended', outcome: status, settledSeq }
   if (status === 'blocked' && stored.suspended) return { phase: 'suspended' }
   if (status === 'blocked') return settledSeq === undefined ? { phase: 'dialog' } : { phase: 'question', settledSeq }
@@ -148,6 +159,7 @@ function stateFields(task: Task): z.infer<typeof STATE> {
     owner: 'owner' in state ? state.owner : undefined,
     placing: state.phase === 'starting' ? state.placing : undefined,
     unsent: isUnsent(task) || undefined,
+    obstacle: state.phase === 'unsent' && state.obstacle !== 'dialog' ? state.obstacle : undefined,
     unconfirmed: 'prompt' in state ? state.prompt : undefined,
     settledSeq: isStop ? undefined : settledSeq,
     suspended: state.phase === 'suspended' || undefined,

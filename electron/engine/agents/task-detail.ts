@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import type { TaskDetail, TaskMessage } from '#shared/agents.ts'
 import { toProblem } from '#shared/errors.ts'
 import { head } from '#shared/text.ts'
@@ -7,24 +6,24 @@ import { restoresOf } from './changes/restore.ts'
 import { diffOf } from './changes/rounds.ts'
 import { objectiveIn } from './envelope.ts'
 import { gather } from './evidence.ts'
-import { SENT_FILE } from './follow-up.ts'
 import { keptOf, type Kept } from './kept.ts'
-import { HERE, readText } from './machine.ts'
+import { readText } from './machine.ts'
 import type { Fleet } from './fleet.ts'
+import { followUpsOf } from './receipts.ts'
 import { isInRound, statusOf, type Task } from './task.ts'
 import { findTranscript } from './transcripts.ts'
+import { lookAt } from './typing.ts'
 
 const MESSAGES = 200
 
 /** All there is to read about a task. It changes nothing: the agent's inbox is left for its DSH session to consume. */
 export async function taskDetail(fleet: Fleet, task: Task): Promise<TaskDetail> {
   const kept = await keptOf(fleet, task)
-  const sent = parseInbox((await readText(HERE, join(fleet.localFolder(task), SENT_FILE)))?.text ?? '', 'user')
   const detail: TaskDetail = {
     objective: task.objective ?? '',
     changes: kept.changes,
     restores: await restoresOf(fleet, task),
-    messages: sent,
+    messages: await followUpsOf(fleet, task),
     hasTranscript: false,
     spawnedBy: task.origin?.sessionId,
   }
@@ -64,12 +63,8 @@ async function addFromMachine(fleet: Fleet, task: Task, detail: TaskDetail, kept
 
   if (task.state.phase === 'unconfirmed') {
     const pane = await fleet.paneOf(task)
-    const shown = pane ? await fleet.herdr(task.machine).screen(pane.pane_id) : ''
-    const lines = task.state.prompt.text.split('\n')
-    detail.unconfirmed = {
-      text: task.state.prompt.text,
-      inPane: [lines[0]!, lines.at(-1)!].some((line) => shown.includes(line.slice(0, 40))),
-    }
+    const screen = pane?.agent && (await lookAt(fleet.herdr(task.machine), pane.agent))
+    detail.unconfirmed = { text: task.state.prompt.text, inPane: screen?.editor === 'draft' }
   }
   // What was kept may be of an earlier round, or of a look that another process beat to the record.
   const end = task.snapshots?.rounds.at(-1)?.end

@@ -1,5 +1,12 @@
 import { randomBytes } from 'node:crypto'
-import { isActive, type FollowUp, type TaskStatus, type UnfinishedStatus } from '#shared/agents.ts'
+import {
+  isActive,
+  type FollowUp,
+  type Obstacle,
+  type PromptReceipt,
+  type TaskStatus,
+  type UnfinishedStatus,
+} from '#shared/agents.ts'
 import type { Problem } from '#shared/errors.ts'
 import type { AgentSession } from './herdr/records.ts'
 import { isRunning, type Owner } from './owner.ts'
@@ -9,12 +16,23 @@ export interface Placing {
   label?: string
   known: string[]
   newWorkspace?: string
+  /** The pane that it is measuring and splitting. */
+  splits?: string
 }
 
 /** A prompt that nothing yet shows to have arrived, and herdr's counter of the agent's changes before it was typed. */
 export interface Prompt {
   text: string
   stateSeq: number
+}
+
+/** A follow-up that has been typed, and where its session's transcript ended just before. */
+export interface AwaitedFollowUp {
+  followUp: FollowUp
+  at: number
+  sessionValue?: string
+  transcriptBytes: number
+  receipt: PromptReceipt
 }
 
 export type Outcome = 'completed' | 'idle' | UnfinishedStatus
@@ -31,8 +49,8 @@ export type TaskState =
   | { phase: 'starting'; owner: Owner; isResume: boolean; placing?: Placing }
   /** dsh-herdr is starting it, and does not say in which process. */
   | { phase: 'starting-elsewhere' }
-  /** The agent is up, has certainly not had its task, and gets it once it is ready. */
-  | { phase: 'unsent'; atDialog: boolean }
+  /** The agent is up, has certainly not had its task, and gets it once it is ready and nothing is in the way. */
+  | { phase: 'unsent'; obstacle?: Obstacle }
   | { phase: 'sending'; owner: Owner; prompt: Prompt }
   | { phase: 'unconfirmed'; prompt: Prompt }
   /** dsh-herdr says `working` after a prompt, and `running` of an agent that it found at work. */
@@ -154,6 +172,7 @@ export interface Task {
   requeuesAfterCrash?: boolean
   /** Where this round begins in the transcript, and the state of `result.md` then. What is older is an earlier round's. */
   round?: { transcriptBytes: number; resultStamp?: string }
+  awaited?: AwaitedFollowUp[]
   ending?: Ending
   changed?: { files: number; added: number; removed: number }
   /** The session that has yet to hear how this round ends, the DSH that it was in, and the block that it knows of. */
@@ -178,7 +197,7 @@ export function statusOf({ state }: Pick<Task, 'state'>): TaskStatus {
     case 'starting-elsewhere':
       return 'starting'
     case 'unsent':
-      return state.atDialog ? 'blocked' : 'starting'
+      return state.obstacle ? 'blocked' : 'starting'
     case 'sending':
       return 'working'
     case 'working':

@@ -16,7 +16,7 @@ const copying = new Map<string, Promise<string>>()
 /** A task's transcript on the task's machine, once there is one. */
 export async function findTranscript(
   machine: Machine,
-  { kind, session }: Task,
+  { kind, session }: Pick<Task, 'kind' | 'session'>,
 ): Promise<{ path: string; size: number; modifiedMs: number } | undefined> {
   const path = session && (await kindOf(kind).locateTranscript(session, machine))
   const stats = path === undefined ? undefined : await machine.stat(path)

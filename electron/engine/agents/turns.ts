@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises'
 import { fail, toProblem } from '#shared/errors.ts'
-import { noteFollowUp, sendInTurn } from './follow-up.ts'
+import { sendInTurn } from './follow-up.ts'
 import { nextInLine, takeTurn, type Enqueued, type Turn } from './queue.ts'
+import { noteFollowUp } from './receipts.ts'
 import { freeSlots, type HerdrByMachine } from './reconcile.ts'
 import type { Fleet } from './fleet.ts'
 import { reopen, start } from './start.ts'
@@ -43,12 +44,13 @@ export function launchInTurn(fleet: Fleet, turn: Turn, signal?: AbortSignal): Pr
 async function carryOut(fleet: Fleet, turn: Turn): Promise<unknown> {
   const { work } = turn.ticket
   if (work.kind !== 'message') return launchInTurn(fleet, turn)
-  return sendInTurn(fleet, turn, work.followUp, async (error) => {
-    await noteFollowUp(fleet, turn.task, work.followUp, 'unsent')
+  const onRefusal = async (error: unknown): Promise<void> => {
+    noteFollowUp(fleet, turn.task, work.followUp, 'unsent')
     await fleet.state.patch(turn.task, ({ ending }) => ({
       ending: { ...ending, problem: toProblem(error), unseen: true },
     }))
-  })
+  }
+  return sendInTurn(fleet, turn, work.followUp, { onRefusal })
 }
 
 /** Does what the user queued, as far as there are slots. Any number of processes can do this at once. */
@@ -102,5 +104,5 @@ export async function leaveQueue(fleet: Fleet, { taskId, name }: Task): Promise<
     return now
   })
   const { work } = left.ticket!
-  if (work.kind === 'message') await noteFollowUp(fleet, left, work.followUp, 'unsent')
+  if (work.kind === 'message') noteFollowUp(fleet, left, work.followUp, 'unsent')
 }

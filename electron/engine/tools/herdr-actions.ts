@@ -5,13 +5,15 @@ import { fail, toProblem } from '#shared/errors.ts'
 import { discardsWork } from '#shared/worktrees.ts'
 import * as actions from '../agents/actions.ts'
 import { close, worktreeLoss } from '../agents/close.ts'
-import { checkOurs, type Sent } from '../agents/follow-up.ts'
+import { checkOurs } from '../agents/follow-up.ts'
 import { KIND_NAMES } from '../agents/kinds/kinds.ts'
 import { lossText } from '../agents/loss-text.ts'
+import { latestReceipt, RECEIPT_WORDS, type Sent } from '../agents/receipts.ts'
 import { settled } from '../agents/reconcile.ts'
 import { resume, spawn } from '../agents/spawn.ts'
 import { ownTask } from '../agents/target.ts'
 import type { Task } from '../agents/task.ts'
+import { obstacleOf } from '../agents/typing.ts'
 import { visibleLine } from '../visible.ts'
 import { expandTilde } from '../places.ts'
 import { admit, admitTo } from './herdr-permissions.ts'
@@ -59,11 +61,19 @@ function seeThrough<T>(
   })
 }
 
-function followUp({ fleet, signal }: Call, task: Task, message: FollowUp): Promise<Sent> {
-  return actions.message(fleet, task, message, { signal }).catch((error: unknown) => {
-    if (toProblem(error).reason === 'agent-blocked') fail('dialog-for-user')
-    throw error
-  })
+async function followUp(call: Call, task: Task, message: FollowUp, goAhead = false): Promise<Sent> {
+  const { fleet, signal } = call
+  try {
+    return await actions.message(fleet, task, message, { signal, goAhead })
+  } catch (error) {
+    const obstacle = obstacleOf(error)
+    if (obstacle === 'dialog') fail('dialog-for-user')
+    if (obstacle !== 'unrecognised' || goAhead) throw error
+    await call.requireApproval(
+      `Type into the agent ${task.name}, whose screen cannot be checked. Look first that its editor is empty and that it shows no dialog. It is told: ${visibleLine(JSON.stringify(message.text))}`,
+    )
+    return followUp(call, task, message, true)
+  }
 }
 
 const SPAWN = tool(
@@ -130,16 +140,16 @@ const MESSAGE = tool(
     checkOurs(await call.fleet.paneOf(task))
     call.signal.throwIfAborted()
     const waitMs = wait ? clamp(timeoutMs, 0, TIMEOUT_MS.most) : 0
-    const [{ delivered, startedTurn }, { status, summary }] = await seeThrough(
+    const [sent, { status, summary }] = await seeThrough(
       call,
       task.taskId,
       () => followUp(call, task, { text, kind, round }),
       waitMs,
     )
-    const message = delivered
-      ? `Delivered. The task is ${status}${summary === status ? '.' : `: ${summary}`}`
-      : 'Unconfirmed: the agent did not react. Do not send it again; the user has been asked to look.'
-    return { delivered, startedTurn, status, target, message }
+    const { startedTurn } = sent
+    const receipt = await latestReceipt(call.fleet, task, sent)
+    const message = `${RECEIPT_WORDS[receipt]} The task is ${status}${summary === status ? '.' : `: ${summary}`}`
+    return { delivered: receipt === 'delivered', receipt, startedTurn, status, target, message }
   },
 )
 

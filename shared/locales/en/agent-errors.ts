@@ -39,8 +39,28 @@ export const agentErrors = {
     fix: 'Resume the task if it is a pi task, or start a new one.',
   },
   'agent-blocked': {
-    message: 'The agent is showing a dialog, so nothing was sent.',
-    fix: 'Answer the dialog with keys first.',
+    message: 'The agent is showing a dialog or a picker, so nothing was sent.',
+    fix: 'Answer or close it in the pane first.',
+  },
+  'editor-not-empty': {
+    message: 'The editor of {{name}} holds text that the prompt would be joined to, so nothing was sent.',
+    fix: 'Send or clear that text in the pane, and try again.',
+  },
+  'editor-unrecognised': {
+    message: 'The screen of {{name}} cannot be checked for a dialog or a draft, so nothing was sent.',
+    fix: 'Look at the pane. If its editor is ready and empty, choose Type it now, or add --go-ahead.',
+  },
+  'task-unsent': {
+    message: 'The agent {{name}} has not had its task yet, so the follow-up was not sent.',
+    fix: 'Look at the task, which says what it waits for.',
+  },
+  'nothing-to-send': {
+    message: 'The task {{name}} has no prompt that waits to be typed.',
+    fix: 'Send it a follow-up.',
+  },
+  'not-stopped': {
+    message: 'The agent {{name}} was told to stop, and has not been seen to.',
+    fix: 'Look at its pane. Closing the task ends the agent.',
   },
   'agent-stalled': {
     message: 'The agent has not visibly reacted to its last prompt, which may or may not have arrived.',

@@ -56,10 +56,15 @@ export const agents = {
   },
   next: {
     dialog: 'It is showing a dialog. Answer it with the keys under its pane.',
+    draft:
+      'Its editor holds text that the task would be joined to. Send or clear that in the pane, and the task follows.',
+    unrecognised:
+      'Its screen cannot be checked, so the task has not been typed. Answer any dialog in the pane, and go ahead once its editor is ready and empty.',
+    goAhead: 'Type it now',
     answer: 'It has a question. Answer with a follow-up.',
     unconfirmed: 'Nothing shows that its last prompt arrived. It will not be sent again unless you say so.',
     inPane:
-      'Its last prompt is in the pane, but it has not reacted. Try Enter under the pane before you send it again.',
+      'Its last prompt has not arrived, and its editor holds text. If that is the prompt, press Enter in the pane. If not, clear it and send again.',
     suspended: 'It is suspended, as by Ctrl+Z. Take control of its pane and type fg to let it go on.',
     giveUp: 'Leave it unsent',
     likely: 'The pane {{pane}} has this task’s name, kind and folder, but its terminal is not the one on record.',
@@ -86,6 +91,10 @@ export const agents = {
     allFiles: 'All {{count, number}} files',
     messages: 'Messages',
     sent: 'Follow-up',
+    queued: 'Follow-up that the agent has yet to read',
+    typed: 'Follow-up, typed with no transcript to confirm it',
+    unconfirmed: 'Follow-up, not yet confirmed',
+    reuse: 'Put it back in the box',
     unsent: 'Follow-up that was not sent',
     folderGone: 'It worked in {{folder}}, which is gone.',
     followUp: 'Send a follow-up',

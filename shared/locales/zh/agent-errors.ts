@@ -20,7 +20,24 @@ export const agentErrors = {
   'herdr-timeout': { message: 'herdr 未能按时完成：{{detail}}', fix: LOOK_FIRST },
   'agent-not-found': { message: 'herdr 中没有这个代理：{{detail}}', fix: '它可能已经退出。请查看代理列表。' },
   'pane-gone': { message: '代理已不在它的窗格中。', fix: '如果是 pi 任务，可以恢复它；否则请新建任务。' },
-  'agent-blocked': { message: '代理正在显示对话框，因此没有发送。', fix: '请先用按键回答对话框。' },
+  'agent-blocked': { message: '代理正在显示对话框或选择列表，因此没有发送。', fix: '请先在窗格中回答或关闭它。' },
+  'editor-not-empty': {
+    message: '{{name}} 的输入框里已有文字，提示会和它连在一起，因此没有发送。',
+    fix: '请在窗格中发送或清除这些文字，然后重试。',
+  },
+  'editor-unrecognised': {
+    message: '无法检查 {{name}} 的屏幕上是否有对话框或草稿，因此没有发送。',
+    fix: '请查看窗格。如果输入框已就绪且为空，请选择“现在输入”，或加上 --go-ahead。',
+  },
+  'task-unsent': {
+    message: '代理 {{name}} 还没有收到任务，因此没有发送后续消息。',
+    fix: '请查看任务，其中说明了它在等什么。',
+  },
+  'nothing-to-send': { message: '任务 {{name}} 没有等待输入的提示。', fix: '请向它发送后续消息。' },
+  'not-stopped': {
+    message: '已要求代理 {{name}} 停止，但没有看到它停下。',
+    fix: '请查看它的窗格。关闭任务会结束代理。',
+  },
   'agent-stalled': { message: '代理对上一条提示没有可见的反应，提示可能已送达，也可能没有。', fix: LOOK_FIRST },
   'agent-busy': { message: '任务 {{name}} 仍在进行。', fix: '请等待或中断它。' },
   'agent-suspended': {

@@ -11,8 +11,6 @@ import { HerdrError, isHerdrError, NotConnected, overCli, overSocket, type Reque
 const OLDEST = { local: '0.9.0', remote: '0.9.1' }
 const START_POLL_MS = 300
 const SHELL_POLL_MS = 150
-/** herdr gives up after 5 s if the agent has not reacted, so this is only a ceiling. */
-const REACTION_MS = 15_000
 
 /** herdr on one machine. No request is ever repeated unless herdr has said that it did nothing. */
 export class Herdr {
@@ -159,23 +157,17 @@ export class Herdr {
     )
   }
 
-  /** Resolves once the agent has visibly reacted. */
-  prompt(target: string, text: string): Promise<Agent> {
-    const argv = [
-      'agent',
-      'prompt',
-      target,
-      text,
-      '--wait',
-      '--until',
-      'working',
-      '--until',
-      'blocked',
-      '--timeout',
-      String(REACTION_MS),
-    ]
-    const params = { target, text, wait: { until: ['working', 'blocked'], timeout_ms: REACTION_MS } }
-    return this.#ask({ method: 'agent.prompt', params, argv, waitMs: REACTION_MS }, REPLIES.agent)
+  /** Pastes, and presses Enter. It does not wait for a reaction, since herdr's wait can miss a short turn. */
+  async prompt(target: string, text: string): Promise<void> {
+    const argv = ['agent', 'prompt', target, text]
+    await this.#ask({ method: 'agent.prompt', params: { target, text }, argv }, REPLIES.anything)
+  }
+
+  /** Without Enter, to a program that is known to want its pastes marked. */
+  async typePasted(paneId: string, pasted: string): Promise<void> {
+    const text = `\x1b[200~${pasted}\x1b[201~`
+    const argv = ['pane', 'send-text', paneId, text]
+    await this.#ask({ method: 'pane.send_text', params: { pane_id: paneId, text }, argv }, REPLIES.anything)
   }
 
   async sendKeys(paneId: string, keys: string[]): Promise<void> {
@@ -215,11 +207,11 @@ export class Herdr {
 
   /** herdr calls some agents idle while they load or ask something. Until one reports its session, its screen decides. */
   async #corrected(agent: Agent): Promise<Agent> {
-    const { screens } = kindOf(agent.agent ?? '')
-    if (!screens || agent.agent_session || agent.agent_status !== 'idle') return agent
-    const screen = await this.screen(agent.pane_id).catch(() => '')
-    if (screens.dialog.test(screen)) return { ...agent, agent_status: 'blocked' }
-    return screens.ready.test(screen) ? agent : { ...agent, agent_status: 'unknown', launch_pending: true }
+    const { readScreen } = kindOf(agent.agent ?? '')
+    if (!readScreen || agent.agent_session || agent.agent_status !== 'idle') return agent
+    const { editor } = readScreen(await this.screen(agent.pane_id).catch(() => ''))
+    if (editor === 'dialog') return { ...agent, agent_status: 'blocked' }
+    return editor === 'unrecognised' ? { ...agent, agent_status: 'unknown', launch_pending: true } : agent
   }
 
   async #ask<T>(request: Request, schema: z.ZodType<T>): Promise<T> {

@@ -27,12 +27,17 @@ const AGENT = PANE.extend({
   agent_session: maybe(SESSION).optional(),
 })
 
+const LAYOUT = z.object({
+  panes: z.array(z.object({ pane_id: z.string(), rect: z.object({ width: z.number(), height: z.number() }) })),
+})
+
 const SNAPSHOT = z.object({
   version: z.string(),
   workspaces: z.array(z.object({ workspace_id: z.string(), label: z.string() })),
   tabs: z.array(z.object({ tab_id: z.string(), label: z.string() })),
   panes: z.array(PANE),
   agents: z.array(AGENT),
+  layouts: maybe(z.array(LAYOUT)).optional(),
 })
 
 export type Pane = z.infer<typeof PANE>

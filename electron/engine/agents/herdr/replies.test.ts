@@ -22,7 +22,6 @@ const snapshot = {
 test.skipIf(process.platform === 'win32').each([
   ['a snapshot', { snapshot }, async (herdr) => (await herdr.snapshot()).agents.map((one) => one.pane_id).join()],
   ['a new pane', { root_pane: pane }, async (herdr) => (await herdr.createWorkspace('/', 'a')).terminal_id],
-  ['a prompt', { agent }, async (herdr) => (await herdr.prompt('a', 'Go.')).agent_status],
   ['a screen', { read: { text: '$' } }, (herdr) => herdr.screen('w1:p1')],
 ])('%s, over a Unix socket', async (_name, result, ask) => {
   const socketPath = sandbox().herdr.HERDR_SOCKET_PATH

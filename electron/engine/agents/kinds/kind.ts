@@ -1,3 +1,4 @@
+import type { Obstacle } from '#shared/agents.ts'
 import type { Reason } from '#shared/errors.ts'
 import type { Check } from '#shared/messaging.ts'
 import type { Format } from '../../log/formats/format.ts'
@@ -13,6 +14,15 @@ export interface ModelChoice {
 /** Something that `doctor` looks for: a program that answers `--version`, or a file. */
 export type KindCheck = { id: Check['id']; ifMissing: Reason } & ({ program: string } | { file: () => string })
 
+/** What an agent's screen shows. */
+export interface Screen {
+  /** Only an empty editor is typed into. */
+  editor: 'empty' | Obstacle
+  isWorking: boolean
+  /** How each message begins that it has taken, and keeps for its next step. */
+  queued: string[]
+}
+
 /** All that differs from one kind of agent to another. */
 export interface AgentKind {
   /** What herdr reports it as. */
@@ -23,9 +33,11 @@ export interface AgentKind {
   modelArguments?: (choice: ModelChoice) => string[]
   /** Absent if we do not know how to reopen its conversation. */
   resumeArguments?: (session: AgentSession) => string[]
-  /** For an agent that herdr calls idle before it can take a prompt: a dialog of its start-up, and its editor. */
-  screens?: { dialog: RegExp; ready: RegExp }
+  /** herdr sees no draft or picker, and not every dialog. Without this, each prompt needs the user's go-ahead. */
+  readScreen?: (text: string) => Screen
   interruptKeys: string[]
+  /** For an agent that, when it is interrupted, puts the messages that it had queued back into its editor. */
+  clearKeys?: string[]
   logFormat: Format
   /** Where the session's transcript is, or will be, on the agent's machine. */
   locateTranscript: (session: AgentSession, machine: Machine) => Promise<string | undefined>

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { DEFAULT_KIND, type AgentKind } from './kind.ts'
+import { readPiScreen } from './pi-screen.ts'
 
 export const PI: AgentKind = {
   ...DEFAULT_KIND,
@@ -10,8 +11,8 @@ export const PI: AgentKind = {
     ...(thinking ? ['--thinking', thinking] : []),
   ],
   resumeArguments: ({ value }) => ['--session', value],
-  // At the question about a folder, the Enter after a prompt would say yes for good, and run the folder's extensions.
-  screens: { dialog: /Trust project folder\?|Do not trust/, ready: /^[\u2500-\u257f]{10}/m },
+  readScreen: readPiScreen,
+  clearKeys: ['ctrl+c'],
   checks: [
     { id: 'pi', program: 'pi', ifMissing: 'no-pi' },
     {
