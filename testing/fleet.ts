@@ -1,5 +1,6 @@
 import { appendFileSync } from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
+import { onTestFinished, vi } from 'vitest'
 import { defaultSettings } from '#shared/settings.ts'
 import { Fleet } from '../electron/engine/agents/fleet.ts'
 import { decodeTask } from '../electron/engine/agents/stored-task.ts'
@@ -9,6 +10,13 @@ import { sandbox } from './reading.ts'
 
 /** pi's editor, with a text in it. */
 export const piScreen = (text) => ['─'.repeat(40), text, '─'.repeat(40), '~/shop'].join('\n')
+
+/** For a test that waits out a time limit: the date runs twenty times as fast. */
+export function hurryClock() {
+  const [now, start] = [Date.now, Date.now()]
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => start + (now() - start) * 20)
+  onTestFinished(() => clock.mockRestore())
+}
 
 /** A fleet with a herdr whose state the test sets. */
 export function fleetSetUp() {
@@ -55,13 +63,14 @@ export function fleetSetUp() {
       edit.put(decodeTask({ ...known, ...times, ...place, status: 'completed', ...fields })),
     )
   }
-  const call = (name, args) =>
+  const call = (name, args, more) =>
     [...HERDR_ACTIONS, ...HERDR_READERS]
       .find((tool) => tool.name === name)
       .run(args, {
         fleet,
         caller: { sessionId: 's', callId: 'c', workspace: box.root, directory: box.root },
         signal: new AbortController().signal,
+        ...more,
       })
   return {
     box,

@@ -1,7 +1,7 @@
 /** The steps of a task, against a herdr whose state each test sets. */
 import { describe, expect, test, vi } from 'vitest'
 import { PiBuilder } from '#testing/pi-builder.ts'
-import { fleetSetUp } from '#testing/fleet.ts'
+import { fleetSetUp, hurryClock } from '#testing/fleet.ts'
 import { problemOf } from '#testing/reading.ts'
 import { claimNews } from '../tools/wake-ups.ts'
 import { message } from './actions.ts'
@@ -57,6 +57,7 @@ describe('spawning', () => {
 
   test('a task that herdr failed to type to its end is unconfirmed, and is not typed again', async () => {
     const { box, fleet, record, start, herdr } = fleetSetUp()
+    hurryClock()
     box.file('prompt.md', 'Go.')
     await record({ status: 'blocked', unsent: true })
     start({ name: 'one', interactive_ready: true })

@@ -33,7 +33,7 @@ export const agentSettings = {
   socketPath: { label: 'herdr’s socket', hint: 'Leave it empty to use HERDR_SOCKET_PATH, or herdr’s usual place.' },
   topology: {
     label: 'Where a pane goes',
-    hint: 'Automatic splits the pane that the app was started in, and otherwise makes a workspace.',
+    hint: 'Automatic splits the pane that the app was started in while there is room, and otherwise makes a workspace.',
   },
   splitDirection: { label: 'Direction of a split', hint: 'Where the new pane goes.' },
   workspaceLabel: { label: 'Name of a workspace', hint: '{repo} stands for the name of the task’s folder.' },

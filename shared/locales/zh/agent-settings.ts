@@ -19,7 +19,7 @@ export const agentSettings = {
   herdrBin: { label: 'herdr 程序', hint: '留空则依次使用 HERDR_BIN、PATH 和 herdr 的常见安装位置。' },
   transport: { label: '通信方式', hint: '自动：优先用套接字，连不上时才用命令行。' },
   socketPath: { label: 'herdr 套接字', hint: '留空则使用 HERDR_SOCKET_PATH 或 herdr 的默认位置。' },
-  topology: { label: '窗格位置', hint: '自动：应用在 herdr 窗格中启动时分屏，否则新建工作区。' },
+  topology: { label: '窗格位置', hint: '自动：应用在 herdr 窗格中启动且空间足够时分屏，否则新建工作区。' },
   splitDirection: { label: '分屏方向', hint: '新窗格所在的方向。' },
   workspaceLabel: { label: '工作区名称', hint: '{repo} 代表任务文件夹的名称。' },
   homeDir: { label: '任务主目录', hint: '完整路径。与 dsh-herdr 插件共用。' },

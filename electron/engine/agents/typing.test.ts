@@ -1,0 +1,67 @@
+import { expect, test, vi } from 'vitest'
+import { fleetSetUp, hurryClock, piScreen } from '#testing/fleet.ts'
+import { problemOf } from '#testing/reading.ts'
+import { interrupt, message } from './actions.ts'
+import { settled } from './reconcile.ts'
+import { spawn } from './spawn.ts'
+import { taskDetail } from './task-detail.ts'
+
+const DIALOG = piScreen(' Run this command?\n → Yes\n   No')
+
+async function atWork() {
+  const parts = fleetSetUp()
+  const task = await parts.record({ status: 'working', round: { transcriptBytes: 0 } })
+  const agent = parts.start({ name: 'one', agent_status: 'working', agent_session: task.session })
+  parts.herdr.sendKeys = vi.fn(async () => {})
+  return { ...parts, task, agent }
+}
+
+test('a task waits behind a draft, says so, and is sent once that is cleared', async () => {
+  const { box, fleet, herdr, prompts } = fleetSetUp()
+  herdr.screen = async () => piScreen('half a thought')
+  const { task, started } = await spawn(fleet, { prompt: 'Go.', cwd: box.root })
+  await started
+  expect([(await settled(fleet, task.taskId, 0)).state, prompts]).toEqual([{ phase: 'unsent', obstacle: 'draft' }, []])
+  herdr.screen = async () => piScreen('')
+  await settled(fleet, task.taskId, 0)
+  expect(prompts).toEqual([expect.stringContaining('Go.')])
+})
+
+test('a dialog that comes up between the text and its Enter is not answered', async () => {
+  const { fleet, herdr, task } = await atWork()
+  hurryClock()
+  herdr.typePasted = async () => (herdr.screen = async () => DIALOG)
+  expect(await message(fleet, task, { text: 'Also this.' })).toMatchObject({ receipt: 'unconfirmed' })
+  expect(herdr.sendKeys).not.toHaveBeenCalled()
+  expect((await taskDetail(fleet, await fleet.task('t1'))).messages).toMatchObject([{ type: 'UNCONFIRMED' }])
+})
+
+test('an agent that does not stop is not called interrupted', async () => {
+  const { fleet, task } = await atWork()
+  hurryClock()
+  expect(await problemOf(interrupt(fleet, task))).toMatchObject({ reason: 'not-stopped' })
+  expect((await fleet.task('t1')).state.phase).toBe('working')
+})
+
+test("an interrupt leaves the user's own queued message in the editor", async () => {
+  const { fleet, herdr, task, agent } = await atWork()
+  herdr.screen = async () => ` Steering: mine\n ↳ Alt+Up to edit\n\n${piScreen('')}`
+  herdr.sendKeys.mockImplementation(async () => {
+    agent.agent_status = 'idle'
+    herdr.screen = async () => piScreen('mine')
+  })
+  expect(await interrupt(fleet, task)).toMatchObject({ interrupted: true })
+  expect(herdr.sendKeys.mock.calls).toEqual([['p0', ['esc']]])
+})
+
+test('a tool types into a screen that cannot be checked only once the user has approved', async () => {
+  const { record, start, call, prompts } = fleetSetUp()
+  await record({ kind: 'kimi', sessionPath: undefined })
+  start({ name: 'one', agent: 'kimi' })
+  const send = (requireApproval) =>
+    call('herdr_message_agent', { target: 'one', message: 'Go on.' }, { requireApproval })
+  await expect(send((why) => Promise.reject(new Error(why)))).rejects.toThrow('cannot be checked')
+  expect(prompts).toEqual([])
+  expect(await send(async () => {})).toMatchObject({ delivered: false, receipt: 'typed' })
+  expect(prompts).toHaveLength(1)
+})
