@@ -61,8 +61,11 @@ function mayHaveTyped(error: unknown): boolean {
 /** An agent at work may raise a dialog at any moment, so Enter waits for one more look. */
 async function typeWhileAtWork(herdr: Herdr, agent: Agent, text: string): Promise<void> {
   await herdr.typePasted(agent.pane_id, text)
-  await setTimeout(ENTER_DELAY_MS)
-  const { editor } = await lookAt(herdr, agent).catch(() => UNREAD)
+  let editor: Screen['editor'] = 'empty'
+  for (const until = Date.now() + ARRIVAL_MS; editor === 'empty' && Date.now() < until;) {
+    await setTimeout(ENTER_DELAY_MS)
+    editor = (await lookAt(herdr, agent).catch(() => UNREAD)).editor
+  }
   if (editor === 'draft') await herdr.sendKeys(agent.pane_id, ['enter']).catch(() => {})
 }
 

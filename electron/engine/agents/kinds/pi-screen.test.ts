@@ -52,3 +52,7 @@ test('a picture of an empty editor, in an answer or in a draft, is not one', () 
     [`${empty}\n${SCREENS.approval[30]}`, `${empty}\n${SCREENS.trust[12]}`, drawn, ''].map(editorIn),
   ).not.toContain('empty')
 })
+
+test('while it works, a draft that looks like a list is a draft', () => {
+  expect(editorIn(SCREENS.working[64].replace(/─\n\n─/, '─\nthen\n→ this\n─'))).toBe('draft')
+})

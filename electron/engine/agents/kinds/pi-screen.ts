@@ -45,6 +45,8 @@ export function readPiScreen(text: string): Screen {
   // A rule that was typed into the editor is a column shorter than the editor's own.
   const isWhole = PLAIN_RULE.test(lower) && (isWorking || upper === lower)
   if (isFramed && isWhole && inside.length === 1 && inside[0] === '') return seen('empty')
+  // Only the editor's rule tells of work, so what is under it is text, however much it looks like a list.
+  if (isFramed && isWorking) return seen('draft')
   // In a small pane, a dialog loses its rules.
   if ((isFramed ? inside : lines).some((line) => CHOICE.test(line))) return seen('dialog')
   return seen(isFramed ? 'draft' : 'unrecognised')
