@@ -36,6 +36,8 @@ export interface Observation {
   unrecordedPane: Pane | undefined
   /** Whether there is proof of the prompt that was in doubt. */
   hasPromptArrived: boolean
+  /** The local herdr that was asked. */
+  server: string | undefined
   /** The herdr that has its pane is not running. */
   isHerdrStopped: boolean
   /** Its pane shows a shell, with a stopped process behind it. */
@@ -65,7 +67,7 @@ function harvest(pane: TaskPane | undefined, otherwise: Outcome): Decision {
 }
 
 export function needsFiles(task: Task, agent: Agent): boolean {
-  return isUnheard(task, agent) || (isInRound(task) && isReady(agent))
+  return isUnheard(task, agent) || (isInRound(task) && (isReady(agent) || agent.agent_status === 'unknown'))
 }
 
 /** The next step for a task. The first rule that applies gives it. herdr says when to look, and never how a round went. */
@@ -93,6 +95,8 @@ export function decide(task: Task, seen: Observation): Decision {
   if (claim === 'ours' && task.terminalId !== undefined && pane.terminal_id !== task.terminalId)
     return afterRestart(task, own)
   if (claim === 'ours' && pane.pane_id !== task.paneId) return record(placeOf(pane))
+  // Other programs do not note it.
+  if (claim === 'ours' && isUnderWay(task) && !task.server && seen.server) return record({ server: seen.server })
 
   if (state.phase === 'unconfirmed') return seen.hasPromptArrived ? record({ state: RUNNING }) : NONE
   if (state.phase === 'unsent') return beforeTask(task, state.obstacle, own, seen)
@@ -161,6 +165,9 @@ function inRound(task: Task, pane: LivePane, { now, files }: Observation): Decis
     const isEarly = now - updatedAt < LAG_MS || (!round && now - promptedAt < PLUGIN.promptMs)
     return files?.progress !== 'ended' && isEarly ? NONE : harvest(pane, 'stopped')
   }
+  // herdr has no better word than this for some kinds when they are idle.
+  if (agent.agent_status === 'unknown' && isInRound(task) && files?.progress === 'ended')
+    return harvest(pane, 'stopped')
   if (agent.agent_status === 'unknown' || state.phase === 'working') return NONE
   // Otherwise its dialog has been answered, or it is back from Ctrl+Z, and the same round goes on.
   return isInRound(task) ? record(atWork(task, round?.resultStamp)) : { action: 'begin-round' }

@@ -19,6 +19,7 @@ export async function current(fleet: Fleet, { taskId }: Task): Promise<Task> {
 }
 
 export async function livePane(fleet: Fleet, task: Task): Promise<TaskPane & { agent: Agent }> {
+  if (task.state.phase === 'suspended') fail('agent-suspended', { name: task.label ?? task.name })
   const pane = await fleet.paneOf(task)
   return pane?.agent ? { ...pane, agent: pane.agent } : fail('pane-gone')
 }

@@ -183,6 +183,20 @@ test.each([
   expect(shownStatus(await afterLook(before, shows(agentOf(before, 'done'))))).toBe(status)
 })
 
+test.each([
+  [SUCCESS, 'completed'],
+  [undefined, 'running'],
+])('where herdr does not know the status, the result %j makes a task %s', async (result, status) => {
+  const before = { ...taskAt({ state: RUNNING, log: asked, result }), session: { kind: 'id', value: 'abc' } }
+  expect(shownStatus(await afterLook(before, shows(agentOf(before, 'unknown'))))).toBe(status)
+})
+
+test('a task of another program is tied to the herdr that it is found in', async () => {
+  const before = taskAt(STAGES.working)
+  const task = await afterLook(before, { ...shows(agentOf(before, 'working')), server: '/herdr.sock' })
+  expect(task.server).toBe('/herdr.sock')
+})
+
 test("dsh-herdr's word that our task is completed is checked against the transcript", async () => {
   const before = taskAt({ ...STAGES.working, state: { phase: 'ended', outcome: 'completed' } })
   expect(shownStatus(await afterLook(before, shows(agentOf(before, 'idle'))))).toBe('cut-off')

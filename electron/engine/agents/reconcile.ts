@@ -37,6 +37,7 @@ async function observe(
     pane,
     unrecordedPane: snapshot && unrecordedPane(task, snapshot),
     hasPromptArrived: !isOwned && pane?.agent !== undefined && (await hasArrived(fleet, task, pane.agent)),
+    server: fleet.herdr(task.machine).server,
     isHerdrStopped: snapshot === undefined,
     isSuspended: !isOwned && isUnderWay(task) && (await isSuspended(fleet, task, pane)),
     files: evidence && { progress: progressOf(evidence), transcriptBytes: evidence.transcriptBytes },
