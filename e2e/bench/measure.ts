@@ -34,14 +34,17 @@ export async function stallsDuring(app, work) {
     globalThis.delays.enable()
   })
   // Timed in main, so that the page's own work is not taken for the engine's.
-  await app.electron.evaluate(({ BrowserWindow, ipcMain }) => {
-    const senderFrame = BrowserWindow.getAllWindows()[0].webContents.mainFrame
+  await app.electron.evaluate(async ({ BrowserWindow }) => {
+    const { mainFrame: senderFrame, ipc } = BrowserWindow.getAllWindows()[0].webContents
     globalThis.slowest = 0
     const ask = async () => {
       const start = performance.now()
-      await ipcMain._invokeHandlers.get('companion:call')({ senderFrame }, 'settings', [])
+      await ipc._invokeHandlers.get('companion:call')({ senderFrame }, 'settings', [])
       globalThis.slowest = Math.max(globalThis.slowest, performance.now() - start)
     }
+    // Awaited once, so that a call that cannot be made is an error and not a time of 0.
+    await ask()
+    globalThis.slowest = 0
     globalThis.asking = setInterval(() => void ask(), 25)
   })
   const result = await work()

@@ -45,6 +45,8 @@ export interface ReadOptions {
   settled: boolean
   /** Nobody is waiting for this log, so it takes one core only. */
   background?: boolean
+  /** It will be neither refreshed nor stored, so no checksums are taken by which to notice an edit. */
+  once?: boolean
   /** Called between slices of the work. */
   onProgress?: () => void | Promise<void>
 }
@@ -110,11 +112,11 @@ export class Log {
   }
 
   /** Reads to the end of the file in short slices. After a cancellation, the next call goes on where this stopped. */
-  async read({ signal, settled, background, onProgress }: ReadOptions): Promise<void> {
+  async read({ signal, settled, background, once = false, onProgress }: ReadOptions): Promise<void> {
     const onText = this.#text.keeper()
     const steps = (this.#paused ??= readOn(this.reading, this.file, { settled, hurry: !background, onText }))
     const pacer = new Pacer(signal)
-    for (let isSummed = false, isRead = false; !isSummed || !isRead;) {
+    for (let isSummed = once, isRead = false; !isSummed || !isRead;) {
       isSummed ||= sumOn(this.#seen, this.file)
       isRead ||= steps.next().done === true
       if (!pacer.isDue || (isSummed && isRead)) continue

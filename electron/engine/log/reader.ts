@@ -199,12 +199,16 @@ function readLastLine(reading: Reading): void {
   })
 }
 
+function hasTooManyValues(error: unknown): boolean {
+  return error instanceof AppError && error.problem.bound === 'lineValues'
+}
+
 /** Calls `otherwise` if a line, or the JSON in one of its strings, has too many values to be parsed. */
-function withinLimits<T>(parse: () => T, otherwise: (error: AppError) => T): T {
+function withinLimits<T>(parse: () => T, otherwise: () => T): T {
   try {
     return parse()
   } catch (error) {
-    if (error instanceof AppError && error.problem.bound === 'lineValues') return otherwise(error)
+    if (hasTooManyValues(error)) return otherwise()
     throw error
   }
 }
@@ -226,13 +230,13 @@ function skipLine(reading: Reading, position: number): void {
 }
 
 function readLine(reading: Reading, line: string, position: number, isText: boolean, inDamage = false): void {
-  withinLimits(
-    () => foldLine(reading, line, position, isText, inDamage),
-    (error) => {
-      if (!maySkip(reading)) throw error
-      skipLine(reading, position)
-    },
-  )
+  // This runs for every line, so it makes no closures for `withinLimits`.
+  try {
+    foldLine(reading, line, position, isText, inDamage)
+  } catch (error) {
+    if (!hasTooManyValues(error) || !maySkip(reading)) throw error
+    skipLine(reading, position)
+  }
 }
 
 function foldLine(reading: Reading, line: string, position: number, isText: boolean, inDamage: boolean): void {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { statSync, type Stats } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import { AppError, fail, problem, type Problem } from '#shared/errors.ts'
-import { ByteFile } from '../log/bytes/byte-file.ts'
+import { ByteFile, GLANCE_BYTES } from '../log/bytes/byte-file.ts'
 import { Log, type LogSource } from '../log/log.ts'
 import { findingsOf } from '../log/model/findings.ts'
 import { Pacer } from '../log/pacer.ts'
@@ -21,7 +21,7 @@ export async function reportFile(source: LogSource, { limit, salvage, signal }: 
   let log: Log | undefined
   try {
     log = await Log.open(source, { signal, strict: !salvage })
-    await log.read({ signal, settled: true })
+    await log.read({ signal, settled: true, once: true })
     const sha256 = await digestOf(file, signal)
     const changed = hasChanged(file.stats, statSync(source.path, { throwIfNoEntry: false }))
     if (changed && !salvage) fail('changed', { name })
@@ -40,8 +40,8 @@ export async function reportFile(source: LogSource, { limit, salvage, signal }: 
 async function digestOf(file: ByteFile, signal: AbortSignal | undefined): Promise<string> {
   const digest = createHash('sha256')
   const pacer = new Pacer(signal)
-  for (const chunk of file.chunks()) {
-    digest.update(chunk)
+  for (let offset = 0; offset < file.size; offset += GLANCE_BYTES) {
+    digest.update(file.glance(offset))
     if (pacer.isDue) await pacer.pause()
   }
   return digest.digest('hex')

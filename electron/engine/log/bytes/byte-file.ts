@@ -13,6 +13,10 @@ export function failToRead(name: string, error: unknown): never {
   fail(code === 'EISDIR' ? 'not-a-file' : 'unreadable', { name, detail: messageOf(error) })
 }
 
+/** The most that a `glance` gives. */
+export const GLANCE_BYTES = 256 * 1024
+const glanced = Buffer.allocUnsafeSlow(GLANCE_BYTES)
+
 /** A full disk is no fault of the log that is being unpacked. */
 function inScratchFolder<T>(write: () => T): T {
   try {
@@ -81,6 +85,11 @@ export class ByteFile {
     }
     const start = offset - this.#windowOffset
     return this.#window.subarray(start, start + wanted)
+  }
+
+  /** As `read`, for a checksum: the bytes last only until the next glance at any file, and leave no garbage. */
+  glance(offset: number, length = GLANCE_BYTES): Buffer {
+    return glanced.subarray(0, readSync(this.fd, glanced, 0, Math.max(0, Math.min(length, this.size - offset)), offset))
   }
 
   *chunks(start = 0, end = this.size): Generator<Buffer> {

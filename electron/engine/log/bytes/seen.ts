@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib'
-import type { ByteFile } from './byte-file.ts'
+import { GLANCE_BYTES as BLOCK_BYTES, type ByteFile } from './byte-file.ts'
 
 /**
  * What a file held when it was read, to tell later whether it has only been appended to. An edit can be anywhere, so
@@ -20,7 +20,6 @@ export interface Seen {
   isEdited: boolean
 }
 
-const BLOCK_BYTES = 256 * 1024
 const BLOCKS_PER_STEP = 16
 
 export function newSeen({ stats }: ByteFile): Seen {
@@ -35,7 +34,7 @@ export function newSeen({ stats }: ByteFile): Seen {
 export function sumOn(seen: Seen, file: ByteFile): boolean {
   for (let step = 0; step < BLOCKS_PER_STEP; step++) {
     const block = Math.floor(seen.summedBytes / BLOCK_BYTES)
-    const bytes = file.read(seen.summedBytes, (block + 1) * BLOCK_BYTES - seen.summedBytes)
+    const bytes = file.glance(seen.summedBytes, (block + 1) * BLOCK_BYTES - seen.summedBytes)
     if (bytes.length === 0) return true
     // A new block joins the round, and must not push an older one out of it.
     if (block === seen.sums.length && seen.unchecked > 0) seen.unchecked++
@@ -68,5 +67,5 @@ export function isInDoubt({ unchecked, isEdited }: Seen): boolean {
 
 function isSame({ sums, summedBytes }: Seen, file: ByteFile, block: number): boolean {
   const start = block * BLOCK_BYTES
-  return block < 0 || crc32(file.read(start, Math.min(BLOCK_BYTES, summedBytes - start))) === sums[block]
+  return block < 0 || crc32(file.glance(start, Math.min(BLOCK_BYTES, summedBytes - start))) === sums[block]
 }
