@@ -117,8 +117,8 @@ test('a kind whose screens are not known starts, and is typed into only on a go-
   skip(REAL_HERDR !== undefined, 'Only the double takes any program for an agent.')
   const typed = join(herdr.home, 'typed')
   const program = `#!${process.execPath}\nprocess.title = 'kimi'
-require('readline').createInterface(process.stdin).on('line', (line) => {
-  require('fs').appendFileSync(${JSON.stringify(typed)}, line + '\\n')
+process.getBuiltinModule('readline').createInterface(process.stdin).on('line', (line) => {
+  process.getBuiltinModule('fs').appendFileSync(${JSON.stringify(typed)}, line + '\\n')
   console.log('── * Working')
 })`
   write(join(dirname(herdr.program), 'kimi'), program, 0o755)
