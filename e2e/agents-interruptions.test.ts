@@ -55,7 +55,8 @@ async function atEveryStage({ sandbox, herdr }, provide) {
     herdr.release()
     await Promise.all(
       STAGES.filter((stage) => before[stage]).map(async (stage) => {
-        if (before[stage] === 'blocked') await agents('keys', stage, 'down', 'enter')
+        if (before[stage] === 'blocked')
+          await agents('result', stage).then(() => agents('keys', stage, 'down', 'enter'))
         if (before[stage] === 'failed') await agents('start', stage)
         if (before[stage] === 'gone') await agents('resume', stage)
         if (before[stage] === 'gone' || before[stage] === 'cut-off') await agents('message', stage, `Go on, ${stage}`)

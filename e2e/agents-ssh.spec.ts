@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { test as base, expect } from './support/app.ts'
+import { observersOf } from './support/observers.ts'
 import { agentsCommand, herdr as herdrFixture, RunningHerdr, write } from './support/running-herdr.ts'
 import { HAS_SSHD, startSshd } from './support/sshd.ts'
 
@@ -17,10 +18,12 @@ test('a task on another machine, in a folder with an awkward name, is read and w
     join(sandbox.root, "Jo's box"),
     '-a $(touch pwned) `b` \'c\' "d"; 商店',
   ).setUp()
-  const sshd = await startSshd(sandbox, far)
+  // The machine is not the host's default session, and a login there does not find herdr in ~/.local/bin.
+  const session = await far.otherSession('builds')
+  const sshd = await startSshd(sandbox, far, { PATH: '/usr/bin:/bin' })
   try {
     sandbox.herdr.PATH = dirname(sshd.ssh) + delimiter + sandbox.herdr.PATH
-    await herdr.run('machine', 'add', 'build-box', '--label', 'build-box')
+    await herdr.run('machine', 'add', 'build-box', '--label', 'build-box', '--remote-session', 'builds')
     sandbox.file(
       'data/settings.json',
       JSON.stringify({ machines: ['build-box'], machineTargets: ['build-box=build-box'] }),
@@ -44,9 +47,20 @@ test('a task on another machine, in a folder with an awkward name, is read and w
     })
     expect(readdirSync(sandbox.root, { recursive: true }).filter((path) => path.endsWith('/pwned'))).toEqual([])
 
+    const killed = await launch()
+    await killed.goTo('Agents')
+    const tile = killed.page.getByRole('region', { name: 'far', exact: true })
+    await tile.getByRole('button', { name: 'Take control' }).click()
+    await expect(tile.locator('.xterm')).toContainText('Done with: EDIT the cart')
+    await tile.getByRole('button', { name: 'Release' }).click()
+    await expect(tile.locator('[data-pane-text]')).toContainText('Done with: EDIT the cart')
+    const { terminal_id: terminalId } = await session.agent('far')
+    expect(observersOf(terminalId)).not.toEqual([])
+    await killed.kill()
+    await expect.poll(() => observersOf(terminalId)).toEqual([])
+
     const app = await launch()
     await app.goTo('Agents')
-    await expect(app.page.getByRole('region', { name: 'far', exact: true })).toContainText('Done with: EDIT the cart')
     await app.page.getByRole('treeitem').filter({ hasText: 'build-box' }).click()
     await app.page.getByRole('radio', { name: 'Transcript' }).click()
     await expect(app.ledger).toContainText('Done with: EDIT the cart')

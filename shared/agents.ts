@@ -160,6 +160,22 @@ export interface TaskDetail {
   problem?: Problem
 }
 
+/** The screen of an agent that asks something, with its invisible characters spelled out. */
+export interface Dialog {
+  text: string
+  /** With the codes of its colours, which may be all that marks the choice. */
+  styled: string
+  /** The calls that it waits to make, and that its screen does not wholly show. */
+  cutOff: string[]
+  /** Changes when the question or the choice does. */
+  stamp: string
+}
+
+/** `control` keeps the real terminal's size. Where that is unknown, `resize` takes control at `ASSUMED_COLUMNS`. */
+export const PANE_MODES = ['observe', 'control', 'resize'] as const
+export type PaneMode = (typeof PANE_MODES)[number]
+export const ASSUMED_COLUMNS = 120
+
 /** A repaint of a pane. `bytes` is base64. */
 export interface PaneFrame {
   width: number

@@ -86,6 +86,8 @@ export const ERROR_CODES = {
   'task-unsent': 'AGENT_BLOCKED',
   'nothing-to-send': 'VALIDATION_ERROR',
   'not-stopped': 'TIMEOUT',
+  'dialog-changed': 'AGENT_BLOCKED',
+  'pane-size-unknown': 'VALIDATION_ERROR',
   'agent-stalled': 'AGENT_STALLED',
   'agent-busy': 'VALIDATION_ERROR',
   'agent-suspended': 'AGENT_BLOCKED',

@@ -37,13 +37,13 @@ async function startPrinting(running) {
 async function showAll(app) {
   await app.goTo('Agents')
   await app.page
-    .locator('section:has(.xterm)')
+    .locator('section:has([data-pane-text])')
     .first()
-    .evaluate(({ parentElement: { style } }) =>
-      Object.assign(style, { gridTemplate: 'repeat(4, 23%) / repeat(3, 1fr)' }),
+    .evaluate((tile) =>
+      Object.assign(tile.closest('.scroll').style, { gridTemplate: 'repeat(4, 23%) / repeat(3, 1fr)' }),
     )
   await app.page
-    .locator('.xterm-rows', { hasText: 'line' })
+    .locator('[data-pane-text]', { hasText: 'line' })
     .nth(PANES - 1)
     .waitFor()
 }
@@ -51,10 +51,10 @@ async function showAll(app) {
 /** The stalls while something runs, and the pauses between two repaints of a pane. */
 async function watch(app, work) {
   await app.page.evaluate(() => {
-    window.watched = [...document.querySelectorAll('.xterm-rows')].map((rows) => {
+    window.watched = [...document.querySelectorAll('[data-pane-text]')].map((rows) => {
       const times = [performance.now()]
       const observer = new MutationObserver(() => times.push(performance.now()))
-      observer.observe(rows, { childList: true, subtree: true })
+      observer.observe(rows, { childList: true, characterData: true, subtree: true })
       return { times, observer }
     })
   })

@@ -6,6 +6,7 @@ import { agentResult, foreignResult } from '../engine/agents/agent-result.ts'
 import { deleteOldSnapshots } from '../engine/agents/changes/expiry.ts'
 import { restore } from '../engine/agents/changes/restore.ts'
 import { close } from '../engine/agents/close.ts'
+import { answerPrinted, dialogToPrint } from '../engine/agents/dialog.ts'
 import { listAgents } from '../engine/agents/fleet-list.ts'
 import { latestReceipt, RECEIPT_WORDS } from '../engine/agents/receipts.ts'
 import { settled } from '../engine/agents/reconcile.ts'
@@ -47,6 +48,10 @@ function print({ json }: OutputOptions, value: object, lines: string[]): void {
 
 async function printTask(task: Task, options: OutputOptions): Promise<void> {
   const report = await agentResult(fleet, task)
+  // A question in its result is answered in words. Without a pane there is no screen to read, and `keys` says so.
+  const isAsking = report.blocked && (report.herdrStatus === 'blocked' || task.state.phase !== 'question')
+  const dialog = isAsking && (await dialogToPrint(fleet, task).catch(() => undefined))
+  if (dialog) report.blocked = { question: dialog, tail: dialog }
   const { status, summary, finalMessage, result: file, transcriptTail, blocked, error, files, warnings } = report
   const text = blocked?.question ?? finalMessage ?? file?.text ?? transcriptTail ?? ''
   const notes = [
@@ -154,8 +159,8 @@ export const commands = {
   },
 
   async keys([target, ...keys]: string[], options: AgentOptions): Promise<void> {
-    await actions.sendKeys(fleet, await confirmed(target!, options), keys)
-    print(options, { sent: keys }, ['Sent.'])
+    const dialog = await answerPrinted(fleet, await confirmed(target!, options), keys)
+    print(options, { sent: keys, dialog }, ['Sent.', ...(dialog ? ['', ...dialog.split('\n')] : [])])
   },
 
   async interrupt([target]: string[], options: AgentOptions): Promise<void> {

@@ -18,6 +18,7 @@ import { AgentList } from './agent-list.tsx'
 import { AgentTable } from './agent-table.tsx'
 import styles from './agents-screen.module.css'
 import { PaneGrid } from './pane-grid.tsx'
+import { PaneTile } from './pane-tile.tsx'
 import { useAgents, useFleet } from './store.ts'
 import { TaskInspector } from './task-inspector.tsx'
 
@@ -28,9 +29,21 @@ export function AgentsScreen(): ReactNode {
   const fleet = useFleet()
   const selectedId = useNavigation(({ place }) => place.agent)
   useEffect(() => attempt(api.refreshFleet()), [])
+  const selected = fleet?.agents.find(({ id }) => id === selectedId)
+  const isEnlarged = useAgents(({ enlarged }) => selected?.pane !== undefined && enlarged === selected.id)
+  useEffect(() => {
+    if (!isEnlarged) useAgents.setState({ enlarged: undefined })
+  }, [isEnlarged])
+  useEffect(() => () => void useAgents.setState({ hasControl: false }), [])
   if (!fleet) return <main />
+  if (selected && isEnlarged)
+    return (
+      <main className={styles.fleet}>
+        <Bar title={t('screens.agents')} />
+        <PaneTile agent={selected} isEnlarged />
+      </main>
+    )
 
-  const selected = fleet.agents.find(({ id }) => id === selectedId)
   const inspector = selected && (
     <Boundary key={selected.id}>
       <TaskInspector agent={selected} />

@@ -5,10 +5,10 @@ import { useCall } from '../engine/queries.ts'
 
 interface Agents {
   layout: 'panes' | 'table'
-  /** The agent whose pane has the whole work area. */
+  /** The agent whose pane has the whole screen. */
   enlarged?: string
-  /** The agent whose pane takes the user's typing. */
-  controlled?: string
+  /** The enlarged pane takes the user's typing. */
+  hasControl?: boolean
 }
 
 export const useAgents = create<Agents>()(

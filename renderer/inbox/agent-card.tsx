@@ -1,5 +1,5 @@
 import { CircleCheck, Hand } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { lazy, Suspense, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow } from '#shared/agents.ts'
 import { AgentStatus, ChangeCounts, errorText } from '../agents/status.tsx'
@@ -10,7 +10,9 @@ import { Button } from '../ui/button.tsx'
 import { showAgent } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 
-/** A blocked or finished agent, in the Inbox. A dialog is answered at its pane, where it can be read. */
+const AgentDialog = lazy(() => import('../agents/agent-dialog.tsx'))
+
+/** A blocked or finished agent, in the Inbox. */
 export function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
   const { id, name, folder, waitsFor, summary } = agent
@@ -30,6 +32,11 @@ export function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
           <AgentStatus agent={agent} />
         </div>
       </header>
+      {waitsFor === 'dialog' && agent.pane && (
+        <Suspense>
+          <AgentDialog agent={agent} />
+        </Suspense>
+      )}
       <footer>
         <p className="selectable">
           {waitsFor && waitsFor !== 'answer' ? t(`agents.next.${waitsFor}`) : (errorText(agent) ?? summary)}{' '}

@@ -2,13 +2,16 @@ import { z } from 'zod'
 import {
   isActive,
   MESSAGE_KINDS,
+  PANE_MODES,
   ROLES,
   THINKING_LEVELS,
   type CloseOptions,
+  type Dialog,
   type FleetView,
   type FollowUp,
   type PaneFrame,
   type PaneInput,
+  type PaneMode,
   type SpawnRequest,
   type TaskDetail,
 } from '../agents.ts'
@@ -59,7 +62,10 @@ export const AGENT_CALLS = {
   followUp: action<(id: string, message: FollowUp, goAhead: boolean) => void>([text, followUp, flag]),
   /** Types the task that waits for a go-ahead, or the prompt that is in doubt. */
   sendWaiting: action<(id: string) => void>([text]),
-  sendKeys: action<(id: string, keys: string[]) => void>([text, z.array(text)]),
+  /** herdr says nothing when one dialog follows another, or the choice moves. */
+  dialog: query<(id: string) => Dialog>([text], { on: ['agents-changed'], everyMs: () => 1000 }),
+  /** They are sent only if the dialog with this stamp is still showing. */
+  sendKeys: action<(id: string, keys: string[], stamp: string) => void>([text, z.array(text), text]),
   interruptTask: action<(id: string) => void>([text]),
   markIdle: action<(id: string) => void>([text]),
   confirmPane: action<(id: string) => void>([text]),
@@ -70,7 +76,11 @@ export const AGENT_CALLS = {
   taskFolder: action<(id: string) => string>([text]),
   openInEditor: action<(id: string) => void>([text]),
   /** Keeps a live view of an agent's pane, and returns the id of its stream. */
-  openPane: subscription<(id: string, control: boolean, signal: AbortSignal) => string>([text, flag, signal]),
+  openPane: subscription<(id: string, mode: PaneMode, signal: AbortSignal) => string>([
+    text,
+    z.enum(PANE_MODES),
+    signal,
+  ]),
   paneFrames: action<(streamId: string) => { frames: PaneFrame[]; ended: string | undefined }>([text]),
   paneInput: action<(streamId: string, input: PaneInput) => void>([text, paneInput]),
 }

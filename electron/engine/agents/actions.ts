@@ -120,14 +120,6 @@ export async function sendWaiting(fleet: Fleet, found: Task): Promise<PromptRece
   return (await deliver(fleet, task, pane.agent, text, { goAhead: true })) ?? sendWaiting(fleet, task)
 }
 
-export async function sendKeys(fleet: Fleet, task: Task, keys: string[]): Promise<void> {
-  if (keys.length === 0 || !keys.every((key) => /^(?:[a-z0-9+]+|[^\s-])$/iu.test(key)))
-    fail('bad-spawn', { name: 'keys' })
-  const pane = await livePane(fleet, task)
-  checkOurs(pane)
-  await fleet.herdr(task.machine).sendKeys(pane.pane_id, keys)
-}
-
 async function stop(fleet: Fleet, task: Task, pane: TaskPane, outcome: 'interrupted' | 'idle'): Promise<void> {
   await harvest(fleet, task, pane, outcome)
   await fleet.state.patch(task, ({ ending }) => ({

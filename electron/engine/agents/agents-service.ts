@@ -6,11 +6,12 @@ import type { AppEvent } from '#shared/events.ts'
 import { fail, messageOf } from '#shared/errors.ts'
 import { fileKey } from '#shared/keys.ts'
 import type { Settings } from '#shared/settings.ts'
-import { confirmPane, interrupt, markIdle, markSeen, message, sendKeys, sendWaiting } from './actions.ts'
+import { confirmPane, interrupt, markIdle, markSeen, message, sendWaiting } from './actions.ts'
 import { deleteOldSnapshots } from './changes/expiry.ts'
 import { restore } from './changes/restore.ts'
 import { diffOf } from './changes/rounds.ts'
 import { close, worktreeLoss } from './close.ts'
+import { readDialog, sendKeys } from './dialog.ts'
 import { foreignId } from './fleet-view.ts'
 import { FleetWatch } from './fleet-watch.ts'
 import { findProgram } from './herdr/locate.ts'
@@ -34,7 +35,7 @@ export interface Agents {
 export function serveAgents(settings: () => Settings, emit: (event: AppEvent) => void): Agents {
   const fleet: Fleet = new Fleet(settings, () => watch.wakeAll())
   const watch = new FleetWatch(fleet, emit)
-  const panes = new Panes(fleet)
+  const panes = new Panes(fleet, watch.byMachine)
   const onTask =
     <A extends unknown[], R>(act: (fleet: Fleet, task: Task, ...rest: A) => Promise<R>) =>
     async (id: string, ...rest: A): Promise<R> =>
@@ -79,6 +80,7 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     sendWaiting: async (id) => {
       await onTask(sendWaiting)(id)
     },
+    dialog: onTask(readDialog),
     sendKeys: onTask(sendKeys),
     interruptTask: async (id) => {
       await onTask(interrupt)(id)
@@ -99,17 +101,18 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
       await once(editor, 'spawn').catch((error: unknown) => fail('no-editor', { detail: messageOf(error) }))
     },
 
-    async openPane(id, control, signal) {
+    async openPane(id, mode, signal) {
+      const control = mode !== 'observe'
       const task = (await fleet.state.tasks()).find(({ taskId }) => taskId === id)
       if (task) {
         const pane = (await fleet.paneOf(task)) ?? fail('pane-gone')
         return control && pane.claim !== 'ours'
           ? fail('unconfirmed-pane', { name: pane.pane_id })
-          : panes.open(pane, task.machine, control, signal)
+          : panes.open(pane, task.machine, mode, signal)
       }
       for (const [machine, seen] of watch.byMachine) {
         const agent = 'agents' in seen ? seen.agents.find((other) => foreignId(machine, other) === id) : undefined
-        if (agent) return control ? fail('not-ours') : panes.open(agent, machine, false, signal)
+        if (agent) return control ? fail('not-ours') : panes.open(agent, machine, mode, signal)
       }
       fail('pane-gone')
     },

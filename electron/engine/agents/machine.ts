@@ -6,6 +6,7 @@ import { fail, messageOf } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
 import { expandTilde, statsOf } from '../places.ts'
 import { replaceFile } from '../replace-file.ts'
+import { USUAL_FOLDERS } from './herdr/locate.ts'
 import { run, type Ran, type RunOptions } from './run.ts'
 
 /** A path as git gives it, one character for each byte, since a name need not be UTF-8. */
@@ -91,7 +92,9 @@ function quoted(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`
 }
 
-const SSH_OPTIONS = ['-T', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=15', '--']
+const SSH_OPTIONS = ['-T', '-o', 'BatchMode=yes', '-o', 'ConnectTimeout=15', '-o', 'ServerAliveInterval=15', '--']
+/** Installers often add their folder only to the PATH of interactive shells. */
+const WIDER_PATH = `export PATH="$PATH:${USUAL_FOLDERS.join(':').replaceAll('~', '$HOME')}"`
 /** ssh exits with this when it is the one that failed. */
 const SSH_FAILED = 255
 /** A login shell's start-up files may print. What is ours begins after this. */
@@ -119,7 +122,7 @@ function overSsh(label: string, target: string): Machine {
   return {
     isHere: false,
     join: (...parts) => posix.join(...parts),
-    command: (argv) => shell(words(argv)),
+    command: (argv) => shell(`${WIDER_PATH}; exec ${words(argv)}`),
     run: (argv, options) =>
       there(words(['env', ...Object.entries(options?.env ?? {}).map((pair) => pair.join('=')), ...argv]), options),
     expand: async (path) =>

@@ -1,57 +1,84 @@
 import { randomUUID } from 'node:crypto'
-import type { PaneInput } from '#shared/agents.ts'
+import { ASSUMED_COLUMNS, type PaneInput, type PaneMode } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import { typable } from './envelope.ts'
 import { PaneStream } from './herdr/pane-stream.ts'
 import type { Pane } from './herdr/records.ts'
+import { sessionCommand, trueSize, type Size } from './herdr/terminal-session.ts'
 import { NotConnected } from './herdr/transports.ts'
-import { sshMachine } from './machine.ts'
 import type { Fleet } from './fleet.ts'
+import type { HerdrByMachine } from './reconcile.ts'
 
-/** herdr tells no pane's true width. This is the width of every pane on a server that nobody is attached to. */
-const COLUMNS = 120
-const ROWS = 40
+/** An observer sees only the top left of a pane that is larger than it asked for, and resizes nothing. */
+const OBSERVED_COLUMNS = 500
+const ASSUMED_ROWS = 40
+
+interface View {
+  pane: Pane
+  machine: string | undefined
+  mode: PaneMode
+  signal: AbortSignal
+}
+
+function rowsOf(pane: Pane): number {
+  return pane.scroll?.viewport_rows ?? ASSUMED_ROWS
+}
 
 /** The live views that the window has open. */
 export class Panes {
   readonly #fleet: Fleet
-  readonly #open = new Map<
-    string,
-    { stream: PaneStream; paneId: string; machine: string | undefined; control: boolean }
-  >()
+  readonly #seen: HerdrByMachine
+  readonly #open = new Map<string, View & { stream: PaneStream }>()
 
-  constructor(fleet: Fleet) {
+  /** `seen` is kept current by the caller. */
+  constructor(fleet: Fleet, seen: HerdrByMachine) {
     this.#fleet = fleet
+    this.#seen = seen
   }
 
-  /** Control resizes the real terminal, so it asks for the size that the pane most likely has. */
-  open(pane: Pane, machine: string | undefined, control: boolean, signal: AbortSignal): string {
-    if (signal.aborted) fail('cancelled')
-    const herdr = this.#fleet.herdr(machine)
-    const size = ['--cols', String(COLUMNS), '--rows', String(pane.scroll?.viewport_rows ?? ROWS)]
-    const args = ['terminal', 'session', control ? 'control' : 'observe', pane.terminal_id, ...size]
-    // herdr does not forward this command to other machines.
-    const remote =
-      machine === undefined
-        ? undefined
-        : (sshMachine(machine, this.#fleet.settings) ?? fail('no-such-machine', { name: machine }))
+  async open(pane: Pane, machine: string | undefined, mode: PaneMode, signal: AbortSignal): Promise<string> {
     const id = randomUUID()
-    const stream = new PaneStream(remote?.command(['herdr', ...args]) ?? [herdr.program, ...args], herdr.env, () =>
-      this.#open.delete(id),
-    )
-    this.#open.set(id, { stream, paneId: pane.pane_id, machine, control })
-    signal.addEventListener('abort', () => stream.close())
+    signal.addEventListener('abort', () => {
+      this.#open.get(id)?.stream.close()
+      this.#open.delete(id)
+    })
+    await this.#start(id, { pane, machine, mode, signal })
     return id
   }
 
-  take(id: string): ReturnType<PaneStream['take']> {
-    return this.#open.get(id)?.stream.take() ?? Promise.resolve({ frames: [], ended: '' })
+  async take(id: string): ReturnType<PaneStream['take']> {
+    const view = this.#open.get(id)
+    const taller = view?.mode === 'observe' && this.#grown(view)
+    if (taller) await this.#start(id, { ...view, pane: taller })
+    return this.#open.get(id)?.stream.take() ?? { frames: [], ended: '' }
+  }
+
+  /** The newest output of a pane that has grown is below what its observer sees. */
+  #grown({ pane, machine }: View): Pane | undefined {
+    const seen = this.#seen.get(machine)
+    const panes = seen && 'panes' in seen ? seen.panes : []
+    return panes.find((now) => now.terminal_id === pane.terminal_id && rowsOf(now) > rowsOf(pane))
+  }
+
+  async #start(id: string, view: View): Promise<void> {
+    const { pane, machine, mode, signal } = view
+    const size = await this.#sizeFor(view)
+    const command = await sessionCommand(this.#fleet, machine, pane, mode === 'observe' ? mode : 'control', size)
+    if (signal.aborted) fail('cancelled')
+    this.#open.get(id)?.stream.close()
+    this.#open.set(id, { ...view, stream: new PaneStream(command, this.#fleet.herdr(machine).env) })
+  }
+
+  /** A controller's size becomes that of the real terminal, for everybody. */
+  async #sizeFor({ pane, machine, mode }: View): Promise<Size> {
+    if (mode === 'control') return (await trueSize(this.#fleet, machine, pane)) ?? fail('pane-size-unknown')
+    return { columns: mode === 'observe' ? OBSERVED_COLUMNS : ASSUMED_COLUMNS, rows: rowsOf(pane) }
   }
 
   async input(id: string, input: PaneInput): Promise<void> {
-    const open = this.#open.get(id)
-    if (!open?.control) return
-    const { stream, paneId, machine } = open
+    const view = this.#open.get(id)
+    if (!view || view.mode === 'observe') return
+    const { stream, pane, machine } = view
     if ('text' in input) return stream.send({ type: 'terminal.input', text: input.text })
     if ('scroll' in input)
       return stream.send({
@@ -65,7 +92,7 @@ export class Panes {
     if (machine !== undefined) return type()
     await this.#fleet
       .herdr(machine)
-      .paste(paneId, text)
+      .paste(pane.pane_id, text)
       .catch((error: unknown) => (error instanceof NotConnected ? type() : Promise.reject(error)))
   }
 }

@@ -62,6 +62,14 @@ export const agentErrors = {
     message: 'The agent {{name}} was told to stop, and has not been seen to.',
     fix: 'Look at its pane. Closing the task ends the agent.',
   },
+  'dialog-changed': {
+    message: 'The agent’s screen is not one that you were shown, so no key was sent.',
+    fix: 'Read what it shows now, and answer that.',
+  },
+  'pane-size-unknown': {
+    message: 'The width of this pane cannot be measured, so taking control would resize it in herdr too.',
+    fix: 'Agree to that, or type in herdr itself.',
+  },
   'agent-stalled': {
     message: 'The agent has not visibly reacted to its last prompt, which may or may not have arrived.',
     fix: LOOK_FIRST,
@@ -293,6 +301,7 @@ export const commandFixes = {
   'unmerged-work': 'Save what you need, or confirm the removal with --discard-work. The branch is kept either way.',
   'work-changed': 'Save what you need, or confirm this too with --discard-work. The branch is kept either way.',
   'unconfirmed-pane': 'Look at the pane, and confirm that it is this task, or use --confirm.',
+  'dialog-changed': 'Read what it shows now with "dsh-companion agents result", and answer that.',
   'task-not-found': 'See "dsh-companion agents list".',
   'already-queued': 'Wait for its turn, or take it out of the queue with "dsh-companion agents cancel".',
 }

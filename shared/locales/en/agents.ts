@@ -52,10 +52,14 @@ export const agents = {
     control: 'Take control',
     release: 'Release',
     typing: 'Your keys go to the pane. Ctrl+] releases it.',
+    keys: 'Keys to send',
+    cutOff: 'Not wholly on its screen. Its transcript has:',
+    more: { above: '↑ More above', below: '↓ More below' },
+    resize: 'Resize to {{columns}} columns and take control',
     ended: 'The live view has stopped.',
   },
   next: {
-    dialog: 'It is showing a dialog. Answer it with the keys under its pane.',
+    dialog: 'It is showing a dialog. Read it, and answer with the keys under it.',
     draft:
       'Its editor holds text that the task would be joined to. Send or clear that in the pane, and the task follows.',
     unrecognised:

@@ -38,6 +38,14 @@ export const agentErrors = {
     message: '已要求代理 {{name}} 停止，但没有看到它停下。',
     fix: '请查看它的窗格。关闭任务会结束代理。',
   },
+  'dialog-changed': {
+    message: '代理的屏幕与你看到的不同，因此没有发送按键。',
+    fix: '请阅读它现在显示的内容，再作答。',
+  },
+  'pane-size-unknown': {
+    message: '无法测量此窗格的宽度，接管会同时改变它在 herdr 中的大小。',
+    fix: '请同意调整，或直接在 herdr 中输入。',
+  },
   'agent-stalled': { message: '代理对上一条提示没有可见的反应，提示可能已送达，也可能没有。', fix: LOOK_FIRST },
   'agent-busy': { message: '任务 {{name}} 仍在进行。', fix: '请等待或中断它。' },
   'agent-suspended': {

@@ -42,10 +42,14 @@ export const agents: Catalogue['agents'] = {
     control: '接管',
     release: '交还',
     typing: '按键会发送到窗格。按 Ctrl+] 交还。',
+    keys: '要发送的按键',
+    cutOff: '屏幕上显示不全。对话记录中的内容是：',
+    more: { above: '↑ 上方还有内容', below: '↓ 下方还有内容' },
+    resize: '调整为 {{columns}} 列并接管',
     ended: '实时画面已停止。',
   },
   next: {
-    dialog: '它正在显示对话框。请用窗格下方的按键作答。',
+    dialog: '它正在显示对话框。请用对话框下方的按键作答。',
     draft: '它的输入框里已有文字，任务会和它连在一起。请在窗格中发送或清除这些文字，任务随后发出。',
     unrecognised:
       '无法检查它的屏幕，因此还没有输入任务。请先在窗格中回答对话框（如果有），等输入框就绪且为空后再继续。',

@@ -187,10 +187,10 @@ export class Herdr {
   }
 
   /** Only what is on screen: asking for more scrolls the user's agent, or fails while it works. */
-  screen(paneId: string): Promise<string> {
-    const argv = ['pane', 'read', paneId, '--source', 'visible']
+  screen(paneId: string, format: 'text' | 'ansi' = 'text'): Promise<string> {
+    const argv = ['pane', 'read', paneId, '--source', 'visible', '--format', format]
     return this.#ask(
-      { method: 'pane.read', params: { pane_id: paneId, source: 'visible' }, argv, printsText: true },
+      { method: 'pane.read', params: { pane_id: paneId, source: 'visible', format }, argv, printsText: true },
       REPLIES.text,
     )
   }

@@ -4,7 +4,7 @@ import type { Settings } from '#shared/settings.ts'
 import { expandTilde, statsOf } from '../../places.ts'
 
 /** Where installers put programs. An app that is started from the desktop has few of these on its PATH. */
-const USUAL_FOLDERS = [
+export const USUAL_FOLDERS = [
   '~/.local/bin',
   '~/.cargo/bin',
   '~/.local/share/mise/shims',

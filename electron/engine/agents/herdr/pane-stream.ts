@@ -15,15 +15,13 @@ const FRAME = z.object({ width: CELLS, height: CELLS, bytes: z.base64() })
 export class PaneStream {
   readonly #child: ChildProcessWithoutNullStreams
   readonly #lines: Interface
-  readonly #onClose: () => void
   #frames: PaneFrame[] = []
   #chars = 0
   #stderr = ''
   #ended: string | undefined
   #wake = (): void => {}
 
-  constructor([program, ...args]: string[], env: Record<string, string>, onClose: () => void) {
-    this.#onClose = onClose
+  constructor([program, ...args]: string[], env: Record<string, string>) {
     this.#child = spawn(program!, args, { env: { ...process.env, ...env }, windowsHide: true })
     this.#lines = createInterface(this.#child.stdout).on('line', (line) => this.#hear(line))
     this.#child.stdin.on('error', () => {})
@@ -54,7 +52,6 @@ export class PaneStream {
     this.#child.stdin.end()
     this.#child.stdout.destroy()
     this.#child.kill()
-    this.#onClose()
   }
 
   #hear(line: string): void {

@@ -27,8 +27,6 @@ export interface Screen {
 export interface AgentKind {
   /** What herdr reports it as. */
   name: string
-  /** Other names that herdr accepts for it. */
-  aliases: string[]
   /** Absent if we do not know how to choose its model. */
   modelArguments?: (choice: ModelChoice) => string[]
   /** Absent if we do not know how to reopen its conversation. */
@@ -46,7 +44,6 @@ export interface AgentKind {
 
 /** herdr reports a path only for pi and its fork, and for every other kind an id, which does not say where to look. */
 export const DEFAULT_KIND: Omit<AgentKind, 'name'> = {
-  aliases: [],
   interruptKeys: ['esc'],
   logFormat: PI_FORMAT,
   locateTranscript: ({ kind, value }) => Promise.resolve(kind === 'path' ? value : undefined),

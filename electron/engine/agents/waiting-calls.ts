@@ -1,0 +1,41 @@
+import { prettyJson } from '../json.ts'
+import { readExcerpt, type Excerpt } from '../log/log.ts'
+import { onBranch } from '../log/model/branches.ts'
+import { callOf } from '../views/texts.ts'
+import { visible } from '../visible.ts'
+import { kindOf } from './kinds/kinds.ts'
+import type { Machine } from './machine.ts'
+import type { Task } from './task.ts'
+import { findTranscript } from './transcripts.ts'
+
+/** An agent cuts off a dialog that is taller than its pane. Its transcript has the whole of what it asks leave for. */
+
+const TAIL_BYTES = 2 * 1024 * 1024
+
+/** A dialog is looked at every second, and its transcript stands still meanwhile. */
+const lastRead = new Map<string, { version: string; calls: string[] }>()
+
+/** The calls of the model's last answer that have no result yet, each as a command or as its arguments. */
+function waitingCallsIn(log: Excerpt): string[] {
+  const { rows, requests } = log.session
+  const request = requests.spans.findLast(onBranch(log.session))
+  return rows.slice(request?.rowId ?? rows.length).flatMap((row) => {
+    const call = row.kind === 'call' && row.resultPosition === undefined && callOf(log, row)
+    if (!call) return []
+    const command = call.action?.kind === 'shell' ? call.action.command : undefined
+    return visible(command ?? `${call.tool} ${prettyJson(call.args) ?? ''}`)
+  })
+}
+
+export async function waitingCalls(machine: Machine, task: Task): Promise<string[]> {
+  const transcript = await findTranscript(machine, task)
+  if (!transcript) return []
+  const { path, size } = transcript
+  const version = `${size} ${path}`
+  const known = lastRead.get(task.taskId)
+  if (known?.version === version) return known.calls
+  const from = Math.max(0, size - TAIL_BYTES)
+  const calls = waitingCallsIn(readExcerpt(await machine.read(path, from, size - from), kindOf(task.kind).logFormat))
+  lastRead.set(task.taskId, { version, calls })
+  return calls
+}
