@@ -4,6 +4,7 @@ import { useTranslation } from 'react-i18next'
 import type { AgentRow } from '#shared/agents.ts'
 import { AgentStatus, ChangeCounts, errorText } from '../agents/status.tsx'
 import { useAgents } from '../agents/store.ts'
+import paneStyles from '../agents/terminal.module.css'
 import { api } from '../engine/api.ts'
 import styles from '../messaging/ask-card.module.css'
 import { Button } from '../ui/button.tsx'
@@ -33,9 +34,11 @@ export function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
         </div>
       </header>
       {waitsFor === 'dialog' && agent.pane && (
-        <Suspense>
-          <AgentDialog agent={agent} />
-        </Suspense>
+        <div className={paneStyles.inCard}>
+          <Suspense>
+            <AgentDialog agent={agent} />
+          </Suspense>
+        </div>
       )}
       <footer>
         <p className="selectable">
