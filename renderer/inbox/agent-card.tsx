@@ -1,4 +1,4 @@
-import { CircleCheck, Hand } from 'lucide-react'
+import { CircleAlert, CircleCheck, Hand } from 'lucide-react'
 import { lazy, Suspense, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow } from '#shared/agents.ts'
@@ -26,7 +26,13 @@ export function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
   return (
     <article className={styles.card} aria-label={name}>
       <header>
-        {waitsFor ? <Hand data-tone="unsure" /> : <CircleCheck className="dim" />}
+        {waitsFor ? (
+          <Hand data-tone="unsure" />
+        ) : agent.status === 'completed' ? (
+          <CircleCheck className="dim" />
+        ) : (
+          <CircleAlert data-tone="failed" />
+        )}
         <strong>{name}</strong>
         <span className="mono dim clip">{folder}</span>
         <div>

@@ -109,7 +109,7 @@ export async function agentResult(fleet: Fleet, task: Task) {
     task.awaited && 'A follow-up has been typed that the transcript does not hold yet.',
     task.ticket && 'It waits in the queue for a free slot.',
     !failure && !isBusy(task) && ours?.message,
-    state.phase === 'closed' && state.wasUnfinished && 'It was closed before its work was finished.',
+    state.phase === 'closed' && state.wasUnfinished && 'It did not read completed when it was closed.',
     detail.problem?.message,
   ]
   return {

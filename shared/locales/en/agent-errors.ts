@@ -88,7 +88,7 @@ export const agentErrors = {
     fix: 'To see its pane or act on it, point HERDR_SESSION or the socket in Settings at that session.',
   },
   'agent-failed': {
-    message: 'The agent failed: {{detail}}',
+    message: 'The agent failed with “{{detail}}”.',
     fix: 'Put right what it names, and send a follow-up to try again.',
   },
   'turn-interrupted': {

@@ -25,7 +25,7 @@ export const agents = {
   groups: {
     'needs-you': 'Needs you',
     working: 'Working',
-    finished: 'Finished',
+    finished: 'Ended',
     foreign: 'Not started here',
     closed: 'Closed',
   },
