@@ -48,6 +48,8 @@ export interface Changes {
   rounds?: number
   /** A round began or ended while nothing was watching, so an edit of the user's may pass for the agent's. */
   isApproximate?: boolean
+  /** The names of other tasks that were at work in the same checkout, whose changes are among these. */
+  alongside?: string[]
 }
 
 export interface RestoreRequest {

@@ -46,14 +46,18 @@ export function TaskChanges({ id, changes }: { id: string; changes: Changes | un
   )
 }
 
-function Files({ changes: { files, truncated, isApproximate } }: { changes: Changes }): ReactNode {
+function Files({ changes: { files, truncated, isApproximate, alongside = [] } }: { changes: Changes }): ReactNode {
   const { t } = useTranslation()
   const { agents = [], ...apart } = Object.groupBy(files, (file) =>
     file.dirtyAtStart ? 'dirty' : file.changedLater ? 'later' : 'agents',
   )
   const linesBefore = (index: number): number =>
     agents.slice(0, index + 1).reduce((sum, { lines }) => sum + lines.length, 0)
-  const caveats = [isApproximate && t('agents.diff.approximate'), truncated && t('agents.diff.truncated')]
+  const caveats = [
+    files.length > 0 && alongside.length > 0 && t('agents.diff.alongside', { names: alongside.join(', ') }),
+    isApproximate && t('agents.diff.approximate'),
+    truncated && t('agents.diff.truncated'),
+  ]
   return (
     <>
       {files.length === 0 && <p className={`dim ${styles.none}`}>{t('agents.diff.none')}</p>}

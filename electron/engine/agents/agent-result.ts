@@ -49,12 +49,14 @@ function changeWarnings({ taskId }: Task, { changes, restores }: TaskDetail): (s
   const files = names(({ canRestore, staged }) => canRestore && !staged)
   const inIndex = names(({ canRestore, staged }) => canRestore && staged)
   const gone = names(({ canRestore }) => !canRestore)
+  const others = changes?.files.length ? changes.alongside?.join(', ') : undefined
   const command = `dsh-companion agents restore ${taskId}`
   return [
     files && `The user's uncommitted work was overwritten in ${files}. To get it back: ${command} FILE`,
     inIndex && `What the user had staged was overwritten in ${inIndex}. To get it back: ${command} FILE --staged`,
     gone && `Uncommitted files that were too large to keep have changed, and cannot be restored: ${gone}.`,
     later && `Written after the agent had finished, and so left out of the files: ${later}.`,
+    others && `Also at work in this checkout, so some of these changes may be theirs: ${others}.`,
     changes?.isApproximate &&
       "A round was not seen to begin or end, so the agent's changes are not told exactly from the user's.",
   ]

@@ -9,7 +9,7 @@ import type { Settings } from '#shared/settings.ts'
 import { confirmPane, interrupt, markIdle, markSeen, message, sendWaiting } from './actions.ts'
 import { deleteOldSnapshots } from './changes/expiry.ts'
 import { restore } from './changes/restore.ts'
-import { diffOf } from './changes/rounds.ts'
+import { diffOf, workedAlongside } from './changes/rounds.ts'
 import { close, worktreeLoss } from './close.ts'
 import { readDialog, sendKeys } from './dialog.ts'
 import { foreignId } from './fleet-view.ts'
@@ -67,10 +67,10 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     leaveQueue: onTask(leaveQueue),
     worktreeLoss: onTask(worktreeLoss),
     task: onTask(async (_site, task) => ({ ...(await taskDetail(fleet, task)), status: statusOf(task) })),
-    roundChanges: onTask(
-      async (_fleet, task, round: number) =>
-        (await diffOf(fleet.machine(task.machine), task, settings().maxDiffBytes, round))?.changes ?? null,
-    ),
+    roundChanges: onTask(async (_fleet, task, round: number) => {
+      const diff = await diffOf(fleet.machine(task.machine), task, settings().maxDiffBytes, round)
+      return diff ? { ...diff.changes, alongside: workedAlongside(task, await fleet.state.tasks(), round) } : null
+    }),
     async restoreFile(id, request) {
       await onTask(restore)(id, [request])
     },

@@ -258,6 +258,12 @@ describe('removing a worktree', () => {
     ])
   })
 
+  test('a flag that answers no refusal says what it discarded', async () => {
+    const { write, remove } = await withWorktree()
+    write('.env')
+    expect((await remove(true)).message).toContain('".env" (ignored, 4 B)')
+  })
+
   test('what is written while the pane closes is not lost', async () => {
     const { herdr, write, remove, path } = await withWorktree()
     herdr.closePane = async () => write('last words')

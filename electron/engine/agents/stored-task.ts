@@ -22,6 +22,8 @@ const SNAPSHOTS = z.object({
       start: objectId,
       end: objectId,
       promptedAt: number,
+      startedAt: number,
+      endedAt: number,
       isApproximate: flag,
       paths: z.array(z.string()).optional(),
     }),

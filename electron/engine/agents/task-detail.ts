@@ -3,7 +3,7 @@ import { toProblem } from '#shared/errors.ts'
 import { head } from '#shared/text.ts'
 import { parseInbox } from './agent-files.ts'
 import { restoresOf } from './changes/restore.ts'
-import { diffOf } from './changes/rounds.ts'
+import { diffOf, workedAlongside } from './changes/rounds.ts'
 import { objectiveIn } from './envelope.ts'
 import { gather } from './evidence.ts'
 import { keptOf, type Kept } from './kept.ts'
@@ -32,6 +32,7 @@ export async function taskDetail(fleet: Fleet, task: Task): Promise<TaskDetail> 
   } catch (error) {
     detail.problem = toProblem(error)
   }
+  detail.changes &&= { ...detail.changes, alongside: workedAlongside(task, await fleet.state.tasks()) }
   return detail
 }
 

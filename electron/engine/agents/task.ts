@@ -117,6 +117,9 @@ export interface Round {
   end?: string
   /** When the transcript says that it began. */
   promptedAt?: number
+  /** When its snapshots were taken, by our clock. */
+  startedAt?: number
+  endedAt?: number
   /** Its start or its end was not seen when it came. */
   isApproximate?: boolean
   /** Of a round without a start, whose end was taken later: the files that it had changed. */

@@ -129,6 +129,7 @@ export const agents = {
     rounds: 'Rounds',
     allRounds: 'All rounds',
     round: 'Round {{round}}',
+    alongside: 'Also at work in this checkout, so some of these changes may be theirs: {{names}}',
     approximate: 'A round was not seen to begin or end, so the agent’s changes are not told exactly from yours.',
     notCovered: 'Files that git ignores, and those outside the repository, are not covered.',
     overwritten: 'Your uncommitted work was overwritten',

@@ -117,6 +117,7 @@ export const agents: Catalogue['agents'] = {
     rounds: '轮次',
     allRounds: '所有轮次',
     round: '第 {{round}} 轮',
+    alongside: '以下任务同时在这个仓库中工作，部分改动可能出自它们：{{names}}',
     approximate: '有一轮的开始或结束没有被看到，因此无法准确区分代理的改动和你的改动。',
     notCovered: '不含被 git 忽略的文件和仓库之外的文件。',
     overwritten: '你未提交的工作被覆盖了',

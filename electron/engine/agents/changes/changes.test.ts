@@ -133,6 +133,23 @@ test('nothing is restored while another task is at work in the folder', async ()
   expect(await problemOf(put('a'))).toMatchObject({ reason: 'restore-at-work', name: 'two' })
 })
 
+test('a diff names the task that was at work in the folder at the same time, and not one that came later', async () => {
+  const { sh, fleet, task, begin, end } = await repository('two-at-once', '')
+  const other = async (taskId) => {
+    const begun = { ...task, taskId, name: taskId, snapshots: undefined, promptedAt: undefined }
+    Object.assign(begun, { snapshots: await beginRound(HERE, begun), promptedAt: 1 })
+    sh(`echo 1 >${taskId}`)
+    const snapshots = await endRound(HERE, begun)
+    await fleet.state.edit((edit) => edit.put({ ...begun, snapshots }))
+  }
+  await other('before')
+  await begin()
+  await other('during')
+  await end()
+  await other('after')
+  expect((await taskDetail(fleet, task)).changes).toMatchObject({ files: [{ path: 'during' }], alongside: ['during'] })
+})
+
 test('a repository that git cannot read does not pass for no repository', async () => {
   const { box, root, sh } = await repository('damaged', `echo 1 >a; ${COMMIT}`)
   sh('echo damaged >.git/index')

@@ -36,6 +36,23 @@ export function sharesFolder(one: Task, other: Task): boolean {
   return root !== undefined && root === other.snapshots?.root && one.machine === other.machine
 }
 
+function overlap(one: Round, other: Round): boolean {
+  const isBegunBy = ({ startedAt = Infinity }: Round, { endedAt = Infinity }: Round): boolean => startedAt < endedAt
+  return isBegunBy(one, other) && isBegunBy(other, one)
+}
+
+/** The other tasks that worked on the same files during its rounds, or during one. No snapshot tells whose a change is. */
+export function workedAlongside(task: Task, tasks: Task[], only?: number): string[] {
+  const roundsOf = (one: Task): Round[] =>
+    // A round whose end was missed did not go on for ever.
+    (one.snapshots?.rounds ?? []).map((round) => ({ endedAt: isInRound(one) ? undefined : one.updatedAt, ...round }))
+  const own = roundsOf(task).filter((_, index) => only === undefined || index + 1 === only)
+  return tasks
+    .filter((other) => other.taskId !== task.taskId && sharesFolder(task, other))
+    .filter((other) => roundsOf(other).some((theirs) => own.some((round) => overlap(round, theirs))))
+    .map(({ label, name }) => label ?? name)
+}
+
 /** Undefined outside a repository. A task that was prompted without snapshots has a round without a start. */
 async function snapshotsOf(machine: Machine, task: Task): Promise<Snapshots | undefined> {
   if (task.snapshots && !task.snapshots.isDeleted) return task.snapshots
@@ -90,13 +107,15 @@ async function closed(
   const head = /^[0-9a-f]+$/.test(task.baseline?.head ?? '') ? task.baseline!.head : undefined
   const commit = last.start ? undefined : (head ?? (await store.treeOf([])))
   const { id: end } = await snapshot(store, task, snapshots, { keeps, commit, endedMs, isEnd: true })
-  return { ...snapshots, rounds: snapshots.rounds.with(-1, { ...last, ...fields, end }) }
+  return { ...snapshots, rounds: snapshots.rounds.with(-1, { ...last, ...fields, end, endedAt: Date.now() }) }
 }
 
 async function opened(store: Store, task: Task, snapshots: Snapshots, asOfMs?: number): Promise<Snapshots> {
+  // A round that was typed into the pane may have begun at any time since the last.
+  const startedAt = (asOfMs === undefined ? undefined : snapshots.rounds.at(-1)?.endedAt) ?? Date.now()
   const { id: start, isUnchanged } = await snapshot(store, task, snapshots, { keeps: true, asOfMs })
   const isApproximate = (asOfMs !== undefined && !isUnchanged) || undefined
-  return { ...snapshots, rounds: [...snapshots.rounds, { start, isApproximate }] }
+  return { ...snapshots, rounds: [...snapshots.rounds, { start, startedAt, isApproximate }] }
 }
 
 export interface Beginning {
