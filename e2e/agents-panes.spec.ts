@@ -115,3 +115,30 @@ test('a pane that grows is still seen to its end, and one of unknown width is re
   await tile.getByRole('button', { name: 'Resize to 120 columns' }).click()
   await expect.poll(() => sizeOf(herdr, agent.paneId)).toBe('119 120')
 })
+
+test('the Agents screen comes back as it was left: scrolled away from the selected pane, and in its layout', async ({
+  herdr,
+  launch,
+}) => {
+  for (const name of ['one', 'two', 'three']) await herdr.startByHand(name)
+  const app = await launch()
+  const { page } = app
+  await page.setViewportSize({ width: 900, height: 560 })
+  await app.goTo('Agents')
+  const tiles = page.locator('section[data-selected]')
+  await expect(tiles).toHaveCount(3)
+  await tiles.first().getByRole('button').first().click()
+  await tiles.last().evaluate((tile) => tile.scrollIntoView())
+  await expect(tiles.first()).not.toBeInViewport()
+
+  await app.goTo('Inbox')
+  await app.goTo('Agents')
+  await expect(tiles.last()).toBeInViewport()
+  await expect(tiles.first()).not.toBeInViewport()
+
+  await app.goTo('Inbox')
+  await app.goTo('Agents')
+  await page.getByRole('radio', { name: 'Table' }).click()
+  for (let step = 0; step < 2; step++) await app.menu('back')
+  await expect(page.getByRole('radio', { name: 'Panes' })).toBeChecked()
+})

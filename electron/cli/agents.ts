@@ -183,7 +183,8 @@ export const commands = {
       paths.map((path) => ({ path, round, staged, undo })),
     )
     const lines = restored.map(
-      ({ path, keptPath }) => `Restored ${path}.${keptPath ? ` What it replaced is in ${keptPath}` : ''}`,
+      ({ path, keptPath }) =>
+        `${options.undo ? 'Undid the restore of' : 'Restored'} ${path}.${keptPath ? ` What it replaced is in ${keptPath}` : ''}`,
     )
     print(options, { restored }, lines)
   },

@@ -19,7 +19,7 @@ import { AgentTable } from './agent-table.tsx'
 import styles from './agents-screen.module.css'
 import { PaneGrid } from './pane-grid.tsx'
 import { PaneTile } from './pane-tile.tsx'
-import { useAgents, useFleet } from './store.ts'
+import { useAgents, useControl, useFleet, useUsualLayout } from './store.ts'
 import { TaskInspector } from './task-inspector.tsx'
 
 const HERDR_URL = 'https://github.com/herdrdev/herdr'
@@ -30,11 +30,13 @@ export function AgentsScreen(): ReactNode {
   const selectedId = useNavigation(({ place }) => place.agent)
   useEffect(() => attempt(api.refreshFleet()), [])
   const selected = fleet?.agents.find(({ id }) => id === selectedId)
-  const isEnlarged = useAgents(({ enlarged }) => selected?.pane !== undefined && enlarged === selected.id)
+  const { enlarged } = useAgents()
+  const isEnlarged = selected?.pane !== undefined && enlarged === selected.id
+  const isStale = fleet !== undefined && enlarged !== undefined && !isEnlarged
   useEffect(() => {
-    if (!isEnlarged) useAgents.setState({ enlarged: undefined })
-  }, [isEnlarged])
-  useEffect(() => () => void useAgents.setState({ hasControl: false }), [])
+    if (isStale) useAgents.setState({ enlarged: undefined })
+  }, [isStale])
+  useEffect(() => (isEnlarged ? () => useControl.setState(false) : undefined), [isEnlarged])
   if (!fleet) return <main />
   if (selected && isEnlarged)
     return (
@@ -64,7 +66,8 @@ export function AgentsScreen(): ReactNode {
 
 function Fleet({ fleet: { agents, problems, herdr } }: { fleet: FleetView }): ReactNode {
   const { t } = useTranslation()
-  const layout = useAgents((state) => state.layout)
+  const { layout = useUsualLayout.getState().layout } = useAgents()
+  useEffect(() => useAgents.setState({ layout }), [layout])
   const trouble = herdr && 'problem' in herdr ? herdr.problem : undefined
   const withPanes = agents.filter(({ pane }) => pane)
   const showsTable = layout === 'table' && agents.length > 0
@@ -75,7 +78,10 @@ function Fleet({ fleet: { agents, problems, herdr } }: { fleet: FleetView }): Re
       label={t('agents.layout')}
       value={layout}
       options={(['panes', 'table'] as const).map((name) => [name, t(`agents.layouts.${name}`)])}
-      onChange={(next) => useAgents.setState({ layout: next })}
+      onChange={(next) => {
+        useAgents.setState({ layout: next })
+        useUsualLayout.setState({ layout: next })
+      }}
     />
   )
   return (

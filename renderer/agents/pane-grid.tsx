@@ -4,18 +4,22 @@ import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { useNavigation } from '../window/navigation.ts'
 import styles from './pane-grid.module.css'
 import { PaneTile } from './pane-tile.tsx'
+import { useAgents } from './store.ts'
 
 export function PaneGrid({ agents }: { agents: AgentRow[] }): ReactNode {
   const selected = useNavigation(({ place }) => place.agent)
   const scroll = useKeptScroll('panes')
   const grid = useRef<HTMLDivElement>(null)
   const blocked = agents.flatMap(({ id, group }) => (group === 'needs-you' ? id : [])).join()
-  // A user who comes here for one agent is shown that one first.
-  const shownFor = useRef(agents.some(({ id }) => id === selected) ? blocked : undefined)
+  const hasTile = agents.some(({ id }) => id === selected)
   useEffect(() => {
-    if (shownFor.current !== blocked) showBlocked(grid.current!)
-    shownFor.current = blocked
-  }, [blocked])
+    const { shown } = useAgents.getState()
+    // A user who comes here for one agent is shown that one first.
+    if (hasTile && shown?.selected !== selected)
+      grid.current!.querySelector(':scope > [data-selected="true"]')!.scrollIntoView({ block: 'nearest' })
+    else if (shown?.blocked !== blocked) showBlocked(grid.current!)
+    useAgents.setState({ shown: { selected: hasTile ? selected : undefined, blocked } })
+  }, [selected, hasTile, blocked])
 
   // A tile keeps its place whatever its state, so that a key never goes to an agent that slid under the pointer.
   const inOrder = agents.toSorted((a, b) => (a.createdAt ?? Infinity) - (b.createdAt ?? Infinity) || 0)

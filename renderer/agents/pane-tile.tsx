@@ -6,7 +6,7 @@ import { Button, IconButton } from '../ui/button.tsx'
 import { showAgent } from '../window/navigation.ts'
 import styles from './pane-grid.module.css'
 import { AgentStatus } from './status.tsx'
-import { useAgents } from './store.ts'
+import { useAgents, useControl } from './store.ts'
 
 const AgentDialog = lazy(() => import('./agent-dialog.tsx'))
 const LivePane = lazy(() => import('./live-pane.tsx'))
@@ -44,18 +44,16 @@ export function PaneTile({ agent, isSelected = false, isEnlarged = false }: Prop
   const controlButton = useRef<HTMLButtonElement>(null)
   const isInView = useIsInView(tile)
   const isOurs = pane?.claim === 'ours'
-  const hasControl = useAgents((state) => state.hasControl === true) && isEnlarged && isOurs
-  useEffect(() => {
-    if (isSelected) tile.current!.scrollIntoView({ block: 'nearest' })
-  }, [isSelected])
+  const hasControl = useControl() && isEnlarged && isOurs
 
   function enlarge(withControl: boolean): void {
     showAgent(id)
-    useAgents.setState({ enlarged: id, hasControl: withControl })
+    useAgents.setState({ enlarged: id })
+    useControl.setState(withControl)
   }
 
   function release(): void {
-    useAgents.setState({ hasControl: false })
+    useControl.setState(false)
     controlButton.current?.focus()
   }
 

@@ -1,10 +1,11 @@
 import type { TFunction } from 'i18next'
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Changes, FileDiff } from '#shared/changes.ts'
 import { toProblem } from '#shared/errors.ts'
 import { byteSize } from '#shared/text.ts'
 import { useCall } from '../engine/queries.ts'
+import { useKept } from '../window/kept.ts'
 import { Diff } from '../text/diff.tsx'
 import { Select } from '../ui/choices.tsx'
 import { Part } from '../ui/part.tsx'
@@ -21,7 +22,7 @@ const EXECUTABLE = '100755'
 
 export function TaskChanges({ id, changes }: { id: string; changes: Changes | undefined }): ReactNode {
   const { t } = useTranslation()
-  const [round, setRound] = useState<string>()
+  const [round, setRound] = useKept<string | undefined>(`round ${id}`, undefined)
   const { data: ofRound, error } = useCall('roundChanges', round === undefined ? undefined : [id, Number(round)])
   if (!changes) return <p className={`dim ${styles.none}`}>{t('agents.diff.noRepository')}</p>
   const rounds = Array.from({ length: changes.rounds ?? 0 }, (_, index) => String(index + 1))
@@ -40,13 +41,19 @@ export function TaskChanges({ id, changes }: { id: string; changes: Changes | un
         </div>
       )}
       {error && <Refusal problem={toProblem(error)} />}
-      {shown && <Files changes={shown} />}
+      {shown && <Files id={id} changes={shown} />}
       <p className={`dim ${styles.none}`}>{t('agents.diff.notCovered')}</p>
     </>
   )
 }
 
-function Files({ changes: { files, truncated, isApproximate, alongside = [] } }: { changes: Changes }): ReactNode {
+function Files({
+  id,
+  changes: { files, truncated, isApproximate, alongside = [] },
+}: {
+  id: string
+  changes: Changes
+}): ReactNode {
   const { t } = useTranslation()
   const { agents = [], ...apart } = Object.groupBy(files, (file) =>
     file.dirtyAtStart ? 'dirty' : file.changedLater ? 'later' : 'agents',
@@ -73,7 +80,12 @@ function Files({ changes: { files, truncated, isApproximate, alongside = [] } }:
         <Part label={t('agents.task.changes')}>
           <SomeFiles files={agents}>
             {(file, index) => (
-              <File key={file.path} file={file} startsOpen={index < 100 && linesBefore(index) <= OPEN_LINES} />
+              <File
+                key={file.path}
+                taskId={id}
+                file={file}
+                startsOpen={index < 100 && linesBefore(index) <= OPEN_LINES}
+              />
             )}
           </SomeFiles>
         </Part>
@@ -84,7 +96,7 @@ function Files({ changes: { files, truncated, isApproximate, alongside = [] } }:
             <Part key={why} label={t(`agents.diff.${why}`)}>
               <p className="dim">{t(`agents.diff.${why}Hint`)}</p>
               <SomeFiles files={apart[why]}>
-                {(file) => <File key={file.path} file={file} startsOpen={false} />}
+                {(file) => <File key={file.path} taskId={id} file={file} startsOpen={false} />}
               </SomeFiles>
             </Part>
           ),
@@ -109,9 +121,9 @@ function notesOf({ change, from, hidden, bytes, mode }: FileDiff, t: TFunction, 
   ].flatMap((note) => note || [])
 }
 
-function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): ReactNode {
+function File({ taskId, file, startsOpen }: { taskId: string; file: FileDiff; startsOpen: boolean }): ReactNode {
   const { t, i18n } = useTranslation()
-  const [isOpen, setOpen] = useState(startsOpen)
+  const [isOpen, setOpen] = useKept(`diff ${taskId} ${file.path}`, startsOpen)
   const heading = (
     <button
       className={styles.file}

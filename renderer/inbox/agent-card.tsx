@@ -19,8 +19,8 @@ export function AgentCard({ agent }: { agent: AgentRow }): ReactNode {
   const { id, name, folder, waitsFor, summary } = agent
 
   function show(): void {
-    if (waitsFor) useAgents.setState({ layout: 'panes' })
     showAgent(id)
+    if (waitsFor) useAgents.setState({ layout: 'panes', shown: undefined })
   }
 
   return (

@@ -198,7 +198,7 @@ export const agentErrors = {
   },
   'git-failed': {
     message: 'git failed: {{detail}}',
-    fix: 'A worktree needs a git repository with at least one commit.',
+    fix: 'Correct what git names, and try again. A new worktree needs a repository with at least one commit.',
   },
   'snapshot-failed': {
     message: "The folder's snapshot could not be taken or read: {{detail}}",

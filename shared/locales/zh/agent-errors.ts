@@ -130,7 +130,10 @@ export const agentErrors = {
     fix: '请把它存入文件，再给出文件名。没有截断或发送任何内容。',
   },
   'no-such-kind': { message: 'herdr 不认识名为 {{name}} 的代理种类。', fix: '请在设置中选择其他默认种类。' },
-  'git-failed': { message: 'git 出错：{{detail}}', fix: '工作树需要一个至少有一次提交的 git 仓库。' },
+  'git-failed': {
+    message: 'git 出错：{{detail}}',
+    fix: '请先解决 git 指出的问题再重试。新建工作树需要至少有一次提交的仓库。',
+  },
   'snapshot-failed': {
     message: '无法创建或读取文件夹的快照：{{detail}}',
     fix: '请确认磁盘有空间，并让 git 忽略你无权读取的文件。没有快照就不会发送提示词。',
