@@ -286,6 +286,14 @@ export const BY_NAME: Record<string, Rule> = {
     hides: [`https://example.com/geo?key=«${HEX}»&q=1`, `my api key is «${HEX}»`, `我的key是«${HEX}»`],
     keeps: ['key: user_profile_settings_page'],
   },
+  'one of several keys': {
+    find: following(
+      pattern('i')`\b(?:(?:unseal|recovery|backup) (?:key|code)(?: #?\d{1,2})?|(?:password|api key) #?\d{1,2}) ?[:=] ?`,
+      looksChosen,
+    ),
+    hides: ['Unseal Key 1: «Kite77x9»', 'Recovery code: «Kite77x9»', 'password #2 = «Kite77x9»'],
+    keeps: ['Recovery key: missing', 'password 2: incorrect'],
+  },
   'variable that ends in KEY': {
     find: following(pattern()`_(?:KEY|SALT|PIN)${QUOTE}? ?[:=] ?`, looksChosen),
     hides: ['MAPS_KEY=«Kite77x9»'],
