@@ -197,6 +197,16 @@ test('a task of another program is tied to the herdr that it is found in', async
   expect(task.server).toBe('/herdr.sock')
 })
 
+test.each([
+  ['got in a last word', () => calling().answer('I was refused'), 'interrupted'],
+  ['has since been told to go on', () => calling().answer('I was refused').turn('Go on', 'Did it'), 'completed'],
+])('after a restart of herdr, an interrupted task that %s', async (_name, log, status) => {
+  const state = { phase: 'ended', outcome: 'interrupted', settledSeq: 5 }
+  let task = { ...taskAt({ state, log }), ending: { summary: 'I was refused' } }
+  for (const seen of restart(agentOf(task, 'idle'))) task = await afterLook(task, seen)
+  expect(shownStatus(task)).toBe(status)
+})
+
 test("dsh-herdr's word that our task is completed is checked against the transcript", async () => {
   const before = taskAt({ ...STAGES.working, state: { phase: 'ended', outcome: 'completed' } })
   expect(shownStatus(await afterLook(before, shows(agentOf(before, 'idle'))))).toBe('cut-off')

@@ -79,6 +79,9 @@ export function verdictOf(task: Task, evidence: Evidence, agent: Agent | undefin
   const isSameRound = !isInRound(task) && (summary === task.ending?.summary || progressOf(evidence) === 'unknown')
   // The user has marked it idle, and that holds until there is something new.
   if (isSameRound && statusOf(task) === 'idle') return { ...said, state: stateAfter('idle', agent), isNews: false }
+  // With its dialog dismissed, an agent may get in a last word before it is stopped. Its work is no more done for that.
+  if (isSameRound && statusOf(task) === 'interrupted' && outcome === 'completed')
+    return { ...said, state: stateAfter('interrupted', agent), isNews: false }
   return { ...said, state, isNews: !isSameRound || statusOf({ state }) !== statusOf(task) }
 }
 
