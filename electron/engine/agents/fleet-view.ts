@@ -61,7 +61,13 @@ function worktreeState(task: Task): AgentRow['worktree'] {
   return (worktree.removedAt ?? paneId ?? promptedAt) === undefined ? 'planned' : 'removed'
 }
 
-function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[]): AgentRow {
+/** Whether the herdr that would have its pane has answered. If not, the lack of a pane says nothing. */
+function isInSight({ machine, taskId }: Task, byMachine: HerdrByMachine): boolean {
+  const seen = byMachine.get(machine)
+  return seen !== undefined && 'agents' in seen && !seen.elsewhere.includes(taskId)
+}
+
+function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[], byMachine: HerdrByMachine): AgentRow {
   const { kind, ending, ticket } = task
   const status = shownStatus(task)
   const isAtWork = isUnderWay(task) || ticket !== undefined
@@ -95,6 +101,7 @@ function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[]): AgentR
     canResume:
       kindOf(kind).resumeArguments !== undefined &&
       task.session !== undefined &&
+      isInSight(task, byMachine) &&
       !pane?.agent &&
       !isAtWork &&
       hasFolder &&
@@ -132,10 +139,10 @@ export function fleetView(tasks: Task[], byMachine: HerdrByMachine, maxSlots: nu
   const problems = [...others]
   for (const [machine, seen] of byMachine) {
     if ('code' in seen) {
+      // Only a look was asked for, so what ssh said is all that matters of a garbled reply.
+      const detail = seen.reason === 'herdr-garbled' ? seen.detail : seen.message
       if (machine !== undefined)
-        problems.push(
-          seen.code.startsWith('HERDR_') ? problem('machine-down', { name: machine, detail: seen.message }) : seen,
-        )
+        problems.push(seen.code.startsWith('HERDR_') ? problem('machine-down', { name: machine, detail }) : seen)
       continue
     }
     problems.push(...seen.problems)
@@ -155,7 +162,7 @@ export function fleetView(tasks: Task[], byMachine: HerdrByMachine, maxSlots: nu
   return {
     herdr: local && ('code' in local ? { problem: local } : { version: local.version }),
     problems: [...new Map(problems.map((one) => [one.message, one])).values()],
-    agents: [...tasks.map((task) => taskRow(task, panes.get(task.taskId), owners)), ...foreign],
+    agents: [...tasks.map((task) => taskRow(task, panes.get(task.taskId), owners, byMachine)), ...foreign],
     slots: {
       used: tasks.filter(holdsSlot).length,
       max: maxSlots,

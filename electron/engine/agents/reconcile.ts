@@ -18,8 +18,15 @@ const POLL_MS = 500
 /** A look may first have to record where the agent and its transcript are, or that its owner has died. */
 const STEPS_PER_LOOK = 4
 
-/** What herdr says on each machine, with why any task there could not be followed. The local one has no label. */
-export type HerdrByMachine = Map<string | undefined, (Snapshot & { problems: Problem[] }) | Problem>
+interface Followed {
+  /** Why any task could not be followed. */
+  problems: Problem[]
+  /** The ids of the tasks whose pane is in another local herdr, or may be. */
+  elsewhere: string[]
+}
+
+/** What herdr says on each machine. The local one has no label. */
+export type HerdrByMachine = Map<string | undefined, (Snapshot & Followed) | Problem>
 
 async function observe(
   fleet: Fleet,
@@ -78,10 +85,11 @@ async function follow(fleet: Fleet, found: Task, pane: TaskPane | undefined, sna
   }
 }
 
-/** Follows the tasks of one server, which without a snapshot is not running, and says why any could not be. */
-async function followAll(fleet: Fleet, tasks: Task[], snapshot: Snapshot | undefined): Promise<Problem[]> {
+/** Follows the tasks of one server, which without a snapshot is not running. */
+async function followAll(fleet: Fleet, tasks: Task[], snapshot: Snapshot | undefined): Promise<Followed> {
   const panes = snapshot && panesOf(tasks, snapshot)
   const problems: Problem[] = []
+  const elsewhere: string[] = []
   const note = (error: unknown): unknown => problems.push(toProblem(error))
   // That a pane is not in this herdr says nothing of a task that was started in another.
   const byServer = Map.groupBy(tasks, (task) =>
@@ -93,13 +101,18 @@ async function followAll(fleet: Fleet, tasks: Task[], snapshot: Snapshot | undef
       continue
     }
     const there = fleet.at(server)
-    await there
-      .snapshotIfRunning(undefined)
-      .then(async (seen) => problems.push(...(await followAll(there, itsTasks, seen))), note)
+    try {
+      const seen = await there.snapshotIfRunning(undefined)
+      problems.push(...(await followAll(there, itsTasks, seen)).problems)
+      if (seen) elsewhere.push(...panesOf(itsTasks, seen).keys())
+    } catch (error) {
+      note(error)
+      elsewhere.push(...itsTasks.map(({ taskId }) => taskId))
+    }
     const underWay = itsTasks.filter(isUnderWay).map(({ label, name }) => label ?? name)
     problems.push(...underWay.map((name) => problem('other-herdr', { name, detail: server })))
   }
-  return problems
+  return { problems, elsewhere }
 }
 
 /**
@@ -121,8 +134,8 @@ export async function reconcile(
       return void byMachine.set(machine, toProblem(error))
     }
     const here = tasks.filter((task) => task.machine === machine)
-    const problems = await followAll(fleet, here, snapshot)
-    byMachine.set(machine, snapshot ? { ...snapshot, problems } : problem('herdr-stopped'))
+    const followed = await followAll(fleet, here, snapshot)
+    byMachine.set(machine, snapshot ? { ...snapshot, ...followed } : problem('herdr-stopped'))
   }
   await Promise.all(machines.map(visit))
   return byMachine
