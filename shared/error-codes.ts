@@ -92,6 +92,7 @@ export const ERROR_CODES = {
   'agent-busy': 'VALIDATION_ERROR',
   'agent-suspended': 'AGENT_BLOCKED',
   'already-open': 'VALIDATION_ERROR',
+  'pane-in-use': 'VALIDATION_ERROR',
   'other-herdr': 'HERDR_UNAVAILABLE',
   'agent-failed': 'AGENT_FAILED',
   'turn-interrupted': 'AGENT_INTERRUPTED',

@@ -116,6 +116,13 @@ describe('a task that the user queued', () => {
     ])
   })
 
+  test('a task that was taken back is not started again over what the user has its agent doing', async () => {
+    const { fleet, record, start, live } = setUp()
+    const task = await record({ objective: 'Do it.', status: 'interrupted', promptedAt: undefined })
+    start({ name: 'one', agent_status: 'working' })
+    expect([await problemOf(startAgain(fleet, task)), live.agents.length]).toMatchObject([{ reason: 'pane-in-use' }, 1])
+  })
+
   test('a crash before its agent is up queues it again, but only once', async () => {
     const { fleet, record, serve, row, herdr } = setUp()
     await record({

@@ -172,7 +172,10 @@ export async function startAgain(fleet: Fleet, found: Task, waiting: Waiting = {
   await freeSlots(fleet)
   const task = await current(fleet, found)
   if (!canStartAgain(task)) fail('already-started', { name: task.label ?? task.name })
-  checkOurs(await fleet.paneOf(task))
+  const pane = await fleet.paneOf(task)
+  checkOurs(pane)
+  // Its pane is about to be closed, and the user may have put its agent to other work.
+  if (pane?.agent?.agent_status === 'working') fail('pane-in-use', { name: task.label ?? task.name })
   return requeue(fleet, task, { kind: 'start' }, waiting)
 }
 

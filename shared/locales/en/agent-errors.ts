@@ -83,6 +83,10 @@ export const agentErrors = {
     fix: 'Type fg in its pane to let it go on, or close the task.',
   },
   'already-open': { message: 'The agent of {{name}} is still in its pane.', fix: 'Send it a follow-up.' },
+  'pane-in-use': {
+    message: 'Starting {{name}} again would close its pane, where the agent is at other work.',
+    fix: 'Wait for that, or stop it in the pane.',
+  },
   'other-herdr': {
     message: 'The task {{name}} is in another herdr session, at {{detail}}.',
     fix: 'To see its pane or act on it, point HERDR_SESSION or the socket in Settings at that session.',

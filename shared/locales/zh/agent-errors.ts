@@ -52,6 +52,10 @@ export const agentErrors = {
     message: '代理 {{name}} 已在窗格中挂起（例如按了 Ctrl+Z）。',
     fix: '请在它的窗格中输入 fg 让它继续，或关闭任务。',
   },
+  'pane-in-use': {
+    message: '重新启动 {{name}} 会关闭它的窗格，而代理正在那里做别的工作。',
+    fix: '请等它做完，或在窗格中让它停下。',
+  },
   'already-open': { message: '{{name}} 的代理仍在它的窗格中。', fix: '请向它发送后续消息。' },
   'other-herdr': {
     message: '任务 {{name}} 在另一个 herdr 会话中：{{detail}}。',
