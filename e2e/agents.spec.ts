@@ -134,7 +134,7 @@ test('a prompt that vanishes is shown as unconfirmed, and is sent again only whe
   herdr,
   launch,
 }) => {
-  const { task, row, press, start } = await agentsScreen(launch)
+  const { app, task, row, press, start } = await agentsScreen(launch)
   await start('deaf', 'DROPPED at first', herdr.repo)
   await expect(row('deaf')).toContainText('unconfirmed', STARTED)
   await task.getByLabel('Send a follow-up').fill('Hello?')
@@ -142,9 +142,10 @@ test('a prompt that vanishes is shown as unconfirmed, and is sent again only whe
   await expect(task.getByRole('alert')).toContainText('AGENT_STALLED')
   expect(herdr.model.prompts).toEqual([])
 
-  await press('Send again')
+  await task.getByRole('button', { name: 'Send again' }).dblclick()
   await expect(row('deaf')).toContainText('completed')
   expect(herdr.model.prompts).toEqual(['DROPPED at first'])
+  await expect(app.page.getByText('VALIDATION_ERROR'), 'the second click is not refused').toHaveCount(0)
 })
 
 test('a pane closed from outside frees its slot for the queue, and its task resumes without being sent again', async ({

@@ -13,6 +13,7 @@ import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { useKept } from '../window/kept.ts'
 import { openSession } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
+import { ActionButton } from './action-button.tsx'
 import { CloseDialog } from './close-dialog.tsx'
 import { OverwrittenWork } from './overwritten-work.tsx'
 import { AgentStatus } from './status.tsx'
@@ -58,7 +59,9 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
         <h2 className="clip selectable">{name}</h2>
         <span className={styles.actions}>
           {pane?.claim === 'ours' && pane.hasAgent && isActive(status) && status !== 'starting' && (
-            <Button onPress={() => attempt(api.interruptTask(id))}>{t('agents.interrupt')}</Button>
+            <ActionButton key={id} act={() => api.interruptTask(id)}>
+              {t('agents.interrupt')}
+            </ActionButton>
           )}
           {isOurs && status !== 'starting' && (status !== 'closed' || agent.worktree === 'present') && (
             <Button onPress={() => setClosing(true)}>{t(status === 'closed' ? 'agents.close.tidy' : 'close')}</Button>

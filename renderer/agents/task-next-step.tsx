@@ -2,8 +2,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow, TaskDetail } from '#shared/agents.ts'
 import { api } from '../engine/api.ts'
-import { Button } from '../ui/button.tsx'
-import { attempt } from '../window/notices.ts'
+import { ActionButton } from './action-button.tsx'
 import { errorText } from './status.tsx'
 import styles from './task.module.css'
 
@@ -16,9 +15,9 @@ export function NextStep({ agent, detail }: { agent: AgentRow; detail: TaskDetai
     <div className={styles.step}>
       <p className="selectable">{text}</p>
       {actions.map(([label, act]) => (
-        <Button key={label} onPress={() => attempt(act(id))}>
+        <ActionButton key={`${id} ${label}`} act={() => act(id)}>
           {label}
-        </Button>
+        </ActionButton>
       ))}
     </div>
   )
