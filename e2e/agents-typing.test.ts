@@ -81,7 +81,8 @@ test('a follow-up to an agent at work is sent only once it is read, and an inter
   herdr,
   agents,
 }) => {
-  const { taskId, agent, sessionPath } = await agents('spawn', 'WAIT here', '--no-wait', '--cwd', herdr.repo)
+  const spawning = ['spawn', 'WAIT here', '--client-task-id', 'once', '--cwd', herdr.repo]
+  const { taskId, agent, sessionPath } = await agents(...spawning, '--no-wait')
   await herdr.shown(agent.paneId, 'until [')
   for (const _ of [1, 2])
     expect(await agents('message', taskId, 'Delete it all')).toMatchObject({ delivered: false, receipt: 'queued' })
@@ -106,6 +107,7 @@ test('a follow-up to an agent at work is sent only once it is read, and an inter
   expect(await agents('interrupt', taskId)).toMatchObject({ interrupted: true })
   expect((await herdr.snapshot()).agents).toMatchObject([{ agent_status: expect.stringMatching(/idle|done/) }])
   expect(await agents('result', taskId)).toMatchObject({ status: 'interrupted' })
+  expect(await sandbox.runAsync('agents', ...spawning, '--queue')).toMatchObject({ status: 3 })
   expect(existsSync(join(herdr.repo, 'went-on'))).toBe(false)
 })
 

@@ -35,6 +35,16 @@ export function problem(reason: Reason, details: Details = {}): Problem {
   return { code, message: fill(message, { ...details }), fix: fill(fix, { ...details }), reason, ...details }
 }
 
+/** A message may end in a path or in another program's words, and needs a stop if its fix is to follow on the line. */
+export function withStop(message: string): string {
+  const text = message.trimEnd()
+  return /[.!?…。！？]$/.test(text) ? text : text + (/^[^:]*[：。]/.test(text) ? '。' : '.')
+}
+
+export function inOneLine({ message, fix }: Pick<Problem, 'message' | 'fix'>): string {
+  return `${withStop(message)} ${fix}`
+}
+
 export class AppError extends Error {
   readonly problem: Problem
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { CloseOptions, FollowUp, PromptReceipt, SpawnRequest } from '#shared/agents.ts'
-import { fail } from '#shared/errors.ts'
+import { fail, inOneLine } from '#shared/errors.ts'
 import * as actions from '../engine/agents/actions.ts'
 import { agentResult, foreignResult } from '../engine/agents/agent-result.ts'
 import { deleteOldSnapshots } from '../engine/agents/changes/expiry.ts'
@@ -40,8 +40,7 @@ const { values } = readSettings(placesFrom(process.env).data)
 const fleet = new Fleet(() => values)
 
 function print({ json }: OutputOptions, value: object, lines: string[]): void {
-  if (fleet.state.notice)
-    printLines([`Warning: ${fleet.state.notice.message} ${fleet.state.notice.fix}`], process.stderr)
+  if (fleet.state.notice) printLines([`Warning: ${inOneLine(fleet.state.notice)}`], process.stderr)
   if (json) printJson(value)
   else printLines(lines)
 }
@@ -56,7 +55,7 @@ async function printTask(task: Task, options: OutputOptions): Promise<void> {
   const text = blocked?.question ?? finalMessage ?? file?.text ?? transcriptTail ?? ''
   const notes = [
     ...(files.length > 0 ? [`Files: ${files.join(', ')}`] : []),
-    ...(error ? [`${error.message} ${error.fix}`] : []),
+    ...(error ? [inOneLine(error)] : []),
     ...warnings,
   ]
   print(options, report, [
@@ -116,7 +115,7 @@ export const commands = {
       machine ? `${machine}:${cwd}` : cwd,
     ])
     const table = rows.length > 0 ? columns([['Task', 'Name', 'Kind', 'Status', 'Folder'], ...rows]) : ['No agents.']
-    print(options, { agents, warnings }, [...table, ...warnings.map(({ message, fix }) => `${message} ${fix}`)])
+    print(options, { agents, warnings }, [...table, ...warnings.map(inOneLine)])
   },
 
   async spawn([prompt]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
@@ -127,7 +126,7 @@ export const commands = {
       { signal, staysQueued: options.queue },
     )
     await started
-    if (options.queue) return printTask(await fleet.task(task.taskId), options)
+    if (options.queue) return printResult(await settled(fleet, task.taskId, 0), { ...options, wait: false })
     const ended = await waitFor(task, { timeoutMs: values.defaultTimeoutMs, ...options }, signal)
     if (!signal.aborted) return printResult(ended, options)
     if (isNew) await actions.interrupt(fleet, ended)
@@ -151,7 +150,7 @@ export const commands = {
     const trouble = awaited && problemOf(awaited)
     if (awaited) process.exitCode = exitStatusOf(awaited, options)
     const report = { startedTurn: sent.startedTurn, status: task && shownStatus(task), target }
-    printReceipt(receipt, report, options, trouble ? [`${trouble.message} ${trouble.fix}`] : [])
+    printReceipt(receipt, report, options, trouble ? [inOneLine(trouble)] : [])
   },
 
   async send([target]: string[], options: AgentOptions): Promise<void> {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { createInterface } from 'node:readline/promises'
-import { fail } from '#shared/errors.ts'
+import { fail, inOneLine } from '#shared/errors.ts'
 import { diagnostics } from '#shared/locales/en/diagnostics.ts'
 import type { PluginAction } from '#shared/plugin.ts'
 import { expandTilde, foundHomes, placesFrom, statsOf } from '../engine/places.ts'
@@ -46,8 +46,7 @@ export async function plugin(
   if (action === 'status')
     return printLines(
       (await pluginChecks(places, homes)).map(
-        ({ id, detail, problem }) =>
-          `${diagnostics.checks[id]}: ${problem ? `${problem.message} ${problem.fix}` : detail}`,
+        ({ id, detail, problem }) => `${diagnostics.checks[id]}: ${problem ? inOneLine(problem) : detail}`,
       ),
     )
   const left = action === 'remove' ? installers.filter((installer) => installer.status().installed) : []

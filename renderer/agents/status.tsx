@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow, TaskStatus } from '#shared/agents.ts'
-import { problemText } from '../locales/words.ts'
+import { problemLine } from '../locales/words.ts'
 import { Dot } from '../messaging/presence.tsx'
 import { useFleet } from './store.ts'
 
@@ -62,7 +62,7 @@ export function HerdrStatus(): ReactNode {
   if ('version' in herdr) return <Dot tone="ok">{t('agents.herdr.version', herdr)}</Dot>
   const isOff = herdr.problem.code === 'HERDR_UNAVAILABLE'
   return (
-    <span title={Object.values(problemText(herdr.problem)).join(' ')}>
+    <span title={problemLine(herdr.problem)}>
       <Dot tone={isOff ? 'benign' : 'unsure'} hollow={isOff}>
         {t(isOff ? 'agents.herdr.off' : 'agents.herdr.problem')}
       </Dot>
@@ -72,5 +72,5 @@ export function HerdrStatus(): ReactNode {
 
 /** Why its last round or its start failed, in the user's language where the words are ours. */
 export function errorText({ problem, error }: AgentRow): string | undefined {
-  return problem ? Object.values(problemText(problem)).join(' ') : error
+  return problem ? problemLine(problem) : error
 }

@@ -1,5 +1,5 @@
 import { t } from 'i18next'
-import type { Problem } from '#shared/errors.ts'
+import { inOneLine, type Problem } from '#shared/errors.ts'
 import type { Finding } from '#shared/findings.ts'
 import type { Change, Repair, Step } from '#shared/health.ts'
 import { decisions, endings, hitLabels, todoStates } from '#shared/locales/en.ts'
@@ -18,6 +18,10 @@ export function problemText(problem: Problem): { message: string; fix: string } 
     message: translate(`${key}.message`, { replace: problem }),
     fix: translate(`${key}.fix`, { replace: problem }),
   }
+}
+
+export function problemLine(problem: Problem): string {
+  return inOneLine(problemText(problem))
 }
 
 /** The usual origins need no word. */

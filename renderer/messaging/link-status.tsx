@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCall } from '../engine/queries.ts'
-import { problemText } from '../locales/words.ts'
+import { problemLine } from '../locales/words.ts'
 import { Dot } from './presence.tsx'
 
 const WORDS = {
@@ -25,7 +25,7 @@ export function LinkStatus(): ReactNode {
   const word = WORDS[problem.reason as keyof typeof WORDS] ?? 'problem'
   const isOff = word === 'off'
   return (
-    <span title={Object.values(problemText(problem)).join(' ')}>
+    <span title={problemLine(problem)}>
       <Dot tone={isOff ? 'benign' : 'unsure'} hollow={isOff}>
         {t(`link.${word}`)}
       </Dot>

@@ -2,7 +2,7 @@ import type { ReactNode, Ref } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Problem } from '#shared/errors.ts'
 import { SEND_MODES, type Parked, type Presence, type SendMode } from '#shared/messaging.ts'
-import { problemText } from '../locales/words.ts'
+import { problemLine } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import { Refusal } from '../ui/refusal.tsx'
@@ -26,7 +26,7 @@ interface Props {
 }
 
 export function MessageBox({ label, action, draft, send, inDialog, hint, refusal, ref, children }: Props): ReactNode {
-  const words = refusal ? Object.values(problemText(refusal)).join(' ') : hint
+  const words = refusal ? problemLine(refusal) : hint
   return (
     <div className={styles.message}>
       <div className={styles.box} data-tall={inDialog}>

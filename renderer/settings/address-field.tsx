@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useCall } from '../engine/queries.ts'
-import { problemText } from '../locales/words.ts'
+import { problemLine } from '../locales/words.ts'
 import { LinkStatus } from '../messaging/link-status.tsx'
 import { Button } from '../ui/button.tsx'
 import { TextField } from '../ui/text-field.tsx'
@@ -33,11 +33,7 @@ export function AddressField({ origin }: { origin: string }): ReactNode {
       <p className="selectable">
         <LinkStatus />
         <span className="dim"> · </span>
-        {link?.problem ? (
-          Object.values(problemText(link.problem)).join(' ')
-        ) : (
-          <span className="mono dim">{link?.origin}</span>
-        )}
+        {link?.problem ? problemLine(link.problem) : <span className="mono dim">{link?.origin}</span>}
       </p>
       {link?.source === 'environment' && (
         <p className="dim">{t('settings.fromEnvironment', { origin: link.origin })}</p>

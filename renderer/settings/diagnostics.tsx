@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { problemText } from '../locales/words.ts'
+import { problemLine } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import { Broken } from '../ui/empty.tsx'
 import { attempt, tell } from '../window/notices.ts'
@@ -31,7 +31,7 @@ export function Diagnostics(): ReactNode {
               <Icon data-tone={tone} />
               <strong>{t(`diagnostics.checks.${id}`)}</strong>
               <span data-tone={tone}>{t(`diagnostics.statuses.${status}`)}</span>
-              {problem ? <p>{Object.values(problemText(problem)).join(' ')}</p> : <p className="mono dim">{detail}</p>}
+              {problem ? <p>{problemLine(problem)}</p> : <p className="mono dim">{detail}</p>}
             </li>
           )
         })}
