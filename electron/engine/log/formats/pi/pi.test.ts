@@ -173,6 +173,7 @@ describe('a tree', () => {
   test('read from its middle gives no round of a branch that was left for an earlier one', () => {
     const text = thereAndBack().text()
     expect(lastRound(excerpt(text.slice(text.indexOf('Did A'))))).toEqual({
+      hasBackgroundWork: false,
       promptedAt: undefined,
       prompt: '',
       final: undefined,
@@ -192,7 +193,12 @@ describe('a round', () => {
 
   test('has no end while the agent has not answered, is at work, or is trying again', () => {
     const built = new PiBuilder().turn('Old', 'Old answer').prompt('New')
-    expect(roundOf(built)).toEqual({ prompt: 'New', promptedAt: built.time, final: undefined })
+    expect(roundOf(built)).toEqual({
+      hasBackgroundWork: false,
+      prompt: 'New',
+      promptedAt: built.time,
+      final: undefined,
+    })
     expect(roundOf(built.bash('ls')).final).toEqual({ text: '', ending: undefined, error: undefined })
     expect(roundOf(built.error('429', { retried: true })).final.ending).toBeUndefined()
     expect(roundOf(built.answer('Done')).final).toEqual({ text: 'Done', ending: 'completed', error: undefined })
