@@ -7,6 +7,7 @@ import { gather, holdsPrompt } from './evidence.ts'
 import { auditMessage, checkOurs, current, listener, livePane, sendInTurn, sendNow, sentAs } from './follow-up.ts'
 import { harvest } from './harvest.ts'
 import { bringToStop } from './interrupt.ts'
+import { withKeyboard } from './keyboard.ts'
 import { readText } from './machine.ts'
 import { enqueue } from './queue.ts'
 import { settleFollowUps, type Sent } from './receipts.ts'
@@ -142,7 +143,7 @@ export async function interrupt(fleet: Fleet, found: Task): Promise<{ interrupte
     const takenBack = await fleet.state.patch(task, { state, ending: { at: Date.now() } }, { ifUnchanged: true })
     if (!takenBack) return interrupt(fleet, task)
   } else {
-    const agent = await bringToStop(fleet, task, pane.agent)
+    const agent = await withKeyboard(fleet, task, () => bringToStop(fleet, task, pane.agent))
     // Keys do not reach what it has started in the background.
     if (agent && progressOf(await gather(fleet.machine(task.machine), task)) === 'background')
       fail('not-stopped', { name: task.label ?? task.name })

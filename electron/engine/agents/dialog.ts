@@ -7,6 +7,7 @@ import { visible } from '../visible.ts'
 import type { Fleet } from './fleet.ts'
 import { checkOurs, livePane } from './follow-up.ts'
 import type { Agent } from './herdr/records.ts'
+import { withKeyboard } from './keyboard.ts'
 import { HERE, readText } from './machine.ts'
 import type { Task } from './task.ts'
 import { waitingCalls } from './waiting-calls.ts'
@@ -63,14 +64,16 @@ export async function readDialog(fleet: Fleet, task: Task): Promise<Dialog> {
 export async function sendKeys(fleet: Fleet, task: Task, keys: string[], stamp: string | undefined): Promise<void> {
   if (keys.length === 0 || !keys.every((key) => /^(?:[a-z0-9+]+|[^\s-])$/iu.test(key)))
     fail('bad-spawn', { name: 'keys' })
-  const pane = await livePane(fleet, task)
-  checkOurs(pane)
-  const isShowing = async (): Promise<boolean> => (await dialogAt(fleet, task, pane.agent)).stamp === stamp
-  if (!(await isShowing())) fail('dialog-changed')
-  await fleet.herdr(task.machine).sendKeys(pane.pane_id, keys)
-  // The keys are sent, so a pane that they have closed is no failure.
-  for (let looks = 0; looks < REPAINT.looks && (await isShowing().catch(() => false)); looks++)
-    await setTimeout(REPAINT.pauseMs)
+  await withKeyboard(fleet, task, async () => {
+    const pane = await livePane(fleet, task)
+    checkOurs(pane)
+    const isShowing = async (): Promise<boolean> => (await dialogAt(fleet, task, pane.agent)).stamp === stamp
+    if (!(await isShowing())) fail('dialog-changed')
+    await fleet.herdr(task.machine).sendKeys(pane.pane_id, keys)
+    // The keys are sent, so a pane that they have closed is no failure.
+    for (let looks = 0; looks < REPAINT.looks && (await isShowing().catch(() => false)); looks++)
+      await setTimeout(REPAINT.pauseMs)
+  })
 }
 
 /** The command line reads in one process and answers in another, so what it printed last is kept in a file. */

@@ -1,7 +1,9 @@
+import { setTimeout } from 'node:timers/promises'
 import { expect, test, vi } from 'vitest'
 import { fleetSetUp, hurryClock, piScreen } from '#testing/fleet.ts'
 import { problemOf } from '#testing/reading.ts'
 import { interrupt, message } from './actions.ts'
+import { readDialog, sendKeys } from './dialog.ts'
 import { settled } from './reconcile.ts'
 import { spawn } from './spawn.ts'
 import { taskDetail } from './task-detail.ts'
@@ -51,6 +53,22 @@ test("an interrupt leaves the user's own queued message in the editor", async ()
     herdr.screen = async () => piScreen('mine')
   })
   expect(await interrupt(fleet, task)).toMatchObject({ interrupted: true })
+  expect(herdr.sendKeys.mock.calls).toEqual([['p0', ['esc']]])
+})
+
+test.each([
+  ['answers', (fleet, task, stamp) => sendKeys(fleet, task, ['esc'], stamp)],
+  ['interrupts', (fleet, task) => interrupt(fleet, task)],
+])('of two %s at once, only one presses a key', async (_name, press) => {
+  const { fleet, herdr, task, agent } = await atWork()
+  herdr.screen = async () => DIALOG
+  herdr.sendKeys.mockImplementation(async () => {
+    await setTimeout(200)
+    agent.agent_status = 'idle'
+    herdr.screen = async () => piScreen('')
+  })
+  const { stamp } = await readDialog(fleet, task)
+  await Promise.allSettled([1, 2].map(() => press(fleet, task, stamp)))
   expect(herdr.sendKeys.mock.calls).toEqual([['p0', ['esc']]])
 })
 
