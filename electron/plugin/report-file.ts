@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { messageOf } from '#shared/errors.ts'
+import { inOneLine, messageOf } from '#shared/errors.ts'
 import type { HostReport } from '../engine/plugin-setup/host-reports.ts'
 import { troublesIn, type Installation, type Standing } from '../engine/plugin-setup/standing.ts'
 
@@ -22,7 +22,7 @@ export class ReportFile {
   write(standing: Standing, address?: string): void {
     const text = JSON.stringify({ ...this.#known, ...standing, address } satisfies HostReport)
     if (text === this.#written) return
-    for (const { message, fix } of troublesIn(standing)) this.#say(`${message} ${fix}`)
+    for (const trouble of troublesIn(standing)) this.#say(inOneLine(trouble))
     this.#attempt(() => {
       mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 })
       writeFileSync(`${this.#path}.new`, text, { mode: 0o600 })

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
 import { z } from 'zod'
-import { problem } from '#shared/errors.ts'
+import { inOneLine, problem } from '#shared/errors.ts'
 import { diagnostics } from '#shared/locales/en/diagnostics.ts'
 import { agentResult, foreignResult } from '../agents/agent-result.ts'
 import { agentChecks } from '../agents/checks.ts'
@@ -25,11 +25,10 @@ const INBOX_POLL_MS = 500
 /** A dialog on an agent's screen is the user's to read and to answer, so a model is told only that there is one. */
 function withoutDialog<Result extends { herdrStatus?: string }>(result: Result): Result {
   if (result.herdrStatus !== 'blocked') return result
-  const { message, fix } = problem('dialog-for-user')
   return {
     ...result,
     nextAction: 'wait',
-    blocked: { question: `${message} ${fix}`, tail: '' },
+    blocked: { question: inOneLine(problem('dialog-for-user')), tail: '' },
     transcriptTail: undefined,
   }
 }

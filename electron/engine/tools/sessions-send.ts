@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import { AppError, fail, toProblem } from '#shared/errors.ts'
+import { AppError, fail, inOneLine, toProblem } from '#shared/errors.ts'
 import { SEND_MODES, type Outgoing } from '#shared/messaging.ts'
 import { checkText, framed, refusalFor, tidied } from '../messaging/policy.ts'
 import { isSideThread } from '../messaging/side-threads.ts'
@@ -91,8 +91,8 @@ export const SESSIONS_SEND = tool(
       await deliver(call, message, frameMessages ? framed(message, title && maskExcerpt(title, [])) : text)
       return `accepted for ${sessionId} | mode=${mode} | chars=${Array.from(text).length}${target.live ? '' : ' (woke a cold session)'}`
     } catch (error) {
-      const { code, message: reason, fix } = toProblem(error)
-      return `NOT delivered to ${sessionId} (${code}): ${reason} ${fix}`
+      const refusal = toProblem(error)
+      return `NOT delivered to ${sessionId} (${refusal.code}): ${inOneLine(refusal)}`
     }
   },
 )

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
 import type { Remote, Served } from '#shared/api.ts'
-import { fail, messageOf } from '#shared/errors.ts'
+import { fail, inOneLine, messageOf } from '#shared/errors.ts'
 import { checkOn } from '#shared/settings.ts'
 import { Fleet } from '../agents/fleet.ts'
 import { MessageStore } from '../messaging/message-store.ts'
@@ -34,7 +34,7 @@ export function serveTools(places: Places, dsh: Remote<Dsh>): Served<ToolEngine>
   }
 
   async function applySettings(): Promise<void> {
-    if (settings.problem) complain(`${settings.problem.message} ${settings.problem.fix}`)
+    if (settings.problem) complain(inOneLine(settings.problem))
     await dsh.offer(
       settings.values.enabled
         ? TOOLS.map(({ name, description, parameters }) => ({ name, description, parameters }))
