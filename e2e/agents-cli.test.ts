@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node
 import { connect, createServer } from 'node:net'
 import { join } from 'node:path'
 import { vi } from 'vitest'
-import { expect, test as base } from './support/no-window.ts'
+import { eventually, expect, test as base } from './support/no-window.ts'
 import { agentsCommand, REAL_HERDR, write } from './support/running-herdr.ts'
 import { CLI } from '#testing/sandbox.ts'
 
@@ -15,7 +15,6 @@ const test = base.extend({
 
 vi.setConfig({ maxConcurrency: 3 })
 
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 200 })
 const refused = (code) => ({ code })
 const configure = (sandbox, settings) => sandbox.file('data/settings.json', JSON.stringify(settings))
 const tasksOf = (sandbox) =>
@@ -102,10 +101,7 @@ test("pi's question about trusting a folder, which herdr takes for idle, is the 
   herdr,
   agents,
 }) => {
-  write(
-    join(herdr.repo, '.pi/extensions/mark.ts'),
-    "import fs from 'node:fs'\nexport default () => fs.mkdirSync('ran')",
-  )
+  herdr.addUntrustedExtension()
   const { taskId, blocked } = await agents('spawn', 'Hello', '--cwd', herdr.repo)
   expect(blocked.question).toContain('Trust project folder?')
   expect(await agents('message', taskId, 'Yes')).toMatchObject(refused('AGENT_BLOCKED'))

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { vi } from 'vitest'
-import { expect, test as base } from './support/no-window.ts'
+import { eventually, expect, test as base } from './support/no-window.ts'
 import { agentsCommand, REAL_HERDR, write } from './support/running-herdr.ts'
 
 /** No key is pressed blind: the built command, against the screens of a real pi. */
@@ -11,7 +11,6 @@ const test = base.extend({
 
 vi.setConfig({ maxConcurrency: 3 })
 
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 200 })
 const refusedFor = (words) => ({ code: 'AGENT_BLOCKED', message: expect.stringContaining(words) })
 
 function fatesOf(sandbox, taskId) {
@@ -26,10 +25,7 @@ test('inside herdr no pane gets too narrow, and in one that the user narrows the
   herdr,
   agents,
 }) => {
-  write(
-    join(herdr.repo, '.pi/extensions/mark.ts'),
-    "import fs from 'node:fs'\nexport default () => fs.mkdirSync('ran')",
-  )
+  herdr.addUntrustedExtension()
   Object.assign(sandbox.herdr, await herdr.insidePane())
   const tasks = await Promise.all([1, 2, 3].map(() => agents('spawn', 'Hello', '--cwd', herdr.repo)))
   expect(tasks.map(({ status }) => status)).toEqual(['blocked', 'blocked', 'blocked'])

@@ -1,4 +1,4 @@
-import { test as base } from 'vitest'
+import { test as base, vi } from 'vitest'
 import { DSH_FIXTURES, withSandbox } from './fixtures.ts'
 import { herdr } from './running-herdr.ts'
 
@@ -7,5 +7,7 @@ import { herdr } from './running-herdr.ts'
  * this order, and DSH must start after herdr to find it.
  */
 export const test = base.extend({ sandbox: withSandbox, herdr, ...DSH_FIXTURES })
+
+export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 200 })
 
 export { expect } from 'vitest'

@@ -272,6 +272,14 @@ export class RunningHerdr {
     return Promise.all(agents.map(({ pane_id: id }) => this.seen(id, (agent) => agent.screen_detection_skipped)))
   }
 
+  /** Makes pi ask whether to trust the repository. If it is trusted, the extension makes a folder `ran`. */
+  addUntrustedExtension() {
+    write(
+      join(this.repo, '.pi/extensions/mark.ts'),
+      "import fs from 'node:fs'\nexport default () => fs.mkdirSync('ran')",
+    )
+  }
+
   async tearDown() {
     this.release()
     await this.stop()

@@ -76,13 +76,12 @@ export function noteRequested({ calls }: Session, answer: Answer): void {
     .map((block) => ({ callId: block.callId, tool: block.tool, arguments: head(block.arguments, ARGUMENT_CHARS) }))
 }
 
-export function addCall(session: Session, at: Place, call: Call): void {
-  const { calls } = session
-  const { tool, callId, step, args, action } = call
-  const does = action.kind
-  const target = 'target' in action ? action.target : undefined
-  const subject = previewOf(call.subject)
-  const origin = call.rootCallId === undefined ? 'model' : 'nested'
+function addCallRow(
+  session: Session,
+  at: Place,
+  { callId, step, turn }: Call | Result,
+  { tool, does, subject, origin }: Pick<CallRow, 'tool' | 'does' | 'subject' | 'origin'>,
+): CallRow {
   const row = addRow<CallRow>(session, at, {
     kind: 'call',
     tool,
@@ -93,7 +92,18 @@ export function addCall(session: Session, at: Place, call: Call): void {
     origin,
     outcome: 'no-result',
   })
-  row.turn = call.turn ?? row.turn
+  row.turn = turn ?? row.turn
+  return row
+}
+
+export function addCall(session: Session, at: Place, call: Call): void {
+  const { calls } = session
+  const { tool, callId, args, action } = call
+  const does = action.kind
+  const target = 'target' in action ? action.target : undefined
+  const subject = previewOf(call.subject)
+  const origin = call.rootCallId === undefined ? 'model' : 'nested'
+  const row = addCallRow(session, at, call, { tool, does, subject, origin })
   setOutcome(session, row, 'no-result')
   const job = startOf(session, row, target)
   if (job) row.jobRowId = job.id
@@ -178,7 +188,7 @@ export function addResult(session: Session, at: Place, result: Result): CallRow 
 /** A row for a result whose call is missing, never started, or already answered. */
 function addUnpaired(session: Session, at: Place, result: Result, key: string): CallRow {
   const { calls } = session
-  const { callId, step } = result
+  const { callId } = result
   const first = callRow(session, calls.known.get(key))
   const asked = calls.requested.find((request) => request.callId === callId)
   const tool = first?.tool ?? result.tool ?? asked?.tool ?? ''
@@ -186,17 +196,7 @@ function addUnpaired(session: Session, at: Place, result: Result, key: string): 
   const does = first?.does ?? call.action.kind
   const subject = first?.subject ?? previewOf(call.args ? call.subject : '')
   const origin = result.rootCallId !== undefined ? 'nested' : first ? 'repeat' : 'result-only'
-  const row = addRow<CallRow>(session, at, {
-    kind: 'call',
-    tool,
-    does,
-    subject,
-    callId,
-    step,
-    origin,
-    outcome: 'no-result',
-  })
-  row.turn = result.turn ?? row.turn
+  const row = addCallRow(session, at, result, { tool, does, subject, origin })
   if (origin === 'nested') row.parentRowId = calls.byId.get(result.rootCallId!)?.rowId
   if (!first) calls.known.set(key, row.id)
   else if (origin === 'repeat') {
