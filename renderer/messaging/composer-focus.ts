@@ -1,22 +1,38 @@
 import { useEffect, useRef, type RefObject } from 'react'
 import { create } from 'zustand'
 
-/** The key of the session whose message box is to have the keyboard, as soon as it shows. */
-const useWanted = create<{ key?: string }>(() => ({}))
+/** By their sessions' keys: the message boxes on screen, and the one that is to have the keyboard as soon as it shows. */
+const useBoxes = create<{ shown: string[]; wanted?: string }>(() => ({ shown: [] }))
 
 export function focusComposer(key: string): void {
-  useWanted.setState({ key })
+  useBoxes.setState({ wanted: key })
+}
+
+export function composerShows(key: string): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = useBoxes.subscribe(look)
+    function look(): void {
+      if (!useBoxes.getState().shown.includes(key)) return
+      stop()
+      resolve()
+    }
+    look()
+  })
 }
 
 /** Gives the ref for a session's message box. */
 export function useComposerFocus(key: string): RefObject<HTMLTextAreaElement | null> {
   const box = useRef<HTMLTextAreaElement>(null)
-  const isWanted = useWanted((wanted) => wanted.key === key)
+  const isWanted = useBoxes(({ wanted }) => wanted === key)
+  useEffect(() => {
+    useBoxes.setState(({ shown }) => ({ shown: [...shown, key] }))
+    return () => useBoxes.setState(({ shown }) => ({ shown: shown.toSpliced(shown.indexOf(key), 1) }))
+  }, [key])
   useEffect(() => {
     if (!isWanted) return
     box.current?.focus()
     box.current?.setSelectionRange(box.current.value.length, box.current.value.length)
-    useWanted.setState({ key: undefined })
+    useBoxes.setState({ wanted: undefined })
   }, [isWanted])
   return box
 }

@@ -5,7 +5,7 @@ import { fetchCall } from '../engine/queries.ts'
 import { openSession, showScreen } from '../window/navigation.ts'
 import { tell, warn } from '../window/notices.ts'
 import { closeOverlay, useOverlay } from '../window/overlays.ts'
-import { focusComposer } from './composer-focus.ts'
+import { composerShows, focusComposer } from './composer-focus.ts'
 import { moveDraft } from './use-draft.ts'
 
 /**
@@ -24,11 +24,13 @@ export async function openWhenSent(sending: Promise<string | undefined>, typedOn
     closeOverlay()
     return showScreen('inbox')
   }
-  // With this at hand the box shows as the dialog goes, so no key falls on the button that opened the dialog.
   const sessionId = (await fetchCall('overview', [key]).catch(() => undefined))?.liveId
+  if (!isThere()) return
+  openSession(key)
+  // The dialog keeps the keyboard until the box is there to take it, so that no key falls between them.
+  if (sessionId !== undefined) await composerShows(key)
   if (!isThere()) return
   if (typedOnIn !== undefined && sessionId !== undefined) moveDraft(typedOnIn, DRAFTS.session(sessionId))
   focusComposer(key)
   closeOverlay()
-  openSession(key)
 }

@@ -59,12 +59,12 @@ export function giveBack(name: string, text: string): void {
   void store(name, withRefused(shown, text))
 }
 
-/** Hands what a box holds to the box of a new session, which is about to show. */
+/** Hands what a box holds to the box of a new session, which has just shown. */
 export function moveDraft(from: string, to: string): void {
   const { text } = entryOf(from)
   if (!text) return
   change(from, { text: '', next: undefined })
-  useEntries.setState({ [to]: { boxes: 0, text } })
+  change(to, { text })
   attempt(api.saveDraft(to, text).then(() => store(from, entryOf(from).text ?? '')))
 }
 
