@@ -1,20 +1,6 @@
-import type { Problem } from './errors.ts'
-import type { Finding } from './findings.ts'
 import type { health } from './locales/en/health.ts'
 import type { Origin } from './origin.ts'
-
-/**
- * What DSH does about a file, the worst first. `stops` keeps it from starting at all; `unknown` depends on which DSH it
- * is; `other-agent` is for a transcript, which DSH never reads.
- */
-const EFFECTS = ['stops', 'refused', 'unknown', 'loads', 'other-agent'] as const
-export type Effect = (typeof EFFECTS)[number]
-
-export interface HealthFinding extends Finding {
-  effect: Effect
-  /** Why the file cannot be read at all. */
-  problem?: Problem
-}
+import type { Change, HealthFinding } from './verdict.ts'
 
 export interface FileHealth {
   path: string
@@ -28,26 +14,6 @@ export interface Health {
   checked: number
   /** Those with findings, the worst first. */
   files: FileHealth[]
-}
-
-export function isRefused({ effect }: { effect: Effect }): boolean {
-  return effect === 'stops' || effect === 'refused'
-}
-
-export function worstFirst(a: { effect: Effect } | undefined, b: { effect: Effect } | undefined): number {
-  return (a ? EFFECTS.indexOf(a.effect) : EFFECTS.length) - (b ? EFFECTS.indexOf(b.effect) : EFFECTS.length)
-}
-
-/** One thing that a repair does. */
-export interface Change {
-  kind: keyof typeof health.changes
-  bytes?: number
-  events?: number
-  lines?: number
-  line?: number
-  type?: string
-  from?: number
-  to?: number
 }
 
 export interface Repair {

@@ -1,7 +1,9 @@
 import { basename, resolve } from 'node:path'
 import { fail, toProblem } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
-import { isRefused, stepsOf, type Change, type FileHealth, type HealthFinding, type Repair } from '#shared/health.ts'
+import { stepsOf, type FileHealth, type Repair } from '#shared/health.ts'
+import { isRefused, type Change, type HealthFinding } from '#shared/verdict.ts'
+import { verdict } from '#shared/locales/en/verdict.ts'
 import { findings as findingWords } from '#shared/locales/en/findings.ts'
 import { health as words } from '#shared/locales/en/health.ts'
 import { fill } from '#shared/text.ts'
@@ -75,7 +77,7 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
         ? []
         : [
             entry === undefined ? path : `${path} --entry ${entry}`,
-            ...findings.map(({ code, effect, message }) => `  ${code}, ${words.effects[effect]}: ${message}`),
+            ...findings.map(({ code, effect, message }) => `  ${code}, ${verdict.effects[effect]}: ${message}`),
             '',
           ],
     ),
@@ -92,7 +94,7 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
 }
 
 function changeText(change: Change): string {
-  return fill(words.changes[change.kind], { ...change })
+  return fill(verdict.changes[change.kind], { ...change })
 }
 
 export async function repair(

@@ -3,7 +3,8 @@ import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
-import { type Effect, type FileHealth } from '#shared/health.ts'
+import type { FileHealth } from '#shared/health.ts'
+import type { Effect } from '#shared/verdict.ts'
 import { can, importedAs } from '#shared/origin.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
@@ -23,13 +24,14 @@ const TONES: Record<Effect, string> = {
   stops: 'failed',
   refused: 'unsure',
   unknown: 'benign',
+  upgrade: 'unsure',
   loads: 'benign',
   'other-agent': 'benign',
 }
 
 export function EffectWord({ effect }: { effect: Effect }): ReactNode {
   const { t } = useTranslation()
-  return <span data-tone={TONES[effect]}>{t(`health.effects.${effect}`)}</span>
+  return <span data-tone={TONES[effect]}>{t(`verdict.effects.${effect}`)}</span>
 }
 
 export function FilePane({ file }: { file: FileHealth }): ReactNode {

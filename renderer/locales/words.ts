@@ -1,7 +1,8 @@
 import { t } from 'i18next'
 import { inOneLine, type Problem } from '#shared/errors.ts'
 import type { Finding } from '#shared/findings.ts'
-import type { Change, Repair, Step } from '#shared/health.ts'
+import type { Repair, Step } from '#shared/health.ts'
+import type { Change, Loss } from '#shared/verdict.ts'
 import { decisions, endings, hitLabels, todoStates } from '#shared/locales/en.ts'
 import type { Origin } from '#shared/origin.ts'
 import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
@@ -46,7 +47,11 @@ export function findingText(finding: Finding): { title: string; explanation: str
 }
 
 export function changeText(change: Change): string {
-  return translate(`health.changes.${change.kind}`, { replace: change })
+  return translate(`verdict.changes.${change.kind}`, { replace: change })
+}
+
+export function lossText(loss: Loss): string {
+  return translate(`verdict.losses.${loss.kind}`, { replace: loss })
 }
 
 export function stepText(step: Step, repair: Repair & { copy: string }): string {

@@ -1,6 +1,6 @@
 import { toProblem, type Problem } from '#shared/errors.ts'
 import type { Finding, FindingKind } from '#shared/findings.ts'
-import { worstFirst, type Effect, type HealthFinding } from '#shared/health.ts'
+import { withEffect, worstFirst, type Effect, type HealthFinding } from '#shared/verdict.ts'
 import { ByteFile } from '../log/bytes/byte-file.ts'
 import { decodeFrames } from '../log/bytes/decode.ts'
 import { frameEnd } from '../log/bytes/frames.ts'
@@ -85,7 +85,7 @@ function tailEffect({ file, reading }: Log, { bytes = 0, line }: Finding): Effec
 /** What is wrong with a log that has been read, and what DSH does about each thing. */
 export function checkLog(log: Log): HealthFinding[] {
   const read = findingsOf(log.session).map(({ rowId: _rowId, ...finding }): Finding => finding)
-  if (!log.format.allows.check) return read.map((finding) => ({ ...finding, effect: 'other-agent' }))
+  if (!log.format.allows.check) return read.map((finding) => withEffect(finding, 'other-agent'))
   const stops = stopsStart(log.file, log.reading.name)
   const effectOf = (finding: Finding): Effect => {
     if (stops && (OF_THE_OPENING.includes(finding.kind) || finding.frame === 1)) return 'stops'
@@ -96,9 +96,9 @@ export function checkLog(log: Log): HealthFinding[] {
     if (finding.kind === 'unknown-event') return 'unknown'
     return TOLERATED.includes(finding.kind) ? 'loads' : 'refused'
   }
-  const findings = [...read, ...slipsOf(log)].map((finding) => ({ ...finding, effect: effectOf(finding) }))
+  const findings = [...read, ...slipsOf(log)].map((finding) => withEffect(finding, effectOf(finding)))
   if (stops && !findings.some(({ effect }) => effect === 'stops'))
-    findings.push({ kind: 'frame-bounds', times: 1, effect: 'stops' })
+    findings.push(withEffect({ kind: 'frame-bounds', times: 1 }, 'stops'))
   return findings.toSorted(worstFirst)
 }
 
@@ -115,7 +115,7 @@ export async function unreadable(path: string, problem: Problem): Promise<Health
   } finally {
     file?.close()
   }
-  return { kind: 'unreadable', times: 1, effect, problem }
+  return withEffect({ kind: 'unreadable', times: 1, problem }, effect)
 }
 
 /** Reads a file, or one log of a ZIP, to its end, as one that nobody is writing. A path that leads to no file is an error. */

@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, type Dirent } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { FindingKind } from '#shared/findings.ts'
-import type { HealthFinding } from '#shared/health.ts'
+import { withEffect, type HealthFinding } from '#shared/verdict.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import { folderNameOf, generationOf, projectNameOf } from '../log/formats/dsh/file-names.ts'
 import { Pacer } from '../log/pacer.ts'
@@ -48,7 +48,7 @@ export async function layoutOf(
 ): Promise<Layout> {
   const findings: Layout['findings'] = new Map()
   const report = (file: string, kind: FindingKind, path?: string): void =>
-    void findings.set(file, [...(findings.get(file) ?? []), { kind, times: 1, effect: 'stops', path }])
+    void findings.set(file, [...(findings.get(file) ?? []), withEffect({ kind, times: 1, path }, 'stops')])
 
   const pacer = new Pacer()
   const logs = new Set<string>()
@@ -78,4 +78,10 @@ export async function layoutOf(
     else report(path, 'duplicate-id', twin)
   }
   return { isCompressed, logs, findings }
+}
+
+/** A finding of a log that DSH never comes to, which therefore cannot stop it. */
+export function outOfReach(finding: HealthFinding): HealthFinding {
+  const effects = Object.entries(finding.effects).map(([dsh, effect]) => [dsh, effect === 'stops' ? 'refused' : effect])
+  return withEffect(finding, Object.fromEntries(effects))
 }

@@ -1,6 +1,6 @@
 import { fail } from '#shared/errors.ts'
 import { FINDINGS, type FindingKind } from '#shared/findings.ts'
-import type { Change, HealthFinding } from '#shared/health.ts'
+import type { Change, HealthFinding } from '#shared/verdict.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import { fields, integer, parseJson, type Json } from '../json.ts'
 import type { Log } from '../log/log.ts'

@@ -1,8 +1,9 @@
-import { worstFirst, type FileHealth, type HealthFinding } from '#shared/health.ts'
+import type { FileHealth } from '#shared/health.ts'
+import { withEffect, worstFirst, type HealthFinding } from '#shared/verdict.ts'
 import { checkFile, unreadable } from '../health/check.ts'
 import { isWithin } from '../places.ts'
 import { newestFirst } from './family.ts'
-import { layoutOf } from '../health/layout.ts'
+import { layoutOf, outOfReach } from '../health/layout.ts'
 import type { Library } from './library.ts'
 
 /** DSH passes over a file whose header it does not recognise, so where that file lies cannot stop it. */
@@ -27,7 +28,7 @@ export async function healthOf(library: Library, settle?: AbortSignal): Promise<
     if (problem) findings = [await unreadable(path, problem)]
     else if (settle && catalog.get(key)?.stamp === undefined) findings = await checkFile(path, settle)
     // Without its header, only where a transcript was found shows whose it is.
-    if ('agent' in origin) for (const finding of findings) finding.effect = 'other-agent'
+    if ('agent' in origin) findings = findings.map((finding) => withEffect(finding, 'other-agent'))
     files.push({ path, session: { key, title, origin }, findings })
     if (!('agent' in origin) && !findings.some(({ kind }) => UNLISTED.includes(kind))) listed.push(entry)
   }
@@ -37,9 +38,7 @@ export async function healthOf(library: Library, settle?: AbortSignal): Promise<
     const { logs, findings: misplaced } = await layoutOf(root, listed)
     for (const file of files.filter(({ path }) => isWithin(path, root))) {
       // A log that DSH never comes to, such as a backup in a deeper folder, cannot stop it.
-      if (!logs.has(file.path)) {
-        for (const finding of file.findings) if (finding.effect === 'stops') finding.effect = 'refused'
-      }
+      if (!logs.has(file.path)) file.findings = file.findings.map(outOfReach)
       file.findings.unshift(...(misplaced.get(file.path) ?? []))
       misplaced.delete(file.path)
     }

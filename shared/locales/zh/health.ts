@@ -1,26 +1,6 @@
 import type { Catalogue } from '../catalogue.ts'
 
 export const health: Catalogue['health'] = {
-  effects: {
-    stops: 'DSH 无法启动',
-    refused: 'DSH 拒绝加载',
-    unknown: '本应用无法判断',
-    loads: '可加载，有瑕疵',
-    'other-agent': '不是 DSH 的日志',
-  },
-  changes: {
-    reframe: '按 DSH 的方式重新压缩：会话头独占一帧，其余每帧都是完整的行。',
-    compress: '按 DSH 的方式压缩。',
-    decompress: '写成纯文本。',
-    rename: '改用与内容相符的文件名。',
-    'cut-tail': '去掉未写完的结尾（{{bytes, number}} 字节），保留其中能完整读出的 {{events, number}} 个事件。',
-    'drop-mark': '去掉会话头前的字节顺序标记。',
-    'drop-blank': '去掉 {{lines, number}} 个空行。',
-    'mark-ignorable': '将 {{events, number}} 个“{{type}}”事件标为可忽略，不认识它的 DSH 会保留并跳过它们。',
-    'drop-recovery':
-      '去掉另一个 DSH 把这一轮记为中断时写下的 {{events, number}} 个事件（从第 {{line}} 行起）。其中没有对话内容。',
-    'move-cut': '把继承历史的终点从事件 {{from}} 移到 {{to}}，使描述符及其前面的目录记录归线程自己所有。',
-  },
   steps: {
     stop: '停止 DSH。如果生成副本后会话又有新内容，请重新修复。',
     'move-original': '把 {{original}} 移出 DSH 的 sessions 文件夹，并保留它。',
