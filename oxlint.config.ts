@@ -8,16 +8,17 @@ const ENGINE: Record<string, string[]> = {
   secrets: [],
   settings: [],
   log: ['secrets'],
-  views: ['log'],
+  prices: ['log'],
+  views: ['log', 'prices'],
   health: ['log'],
   report: ['secrets', 'log', 'views'],
   share: ['secrets', 'log', 'views'],
-  library: ['threads', 'secrets', 'log', 'views', 'health', 'share'],
+  library: ['threads', 'secrets', 'log', 'prices', 'views', 'health', 'share'],
   'plugin-setup': ['settings'],
   messaging: ['threads', 'log', 'views', 'library', 'plugin-setup'],
-  agents: ['threads', 'secrets', 'log', 'views'],
-  tools: ['secrets', 'settings', 'log', 'views', 'report', 'share', 'library', 'messaging', 'agents'],
-  viewer: ['threads', 'log', 'views', 'health', 'report', 'share', 'library', 'messaging'],
+  agents: ['threads', 'secrets', 'log', 'prices', 'views'],
+  tools: ['secrets', 'settings', 'log', 'prices', 'views', 'report', 'share', 'library', 'messaging', 'agents'],
+  viewer: ['threads', 'log', 'prices', 'views', 'health', 'report', 'share', 'library', 'messaging'],
 }
 
 /** What every screen may import. A folder of the renderer that has no row below is a screen. */

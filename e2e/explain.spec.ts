@@ -97,7 +97,7 @@ function total(rows, name) {
   return rows.reduce((sum, row) => sum + (row[name] ?? 0), 0)
 }
 
-test('token totals equal a sum over the raw events, and cost appears once prices are entered', async ({
+test('token totals equal a sum over the raw events, and own prices take the place of the built-in ones at once', async ({
   sandbox,
   launch,
 }) => {
@@ -117,7 +117,7 @@ test('token totals equal a sum over the raw events, and cost appears once prices
   const model = page.getByRole('row', { name: /deepseek-v4-flash/ })
   await expect(model).toContainText([input, cached, output].map((count) => count.toLocaleString('en')).join(''))
   await expect(page.getByRole('figure', { name: 'Usage by day' }).getByRole('img').first()).toBeVisible()
-  await expect(page.getByRole('main')).not.toContainText('Cost')
+  await expect(model).toContainText(/\$\d+\.\d\d/)
 
   await page.getByRole('button', { name: 'Prices…' }).click()
   const price = (kind) => page.getByRole('textbox', { name: `deepseek-v4-flash: ${kind}` })

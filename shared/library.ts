@@ -1,3 +1,4 @@
+import type { Cost } from './cost.ts'
 import type { Problem } from './errors.ts'
 import type { FindingCode } from './findings.ts'
 import type { Origin } from './origin.ts'
@@ -47,6 +48,11 @@ export interface SessionEntry extends SessionFacts {
   problem?: Problem
 }
 
+export interface PricedEntry extends SessionEntry {
+  /** With its subagents. */
+  cost: Cost
+}
+
 /** Where a task's transcript is, or will be, on this machine. */
 export interface TaskTranscript {
   path: string
@@ -82,7 +88,7 @@ export interface ListQuery {
 export type ListItem =
   | { kind: 'project'; id: string; project: string | undefined; imports: boolean; sessions: number; open: boolean }
   | { kind: 'subagents'; id: string; depth: number; sessions: number; failures: number; open: boolean }
-  | { kind: 'session'; id: string; depth: number; entry: SessionEntry; orphan: boolean }
+  | { kind: 'session'; id: string; depth: number; entry: SessionEntry; orphan: boolean; cost?: Cost }
 
 /** A part of a long list. */
 export interface Page<T> {
@@ -90,7 +96,7 @@ export interface Page<T> {
   items: T[]
 }
 
-export const SORT_KEYS = ['lastAt', 'turns', 'toolCalls', 'failures', 'tokens'] as const
+export const SORT_KEYS = ['lastAt', 'turns', 'toolCalls', 'failures', 'tokens', 'cost'] as const
 
 export interface TableQuery {
   filter: SessionFilter

@@ -1,27 +1,47 @@
-import type { Usage } from './usage.ts'
-
 /** For a million tokens of each kind. */
-export type Price = Record<keyof Usage, number>
+export interface Price {
+  input: number
+  cached: number
+  output: number
+  cacheWrite: number
+}
+
+/** The settings that a cost depends on. */
+export interface PriceSettings {
+  prices: string[]
+  currency: string
+}
 
 const AMOUNT = String.raw`(\d{1,9}(?:\.\d{0,12})?|\.\d{1,12})`
 
-/** One model's prices, as the settings hold them: `model = uncached, cached, output`. */
-export const PRICE_LINE = new RegExp(String.raw`^(\S(?:.*\S)?) *= *${AMOUNT} *, *${AMOUNT} *, *${AMOUNT}$`)
+/** One model's prices, as the settings hold them: `model = uncached, cached, output`, and perhaps `, cache write`. */
+export const PRICE_LINE = new RegExp(
+  String.raw`^(\S(?:.*\S)?) *= *${AMOUNT} *, *${AMOUNT} *, *${AMOUNT}(?: *, *${AMOUNT})?$`,
+)
 
-/** The model and its three amounts, as they were typed. */
+/** The model and its four amounts, as they were typed. */
 export function priceParts(line: string): string[] {
-  return PRICE_LINE.exec(line)?.slice(1) ?? []
+  return Array.from(PRICE_LINE.exec(line)?.slice(1) ?? [], (part: string | undefined) => part ?? '')
 }
 
 export function parsePrices(lines: string[]): Map<string | undefined, Price> {
   return new Map(
-    lines.map(priceParts).flatMap(([model, input, cached, output]) => {
-      const price = { inputTokens: Number(input), cachedTokens: Number(cached), outputTokens: Number(output) }
+    lines.map(priceParts).flatMap(([model, input, cached, output, cacheWrite]) => {
+      const price = {
+        input: Number(input),
+        cached: Number(cached),
+        output: Number(output),
+        cacheWrite: Number(cacheWrite || input),
+      }
       return model === undefined ? [] : [[model, price]]
     }),
   )
 }
 
-export function costOf({ inputTokens, cachedTokens, outputTokens }: Usage, price: Price): number {
-  return (inputTokens * price.inputTokens + cachedTokens * price.cachedTokens + outputTokens * price.outputTokens) / 1e6
+/** The sizes of a prompt above which some provider charges more for the whole request. A test holds them to the library's. */
+export const PRICE_STEPS = [100_000, 128_000, 199_999, 200_000, 256_000, 272_000, 512_000]
+
+/** Requests to one model at one time have the same price if this is the same. */
+export function priceStepOf(promptTokens: number): number {
+  return PRICE_STEPS.findLastIndex((step) => promptTokens > step) + 1
 }

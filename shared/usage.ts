@@ -1,3 +1,4 @@
+import type { Cost } from './cost.ts'
 import type { Dates } from './library.ts'
 
 export interface Usage {
@@ -26,14 +27,10 @@ export const GROUPINGS = ['day', 'project', 'model', 'session'] as const
 export interface UsageQuery extends Dates {
   by: (typeof GROUPINGS)[number]
   project?: string
-  /** The lines of the setting. */
-  prices: string[]
 }
 
 export interface Spend extends Usage {
-  /** Of the tokens whose model has a price. Absent if none has. */
-  cost?: number
-  unpricedTokens: number
+  cost: Cost
 }
 
 export interface UsageRow {
@@ -46,6 +43,10 @@ export interface UsageRow {
   session?: { key: string; title: string | undefined; parentId: string | undefined }
   /** A session's subagents, each with those under it. */
   children?: UsageRow[]
+}
+
+export function withChildren(rows: UsageRow[]): UsageRow[] {
+  return rows.flatMap((row) => [row, ...withChildren(row.children ?? [])])
 }
 
 export interface UsageTable {

@@ -1,3 +1,4 @@
+import widthOf from 'fast-string-width'
 import { fail, type Problem } from '#shared/errors.ts'
 import { withoutControls } from '#shared/text.ts'
 
@@ -37,14 +38,19 @@ export function printWarnings(warnings: Problem[], { json }: OutputOptions): voi
 
 /** Lines up all columns but the last, which may hold any text. Numbers stand to the right, and so do figures that are text. */
 export function columns(rows: (string | number)[][], isFigure?: (column: number) => boolean): string[] {
+  // Measured as they will be printed: a Chinese character takes two cells of a terminal.
+  const cells = rows.map((row) => row.map((value) => withoutControls(String(value))))
   const widths = (rows[0] ?? []).map((_, index) =>
-    rows.reduce((widest, row) => Math.max(widest, String(row[index]).length), 0),
+    cells.reduce((widest, row) => Math.max(widest, widthOf(row[index] ?? '')), 0),
   )
-  const pad = (value: string | number, index: number): string =>
-    typeof value === 'number' || isFigure?.(index)
-      ? String(value).padStart(widths[index]!)
-      : value.padEnd(widths[index]!)
-  return rows.map((row) => row.map(pad).join('  '))
+  return cells.map((row, line) =>
+    row
+      .map((text, index) => {
+        const gap = ' '.repeat(Math.max(0, (widths[index] ?? 0) - widthOf(text)))
+        return typeof rows[line]![index] === 'number' || isFigure?.(index) ? gap + text : text + gap
+      })
+      .join('  '),
+  )
 }
 
 export function plural(count: number, noun: string): string {

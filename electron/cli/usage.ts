@@ -1,45 +1,76 @@
-import { totalTokens, type Spend, type UsageQuery, type UsageRow } from '#shared/usage.ts'
+import { costText, decimalsFor, isPriced, PRICES_DATE, rounded, type Cost } from '#shared/cost.ts'
+import { totalTokens, withChildren, type Spend, type UsageQuery, type UsageRow } from '#shared/usage.ts'
 import { usageTable } from '../engine/library/usage.ts'
 import { ask } from './library.ts'
-import { columns, printJson, printLines, type OutputOptions } from './output.ts'
+import { columns, plural, printJson, printLines, type OutputOptions } from './output.ts'
 
 const HEADINGS = { day: 'Day', project: 'Project', model: 'Model', session: 'Session' }
 
-function shown({ inputTokens, cachedTokens, outputTokens, cost, unpricedTokens }: Spend): object {
-  const money = cost === undefined ? {} : { cost: Number(cost.toPrecision(12)), unpricedTokens }
-  return { inputTokens, cachedTokens, outputTokens, ...money }
+/** Every `cost` is in the one `currency`, so that a script may add them. */
+function shown({ cost, ...tokens }: Spend, currency: string): object {
+  const { [currency]: amount, ...others } = cost.money
+  const otherCosts = Object.entries(others).map(([sign, other]) => ({ currency: sign, amount: rounded(other) }))
+  return {
+    ...tokens,
+    cost: amount === undefined ? undefined : rounded(amount),
+    otherCosts: otherCosts.length > 0 ? otherCosts : undefined,
+    unpricedTokens: cost.unpricedTokens,
+    unpricedRequests: cost.unpricedRequests,
+  }
 }
 
 /** Each token is in exactly one row, so the rows add up. */
-function jsonRows({ key, total, own, subagents, session, children = [] }: UsageRow): object[] {
-  if (!session) return [{ key, ...shown(total), subagents: shown(subagents) }]
+function jsonRow({ key, total, own, subagents, session }: UsageRow, currency: string): object {
+  if (!session) return { key, ...shown(total, currency), subagents: shown(subagents, currency) }
   const { title = null, parentId = null } = session
-  return [{ key, ...shown(own), title, parentId, withSubagents: shown(total) }, ...children.flatMap(jsonRows)]
+  return { key, ...shown(own, currency), title, parentId, withSubagents: shown(total, currency) }
+}
+
+/** What goes under a table of costs. */
+export function costNotes(total: Cost): string[] {
+  const { unpricedRequests } = total
+  return [
+    ...(isPriced(total) ? [`Costs are estimates; the table of DeepSeek's prices is of ${PRICES_DATE}.`] : []),
+    ...(unpricedRequests > 0 ? [`They leave out ${plural(unpricedRequests, 'request')} without a price.`] : []),
+  ]
 }
 
 export async function printUsage(options: OutputOptions & Pick<UsageQuery, 'by'>, signal: AbortSignal): Promise<void> {
   const { by, json } = options
-  const { rows, sum, currency } = await ask(signal, options, ({ index, catalog }, settings) => ({
-    ...usageTable(index, catalog, { by, prices: settings.prices }),
-    currency: settings.currency,
+  const { rows, sum, preferred } = await ask(signal, options, async (library, settings) => ({
+    ...(await usageTable(library, { by }, settings)),
+    preferred: settings.currency,
   }))
-  if (json) return printJson({ rows: rows.flatMap(jsonRows), total: shown(sum.total) })
+  const { cost } = sum.total
+  if (json) {
+    const signs = Object.keys(cost.money)
+    const currency = signs.includes(preferred) ? preferred : (signs[0] ?? preferred)
+    const all = withChildren(rows).map((row) => jsonRow(row, currency))
+    return printJson({
+      rows: all,
+      total: shown(sum.total, currency),
+      currency,
+      estimate: true,
+      pricesDate: PRICES_DATE,
+    })
+  }
   if (rows.length === 0) return printLines(['No session has used any tokens.'])
 
-  const isPriced = sum.total.cost !== undefined
-  const money = ({ cost, unpricedTokens }: Spend): string =>
-    cost === undefined ? '' : `${unpricedTokens > 0 ? '≥ ' : ''}${currency}${cost.toFixed(cost < 0.1 ? 4 : 2)}`
+  const decimals = decimalsFor(withChildren(rows).map(({ total }) => total.cost))
   const lines = ({ key, total, subagents, session, children = [] }: UsageRow, indent = ''): string[][] => [
     [
       ...[total.inputTokens, total.cachedTokens, total.outputTokens, totalTokens(subagents)].map((count) =>
         count.toLocaleString('en'),
       ),
-      ...(isPriced ? [money(total)] : []),
+      costText(total.cost, decimals) || 'no price',
       `${indent}${key || 'unknown'}  ${session?.title ?? ''}`,
     ],
     ...children.flatMap((child) => lines(child, `${indent}  `)),
   ]
-  const headings = ['Uncached', 'Cached', 'Output', 'By subagents', ...(isPriced ? ['Cost'] : []), HEADINGS[by]]
+  const headings = ['Uncached', 'Cached', 'Output', 'By subagents', 'Cost', HEADINGS[by]]
   const table = [headings, ...rows.flatMap((row) => lines(row)), ...lines({ ...sum, key: 'Total' })]
-  printLines(columns(table, (index) => index < headings.length - 1))
+  printLines([
+    ...columns(table, (index) => index < headings.length - 1),
+    ...(isPriced(cost) ? ['', ...costNotes(cost)] : []),
+  ])
 }

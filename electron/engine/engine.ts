@@ -5,6 +5,7 @@ import { SESSION_CALLS, type SessionApi } from '#shared/calls/session.ts'
 import type { SettingsApi } from '#shared/calls/settings.ts'
 import type { AppEvent } from '#shared/events.ts'
 import type { Check } from '#shared/messaging.ts'
+import type { PriceSettings } from '#shared/prices.ts'
 import { serveAgents } from './agents/agents-service.ts'
 import { agentChecks } from './agents/checks.ts'
 import { spawnedBy } from './agents/spawned.ts'
@@ -38,6 +39,8 @@ export interface Engine extends EngineApi {
 export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent) => void): Served<Engine> {
   const store = new SettingsStore(places.data)
 
+  const priceSettings = (): PriceSettings => ({ prices: store.values.prices, currency: store.values.currency })
+
   const needs: Served<LibraryNeeds> = {
     emit(event) {
       emit(event)
@@ -45,6 +48,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
       viewer.call('relativesChanged').catch(() => {})
       messaging.logsChanged()
     },
+    priceSettings,
     // A record that cannot be read is reported on the Agents screen.
     taskTranscripts: async () => (await taskTranscripts(agents.fleet)).transcripts,
   }
@@ -57,6 +61,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
 
   const links: Served<ViewerLinks> = {
     emit,
+    priceSettings,
     locate: (key) => library.call('locate', key),
     relatives: (key) => library.call('relatives', key),
     tasksOf: (sessionId) => spawnedBy(agents.fleet, sessionId),

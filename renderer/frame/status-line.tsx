@@ -1,6 +1,7 @@
 import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { TodaysCost } from '../usage/todays-cost.tsx'
 import { HerdrStatus } from '../agents/status.tsx'
 import { useCall } from '../engine/queries.ts'
 import { LinkStatus } from '../messaging/link-status.tsx'
@@ -41,6 +42,7 @@ export function StatusLine(): ReactNode {
       ) : (
         <span>{waiting === undefined ? t('status.looking') : t('status.indexed', { count: sessions })}</span>
       )}
+      <TodaysCost />
       <button onClick={COMMANDS.help}>
         <kbd>?</kbd>
         {t('commands.help')}

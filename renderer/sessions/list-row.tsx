@@ -6,6 +6,7 @@ import { importedAs } from '#shared/origin.ts'
 import { dateAndTime, joined, lastPart, when } from '../locales/format.ts'
 import { originText, problemText } from '../locales/words.ts'
 import { SessionOutcome } from '../messaging/session-outcome.tsx'
+import { CostText } from '../ui/cost.tsx'
 import styles from '../ui/list-row.module.css'
 
 const MAX_INDENT = 5
@@ -67,6 +68,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
             <span data-tone="unsure">{t('list.wasInterrupted')}</span>
           </>
         )}
+        <CostText cost={item.cost} before=" · " />
         {!problem && item.depth === 0 && entry.origin.kind === 'import' && ` · ${entry.origin.name}`}
         {'agent' in entry.origin && ` · ${originText(entry.origin)}`}
       </span>

@@ -2,7 +2,7 @@ import type { TFunction } from 'i18next'
 import { FileDown } from 'lucide-react'
 import { useMemo, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { SessionEntry, TableQuery } from '#shared/library.ts'
+import type { PricedEntry, TableQuery } from '#shared/library.ts'
 import { importedAs } from '#shared/origin.ts'
 import { useCall } from '../engine/queries.ts'
 import { useWindow } from '../engine/use-window.ts'
@@ -11,6 +11,7 @@ import { originText } from '../locales/words.ts'
 import { SessionOutcome } from '../messaging/session-outcome.tsx'
 import { Bar } from '../ui/bar.tsx'
 import { Button } from '../ui/button.tsx'
+import { CostText } from '../ui/cost.tsx'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { COMMANDS } from '../window/commands.ts'
@@ -19,12 +20,12 @@ import { NoSessionMatches, SessionFilters } from './filters.tsx'
 import { nameOf } from './list-row.tsx'
 import { useSessionFilter, useSessions } from './store.ts'
 
-function columnsOf(t: TFunction): Columns<SessionEntry> {
-  const column = columnsFor<SessionEntry>()
+function columnsOf(t: TFunction): Columns<PricedEntry> {
+  const column = columnsFor<PricedEntry>()
   const number = (
     id: TableQuery['sortBy'],
     width: number,
-    cell: (entry: SessionEntry) => ReactNode,
+    cell: (entry: PricedEntry) => ReactNode,
     shownFromPx?: 880,
   ) =>
     column.accessor(id, {
@@ -64,12 +65,14 @@ function columnsOf(t: TFunction): Columns<SessionEntry> {
       cell: ({ row }) => <SessionOutcome entry={row.original} />,
       meta: { width: 104 },
     }),
-    number('turns', 56, ({ turns }) => turns.toLocaleString()),
+    number('turns', 56, ({ turns }) => turns.toLocaleString(), 880),
     number('toolCalls', 56, ({ toolCalls }) => toolCalls.toLocaleString(), 880),
     number('failures', 68, ({ failures }) => (
       <span data-tone={failures > 0 ? 'failed' : 'benign'}>{failures.toLocaleString()}</span>
     )),
     number('tokens', 64, ({ tokens }) => compact(tokens), 880),
+    // Rows come a page at a time, so the decimals cannot depend on them.
+    number('cost', 92, ({ cost }) => <CostText cost={cost} decimals={4} />),
     number('lastAt', 96, ({ lastAt }) => (
       <time className="dim" title={dateAndTime(lastAt)}>
         {when(lastAt)}

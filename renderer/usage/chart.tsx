@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { moneyText } from '#shared/cost.ts'
 import type { Dates } from '#shared/library.ts'
 import type { Spend, UsageRow } from '#shared/usage.ts'
 import { compact, day, joined } from '../locales/format.ts'
 import { calendarOf } from './calendar.ts'
 import styles from './chart.module.css'
-import { money } from './money.ts'
 import type { Measure } from './store.ts'
 
 const LABELS = 7
@@ -33,14 +33,15 @@ export function Chart({
   days: UsageRow[]
   dates: Dates
   measure: Measure
+  /** Costs are drawn in one currency at a time. */
   currency: string
 }): ReactNode {
   const { t } = useTranslation()
-  const layers: readonly Exclude<keyof Spend, 'unpricedTokens'>[] = LAYERS[measure]
-  const byDay = new Map(days.map(({ key, total }) => [key, total]))
+  const layers: readonly (keyof Spend)[] = LAYERS[measure]
+  const byDay = new Map(days.map(({ key, total }) => [key, { ...total, cost: total.cost.money[currency] }]))
   const drawn = calendarOf([...byDay.keys()], dates)
   const calendar = drawn.days.map((key) => ({ key, spend: byDay.get(key) }))
-  const format = (value: number): string => (measure === 'cost' ? money(value, currency) : compact(value))
+  const format = (value: number): string => (measure === 'cost' ? moneyText(value, currency) : compact(value))
   const heights = calendar.map(({ spend }) => layers.reduce((sum, layer) => sum + (spend?.[layer] ?? 0), 0))
   const top = roundUp(Math.max(...heights) || 2)
   const labelEvery = Math.ceil(calendar.length / LABELS)

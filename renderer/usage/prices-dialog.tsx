@@ -10,11 +10,12 @@ import { Refusal } from '../ui/refusal.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import styles from './usage.module.css'
 
-const KINDS = ['inputTokens', 'cachedTokens', 'outputTokens'] as const
+const KINDS = ['inputTokens', 'cachedTokens', 'outputTokens', 'cacheWrite'] as const
 
 /** Takes full-width digits, and a comma or a Chinese full stop for the decimal point. `1,500` could mean two things, and stays wrong. */
 function lineOf(model: string, amounts: string[]): string {
   return `${model} = ${amounts
+    .slice(0, amounts[3]?.trim() ? 4 : 3)
     .map((amount) =>
       amount
         .normalize('NFKC')
@@ -108,6 +109,7 @@ export function PricesDialog({
             value={currency}
             onChange={setCurrency}
           />
+          <span className="dim">{t('usage.currencyHint')}</span>
           <Button primary type="submit">
             {t('usage.save')}
           </Button>

@@ -1,6 +1,7 @@
 import { ChartColumn, Coins, SearchX } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { costText, isPriced, PRICES_DATE } from '#shared/cost.ts'
 import { GROUPINGS, promptTokens, totalTokens, type UsageRow } from '#shared/usage.ts'
 import { useCall } from '../engine/queries.ts'
 import { compact, joined, percent } from '../locales/format.ts'
@@ -11,9 +12,8 @@ import { DateFilter } from '../ui/dates.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { useDates } from '../ui/use-today.ts'
 import { Chart } from './chart.tsx'
-import { costText } from './money.ts'
 import { PricesDialog } from './prices-dialog.tsx'
-import { useUsage, type Measure } from './store.ts'
+import { useUsage } from './store.ts'
 import { UsageTable } from './usage-table.tsx'
 import styles from './usage.module.css'
 
@@ -21,20 +21,27 @@ const set = useUsage.setState
 
 export function UsageScreen(): ReactNode {
   const { t } = useTranslation()
-  const { by, project, period, measure: wanted } = useUsage()
+  const { by, project, period, measure: wanted, currency: wantedSign } = useUsage()
   const dates = useDates(period)
   const [isPricing, setPricing] = useState(false)
   const settings = useCall('settings', []).data?.values
   const isIndexing = useCall('status', []).data?.waiting !== 0
-  const { data, error } = useCall('usage', settings && [{ by, project, ...dates, prices: settings.prices }])
+  const { data, error } = useCall('usage', [{ by, project, ...dates }])
   if (error) return <Broken error={error} />
   if (!data || !settings) return <main />
 
   const { rows, count, sum, days, projects, models } = data
-  const { currency } = settings
-  const isPriced = sum.total.cost !== undefined
-  const measures: Measure[] = isPriced ? ['tokens', 'output', 'cost'] : ['tokens', 'output']
-  const measure = measures.includes(wanted) ? wanted : 'tokens'
+  const signs = Object.keys(sum.total.cost.money).toSorted()
+  const currency = signs.find((sign) => sign === wantedSign) ?? signs[0] ?? ''
+  const measure = wanted === 'cost' && signs.length === 0 ? 'tokens' : wanted
+  const measures: [string, string][] = [
+    ['tokens', t('usage.measures.tokens')],
+    ['output', t('usage.measures.output')],
+    ...signs.map((sign): [string, string] => [
+      `cost${sign}`,
+      joined(t('usage.measures.cost'), signs.length > 1 && sign),
+    ]),
+  ]
   const prices = (
     <Button icon={Coins} isDisabled={models.length === 0} onPress={() => setPricing(true)}>
       {t('usage.prices')}
@@ -61,16 +68,22 @@ export function UsageScreen(): ReactNode {
       {count > 0 && (
         <>
           <div className={styles.top}>
-            <Totals sum={sum} currency={currency} />
+            <Totals sum={sum} />
             <Segments
               label={t('usage.measure')}
-              value={measure}
-              options={measures.map((name) => [name, t(`usage.measures.${name}`)])}
-              onChange={(value) => set({ measure: value })}
+              value={measure === 'cost' ? `cost${currency}` : measure}
+              options={measures}
+              onChange={(value) =>
+                set(
+                  value === 'tokens' || value === 'output'
+                    ? { measure: value }
+                    : { measure: 'cost', currency: value.slice('cost'.length) },
+                )
+              }
             />
           </div>
           <Chart days={days} dates={data.dates} measure={measure} currency={currency} />
-          <UsageTable key={data.by} rows={rows} by={data.by} currency={isPriced ? currency : undefined} />
+          <UsageTable key={data.by} rows={rows} by={data.by} />
         </>
       )}
       {count === 0 && (project ?? period.name) && (
@@ -82,14 +95,14 @@ export function UsageScreen(): ReactNode {
       <p className={styles.note}>
         {isIndexing && <span data-tone="unsure">{t('search.indexing')} </span>}
         {count > rows.length && `${t('failures.shown', { shown: rows.length, total: count })} `}
-        {t('usage.note')}
+        {t('usage.note')} {t('usage.estimate', { date: PRICES_DATE })}
       </p>
       {isPricing && <PricesDialog models={models} settings={settings} onClose={() => setPricing(false)} />}
     </main>
   )
 }
 
-function Totals({ sum: { total, subagents }, currency }: { sum: UsageRow; currency: string }): ReactNode {
+function Totals({ sum: { total, subagents } }: { sum: UsageRow }): ReactNode {
   const { t } = useTranslation()
   const figure = (
     name: 'inputTokens' | 'cachedTokens' | 'outputTokens' | 'subagents',
@@ -112,17 +125,15 @@ function Totals({ sum: { total, subagents }, currency }: { sum: UsageRow; curren
       {figure('outputTokens', total.outputTokens)}
       {totalTokens(subagents) > 0 &&
         figure('subagents', totalTokens(subagents), percent(totalTokens(subagents), totalTokens(total)))}
-      {total.cost !== undefined && (
-        <div>
-          <dt>
-            {joined(
-              t('usage.cost'),
-              total.unpricedTokens > 0 && t('usage.unpriced', { value: compact(total.unpricedTokens) }),
-            )}
-          </dt>
-          <dd>{costText(total, currency)}</dd>
-        </div>
-      )}
+      <div>
+        <dt>
+          {joined(
+            t('usage.cost'),
+            total.cost.unpricedRequests > 0 && t('usage.unpriced', { count: total.cost.unpricedRequests }),
+          )}
+        </dt>
+        <dd>{isPriced(total.cost) ? costText(total.cost) : '–'}</dd>
+      </div>
     </dl>
   )
 }

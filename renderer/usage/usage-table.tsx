@@ -3,13 +3,14 @@ import type { TFunction } from 'i18next'
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { useMemo, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { totalTokens, type UsageQuery, type UsageRow } from '#shared/usage.ts'
+import { compareCosts, costText, decimalsFor, isPriced, type Decimals } from '#shared/cost.ts'
+import { totalTokens, withChildren, type UsageQuery, type UsageRow } from '#shared/usage.ts'
 import { day } from '../locales/format.ts'
+import { CostText } from '../ui/cost.tsx'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { periodOfDay } from '../ui/periods.ts'
 import { useKept } from '../window/kept.ts'
 import { openSession } from '../window/navigation.ts'
-import { costText } from './money.ts'
 import { useUsage } from './store.ts'
 import styles from './usage.module.css'
 
@@ -27,9 +28,18 @@ function open({ key, session }: UsageRow, by: By): void {
   else if (by === 'project' && key !== '') useUsage.setState({ by: 'session', project: key })
 }
 
-function columnsOf(t: TFunction, by: By, currency: string | undefined): Columns<UsageRow> {
+/** In a narrow table the figures give way, so that the names can still be read. */
+const SHOWN_FROM_PX = {
+  total: undefined,
+  outputTokens: 640,
+  inputTokens: 880,
+  cachedTokens: 880,
+  subagents: 880,
+} as const
+
+function columnsOf(t: TFunction, by: By, decimals: Decimals, costChars: number): Columns<UsageRow> {
   const column = columnsFor<UsageRow>()
-  const count = (id: 'inputTokens' | 'cachedTokens' | 'outputTokens' | 'subagents' | 'total') =>
+  const count = (id: keyof typeof SHOWN_FROM_PX) =>
     column.accessor((row) => (id === 'subagents' || id === 'total' ? totalTokens(row[id]) : row.total[id]), {
       id,
       header: t(`usage.${id}`),
@@ -38,13 +48,20 @@ function columnsOf(t: TFunction, by: By, currency: string | undefined): Columns<
           {getValue() > 0 ? getValue().toLocaleString() : '–'}
         </span>
       ),
-      meta: { width: 100, numeric: true, shownFromPx: id === 'subagents' ? 640 : undefined },
+      meta: { width: 100, numeric: true, shownFromPx: SHOWN_FROM_PX[id] },
     })
-  const cost = column.accessor(({ total }) => total.cost ?? 0, {
+  const cost = column.accessor(({ total }) => total.cost, {
     id: 'cost',
     header: t('usage.cost'),
-    cell: ({ row }) => costText(row.original.total, currency!) || <span className="dim">{t('usage.noPrice')}</span>,
-    meta: { width: 92, numeric: true },
+    sortFn: (a, b) => compareCosts(a.original.total.cost, b.original.total.cost),
+    sortDescFirst: true,
+    cell: ({ getValue }) =>
+      isPriced(getValue()) ? (
+        <CostText cost={getValue()} decimals={decimals} />
+      ) : (
+        <span className="dim">{t('usage.noPrice')}</span>
+      ),
+    meta: { width: Math.max(92, 24 + 8 * costChars), numeric: true },
   })
   return [
     column.accessor((row) => (by === 'day' ? row.key : nameOf(row, by, t)), {
@@ -63,24 +80,21 @@ function columnsOf(t: TFunction, by: By, currency: string | undefined): Columns<
       ),
     }),
     ...(['inputTokens', 'cachedTokens', 'outputTokens', 'total', 'subagents'] as const).map(count),
-    ...(currency === undefined ? [] : [cost]),
+    cost,
   ]
 }
 
-/** Without a `currency`, nothing has a price. */
-export function UsageTable({
-  rows,
-  by,
-  currency,
-}: {
-  rows: UsageRow[]
-  by: By
-  currency: string | undefined
-}): ReactNode {
+export function UsageTable({ rows, by }: { rows: UsageRow[]; by: By }): ReactNode {
   const { t } = useTranslation()
   const [sorting, setSorting] = useKept<SortingState>(`${by} sorting`, [])
   const [picked, setPicked] = useKept<string | undefined>(`${by} picked`, undefined)
-  const columns = useMemo(() => columnsOf(t, by, currency), [t, by, currency])
+  const costs = useMemo(() => withChildren(rows).map(({ total }) => total.cost), [rows])
+  const decimals = decimalsFor(costs)
+  const costChars = useMemo(
+    () => costs.reduce((most, cost) => Math.max(most, costText(cost, decimals).length), 0),
+    [costs, decimals],
+  )
+  const columns = useMemo(() => columnsOf(t, by, decimals, costChars), [t, by, decimals, costChars])
   const idOf = ({ key, session }: UsageRow): string => session?.key ?? `${by} ${key}`
   return (
     <DataTable

@@ -12,6 +12,7 @@ import { originText, outcomeTone } from '../locales/words.ts'
 import { InBackground } from '../messaging/loaded.tsx'
 import { PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
+import { SessionCostText } from '../ui/cost.tsx'
 import { COMMANDS, share } from '../window/commands.ts'
 import { openSessionAt, showAgent, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
@@ -140,6 +141,7 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
               : tokens}
           </span>
         )}
+        <SessionCostText sessionKey={key} />
         {totals.turns > 0 && activeMs > 0 && <span>{t('session.active', { duration: duration(activeMs) })}</span>}
         <SidePartLink part={timeline}>{t('session.timeline')}</SidePartLink>
         {rowId === undefined && <SidePartLink part={summary}>{t('summary.title')}</SidePartLink>}

@@ -1,9 +1,12 @@
 import { z } from 'zod'
+import type { Cost, SessionCost } from '../cost.ts'
 import type { Health } from '../health.ts'
 import {
   SORT_KEYS,
   STATES,
   type Cause,
+  type Dates,
+  type PricedEntry,
   type FailureFilter,
   type FailureTable,
   type ImportResult,
@@ -36,19 +39,20 @@ export const failureFilter = z.object({
   atWork: z.array(text).optional(),
 })
 const cause = z.object({ tool: text, kind: z.enum(OUTCOMES), cause: text })
-const usageQuery = z.object({ ...dates, by: z.enum(GROUPINGS), project: text.optional(), prices: z.array(text) })
+const usageQuery = z.object({ ...dates, by: z.enum(GROUPINGS), project: text.optional() })
 
 const INDEXED: Freshness<unknown> = { on: ['library-changed'] }
+const PRICED: Freshness<unknown> = { on: ['library-changed', 'settings-changed'] }
 const SEARCHED: Freshness<unknown> = { ...INDEXED, isSearch: true }
 
 /** All sessions at once. */
 export const LIBRARY_CALLS = {
   status: query<() => LibraryStatus>([], { on: ['library-changed', 'status-changed'] }),
-  list: query<(query: ListQuery, start: number, count: number) => Page<ListItem>>([listQuery, index, count], INDEXED),
+  list: query<(query: ListQuery, start: number, count: number) => Page<ListItem>>([listQuery, index, count], PRICED),
   listIndexOf: action<(query: ListQuery) => number>([listQuery]),
-  table: query<(query: TableQuery, start: number, count: number) => Page<SessionEntry>>(
+  table: query<(query: TableQuery, start: number, count: number) => Page<PricedEntry>>(
     [tableQuery, index, count],
-    INDEXED,
+    PRICED,
   ),
   /** Sessions that take messages, by a part of their title, the newest first. */
   recipients: query<(text: string) => SessionEntry[]>([text], SEARCHED),
@@ -65,7 +69,11 @@ export const LIBRARY_CALLS = {
     [failureFilter, cause, shareOptions],
     AS_ASKED,
   ),
-  usage: query<(query: UsageQuery) => UsageTable>([usageQuery], INDEXED),
+  usage: query<(query: UsageQuery) => UsageTable>([usageQuery], PRICED),
+  /** Null until the session has been indexed. */
+  sessionCost: query<(key: string) => SessionCost | null>([text], PRICED),
+  /** What all sessions cost in that time, such as a day. */
+  costBetween: query<(dates: Dates) => Cost>([z.object(dates)], PRICED),
   health: query<() => Health>([], INDEXED),
   /** Live sessions first. */
   sessionsWithId: query<(id: string) => SessionEntry[]>([text], INDEXED),

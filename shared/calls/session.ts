@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Cost } from '../cost.ts'
 import type { ChangedFiles, Compaction, FileEdit, ModelContext } from '../explain.ts'
 import type { Repair } from '../health.ts'
 import type { Page } from '../library.ts'
@@ -49,6 +50,8 @@ const reference = z.object({ sessionId: text, kind: text, seq: index, time: z.nu
 const ROWS: Freshness<unknown> = { on: ['session-changed'], needs: 'openSession' }
 /** What covers the whole session costs more in a long one. */
 const WHOLE: Freshness<unknown> = { ...ROWS, delayMs: 50 }
+/** What has a cost in it is outdated by the user's prices too. */
+const PRICED: Freshness<unknown> = { ...WHOLE, on: ['session-changed', 'settings-changed'] }
 
 /** One session, named by its key. Asking about a session opens it, so a restarted thread needs no reminding. */
 export const SESSION_CALLS = {
@@ -69,6 +72,8 @@ export const SESSION_CALLS = {
   /** A `data:` URL, or null if the image's bytes are not to be found. */
   image: query<(key: string, attachmentId: string) => string | null>([key, text], AS_ASKED),
   timeline: query<(key: string, query: TimelineQuery) => Timeline>([key, timelineQuery], WHOLE),
+  /** Of the session's own requests in the turn that a row is in. An inherited turn cost it nothing. */
+  turnCost: query<(key: string, rowId: number) => Cost>([key, index], PRICED),
   summary: query<(key: string) => Summary>([key], WHOLE),
   /** With `isLoaded`, the calls that DSH is still running are left out. */
   sessionFailures: query<(key: string, withBenign: boolean, isLoaded: boolean) => Page<SessionFailure>>(

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { totalTokens } from '#shared/usage.ts'
 import { openLibrary } from '#testing/library.ts'
 import { bash, edit, exportZip, LogBuilder } from '#testing/log-builder.ts'
 import { sandbox } from '#testing/reading.ts'
@@ -8,6 +9,7 @@ import { DATA, HAS_DATA } from '#testing/sandbox.ts'
 import { ordinary } from '#testing/sessions.ts'
 import { Log } from '../log/log.ts'
 import { FileHistory } from '../viewer/changed-files.ts'
+import { paidBills } from './charges.ts'
 import { failureGroups, occurrencesOf } from './failures.ts'
 import { search } from './search.ts'
 import { listItems } from './session-list.ts'
@@ -15,10 +17,8 @@ import { usageTable } from './usage.ts'
 
 const failing = (command) => bash(command, '[exit code: 1]')
 const hits = ({ index, catalog }, text) => search(index, catalog, text, { limit: 5000 }).hits
-const tokens = ({ index, catalog }) => {
-  const { inputTokens, cachedTokens, outputTokens } = usageTable(index, catalog, { by: 'day', prices: [] }).sum.total
-  return inputTokens + cachedTokens + outputTokens
-}
+const tokens = ({ index, catalog }) =>
+  paidBills(index, catalog, {}).reduce((sum, { bill }) => sum + totalTokens(bill), 0)
 const failures = ({ index, catalog }, imports = false) =>
   failureGroups(index, catalog, { imports })
     .map(({ cause, kind, count, sessions }) => `${cause}: ${count} ${kind} in ${sessions}`)
@@ -186,9 +186,10 @@ describe('imports of one session', () => {
 test('two spellings of a Windows folder are one project, and two Linux folders stay two', async () => {
   const folders = ['C:\\Work\\Shop', 'c:\\work\\shop', 'C:/work/shop/', '/work/Shop', '/work/shop']
   const logs = folders.map((cwd, index) => ordinary({ id: `s${index}`, cwd, createdAt: 1_790_000_000_000 + index }))
-  const { index, catalog } = await withBackup([], logs)
+  const library = await withBackup([], logs)
+  const { index, catalog } = library
   const expected = ['/work/Shop', '/work/shop', 'C:\\Work\\Shop']
-  const usage = usageTable(index, catalog, { by: 'project', prices: [] })
+  const usage = await usageTable(library, { by: 'project' }, { prices: [], currency: '$' })
   expect([usage.projects, usage.rows.length]).toEqual([expected, 3])
   const headings = listItems(catalog, { filter: { states: [] }, folds: {} }).filter(({ kind }) => kind === 'project')
   expect(headings.map(({ project, sessions }) => [project, sessions])).toEqual([

@@ -10,7 +10,7 @@ import { nulled, SQLITE_CORRUPT, SQLITE_NOTADB, sqliteCode } from '../sql.ts'
 import { removeOlderIndexes, scrub } from './scrub.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
-const INDEX_VERSION = 12
+const INDEX_VERSION = 13
 
 const PRAGMAS =
   'PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
@@ -29,7 +29,8 @@ const SCHEMA = `
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS failures_by_cause ON failures (tool, kind, cause);
   CREATE TABLE IF NOT EXISTS charges (
-    session INTEGER, time REAL, model TEXT, turnAt REAL, inputTokens REAL, cachedTokens REAL, outputTokens REAL
+    session INTEGER, time REAL, model TEXT, provider TEXT, turnAt REAL, priceStep INTEGER, requests INTEGER,
+    loggedDollars REAL, inputTokens REAL, cachedTokens REAL, outputTokens REAL, cacheWriteTokens REAL
   );
   CREATE INDEX IF NOT EXISTS charges_by_session ON charges (session);
   CREATE TABLE IF NOT EXISTS fingerprints (session INTEGER PRIMARY KEY, rows BLOB NOT NULL);

@@ -6,6 +6,7 @@ import { checkLog } from '../health/check.ts'
 import type { Log } from '../log/log.ts'
 import { failureRows, isUnderWay, occurrenceOf } from '../views/failures.ts'
 import { outputText, ownText, rowsChangedSince } from '../views/texts.ts'
+import { addCharges } from './charges.ts'
 import { fingerprintsOf } from './copies.ts'
 import type { IndexFile } from './index-file.ts'
 import { spaced, textId, titleId } from './words.ts'
@@ -77,10 +78,7 @@ export class SessionWriter {
     this.#addText(titleId(this.id), 'title', names, { ...log.session.titledAt, time: entry.lastAt })
     this.#clearWhole()
     index.run('INSERT INTO fingerprints VALUES (?, ?)', this.id, fingerprintsOf(log.session.rows))
-    for (const { from = entry.lastAt, model = '', turnAt, ...usage } of log.session.charges) {
-      const tokens = [usage.inputTokens, usage.cachedTokens, usage.outputTokens]
-      index.run('INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?)', this.id, from, model, turnAt, ...tokens)
-    }
+    addCharges(index, this.id, log.session.charges, entry.lastAt)
     const findings = checkLog(log)
     if (findings.length > 0) index.run('INSERT INTO health VALUES (?, ?)', this.id, JSON.stringify(findings))
     for (const row of failureRows(log.session, false)) {

@@ -1,11 +1,13 @@
 import { setTimeout } from 'node:timers/promises'
 import type { Remote, Served } from '#shared/api.ts'
 import type { LibraryApi } from '#shared/calls/library.ts'
+import { compareCosts } from '#shared/cost.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { fail, toProblem, type Problem } from '#shared/errors.ts'
 import { fileOf, folderOf } from '#shared/keys.ts'
 import type { Page, SessionEntry, TaskTranscript } from '#shared/library.ts'
 import { can, type Origin } from '#shared/origin.ts'
+import type { PriceSettings } from '#shared/prices.ts'
 import type { LogSource } from '../log/log.ts'
 import { DocumentBuilder } from '../share/builder.ts'
 import { addGroup } from '../share/failures.ts'
@@ -13,6 +15,7 @@ import { markdownOf } from '../share/markdown.ts'
 import { isWithin, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
+import { Costs } from './costs.ts'
 import { failuresCsv } from './csv.ts'
 import { pathOf } from './discovery.ts'
 import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
@@ -52,7 +55,7 @@ export interface LibraryLinks {
 }
 
 /** What the library asks of the engine. */
-export type LibraryNeeds = Upstream & { taskTranscripts(): TaskTranscript[] }
+export type LibraryNeeds = Upstream & { taskTranscripts(): TaskTranscript[]; priceSettings(): PriceSettings }
 
 const EVENT_MS = 250
 const FAR_BEHIND = 1000
@@ -100,6 +103,7 @@ export function serveLibrary(
     onEmptied: () => queueMicrotask(() => void watcher.update()),
   })
   const { index, catalog } = library
+  const costs = new Costs(library)
   const watcher: Watcher = new Watcher(library)
   const firstScan = watcher.sweep()
   let cutShort: Problem[] = []
@@ -118,9 +122,32 @@ export function serveLibrary(
 
   return {
     status,
-    list: (query, start, count) => page(listItems(catalog, query), start, count),
+    async list(query, start, count) {
+      const settings = await engine.priceSettings()
+      const shown = page(listItems(catalog, query), start, count)
+      const sessions = shown.items.filter((item) => item.kind === 'session')
+      const paid = await costs.ofSessions(
+        sessions.map(({ entry }) => entry),
+        settings,
+      )
+      for (const [at, item] of sessions.entries()) item.cost = paid[at]!.total
+      return shown
+    },
     listIndexOf: (query) => listItems(catalog, query).findIndex(({ id }) => id === query.selected),
-    table: (query, start, count) => page(tableRows(catalog.entries(), query), start, count),
+    async table({ sortBy, ...query }, start, count) {
+      const settings = await engine.priceSettings()
+      if (sortBy !== 'cost') {
+        const { total, items } = page(tableRows(catalog.entries(), { ...query, sortBy }), start, count)
+        return { total, items: await costs.priced(items, settings) }
+      }
+      const newest = tableRows(catalog.entries(), { ...query, sortBy: 'lastAt', descending: true })
+      const all = await costs.priced(newest, settings)
+      return page(
+        all.toSorted((a, b) => (query.descending ? -1 : 1) * compareCosts(a.cost, b.cost)),
+        start,
+        count,
+      )
+    },
     recipients: (text) =>
       catalog
         .distinct(catalog.entries().filter((entry) => can(entry, 'message')))
@@ -145,7 +172,13 @@ export function serveLibrary(
       addGroup(builder, cause, total, listed)
       return markdownOf(builder.document)
     },
-    usage: (query) => library.withIndex(() => usageTable(index, catalog, query, USAGE_ROWS)),
+    usage: async (query) => usageTable(library, query, await engine.priceSettings(), USAGE_ROWS),
+    async sessionCost(key) {
+      const settings = await engine.priceSettings()
+      const entry = catalog.get(key)?.entry
+      return entry ? (await costs.ofSessions([entry], settings))[0]! : null
+    },
+    costBetween: async (dates) => costs.between(dates, await engine.priceSettings()),
     async health() {
       const files = await healthOf(library)
       return { checked: files.length, files: files.filter(({ findings }) => findings.length > 0) }

@@ -80,7 +80,10 @@ export function listItems(catalog: Catalog, { filter, folds, selected }: ListQue
   return items
 }
 
-export function tableRows(entries: SessionEntry[], { filter, sortBy, descending }: TableQuery): SessionEntry[] {
+export function tableRows(
+  entries: SessionEntry[],
+  { filter, sortBy, descending }: TableQuery & { sortBy: Exclude<TableQuery['sortBy'], 'cost'> },
+): SessionEntry[] {
   const direction = descending ? -1 : 1
   return entries
     .filter((entry) => matches(entry, filter))

@@ -8,10 +8,10 @@ import { PiBuilder } from '#testing/pi-builder.ts'
 import { sandbox } from '#testing/reading.ts'
 import { copyPathOf } from '../agents/transcripts.ts'
 import { agentsIn } from './discovery.ts'
+import { paidBills } from './charges.ts'
 import { failureGroups } from './failures.ts'
 import { healthOf } from './health.ts'
 import { search } from './search.ts'
-import { usageTable } from './usage.ts'
 
 const OWN = '.pi/agent/sessions'
 const SIGNAL = new AbortController().signal
@@ -42,7 +42,7 @@ function counts({ index, catalog }) {
   return {
     hits: search(index, catalog, 'boom', { limit: 50 }).hits.length,
     failures: failureGroups(index, catalog, { imports: true })[0]?.count,
-    tokens: totalTokens(usageTable(index, catalog, { by: 'day', prices: [] }).sum.total),
+    tokens: paidBills(index, catalog, {}).reduce((sum, { bill }) => sum + totalTokens(bill), 0),
   }
 }
 

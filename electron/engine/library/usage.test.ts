@@ -16,9 +16,8 @@ function spend(log, tokens, model = 'flash') {
     .end()
 }
 
-async function tableOf(box, query, folders = []) {
-  const { index, catalog } = await openLibrary(box, folders)
-  return usageTable(index, catalog, { prices: [], ...query })
+async function tableOf(box, { prices = [], ...query }, folders = []) {
+  return usageTable(await openLibrary(box, folders), query, { prices, currency: '$' })
 }
 
 test.each([0, 4])(
@@ -79,9 +78,9 @@ test('only a model with a price has a cost, and the total says what it leaves ou
   const box = sandbox()
   box.session(spend(spend(new LogBuilder(), 1e6), 100, 'pro'))
   const { rows, sum } = await tableOf(box, { by: 'model', prices: ['flash = 2, .5, 0'] })
-  expect(rows.map(({ key, total }) => [key, total.cost])).toEqual([
+  expect(rows.map(({ key, total }) => [key, total.cost.money.$])).toEqual([
     ['flash', 7],
     ['pro', undefined],
   ])
-  expect(sum.total).toMatchObject({ cost: 7, unpricedTokens: 1101 })
+  expect(sum.total).toMatchObject({ cost: { money: { $: 7 }, unpricedTokens: 1101, unpricedRequests: 1 } })
 })

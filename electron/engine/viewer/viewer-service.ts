@@ -4,6 +4,7 @@ import type { SessionApi } from '#shared/calls/session.ts'
 import { fail } from '#shared/errors.ts'
 import type { Repair } from '#shared/health.ts'
 import { importOf } from '#shared/keys.ts'
+import type { PriceSettings } from '#shared/prices.ts'
 import type { SpawnedTask } from '#shared/session.ts'
 import { SessionLogs, type LogFacts } from '../messaging/session-logs.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
@@ -18,6 +19,7 @@ import { compactionAt, contextAt, messageAt } from '../views/context-size.ts'
 import { detailOf } from '../views/detail.ts'
 import { groupFailures } from '../views/failures.ts'
 import { summaryOf } from '../views/summary.ts'
+import { turnCost } from '../views/turn-cost.ts'
 import { foundHomes, rootsOf, sessionsIn, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
@@ -30,7 +32,10 @@ import { overviewOf, shownTitle } from './overview.ts'
 
 /** What the viewer asks of the engine. */
 export type ViewerLinks = Upstream &
-  Pick<LibraryLinks, 'locate' | 'relatives' | 'touch' | 'hold'> & { tasksOf(sessionId: string): SpawnedTask[] }
+  Pick<LibraryLinks, 'locate' | 'relatives' | 'touch' | 'hold'> & {
+    tasksOf(sessionId: string): SpawnedTask[]
+    priceSettings(): PriceSettings
+  }
 
 /** What the engine tells the viewer. */
 export interface ViewerControls {
@@ -121,6 +126,7 @@ export function serveViewer(
       using(key, ({ log, children }) => history.withSubagents(key, log, detailOf(log, rowId, children))),
     image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.homes, attachmentId)),
     timeline: (key, query) => using(key, (open) => open.layout(query.inherited).cut(query)),
+    turnCost: (key, rowId) => using(key, async ({ log }) => turnCost(log.session, rowId, await engine.priceSettings())),
     summary: (key) => using(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),
     sessionFailures: (key, withBenign, isLoaded) =>
       using(key, ({ log }) => groupFailures(log.session, withBenign, isLoaded)),

@@ -48,5 +48,6 @@ export const list = {
     toolCalls: 'Calls',
     failures: 'Failures',
     tokens: 'Tokens',
+    cost: 'Cost',
   },
 }

@@ -49,5 +49,6 @@ export const list: Catalogue['list'] = {
     toolCalls: '调用',
     failures: '失败',
     tokens: 'Token',
+    cost: '费用',
   },
 }

@@ -31,6 +31,8 @@ export interface ModelFailure {
 export interface Tokens extends Usage {
   /** Those of the input tokens that were written to the cache, which can cost more. */
   cacheWriteTokens: number
+  /** What the agent says that the request cost. An agent that has no price for a model logs zero, which is left out. */
+  loggedDollars?: number
 }
 
 /** What a request cost, and who answered it. The latest request's model and provider stand in for any that it lacks. */

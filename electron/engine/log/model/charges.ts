@@ -1,14 +1,23 @@
-import { addUsage, totalTokens } from '#shared/usage.ts'
+import { priceStepOf } from '#shared/prices.ts'
+import { addUsage, promptTokens, totalTokens } from '#shared/usage.ts'
 import type { Billed, Tokens } from '../events/event.ts'
 import { openTurn, type Session } from './session.ts'
 
-/** The tokens of one model in one turn and quarter of an hour. Every time zone's day starts on such a quarter. */
+/**
+ * Requests that have the same price: to one model, in one turn and quarter of an hour. Every time zone's day starts on
+ * such a quarter.
+ */
 export interface Charge extends Tokens {
-  from: number | undefined
+  /** The start of that quarter. */
+  time: number | undefined
   model: string | undefined
   provider: string | undefined
   /** When the latest turn began, by which the charge is known in another copy of the log. */
   turnAt: number | undefined
+  /** The row of that turn, or -1. */
+  turnRowId: number
+  priceStep: number
+  requests: number
 }
 
 const QUARTER_MS = 15 * 60_000
@@ -18,13 +27,25 @@ export function charge(session: Session, time: number | undefined, bill: Billed)
   const { usage, model = session.settings.model, provider = session.requests.provider } = bill
   if (!usage) return
   const { totals, charges, rows, turns } = session
-  const from = time && time - (time % QUARTER_MS)
-  const turnAt = rows[turns.rowIds.at(-1) ?? -1]?.time
+  const turnRowId = turns.rowIds.at(-1) ?? -1
+  const turnAt = rows[turnRowId]?.time
+  const at = time ?? turnAt ?? session.header?.createdAt
+  const quarter = at && at - (at % QUARTER_MS)
+  const priceStep = priceStepOf(promptTokens(usage))
   const last = charges.at(-1)
-  if (last && last.from === from && last.model === model && last.provider === provider && last.turnAt === turnAt) {
+  if (
+    last?.turnRowId === turnRowId &&
+    last.time === quarter &&
+    last.model === model &&
+    last.provider === provider &&
+    last.priceStep === priceStep &&
+    !last.loggedDollars === !usage.loggedDollars
+  ) {
     addUsage(last, usage)
+    last.requests++
     last.cacheWriteTokens += usage.cacheWriteTokens
-  } else charges.push({ from, model, provider, turnAt, ...usage })
+    if (usage.loggedDollars) last.loggedDollars! += usage.loggedDollars
+  } else charges.push({ time: quarter, model, provider, turnAt, turnRowId, priceStep, requests: 1, ...usage })
   addUsage(totals, usage)
   const turn = openTurn(session)
   if (turn) turn.tokens += totalTokens(usage)

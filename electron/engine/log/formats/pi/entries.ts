@@ -68,6 +68,7 @@ function billOf({ usage, model, provider }: Json): Billed {
     cacheWriteTokens: count('cacheWrite'),
     cachedTokens: count('cacheRead'),
     outputTokens: count('output'),
+    loggedDollars: number(fields(fields(usage).cost).total) || undefined,
   }
   return { usage: isObject(usage) ? tokens : undefined, model: string(model), provider: string(provider) }
 }
