@@ -34,6 +34,9 @@ describe('skimming', () => {
       .text()
       .split('\n')
       .filter((line) => /"(assistant\/chunk|step\/\w+)"/.test(line))
+    const data = { header: { config: { model: 'm' }, system: 'Be brief.', tools: [{ name: 'read' }] } }
+    const header = JSON.stringify({ type: 'request/header', seq: 1, time: 2, data })
+    expect(skim(header).data).toBe(skim(header.replace('"seq":1', '"seq":7')).data)
     expect(lines.filter(skim).length).toBeGreaterThan(lines.length / 2)
     const piece = fc.constantFrom(
       '',
@@ -47,7 +50,8 @@ describe('skimming', () => {
     const changed = (line, [at, removed, inserted]) =>
       line.slice(0, at % line.length) + inserted + line.slice((at % line.length) + removed)
     const check = (line, changes) => agrees(changes.reduce(changed, line))
-    await holds(fc.property(fc.constantFrom(...lines), fc.array(change, { maxLength: 2 }), check), 20_000)
+    const line = fc.oneof(fc.constantFrom(...lines), fc.constant(header))
+    await holds(fc.property(line, fc.array(change, { maxLength: 2 }), check), 20_000)
   })
 })
 

@@ -78,13 +78,25 @@ export class ByteFile {
   read(offset: number, length: number): Buffer {
     const wanted = Math.min(length, this.size - offset)
     if (wanted <= 0) return Buffer.alloc(0)
+    const start = this.#reach(offset, wanted)
+    return this.#window.subarray(start, start + wanted)
+  }
+
+  /** A little-endian number of up to six bytes, unless the file ends first. It leaves no garbage. */
+  numberAt(offset: number, length: number): number | undefined {
+    if (offset + length > this.size) return undefined
+    const start = this.#reach(offset, length)
+    return start + length <= this.#window.length ? this.#window.readUIntLE(start, length) : undefined
+  }
+
+  /** Moves the window over these bytes, and returns where they start in it. */
+  #reach(offset: number, wanted: number): number {
     if (offset < this.#windowOffset || offset + wanted > this.#windowOffset + this.#window.length) {
       const window = Buffer.allocUnsafe(Math.min(Math.max(wanted, WINDOW_BYTES), this.size - offset))
       this.#window = window.subarray(0, readSync(this.fd, window, 0, window.length, offset))
       this.#windowOffset = offset
     }
-    const start = offset - this.#windowOffset
-    return this.#window.subarray(start, start + wanted)
+    return offset - this.#windowOffset
   }
 
   /** As `read`, for a checksum: the bytes last only until the next glance at any file, and leave no garbage. */

@@ -15,23 +15,22 @@ export type FrameEnd = number | 'torn' | 'invalid'
 
 /** Finds the end of the frame at `start` from its block headers alone (RFC 8878, section 3.1). */
 export function frameEnd(file: ByteFile, start: number): FrameEnd {
-  const header = file.read(start, 8)
-  if (header.length < 8) return 'torn'
+  const magic = file.numberAt(start, 4)
+  const next = file.numberAt(start + 4, 4)
+  if (magic === undefined || next === undefined) return 'torn'
   const within = (end: number): FrameEnd => (end <= file.size ? end : 'torn')
-  const magic = header.readUInt32LE()
-  if (magic >>> 4 === SKIPPABLE_MAGIC) return within(start + 8 + header.readUInt32LE(4))
+  if (magic >>> 4 === SKIPPABLE_MAGIC) return within(start + 8 + next)
   if (magic !== MAGIC) return 'invalid'
 
-  const descriptor = header.readUInt8(4)
+  const descriptor = next & 0xff
   const windowBytes = descriptor & SINGLE_SEGMENT ? 0 : 1
   const dictionaryBytes = (1 << (descriptor & 3)) >> 1
   const sizeBytes = descriptor >> 6 === 0 ? 1 - windowBytes : 1 << (descriptor >> 6)
   let offset = start + 5 + windowBytes + dictionaryBytes + sizeBytes
 
   for (;;) {
-    const bytes = file.read(offset, 3)
-    if (bytes.length < 3) return 'torn'
-    const block = bytes.readUIntLE(0, 3)
+    const block = file.numberAt(offset, 3)
+    if (block === undefined) return 'torn'
     const type = (block >> 1) & 3
     // No compressor writes an empty block but the last. Zeros in place of lost data read as a run of them.
     if (block === 0) return 'torn'
@@ -46,7 +45,7 @@ export function startsFrame(bytes: Buffer): boolean {
 }
 
 export function hasChecksum(file: ByteFile, start: number): boolean {
-  return ((file.read(start + 4, 1)[0] ?? 0) & HAS_CHECKSUM) !== 0
+  return ((file.numberAt(start + 4, 1) ?? 0) & HAS_CHECKSUM) !== 0
 }
 
 /** A frame that has lost its checksum flag decodes unchecked. What gives it away is the checksum, left over after it. */

@@ -147,24 +147,27 @@ const COUNTED = new Map(
   }).flatMap(([as, types]) => types.split(/\s+/).map((type) => [type, as as LogEvent['countsAs']])),
 )
 
+/** One look-up for each line. */
+const TYPES = new Map([...READERS].map(([type, read]) => [type, { read, countsAs: COUNTED.get(type) ?? 'other' }]))
+
 /** The event in a parsed line, or undefined if it is not one. */
 export function normalise(row: unknown): LogEvent | undefined {
   if (!isObject(row) || typeof row.type !== 'string') return undefined
   const { type } = row
   const data = fields(row.data)
-  const read = READERS.get(type)
-  if (!read && PACKED_TYPES.has(type)) {
+  const known = TYPES.get(type)
+  if (!known && PACKED_TYPES.has(type)) {
     const time = timestamp(row.time0)
     const count = Math.max(1, items(data.texts ?? data.args).length)
     const body: Body = { kind: 'stream', stream: addPacked({}, type, data, time) }
     return { type, seq: integer(row.seq0), time, count, replaces: undefined, countsAs: 'conversation', body }
   }
   const time = timestamp(row.time)
-  const body = read?.(data, time) ?? { kind: 'unknown', ignorable: row.ignorable === true }
+  const body = known?.read(data, time) ?? { kind: 'unknown', ignorable: row.ignorable === true }
   const replaces = readReplaced(row.surfaceOp)
   const isPrunedCopy = body.kind === 'result' && replaces !== undefined
   const countsAs =
-    body.kind === 'stream' ? 'conversation' : isPrunedCopy ? 'afterthought' : (COUNTED.get(type) ?? 'other')
+    body.kind === 'stream' ? 'conversation' : isPrunedCopy ? 'afterthought' : (known?.countsAs ?? 'other')
   return { type, seq: integer(row.seq), time, count: 1, replaces, countsAs, body }
 }
 
