@@ -14,7 +14,7 @@ import { appChecks, problemReport, type FailedCall } from './diagnostics.ts'
 import { parseAddress } from '#shared/address.ts'
 import { serveMessaging } from './messaging/messaging-service.ts'
 import { SignInFile } from './messaging/sign-in-file.ts'
-import type { LogFacts } from './messaging/session-logs.ts'
+import { LOG_FACTS, type LogFacts } from './messaging/session-logs.ts'
 import type { LibraryLinks, LibraryNeeds } from './library/library-service.ts'
 import type { Places } from './places.ts'
 import { pluginChecks, servePlugin } from './plugin-setup/plugin-service.ts'
@@ -79,7 +79,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
   const messaging = serveMessaging({
     places,
     settings: () => store.values,
-    logs: viewer.forward({ progress: true, reply: true, context: true, standing: true }),
+    logs: viewer.forward(LOG_FACTS),
     emit,
   })
   const agents = serveAgents(

@@ -22,6 +22,14 @@ export interface LogFacts {
   standing(sessionId: string): Standing | undefined
 }
 
+/** Their names, for passing them on to another thread. */
+export const LOG_FACTS: Record<keyof LogFacts, true> = {
+  progress: true,
+  reply: true,
+  context: true,
+  standing: true,
+}
+
 /** What matters about a session for sending to it, and for forking it. */
 export interface Standing {
   isSideThread: boolean

@@ -219,7 +219,14 @@ export interface Splice {
   removed: number
   /** The removed messages were taken back, not taken in. */
   cancelled: boolean
-  inserted: { id: string; requestId: string | undefined; text: string; isPrompt: boolean; notice?: Notice }[]
+  inserted: {
+    id: string
+    requestId: string | undefined
+    text: string
+    blocks: Block[]
+    isPrompt: boolean
+    notice?: Notice
+  }[]
 }
 
 export type Setting = Extract<Topic, 'model' | 'sandbox' | 'approval-policy' | 'directory'>

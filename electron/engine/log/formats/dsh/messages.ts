@@ -93,12 +93,14 @@ export function readSplice(data: Json): Splice {
       .map(fields)
       .map((message) => {
         const { id, source, content } = message
-        const text = textOf(readBlocks(content))
+        const blocks = readBlocks(content)
+        const text = textOf(blocks)
         const notice = readNotice(producerOf(source), message, text)
         return {
           id: string(id) ?? '',
           requestId: string(fields(source).rpcId),
           text,
+          blocks,
           isPrompt: isPrompt(source),
           notice,
         }
