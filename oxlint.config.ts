@@ -26,7 +26,8 @@ const COMMON = ['engine', 'locales', 'window', 'ui', 'text', 'messaging']
 const RENDERER: Record<string, string[]> = {
   ...Object.fromEntries(COMMON.map((folder, index) => [folder, COMMON.slice(0, index)])),
   inspector: [...COMMON, 'failures'],
-  viewer: [...COMMON, 'failures', 'health', 'inspector', 'ledger', 'timeline'],
+  conversation: [...COMMON, 'ledger'],
+  viewer: [...COMMON, 'conversation', 'failures', 'health', 'inspector', 'ledger', 'timeline'],
   sessions: [...COMMON, 'viewer'],
   agents: [...COMMON, 'viewer'],
   inbox: [...COMMON, 'agents'],

@@ -65,7 +65,7 @@ test('axe finds nothing serious on any screen or main dialog, in either theme', 
   await check('All sessions', main.getByRole('gridcell', { name: 'Asker' }))
   await app.open('Reporter')
   await check('A live session', app.composer.getByRole('article'))
-  await checkDialog('Side thread', () => press('Ask on the side'))
+  await checkDialog('Side thread', () => app.more('Ask on the side'))
 
   await app.drop(sandbox.file('torn.zstd', ordinary().title('Torn').zstd().subarray(0, -3)))
   await check('A damaged session', main.getByRole('button', { name: 'Repair…' }))
@@ -75,7 +75,7 @@ test('axe finds nothing serious on any screen or main dialog, in either theme', 
   await check("A session's failures", main.getByRole('treegrid'))
   await choose('Files')
   await check("A session's files", main.getByText('1 change'))
-  await checkDialog('Share', () => press('Share the session'), dialog.getByText('It subtracted'))
+  await checkDialog('Share', () => app.more('Share the session'), dialog.getByText('It subtracted'))
   await checkDialog('Search', () => app.menu('search'))
   for (const name of ['help', 'new-session', 'new-agent']) await checkDialog(name, () => app.menu(name))
 

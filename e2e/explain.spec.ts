@@ -193,7 +193,7 @@ test('what is shared is what the preview showed, without credentials, and a copi
   async function save(name) {
     const path = join(sandbox.root, name)
     await app.answerDialogs(path)
-    await press('Share the session as Markdown…')
+    await app.more('Share the session as Markdown…')
     const shown = await preview.textContent()
     await press('Save…')
     await expect(page.getByText(`Saved as ${path}`)).toBeVisible()

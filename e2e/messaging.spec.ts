@@ -103,7 +103,7 @@ test('each refusal leaves the target untouched, and the draft survives it, a los
   }
 
   await app.open('Blank')
-  await app.page.getByRole('button', { name: 'Ask on the side' }).click()
+  await app.more('Ask on the side')
   await expect(app.page.getByRole('dialog')).toContainText('it has not finished a turn')
   await app.page.keyboard.press('Escape')
   await app.open('Stranger')
@@ -281,7 +281,7 @@ test('in the smallest window the timeline and the summary give way to the ledger
   await page.getByRole('button', { name: 'Timeline' }).click()
   await expect(timeline).toBeVisible()
   await page.getByRole('button', { name: 'Timeline' }).click()
-  await page.getByRole('button', { name: 'Summary' }).click()
+  await page.getByRole('button', { name: 'Inspector' }).click()
   await expect(inspector).toContainText('Where the time went')
   await expect(timeline).toBeHidden()
   await page.setViewportSize({ width: 1440, height: 900 })

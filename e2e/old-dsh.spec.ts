@@ -43,7 +43,7 @@ test('on DSH 0.1.0, a side thread needs a finished turn, is told of the open one
   await dsh.prompt(id, 'DICTATE.')
   const app = await launch()
   await app.open('Main')
-  await app.page.getByRole('button', { name: 'Ask on the side' }).click()
+  await app.more('Ask on the side')
   await expect(app.page.getByRole('dialog')).toContainText('it has not finished a turn')
   dsh.model.dictation.end('Done.')
   await dsh.prompt(id, 'Go SLOW.')

@@ -101,7 +101,7 @@ test('the window shows the report that the command prints, and then saves it', a
   await app.open('Fix the total')
   const saved = join(sandbox.root, 'report.json')
   await app.answerDialogs(saved)
-  await app.page.getByRole('button', { name: 'Save report' }).click()
+  await app.more('Save report')
   const shown = await app.page.getByRole('document', { name: 'What will leave' }).textContent()
   await app.page.keyboard.press('Enter')
   await expect(app.page.getByText(`Saved as ${saved}`)).toBeVisible()

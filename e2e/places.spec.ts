@@ -76,11 +76,11 @@ test('Back, Forward and returning to a screen show the same view', async ({ sand
   await expectSameView()
 
   await app.list.getByText('Helper').click()
-  await page.getByRole('radio', { name: 'Tools' }).click()
+  await page.getByRole('button', { name: 'Tools only' }).click()
   await app.menu('back')
   await expectSameView()
   await app.menu('forward')
-  await expect(page.getByRole('radio', { name: 'Tools' })).toBeChecked()
+  await expect(page.getByRole('button', { name: 'Tools only', pressed: true })).toBeVisible()
 
   await app.goTo('Failures')
   await expect(page.getByRole('searchbox')).toHaveValue('check')

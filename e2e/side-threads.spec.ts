@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from './support/running-dsh.ts'
 
 async function askAside(app, question) {
-  await app.page.getByRole('button', { name: 'Ask on the side' }).click()
+  await app.more('Ask on the side')
   await app.page.keyboard.type(question)
   await app.page.keyboard.press('Enter')
 }

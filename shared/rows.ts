@@ -200,6 +200,11 @@ export function isAttempt(row: Row): row is AttemptRow {
   return row.kind === 'call' || row.kind === 'error'
 }
 
+/** Whether a row comes of a reply from the model. */
+export function isOfTheModel({ kind }: Row): boolean {
+  return kind === 'thinking' || kind === 'answer' || kind === 'call' || kind === 'error'
+}
+
 /** Whether a call starts subagents, one or many. */
 export function delegates({ does }: CallRow): boolean {
   return does === 'delegate' || does === 'workflow'

@@ -57,18 +57,22 @@ export interface Overview {
   live: boolean
 }
 
-export const LEDGER_FILTERS = ['all', 'messages', 'tools'] as const
+export const LEDGER_FILTERS = ['all', 'tools'] as const
 
 export interface LedgerView {
   filter: (typeof LEDGER_FILTERS)[number]
   inherited: boolean
 }
 
+/** Where a message is from, by the words that were put around it for the model. */
+export type Frame = { kind: 'side' } | { kind: 'relay'; sessionId: string; title: string | undefined }
+
 /** A row with what it takes a look at the file or the library to know. */
 export type LedgerRow = Row & {
   /** The text of a prompt or an answer. */
   body?: string
   clipped?: boolean
+  frame?: Frame
   unverified?: boolean
   inherited?: boolean
   changes?: { added: number; removed: number }

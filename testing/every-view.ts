@@ -32,6 +32,7 @@ export async function withEveryView(path, inspect = () => ({})) {
     // Everything crosses to the window as JSON.
     JSON.stringify([
       rows.map(({ id }) => detailOf(log, id, children)),
+      open.conversation.page({ inherited: true, unfolded: [0, session.rows.length] }, 0, ROWS, children),
       open.layout(true).cut({ widthPx: 1000, selected: 0 }),
       [
         summaryOf(session),

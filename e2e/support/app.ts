@@ -11,13 +11,15 @@ export const ELECTRON_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : []
 export class App {
   pageErrors = []
 
-  static async launch(sandbox, { files = [], executablePath, colorScheme = 'dark' } = {}) {
+  /** Most tests are about what the ledger shows. With `reads: 'conversation'` the app is as a new user finds it. */
+  static async launch(sandbox, { files = [], executablePath, colorScheme = 'dark', reads = 'steps' } = {}) {
     const app = new App()
     const args = executablePath ? files : [ROOT, ...ELECTRON_FLAGS, ...files]
     app.electron = await electron.launch({ executablePath, args, env: sandbox.env, colorScheme })
     app.page = await app.electron.firstWindow()
     app.page.on('pageerror', (error) => app.pageErrors.push(error.message))
     await app.page.getByRole('navigation').waitFor()
+    if (reads === 'steps') await app.preferSteps()
     return app
   }
 
@@ -41,6 +43,25 @@ export class App {
       throw error
     }
     return app
+  }
+
+  /** As if the user had chosen Steps before. A file that was given at the start may be open already. */
+  preferSteps() {
+    return this.page.evaluate(() => {
+      localStorage.setItem('reads steps', 'true')
+      dispatchEvent(new StorageEvent('storage'))
+      document.querySelectorAll('main header [role=radio]')[1]?.click()
+    })
+  }
+
+  get conversation() {
+    return this.page.getByRole('treegrid', { name: 'Conversation' })
+  }
+
+  /** Picks from the menu in a session's header. */
+  async more(name) {
+    await this.page.getByRole('button', { name: 'More actions' }).click()
+    await this.page.getByRole('menuitem', { name }).click()
   }
 
   get list() {

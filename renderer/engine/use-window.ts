@@ -6,7 +6,7 @@ import { useFresh } from './queries.ts'
 
 const STEP = 32
 
-type Paged = 'ledger' | 'list' | 'table'
+type Paged = 'ledger' | 'conversation' | 'list' | 'table'
 type Leading<M extends Paged> = Parameters<Api[M]> extends [...infer Rest, number, number] ? Rest : never
 type Item<M extends Paged> = ReturnType<Api[M]>['items'][number]
 
@@ -20,10 +20,10 @@ export interface ListWindow<T> extends Page<T> {
 export function useWindow<M extends Paged>(
   method: M,
   args: Leading<M>,
-): ListWindow<Item<M>> & { isLoaded: boolean; error: Error | null } {
+): ListWindow<Item<M>> & { isLoaded: boolean; isOutdated: boolean; error: Error | null } {
   const [start, setStart] = useState(0)
   const [count, setCount] = useState(2 * STEP)
-  const { data, error } = useFresh(method, args[0], {
+  const { data, error, isPlaceholderData } = useFresh(method, args[0], {
     queryKey: [method, ...args, start, count],
     queryFn: async () => ({
       start,
@@ -36,7 +36,7 @@ export function useWindow<M extends Paged>(
     setStart(from)
     setCount(Math.ceil((last - from) / STEP + 0.5) * STEP)
   }, [])
-  return { ...(data ?? NOTHING), onRange, isLoaded: data !== undefined, error }
+  return { ...(data ?? NOTHING), onRange, isLoaded: data !== undefined, isOutdated: isPlaceholderData, error }
 }
 
 const NOTHING = { start: 0, total: 0, items: [] }

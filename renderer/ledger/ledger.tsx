@@ -12,6 +12,12 @@ import { openChild } from '../window/navigation.ts'
 import { ledgerViewOf, useViewing } from '../window/viewing.ts'
 import { liveRows, UNLOGGED } from './live-rows.ts'
 import { RowView } from './row-view.tsx'
+import { useSent } from './use-sent.ts'
+
+export function NothingYet(): ReactNode {
+  const { t } = useTranslation()
+  return <Empty icon={MessageSquareDashed} title={t('session.empty')} hint={t('session.emptyHint')} />
+}
 
 export function Ledger({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
@@ -24,6 +30,8 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
   const answers = useCall('liveAnswers', overview.liveId === undefined ? undefined : [overview.liveId]).data ?? []
   const isAtEnd = window.start + window.items.length === window.total && !overview.reading
   const live = isAtEnd ? liveRows(answers, window.items, view.filter) : []
+
+  const sent = useSent(overview.liveId)
 
   // In a long log the selected row may not have been read yet, so it is looked for again as rows arrive.
   const [target, setTarget] = useState<{ index: number }>()
@@ -43,9 +51,7 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
   }, [selected, reveals, progress])
 
   if (window.error) return <Broken error={window.error} />
-  if (window.isLoaded && window.total === 0 && !overview.reading) {
-    return <Empty icon={MessageSquareDashed} title={t('session.empty')} hint={t('session.emptyHint')} />
-  }
+  if (window.isLoaded && window.total === 0 && !overview.reading) return <NothingYet />
   return (
     <VirtualList
       name={`ledger ${view.filter} ${inherited}`}
@@ -54,6 +60,7 @@ export function Ledger({ overview }: { overview: Overview }): ReactNode {
       window={{ ...window, items: [...window.items, ...live], total: window.total + live.length }}
       rowHeight={30}
       target={target}
+      toEnd={sent}
       follows={isLive && !overview.reading}
       startsAtEnd={isLive && selected === undefined}
       rowProps={({ id }) => (id === UNLOGGED ? { 'aria-busy': true } : { 'aria-selected': id === selected })}

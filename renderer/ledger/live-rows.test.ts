@@ -8,7 +8,6 @@ const second = { afterSeq: 16, turn: 2, thinking: '', text: 'Found' }
 test.each([
   ['nothing before the log has its turn', [{ kind: 'answer', seq: 5, turn: 1 }], 'all', []],
   ['every request that the log lacks', [prompt], 'all', ['Then that', 'Looking.', 'Found']],
-  ['no thought among the messages', [prompt], 'messages', ['Looking.', 'Found']],
   ['nothing among the tools', [prompt], 'tools', []],
   [
     'nothing that the log has',

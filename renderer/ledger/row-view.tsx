@@ -7,6 +7,7 @@ import type { LedgerRow } from '#shared/session.ts'
 import { clock, compact, dateAndTime, duration, joined } from '../locales/format.ts'
 import { endingTone, findingText, outcomeText, outcomeTone, wordFor } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
+import { SessionLink } from '../messaging/session-link.tsx'
 import { Markdown } from '../text/markdown.tsx'
 import { useRunning, useViewing } from '../window/viewing.ts'
 import { CallLine, ChildName, ErrorLine } from './attempt-lines.tsx'
@@ -21,7 +22,7 @@ export const RowView = memo(function RowView({ row, isLastCut }: { row: LedgerRo
   )
 })
 
-function RowContent({ row, isLastCut }: { row: LedgerRow; isLastCut: boolean }): ReactNode {
+export function RowContent({ row, isLastCut }: { row: LedgerRow; isLastCut: boolean }): ReactNode {
   const { t } = useTranslation()
   switch (row.kind) {
     case 'turn':
@@ -79,25 +80,45 @@ function Turn({ row }: { row: TurnRow & LedgerRow }): ReactNode {
 }
 
 function Message({ row }: { row: TextRow & LedgerRow }): ReactNode {
-  const { t } = useTranslation()
-  const { kind, body = '', clipped, attachments, sentAt } = row
+  const { kind, body = '' } = row
   return (
     <div className={kind === 'prompt' ? styles.prompt : kind === 'report' ? styles.report : styles.answer}>
       <Sender row={row} />
       {kind === 'prompt' ? <p className="selectable">{body.trim()}</p> : <Markdown text={body} />}
-      <span className={styles.footnote}>
-        {sentAt !== undefined && <span title={dateAndTime(sentAt)}>{t('queued.sentAt', { time: clock(sentAt) })}</span>}
-        {clipped && <span>{t('ledger.more')}</span>}
-        {attachments && <span>{t('counts.attachments', { count: attachments })}</span>}
-        <Marks row={row} />
-      </span>
+      <Footnote row={row} />
     </div>
   )
 }
 
-/** Says whose a message is, unless it is the user's or the model's. */
-function Sender({ row: { kind, from, children, senderOutcome } }: { row: TextRow & LedgerRow }): ReactNode {
+export function Footnote({ row }: { row: TextRow & LedgerRow }): ReactNode {
   const { t } = useTranslation()
+  const { clipped, attachments, sentAt } = row
+  return (
+    <span className={styles.footnote}>
+      {sentAt !== undefined && <span title={dateAndTime(sentAt)}>{t('queued.sentAt', { time: clock(sentAt) })}</span>}
+      {clipped && <span>{t('ledger.more')}</span>}
+      {attachments && <span>{t('counts.attachments', { count: attachments })}</span>}
+      <Marks row={row} />
+    </span>
+  )
+}
+
+/** Says whose a message is, unless it is the user's or the model's. */
+export function Sender({
+  row: { kind, from, frame, children, senderOutcome },
+}: {
+  row: TextRow & LedgerRow
+}): ReactNode {
+  const { t } = useTranslation()
+  if (frame?.kind === 'side') return <span className={styles.sender}>{t('conversation.side')}</span>
+  if (frame) {
+    return (
+      <span className={styles.sender}>
+        {t('conversation.relayed')}
+        <SessionLink sessionId={frame.sessionId} knownAs={frame.title} />
+      </span>
+    )
+  }
   if (from) return <span className={styles.sender}>{t(`ledger.from.${from}`)}</span>
   return (
     kind === 'report' && (

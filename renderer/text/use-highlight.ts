@@ -7,29 +7,40 @@ const MAX_MARKS = 2000
 const highlight = new Highlight()
 CSS.highlights.set('find', highlight)
 
+function* matchesIn(element: Element, terms: string[]): Generator<StaticRange> {
+  const pattern = literalPattern(terms, 'gi')
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT)
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    for (const { 0: match, index } of (node as Text).data.matchAll(pattern))
+      yield new StaticRange({
+        startContainer: node,
+        startOffset: index,
+        endContainer: node,
+        endOffset: index + match.length,
+      })
+  }
+}
+
+/** Where on screen one of some words first is, inside an element. */
+export function firstMatch(element: Element, terms: string[]): DOMRect | undefined {
+  const [match] = terms.length > 0 ? matchesIn(element, terms) : []
+  if (!match) return undefined
+  const range = new Range()
+  range.setStart(match.startContainer, match.startOffset)
+  range.setEnd(match.endContainer, match.endOffset)
+  return range.getBoundingClientRect()
+}
+
 /** Marks some words wherever they show inside an element, without touching what React rendered. */
 export function useHighlight(root: RefObject<HTMLElement | null>, terms: string[]): void {
   useEffect(() => {
     const element = root.current
     if (!element || terms.length === 0) return undefined
-    const pattern = literalPattern(terms, 'gi')
     const marks: StaticRange[] = []
     const unmark = (): void => marks.splice(0).forEach((range) => highlight.delete(range))
     const mark = (): void => {
       unmark()
-      const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT)
-      for (let node = walker.nextNode(); node && marks.length < MAX_MARKS; node = walker.nextNode()) {
-        for (const { 0: match, index } of (node as Text).data.matchAll(pattern).take(MAX_MARKS)) {
-          marks.push(
-            new StaticRange({
-              startContainer: node,
-              startOffset: index,
-              endContainer: node,
-              endOffset: index + match.length,
-            }),
-          )
-        }
-      }
+      marks.push(...matchesIn(element, terms).take(MAX_MARKS))
       for (const range of marks) highlight.add(range)
     }
     const observer = new MutationObserver(mark)

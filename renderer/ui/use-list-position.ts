@@ -21,20 +21,27 @@ interface Options {
 export function useListPosition({ name, virtualizer, base, showPartOf, follows, startsAtEnd }: Options): {
   onScroll: () => void
   /** Brings a row into view, and keeps it there while the rows around it take their true heights. */
-  show: (index: number, align: 'auto' | 'center') => void
+  show: (index: number, align: 'auto' | 'center' | 'start', intoPx?: number) => void
+  toEnd: () => void
+  /** Keeps what is in view where it is, although the list is about to grow. */
+  stay: () => void
+  /** Whether there is more below than shows. */
+  hasMore: boolean
 } {
   const slot = useSlot<Position>(`${name} scroll`)
-  const scroll = useRef({ atEnd: startsAtEnd, topPx: 0, heightPx: 0, follows: false })
+  const scroll = useRef({ atEnd: startsAtEnd, topPx: 0, heightPx: 0, follows: false, stays: false })
   // Rows are loaded and measured bit by bit, so a position that was gone to is held until the user scrolls.
   const held = useRef<Position>(undefined)
+  const [hasMore, setHasMore] = useState(false)
   const [, setRestored] = useState<object>()
 
-  const restore = useEffectEvent((position: Position | undefined) => {
+  function goTo(position: Position | undefined): void {
     held.current = position ?? (startsAtEnd ? 'tail' : { index: 0, offsetPx: 0 })
     scroll.current.atEnd = held.current === 'tail'
     showPartOf(held.current === 'tail' ? Infinity : held.current.index)
     setRestored({})
-  })
+  }
+  const restore = useEffectEvent(goTo)
   useLayoutEffect(() => {
     let isFirst = true
     return slot.watch((position) => {
@@ -57,11 +64,31 @@ export function useListPosition({ name, virtualizer, base, showPartOf, follows, 
       const top = row.start + Math.min(held.current.offsetPx, row.size - 1)
       if (Math.abs(top - element.scrollTop) >= 1) element.scrollTo({ top })
     }
-    if (hasChanged && !isFollowing && !startsAtEnd) scroll.current.atEnd = held.current === 'tail' || isNearEnd(element)
+    if (hasChanged && !isFollowing && (!startsAtEnd || scroll.current.stays))
+      scroll.current.atEnd = held.current === 'tail' || isNearEnd(element)
+    if (hasChanged) scroll.current.stays = false
     if (held.current) scroll.current.topPx = element.scrollTop
     Object.assign(scroll.current, { heightPx, follows })
     if (isFollowing && slot.get() !== 'tail') slot.set('tail')
+    noteDistance(element)
   })
+
+  // What stands under the list can grow, and would cover its end.
+  const onResize = useEffectEvent((element: Element) => {
+    if (follows && scroll.current.atEnd) element.scrollTo({ top: element.scrollHeight })
+  })
+  const { scrollElement } = virtualizer
+  useLayoutEffect(() => {
+    if (!scrollElement) return undefined
+    const observer = new ResizeObserver(() => onResize(scrollElement))
+    observer.observe(scrollElement)
+    return () => observer.disconnect()
+  }, [scrollElement])
+
+  function noteDistance(element: Element): void {
+    const isAway = !isNearEnd(element) && !(follows && scroll.current.atEnd)
+    if (isAway !== hasMore) setHasMore(isAway)
+  }
 
   function onScroll(): void {
     const element = virtualizer.scrollElement!
@@ -74,18 +101,33 @@ export function useListPosition({ name, virtualizer, base, showPartOf, follows, 
     const row = virtualizer.getVirtualItemForOffset(element.scrollTop)
     if (follows && scroll.current.atEnd) slot.set('tail')
     else if (row) slot.set({ index: base + row.index, offsetPx: element.scrollTop - row.start })
+    noteDistance(element)
   }
 
-  function show(index: number, align: 'auto' | 'center'): void {
+  function show(index: number, align: 'auto' | 'center' | 'start', intoPx = 0): void {
     const element = virtualizer.scrollElement!
-    const [top] = virtualizer.getOffsetForIndex(index - base, align)!
+    const top = virtualizer.getOffsetForIndex(index - base, align)![0] + intoPx
     element.scrollTo({ top })
     held.current = { index, offsetPx: top - virtualizer.measurementsCache[index - base]!.start }
     Object.assign(scroll.current, { atEnd: isNearEnd(element), topPx: element.scrollTop })
     slot.set(follows && scroll.current.atEnd ? 'tail' : held.current)
   }
 
-  return { onScroll, show }
+  function toEnd(): void {
+    goTo('tail')
+    slot.set('tail')
+  }
+
+  function stay(): void {
+    const { scrollTop } = virtualizer.scrollElement!
+    const row = virtualizer.getVirtualItemForOffset(scrollTop)
+    if (!row) return
+    held.current = { index: base + row.index, offsetPx: scrollTop - row.start }
+    Object.assign(scroll.current, { atEnd: false, stays: true })
+    slot.set(held.current)
+  }
+
+  return { onScroll, show, toEnd, stay, hasMore }
 }
 
 function isNearEnd({ scrollHeight, scrollTop, clientHeight }: Element): boolean {

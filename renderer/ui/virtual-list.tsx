@@ -1,4 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
+import { ArrowDown } from 'lucide-react'
 import {
   useEffect,
   useEffectEvent,
@@ -6,17 +7,27 @@ import {
   useRef,
   useState,
   type AriaAttributes,
+  type FocusEvent,
   type KeyboardEvent,
   type ReactNode,
 } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ListWindow } from '../engine/use-window.ts'
 import { useKept } from '../window/kept.ts'
+import { Button } from './button.tsx'
 import { useListPosition } from './use-list-position.ts'
 import styles from './virtual-list.module.css'
 
 /** Chromium caps an element's height near 33 million pixels, so a longer list is shown a part at a time. */
 const PART_ROWS = 250_000
+
+export interface Target {
+  index: number
+  /** It is to be read from its start. */
+  atTop?: boolean
+  /** The part of the row that must show, if the row is too tall to show whole. */
+  spot?: (row: Element) => DOMRect | undefined
+}
 
 interface Props<T> {
   /** Its scroll position and its cursor are kept with the place, under this name. */
@@ -32,7 +43,11 @@ interface Props<T> {
   /** Enter, or a double click. In a list where nothing is picked, a single click. */
   onOpen?: (item: T) => void
   /** A row to bring into view. A new object does so again. */
-  target?: { index: number }
+  target?: Target
+  /** Each new value takes the list to its end. */
+  toEnd?: string
+  /** Its rows are text to read, and may be taller than the list. Keys scroll through them, and a marker leads to the end. */
+  isProse?: boolean
   /** Whether the list keeps to its end as it grows, until the user scrolls away. */
   follows?: boolean
   startsAtEnd?: boolean
@@ -52,6 +67,8 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     onPick,
     onOpen,
     target,
+    toEnd,
+    isProse = false,
     follows = false,
     startsAtEnd = false,
     header,
@@ -68,7 +85,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     getScrollElement: () => scroller.current,
     estimateSize: () => rowHeight,
     overscan: 8,
-    paddingEnd: 16,
+    paddingEnd: isProse ? 4 : 16,
     scrollPaddingStart: rowHeight,
     scrollPaddingEnd: rowHeight,
     useFlushSync: false,
@@ -84,31 +101,55 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
   }, [onRange, hasRows, first, last])
 
   // Rows have their true heights only once they are loaded, so a jump is made again when its row arrives.
-  const [jump, setJump] = useState<{ index: number; align: 'auto' | 'center'; pick?: boolean }>()
+  const [jump, setJump] = useState<Target & { align: 'auto' | 'center'; pick?: boolean }>()
   const showPartOf = (index: number): void => setPart(Math.floor(index / PART_ROWS))
-  const { onScroll, show } = useListPosition({ name, virtualizer, base, showPartOf, follows, startsAtEnd })
-  const moveTo = (index: number, pick = false): void => {
+  const position = useListPosition({ name, virtualizer, base, showPartOf, follows, startsAtEnd })
+  const moveTo = (index: number, how: Partial<Target> & { pick?: boolean } = {}): void => {
     setCursor(index)
     showPartOf(index)
     // The first row to be shown is kept clear of the edges, since the parts around the list may still be loading.
     const isNear = cursor >= 0 && index >= first && index <= last
-    setJump({ index, align: isNear ? 'auto' : 'center', pick })
+    setJump({ ...how, index, align: isNear ? 'auto' : 'center' })
   }
-  const onTarget = useEffectEvent((index: number) => moveTo(index))
-  useEffect(() => target && onTarget(target.index), [target])
+  const onTarget = useEffectEvent((wanted: Target) => moveTo(wanted.index, wanted))
+  useEffect(() => target && onTarget(target), [target])
+  const onEnd = useEffectEvent(position.toEnd)
+  useEffect(() => (toEnd === undefined ? undefined : onEnd()), [toEnd])
 
+  const elementAt = (index: number): HTMLElement | null => document.getElementById(`${id}-${index}`)
   const landed = jump && itemAt(jump.index)
   const land = useEffectEvent(() => {
     if (!jump || jump.index < base || jump.index >= base + count) return
-    show(jump.index, jump.align)
-    if (landed === undefined) return
+    const element = isProse ? elementAt(jump.index) : null
+    const roomPx = scroller.current!.clientHeight
+    if (element && element.offsetHeight > roomPx - 2 * rowHeight) {
+      const spotPx = (jump.spot?.(element)?.top ?? -Infinity) - element.getBoundingClientRect().top
+      position.show(jump.index, 'start', Math.max(0, spotPx - roomPx / 3))
+    } else position.show(jump.index, jump.atTop ? 'start' : jump.align)
+    if (landed === undefined || (isProse && !element)) return
     setJump(undefined)
     if (jump.pick && rowProps(landed)['aria-expanded'] === undefined) onPick?.(landed)
   })
-  useEffect(() => land(), [jump, landed, total])
+  const isDrawn = isProse && jump !== undefined && jump.index >= first && jump.index <= last
+  useEffect(() => land(), [jump, landed, total, isDrawn])
+
+  function pick(item: T): void {
+    if (isProse && rowProps(item)['aria-expanded'] === false) position.stay()
+    onPick?.(item)
+  }
+
+  /** Whether a key is for reading on, which the browser does. */
+  function scrolls(key: string): boolean {
+    const [row, list] = [elementAt(cursor)?.getBoundingClientRect(), scroller.current!.getBoundingClientRect()]
+    const isInView = row !== undefined && row.bottom > list.top && row.top < list.bottom
+    if (key === 'ArrowDown') return isInView && row.bottom > list.bottom + 1
+    if (key === 'ArrowUp') return isInView && row.top < list.top - 1
+    return key === 'PageDown' || key === 'PageUp'
+  }
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.target !== event.currentTarget || event.altKey || total === 0) return
+    if (isProse && scrolls(event.key)) return
     const pageRows = Math.max(1, Math.floor(scroller.current!.clientHeight / rowHeight) - 2)
     const moves: Record<string, number> = {
       ArrowDown: 1,
@@ -120,12 +161,19 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     }
     const item = itemAt(cursor)
     const expanded = item && rowProps(item)['aria-expanded']
-    if (event.key in moves) moveTo(Math.max(0, Math.min(total - 1, cursor + moves[event.key]!)), true)
+    if (event.key in moves) moveTo(Math.max(0, Math.min(total - 1, cursor + moves[event.key]!)), { pick: true })
+    else if (item && event.key === 'Enter' && isProse && expanded !== undefined) pick(item)
     else if (item && event.key === 'Enter') (onOpen ?? onPick)?.(item)
     else if (item && (event.key === ' ' || event.key === (expanded ? 'ArrowLeft' : expanded === false && 'ArrowRight')))
-      onPick?.(item)
+      pick(item)
     else return
     event.preventDefault()
+  }
+
+  /** The arrow keys start from what is in view. */
+  function takeCursor({ target: focused, currentTarget: list }: FocusEvent): void {
+    const row = virtualizer.getVirtualItemForOffset(list.scrollTop)
+    if (focused === list && row && (cursor < first || cursor > last)) setCursor(base + row.index)
   }
 
   const partButton = (step: 1 | -1, index: number): ReactNode => (
@@ -145,7 +193,8 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
         aria-activedescendant={cursor >= first && cursor <= last && itemAt(cursor) ? `${id}-${cursor}` : undefined}
         tabIndex={0}
         onKeyDown={onKeyDown}
-        onScroll={onScroll}
+        onScroll={position.onScroll}
+        onFocus={isProse ? takeCursor : undefined}
       >
         {header}
         <div role="presentation" style={{ height: virtualizer.getTotalSize(), paddingTop: rows[0]?.start }}>
@@ -158,14 +207,14 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
                 key={index}
                 ref={virtualizer.measureElement}
                 id={`${id}-${index}`}
-                className={styles.row}
+                className={isProse ? styles.prose : styles.row}
                 role={role === 'tree' ? 'treeitem' : 'row'}
                 aria-rowindex={role === 'tree' ? undefined : index + 1}
                 data-index={inPart}
                 data-cursor={index === cursor || undefined}
                 onClick={() => {
                   setCursor(index)
-                  if (onPick) onPick(item)
+                  if (onPick) pick(item)
                   else onOpen?.(item)
                 }}
                 onDoubleClick={() => onOpen?.(item)}
@@ -177,6 +226,13 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
           })}
         </div>
       </div>
+      {isProse && position.hasMore && (
+        <div className={styles.more}>
+          <Button icon={ArrowDown} onPress={position.toEnd}>
+            {t('conversation.moreBelow')}
+          </Button>
+        </div>
+      )}
       {base + count < total && partButton(1, base + count)}
     </>
   )

@@ -11,6 +11,7 @@ import { Progress } from '../ui/progress.tsx'
 import { attempt } from '../window/notices.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './banners.module.css'
+import { useSideParts } from './side-parts.ts'
 
 const SHOWN = 2
 
@@ -18,6 +19,7 @@ const SHOWN = 2
 export function Banners({ overview: { reading, findings, allows } }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { key, jump, select } = useViewing()
+  const { inspector } = useSideParts()
   const done = percent(reading?.fraction ?? 1, 1)
   return (
     <>
@@ -48,7 +50,13 @@ export function Banners({ overview: { reading, findings, allows } }: { overview:
             </button>
           ))}
           {findings.length > SHOWN && (
-            <button className="link" onClick={() => select(undefined)}>
+            <button
+              className="link"
+              onClick={() => {
+                select(undefined)
+                inspector.pin()
+              }}
+            >
               {t('session.moreFindings', { count: findings.length - SHOWN })}
             </button>
           )}

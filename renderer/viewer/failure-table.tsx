@@ -89,7 +89,7 @@ function columnsOf(t: TFunction): Columns<Line> {
           <span data-tone={outcomeTone(group.kind)}>{outcomeText(group.kind, isAlike ? shown.detail : undefined)}</span>
         )
       },
-      meta: { width: 116 },
+      meta: { width: 116, shownFromPx: 480 },
     }),
     column.accessor(({ group }) => group.count, {
       id: 'count',
@@ -111,12 +111,12 @@ function columnsOf(t: TFunction): Columns<Line> {
             passed={isChild ? Number(shown.passedLater) : group.count - group.neverPassed}
           />
         ),
-      meta: { width: 104, numeric: true, shownFromPx: 640 },
+      meta: { width: 104, numeric: true },
     }),
   ]
 }
 
-export function FailureTable({ switcher }: { switcher: ReactNode }): ReactNode {
+export function FailureTable(): ReactNode {
   const { t } = useTranslation()
   const { key, isLoaded, rowId: selected, select, jump } = useViewing()
   const [withBenign, setWithBenign] = useKept('failures with benign', false)
@@ -158,7 +158,6 @@ export function FailureTable({ switcher }: { switcher: ReactNode }): ReactNode {
           </>
         }
       >
-        {switcher}
         <Toggle value={withBenign} onChange={setWithBenign}>
           {t('failures.withBenign')}
         </Toggle>

@@ -23,7 +23,7 @@ const PAGE = 20
 const OPEN_AT_ONCE = 3
 
 /** The files that the session and its subagents changed, each with its diffs in order. */
-export function FileList({ switcher }: { switcher: ReactNode }): ReactNode {
+export function FileList(): ReactNode {
   const { t } = useTranslation()
   const { key } = useViewing()
   const [text, setText] = useKept('files filter', '')
@@ -34,9 +34,7 @@ export function FileList({ switcher }: { switcher: ReactNode }): ReactNode {
   const { items = [], total = 0, unread = 0 } = data ?? {}
   return (
     <>
-      <Bar end={<TextField ref={input} type="search" label={t('files.filter')} value={text} onChange={setText} />}>
-        {switcher}
-      </Bar>
+      <Bar end={<TextField ref={input} type="search" label={t('files.filter')} value={text} onChange={setText} />} />
       {error && <Broken error={error} />}
       {data?.total === 0 &&
         (text ? (

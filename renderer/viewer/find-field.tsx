@@ -8,7 +8,8 @@ import { TextField } from '../ui/text-field.tsx'
 import { useKeys } from '../ui/use-keys.ts'
 import { useViewing } from '../window/viewing.ts'
 
-export function FindField(): ReactNode {
+/** With `onLeave` it was asked for, and so takes the keyboard. */
+export function FindField({ onLeave }: { onLeave?: () => void }): ReactNode {
   const { t } = useTranslation()
   const { key, find, rowId: selected, set, jump } = useViewing()
   const input = useRef<HTMLInputElement>(null)
@@ -41,6 +42,7 @@ export function FindField(): ReactNode {
     if (event.key !== 'Escape') return
     set({ find: '' })
     input.current?.blur()
+    onLeave?.()
   }
 
   const place = found?.indexOf(selected ?? -1) ?? -1
@@ -52,6 +54,8 @@ export function FindField(): ReactNode {
       <TextField
         ref={input}
         type="search"
+        autoFocus={onLeave !== undefined && find === ''}
+        onBlur={find === '' ? onLeave : undefined}
         label={t('session.find')}
         value={find}
         onChange={(text) => {

@@ -1,26 +1,38 @@
-import { ArrowLeft, ArrowRight, Download, FolderSearch, MessagesSquare, Share } from 'lucide-react'
+import {
+  ArrowLeft,
+  ArrowRight,
+  ChartGantt,
+  Download,
+  FolderSearch,
+  MessagesSquare,
+  PanelRight,
+  Search,
+  Share,
+} from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { can, type Origin } from '#shared/origin.ts'
-import { COMMAND_FAILURES, countOf, type Outcome } from '#shared/outcomes.ts'
+import { COMMAND_FAILURES, countOf, withSeverity, type Outcome } from '#shared/outcomes.ts'
 import type { Overview } from '#shared/session.ts'
 import { promptTokens, totalTokens } from '#shared/usage.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { compact, duration, joined, percent } from '../locales/format.ts'
+import { compact, duration, joined, lastPart, percent } from '../locales/format.ts'
 import { originText, outcomeTone } from '../locales/words.ts'
 import { InBackground } from '../messaging/loaded.tsx'
-import { PresenceWord, usePresence } from '../messaging/presence.tsx'
+import { isAtWork, PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
+import { Segments } from '../ui/choices.tsx'
 import { SessionCostText } from '../ui/cost.tsx'
+import { MoreMenu, type MenuAction } from '../ui/menu.tsx'
 import { COMMANDS, share } from '../window/commands.ts'
 import { openSessionAt, showAgent, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
-import { useViewing } from '../window/viewing.ts'
+import { useReadsSteps, useViewing } from '../window/viewing.ts'
 import styles from './header.module.css'
 import { RemoveImport } from './remove-import.tsx'
-import { SidePartLink, useSideParts } from './side-parts.tsx'
+import { useSideParts } from './side-parts.ts'
 
 /** The kinds of failure that are counted apart. */
 const TALLIES = {
@@ -44,38 +56,51 @@ function TaskLink({ origin }: { origin: Origin & { kind: 'task' } }): ReactNode 
   )
 }
 
-export function Header({ overview }: { overview: Overview }): ReactNode {
+function Tabs({ overview: { totals } }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const { key, rowId, isLoaded, set } = useViewing()
-  const { timeline, summary } = useSideParts()
+  const { tab, set } = useViewing()
+  const [, setReadsSteps] = useReadsSteps()
+  const failures = countOf(totals.outcomes, withSeverity('failed'))
+  return (
+    <Segments
+      label={t('session.tabs.label')}
+      value={tab === 'tools' ? 'all' : tab}
+      options={(['conversation', 'all', 'failures', 'files'] as const).map((name) => [
+        name,
+        `${t(`session.tabs.${name}`)}${name === 'failures' && failures > 0 ? ` ${failures}` : ''}`,
+      ])}
+      onChange={(next) => {
+        set({ tab: next, reveals: true })
+        if (next === 'conversation' || next === 'all') setReadsSteps(next === 'all')
+      }}
+    />
+  )
+}
+
+export function Header({ overview, onFind }: { overview: Overview; onFind: () => void }): ReactNode {
+  const { t } = useTranslation()
+  const { key, tab, isLoaded } = useViewing()
+  const { timeline, inspector } = useSideParts()
   const presence = usePresence(overview)
   const canGoBack = useNavigation(({ earlier }) => earlier.length > 0)
   const canGoForward = useNavigation(({ later }) => later.length > 0)
-  const { liveId, title, directory, kind, parent, origin, live, model, sandbox, totals, activeMs } = overview
+  const { liveId, title, directory, kind, parent, origin, live, totals } = overview
   const inBackground = isLoaded ? (totals.outcomes.background ?? 0) : 0
-  const running = isLoaded ? inBackground + (overview.openTurn?.calls ?? 0) : 0
-  const tokens = t('counts.tokens', { value: compact(totalTokens(totals)) })
+  const actions: (MenuAction | false)[] = [
+    tab === 'conversation' && { icon: Search, label: t('session.find'), shortcut: '/', run: onFind },
+    liveId !== undefined && {
+      icon: MessagesSquare,
+      label: t('aside.title'),
+      run: () => showOverlay({ kind: 'aside', sessionId: liveId }),
+    },
+    { icon: Share, label: t('commands.share-session'), run: () => share('session', key) },
+    { icon: Download, label: t('commands.save-report'), run: () => share('report', key) },
+    can(overview, 'reveal') && { icon: FolderSearch, label: t('session.reveal'), run: () => attempt(api.reveal(key)) },
+  ]
   return (
     <header className={styles.header}>
-      <div className={styles.title}>
-        <h1 className="clip selectable" title={title}>
-          {title ?? t('untitled')}
-        </h1>
-        <span className="mono dim clip selectable" title={directory}>
-          {directory}
-        </span>
-        {origin.kind !== 'task' && originText(origin) && <span className={styles.tag}>{originText(origin)}</span>}
-        {presence && (
-          <span className={styles.tag}>
-            {presence === 'live' && inBackground > 0 ? <InBackground /> : <PresenceWord presence={presence} />}
-          </span>
-        )}
-        {live && !presence && (
-          <span className={styles.tag} data-tone="busy">
-            {t('session.live')}
-          </span>
-        )}
-        <div className={styles.actions}>
+      <div className={styles.top}>
+        <div className={styles.travel}>
           <IconButton icon={ArrowLeft} label={t('commands.back')} isDisabled={!canGoBack} onPress={COMMANDS.back} />
           <IconButton
             icon={ArrowRight}
@@ -83,19 +108,45 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
             isDisabled={!canGoForward}
             onPress={COMMANDS.forward}
           />
-          {liveId !== undefined && (
-            <IconButton
-              icon={MessagesSquare}
-              label={t('aside.title')}
-              onPress={() => showOverlay({ kind: 'aside', sessionId: liveId })}
-            />
+        </div>
+        <div className={styles.title}>
+          <h1 className="clip selectable" title={title}>
+            {title ?? t('untitled')}
+          </h1>
+          {directory && (
+            <span className={`mono dim clip selectable ${styles.folder}`} title={directory}>
+              {lastPart(directory)}
+            </span>
           )}
-          {can(overview, 'reveal') && (
-            <IconButton icon={FolderSearch} label={t('session.reveal')} onPress={() => attempt(api.reveal(key))} />
+          <SessionCostText sessionKey={key} />
+          {origin.kind !== 'task' && originText(origin) && <span className={styles.tag}>{originText(origin)}</span>}
+          {(isAtWork(presence) || inBackground > 0) && (
+            <span className={styles.tag}>
+              {isAtWork(presence) ? <PresenceWord presence={presence} /> : <InBackground />}
+            </span>
           )}
+          {live && !presence && (
+            <span className={styles.tag} data-tone="busy">
+              {t('session.live')}
+            </span>
+          )}
+        </div>
+        <div className={styles.actions}>
+          <Tabs overview={overview} />
+          <IconButton
+            icon={ChartGantt}
+            label={t('session.timeline')}
+            aria-expanded={timeline.isShown}
+            onPress={timeline.toggle}
+          />
+          <IconButton
+            icon={PanelRight}
+            label={t('inspector.label')}
+            aria-expanded={inspector.isShown}
+            onPress={inspector.toggle}
+          />
           {origin.kind === 'import' && <RemoveImport sessionKey={key} name={origin.name} />}
-          <IconButton icon={Share} label={t('commands.share-session')} onPress={() => share('session', key)} />
-          <IconButton icon={Download} label={t('commands.save-report')} onPress={() => share('report', key)} />
+          <MoreMenu label={t('session.more')} actions={actions.filter((action) => action !== false)} />
         </div>
       </div>
       <div className={styles.facts}>
@@ -115,37 +166,48 @@ export function Header({ overview }: { overview: Overview }): ReactNode {
           </span>
         )}
         {origin.kind === 'task' && <TaskLink origin={origin} />}
-        {model && <span className="clip">{model}</span>}
-        {sandbox && (
-          <span className="clip" title={t('summary.sandbox')}>
-            {sandbox}
-          </span>
-        )}
-        <span>{t('counts.turns', { count: totals.turns })}</span>
-        <span>{t('counts.calls', { count: totals.calls })}</span>
-        {inBackground > 0 && <span data-tone="busy">{t('session.inBackground', { count: inBackground })}</span>}
-        {Object.entries<Outcome[]>(TALLIES).map(([name, outcomes]) => {
-          const count = countOf(totals.outcomes, outcomes) - (name === 'unanswered' ? running : 0)
-          return (
-            count > 0 && (
-              <button key={name} data-tone={outcomeTone(outcomes[0]!)} onClick={() => set({ tab: 'failures' })}>
-                {t(`session.${name as keyof typeof TALLIES}`, { count })}
-              </button>
-            )
-          )
-        })}
-        {totalTokens(totals) > 0 && (
-          <span>
-            {totals.cachedTokens > 0
-              ? t('session.cached', { tokens, percent: percent(totals.cachedTokens, promptTokens(totals)) })
-              : tokens}
-          </span>
-        )}
-        <SessionCostText sessionKey={key} />
-        {totals.turns > 0 && activeMs > 0 && <span>{t('session.active', { duration: duration(activeMs) })}</span>}
-        <SidePartLink part={timeline}>{t('session.timeline')}</SidePartLink>
-        {rowId === undefined && <SidePartLink part={summary}>{t('summary.title')}</SidePartLink>}
+        {tab !== 'conversation' && <Figures overview={overview} />}
       </div>
     </header>
+  )
+}
+
+function Figures({ overview }: { overview: Overview }): ReactNode {
+  const { t } = useTranslation()
+  const { isLoaded, set } = useViewing()
+  const { model, sandbox, totals, activeMs } = overview
+  const inBackground = isLoaded ? (totals.outcomes.background ?? 0) : 0
+  const running = isLoaded ? inBackground + (overview.openTurn?.calls ?? 0) : 0
+  const tokens = t('counts.tokens', { value: compact(totalTokens(totals)) })
+  return (
+    <>
+      {model && <span className="clip">{model}</span>}
+      {sandbox && (
+        <span className="clip" title={t('summary.sandbox')}>
+          {sandbox}
+        </span>
+      )}
+      <span>{t('counts.turns', { count: totals.turns })}</span>
+      <span>{t('counts.calls', { count: totals.calls })}</span>
+      {inBackground > 0 && <span data-tone="busy">{t('session.inBackground', { count: inBackground })}</span>}
+      {Object.entries<Outcome[]>(TALLIES).map(([name, outcomes]) => {
+        const count = countOf(totals.outcomes, outcomes) - (name === 'unanswered' ? running : 0)
+        return (
+          count > 0 && (
+            <button key={name} data-tone={outcomeTone(outcomes[0]!)} onClick={() => set({ tab: 'failures' })}>
+              {t(`session.${name as keyof typeof TALLIES}`, { count })}
+            </button>
+          )
+        )
+      })}
+      {totalTokens(totals) > 0 && (
+        <span>
+          {totals.cachedTokens > 0
+            ? t('session.cached', { tokens, percent: percent(totals.cachedTokens, promptTokens(totals)) })
+            : tokens}
+        </span>
+      )}
+      {totals.turns > 0 && activeMs > 0 && <span>{t('session.active', { duration: duration(activeMs) })}</span>}
+    </>
   )
 }

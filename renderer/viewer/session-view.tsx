@@ -1,8 +1,8 @@
-import { use, useMemo, useRef, type ReactNode } from 'react'
+import { use, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { importOf } from '#shared/keys.ts'
-import { countOf, withSeverity } from '#shared/outcomes.ts'
 import type { Overview } from '#shared/session.ts'
+import { Conversation } from '../conversation/conversation.tsx'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { Inspector } from '../inspector/inspector.tsx'
@@ -14,7 +14,7 @@ import { useHighlight } from '../text/use-highlight.ts'
 import { Timeline } from '../timeline/timeline.tsx'
 import { Bar } from '../ui/bar.tsx'
 import { Button } from '../ui/button.tsx'
-import { Segments } from '../ui/choices.tsx'
+import { Toggle } from '../ui/choices.tsx'
 import { Broken } from '../ui/empty.tsx'
 import { Panes } from '../ui/panes.tsx'
 import { Progress } from '../ui/progress.tsx'
@@ -22,7 +22,7 @@ import { KeyScope, useKeys, useKeyScope } from '../ui/use-keys.ts'
 import { COMMANDS, share } from '../window/commands.ts'
 import { KeptScope, useKept } from '../window/kept.ts'
 import { attempt } from '../window/notices.ts'
-import { FIRST_LOOK, sessionScope, type Tab } from '../window/place.ts'
+import { FIRST_LOOK, sessionScope } from '../window/place.ts'
 import { ledgerViewOf, useViewing, ViewedContext } from '../window/viewing.ts'
 import { Banners } from './banners.tsx'
 import { FailureTable } from './failure-table.tsx'
@@ -31,7 +31,7 @@ import { FindField } from './find-field.tsx'
 import { Header } from './header.tsx'
 import { RemoveImport } from './remove-import.tsx'
 import styles from './session-view.module.css'
-import { useSideParts } from './side-parts.tsx'
+import { useSideParts } from './side-parts.ts'
 
 export function SessionView({ sessionKey: key }: { sessionKey: string }): ReactNode {
   const { t } = useTranslation()
@@ -98,41 +98,45 @@ function ViewFrame({ sessionKey: key, overview }: { sessionKey: string; overview
 function OpenSession({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const viewing = useViewing()
-  const { tab, rowId, set } = viewing
-  const { timeline, summary } = useSideParts()
+  const { tab, find, inherited, latest, set } = viewing
+  const { timeline, inspector } = useSideParts()
+  const [isFinding, setFinding] = useState(false)
   useRowKeys()
+  // Back comes to the tab that showed, whatever is chosen elsewhere meanwhile.
+  useLayoutEffect(() => {
+    if (latest().tab === undefined) set({ tab })
+  })
 
-  const failures = countOf(overview.totals.outcomes, withSeverity('failed'))
-  const tabs = (['all', 'messages', 'tools', 'failures', 'files'] as const).map((name): [Tab, ReactNode] => [
-    name,
-    `${t(`session.tabs.${name}`)}${name === 'failures' && failures > 0 ? ` ${failures}` : ''}`,
-  ])
-  const switcher = (
-    <Segments
-      label={t('session.tabs.label')}
-      value={tab}
-      options={tabs}
-      onChange={(next) => set({ tab: next, reveals: true })}
-    />
-  )
-  const inspector = (rowId !== undefined || summary.isShown) && <Inspector overview={overview} />
+  const isTalk = tab === 'conversation'
+  const findsOnDemand = isTalk && !isFinding && find === ''
+  useKeys(findsOnDemand ? { '/': () => setFinding(true), 'mod+f': () => setFinding(true) } : {})
   return (
-    <Panes id="session" at="end" sizePx={380} side={inspector}>
-      <main className={styles.work}>
-        <Header overview={overview} />
+    <main className={styles.work}>
+      <Header overview={overview} onFind={() => setFinding(true)} />
+      <Panes id="session" at="end" sizePx={380} side={inspector.isShown && <Inspector overview={overview} />}>
         <Banners overview={overview} />
         {timeline.isShown && <Timeline />}
-        {tab === 'failures' && <FailureTable switcher={switcher} />}
-        {tab === 'files' && <FileList switcher={switcher} />}
-        {tab !== 'failures' && tab !== 'files' && (
-          <>
-            <Bar end={<FindField />}>{switcher}</Bar>
-            <Ledger key={JSON.stringify(ledgerViewOf(viewing))} overview={overview} />
-          </>
+        {isTalk && !findsOnDemand && <Bar end={<FindField onLeave={() => setFinding(false)} />} />}
+        {(tab === 'all' || tab === 'tools') && (
+          <Bar end={<FindField />}>
+            <Toggle value={tab === 'tools'} onChange={(isOn) => set({ tab: isOn ? 'tools' : 'all', reveals: true })}>
+              {t('session.tabs.tools')}
+            </Toggle>
+          </Bar>
         )}
-        {overview.liveId !== undefined && <Composer sessionId={overview.liveId} overview={overview} />}
-      </main>
-    </Panes>
+        <div className={styles.content}>
+          {isTalk && <Conversation key={String(inherited)} overview={overview} />}
+          {(tab === 'all' || tab === 'tools') && (
+            <Ledger key={JSON.stringify(ledgerViewOf(viewing))} overview={overview} />
+          )}
+          {tab === 'failures' && <FailureTable />}
+          {tab === 'files' && <FileList />}
+        </div>
+        <div className={styles.dock} data-reading={isTalk || undefined}>
+          {overview.liveId !== undefined && <Composer sessionId={overview.liveId} overview={overview} />}
+        </div>
+      </Panes>
+    </main>
   )
 }
 
@@ -143,9 +147,12 @@ function useRowKeys(): void {
   const step = (direction: 1 | -1, what: 'row' | 'failure') => (): void => {
     const take = async (): Promise<void> => {
       const look = latest()
-      const rowId = await api.neighbour(key, ledgerViewOf(look), look.rowId, direction, what)
+      const { tab, inherited, unfolded, rowId: from } = look
+      const rowId = await (tab === 'conversation' && what === 'row'
+        ? api.neighbourInConversation(key, { inherited, unfolded }, from, direction)
+        : api.neighbour(key, ledgerViewOf(look), from, direction, what))
       if (rowId === undefined) return
-      if (look.tab === 'files' || look.tab === (what === 'failure' ? 'messages' : 'failures')) jump(rowId)
+      if (tab === 'files' || (tab === 'failures' && what === 'row')) jump(rowId)
       else select(rowId)
     }
     steps.current = steps.current.then(take, take)

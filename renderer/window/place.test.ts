@@ -17,7 +17,7 @@ test('another session starts afresh, beside the same list', () => {
 test('a move to a row of the same session keeps the zoom and the find text, and shows the row', () => {
   const moved = withSession(used, 'a', 9)
   expect(moved.kept[zoom]).toEqual([1, 2])
-  expect(lookAt(moved)).toMatchObject({ rowId: 9, reveals: true, tab: 'all', find: 'tax' })
+  expect(lookAt(moved)).toMatchObject({ rowId: 9, reveals: true, tab: undefined, find: 'tax' })
 })
 
 test("a search's words are not hidden by an older find text", () => {

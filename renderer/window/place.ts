@@ -20,7 +20,7 @@ export interface Place {
   kept: Record<string, unknown>
 }
 
-export type Tab = LedgerView['filter'] | 'failures' | 'files'
+export type Tab = 'conversation' | LedgerView['filter'] | 'failures' | 'files'
 
 /** What the parts of a session's view share. */
 export interface Look {
@@ -28,15 +28,28 @@ export interface Look {
   rowId: number | undefined
   /** Whether the ledger has yet to bring that row into view. */
   reveals: boolean
-  tab: Tab
+  /** Undefined until the view shows, in the way that the user last chose to read a session. */
+  tab: Tab | undefined
   /** Whether the inherited history is unfolded. */
   inherited: boolean
+  /** The conversation's lines of steps that are unfolded. */
+  unfolded: number[]
+  /** The message that the user has asked to see in the inspector. */
+  inspects?: number
   find: string
   /** Words to highlight, after a search led here. */
   terms: string[]
 }
 
-export const FIRST_LOOK: Look = { rowId: undefined, reveals: false, tab: 'all', inherited: false, find: '', terms: [] }
+export const FIRST_LOOK: Look = {
+  rowId: undefined,
+  reveals: false,
+  tab: undefined,
+  inherited: false,
+  unfolded: [],
+  find: '',
+  terms: [],
+}
 
 /** What a session's view keeps has names that start with this. The look has this very name. */
 export function sessionScope(key: string): string {
@@ -51,6 +64,11 @@ export function keeping(place: Place, name: string, value: unknown): Place {
   return { ...place, kept: { ...place.kept, [name]: value } }
 }
 
+/** A row can be shown in the conversation, and among all the steps. */
+export function readingTab({ tab }: Look): Tab | undefined {
+  return tab === 'tools' ? 'all' : tab === 'failures' || tab === 'files' ? undefined : tab
+}
+
 /** What is around the session stays as it is. The session starts afresh, unless this is a move to a row within it. */
 export function withSession(place: Place, key: string | undefined, rowId?: number, terms: string[] = []): Place {
   const isLeft = (name: string): boolean =>
@@ -59,7 +77,14 @@ export function withSession(place: Place, key: string | undefined, rowId?: numbe
   if (key === undefined) return next
   const look = lookAt(next)
   const find = terms.length > 0 ? '' : look.find
-  return keeping(next, sessionScope(key), { ...look, rowId, reveals: rowId !== undefined, tab: 'all', find, terms })
+  return keeping(next, sessionScope(key), {
+    ...look,
+    rowId,
+    reveals: rowId !== undefined,
+    tab: readingTab(look),
+    find,
+    terms,
+  })
 }
 
 /** What outlives the window: the screen, and what is open on each. */

@@ -1,7 +1,8 @@
 import { createContext, use, useMemo } from 'react'
 import type { LedgerRow, LedgerView } from '#shared/session.ts'
 import { useKept, useSlot } from './kept.ts'
-import { FIRST_LOOK, type Look } from './place.ts'
+import { FIRST_LOOK, readingTab, type Look, type Tab } from './place.ts'
+import { useRemembered } from './remembered.ts'
 
 /** The session that a view shows, and what DSH says of it. */
 export interface Viewed {
@@ -20,12 +21,18 @@ interface LookActions {
   set: (change: Partial<Look>) => void
   /** Selects a row and brings it into view. */
   select: (rowId: number | undefined) => void
-  /** Does so in the ledger, from whichever tab. */
+  /** Does so in the conversation or the ledger, from whichever tab. */
   jump: (rowId: number | undefined) => void
 }
 
+/** Whether sessions open with all their steps, in place of the conversation. */
+export function useReadsSteps(): [boolean, (value: boolean) => void] {
+  return useRemembered('reads steps', false)
+}
+
 /** The state of the session's view that the caller is in. */
-export function useViewing(): Viewed & Look & LookActions {
+export function useViewing(): Viewed & Look & { tab: Tab } & LookActions {
+  const [readsSteps] = useReadsSteps()
   const [look] = useKept('', FIRST_LOOK)
   const slot = useSlot<Look>('')
   const actions = useMemo((): LookActions => {
@@ -35,14 +42,14 @@ export function useViewing(): Viewed & Look & LookActions {
       latest,
       set,
       select: (rowId) => set({ rowId, reveals: true }),
-      jump: (rowId) => set({ rowId, reveals: true, tab: 'all' }),
+      jump: (rowId) => set({ rowId, reveals: true, tab: readingTab(latest()) }),
     }
   }, [slot])
-  return { ...use(ViewedContext)!, ...look, ...actions }
+  return { ...use(ViewedContext)!, ...look, tab: look.tab ?? (readsSteps ? 'all' : 'conversation'), ...actions }
 }
 
 export function ledgerViewOf({ tab, inherited }: Pick<Look, 'tab' | 'inherited'>): LedgerView {
-  return { filter: tab === 'failures' || tab === 'files' ? 'all' : tab, inherited }
+  return { filter: tab === 'tools' ? tab : 'all', inherited }
 }
 
 /** A call or a turn without an end is "running" only while DSH says so. */

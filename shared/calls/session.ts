@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { ConversationItem, ConversationPlace, ConversationView } from '../conversation.ts'
 import type { Cost } from '../cost.ts'
 import type { ChangedFiles, Compaction, FileEdit, ModelContext } from '../explain.ts'
 import type { Repair } from '../health.ts'
@@ -33,6 +34,7 @@ import {
 
 const key = text
 const view = z.object({ filter: z.enum(LEDGER_FILTERS), inherited: flag })
+const conversationView = z.object({ inherited: flag, unfolded: z.array(index) })
 const timelineQuery = z.object({
   range: z.tuple([z.number(), z.number()]).optional(),
   widthPx: z.number().min(1).max(20_000),
@@ -68,6 +70,21 @@ export const SESSION_CALLS = {
   neighbour: action<
     (key: string, view: LedgerView, of: number | undefined, step: 1 | -1, what: 'row' | 'failure') => number | undefined
   >([key, view, index.optional(), z.literal([1, -1]), z.enum(['row', 'failure'])]),
+  conversation: query<(key: string, view: ConversationView, start: number, count: number) => Page<ConversationItem>>(
+    [key, conversationView, index, count],
+    ROWS,
+  ),
+  /** Undefined for a row that has not been read yet. */
+  placeInConversation: action<(key: string, view: ConversationView, rowId: number) => ConversationPlace | undefined>([
+    key,
+    conversationView,
+    index,
+  ]),
+  neighbourInConversation: action<
+    (key: string, view: ConversationView, of: number | undefined, step: 1 | -1) => number | undefined
+  >([key, conversationView, index.optional(), z.literal([1, -1])]),
+  /** All that a prompt or an answer says. */
+  textOfRow: action<(key: string, rowId: number) => string>([key, index]),
   detail: query<(key: string, rowId: number) => Detail>([key, index], ROWS),
   /** A `data:` URL, or null if the image's bytes are not to be found. */
   image: query<(key: string, attachmentId: string) => string | null>([key, text], AS_ASKED),

@@ -2,6 +2,7 @@ import type { SessionEntry } from '#shared/library.ts'
 import type { Child } from '#shared/session.ts'
 import type { Log, LogSource } from '../log/log.ts'
 import { linkChildren } from '../views/children.ts'
+import { Conversation } from '../views/conversation.ts'
 import { Finder } from '../views/find.ts'
 import { Ledger } from '../views/ledger.ts'
 import { TimelineLayout } from '../views/timeline.ts'
@@ -18,6 +19,7 @@ interface Relatives {
 export class OpenLog {
   readonly log: Log
   readonly ledger: Ledger
+  readonly conversation: Conversation
   readonly source: LogSource
   #relatives: Relatives = { listed: undefined, parent: undefined, children: [] }
   #children: Map<number, Child[]> | undefined
@@ -29,6 +31,7 @@ export class OpenLog {
     this.log = log
     this.source = source
     this.ledger = new Ledger(log)
+    this.conversation = new Conversation(log)
   }
 
   get listed(): Relatives['listed'] {

@@ -20,6 +20,7 @@ import { detailOf } from '../views/detail.ts'
 import { groupFailures } from '../views/failures.ts'
 import { summaryOf } from '../views/summary.ts'
 import { turnCost } from '../views/turn-cost.ts'
+import { ownText } from '../views/texts.ts'
 import { foundHomes, rootsOf, sessionsIn, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
@@ -122,6 +123,12 @@ export function serveViewer(
     ledger: (key, view, from, count) => using(key, ({ ledger, children }) => ledger.page(view, from, count, children)),
     indexOf: (key, view, rowId) => using(key, ({ ledger }) => ledger.indexOf(view, rowId)),
     neighbour: (key, view, of, step, what) => using(key, ({ ledger }) => ledger.neighbour(view, of, step, what)),
+    conversation: (key, view, from, count) =>
+      using(key, ({ conversation, children }) => conversation.page(view, from, count, children)),
+    placeInConversation: (key, view, rowId) => using(key, ({ conversation }) => conversation.placeOf(view, rowId)),
+    neighbourInConversation: (key, view, of, step) =>
+      using(key, ({ conversation }) => conversation.neighbour(view, of, step)),
+    textOfRow: (key, rowId) => using(key, ({ log }) => ownText(log, log.session.rows[rowId] ?? fail('row-gone'))),
     detail: (key, rowId) =>
       using(key, ({ log, children }) => history.withSubagents(key, log, detailOf(log, rowId, children))),
     image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.homes, attachmentId)),

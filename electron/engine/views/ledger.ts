@@ -8,13 +8,14 @@ import type { Log } from '../log/log.ts'
 import { isLeftBehind } from '../log/model/branches.ts'
 import { isUnverified } from '../log/model/findings.ts'
 import { changesOf, countChanges, hasEdited } from './changes.ts'
+import { unframed } from './frames.ts'
 import { ownText } from './texts.ts'
 
-const BODY_CHARS = 3000
+/** Of a text that is shown whole, as much as is still drawn as Markdown. The inspector has what is beyond. */
+const BODY_CHARS = { start: 3000, whole: 200_000 }
 
 const SHOWN: Record<LedgerView['filter'], (row: Row) => boolean> = {
   all: () => true,
-  messages: ({ kind }) => kind !== 'call' && kind !== 'note' && kind !== 'context' && kind !== 'thinking',
   tools: (row) => isAttempt(row) || row.kind === 'turn' || row.kind === 'cut' || row.kind === 'finding',
 }
 
@@ -69,14 +70,20 @@ export class Ledger {
   }
 }
 
-export function ledgerRow(log: Log, row: Row, children: Map<number, Child[]>): LedgerRow {
+export function ledgerRow(
+  log: Log,
+  row: Row,
+  children: Map<number, Child[]>,
+  prompts: keyof typeof BODY_CHARS = 'start',
+): LedgerRow {
   const { session } = log
   const shown: LedgerRow = { ...row, inherited: row.id < session.lineage.ownFrom - 1, children: children.get(row.id) }
   shown.unverified = row.kind !== 'finding' && isUnverified(session, row.position)
   if (isLeftBehind(session, row)) shown.replaced = true
   if (row.kind === 'prompt' || row.kind === 'answer' || row.kind === 'report') {
-    const text = ownText(log, row)
-    return { ...shown, body: head(text, BODY_CHARS), clipped: text.length > BODY_CHARS }
+    const { text, frame } = row.kind === 'prompt' ? unframed(ownText(log, row)) : { text: ownText(log, row) }
+    const maxChars = BODY_CHARS[row.kind === 'answer' ? 'whole' : prompts]
+    return { ...shown, body: head(text, maxChars), clipped: text.length > maxChars, frame }
   }
   if (row.kind !== 'call') return shown
   shown.unverified ||= isUnverified(session, row.resultPosition)

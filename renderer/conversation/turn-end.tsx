@@ -1,0 +1,105 @@
+import { CircleAlert, Copy, Forward, MessagesSquare, PanelRight } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
+import type { EndItem } from '#shared/conversation.ts'
+import { conversation } from '#shared/locales/en.ts'
+import type { Overview } from '#shared/session.ts'
+import { api } from '../engine/api.ts'
+import { clock, dateAndTime, joined } from '../locales/format.ts'
+import { endingTone } from '../locales/words.ts'
+import { PresenceWord } from '../messaging/presence.tsx'
+import { IconButton } from '../ui/button.tsx'
+import { attempt, tell } from '../window/notices.ts'
+import { showOverlay } from '../window/overlays.ts'
+import { useRunning, useViewing } from '../window/viewing.ts'
+import styles from './conversation.module.css'
+
+interface Props {
+  item: EndItem
+  overview: Overview
+  /** The end of what the model is thinking now. */
+  thought: string | undefined
+}
+
+/** Under a turn: what it is doing now, or how it ended and what can be done with it. Both are as high, so nothing moves. */
+export function TurnEnd({ item, overview, thought }: Props): ReactNode {
+  const { turn, pending } = item
+  const running = useRunning(turn)
+  if (running) {
+    return (
+      <div className={styles.working}>
+        <PresenceWord presence={running} />
+        <span className={thought || !pending ? 'clip' : 'clip mono'}>{thought || pending}</span>
+      </div>
+    )
+  }
+  // Without DSH's word, a log that is being written is all that shows that the turn goes on.
+  const isQuiet = turn.ending === 'completed' || (turn.ending === undefined && item.isLast && overview.live)
+  return (
+    <>
+      {!isQuiet && <Ending item={item} />}
+      <TurnActions item={item} sessionId={overview.liveId} />
+    </>
+  )
+}
+
+function Ending({ item: { turn, error } }: { item: EndItem }): ReactNode {
+  const { t } = useTranslation()
+  const { ending = 'open' } = turn
+  const tone = endingTone(ending)
+  return (
+    <div className={styles.ending} data-ending={tone}>
+      {tone && <CircleAlert data-tone={tone} />}
+      <p className="selectable">
+        <strong data-tone={tone}>
+          {Object.hasOwn(conversation.ended, ending)
+            ? t(`conversation.ended.${ending as keyof typeof conversation.ended}`)
+            : ending}
+        </strong>{' '}
+        {error?.tellingLine} <span className="mono dim">{error?.detail}</span>
+      </p>
+    </div>
+  )
+}
+
+function TurnActions({ item, sessionId }: { item: EndItem; sessionId: string | undefined }): ReactNode {
+  const { t } = useTranslation()
+  const { key, set } = useViewing()
+  const { turn, answerId, isLast } = item
+  const { endSeq } = turn
+  const withAnswer = (use: (text: string) => unknown) => (): void => attempt(api.textOfRow(key, answerId!).then(use))
+  const inspected = answerId ?? turn.id
+  return (
+    <div className={styles.actions} data-last={isLast || undefined}>
+      {answerId !== undefined && (
+        <IconButton
+          icon={Copy}
+          label={t('conversation.copy')}
+          onPress={withAnswer((text) => api.copy(text).then(() => tell(t('copied'))))}
+        />
+      )}
+      {answerId !== undefined && sessionId !== undefined && (
+        <IconButton
+          icon={Forward}
+          label={t('relay.title')}
+          onPress={withAnswer((text) => showOverlay({ kind: 'relay', fromId: sessionId, text }))}
+        />
+      )}
+      {endSeq !== undefined && sessionId !== undefined && (
+        <IconButton
+          icon={MessagesSquare}
+          label={t('aside.fromTurn', { turn: turn.turn })}
+          onPress={() => showOverlay({ kind: 'aside', sessionId, turn: { number: turn.turn, endSeq } })}
+        />
+      )}
+      <IconButton
+        icon={PanelRight}
+        label={t('conversation.details')}
+        onPress={() => set({ rowId: inspected, inspects: inspected })}
+      />
+      <time title={dateAndTime(turn.time)}>
+        {joined(t('ledger.turn', { turn: turn.turn ?? '?' }), clock(turn.time))}
+      </time>
+    </div>
+  )
+}
