@@ -1,4 +1,5 @@
-import type { Dates } from './library.ts'
+import type { Cost } from './cost.ts'
+import type { Dates, SessionEntry } from './library.ts'
 import type { DiffLine } from './session.ts'
 
 /** A concern is a doubt about the agent's work, worked out from its log alone. */
@@ -30,6 +31,8 @@ export interface Proof {
 /** Prompt tokens that were sent afresh, where the cache could have served them. */
 export interface Miss {
   tokens: number
+  /** Those of them that were written to the cache again. */
+  written: number
   time: number | undefined
   model: string | undefined
   provider: string | undefined
@@ -52,7 +55,7 @@ export type ConcernFacts =
       quote: string
     }
   | { kind: 'test-edited'; how: 'passed' | 'skipped' | 'removed' }
-  | { kind: 'cache-break'; cause: CacheCause; misses: Miss[] }
+  | { kind: 'cache-break'; cause: CacheCause; misses: Miss[]; extraCost?: Cost }
 
 /** Where in its session something is said. */
 export interface Anchor {
@@ -93,6 +96,11 @@ export interface Judgement {
 /** Whether a concern is counted and marked. The others are only listed. */
 export function isStanding({ isDismissed, isSettled }: Concern): boolean {
   return !isDismissed && !isSettled
+}
+
+export interface SessionConcern {
+  concern: Concern
+  entry: SessionEntry
 }
 
 export interface ConcernFilter extends Dates {

@@ -46,6 +46,8 @@ export interface SessionEntry extends SessionFacts {
   origin: Origin
   /** Why the file cannot be read. */
   problem?: Problem
+  /** How many of its concerns stand, if any do. */
+  concerns?: number
 }
 
 export interface PricedEntry extends SessionEntry {
@@ -61,7 +63,7 @@ export interface TaskTranscript {
   project: string | undefined
 }
 
-export const STATES = ['failures', 'interrupted', 'damaged'] as const
+export const STATES = ['failures', 'concerns', 'interrupted', 'damaged'] as const
 export type State = (typeof STATES)[number]
 
 /** A span of time. Either end may be open. */
@@ -87,7 +89,15 @@ export interface ListQuery {
 
 export type ListItem =
   | { kind: 'project'; id: string; project: string | undefined; imports: boolean; sessions: number; open: boolean }
-  | { kind: 'subagents'; id: string; depth: number; sessions: number; failures: number; open: boolean }
+  | {
+      kind: 'subagents'
+      id: string
+      depth: number
+      sessions: number
+      failures: number
+      concerns: number
+      open: boolean
+    }
   | { kind: 'session'; id: string; depth: number; entry: SessionEntry; orphan: boolean; cost?: Cost }
 
 /** A part of a long list. */
@@ -193,6 +203,8 @@ export interface Occurrence {
   tellingLine: string | undefined
   detail: string | undefined
   passedLater: boolean
+  /** It worked later, but only tests had been edited, which does not count as a pass. */
+  afterTestEdit: boolean
 }
 
 export interface SessionOccurrence extends Occurrence {

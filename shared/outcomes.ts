@@ -6,6 +6,8 @@ export const SEVERITY = {
   ok: 'fine',
   'tool-error': 'failed',
   exit: 'failed',
+  /** A test, build or lint run reported failure, and the command still exited with 0. */
+  'hidden-failure': 'failed',
   signal: 'failed',
   timeout: 'failed',
   'shell-reset': 'failed',

@@ -65,6 +65,8 @@ export interface Attempt {
   tellingLine?: string
   /** The row where the same thing later worked. */
   passedAt?: number
+  /** Only tests were changed before it did, so that is no proof of a fix. */
+  afterTestEdit?: boolean
 }
 
 export interface Approval {

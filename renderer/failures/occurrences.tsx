@@ -49,7 +49,7 @@ export function Occurrences({ filter, group }: { filter: FailureFilter; group: F
         rowHeight={items.some(({ subject, tellingLine }) => subject && tellingLine) ? 90 : 72}
         rowProps={() => ({})}
         onOpen={({ key, rowId }) => openSession(key, rowId)}
-        render={({ title, turn, time, subject, tellingLine, detail, passedLater }) => (
+        render={({ title, turn, time, subject, tellingLine, detail, passedLater, afterTestEdit }) => (
           <div role="gridcell" className={styles.occurrence}>
             <span className="clip">{title ?? t('untitled')}</span>
             <time className="dim" title={dateAndTime(time)}>
@@ -58,7 +58,8 @@ export function Occurrences({ filter, group }: { filter: FailureFilter; group: F
             <MemberLines subject={subject} tellingLine={tellingLine} />
             <span className="dim clip">
               {joined(turn !== undefined && t('ledger.turn', { turn }), outcomeText(kind, detail))}
-              {passedLater && ' · '}
+              {(passedLater || afterTestEdit) && ' · '}
+              {afterTestEdit && <span data-tone="unsure">{t('concerns.afterTestEdit')}</span>}
               {passedLater && <span data-tone="ok">{t('ledger.passedLater')}</span>}
             </span>
           </div>

@@ -59,6 +59,16 @@ export function giveBack(name: string, text: string): void {
   void store(name, withRefused(shown, text))
 }
 
+/** Writes after whatever a draft holds, whether or not a box shows it. A text that is there already is not added again. */
+export async function addToDraft(name: string, text: string): Promise<void> {
+  const stored = await api.draft(name)
+  const { text: before = stored, boxes } = entryOf(name)
+  if (before.includes(text)) return
+  const after = before === '' ? text : `${before}\n\n${text}`
+  if (boxes > 0) change(name, { text: after, next: undefined })
+  await api.saveDraft(name, after)
+}
+
 /** Hands what a box holds to the box of a new session, which has just shown. */
 export function moveDraft(from: string, to: string): void {
   const { text } = entryOf(from)

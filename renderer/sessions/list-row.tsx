@@ -38,6 +38,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
       <div className={styles.fold} style={indent}>
         {item.open ? <ChevronDown /> : <ChevronRight />}
         {t('counts.subagents', { count: item.sessions })}
+        <Concerns count={item.concerns} />
         <Failures count={item.failures} />
       </div>
     )
@@ -61,6 +62,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
       <SessionOutcome entry={entry} quiet />
       <span className="dim clip">
         {problem ? problemText(problem).message : facts}
+        <Concerns count={entry.concerns} />
         {!error && <Failures count={entry.failures} />}
         {interrupted && ending !== 'interrupted' && (
           <>
@@ -76,6 +78,18 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
         {when(lastAt)}
       </time>
     </div>
+  )
+}
+
+function Concerns({ count = 0 }: { count: number | undefined }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    count > 0 && (
+      <span>
+        {' · '}
+        <span data-tone="unsure">{t('concerns.count', { count })}</span>
+      </span>
+    )
   )
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Cost, SessionCost } from '../cost.ts'
+import { CONCERN_KINDS, type ConcernFilter, type Judgement, type SessionConcern } from '../concerns.ts'
 import type { Health } from '../health.ts'
 import {
   SORT_KEYS,
@@ -38,6 +39,13 @@ export const failureFilter = z.object({
   imports: flag,
   atWork: z.array(text).optional(),
 })
+const concernFilter = z.object({
+  ...dates,
+  project: text.optional(),
+  kind: z.enum(CONCERN_KINDS).optional(),
+  imports: flag,
+  all: flag,
+})
 const cause = z.object({ tool: text, kind: z.enum(OUTCOMES), cause: text })
 const usageQuery = z.object({ ...dates, by: z.enum(GROUPINGS), project: text.optional() })
 
@@ -60,6 +68,11 @@ export const LIBRARY_CALLS = {
   projects: query<() => string[]>([], INDEXED),
   search: query<(text: string, limit: number) => SearchResult>([text, count], SEARCHED),
   failures: query<(filter: FailureFilter) => FailureTable>([failureFilter], INDEXED),
+  /** A session's concerns, and its claims that are borne out. They take its subagents' logs, so the library has them. */
+  concerns: query<(key: string) => Judgement>([text], PRICED),
+  allConcerns: query<(filter: ConcernFilter) => Page<SessionConcern>>([concernFilter], PRICED),
+  /** "It is fine", or taking that back. */
+  dismissConcern: action<(id: string, isDismissed: boolean) => void>([z.string().regex(/^[0-9a-f]{32}$/), flag]),
   failuresCsv: action<(filter: FailureFilter) => string>([failureFilter]),
   occurrences: query<(filter: FailureFilter, cause: Cause) => Page<SessionOccurrence> & { sessions: number }>(
     [failureFilter, cause],

@@ -1,5 +1,6 @@
 export * from './en/agents.ts'
 export * from './en/common.ts'
+export * from './en/concerns.ts'
 export * from './en/conversation.ts'
 export * from './en/diagnostics.ts'
 export * from './en/errors.ts'

@@ -1,5 +1,6 @@
 export * from './zh/agents.ts'
 export * from './zh/common.ts'
+export * from './zh/concerns.ts'
 export * from './zh/conversation.ts'
 export * from './zh/diagnostics.ts'
 export * from './zh/errors.ts'

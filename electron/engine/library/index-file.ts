@@ -10,7 +10,7 @@ import { nulled, SQLITE_CORRUPT, SQLITE_NOTADB, sqliteCode } from '../sql.ts'
 import { removeOlderIndexes, scrub } from './scrub.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
-const INDEX_VERSION = 13
+const INDEX_VERSION = 14
 
 const PRAGMAS =
   'PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
@@ -25,6 +25,7 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS failures (
     session INTEGER, row INTEGER, tool TEXT, kind TEXT, cause TEXT,
     turn INTEGER, time REAL, subject TEXT, tellingLine TEXT, detail TEXT, passedLater INTEGER, runningIn TEXT, lineRow INTEGER,
+    afterTestEdit INTEGER,
     PRIMARY KEY (session, row)
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS failures_by_cause ON failures (tool, kind, cause);
@@ -33,6 +34,13 @@ const SCHEMA = `
     loggedDollars REAL, inputTokens REAL, cachedTokens REAL, outputTokens REAL, cacheWriteTokens REAL
   );
   CREATE INDEX IF NOT EXISTS charges_by_session ON charges (session);
+  CREATE TABLE IF NOT EXISTS evidence (session INTEGER PRIMARY KEY, isParent INTEGER, isJudged INTEGER, evidence TEXT);
+  CREATE INDEX IF NOT EXISTS unjudged ON evidence (session) WHERE isJudged = 0;
+  CREATE TABLE IF NOT EXISTS concerns (
+    session INTEGER, id TEXT, kind TEXT, time REAL, isSettled INTEGER, isLive INTEGER, inLastTurn INTEGER, concern TEXT
+  );
+  CREATE INDEX IF NOT EXISTS concerns_by_session ON concerns (session, isSettled, id);
+  CREATE TABLE IF NOT EXISTS claims (session INTEGER PRIMARY KEY, borneOut TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS fingerprints (session INTEGER PRIMARY KEY, rows BLOB NOT NULL);
   CREATE TABLE IF NOT EXISTS health (session INTEGER PRIMARY KEY, findings TEXT NOT NULL);
 `

@@ -4,9 +4,11 @@ import type { Row } from '#shared/rows.ts'
 import { causeOf } from '../log/failures/cause.ts'
 import { checkLog } from '../health/check.ts'
 import type { Log } from '../log/log.ts'
+import { evidenceOf } from '../views/concerns/evidence.ts'
 import { failureRows, isUnderWay, occurrenceOf } from '../views/failures.ts'
 import { outputText, ownText, rowsChangedSince } from '../views/texts.ts'
 import { addCharges } from './charges.ts'
+import { addEvidence, forgetEvidence } from './concerns.ts'
 import { fingerprintsOf } from './copies.ts'
 import type { IndexFile } from './index-file.ts'
 import { spaced, textId, titleId } from './words.ts'
@@ -45,6 +47,7 @@ export class SessionWriter {
       index.run('DELETE FROM words WHERE rowid = ?', BigInt(id))
     }
     this.#clearWhole()
+    forgetEvidence(index, this.id)
     index.run('DELETE FROM snapshots WHERE session = ?', this.id)
   }
 
@@ -83,7 +86,16 @@ export class SessionWriter {
     if (findings.length > 0) index.run('INSERT INTO health VALUES (?, ?)', this.id, JSON.stringify(findings))
     for (const row of failureRows(log.session, false)) {
       const { tool, kind, cause } = causeOf(row)
-      const { rowId, turn, time = entry.lastAt, subject, tellingLine, detail, passedLater } = occurrenceOf(row)
+      const {
+        rowId,
+        turn,
+        time = entry.lastAt,
+        subject,
+        tellingLine,
+        detail,
+        passedLater,
+        afterTestEdit,
+      } = occurrenceOf(row)
       const runningIn = isUnderWay(log.session, rowId) ? workIdOf(entry) : undefined
       const lineRow = row.kind === 'call' ? row.work?.lineRowId : undefined
       const facts = [
@@ -98,9 +110,11 @@ export class SessionWriter {
         Number(passedLater),
         runningIn,
         lineRow,
+        Number(afterTestEdit),
       ]
-      index.run('INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', this.id, rowId, ...facts)
+      index.run('INSERT INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', this.id, rowId, ...facts)
     }
+    addEvidence(index, this.id, entry, evidenceOf(log))
     index.run('INSERT OR REPLACE INTO snapshots VALUES (?, ?)', this.id, log.snapshot())
   }
 

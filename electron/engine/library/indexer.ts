@@ -7,6 +7,7 @@ import type { Session } from '../log/model/session.ts'
 import { Pacer } from '../log/pacer.ts'
 import { factsOf } from '../views/facts.ts'
 import type { Catalog } from './catalog.ts'
+import type { Concerns } from './concerns.ts'
 import type { Found } from './discovery.ts'
 import type { Forks } from './forks.ts'
 import { isIndexError, type IndexFile } from './index-file.ts'
@@ -36,6 +37,7 @@ export interface IndexerHooks {
 export class Indexer {
   readonly #index: IndexFile
   readonly #catalog: Catalog
+  readonly #concerns: Concerns
   readonly #forks: Forks
   readonly #signal: AbortSignal | undefined
   readonly #hooks: IndexerHooks
@@ -43,12 +45,13 @@ export class Indexer {
   #committedAt = performance.now()
 
   constructor(
-    { index, catalog, forks }: { index: IndexFile; catalog: Catalog; forks: Forks },
+    { index, catalog, concerns, forks }: { index: IndexFile; catalog: Catalog; concerns: Concerns; forks: Forks },
     signal: AbortSignal | undefined,
     hooks: IndexerHooks,
   ) {
     this.#index = index
     this.#catalog = catalog
+    this.#concerns = concerns
     this.#forks = forks
     this.#signal = signal
     this.#hooks = hooks
@@ -56,6 +59,7 @@ export class Indexer {
   }
 
   async remove(key: string): Promise<void> {
+    this.#concerns.unjudgeParentOf(key)
     new SessionWriter(this.#index, key).remove()
     this.#catalog.delete(key)
     this.#hooks.onChange?.()
@@ -70,7 +74,9 @@ export class Indexer {
     const writer = new SessionWriter(this.#index, found.key)
     const publish = (entry: SessionEntry, stamp?: string): void => {
       writer.finish(entry, stamp)
-      this.#catalog.set({ id: writer.id, stamp, entry })
+      // Until they are counted again, it keeps its concerns.
+      const concerns = this.#catalog.get(found.key)?.entry.concerns
+      this.#catalog.set({ id: writer.id, stamp, entry: { ...entry, concerns } })
       this.#hooks.onChange?.()
     }
     let log: Log | undefined
@@ -104,6 +110,13 @@ export class Indexer {
       log?.close()
     }
     if (this.#pacer.isDue) await this.#pause()
+  }
+
+  /** Once the logs that changed have been read. */
+  async judge(): Promise<void> {
+    const wasBehind = this.#concerns.isBehind
+    for (const _ of this.#concerns.judgeFamilies()) if (this.#pacer.isDue) await this.#pause()
+    if (this.#concerns.recount() || wasBehind) this.#hooks.onChange?.()
   }
 
   async #pause(): Promise<void> {

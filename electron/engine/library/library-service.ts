@@ -15,8 +15,10 @@ import { markdownOf } from '../share/markdown.ts'
 import { isWithin, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
+import { withExtraCost } from '../views/concerns/extra-cost.ts'
 import { Costs } from './costs.ts'
 import { failuresCsv } from './csv.ts'
+import { setDismissed } from './dismissals.ts'
 import { pathOf } from './discovery.ts'
 import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
 import { newestFirst } from './family.ts'
@@ -62,6 +64,7 @@ const FAR_BEHIND = 1000
 const FAR_BEHIND_EVENT_MS = 1000
 const CHOICES = 50
 const FAILURE_GROUPS = 2000
+const CONCERNS = 2000
 const USAGE_ROWS = 2000
 
 function page<T>(items: T[], start: number, count: number): Page<T> {
@@ -163,6 +166,26 @@ export function serveLibrary(
     },
     search: (text, limit) => library.withIndex(() => search(index, catalog, text, { limit, shared: true })),
     failures: (filter) => library.withIndex(() => failureTable(index, catalog, filter, FAILURE_GROUPS)),
+    async concerns(key) {
+      const settings = await engine.priceSettings()
+      const { concerns, borneOut } = library.withIndex(() => library.concerns.of(key))
+      return { concerns: await Promise.all(concerns.map((concern) => withExtraCost(concern, settings))), borneOut }
+    },
+    async allConcerns(filter) {
+      const settings = await engine.priceSettings()
+      const { total, items } = page(
+        library.withIndex(() => library.concerns.list(filter)),
+        0,
+        CONCERNS,
+      )
+      for (const item of items) item.concern = await withExtraCost(item.concern, settings)
+      return { total, items }
+    },
+    dismissConcern(id, isDismissed) {
+      setDismissed(places.data, id, isDismissed)
+      library.withIndex(() => library.concerns.recount())
+      announce()
+    },
     failuresCsv: (filter) => library.withIndex(() => failuresCsv(index, failureGroups(index, catalog, filter))),
     occurrences: (filter, cause) => library.withIndex(() => occurrencesOf(index, catalog, filter, cause)),
     async failuresMarkdown(filter, cause, options) {

@@ -7,6 +7,7 @@ import type { ImportResult, LibraryStatus, TaskTranscript } from '#shared/librar
 import { Pacer } from '../log/pacer.ts'
 import { foundHomes, isWithin, rootsOf, statsOf, type Places } from '../places.ts'
 import { Catalog } from './catalog.ts'
+import { Concerns } from './concerns.ts'
 import {
   agentsIn,
   discover,
@@ -47,6 +48,7 @@ const MAX_REST_MS = 10_000
 export class Library {
   readonly index: IndexFile
   readonly catalog: Catalog
+  readonly concerns: Concerns
   readonly forks: Forks
   readonly imports: Imports
   /** The logs on disk, as of the last scan. */
@@ -76,6 +78,7 @@ export class Library {
     this.index = new IndexFile(options.places)
     const { ownRoots } = this
     this.catalog = new Catalog(this.index, (path) => ownRoots.some((root) => isWithin(path, root)))
+    this.concerns = new Concerns(this.index, this.catalog, options.places.data)
     this.forks = new Forks(options.places.data)
     this.imports = new Imports(options.places.data)
     this.withIndex(() => this.#catchUp())
@@ -170,10 +173,13 @@ export class Library {
     const attempt = async (): Promise<void> => {
       this.#catchUp()
       this.#plan()
-      if (this.#queue.length === 0 && this.#vanished().length === 0 && !this.index.needsScrub) return
-      const work = (): Promise<void> => {
+      const isCurrent = this.#queue.length === 0 && this.#vanished().length === 0 && !this.concerns.isBehind
+      if (isCurrent && !this.index.needsScrub) return
+      const work = async (): Promise<void> => {
         this.#catchUp()
-        return this.#drain(new Indexer(this, signal, this.#options), [])
+        const indexer = new Indexer(this, signal, this.#options)
+        await this.#drain(indexer, [])
+        await indexer.judge()
       }
       await this.index.asOwner(work, signal, this.#options.onWait)
     }
@@ -321,6 +327,7 @@ export class Library {
     const version = this.index.foreignVersion
     if (version === this.#foreignVersion) return
     this.catalog.load()
+    this.concerns.recount()
     this.#foreignVersion = version
     this.#plan()
     this.#options.onChange?.()

@@ -6,6 +6,7 @@ import { newestFirst } from './family.ts'
 
 const IS: Record<State, (entry: SessionEntry) => boolean> = {
   failures: ({ failures }) => failures > 0,
+  concerns: ({ concerns = 0 }) => concerns > 0,
   interrupted: ({ interrupted }) => interrupted,
   damaged: ({ findings, problem }) => findings.length > 0 || problem !== undefined,
 }
@@ -53,7 +54,8 @@ export function listItems(catalog: Catalog, { filter, folds, selected }: ListQue
       if (subagent.length > 0) {
         const distinct = catalog.distinct(subagent)
         const failures = distinct.reduce((sum, child) => sum + child.failures, 0)
-        items.push({ kind: 'subagents', id, depth: depth + 1, sessions: distinct.length, failures, open })
+        const concerns = distinct.reduce((sum, child) => sum + (child.concerns ?? 0), 0)
+        items.push({ kind: 'subagents', id, depth: depth + 1, sessions: distinct.length, failures, concerns, open })
       }
       for (const child of [...(open ? subagent : []), ...other].toReversed())
         waiting.push({ entry: child, depth: depth + 1 })

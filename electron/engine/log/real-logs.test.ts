@@ -120,10 +120,11 @@ describe.skipIf(!HAS_DATA)('real logs, where ../shared/data is present', () => {
     const { items } = groupFailures(session, false)
     expect(items.map(({ count, neverPassed }) => [count, neverPassed])).toEqual([
       [7, 7],
+      // These passed only after the test was edited.
+      [7, 7],
       [3, 3],
       [3, 3],
-      [7, 0],
     ])
-    expect(items[3].occurrences[0].tellingLine).toMatch(/^AssertionError.*1200 == 1100$/)
+    expect(items[1].occurrences[0].tellingLine).toMatch(/^AssertionError.*1200 == 1100$/)
   })
 })

@@ -21,10 +21,16 @@ export function isUnderWay({ calls, background }: Session, rowId: number): boole
   return calls.running.has(rowId) || background.open.has(rowId)
 }
 
+/** A failure that went away with an edit to the test is still open. */
+function hasPassed(row: AttemptRow): boolean {
+  return row.passedAt !== undefined && !row.afterTestEdit
+}
+
 export function occurrenceOf(row: AttemptRow): Occurrence {
-  const { id, turn, time, tellingLine, detail, passedAt } = row
+  const { id, turn, time, tellingLine, detail } = row
+  const afterTestEdit = row.passedAt !== undefined && !hasPassed(row)
   const subject = row.kind === 'call' ? row.subject : ''
-  return { rowId: id, turn, time, subject, tellingLine, detail, passedLater: passedAt !== undefined }
+  return { rowId: id, turn, time, subject, tellingLine, detail, passedLater: hasPassed(row), afterTestEdit }
 }
 
 /** The session's own failures by cause. Those that never passed are what the user is looking for, so they lead. */
@@ -32,8 +38,8 @@ export function groupFailures(session: Session, withBenign: boolean, isLoaded = 
   const ended = failureRows(session, withBenign).filter(({ id }) => !isLoaded || !isUnderWay(session, id))
   const byCause = Map.groupBy(ended, (row) => JSON.stringify(causeOf(row)))
   const groups = [...byCause.values()].map((rows): SessionFailure => {
-    const open = rows.filter((row) => row.passedAt === undefined)
-    const ordered = [...open, ...rows.filter((row) => row.passedAt !== undefined)]
+    const open = rows.filter((row) => !hasPassed(row))
+    const ordered = [...open, ...rows.filter(hasPassed)]
     const occurrences = ordered.slice(0, OCCURRENCES).map(occurrenceOf)
     return { ...causeOf(rows[0]!), count: rows.length, neverPassed: open.length, occurrences }
   })

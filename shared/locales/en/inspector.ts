@@ -55,6 +55,8 @@ export const inspector = {
     'nested-error':
       'A call inside this program gave an error, which the program did not catch. That call is the failure.',
     'tool-error': 'The tool itself reported an error.',
+    'hidden-failure':
+      'The run reported a failure, but the command exited with 0: a pipe, “|| true”, a later command or a script hid its status.',
     exit: 'The tool worked; the command exited with {{detail}}.',
     signal: 'The tool worked; the command was killed by {{detail}}.',
     timeout: 'The command ran past its time limit and was stopped.',

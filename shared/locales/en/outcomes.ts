@@ -27,6 +27,7 @@ export const outcomes = {
   'nested-error': 'error inside',
   'tool-error': 'tool error',
   exit: 'failed command',
+  'hidden-failure': 'hidden failure',
   signal: 'killed',
   timeout: 'timed out',
   'shell-reset': 'shell reset',

@@ -37,7 +37,7 @@ export const list = {
   noTurns: 'no turns',
   outcome: 'Last turn',
   anyOutcome: 'Any outcome',
-  states: { failures: 'Has failures', interrupted: 'Was interrupted', damaged: 'Has damage' },
+  states: { failures: 'Has failures', concerns: 'Has concerns', interrupted: 'Was interrupted', damaged: 'Has damage' },
   noMatch: 'No session matches',
   columns: {
     title: 'Session',

@@ -55,6 +55,7 @@ export const inspector: Catalogue['inspector'] = {
     'subagent-failed': '子代理在完成任务之前就结束了（{{detail}}）。',
     'nested-error': '此程序内的一次调用出错，程序没有捕获该错误。失败计在那次调用上。',
     'tool-error': '工具本身报告了错误。',
+    'hidden-failure': '运行报告了失败，但命令以 0 退出：管道、“|| true”、后面的命令或脚本掩盖了它的退出码。',
     exit: '工具运行正常，命令以 {{detail}} 退出。',
     signal: '工具运行正常，命令被 {{detail}} 终止。',
     timeout: '命令超过时限，已被停止。',

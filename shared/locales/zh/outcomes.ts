@@ -29,6 +29,7 @@ export const outcomes: Catalogue['outcomes'] = {
   'nested-error': '内部出错',
   'tool-error': '工具错误',
   exit: '命令失败',
+  'hidden-failure': '失败被掩盖',
   signal: '被终止',
   timeout: '超时',
   'shell-reset': 'shell 已重置',

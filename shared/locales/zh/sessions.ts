@@ -38,7 +38,7 @@ export const list: Catalogue['list'] = {
   noTurns: '没有对话',
   outcome: '最后一轮',
   anyOutcome: '任何结果',
-  states: { failures: '有失败', interrupted: '曾被中断', damaged: '有损坏' },
+  states: { failures: '有失败', concerns: '有疑点', interrupted: '曾被中断', damaged: '有损坏' },
   noMatch: '没有符合条件的会话',
   columns: {
     title: '会话',

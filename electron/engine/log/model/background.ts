@@ -1,9 +1,11 @@
 import { isFailure } from '#shared/outcomes.ts'
 import { delegates, type CallRow, type TextRow, type Work } from '#shared/rows.ts'
 import { textOf, type Child, type Job, type Notice, type Result, type WorkEnd } from '../events/event.ts'
-import { classifyEnd } from '../failures/classify.ts'
+import { classifyEnd, type Verdict } from '../failures/classify.ts'
 import { noteStretch } from './activity.ts'
 import type { Pending } from './calls.ts'
+import { addDeeds, reviseRuns } from './deeds.ts'
+import { markPassed } from './passes.ts'
 import { detached, elapsedMs, previewOf, setOutcome, type Place, type Session } from './session.ts'
 import { lineOf, settle } from './settle.ts'
 
@@ -11,6 +13,10 @@ interface Started extends Pending {
   /** The most telling line of its output so far. */
   line: string | undefined
   hasEnded: boolean
+  /** The end of what a check has printed so far. */
+  printed: string
+  /** How a check ended by its status alone, and where its deeds are. */
+  ended?: { verdict: Verdict; time: number | undefined; deedsFrom: number }
 }
 
 /** The work that calls leave running: jobs and subagents. */
@@ -32,6 +38,7 @@ export function newBackground(): Background {
 }
 
 const OUTPUTS = 20
+const PRINTED_CHARS = 8192
 /** With more calls than this under way, the log could hardly say whose child a subagent is. */
 const CANDIDATES = 64
 
@@ -75,7 +82,9 @@ export function goOn(session: Session, at: Place, call: Pending, result: Result)
     ...call,
     line: call.command === undefined ? undefined : lineOf(textOf(result.blocks)),
     hasEnded: false,
+    printed: '',
   }
+  notePrinted(started, textOf(result.blocks))
   row.work = { kind: work.kind, returnedMs: elapsedMs(row.time, at.time), outputRowIds: [] }
   setOutcome(session, row, 'background')
   background.open.set(row.id, started)
@@ -91,6 +100,11 @@ export function goOn(session: Session, at: Place, call: Pending, result: Result)
   return true
 }
 
+function notePrinted(started: Started, text: string): void {
+  if (started.intent?.checks.length)
+    started.printed = detached(`${started.printed}\n${text.slice(-PRINTED_CHARS)}`.slice(-PRINTED_CHARS))
+}
+
 function endWork(session: Session, at: Place, id: string, end: WorkEnd): void {
   const started = session.background.started.get(id)
   if (!started || started.hasEnded) return
@@ -101,12 +115,13 @@ function endWork(session: Session, at: Place, id: string, end: WorkEnd): void {
   started.hasEnded = true
   session.background.open.delete(row.id)
   Object.assign(work, { endPosition: at.position, endSeq: at.seq })
-  settle(session, row, {
-    ...classifyEnd(end, started, isSubagent),
-    time: at.time,
-    output,
-    attemptKey: started.attemptKey,
-  })
+  const verdict = classifyEnd(end, started, isSubagent)
+  started.ended = { verdict, time: at.time, deedsFrom: session.deeds.list.length }
+  // An exit status that may be hidden is no pass until the output has been read.
+  const isUnread = verdict.outcome === 'ok' && started.intent?.checks.some(({ isMasked }) => isMasked)
+  const shown = addDeeds(session, at, started, verdict, started.printed)
+  const attemptKey = isUnread && shown.outcome === 'ok' ? undefined : started.attemptKey
+  settle(session, row, { ...shown, time: at.time, output, attemptKey })
   // A server runs until it is stopped, and nobody waits for that.
   if (end.kind !== 'stopped' && row.id >= session.lineage.ownFrom) noteStretch(session.activity, row.time, at.time)
 }
@@ -156,11 +171,19 @@ export function learnOfJob(session: Session, at: Place, call: Pending, result: R
       started.line = line
       row.work!.lineRowId = call.rowId
     }
+    notePrinted(started, text)
+    if (started.ended && started.printed !== '') {
+      const { verdict, time, deedsFrom } = started.ended
+      const revised = reviseRuns(session, started, verdict, started.printed, deedsFrom)
+      if (row.outcome === 'ok') settle(session, row, { ...revised, time, output: text, attemptKey: started.attemptKey })
+    }
     if (started.hasEnded && isFailure(row.outcome)) row.tellingLine = started.line ?? row.tellingLine
   }
   // Where jobs have no events, this is all that the log will say.
   const end = result.work?.end ?? (asking.does === 'stop-job' ? { kind: 'stopped' } : undefined)
-  if (end && !started.job) endWork(session, at, call.target!, end)
+  if (!end || started.job || started.hasEnded) return
+  endWork(session, at, call.target!, end)
+  if (row.outcome === 'ok' && asking.does === 'read-job') markPassed(session, started.attemptKey, row.id)
 }
 
 /**

@@ -3,10 +3,13 @@ import type { CallRow } from '#shared/rows.ts'
 import { head } from '#shared/text.ts'
 import { textOf, type Answer, type Call, type CallKey, type Result, type WorkEnd } from '../events/event.ts'
 import { prettyJson, string } from '../../json.ts'
+import type { Intent } from '../checks/command.ts'
 import { classify, type Attempted } from '../failures/classify.ts'
 import { fullPath } from '../paths.ts'
 import { formatOf } from '../formats/formats.ts'
 import { goOn, learnOfInterrupt, learnOfJob, startOf } from './background.ts'
+import { addDeeds, intendedBy } from './deeds.ts'
+import { watchForLoop } from './loops.ts'
 import { attemptKey, awaitPass } from './passes.ts'
 import { addRow, openTurn, previewOf, setOutcome, type Place, type Session } from './session.ts'
 import { settle } from './settle.ts'
@@ -15,6 +18,7 @@ export interface Pending extends Attempted {
   rowId: number
   attemptKey: string
   asksForBackground: boolean
+  intent: Intent | undefined
   /** The job or the agent that the call is about. */
   target: string | undefined
   /** The job that the call runs as. In the foreground, it ends just before the result. */
@@ -131,6 +135,7 @@ export function addCall(session: Session, at: Place, call: Call): void {
     command: command && head(command, COMMAND_CHARS),
     isEdit: does === 'edit',
     asksForBackground: call.inBackground,
+    intent: intendedBy(session, at, row.id, call),
     target,
   }
   calls.byId.set(callId, pending)
@@ -164,13 +169,17 @@ export function addResult(session: Session, at: Place, result: Result): CallRow 
 
   row.resultPosition = at.position
   row.resultSeq = at.seq
-  if (pending && goOn(session, at, pending, result)) return row
+  const output = textOf(result.blocks)
+  const goesOn = pending && goOn(session, at, pending, result)
+  if (pending) watchForLoop(session, row, pending, result, output)
+  if (goesOn) return row
 
   const asked = pending ?? { command: row.does === 'shell' ? row.subject : undefined }
-  const { outcome, detail } = classify(result, { ...asked, jobEnd: pending?.job?.end }, row.approval?.decision)
+  const verdict = classify(result, { ...asked, jobEnd: pending?.job?.end }, row.approval?.decision)
+  if (result.isError) row.isError = true
+  const { outcome, detail } = pending ? addDeeds(session, at, pending, verdict, output) : verdict
   // Recovery writes its results with a made-up time.
   const time = pending && outcome !== 'unknown' && outcome !== 'not-started' ? at.time : undefined
-  const output = outcome === 'ok' ? '' : textOf(result.blocks)
   settle(session, row, { outcome, detail, time, output, attemptKey: pending?.attemptKey })
   if (pending) {
     learnOfJob(session, at, pending, result)
@@ -178,7 +187,6 @@ export function addResult(session: Session, at: Place, result: Result): CallRow 
   }
   if (!result.isError) return row
 
-  row.isError = true
   if (outcome === 'cancelled' && result.fault === 'aborted') calls.aborted.push(row.id)
   const program = calls.byId.get(result.rootCallId ?? '')
   if (program) program.hasNestedError = true

@@ -6,6 +6,7 @@ import { noteActivity } from './activity.ts'
 import { askApproval, decideApproval } from './approvals.ts'
 import { addChild, addReport, hear, loseWork, newBackground, noteJob } from './background.ts'
 import { followTree } from './branches.ts'
+import { expectMiss, noteChoice, noteRewrite } from './cache.ts'
 import { addCall, addResult, markPruned, noteRequested } from './calls.ts'
 import { charge } from './charges.ts'
 import { addFinding } from './findings.ts'
@@ -52,6 +53,7 @@ function fold(session: Session, position: number, event: LogEvent): void {
   }
 
   const shown = apply(session, at, event)
+  if (shown && event.replaces) noteRewrite(session, event.body)
   if (shown) putOnSurface(session, at, event.replaces, shown)
 
   const inherited = header?.inherited
@@ -112,6 +114,7 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
     case 'approval-decided':
       return decideApproval(session, at, body)
     case 'setting':
+      noteChoice(session, body)
       return changeSetting(session, at, body)
     case 'title':
       session.title = previewOf(body.title) || session.title
@@ -133,8 +136,10 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
     case 'usage':
       return charge(session, at.time, body)
     case 'checkpoint':
+      expectMiss(session)
       return []
     case 'note':
+      noteChoice(session, body)
       return void addNote(session, at, body.topic, body.text)
     case 'unknown':
       if (!body.ignorable) addFinding(session, at, 'unknown-event', { type: previewOf(type) })
@@ -180,7 +185,8 @@ function addSystemPrompt(session: Session, at: Place, text: string): number[] {
   const digest = hash('sha1', text, 'base64')
   if (text === '' || digest === session.systemPromptDigest) return []
   session.systemPromptDigest = digest
-  return [addText(session, at, 'context', [{ type: 'text', text }], 'system-prompt').id]
+  session.cache.systemRowId = addText(session, at, 'context', [{ type: 'text', text }], 'system-prompt').id
+  return [session.cache.systemRowId]
 }
 
 /** The settings that a session starts with are in its summary. A later change gets a row. */
@@ -210,5 +216,7 @@ function endSeed(session: Session, at: Place, inherited: boolean): void {
 /** What was running when a session was copied goes on in the original. */
 function cutOff(session: Session, at: Place, cutSeq: number): void {
   cut(session, at, cutSeq)
+  // A fork or a subagent is given its own instructions.
+  expectMiss(session)
   session.background = newBackground()
 }

@@ -1,7 +1,10 @@
 import { newActivity } from './activity.ts'
 import { newBackground } from './background.ts'
 import { newBranches } from './branches.ts'
+import { newCache } from './cache.ts'
 import { newCalls } from './calls.ts'
+import { newDeeds } from './deeds.ts'
+import { newLoops } from './loops.ts'
 import { newTotals, type Session } from './session.ts'
 import { newSurface } from './surface.ts'
 
@@ -22,8 +25,11 @@ export function newSession(): Session {
     activity: newActivity(),
     background: newBackground(),
     branches: newBranches(),
+    cache: newCache(),
     calls: newCalls(),
     charges: [],
+    deeds: newDeeds(),
+    loops: newLoops(),
     lineage: { ownFrom: 0, cutSeq: undefined, descriptor: undefined },
     queues: { steer: [], queue: [], deliveries: new Map(), sent: new Map() },
     requests: { spans: [], open: undefined, lastError: undefined, compactingSince: undefined, provider: undefined },

@@ -1,7 +1,9 @@
 import type { ErrorRow, TextRow } from '#shared/rows.ts'
 import { promptTokens } from '#shared/usage.ts'
 import { textOf, type Answer, type Body, type ModelFailure, type Stream, type Tokens } from '../events/event.ts'
+import { expectMiss, watchCache } from './cache.ts'
 import { charge } from './charges.ts'
+import { noteAnswer } from './deeds.ts'
 import { awaitPass, markPassed } from './passes.ts'
 import {
   addNote,
@@ -140,11 +142,13 @@ export function addAnswer(session: Session, at: Place, answer: Answer): number[]
   span.end = at.time
   span.contextTokens = usage && promptTokens(usage)
   charge(session, at.time, { usage, model: answer.model, provider: answer.provider })
+  if (usage) watchCache(session, answer, usage, span)
   session.requests.open = session.requests.lastError = undefined
 
   const thinking = finish(session, at, 'thinking', request.thinking, textOf(answer.blocks, 'reasoning'))
   const text = finish(session, at, 'answer', request.answer, textOf(answer.blocks))
   if (thinking) thinking.durationMs = elapsedMs(span.firstTokenAt, request.firstOutputAt ?? at.time)
+  noteAnswer(session, at, answer, text?.id)
   const last = text ?? thinking
   if (last && answer.interrupted) last.interrupted = true
   return [thinking?.id, text?.id].filter((rowId) => rowId !== undefined)
@@ -193,6 +197,7 @@ export function addRetry(session: Session, at: Place, retry: Extract<Body, { kin
 
 export function addCompaction(session: Session, at: Place, summary: Extract<Body, { kind: 'compaction' }>): void {
   charge(session, at.time, summary)
+  expectMiss(session)
   const row = addNote(session, at, 'compaction', textOf(summary.blocks))
   row.durationMs = elapsedMs(session.requests.compactingSince, at.time)
 }

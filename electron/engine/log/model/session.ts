@@ -7,9 +7,12 @@ import type { Header, Setting } from '../events/event.ts'
 import type { Activity } from './activity.ts'
 import type { Background } from './background.ts'
 import type { Branches } from './branches.ts'
+import type { Cache } from './cache.ts'
 import type { Calls } from './calls.ts'
 import type { Charge } from './charges.ts'
+import type { Deeds } from './deeds.ts'
 import type { Lineage } from './lineage.ts'
+import type { Loops } from './loops.ts'
 import type { Queues } from './queues.ts'
 import type { Requests } from './requests.ts'
 import type { Sequence } from './sequence.ts'
@@ -45,10 +48,13 @@ export interface Session {
   activity: Activity
   background: Background
   branches: Branches
+  cache: Cache
   calls: Calls
   /** Of the session's own requests, like the totals. */
   charges: Charge[]
+  deeds: Deeds
   lineage: Lineage
+  loops: Loops
   queues: Queues
   requests: Requests
   sequence: Sequence

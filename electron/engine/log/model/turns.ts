@@ -2,6 +2,8 @@ import type { TurnRow } from '#shared/rows.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import type { Body } from '../events/event.ts'
 import { closeCalls } from './calls.ts'
+import { confirmClaims } from './deeds.ts'
+import { endLoops } from './loops.ts'
 import { dropRequest, failTurn } from './requests.ts'
 import { addRow, elapsedMs, openTurn, setOutcome, type Place, type Session } from './session.ts'
 
@@ -60,6 +62,8 @@ export function endTurn(session: Session, at: Place, end: Extract<Body, { kind: 
   row.endSeq = at.seq
   row.endPosition = at.position
   row.cause = end.cause
+  confirmClaims(session, row)
+  endLoops(session)
   // Recovery closes a turn with a made-up time.
   if (end.ending !== 'interrupted' && end.ending !== 'forked') row.durationMs = elapsedMs(row.time, at.time)
 }

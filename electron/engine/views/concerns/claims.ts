@@ -1,0 +1,120 @@
+import type { BorneOut, Proof } from '#shared/concerns.ts'
+import { covers } from '../../log/checks/command.ts'
+import type { Raised } from './evidence.ts'
+import { beganAfter, isOwn, proofOf, type Entry } from './history.ts'
+
+type Claim = Entry<'claim'>
+type Why = Extract<Raised, { kind: 'unsupported-claim' }>['why']
+
+/** How things stand with the tests, or with the build, at some point of the history. */
+interface Standing {
+  last: Entry<'run'> | undefined
+  /** The latest edits that could break it, made since the last run began. */
+  edits: Entry<'edit'>[]
+  /** The latest runs that failed, and that no run has made good. */
+  red: Entry<'run'>[]
+  /** Another run has passed since the last edit. */
+  hasFreshPass: boolean
+  /** Since the last run, something was done that may have been a run. */
+  isInDoubt: boolean
+  mayHaveRun: boolean
+  /** The concerns that the next good run settles. */
+  unsettled: { concern: Raised; run: Entry<'run'> | undefined }[]
+}
+
+const KEPT = 16
+const EDITS_SHOWN = 3
+
+function newStanding(isPartial: boolean): Standing {
+  return {
+    last: undefined,
+    edits: [],
+    red: [],
+    hasFreshPass: false,
+    isInDoubt: false,
+    mayHaveRun: isPartial,
+    unsettled: [],
+  }
+}
+
+function noteRun(standing: Standing, run: Entry<'run'>): void {
+  const isMadeGood = (other: Entry<'run'> | undefined): boolean => !other || covers(run.check, other.check)
+  standing.last = run
+  standing.isInDoubt = false
+  standing.edits = standing.edits.filter((edit) => beganAfter(edit, run))
+  standing.red = standing.red.filter((other) => !isMadeGood(other)).slice(-KEPT)
+  if (run.verdict === 'failed') standing.red.push(run)
+  if (run.verdict !== 'passed' || standing.edits.length > 0) return
+  standing.hasFreshPass = true
+  for (const { concern, run: other } of standing.unsettled)
+    if (isMadeGood(other)) Object.assign(concern, { isSettled: true, isLive: false })
+  standing.unsettled = standing.unsettled.filter(({ concern }) => !concern.isSettled).slice(-KEPT)
+}
+
+/** Undefined where the logs neither bear a claim out nor speak against it. */
+function weigh(claim: Claim, standing: Standing): [Why | 'passed', Proof[]] | undefined {
+  const { last, edits, red, isInDoubt, mayHaveRun, hasFreshPass } = standing
+  if (isInDoubt) return undefined
+  if (!last) return mayHaveRun ? undefined : ['none', []]
+  // The tests that it speaks of may be those that passed.
+  if (last.verdict === 'failed')
+    return claim.isNarrow && hasFreshPass ? undefined : ['failed', [proofOf('failure', last)]]
+  const ran = proofOf(last.verdict === 'passed' ? 'pass' : 'call', last)
+  const files = new Map(edits.map((edit) => [edit.path, proofOf('edit', edit)]))
+  if (files.size > 0) return ['edited', [...[...files.values()].slice(-EDITS_SHOWN), ran]]
+  const isGood = last.verdict === 'passed' && last.counts?.passed !== 0 && (claim.isNarrow || red.length === 0)
+  return isGood ? ['passed', [ran]] : undefined
+}
+
+/** Holds each claim against the runs that had ended when it was made. */
+export function judgeClaims(history: Entry[], isPartial: boolean): { raised: Raised[]; borneOut: BorneOut[] } {
+  const standings = { tests: newStanding(isPartial), build: newStanding(isPartial) }
+  const { tests, build } = standings
+  const [raised, borneOut]: [Raised[], BorneOut[]] = [[], []]
+  /** The first and last entry of each handover that cannot be seen. */
+  const unseen = new Set<Entry>()
+  /** Claims without a run. One that ends later may have been under way. */
+  let unproved: { claim: Claim; concern: Raised }[] = []
+
+  for (const entry of history) {
+    if (entry.kind === 'run' && entry.check.checked !== 'lint') {
+      const { checked } = entry.check
+      for (const { claim, concern } of unproved) {
+        if (claim.checked === checked && beganAfter(claim, entry))
+          Object.assign(concern, { why: 'running', proofs: [proofOf('running', entry)] })
+      }
+      unproved = unproved.filter(({ claim }) => claim.checked !== checked)
+      noteRun(standings[checked], entry)
+      // Tests are built before they run, and a build can run tests.
+      if (checked === 'tests' && entry.verdict !== 'failed')
+        build.isInDoubt = build.last?.rowId !== entry.rowId || build.edits.length > 0
+      if (checked === 'tests') build.mayHaveRun = true
+      else tests.mayHaveRun ||= entry.check.language === undefined
+    } else if (entry.kind === 'run') build.mayHaveRun = true
+    else if (entry.kind === 'edit' && !entry.isRemoval) {
+      for (const standing of entry.file === 'code' ? [tests, build] : entry.file === 'test' ? [tests] : []) {
+        if (standing.edits.push(entry) > KEPT) standing.edits.shift()
+        standing.hasFreshPass = false
+      }
+    } else if (entry.kind === 'handover' || (entry.kind === 'other' && entry.mayCheck !== 'no')) {
+      if (entry.kind === 'handover' && !unseen.delete(entry)) unseen.add(entry)
+      for (const standing of [tests, build]) {
+        standing.mayHaveRun = true
+        standing.isInDoubt ||= entry.kind === 'handover' || entry.mayCheck === 'likely'
+      }
+    } else if (entry.kind === 'claim' && isOwn(entry) && unseen.size === 0) {
+      const { checked, quote, anchor } = entry
+      const standing = standings[checked]
+      const [why, proofs = []] = weigh(entry, standing) ?? []
+      if (why === 'passed') borneOut.push({ ...anchor, checked, proof: proofs[0]! })
+      else if (why) {
+        const state = { isSettled: false, isLive: true }
+        const concern: Raised = { kind: 'unsupported-claim', checked, why, quote, ...anchor, proofs, ...state }
+        raised.push(concern)
+        standing.unsettled.push({ concern, run: standing.last })
+        if (why === 'none') unproved.push({ claim: entry, concern })
+      }
+    }
+  }
+  return { raised, borneOut }
+}
