@@ -24,6 +24,9 @@ test('a subagent and a failing job are shown truly while they run, when they end
   await expect(header).not.toContainText(/idle|without an outcome|failed/)
   await expect(app.listed('Night work')).toContainText('in background')
 
+  const failures = async () => JSON.parse((await sandbox.runAsync('failures', '--json')).stdout).groups
+  expect(await failures()).toEqual([])
+
   writeFileSync(join(dsh.project, 'fail'), '')
   await expect(call('bash')).toContainText('exit 4')
   await expect(header).toContainText(/1 running in the background.*1 failed command/)
@@ -76,6 +79,7 @@ test('a subagent and a failing job are shown truly while they run, when they end
     await dsh.kill()
     await expect(call('bash')).toContainText('no end logged')
     await expect(app.listed('Cut off')).toContainText('no end logged')
+    expect(await failures()).toContainEqual(expect.objectContaining({ kind: 'background' }))
     await dsh.start()
     await dsh.prompt(other, 'Is it done?')
     await expect(call('bash')).toContainText('outcome unknown')

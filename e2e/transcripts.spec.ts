@@ -33,7 +33,7 @@ test("a task's transcript is a session from its start until after its task is go
   await expect(app.ledger).toContainText('until [ -e ~/go ]')
   await expect(app.composer).toHaveCount(0)
   await expect(app.listed('WAIT for me')).toContainText('running')
-  expect((await json('failures')).groups).toMatchObject([{ kind: 'no-result' }])
+  expect((await json('failures')).groups).toEqual([])
   await app.goTo('Failures')
   await expect(app.page.getByRole('main')).toContainText('Nothing failed')
   await app.goTo('Sessions')

@@ -83,9 +83,18 @@ export function costText(cost: Cost | null | undefined, decimals?: Decimals): st
 }
 
 /** A cost as the command line and the tools give it. */
-export function costJson({ money, unpricedRequests }: Cost): object {
+export interface CostJson {
+  text: string
+  amounts: { currency: string; amount: number }[]
+  unpricedRequests: number
+  estimate: true
+  pricesDate: string
+}
+
+export function costJson(cost: Cost): CostJson {
+  const { money, unpricedRequests } = cost
   const amounts = Object.entries(money).map(([currency, amount]) => ({ currency, amount: rounded(amount) }))
-  return { amounts, unpricedRequests, estimate: true, pricesDate: PRICES_DATE }
+  return { text: costText(cost), amounts, unpricedRequests, estimate: true, pricesDate: PRICES_DATE }
 }
 
 /** Without the noise that adding leaves in the last digits. */

@@ -1,3 +1,4 @@
+import type { Cost } from './cost.ts'
 import type { SendMode } from './messaging.ts'
 import type { Page } from './library.ts'
 import type { Content } from './session.ts'
@@ -68,6 +69,32 @@ export interface ModelContext {
   messageCount: number
   /** The last ones, as many as were asked for. */
   messages: SizedMessage[]
+}
+
+/** A message, the system prompt, or all the tools' definitions. */
+export interface CarriedItem extends Omit<SizedMessage, 'role'> {
+  role: Role | 'tools'
+  requests: number
+  /** Its size in each of those requests, added up. */
+  carried: number
+  /** Its share of what the prompts cost. */
+  cost: Cost
+}
+
+/** What a session's own requests were given, over all of them. Sizes are estimates, but for `reportedTokens`. */
+export interface Carried {
+  requests: number
+  reportedTokens: number
+  /** Of the prompts, without the output. */
+  cost: Cost
+  byPart: ModelContext['tokens']
+  /** The largest, as many as were asked for. */
+  items: CarriedItem[]
+  itemCount: number
+  /** Those that were offered, the largest first. */
+  tools: { name: string; tokens: number; carried: number; calls: number }[]
+  /** The share of the tools that were never called. */
+  unusedCost: Cost
 }
 
 export interface Compaction {

@@ -7,6 +7,7 @@ import type { PluginAction } from '#shared/plugin.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { addAgentCommands } from './agents-commands.ts'
 import { printProblem, type OutputOptions } from './output.ts'
+import { withScope } from './scope.ts'
 
 const stop = new AbortController()
 const { signal } = stop
@@ -19,6 +20,8 @@ const session = () => import('./session.ts')
 const library = () => import('./library.ts')
 const health = () => import('./health.ts')
 const harness = () => import('./send.ts')
+const logNamed = async (name: string, options: object): Promise<string> =>
+  (await import('./session-names.ts')).logNamed(name, options, signal)
 
 const program = new Command('dsh-companion')
   .description('Read DeepSeek Harness session logs, in a window or here.')
@@ -34,21 +37,27 @@ program
 program
   .command('session')
   .description("report one log's calls and failures, without its conversation")
-  .requiredOption('--source <file>', 'a log or an export')
+  .argument('[session]', 'an id, the start of one, a title, a log or an export')
+  .option('--source <file>', 'a log or an export, in place of the session')
   .option('--entry <name>', 'which log of a ZIP: its path there, or its session id')
   .option('--limit <n>', 'how many of the last calls to include, 0 to 100 (default: 20)')
   .option('--salvage', 'report what is readable of a damaged log')
   .option('--json', 'print one JSON value')
-  .action(async (options: { source: string }) => (await session()).reportSession(options, signal))
+  .action(async (name: string | undefined, options: { source?: string }) => {
+    if ((name === undefined) === (options.source === undefined))
+      fail('usage', { detail: 'session needs either a SESSION or --source <file>' })
+    return (await session()).reportSession(
+      { ...options, source: options.source ?? (await logNamed(name!, options)) },
+      signal,
+    )
+  })
 
-program
-  .command('list')
+withScope(program.command('list'))
   .description('list every session')
   .option('--json', 'print one JSON value')
   .action(async (options: object) => (await library()).listSessions(options, signal))
 
-program
-  .command('search')
+withScope(program.command('search'))
   .description('search titles, prompts, answers, commands and tool output')
   .argument('<text...>', 'the words to find; put -- before one that starts with a hyphen')
   .option('--limit <n>', 'the most hits to print (default: 50)')
@@ -57,17 +66,15 @@ program
     (await library()).searchSessions(words.join(' '), options, signal),
   )
 
-program
-  .command('failures')
+withScope(program.command('failures'))
   .description('group the failures of all sessions by cause')
   .option('--imports', 'include imported logs')
   .addOption(new Option('--csv', 'print CSV').conflicts('json'))
   .option('--json', 'print one JSON value')
   .action(async (options: object) => (await library()).listFailures(options, signal))
 
-program
-  .command('usage')
-  .description('total the tokens of all sessions, and their cost once the settings have prices')
+withScope(program.command('usage'))
+  .description('total the tokens of all sessions, and estimate their cost')
   .addOption(new Option('--by <what>', 'what each row is').choices(GROUPINGS).default('day'))
   .option('--json', 'print one JSON value')
   .action(async (options: Pick<UsageQuery, 'by'>) => (await import('./usage.ts')).printUsage(options, signal))
@@ -75,9 +82,12 @@ program
 program
   .command('check')
   .description('name the logs that DSH would refuse, or that would stop it starting')
-  .argument('[files...]', 'the logs or ZIPs to check (default: all sessions)')
+  .argument('[files...]', 'the logs, ZIPs or sessions to check (default: all sessions)')
   .option('--json', 'print one JSON value')
-  .action(async (files: string[], options: object) => (await health()).check(files, options, signal))
+  .action(async (names: string[], options: object) => {
+    const files = await Array.fromAsync(names, (name) => logNamed(name, options))
+    return (await health()).check(files, options, signal)
+  })
 
 program
   .command('repair')
@@ -87,12 +97,14 @@ program
   .option('--out <file>', 'the copy: compressed if it ends in .zstd, and plain if in .jsonl')
   .option('--dry-run', 'only list the changes')
   .option('--json', 'print one JSON value')
-  .action(async (file: string, options: object) => (await health()).repair(file, options, signal))
+  .action(async (file: string, options: object) =>
+    (await health()).repair(await logNamed(file, options), options, signal),
+  )
 
 program
   .command('send')
   .description('send a message to a session of the running DSH, and print its receipt')
-  .argument('<session>', "the session's id")
+  .argument('<session>', 'its id, the start of that, its title or its file')
   .argument('<text>', 'the message')
   .addOption(new Option('--mode <mode>', 'get a turn of its own, or join the running one').choices(SEND_MODES))
   .option('--wait', 'wait for the answer, and print it')

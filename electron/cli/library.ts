@@ -1,26 +1,34 @@
+import { costJson, costText, decimalsFor } from '#shared/cost.ts'
 import { nameOfGroup } from '#shared/failure-groups.ts'
-import type { SessionEntry } from '#shared/library.ts'
+import type { PricedEntry, SessionEntry } from '#shared/library.ts'
 import type { Settings } from '#shared/settings.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
 import { taskTranscripts } from '../engine/agents/task-transcripts.ts'
+import { Costs } from '../engine/library/costs.ts'
 import { failuresCsv } from '../engine/library/csv.ts'
-import { failureGroups } from '../engine/library/failures.ts'
+import { failureGroups, unendedIn } from '../engine/library/failures.ts'
 import { newestFirst } from '../engine/library/family.ts'
+import { isInScope, type Scope } from '../engine/library/filters.ts'
 import { isDamagedIndex } from '../engine/library/index-file.ts'
 import { Library } from '../engine/library/library.ts'
+import { projectNamed } from '../engine/library/named.ts'
 import { search } from '../engine/library/search.ts'
 import { foundHomes, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
 import { columns, parseLimit, plural, printJson, printLines, printWarnings, type OutputOptions } from './output.ts'
+import { datesOf, isNarrowed, type ScopeOptions } from './scope.ts'
 
 const HIT_LIMIT = { default: 50, min: 0, max: 100_000 }
+
+export type LibraryOptions = OutputOptions & ScopeOptions
 
 /** Brings the index up to date, and then asks it. */
 export async function ask<T>(
   signal: AbortSignal,
-  { json }: OutputOptions,
-  query: (library: Library, settings: Settings) => T | Promise<T>,
+  { json, quiet, ...options }: LibraryOptions & { quiet?: boolean },
+  query: (library: Library, settings: Settings, scope: Scope) => T | Promise<T>,
 ): Promise<T> {
+  const dates = datesOf(options)
   const places = placesFrom(process.env)
   const settings = readSettings(places.data)
   const onWait = (): void =>
@@ -31,14 +39,18 @@ export async function ask<T>(
   try {
     await library.scan(undefined, signal)
     await library.update(signal)
-    printWarnings([...(problem ? [problem] : []), ...library.status.problems], { json })
+    if (!quiet) printWarnings([...(problem ? [problem] : []), ...library.status.problems], { json })
+    const scope = {
+      ...dates,
+      project: options.project === undefined ? undefined : projectNamed(library.catalog, options.project),
+    }
     try {
-      return await query(library, settings.values)
+      return await query(library, settings.values, scope)
     } catch (error) {
       if (!isDamagedIndex(error)) throw error
       library.startOver()
       await library.update(signal)
-      return await query(library, settings.values)
+      return await query(library, settings.values, scope)
     }
   } finally {
     library.index.close()
@@ -64,19 +76,34 @@ function kindText({ kind, origin }: SessionEntry): string {
   return 'agent' in origin ? `${origin.agent} ${origin.kind === 'task' ? 'task' : kind}` : kind
 }
 
-export async function listSessions(options: OutputOptions, signal: AbortSignal): Promise<void> {
-  const entries = await ask(signal, options, ({ catalog }) => catalog.entries().toSorted(newestFirst))
+export async function listSessions(options: LibraryOptions, signal: AbortSignal): Promise<void> {
+  const entries = await ask(signal, options, (library, settings, scope) => {
+    const found = library.catalog.entries().filter((entry) => isInScope(entry, scope))
+    return new Costs(library).priced(found.toSorted(newestFirst), settings)
+  })
   if (options.json) return printJson({ sessions: entries.map(listed) })
+  if (entries.length === 0 && isNarrowed(options)) return printLines(['No session was active there and then.'])
   if (entries.length === 0)
     return printLines([`No sessions were found under ${foundHomes(placesFrom(process.env)).join(' or ')}.`])
+  const decimals = decimalsFor(entries.map(({ cost }) => cost))
   const rows = entries.map((entry) => {
     const { lastAt, turns, failures, id = '', title = '', problem: cause } = entry
-    return [localTime(lastAt), kindText(entry), turns, failures, stateOf(entry), id, cause?.message ?? title]
+    return [
+      localTime(lastAt),
+      kindText(entry),
+      turns,
+      failures,
+      costText(entry.cost, decimals),
+      stateOf(entry),
+      id,
+      cause?.message ?? title,
+    ]
   })
-  printLines(columns([['Last active', 'Kind', 'Turns', 'Failures', 'Outcome', 'Session', 'Title'], ...rows]))
+  const headings = ['Last active', 'Kind', 'Turns', 'Failures', 'Est. cost', 'Outcome', 'Session', 'Title']
+  printLines(columns([headings, ...rows], (index) => headings[index] === 'Est. cost'))
 }
 
-function listed(entry: SessionEntry): object {
+function listed(entry: PricedEntry): object {
   const { path, kind, turns, toolCalls, failedTools, processFailures, failures, tokens, interrupted, lastAt } = entry
   const { id = null, title = null, parentId = null, project = null, ending = null, problem: cause, origin } = entry
   return {
@@ -92,6 +119,7 @@ function listed(entry: SessionEntry): object {
     processFailures,
     failures,
     tokens,
+    cost: costJson(entry.cost),
     outcome: ending,
     inBackground: entry.inBackground,
     interrupted,
@@ -107,11 +135,13 @@ function listed(entry: SessionEntry): object {
 
 export async function searchSessions(
   text: string,
-  options: OutputOptions & { limit?: string },
+  options: LibraryOptions & { limit?: string },
   signal: AbortSignal,
 ): Promise<void> {
   const limit = parseLimit(options.limit, HIT_LIMIT)
-  const { hits, more } = await ask(signal, options, ({ index, catalog }) => search(index, catalog, text, { limit }))
+  const { hits, more } = await ask(signal, options, ({ index, catalog }, _settings, scope) =>
+    search(index, catalog, text, { ...scope, limit }),
+  )
   if (options.json) {
     const shown = hits.map(({ sessionId = null, title = null, path, position, seq, label, snippet }) => ({
       sessionId,
@@ -136,11 +166,15 @@ export async function searchSessions(
 }
 
 export async function listFailures(
-  options: OutputOptions & { csv?: boolean; imports?: boolean },
+  options: LibraryOptions & { csv?: boolean; imports?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
-  const groups = await ask(signal, options, ({ index, catalog }) => {
-    const found = failureGroups(index, catalog, { imports: options.imports ?? false })
+  const groups = await ask(signal, options, async ({ index, catalog }, settings, scope) => {
+    const unended = unendedIn(index)
+    // Most runs need neither DSH nor herdr, nor the code that talks to them.
+    const atWork =
+      unended.length > 0 ? await (await import('./at-work.ts')).stillAtWork(unended, catalog, settings) : []
+    const found = failureGroups(index, catalog, { ...scope, atWork, imports: options.imports ?? false })
     return options.csv ? failuresCsv(index, found) : found
   })
   if (typeof groups === 'string') return void process.stdout.write(groups)

@@ -6,6 +6,7 @@ import { SessionLogs } from '../engine/messaging/session-logs.ts'
 import { placesFrom, rootsOf } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
 import { printJson, printLines, type OutputOptions } from './output.ts'
+import { idNamed } from './session-names.ts'
 
 const LOOK_MS = 100
 /** DSH says that it has stopped a moment before its log does. */
@@ -42,13 +43,15 @@ async function follow(messenger: Messenger, sent: Receipt, toTheEnd: boolean, si
 }
 
 export function send(
-  sessionId: string,
+  session: string,
   text: string,
   options: OutputOptions & { mode?: SendMode; wait?: boolean },
   signal: AbortSignal,
 ): Promise<void> {
   return withMessenger(async (messenger) => {
-    const { logs, settings } = messenger.parts
+    const { logs, settings, find } = messenger.parts
+    // A whole id needs no index.
+    const sessionId = find(session) ? session : await idNamed(session, options, signal)
     const sent = await messenger.send({ sessionId, text, mode: options.mode ?? settings().defaultSendMode })
     const { id, state, turn, ending, error } = await follow(messenger, sent, options.wait ?? false, signal)
     const reply = state === 'answered' ? await logs.reply(sessionId, id) : undefined

@@ -1,8 +1,9 @@
 import { costText, decimalsFor, isPriced, PRICES_DATE, rounded, type Cost } from '#shared/cost.ts'
 import { totalTokens, withChildren, type Spend, type UsageQuery, type UsageRow } from '#shared/usage.ts'
 import { usageTable } from '../engine/library/usage.ts'
-import { ask } from './library.ts'
-import { columns, plural, printJson, printLines, type OutputOptions } from './output.ts'
+import { ask, type LibraryOptions } from './library.ts'
+import { columns, plural, printJson, printLines } from './output.ts'
+import { isNarrowed } from './scope.ts'
 
 const HEADINGS = { day: 'Day', project: 'Project', model: 'Model', session: 'Session' }
 
@@ -27,7 +28,7 @@ function jsonRow({ key, total, own, subagents, session }: UsageRow, currency: st
 }
 
 /** What goes under a table of costs. */
-export function costNotes(total: Cost): string[] {
+function costNotes(total: Cost): string[] {
   const { unpricedRequests } = total
   return [
     ...(isPriced(total) ? [`Costs are estimates; the table of DeepSeek's prices is of ${PRICES_DATE}.`] : []),
@@ -35,10 +36,10 @@ export function costNotes(total: Cost): string[] {
   ]
 }
 
-export async function printUsage(options: OutputOptions & Pick<UsageQuery, 'by'>, signal: AbortSignal): Promise<void> {
+export async function printUsage(options: LibraryOptions & Pick<UsageQuery, 'by'>, signal: AbortSignal): Promise<void> {
   const { by, json } = options
-  const { rows, sum, preferred } = await ask(signal, options, async (library, settings) => ({
-    ...(await usageTable(library, { by }, settings)),
+  const { rows, sum, preferred } = await ask(signal, options, async (library, settings, scope) => ({
+    ...(await usageTable(library, { ...scope, by }, settings)),
     preferred: settings.currency,
   }))
   const { cost } = sum.total
@@ -54,7 +55,8 @@ export async function printUsage(options: OutputOptions & Pick<UsageQuery, 'by'>
       pricesDate: PRICES_DATE,
     })
   }
-  if (rows.length === 0) return printLines(['No session has used any tokens.'])
+  if (rows.length === 0)
+    return printLines([isNarrowed(options) ? 'Nothing was used there and then.' : 'No session has used any tokens.'])
 
   const decimals = decimalsFor(withChildren(rows).map(({ total }) => total.cost))
   const lines = ({ key, total, subagents, session, children = [] }: UsageRow, indent = ''): string[][] => [

@@ -20,6 +20,7 @@ import { useKept } from '../window/kept.ts'
 import { attempt, tell } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
 import { useRunning, useViewing } from '../window/viewing.ts'
+import { CostView } from './carried.tsx'
 import { ContentView, plainText } from './content.tsx'
 import { Explanation } from './explanation.tsx'
 import { CompactionView, ModelContextView } from './model-context.tsx'
@@ -47,23 +48,23 @@ export function Inspector({ overview }: { overview: Overview }): ReactNode {
 
 function WholeSession({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const [view, setView] = useKept<'summary' | 'context'>('summary tab', 'summary')
+  const [view, setView] = useKept<'summary' | 'cost' | 'context'>('summary tab', 'summary')
   const scroll = useKeptScroll(view)
+  const { modelView } = overview.allows
   const options = [
     ['summary', t('summary.title')],
-    ['context', t('context.tabNow')],
+    ['cost', t('usage.cost')],
+    ...(modelView ? [['context', t('context.tabNow')] as const] : []),
   ] as const
   return (
     <>
       <header className={styles.whole}>
-        {overview.allows.modelView ? (
-          <Segments label={t('inspector.tabs.label')} value={view} options={options} onChange={setView} />
-        ) : (
-          <h2>{t('summary.title')}</h2>
-        )}
+        <Segments label={t('inspector.tabs.label')} value={view} options={options} onChange={setView} />
       </header>
       <div ref={scroll} className={`scroll ${styles.body}`} tabIndex={0}>
-        {view === 'summary' ? <SessionSummary overview={overview} /> : <ModelContextView rowId={undefined} />}
+        {view === 'summary' && <SessionSummary overview={overview} />}
+        {view === 'cost' && <CostView hasContext={modelView} />}
+        {view === 'context' && <ModelContextView rowId={undefined} />}
       </div>
     </>
   )

@@ -25,8 +25,26 @@ const COLOURS = {
   tool: 'tool',
 } satisfies Record<keyof ModelContext['tokens'], string>
 
-function estimate(tokens: number): string {
+export function estimate(tokens: number): string {
   return `~${compact(tokens)}`
+}
+
+export function ContextShares({ tokens }: Pick<ModelContext, 'tokens'>): ReactNode {
+  const { t } = useTranslation()
+  const shares = (Object.keys(COLOURS) as (keyof typeof COLOURS)[]).map((part) => ({
+    label: t(`context.parts.${part}`),
+    value: tokens[part],
+    colour: `var(--${COLOURS[part]})`,
+  }))
+  return <Shares shares={shares} format={estimate} />
+}
+
+export function useMessageName(): (message: SizedMessage) => { name: string; preview: string } {
+  const { t } = useTranslation()
+  return ({ role, source, preview }) => ({
+    name: (role === 'tool' && source) || t(`context.roles.${role}`),
+    preview: joined(role === 'injected' && source, preview),
+  })
 }
 
 /** What the model was given at a row's step. Without a row, what it sees now. */
@@ -40,11 +58,6 @@ export function ModelContextView({ rowId }: { rowId: number | undefined }): Reac
 
   const { request, model, system, tools, tokens, messages, messageCount } = data
   const total = Object.values(tokens).reduce((sum, size) => sum + size)
-  const shares = (Object.keys(COLOURS) as (keyof typeof COLOURS)[]).map((part) => ({
-    label: t(`context.parts.${part}`),
-    value: tokens[part],
-    colour: `var(--${COLOURS[part]})`,
-  }))
   return (
     <>
       <Part
@@ -57,7 +70,7 @@ export function ModelContextView({ rowId }: { rowId: number | undefined }): Reac
             model,
           )}
         </p>
-        <Shares shares={shares} format={estimate} />
+        <ContextShares tokens={tokens} />
         <p className={styles.note}>{t('context.note')}</p>
       </Part>
       {(system ?? tools.length > 0) && (
@@ -129,7 +142,7 @@ function Messages({
   onMore: () => void
 }): ReactNode {
   const { t } = useTranslation()
-  const { jump } = useViewing()
+  const nameOf = useMessageName()
   return (
     <div>
       {total > messages.length && (
@@ -137,27 +150,31 @@ function Messages({
           {t('context.earlier', { count: total - messages.length })}
         </button>
       )}
-      {messages.map(({ position, rowId, role, source, preview, tokens }) => (
+      {messages.map((message) => (
         <Fold
-          key={position}
-          name={`message ${position}`}
-          line={
-            <Line
-              name={(role === 'tool' && source) || t(`context.roles.${role}`)}
-              preview={joined(role === 'injected' && source, preview)}
-              tokens={tokens}
-            />
-          }
+          key={message.position}
+          name={`message ${message.position}`}
+          line={<Line {...nameOf(message)} tokens={message.tokens} />}
         >
-          <MessageText position={position} />
-          {rowId !== undefined && (
-            <button className="link" onClick={() => jump(rowId)}>
-              {t('inspector.showInLedger')}
-            </button>
-          )}
+          <MessageBody {...message} />
         </Fold>
       ))}
     </div>
+  )
+}
+
+export function MessageBody({ position, rowId }: Pick<SizedMessage, 'position' | 'rowId'>): ReactNode {
+  const { t } = useTranslation()
+  const { jump } = useViewing()
+  return (
+    <>
+      <MessageText position={position} />
+      {rowId !== undefined && (
+        <button className="link" onClick={() => jump(rowId)}>
+          {t('inspector.showInLedger')}
+        </button>
+      )}
+    </>
   )
 }
 

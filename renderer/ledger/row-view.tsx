@@ -9,6 +9,7 @@ import { endingTone, findingText, outcomeText, outcomeTone, wordFor } from '../l
 import { PresenceWord } from '../messaging/presence.tsx'
 import { SessionLink } from '../messaging/session-link.tsx'
 import { Markdown } from '../text/markdown.tsx'
+import { TurnCost } from '../ui/cost.tsx'
 import { useRunning, useViewing } from '../window/viewing.ts'
 import { CallLine, ChildName, ErrorLine } from './attempt-lines.tsx'
 import { Line, Marks } from './line.tsx'
@@ -54,6 +55,7 @@ export function RowContent({ row, isLastCut }: { row: LedgerRow; isLastCut: bool
 function Turn({ row }: { row: TurnRow & LedgerRow }): ReactNode {
   const { t } = useTranslation()
   const { turn = '?', calls, tokens, ending = 'open', continued, branch, inherited } = row
+  const { key } = useViewing()
   const running = useRunning(row)
   const facts = joined(
     inherited && t('ledger.inherited'),
@@ -65,7 +67,9 @@ function Turn({ row }: { row: TurnRow & LedgerRow }): ReactNode {
     <div className={styles.turn}>
       <strong>{t('ledger.turn', { turn })}</strong>
       <span className="clip">
-        {facts && `${facts} · `}
+        {facts}
+        {tokens > 0 && <TurnCost sessionKey={key} rowId={row.id} before=" · " />}
+        {facts && ' · '}
         {running ? (
           <PresenceWord presence={running} />
         ) : (

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { ConversationItem, ConversationPlace, ConversationView } from '../conversation.ts'
 import type { Cost } from '../cost.ts'
-import type { ChangedFiles, Compaction, FileEdit, ModelContext } from '../explain.ts'
+import type { Carried, ChangedFiles, Compaction, FileEdit, ModelContext } from '../explain.ts'
 import type { Repair } from '../health.ts'
 import type { Page } from '../library.ts'
 import {
@@ -91,6 +91,8 @@ export const SESSION_CALLS = {
   timeline: query<(key: string, query: TimelineQuery) => Timeline>([key, timelineQuery], WHOLE),
   /** Of the session's own requests in the turn that a row is in. An inherited turn cost it nothing. */
   turnCost: query<(key: string, rowId: number) => Cost>([key, index], PRICED),
+  /** What the session's requests carried, with the largest `count` of those things. */
+  carried: query<(key: string, count: number) => Carried>([key, index.min(1)], PRICED),
   summary: query<(key: string) => Summary>([key], WHOLE),
   /** With `isLoaded`, the calls that DSH is still running are left out. */
   sessionFailures: query<(key: string, withBenign: boolean, isLoaded: boolean) => Page<SessionFailure>>(

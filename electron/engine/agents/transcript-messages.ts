@@ -1,3 +1,4 @@
+import { costJson, type CostJson } from '#shared/cost.ts'
 import { fail } from '#shared/errors.ts'
 import { markedHead } from '#shared/text.ts'
 import { textOf, type Call, type LogEvent } from '../log/events/event.ts'
@@ -5,9 +6,11 @@ import { string, type Json } from '../json.ts'
 import { Log } from '../log/log.ts'
 import { onBranch } from '../log/model/branches.ts'
 import { statsOf } from '../places.ts'
+import { costOf, type Bill } from '../prices/prices.ts'
 import { maskValue } from '../secrets/mask-value.ts'
 import type { Fleet } from './fleet.ts'
 import type { Task } from './task.ts'
+import { taskTranscripts } from './task-transcripts.ts'
 import { transcriptOf } from './transcripts.ts'
 
 const TEXT_CHARS = 6000
@@ -42,8 +45,7 @@ function messageOf(events: LogEvent[]): object | undefined {
   return undefined
 }
 
-async function withTranscript<T>(fleet: Fleet, task: Task, ask: (log: Log) => T): Promise<T> {
-  const path = await transcriptOf(fleet, task)
+async function withTranscript<T>(path: string, ask: (log: Log) => T): Promise<T> {
   if (!statsOf(path)?.isFile()) fail('no-transcript')
   const log = await Log.open({ path })
   try {
@@ -54,18 +56,35 @@ async function withTranscript<T>(fleet: Fleet, task: Task, ask: (log: Log) => T)
   }
 }
 
-/** Of all branches, since all were paid for. */
-export function usageOf(fleet: Fleet, task: Task): Promise<object> {
-  return withTranscript(fleet, task, ({ session: { requests, totals } }) => ({
-    assistant: requests.spans.length,
-    toolCalls: totals.calls,
-    outputTokens: totals.outputTokens,
-  }))
+export interface TaskUsage {
+  assistant: number
+  toolCalls: number
+  outputTokens: number
+  cost: CostJson
+}
+
+/** Of all branches, and of the conversations that the task had before this one, since all were paid for. */
+export async function usageOf(fleet: Fleet, task: Task): Promise<TaskUsage> {
+  const current = await transcriptOf(fleet, task)
+  const others = (await taskTranscripts(fleet)).transcripts.flatMap(({ path, origin }) =>
+    origin.kind === 'task' && origin.taskId === task.taskId && statsOf(path) ? path : [],
+  )
+  const counts = { assistant: 0, toolCalls: 0, outputTokens: 0 }
+  const bills: Bill[][] = []
+  for (const path of new Set([current, ...others])) {
+    await withTranscript(path, ({ session: { requests, totals, charges } }) => {
+      counts.assistant += requests.spans.length
+      counts.toolCalls += totals.calls
+      counts.outputTokens += totals.outputTokens
+      bills.push(charges)
+    })
+  }
+  return { ...counts, cost: costJson(await costOf(bills.flat(), fleet.settings)) }
 }
 
 /** A transcript's active branch, in the shape of dsh-herdr's messages. */
-export function transcriptMessages(fleet: Fleet, task: Task): Promise<object[]> {
-  return withTranscript(fleet, task, (log) => {
+export async function transcriptMessages(fleet: Fleet, task: Task): Promise<object[]> {
+  return withTranscript(await transcriptOf(fleet, task), (log) => {
     const { session } = log
     const { seqs, positions } = session.surface
     // A request that failed left no message for the model, but its error is one here.

@@ -1,6 +1,6 @@
 import { totalTokens } from '#shared/usage.ts'
 import type { Dates, SessionEntry } from '#shared/library.ts'
-import type { Charge } from '../log/model/charges.ts'
+import { quarterOf, type Charge } from '../log/model/charges.ts'
 import type { Bill } from '../prices/prices.ts'
 import type { Catalog, Listed } from './catalog.ts'
 import type { IndexFile } from './index-file.ts'
@@ -40,7 +40,7 @@ export function billsOf(
      GROUP BY 1, 2, 3, 4, 5, 6, loggedDollars IS NULL`,
     JSON.stringify(ids),
     JSON.stringify(byTurn),
-    from,
+    from === undefined ? undefined : quarterOf(from),
     to,
   )
   // SQLite gives nulls.

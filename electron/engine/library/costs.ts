@@ -20,7 +20,7 @@ export class Costs {
 
   /** In the order of `entries`. A copy has the cost of what its own log holds. */
   async ofSessions(entries: SessionEntry[], settings: PriceSettings): Promise<SessionCost[]> {
-    const families = entries.map((entry) => this.#withSubagents(entry))
+    const families = entries.map((entry) => this.#withSubagents([entry]))
     const own = await this.#price(families.flat(), settings)
     return families.map((family) => {
       const costs = family.map((member) => own.get(member) ?? noCost())
@@ -33,6 +33,17 @@ export class Costs {
     return entries.map((entry, at) => ({ ...entry, cost: costs[at]!.total }))
   }
 
+  /** By task id, of all the task's transcripts. */
+  async ofTasks(taskIds: string[], settings: PriceSettings): Promise<Record<string, Cost>> {
+    const { catalog } = this.#library
+    const byTask = Map.groupBy(catalog.entries(), ({ origin }) => origin.kind === 'task' && origin.taskId)
+    const families = taskIds.map((id) => this.#withSubagents(catalog.distinct(byTask.get(id) ?? [])))
+    const own = await this.#price(families.flat(), settings)
+    return Object.fromEntries(
+      taskIds.map((id, at) => [id, sumCosts(families[at]!.flatMap((member) => own.get(member) ?? []))]),
+    )
+  }
+
   /** Of every session that counts, as Usage adds them up. */
   between(dates: Dates, settings: PriceSettings): Promise<Cost> {
     const { index, catalog } = this.#library
@@ -43,9 +54,9 @@ export class Costs {
     )
   }
 
-  #withSubagents(entry: SessionEntry): SessionEntry[] {
+  #withSubagents(entries: SessionEntry[]): SessionEntry[] {
     // Copies can make parents lead in a circle.
-    const family = new Map([[identityOf(entry), entry]])
+    const family = new Map(entries.map((entry) => [identityOf(entry), entry]))
     for (const { key } of family.values()) {
       for (const child of this.#library.withIndex(() => this.#library.catalog.childrenOf(key)))
         if (child.kind === 'subagent' && !family.has(identityOf(child))) family.set(identityOf(child), child)

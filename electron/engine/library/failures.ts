@@ -32,6 +32,12 @@ function valuesOf(catalog: Catalog, filter: FailureFilter): (string | number | u
   return [...scope, tool, kind, from, to, text?.trim() || undefined, JSON.stringify(atWork)]
 }
 
+/** The sessions and tasks whose logs have work that may still be running, by the ids that `atWork` takes. */
+export function unendedIn(index: IndexFile): string[] {
+  const sql = 'SELECT DISTINCT runningIn FROM failures WHERE runningIn IS NOT NULL'
+  return index.all<{ runningIn: string }>(sql).map(({ runningIn }) => runningIn)
+}
+
 /** Every cause, the most frequent first. */
 export function failureGroups(index: IndexFile, catalog: Catalog, filter: FailureFilter): FailureGroup[] {
   // Beside a lone max(), SQLite takes the bare columns from the row that has it: the latest occurrence.

@@ -3,7 +3,7 @@ import { literalPattern, searchTerms, withoutControls } from '#shared/text.ts'
 import type { Catalog } from './catalog.ts'
 import { isIn } from './copies.ts'
 import { newestFirst } from './family.ts'
-import { isInProject } from './filters.ts'
+import { isInProject, isInScope, type Scope } from './filters.ts'
 import type { IndexFile } from './index-file.ts'
 import { placeOf, spaced, titleId } from './words.ts'
 
@@ -22,7 +22,7 @@ interface Candidate {
   hasTitle: boolean
 }
 
-export interface SearchOptions {
+export interface SearchOptions extends Scope {
   limit: number
   /** Shares the limit among the sessions, so that no talkative one fills the results, and puts matching titles first. */
   shared?: boolean
@@ -41,7 +41,7 @@ export function search(
   index: IndexFile,
   catalog: Catalog,
   query: string,
-  { limit, shared }: SearchOptions,
+  { limit, shared, ...scope }: SearchOptions,
 ): SearchResult {
   const terms = searchTerms(query)
   if (terms.length === 0) return { hits: [], more: false }
@@ -51,7 +51,10 @@ export function search(
   const inheritedSeen = new Set<string>()
 
   const found = candidates(index, catalog, terms)
-  const sessions = found.flatMap((candidate) => countedPart(catalog, candidate) ?? [])
+  const { from = -Infinity, to = Infinity } = scope
+  const sessions = found
+    .filter(({ entry }) => isInScope(entry, scope))
+    .flatMap((candidate) => countedPart(catalog, candidate) ?? [])
   if (shared) sessions.sort((a, b) => Number(b.hasTitle) - Number(a.hasTitle))
   const perSession = shared ? Math.max(LEAST_PER_SESSION, Math.floor(limit / sessions.length)) : Infinity
   let more = false
@@ -83,6 +86,8 @@ export function search(
       if (rowsSeen.has(rowId) || (isInherited && rowId === undefined)) continue
       const text = index.get<StoredText>('SELECT position, seq, time, label, body FROM texts WHERE id = ?', id)
       if (!text || !patterns.every((pattern) => pattern.test(text.body))) continue
+      // A title belongs to all of its session's time.
+      if (rowId !== undefined && text.time !== null && (text.time < from || text.time >= to)) continue
       if (isInherited && sources.some(({ key }) => eventsFoundIn(key).has(eventOf(text)))) continue
       // Forks of a parent that is gone, or that has lost the text, each hold a copy of it.
       const copy = `${entry.parentId} ${text.time} ${text.body}`

@@ -10,15 +10,14 @@ import type { MessengerParts } from './messenger.ts'
 import { SignInFile } from './sign-in-file.ts'
 import type { LogFacts } from './session-logs.ts'
 
-/** What it takes to talk to DSH, put together the same way for the window and for the command line. */
-export function assemble(
-  places: Places,
-  settings: () => Settings,
-  logs: Remote<LogFacts>,
-  events: Pick<ConnectionOptions, 'onLink' | 'onPresence' | 'onAsks'> = {},
-): MessengerParts {
-  const find = (sessionId: string): Found | undefined => findSession(rootsOf(places, settings().folders), sessionId)
-  const connection = new Connection({
+type Events = Pick<ConnectionOptions, 'onLink' | 'onPresence' | 'onAsks'>
+
+function finder(places: Places, settings: () => Settings): (sessionId: string) => Found | undefined {
+  return (sessionId) => findSession(rootsOf(places, settings().folders), sessionId)
+}
+
+export function connectionTo(places: Places, settings: () => Settings, events: Events = {}): Connection {
+  return new Connection({
     where: () =>
       chooseAddress(
         places.webUrl,
@@ -26,8 +25,18 @@ export function assemble(
         hostReports(places).flatMap(({ address }) => address ?? []),
       ),
     signIns: new SignInFile(places.data),
-    hasLog: (ids) => ids.some(find),
+    hasLog: (ids) => ids.some(finder(places, settings)),
     ...events,
   })
-  return { connection, store: new MessageStore(places.data), logs, find, places, settings }
+}
+
+/** What it takes to talk to DSH, put together the same way for the window and for the command line. */
+export function assemble(
+  places: Places,
+  settings: () => Settings,
+  logs: Remote<LogFacts>,
+  events?: Events,
+): MessengerParts {
+  const connection = connectionTo(places, settings, events)
+  return { connection, store: new MessageStore(places.data), logs, find: finder(places, settings), places, settings }
 }

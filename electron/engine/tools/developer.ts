@@ -52,16 +52,11 @@ export async function reportWithin(
 
 export const DEVELOPER_TOOL = tool(
   'dsh_developer',
-  "Report a DSH session log or export that is inside this session's workspace: its tool calls, failures and how it ended, without its conversation.",
+  'Report the calls and failures of a DSH log in this workspace.',
   {
     operation: z.enum(['session']),
-    source: z.string().describe('The path of the log.'),
-    limit: z
-      .int()
-      .min(0)
-      .max(CALL_LIMIT.max)
-      .default(CALL_LIMIT.default)
-      .describe('How many of the last calls to include.'),
+    source: z.string().describe('Its path.'),
+    limit: z.int().min(0).max(CALL_LIMIT.max).default(CALL_LIMIT.default),
   },
   ({ source, limit }, { caller, signal }) => reportWithin(caller, source, limit, signal),
 )

@@ -17,7 +17,8 @@ import { claimNews, whileAwaiting } from './wake-ups.ts'
 
 /** The tools that look at agents. */
 
-export const TARGET = z.string().describe("A task id, an agent's name or a pane id.")
+/** Every request carries each definition, so only `herdr_spawn_agent`'s says what a target is. */
+export const TARGET = z.string()
 export const WAIT_MS = 600_000
 const LONGEST_WAIT_MS = 3_600_000
 const INBOX_POLL_MS = 500
@@ -47,12 +48,12 @@ export async function resultFor({ fleet, caller }: Call, task: Task): ReturnType
 
 const RESULT = tool(
   'herdr_get_agent_result',
-  "Get an agent's state, answer and changed files, waiting if it is still at work.",
+  "Get an agent's state, answer, changed files and cost.",
   {
     target: TARGET,
     wait: z.boolean().default(true),
     timeout_ms: z.number().default(WAIT_MS),
-    lines: z.number().default(80).describe("How much of the pane's end to give, where there is no other answer."),
+    lines: z.number().default(80).describe('Of its pane.'),
     machine: z.string().optional(),
   },
   async ({ target, wait, timeout_ms: timeoutMs, lines, machine }, call) => {
@@ -76,19 +77,19 @@ const RESULT = tool(
 
 const LIST = tool(
   'herdr_list_agents',
-  'List our open tasks, and the agents that others started.',
+  'List open tasks and agents.',
   { owned_only: z.boolean().default(false), machine: z.string().optional() },
   ({ owned_only: ownedOnly, machine }, { fleet }) => listAgents(fleet, { ownedOnly, machine }),
 )
 
 const INBOX = tool(
   'herdr_inbox',
-  'Get the notes that agents have left: questions, requests for review and reports.',
+  'Get notes from agents: questions and reports.',
   {
-    target: TARGET.optional().describe('By default, every open task.'),
+    target: TARGET.optional(),
     wait: z.boolean().default(false),
     timeout_ms: z.number().default(30_000),
-    consume: z.boolean().default(true).describe('Mark them as read.'),
+    consume: z.boolean().default(true),
     limit: z.number().default(50),
   },
   async ({ target, wait, timeout_ms: timeoutMs, consume, limit }, { fleet, signal }) => {
@@ -108,7 +109,7 @@ const INBOX = tool(
 
 const READ = tool(
   'herdr_read_agent',
-  "Read a page of a task's transcript, where its kind of agent has one.",
+  "Read a page of an agent's transcript.",
   { target: TARGET, from: z.number().default(0), limit: z.number().default(20) },
   async ({ target, from: wantedFrom, limit: wantedLimit }, { fleet }) => {
     const task = await settled(fleet, (await ownTask(fleet, target)).taskId, 0)
@@ -130,32 +131,27 @@ const READ = tool(
   },
 )
 
-const DOCTOR = tool(
-  'herdr_doctor',
-  'Check the set-up for herdr agents, and list the model aliases.',
-  {},
-  async (_args, { fleet }) => {
-    const { topology, machines, transport } = fleet.settings
-    const found = await agentChecks(fleet)
-    return {
-      ok: found.every(({ id, status }) => status === 'ok' || (status === 'warn' && id !== 'herdr')),
-      checks: found.map(({ id, status, detail, problem: cause }) => ({
-        status,
-        label: diagnostics.checks[id],
-        detail: cause?.message ?? detail,
-      })),
-      next: found.flatMap((check) => check.problem?.fix ?? []),
-      aliases: [...(await readAliases(fleet.settings))].map(([alias, model]) => ({ alias, model })),
-      runtime: {
-        node: process.version,
-        platform: process.platform,
-        topology,
-        inHerdrPane: process.env.HERDR_ENV === '1',
-        machines,
-        transport,
-      },
-    }
-  },
-)
+const DOCTOR = tool('herdr_doctor', 'Check herdr and list model aliases.', {}, async (_args, { fleet }) => {
+  const { topology, machines, transport } = fleet.settings
+  const found = await agentChecks(fleet)
+  return {
+    ok: found.every(({ id, status }) => status === 'ok' || (status === 'warn' && id !== 'herdr')),
+    checks: found.map(({ id, status, detail, problem: cause }) => ({
+      status,
+      label: diagnostics.checks[id],
+      detail: cause?.message ?? detail,
+    })),
+    next: found.flatMap((check) => check.problem?.fix ?? []),
+    aliases: [...(await readAliases(fleet.settings))].map(([alias, model]) => ({ alias, model })),
+    runtime: {
+      node: process.version,
+      platform: process.platform,
+      topology,
+      inHerdrPane: process.env.HERDR_ENV === '1',
+      machines,
+      transport,
+    },
+  }
+})
 
 export const HERDR_READERS = [RESULT, LIST, INBOX, READ, DOCTOR]

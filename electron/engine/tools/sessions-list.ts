@@ -68,11 +68,11 @@ function lineOf({ id, live, origin, parentId, cwd, preset, title }: ListedSessio
 
 export const SESSIONS_LIST = tool(
   'sessions_list',
-  'List the sessions of this harness, newest first, to find one to read or to message.',
+  'List DSH sessions, newest first.',
   {
-    query: z.string().optional().describe('A part of the id, title, folder or preset, in any case.'),
+    query: z.string().optional().describe('Part of an id, title or folder.'),
     scope: z.enum(['top-level', 'subagents', 'all']).default('top-level'),
-    live_only: z.boolean().default(false).describe('Only the sessions that are loaded.'),
+    live_only: z.boolean().default(false),
     limit: z.number().optional(),
   },
   async ({ query = '', scope, live_only: liveOnly, limit = Infinity }, call) => {

@@ -69,11 +69,11 @@ async function checkNoWider(
 
 export const SESSIONS_SEND = tool(
   'sessions_send',
-  'Send a message to another session, which starts a turn there. It returns once the message is accepted, never with the reply. To answer a cross-session message, send to its from-session. Do not send mere acknowledgements.',
+  'Start a turn in another session. Returns no reply. Answer a message at its from-session, but never just to acknowledge.',
   {
     session_id: z.string(),
     message: z.string(),
-    mode: z.enum(SEND_MODES).optional().describe('queue gives it a turn of its own; steer joins the running turn.'),
+    mode: z.enum(SEND_MODES).optional().describe('steer joins the running turn.'),
   },
   async ({ session_id: given, message: body, mode: chosen }, call) => {
     const { caller, logs, fleet, signal } = call

@@ -29,6 +29,11 @@ export interface Tool extends ToolOffer {
   run: (args: unknown, call: Call) => Promise<unknown>
 }
 
+/** Every request of every session carries the definitions. A switch is off unless it says otherwise. */
+function trim({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (jsonSchema.default === false) delete jsonSchema.default
+}
+
 /**
  * What a tool returns goes to the caller's model, which may be another provider's than the one that it came from. So
  * data and errors are masked here. A tool that returns text masks what it quotes, before it cuts or indents that.
@@ -40,7 +45,7 @@ export function tool<Shape extends z.ZodRawShape>(
   run: (args: z.output<z.ZodObject<Shape>>, call: Call) => Promise<unknown>,
 ): Tool {
   const schema = z.object(shape)
-  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input' })
+  const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input', override: trim })
   return {
     name,
     description,

@@ -14,6 +14,7 @@ import { reportFile } from '../report/report-file.ts'
 import { CALL_LIMIT, printReport } from '../report/report.ts'
 import { markdownOf } from '../share/markdown.ts'
 import { documentOf, rowOf } from '../share/session.ts'
+import { carriedBy } from '../views/carried.ts'
 import { startingRow } from '../views/children.ts'
 import { compactionAt, contextAt, messageAt } from '../views/context-size.ts'
 import { detailOf } from '../views/detail.ts'
@@ -134,6 +135,7 @@ export function serveViewer(
     image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.homes, attachmentId)),
     timeline: (key, query) => using(key, (open) => open.layout(query.inherited).cut(query)),
     turnCost: (key, rowId) => using(key, async ({ log }) => turnCost(log.session, rowId, await engine.priceSettings())),
+    carried: (key, count) => usingWhole(key, async (log) => carriedBy(log, count, await engine.priceSettings())),
     summary: (key) => using(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),
     sessionFailures: (key, withBenign, isLoaded) =>
       using(key, ({ log }) => groupFailures(log.session, withBenign, isLoaded)),

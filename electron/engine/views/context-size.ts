@@ -29,14 +29,14 @@ function wordsOf(block: Block): string {
   return 'text' in block ? block.text : ''
 }
 
-function sumOf(sized: { tokens: number }[]): number {
+export function sumOf(sized: { tokens: number }[]): number {
   return sized.reduce((sum, { tokens }) => sum + tokens, 0)
 }
 
 /** Neighbouring steps share nearly all their messages, so each is read once. */
 const measured = new WeakMap<Log, Map<number, SizedMessage>>()
 
-async function measure(log: Log, places: MessagePlace[]): Promise<SizedMessage[]> {
+export async function measure(log: Log, places: MessagePlace[]): Promise<SizedMessage[]> {
   const known = measured.get(log) ?? new Map<number, SizedMessage>()
   measured.set(log, known)
   const pacer = new Pacer()
@@ -67,15 +67,24 @@ function requestFor({ requests: { spans } }: Session, { id, kind }: Row): number
   return kind === 'answer' || kind === 'thinking' || kind === 'call' || kind === 'error' ? Math.max(0, next - 1) : next
 }
 
+/** The system prompt and the tools that a request's header has. */
+export function setUpAt(log: Log, position: number | undefined): Pick<ModelContext, 'model' | 'system' | 'tools'> {
+  const header = log.bodies(position).find((body) => body.kind === 'request')
+  return {
+    model: header?.model,
+    system: header?.system ? { position: position!, tokens: estimateTokens(header.system) } : undefined,
+    tools: (header?.tools ?? []).map((tool) => ({
+      name: previewOf(string(fields(tool).name ?? tool) ?? ''),
+      description: previewOf(string(fields(tool).description) ?? ''),
+      tokens: estimateTokens(prettyJson(tool) === undefined ? '' : JSON.stringify(tool)),
+    })),
+  }
+}
+
 async function contextBefore(log: Log, before: number | undefined): Promise<Omit<ModelContext, 'request'>> {
   const { header, messages: places } = whatModelSaw(log, before)
   const messages = await measure(log, places)
-  const system = header?.system ? { position: header.position, tokens: estimateTokens(header.system) } : undefined
-  const tools = (header?.tools ?? []).map((tool) => ({
-    name: previewOf(string(fields(tool).name ?? tool) ?? ''),
-    description: previewOf(string(fields(tool).description) ?? ''),
-    tokens: estimateTokens(prettyJson(tool) === undefined ? '' : JSON.stringify(tool)),
-  }))
+  const { model, system, tools } = setUpAt(log, header?.position)
   const tokens = {
     system: system?.tokens ?? 0,
     tools: sumOf(tools),
@@ -86,7 +95,7 @@ async function contextBefore(log: Log, before: number | undefined): Promise<Omit
     tool: 0,
   }
   for (const message of messages) tokens[message.role] += message.tokens
-  return { model: header?.model, system, tools: tools.slice(0, TOOLS), tokens, messageCount: messages.length, messages }
+  return { model, system, tools: tools.slice(0, TOOLS), tokens, messageCount: messages.length, messages }
 }
 
 /** What the model was given at a row's step, with its last `count` messages. Without a row, what it sees now. */

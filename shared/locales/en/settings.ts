@@ -17,11 +17,11 @@ export const settings = {
   language: { label: 'Language', hint: 'For the window and its menus. Logs are shown as they were written.' },
   prices: {
     label: 'Prices',
-    hint: 'What a million tokens cost, as "model = uncached, cached, output". The Usage screen has a form for them.',
+    hint: 'What a million tokens cost, as "model = uncached, cached, output", and optionally ", cache write". They take the place of the built-in prices. The Usage screen has a form for them.',
   },
   currency: {
     label: 'Currency',
-    hint: 'The sign that stands before a cost, in up to four characters. Nothing is converted.',
+    hint: 'The sign of your own prices, in up to four characters. With ¥, the built-in prices of DeepSeek are in yuan. Nothing is converted.',
   },
   connect: 'Connect',
   fromEnvironment:

@@ -15,9 +15,12 @@ export const settings: Catalogue['settings'] = {
   language: { label: '语言', hint: '用于窗口和菜单。日志按原样显示。' },
   prices: {
     label: '价格',
-    hint: '每百万 token 的价格，格式为“模型 = 未命中缓存, 命中缓存, 输出”。也可以在“用量”页面的表单中填写。',
+    hint: '每百万 token 的价格，格式为“模型 = 未命中缓存, 命中缓存, 输出”，可再加“, 写入缓存”。它们优先于内置价格。也可以在“用量”页面的表单中填写。',
   },
-  currency: { label: '货币', hint: '显示在费用前的符号，最多四个字符。不做任何换算。' },
+  currency: {
+    label: '货币',
+    hint: '你自己的价格所用的符号，最多四个字符。填 ¥ 时，DeepSeek 的内置价格以人民币计。不做任何换算。',
+  },
   connect: '连接',
   fromEnvironment: '已设置 DSH_WEB_URL，因此使用 {{origin}}。地址相同时，在此粘贴的令牌对它有效。',
   range: '{{min, number}} 至 {{max, number}}',

@@ -22,6 +22,10 @@ export interface Charge extends Tokens {
 
 const QUARTER_MS = 15 * 60_000
 
+export function quarterOf(time: number): number {
+  return time - (time % QUARTER_MS)
+}
+
 /** Counts the tokens of a request, whether it answered, failed or wrote a summary. */
 export function charge(session: Session, time: number | undefined, bill: Billed): void {
   const { usage, model = session.settings.model, provider = session.requests.provider } = bill
@@ -30,7 +34,7 @@ export function charge(session: Session, time: number | undefined, bill: Billed)
   const turnRowId = turns.rowIds.at(-1) ?? -1
   const turnAt = rows[turnRowId]?.time
   const at = time ?? turnAt ?? session.header?.createdAt
-  const quarter = at && at - (at % QUARTER_MS)
+  const quarter = at && quarterOf(at)
   const priceStep = priceStepOf(promptTokens(usage))
   const last = charges.at(-1)
   if (
