@@ -3,10 +3,13 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow, TaskDetail } from '#shared/agents.ts'
 import { isAgents } from '#shared/changes.ts'
+import { isPriced } from '#shared/cost.ts'
 import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
 import { joined } from '../locales/format.ts'
 import { SessionLink } from '../messaging/session-link.tsx'
 import { IconButton } from '../ui/button.tsx'
+import { CostText } from '../ui/cost.tsx'
 import { Part } from '../ui/part.tsx'
 import { attempt } from '../window/notices.ts'
 import { LineCounts } from './status.tsx'
@@ -77,6 +80,8 @@ export function TaskFacts({ agent }: { agent: AgentRow }): ReactNode {
     status,
     group,
   } = agent
+  const cost = useCall('taskCosts', [[id]]).data?.[id]
+  const unpriced = cost?.unpricedRequests ?? 0
   const actions = group !== 'foreign' && hasFolder && (
     <span>
       <IconButton icon={FolderSearch} label={t('agents.task.reveal')} onPress={() => attempt(api.revealTask(id))} />
@@ -95,6 +100,13 @@ export function TaskFacts({ agent }: { agent: AgentRow }): ReactNode {
           {joined(kind, model, role === 'reviewer' && t('agents.roles.reviewer'), machine, pane?.id)}
         </p>
       </Part>
+      {(isPriced(cost) || unpriced > 0) && (
+        <Part label={t('usage.cost')}>
+          <p className="selectable">
+            {isPriced(cost) ? <CostText cost={cost} /> : t('usage.unpriced', { count: unpriced })}
+          </p>
+        </Part>
+      )}
       <Part label={t('agents.task.folder')} action={actions}>
         <p className="mono selectable">{hasFolder ? folder : agent.project}</p>
         {worktree && <p className="dim selectable">{t(`agents.worktrees.${worktree}`, { branch })}</p>}

@@ -1,6 +1,7 @@
 import { ArrowUpRight, CornerDownRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { taskIdOf } from '#shared/keys.ts'
 import { isFailure } from '#shared/outcomes.ts'
 import type { CallRow, ErrorRow } from '#shared/rows.ts'
 import type { Child, LedgerRow } from '#shared/session.ts'
@@ -10,6 +11,7 @@ import { PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { SessionOutcome } from '../messaging/session-outcome.tsx'
 import { openChild } from '../window/navigation.ts'
 import { useRunning } from '../window/viewing.ts'
+import { SessionCostText, TaskCost } from '../ui/cost.tsx'
 import { Line } from './line.tsx'
 import styles from './rows.module.css'
 
@@ -97,6 +99,7 @@ function ChildLink({ child, isCallRunning }: { child: Child; isCallRunning: bool
       {child.kind === 'task' ? (
         <span className="dim" data-tone={child.status === 'failed' ? 'failed' : undefined}>
           {t(`agents.statuses.${child.status}`)}
+          <TaskCost taskId={taskIdOf(child.key)!} before=" · " />
         </span>
       ) : (
         <span className="dim">
@@ -108,6 +111,7 @@ function ChildLink({ child, isCallRunning }: { child: Child; isCallRunning: bool
             </>
           )}
           {child.failures > 0 && <span data-tone="failed"> · {t('counts.failures', { count: child.failures })}</span>}
+          <SessionCostText sessionKey={child.key} before=" · " />
         </span>
       )}
     </span>

@@ -45,6 +45,10 @@ export function TurnCost({
   return <CostText cost={useCall('turnCost', [sessionKey, rowId]).data} before={before} />
 }
 
+export function TaskCost({ taskId, before }: { taskId: string; before?: string }): ReactNode {
+  return <CostText cost={useCall('taskCosts', [[taskId]]).data?.[taskId]} before={before} />
+}
+
 /** Of a session with its subagents. */
 export function SessionCostText({ sessionKey, before }: { sessionKey: string; before?: string }): ReactNode {
   const { t } = useTranslation()

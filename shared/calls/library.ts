@@ -85,6 +85,7 @@ export const LIBRARY_CALLS = {
   usage: query<(query: UsageQuery) => UsageTable>([usageQuery], PRICED),
   /** Null until the session has been indexed. */
   sessionCost: query<(key: string) => SessionCost | null>([text], PRICED),
+  taskCosts: query<(taskIds: string[]) => Record<string, Cost>>([z.array(text)], PRICED),
   /** What all sessions cost in that time, such as a day. */
   costBetween: query<(dates: Dates) => Cost>([z.object(dates)], PRICED),
   health: query<() => Health>([], INDEXED),

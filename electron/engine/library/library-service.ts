@@ -201,6 +201,7 @@ export function serveLibrary(
       const entry = catalog.get(key)?.entry
       return entry ? (await costs.ofSessions([entry], settings))[0]! : null
     },
+    taskCosts: async (taskIds) => costs.ofTasks(taskIds, await engine.priceSettings()),
     costBetween: async (dates) => costs.between(dates, await engine.priceSettings()),
     async health() {
       const files = await healthOf(library)

@@ -3,6 +3,7 @@ import { comparablePath } from '#shared/paths.ts'
 import type { Catalog } from './catalog.ts'
 import { identityOf } from './copies.ts'
 import { newestFirst } from './family.ts'
+import { isInDates } from './filters.ts'
 
 const IS: Record<State, (entry: SessionEntry) => boolean> = {
   failures: ({ failures }) => failures > 0,
@@ -11,10 +12,12 @@ const IS: Record<State, (entry: SessionEntry) => boolean> = {
   damaged: ({ findings, problem }) => findings.length > 0 || problem !== undefined,
 }
 
-function matches(entry: SessionEntry, { states, ending, from = -Infinity, to = Infinity }: SessionFilter): boolean {
-  const { lastAt = 0, startedAt = lastAt } = entry
-  const isInDates = lastAt >= from && startedAt < to
-  return isInDates && (ending === undefined || entry.ending === ending) && states.every((state) => IS[state](entry))
+function matches(entry: SessionEntry, { states, ending, ...dates }: SessionFilter): boolean {
+  return (
+    isInDates(entry, dates) &&
+    (ending === undefined || entry.ending === ending) &&
+    states.every((state) => IS[state](entry))
+  )
 }
 
 function isFiltering({ states, ending, from, to }: SessionFilter): boolean {
