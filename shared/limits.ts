@@ -10,6 +10,8 @@ export const LIMITS = {
   /** Rows of the ledger. Each stays in memory, and a few bytes of a file can stand for thousands. */
   rows: 1_500_000,
   decodedBytes: 2048 * MiB,
+  /** A log that is one JSON document, as opencode's export is, is parsed whole. */
+  documentBytes: 256 * MiB,
   /** Frames that fail to decode. Each one starts a search for the next sound frame. */
   damagedFrames: 1000,
   zipEntries: 10_000,

@@ -13,7 +13,12 @@ export async function openLibrary(box, folders = []) {
   const library = new Library({
     places: box.places,
     folders,
-    env: { PI_CODING_AGENT_DIR: join(root, '.pi/agent') },
+    env: {
+      PI_CODING_AGENT_DIR: join(root, '.pi/agent'),
+      CODEX_HOME: join(root, '.codex'),
+      CLAUDE_CONFIG_DIR: join(root, '.claude'),
+      XDG_DATA_HOME: join(root, '.local/share'),
+    },
     tasks,
   })
   onTestFinished(() => library.index.close())

@@ -1,13 +1,14 @@
 import { existsSync, readdirSync, type Dirent, type Stats } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { messageOf, problem, type Problem } from '#shared/errors.ts'
+import { messageOf, problem, toProblem, type Problem } from '#shared/errors.ts'
 import { fileKey, fileOf, folderKey, folderOf } from '#shared/keys.ts'
 import type { Origin } from '#shared/origin.ts'
+import { isStored, sessionsIn, storedAt, type StoredSession } from '../log/databases.ts'
 import { currentLogName, folderNameOf } from '../log/formats/dsh/file-names.ts'
 import type { Transcripts } from '../log/formats/format.ts'
 import { FORMATS } from '../log/formats/formats.ts'
 import type { LogSource } from '../log/log.ts'
-import { expandTilde, isWithin, statsOf } from '../places.ts'
+import { expandTilde, isWithin, readRegularFile, statsOf } from '../places.ts'
 
 /** A log that belongs in the library. */
 export interface Found {
@@ -21,6 +22,8 @@ export interface Found {
   origin: Origin
   /** Stands in for the folder that the log names. */
   project?: string
+  /** From an agent that keeps it apart from the log. */
+  title?: string
 }
 
 /** The file or folder that a key stands for, unless it is an import's. */
@@ -65,8 +68,27 @@ export function identityOfFile(path: string, stats = statsOf(path)): string {
   return stats?.ino ? `${stats.dev} ${stats.ino}` : path
 }
 
+function storedLog(
+  { path, stamp, modifiedMs }: Omit<StoredSession, 'id' | 'parentId' | 'cwd'>,
+  origin: Origin,
+  project?: string,
+): Found {
+  const identity = `${identityOfFile(dirname(path))} ${basename(path)}`
+  const all = JSON.stringify([origin, project, stamp])
+  return { key: fileKey(path), source: { path }, stamp: all, modifiedMs, identity, origin, project }
+}
+
 /** Another agent's transcript as it is now, if it is there. */
 export function transcriptAt(path: string, origin: Origin, project?: string): Found | undefined {
+  if (isStored(path)) {
+    try {
+      const session = storedAt(path)
+      return session && storedLog(session, origin, project)
+    } catch {
+      // Reading it will say what is wrong with the database.
+      return storedLog({ path, stamp: 'unreadable', modifiedMs: 0 }, origin, project)
+    }
+  }
   const stats = statsOf(path)
   if (!stats?.isFile()) return undefined
   return {
@@ -82,14 +104,16 @@ export function transcriptAt(path: string, origin: Origin, project?: string): Fo
 }
 
 /** An agent other than DSH: where it keeps its transcripts, and which files are such. */
-export interface Agent extends Pick<Transcripts, 'among'> {
+export interface Agent extends Transcripts {
   name: string
   folder: string
+  /** Its file of titles, as that was last read. */
+  known?: { stamp: string; titles: Map<string, string> }
 }
 
 export function agentsIn(env: NodeJS.ProcessEnv): Agent[] {
   return FORMATS.flatMap(({ name, transcripts }) =>
-    transcripts ? { name, folder: resolve(expandTilde(transcripts.ownFolder(env))), among: transcripts.among } : [],
+    transcripts ? { ...transcripts, name, folder: resolve(expandTilde(transcripts.ownFolder(env))) } : [],
   )
 }
 
@@ -99,13 +123,49 @@ export interface Walk {
   agents: Agent[]
 }
 
-function* transcriptsAmong(folder: string, names: string[], { root, agents }: Walk): Generator<Sighting> {
+/** A title is a nicety, so a file of them that cannot be read is passed over. */
+function titleOf(name: string, agent: Agent): string | undefined {
+  const { titles, folder } = agent
+  if (!titles) return undefined
+  const stamp = stampOf('', statsOf(titles.file(folder)))
+  if (agent.known?.stamp !== stamp) {
+    agent.known = { stamp, titles: new Map() }
+    try {
+      agent.known.titles = titles.read(String(readRegularFile(titles.file(folder))))
+    } catch {}
+  }
+  return agent.known.titles.get(titles.idOf(name) ?? '') || undefined
+}
+
+function* storedIn(file: string, origin: Origin, id?: string): Generator<Sighting> {
+  try {
+    for (const session of sessionsIn(file, id)) yield { log: storedLog(session, origin) }
+  } catch (error) {
+    yield { problem: toProblem(error) }
+  }
+}
+
+/** `id` narrows a database to one of its sessions. */
+function* transcriptsAmong(folder: string, names: string[], { root, agents }: Walk, id?: string): Generator<Sighting> {
   for (const agent of agents) {
-    for (const name of agent.among(names, isWithin(root, agent.folder))) {
-      const log = transcriptAt(join(folder, name), { kind: 'transcript', agent: agent.name })
-      if (log) yield { log }
+    const isOwnFolder = isWithin(root, agent.folder)
+    const origin = { kind: 'transcript', agent: agent.name } as const
+    for (const name of agent.among(names, isOwnFolder, folder)) {
+      if (agent.database) {
+        yield* storedIn(join(folder, name), origin, id)
+        continue
+      }
+      const log = transcriptAt(join(folder, name), origin)
+      const title = isOwnFolder ? titleOf(name, agent) : undefined
+      if (log) yield { log: title ? { ...log, title, stamp: `${log.stamp} ${title}` } : log }
     }
   }
+}
+
+/** Looks at one file, or at one session in a database. */
+function transcriptsAt(path: string, walk: Walk): Generator<Sighting> {
+  const [file, id] = isStored(path) ? [dirname(path), basename(path)] : [path]
+  return transcriptsAmong(dirname(file), [basename(file)], walk, id)
 }
 
 /** A session by its id, without the index: under each root that is a DSH home or its `sessions` folder. */
@@ -131,10 +191,12 @@ export function* discover(folder: string, walk: Walk, depth = 0): Generator<Sigh
     entries = readdirSync(folder, { withFileTypes: true })
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException
-    if (code === 'ENOTDIR') yield* transcriptsAmong(dirname(folder), [basename(folder)], walk)
+    if (code === 'ENOTDIR' || isStored(folder)) yield* transcriptsAt(folder, walk)
     else if (code !== 'ENOENT') yield { problem: problem('unreadable', { name: folder, detail: messageOf(error) }) }
     return
   }
+  // Beside its database an agent keeps its snapshots and worktrees, which are large.
+  if (walk.agents.some((agent) => agent.database && agent.folder === dirname(folder) && folder !== walk.root)) return
   const names = entries.map(({ name }) => name)
   const log = logAmong(folder, names)
   yield log ? { log } : { folder }

@@ -7,7 +7,7 @@ import { topLevelFirst } from '../log/zip-logs.ts'
 import { statsOf } from '../places.ts'
 
 const MAX_DEPTH = 6
-const LIKELY_LOG = /\.jsonl(?:\.zstd?)?$|^dsh-session-.*\.zip$/i
+const LIKELY_LOG = /\.jsonl(?:\.zstd?)?$|^dsh-session-.*\.zip$|^ses_\w+\.json$/i
 
 /** The files that a dropped path stands for. A file is taken whatever its name; in a folder, the name decides. */
 export async function filesOf(path: string, signal: AbortSignal): Promise<string[]> {

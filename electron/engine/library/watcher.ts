@@ -2,6 +2,7 @@ import { watch, type FSWatcher } from 'node:fs'
 import { join } from 'node:path'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import { fileOf } from '#shared/keys.ts'
+import { fileHolding, isStored } from '../log/databases.ts'
 import { pathOf } from './discovery.ts'
 import type { Library } from './library.ts'
 
@@ -87,7 +88,11 @@ export class Watcher {
 
   #renewWatches(): void {
     const { found, branches, forks } = this.#library
-    const newest = [...found.values()].toSorted((a, b) => b.modifiedMs - a.modifiedMs).slice(0, WATCHED_SESSIONS)
+    // A database in a watched folder has that folder's watch for all its sessions.
+    const newest = [...found.values()]
+      .filter(({ origin, source }) => origin.kind !== 'transcript' || !isStored(source.path))
+      .toSorted((a, b) => b.modifiedMs - a.modifiedMs)
+      .slice(0, WATCHED_SESSIONS)
     const wanted = new Set([
       forks.folder,
       ...branches.values().take(WATCHED_BRANCHES),
@@ -102,8 +107,11 @@ export class Watcher {
   #watch(folder: string, isFile: boolean): void {
     try {
       // In a project's folder only the session that is named needs a look, not its thousand neighbours.
-      const watcher = watch(folder, (_event, name) =>
-        this.touch(!isFile && name && !name.startsWith('session.') ? join(folder, name) : folder),
+      // What is written to a database goes to the log beside it.
+      const watcher = watch(isStored(folder) ? `${fileHolding(folder)}-wal` : folder, (_event, name) =>
+        this.touch(
+          !isFile && name && !name.startsWith('session.') ? join(folder, name.replace(/(?<=\.db)-wal$/, '')) : folder,
+        ),
       )
       this.#watches.set(
         folder,

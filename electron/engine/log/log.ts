@@ -1,31 +1,23 @@
 import { statSync } from 'node:fs'
-import { basename } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
-import { checkLimit, fail } from '#shared/errors.ts'
-import { ByteFile } from './bytes/byte-file.ts'
+import { fail } from '#shared/errors.ts'
+import type { ByteFile } from './bytes/byte-file.ts'
 import { checkOn, isInDoubt, newSeen, noteWrite, sumOn, type Seen } from './bytes/seen.ts'
 import { sniff } from './bytes/sniff.ts'
-import { Zip } from './bytes/zip.ts'
 import { ZstdText } from './bytes/zstd-text.ts'
 import { loadZstd } from './bytes/zstd.ts'
+import { isStored } from './databases.ts'
 import type { Body, LogEvent } from './events/event.ts'
 import { parseJson } from '../json.ts'
 import type { Format } from './formats/format.ts'
 import { formatOf } from './formats/formats.ts'
 import { decodeLine, lineCount } from './lines.ts'
 import type { Session } from './model/session.ts'
+import { openFile, type LogSource } from './open-file.ts'
 import { Pacer } from './pacer.ts'
 import { newReading, readOn, readPiece, type Reading } from './reader.ts'
-import { contentsOf, oneLogOf } from './zip-logs.ts'
 
-/** Where a log is. */
-export interface LogSource {
-  path: string
-  /** The name to judge it by and to call it in errors, where that is not the path's. */
-  name?: string
-  /** Which log of a ZIP. Without it, the only one or the exported session. */
-  entry?: number
-}
+export type { LogSource }
 
 interface Snapshot {
   reading: Reading
@@ -77,11 +69,13 @@ export class Log {
   /** Opens a log without reading it. A `snapshot` of the same file saves reading again what it covers. */
   static async open(source: LogSource, options: OpenOptions = {}): Promise<Log> {
     await loadZstd()
-    const { file, name, isEntry } = await openFile(source, options.signal)
+    const { file, name, is } = await openFile(source, options.signal)
     try {
       const saved = options.snapshot && restore(options.snapshot)
+      // Lines are made anew each time too, but from a session that can have changed: only their checksums tell.
+      if (saved && is === 'made') Object.assign(saved.seen, { inode: file.stats.ino, changedMs: 0 })
       // An entry is unpacked anew each time, so what was seen of it says nothing. Exports are only read from our own copies.
-      if (saved?.reading.name === name && (isEntry || (await onlyGrew(file, saved, options.signal)))) {
+      if (saved?.reading.name === name && (is === 'entry' || (await onlyGrew(file, saved, options.signal)))) {
         return new Log(file, saved.reading, saved.seen)
       }
       const encoding = sniff(file, name)
@@ -138,6 +132,7 @@ export class Log {
    */
   refresh(path: string): boolean {
     if (this.#paused) return true
+    if (isStored(path)) return false
     this.file.refresh()
     // A file that was renamed over this one leaves ours open and unchanged.
     if (statSync(path, { throwIfNoEntry: false })?.ino !== this.file.stats.ino) return false
@@ -188,23 +183,6 @@ export function readExcerpt(text: Buffer, format: Format): Excerpt {
   const bodies: Excerpt['bodies'] = (position) =>
     position === undefined ? [] : format.readEvents(parseJson(line(position))).map(({ body }) => body)
   return { session, bodies }
-}
-
-async function openFile({ path, name = basename(path), entry }: LogSource, signal: AbortSignal | undefined) {
-  const file = ByteFile.open(path, name)
-  let keep = false
-  try {
-    checkLimit('decodedBytes', file.size)
-    keep = sniff(file, name) !== 'zip'
-    if (keep) return { file, name, isEntry: false }
-  } finally {
-    if (!keep) file.close()
-  }
-  return Zip.with(path, name, async (zip) => {
-    const log =
-      entry === undefined ? oneLogOf(await contentsOf(zip, signal), name) : (zip.entries[entry] ?? fail('session-gone'))
-    return { file: await zip.unpack(log.index, signal), name: log.name, isEntry: true }
-  })
 }
 
 function mayOnlyHaveGrown(file: ByteFile, { reading, seen }: Snapshot): boolean {

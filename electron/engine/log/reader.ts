@@ -3,8 +3,8 @@ import type { FindingFacts, FindingKind } from '#shared/findings.ts'
 import type { ByteFile } from './bytes/byte-file.ts'
 import { decodeFrames, type Boundary, type Damage } from './bytes/decode.ts'
 import { SEEK_INTERVAL_BYTES, type SeekPoint } from './bytes/zstd-text.ts'
-import type { Header } from './events/event.ts'
-import { isObject, parseJson } from '../json.ts'
+import type { Header, LogEvent } from './events/event.ts'
+import { fields, isObject, parseJson } from '../json.ts'
 import type { Format } from './formats/format.ts'
 import { formatOf, FORMATS } from './formats/formats.ts'
 import { addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
@@ -30,6 +30,8 @@ export interface Reading {
   looksLikeJson: boolean | undefined
   /** The file's unfinished end has been taken for what it is, so more bytes mean reading it all again. */
   sealed: boolean
+  /** What the format keeps from one record to the next. */
+  memory: object
   session: Session
 }
 
@@ -60,6 +62,7 @@ export function newReading(name: string, encoding: Reading['encoding'], strict =
     recognised: false,
     looksLikeJson: undefined,
     sealed: false,
+    memory: {},
     session: newSession(),
   }
 }
@@ -181,7 +184,9 @@ function checkFraming(reading: Reading): void {
   const { lines, session } = reading
   const headerHasCompany = reading.frames === 0 && session.header !== undefined && lineCount(lines) > 1
   const isWrong = headerHasCompany || (lines.carry.length > 0 && reading.recognised)
-  if (isWrong && !session.findings.latest.has('frame-bounds')) report(reading, 'frame-bounds')
+  // Only DSH needs its frames so. Codex compresses an old transcript as one.
+  if (isWrong && formatOf(session).allows.check && !session.findings.latest.has('frame-bounds'))
+    report(reading, 'frame-bounds')
 }
 
 /** A last line without its line feed is whole if it parses. An editor saves files that way. */
@@ -250,7 +255,7 @@ function foldLine(reading: Reading, line: string, position: number, isText: bool
   checkLimit('events', (reading.events += event?.count ?? 1))
   if (!reading.recognised) {
     const header = FORMATS.map((other) => other.readHeader(record)).find(Boolean)
-    if (header) return takeHeader(reading, header, position)
+    if (header) return takeHeader(reading, header, record, position)
     reading.looksLikeJson ??= /^[{[]/.test(line)
     reading.recognised = event !== undefined && event.body.kind !== 'unknown'
     if (reading.recognised) report(reading, 'no-header', {}, position)
@@ -259,16 +264,22 @@ function foldLine(reading: Reading, line: string, position: number, isText: bool
   if (!isText) markUnverified(session, position, position + 1)
   if ((!isText || !event) && !inDamage)
     report(reading, isText ? 'bad-json' : 'bad-utf8', { line: position + 1 }, position)
-  foldRecord(session, position, events)
+  foldRecord(session, position, format.inContext && event ? inContext(reading, record, events) : events)
   if (!event) session.sequence.afterDamage = true
 }
 
-function takeHeader(reading: Reading, header: Header, position: number): void {
+function inContext({ session, memory }: Reading, record: unknown, events: LogEvent[]): LogEvent[] {
+  return formatOf(session).inContext!(fields(record), events, session.header!, memory)
+}
+
+function takeHeader(reading: Reading, header: Header, record: unknown, position: number): void {
   const { name, encoding, session } = reading
   reading.recognised = true
   session.header = header
-  const findings = formatOf(session).headerFindings?.(header, name, encoding === 'jsonl.zstd') ?? []
+  const format = formatOf(session)
+  const findings = format.headerFindings?.(header, name, encoding === 'jsonl.zstd') ?? []
   for (const [kind, facts] of findings) report(reading, kind, facts, position)
+  if (format.inContext) foldRecord(session, position, inContext(reading, record, format.readEvents(record)))
 }
 
 function refuse({ name, events, looksLikeJson }: Reading): never {

@@ -3,6 +3,7 @@ import { statSync, type Stats } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import { AppError, fail, problem, type Problem } from '#shared/errors.ts'
 import { ByteFile, GLANCE_BYTES } from '../log/bytes/byte-file.ts'
+import { isStored } from '../log/databases.ts'
 import { Log, type LogSource } from '../log/log.ts'
 import { findingsOf } from '../log/model/findings.ts'
 import { Pacer } from '../log/pacer.ts'
@@ -17,13 +18,15 @@ export interface ReportOptions {
 
 export async function reportFile(source: LogSource, { limit, salvage, signal }: ReportOptions): Promise<Report> {
   const name = source.name ?? basename(source.path)
-  const file = ByteFile.open(source.path, name)
+  // Of a session in a database, the facts are those of its lines. The rest of that file is not ours to read.
+  const whole = isStored(source.path) ? undefined : ByteFile.open(source.path, name)
   let log: Log | undefined
   try {
     log = await Log.open(source, { signal, strict: !salvage })
     await log.read({ signal, settled: true, once: true })
+    const file = whole ?? log.file
     const sha256 = await digestOf(file, signal)
-    const changed = hasChanged(file.stats, statSync(source.path, { throwIfNoEntry: false }))
+    const changed = file === whole && hasChanged(file.stats, statSync(source.path, { throwIfNoEntry: false }))
     if (changed && !salvage) fail('changed', { name })
     const loss = firstLoss(log)
     if (loss && !salvage) throw new AppError(loss)
@@ -33,7 +36,7 @@ export async function reportFile(source: LogSource, { limit, salvage, signal }: 
     return buildReport(log, facts, limit, { whole: !loss, changed })
   } finally {
     log?.close()
-    file.close()
+    whole?.close()
   }
 }
 

@@ -4,7 +4,6 @@ import type { Overview } from '#shared/session.ts'
 import { logIn, transcriptAt } from '../library/discovery.ts'
 import type { Location } from '../library/library-service.ts'
 import { hasSettled, Log, type LogSource } from '../log/log.ts'
-import { statsOf } from '../places.ts'
 import { OpenLog } from './open-log.ts'
 
 /** Polling works on every file system, and one `readdir` and one `stat` cost next to nothing. */
@@ -88,6 +87,7 @@ export class Follower {
     this.#stamp = stamp
     this.#live = live
     const { signal } = this.#reading
+    const wasCancelled = this.#open !== undefined && !this.#isWhole
     try {
       const open = await this.#reopenIfChanged(found?.source ?? fail('session-gone'), signal)
       const show = (): void => {
@@ -96,7 +96,7 @@ export class Follower {
       }
       await open.log.read({ signal, settled: !live, onProgress: show })
       // A read that was resumed ends where the file did when it began.
-      if (found && !('source' in location) && statsOf(found.source.path)?.size !== open.log.file.size) this.#stamp = ''
+      if (wasCancelled) this.#stamp = ''
       if (!this.#isWhole) open.changed()
       this.#isWhole = true
       show()

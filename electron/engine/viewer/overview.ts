@@ -1,5 +1,6 @@
 import { can } from '#shared/origin.ts'
 import type { Overview } from '#shared/session.ts'
+import { fileHolding } from '../log/databases.ts'
 import { findingsOf } from '../log/model/findings.ts'
 import { descentOf } from '../log/model/lineage.ts'
 import { parkedOf } from '../log/model/queues.ts'
@@ -26,7 +27,7 @@ export function overviewOf(open: OpenLog, follower: Follower): Overview {
     title: shownTitle(open),
     ...descentOf(session, listed?.parentId),
     parent,
-    path: source.path,
+    path: fileHolding(source.path),
     origin,
     version: header && log.format.label(header),
     allows: log.format.allows,

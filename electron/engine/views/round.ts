@@ -29,21 +29,23 @@ export function lastRound(log: Excerpt, isWanted: (prompt: string) => boolean = 
   const isActive = onBranch(session)
   const rows = session.rows.filter(isActive)
   const prompt = rows.findLast((row) => row.kind === 'prompt' && isWanted(sent(row)))
-  const hasBackgroundWork = rows.some(
-    (row) => row.kind === 'call' && row.outcome === 'background' && row.id > (prompt?.id ?? -1),
-  )
+  const hasBackgroundWork =
+    (session.turns.leftWork === true && session.turns.open === undefined) ||
+    rows.some((row) => row.kind === 'call' && row.outcome === 'background' && row.id > (prompt?.id ?? -1))
   const asked = { promptedAt: prompt && (prompt.time ?? 0), prompt: prompt ? sent(prompt) : '', hasBackgroundWork }
 
-  const request = session.requests.spans.findLast(isActive)
-  if (!request || request.position < (prompt?.position ?? 0)) return { ...asked, final: undefined }
-  const textOfLast = (kind: Row['kind']): string | undefined => {
-    const row = rows.findLast((other) => other.kind === kind && other.id >= request.rowId)
-    return row && ownText(log, row)
-  }
   const turn = rows.findLast((row) => row.kind === 'turn')
   // The user can go back into the middle of a turn, and so take back its end.
   const hasEnded = turn?.endSeq !== undefined && isActive({ position: turn.endPosition!, seq: turn.endSeq })
   const ending = hasEnded ? turn.ending : undefined
-  const error = ending === 'error' ? textOfLast('error') : undefined
-  return { ...asked, final: { text: textOfLast('answer') ?? '', ending, error } }
+  const request = session.requests.spans.findLast(isActive)
+  if (!request || request.position < (prompt?.position ?? 0)) {
+    // A turn can be stopped before the model has said anything.
+    const wasStopped = prompt && ending !== undefined && ending !== 'completed'
+    return { ...asked, final: wasStopped ? { text: '', ending, error: undefined } : undefined }
+  }
+  const textsOf = (kind: Row['kind']): string[] =>
+    rows.filter((row) => row.kind === kind && row.id >= request.rowId).map((row) => ownText(log, row))
+  const error = ending === 'error' ? textsOf('error').at(-1) : undefined
+  return { ...asked, final: { text: textsOf('answer').join('\n\n'), ending, error } }
 }

@@ -12,7 +12,10 @@ export function callOf(log: Excerpt, row: CallRow): Call | undefined {
 }
 
 export function resultOf(log: Log, row: CallRow): Result | undefined {
-  return log.bodies(row.resultPosition).find((body) => body.kind === 'result')
+  return log
+    .bodies(row.resultPosition)
+    .filter((body) => body.kind === 'result')
+    .find(({ callId }) => callId === row.callId)
 }
 
 /** Of the events in a line, the one that holds its text. */

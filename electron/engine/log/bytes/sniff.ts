@@ -14,7 +14,7 @@ const OTHER_FORMATS = {
   gzip: /^\x1f\x8b/,
   '7-Zip': /^7z\xbc\xaf/,
   RAR: /^Rar!/,
-  SQLite: /^SQLite format/,
+  SQLite: /^(SQLite format|7\x7f\x06[\x82\x83])/,
   tar: /^.{257}ustar/s,
 }
 /* oxlint-enable no-control-regex */

@@ -189,10 +189,12 @@ export interface Job {
 export interface Child {
   kind: 'child'
   childId: string
+  /** The call that started it, where the log says. */
+  callId?: string
   /** What the parent's model calls it, in place of its id. */
   name: string | undefined
   label: string | undefined
-  /** A workflow's member, whose own log lacks its label. */
+  /** Its own log lacks its label, as that of a workflow's member does. */
   isMember: boolean
 }
 
@@ -201,6 +203,8 @@ export interface Answer extends Billed {
   blocks: Block[]
   stream: Stream
   interrupted: boolean
+  /** One of several events that make up an answer. They belong together until the next request starts. */
+  isPart?: boolean
   /** As the agent measured it. */
   durationMs?: number
 }
@@ -234,8 +238,22 @@ export type Setting = Extract<Topic, 'model' | 'sandbox' | 'approval-policy' | '
 /** What an event means, whichever format it was written in. */
 export type Body =
   /** A log that marks no starts has one, `unlessOpen`, before each thing that could begin a turn. */
-  | { kind: 'turn-start'; turn: number | undefined; unlessOpen?: boolean }
-  | { kind: 'turn-end'; turn: number | undefined; ending: TurnEnding; cause?: string; failure?: ModelFailure }
+  | {
+      kind: 'turn-start'
+      turn: number | undefined
+      unlessOpen?: boolean
+      /** No prompt follows, so a turn that has only run out of things to say is taken up again. */
+      goesOn?: boolean
+    }
+  | {
+      kind: 'turn-end'
+      turn: number | undefined
+      ending: TurnEnding
+      cause?: string
+      failure?: ModelFailure
+      /** The agent says that it still waits for work in the background. */
+      leavesWork?: boolean
+    }
   /** The error that seemed to end the turn is being tried again. */
   | { kind: 'turn-resumed' }
   | { kind: 'request-start' }

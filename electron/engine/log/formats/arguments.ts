@@ -1,5 +1,6 @@
 import { fields, isObject, items, parseJson, string, type Json } from '../../json.ts'
 import { isSecretName } from '../../secrets/names.ts'
+import type { Action, Asked } from '../events/event.ts'
 
 /** A call's arguments, or undefined if they are not a JSON object. */
 export function parseArguments(raw: unknown): Json | undefined {
@@ -25,4 +26,29 @@ export function likelySubject(args: Json): string {
   // Apart from its name, a secret could not be known for one, and a subject is shared and exported.
   const others = Object.entries(args).map(([name, value]) => (isSecretName(name) ? undefined : string(value)))
   return labels.join(' · ') || (others.find(Boolean) ?? '')
+}
+
+/** A format's `describe`, from what its tools do and, where the likeliest argument is not it, what a call is about. */
+export function describer(
+  actionOf: (tool: string, args: Json) => Action,
+  subjectOf?: (args: Json, action: Action, tool: string) => string | undefined,
+): (tool: string, raw: unknown) => Asked {
+  return (tool, raw) => {
+    const args = parseArguments(raw)
+    const action = actionOf(tool, args ?? {})
+    const subject = !args
+      ? (string(raw) ?? '')
+      : action.kind === 'shell'
+        ? (action.command ?? '')
+        : subjectOf?.(args, action, tool) || likelySubject(args)
+    return { tool, arguments: raw, args, action, subject, inBackground: args?.run_in_background === true }
+  }
+}
+
+export function todosOf(list: unknown, textField: string): Action {
+  const todos = items(list).map(fields)
+  return {
+    kind: 'todos',
+    todos: todos.map((todo) => ({ text: string(todo[textField]) ?? '', status: string(todo.status) ?? '' })),
+  }
 }

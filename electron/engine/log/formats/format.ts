@@ -1,3 +1,4 @@
+import type { DatabaseSync } from 'node:sqlite'
 import type { FindingFacts, FindingKind } from '#shared/findings.ts'
 import type { Allowed } from '#shared/session.ts'
 import type { Json } from '../../json.ts'
@@ -13,6 +14,14 @@ export interface Format {
   readHeader(record: unknown): Header | undefined
   /** The events in a record, which needs no other to be understood. None means that it is damaged. */
   readEvents(record: unknown): LogEvent[]
+  /**
+   * For a log that repeats itself, or leaves things to be understood from earlier records: the events to fold in place
+   * of a record's own. It may drop and add events, but no text. It is shown the header's record too, and may fill in the
+   * header. `memory` starts empty, is stored with the reading, and so must stay plain data.
+   */
+  inContext?(record: Json, events: LogEvent[], header: Header, memory: object): LogEvent[]
+  /** For a log that can come as one JSON document: how that starts, and the records to read in its place. */
+  document?: { opening: RegExp; recordsOf: (document: unknown) => Iterable<Json> }
   /** A quicker way than parsing to the record in some lines. */
   skim?(line: string): Json | undefined
   /** What is wrong with a header, or with the file's name and encoding beside it. */
@@ -28,7 +37,32 @@ export interface Transcripts {
   /** Where the agent keeps them, from the environment alone, since nothing of the agent's is read unasked. May start with `~`. */
   ownFolder: (env: NodeJS.ProcessEnv) => string
   /** Which of a folder's files are its logs. Outside its own folder, only a telling name makes one. */
-  among: (names: string[], isOwnFolder: boolean) => string[]
+  among: (names: string[], isOwnFolder: boolean, folder: string) => string[]
+  /** Set if those files are databases, each with many sessions. They are at the top of its folder. */
+  database?: Database
+  /** For an agent that keeps its sessions' titles in a file apart: where that is, and the titles in it by id. */
+  titles?: {
+    file: (ownFolder: string) => string
+    read: (text: string) => Map<string, string>
+    idOf: (logName: string) => string | undefined
+  }
+}
+
+/** A session in a database. */
+export interface SessionState {
+  id: string
+  parentId: string | undefined
+  cwd: string | undefined
+  /** Changes whenever the session does. */
+  stamp: string
+  modifiedMs: number
+}
+
+export interface Database {
+  name: RegExp
+  sessionsIn(db: DatabaseSync, onlyId?: string): SessionState[]
+  /** The records to read as its log, if there is such a session. */
+  recordsOf(db: DatabaseSync, sessionId: string): Iterable<Json> | undefined
 }
 
 /** What a format knows of its agent's tools. Any other tool gets a generic row and a generic view. */

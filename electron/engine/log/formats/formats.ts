@@ -1,10 +1,13 @@
 import type { Header } from '../events/event.ts'
+import { CLAUDE } from './claude/claude.ts'
+import { CODEX } from './codex/codex.ts'
 import { DSH } from './dsh/dsh.ts'
 import type { Format } from './format.ts'
+import { OPENCODE } from './opencode/opencode.ts'
 import { PI } from './pi/pi.ts'
 
 /** The first to recognise a header has the log. */
-export const FORMATS: Format[] = [PI, DSH]
+export const FORMATS: Format[] = [PI, DSH, CODEX, OPENCODE, CLAUDE]
 
 const BY_NAME = new Map(FORMATS.map((format) => [format.name, format]))
 

@@ -214,12 +214,14 @@ function linkChild(row: CallRow, childId: string): void {
   if (!row.childIds?.includes(childId)) (row.childIds ??= []).push(childId)
 }
 
-/** No field ties a subagent to its call. It belongs to the only call under way that could have started it. */
-export function addChild(session: Session, { childId, name, label, isMember }: Child): void {
+/** Where no field ties a subagent to its call, it belongs to the only call under way that could have started it. */
+export function addChild(session: Session, { childId, callId, name, label, isMember }: Child): void {
   const { background, calls } = session
   if (childId === '') return
   for (const key of [childId, name ?? childId]) background.childIds.set(key, childId)
   if (isMember && label) background.memberLabels.set(childId, previewOf(label))
+  const named = callId === undefined ? undefined : calls.byId.get(callId)
+  if (named) return linkChild(rowOf(session, named), childId)
   const underWay = [calls.running, background.open].flatMap((open) =>
     open
       .values()

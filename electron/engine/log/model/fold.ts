@@ -17,7 +17,7 @@ import { followSeq, leaveBranches } from './sequence.ts'
 import { addNote, addRow, previewOf, type Place, type Session } from './session.ts'
 import { putOnSurface } from './surface.ts'
 import { countEvent } from './tally.ts'
-import { endTurn, ensureTurn, resumeTurn, startTurn, turnOf } from './turns.ts'
+import { endTurn, ensureTurn, resumeTurn, startTurn, takeUpTurn, turnOf } from './turns.ts'
 
 /** Adds the events of one record to the session. Opening, following, indexing and the report are all this, over and over. */
 export function foldRecord(session: Session, position: number, events: LogEvent[]): void {
@@ -71,6 +71,7 @@ function apply(session: Session, at: Place, { type, body, replaces }: LogEvent):
       return
     case 'turn-start':
       if (body.unlessOpen && session.turns.open !== undefined) return
+      if (body.goesOn && takeUpTurn(session)) return
       leaveBranches(session, at.seq)
       return startTurn(session, at, body.turn)
     case 'turn-end':

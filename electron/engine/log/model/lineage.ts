@@ -2,6 +2,7 @@ import type { PlacedFinding } from '#shared/findings.ts'
 import type { SessionFacts, SessionKind } from '#shared/library.ts'
 import type { CutRow } from '#shared/rows.ts'
 import type { Descriptor } from '../events/event.ts'
+import { formatOf } from '../formats/formats.ts'
 import { inheritQueues } from './queues.ts'
 import { addRow, newTotals, previewOf, type Place, type Session } from './session.ts'
 
@@ -65,7 +66,8 @@ export function lineageFindings(session: Session): PlacedFinding[] {
   const { header, lineage, requests } = session
   const rowId = lineage.ownFrom > 0 ? lineage.ownFrom - 1 : undefined
   if (header?.inherited === 'marked' && lineage.cutSeq === undefined) return [{ kind: 'missing-cut', times: 1, rowId }]
-  if (header?.origin !== 'subagent') return []
+  // Only DSH has descriptors.
+  if (header?.origin !== 'subagent' || !formatOf(session).allows.check) return []
   const descriptor = descriptorOf(session)
   if (descriptor)
     return descriptor.seq < (lineage.cutSeq ?? 0) ? [{ kind: 'misplaced-descriptor', times: 1, rowId }] : []

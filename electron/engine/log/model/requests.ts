@@ -134,13 +134,18 @@ function extend(
 
 /** Returns the rows that show the answer. */
 export function addAnswer(session: Session, at: Place, answer: Answer): number[] {
+  const { spans, open } = session.requests
+  const earlier = answer.isPart && !open ? spans.at(-1) : undefined
+  // A count of tokens can be written long after the answer that it is of.
+  const end = earlier && answer.usage && answer.blocks.length === 0 ? earlier.end : at.time
+  if (earlier) startRequest(session, earlier.start).span = spans.length - 1
   const { request, span } = track(session, at, answer.stream)
   const usage = answer.usage ?? request.usage
   const lastError = session.rows[session.requests.lastError ?? -1] as ErrorRow | undefined
   if (lastError && lastError.id > (session.turns.open ?? -1)) setOutcome(session, lastError, 'retry')
   if (!answer.interrupted) markPassed(session, MODEL, span.rowId)
-  span.end = at.time
-  span.contextTokens = usage && promptTokens(usage)
+  span.end = end
+  span.contextTokens ||= usage && promptTokens(usage)
   charge(session, at.time, { usage, model: answer.model, provider: answer.provider })
   if (usage) watchCache(session, answer, usage, span)
   session.requests.open = session.requests.lastError = undefined

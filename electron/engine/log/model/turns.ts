@@ -13,6 +13,8 @@ export interface Turns {
   open: number | undefined
   /** The latest turn's number. Messages carry none, so they belong to a turn by their position. */
   number: number | undefined
+  /** At the latest end of a turn, the agent said that it still waited for work in the background. */
+  leftWork?: boolean
 }
 
 /** The turn that a row is in, or the last one before it. */
@@ -57,6 +59,7 @@ export function endTurn(session: Session, at: Place, end: Extract<Body, { kind: 
   closeCalls(session, end.ending === 'aborted' && USERS_OWN_ABORTS.has(end.cause))
   const row = openTurn(session)
   session.turns.open = undefined
+  session.turns.leftWork = end.leavesWork
   if (!row) return
   row.ending = end.ending
   row.endSeq = at.seq
@@ -74,6 +77,19 @@ export function resumeTurn(session: Session): void {
   const turn = turnOf(session, session.rows.length - 1)
   if (error?.kind !== 'error' || turn?.ending !== 'error') return
   setOutcome(session, error, 'retry')
+  reopen(session, turn)
+}
+
+/** Takes back the end of the last turn, unless something stopped it. Returns whether it did. */
+export function takeUpTurn(session: Session): boolean {
+  const turn = turnOf(session, session.rows.length - 1)
+  const hasRunOut = turn?.ending === 'completed' || turn?.ending === 'max-tokens'
+  if (!hasRunOut || turn.id < session.lineage.ownFrom) return false
+  reopen(session, turn)
+  return true
+}
+
+function reopen(session: Session, turn: TurnRow): void {
   Object.assign(turn, { ending: undefined, endSeq: undefined, endPosition: undefined, durationMs: undefined })
   session.turns.open = turn.id
   session.tally.turnEnds--

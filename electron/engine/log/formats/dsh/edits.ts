@@ -1,7 +1,7 @@
 import { win32 } from 'node:path'
 import { fields, items, string } from '../../../json.ts'
 import { textOf, type Asked, type Edit, type Result } from '../../events/event.ts'
-import { readPatch } from './patch.ts'
+import { editsBy, readPatch } from '../patch.ts'
 
 export function editsOf({ tool, args = {} }: Asked, result: Result | undefined): Edit[] {
   if (typeof args.input === 'string') return patchEdits(args.input, result)
@@ -36,12 +36,10 @@ function patchEdits(patch: string, result: Result | undefined): Edit[] {
   const byName = Map.groupBy(emptied, ({ path }) => win32.basename(string(path) ?? ''))
   return readPatch(patch)
     .take(Number(completed))
-    .flatMap(({ kind, path, movedTo, body }): Edit[] => {
-      if (kind === 'Delete') {
-        return [{ path, kind: 'deleted', before: string(byName.get(win32.basename(path))?.shift()?.oldText) }]
-      }
-      const written: Edit = { path: movedTo ?? path, kind: kind === 'Add' ? 'created' : 'edited', patch: body }
-      return movedTo === undefined ? [written] : [{ path, kind: 'moved' }, written]
+    .flatMap((operation): Edit[] => {
+      const { kind, path } = operation
+      if (kind !== 'Delete') return editsBy(operation)
+      return [{ path, kind: 'deleted', before: string(byName.get(win32.basename(path))?.shift()?.oldText) }]
     })
     .toArray()
 }

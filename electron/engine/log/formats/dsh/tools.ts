@@ -1,10 +1,10 @@
 import { extname } from 'node:path'
 import { fields, integer, items, string, type Json } from '../../../json.ts'
-import type { Action, Asked } from '../../events/event.ts'
-import { likelySubject, LISTED, parseArguments } from '../arguments.ts'
+import type { Action } from '../../events/event.ts'
+import { describer, likelySubject, todosOf } from '../arguments.ts'
 import type { Tools } from '../format.ts'
+import { pathsInPatch } from '../patch.ts'
 import { editsOf } from './edits.ts'
-import { readPatch } from './patch.ts'
 import { isMarker } from './shell.ts'
 
 function actionOf(tool: string, args: Json): Action {
@@ -49,13 +49,8 @@ function actionOf(tool: string, args: Json): Action {
     case 'ask_user_question':
     case 'exit_plan_mode':
       return { kind: 'ask' }
-    case 'todo_write': {
-      const todos = items(args.todos).map(fields)
-      return {
-        kind: 'todos',
-        todos: todos.map((todo) => ({ text: string(todo.content) ?? '', status: string(todo.status) ?? '' })),
-      }
-    }
+    case 'todo_write':
+      return todosOf(args.todos, 'content')
     case 'present': {
       const files = items(args.files).map(fields)
       return {
@@ -68,20 +63,10 @@ function actionOf(tool: string, args: Json): Action {
   }
 }
 
-function subjectOf(tool: string, args: Json, action: Action): string {
-  if (action.kind === 'shell') return action.command ?? ''
+export const describe = describer(actionOf, (args, action, tool) => {
   if (action.kind === 'workflow') return likelySubject({ ...fields(args.meta), ...args })
-  if (tool !== 'apply_patch') return likelySubject(args)
-  const operations = readPatch(string(args.input) ?? '').take(LISTED)
-  return Array.from(operations, ({ path }) => path).join(' · ')
-}
-
-export function describe(tool: string, raw: unknown): Asked {
-  const args = parseArguments(raw)
-  const action = actionOf(tool, args ?? {})
-  const subject = args ? subjectOf(tool, args, action) : (string(raw) ?? '')
-  return { tool, arguments: raw, args, action, subject, inBackground: args?.run_in_background === true }
-}
+  return tool === 'apply_patch' ? pathsInPatch(string(args.input) ?? '') : undefined
+})
 
 /** A job may be a subagent. */
 const SPEAKING_TOOLS =

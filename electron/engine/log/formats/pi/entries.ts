@@ -2,6 +2,7 @@ import { win32 } from 'node:path'
 import type { TurnEnding } from '#shared/rows.ts'
 import { fields, isObject, items, number, string, timestamp, type Json } from '../../../json.ts'
 import { textOf, type Billed, type Block, type Body, type Header, type LogEvent } from '../../events/event.ts'
+import { BOOKKEEPING, callBody, eventOf, IN_A_TURN, promptOf, resultBody, timeIn, turnEnd } from '../transcript.ts'
 import { describe, statusOf } from './tools.ts'
 
 const ENDINGS = new Map<unknown, TurnEnding>([
@@ -10,20 +11,9 @@ const ENDINGS = new Map<unknown, TurnEnding>([
   ['aborted', 'aborted'],
   ['error', 'error'],
 ])
-/** The wrappings in which a task and a follow-up reach an agent in herdr. */
-const TASK = /^\[DSH-HERDR TASK [^]*?\n## Objective\n([^]*)\n## Deliverable \(required\)\n/
-const FOLLOW_UP = /^<agent-message [^\n]*>\n([^]*)\n<\/agent-message>$/
 
 /** A file's name is the session's start, and then its id. */
 export const START_IN_NAME = /^\d{4}-\d\d-\d\dT[\d-]+Z_/
-
-const KEY = { turn: undefined, step: undefined, rootCallId: undefined }
-const IN_A_TURN: Body = { kind: 'turn-start', turn: undefined, unlessOpen: true }
-const BOOKKEEPING: Body = { kind: 'bookkeeping' }
-
-function timeOf(entry: Json): number | undefined {
-  return timestamp(Date.parse(string(entry.timestamp) ?? ''))
-}
 
 /** It starts like DSH's header, but has a `timestamp`. */
 export function readHeader(record: unknown): Header | undefined {
@@ -36,7 +26,7 @@ export function readHeader(record: unknown): Header | undefined {
     format: 'pi',
     version: number(version) ?? 1,
     id: string(id),
-    createdAt: timeOf(header),
+    createdAt: timeIn(header.timestamp),
     cwd: string(cwd),
     parentId: parentFile && win32.basename(parentFile, '.jsonl').replace(START_IN_NAME, ''),
     origin: undefined,
@@ -54,11 +44,6 @@ function blocksOf(content: unknown): Block[] {
       if (type === 'thinking') return { type: 'reasoning', text: string(thinking) ?? '' }
       return { type: 'other', label: string(type) ?? 'unknown' }
     })
-}
-
-function unwrapped(block: Block): Block {
-  if (block.type !== 'text') return block
-  return { ...block, text: (TASK.exec(block.text) ?? FOLLOW_UP.exec(block.text))?.[1]!.trim() ?? block.text }
 }
 
 function billOf({ usage, model, provider }: Json): Billed {
@@ -98,37 +83,27 @@ function answerBodies(message: Json): Body[] {
           interrupted: ending === 'aborted',
           durationMs: number(durationMs),
         }
-  if (ending !== undefined) return [...request, reply, { kind: 'turn-end', turn: undefined, ending }]
+  if (ending !== undefined) return [...request, reply, turnEnd(ending)]
   const calls = items(content)
     .map(fields)
     .filter(({ type }) => type === 'toolCall')
-    .map((call): Body => ({
-      kind: 'call',
-      ...KEY,
-      callId: string(call.id) ?? '',
-      ...describe(string(call.name) ?? '', call.arguments),
-    }))
+    .map((call) => callBody(call.id, describe(string(call.name) ?? '', call.arguments)))
   return [...request, reply, ...calls]
 }
 
-function resultBody({ toolCallId, toolName, content, isError, durationMs, details }: Json): Body {
+function resultOf({ toolCallId, toolName, content, isError, durationMs, details }: Json): Body {
   const blocks = blocksOf(content)
   const tool = string(toolName)
   const status = isError === true ? statusOf(tool ?? '', textOf(blocks)) : undefined
   const exit = status === 'aborted' ? undefined : status
-  return {
-    kind: 'result',
-    ...KEY,
-    callId: string(toolCallId) ?? '',
+  return resultBody(toolCallId, blocks, {
     tool,
-    blocks,
     isError: isError === true && !exit,
-    errorCode: undefined,
     fault: status === 'aborted' ? status : undefined,
     exit,
     durationMs: number(durationMs),
     meta: fields(details),
-  }
+  })
 }
 
 function injected(source: unknown, content: unknown): Body {
@@ -141,14 +116,12 @@ function withUsage(body: Body, spender: Json): Body[] {
 
 function messageBodies(message: Json): Body[] {
   switch (message.role) {
-    case 'user': {
-      const blocks = blocksOf(message.content)
-      return [IN_A_TURN, { kind: 'prompt', blocks, said: blocks.map(unwrapped), requestId: undefined }]
-    }
+    case 'user':
+      return [IN_A_TURN, promptOf(blocksOf(message.content))]
     case 'assistant':
       return answerBodies(message)
     case 'toolResult':
-      return withUsage(resultBody(message), message)
+      return withUsage(resultOf(message), message)
     case 'bashExecution':
       return [injected('user-command', `$ ${string(message.command) ?? ''}\n${string(message.output) ?? ''}`)]
     case 'custom':
@@ -189,33 +162,17 @@ function bodiesOf(entry: Json): Body[] {
   }
 }
 
-const COUNTED: Partial<Record<Body['kind'], LogEvent['countsAs']>> = {
-  call: 'tool',
-  result: 'tool',
-  title: 'afterthought',
-  usage: 'afterthought',
-  bookkeeping: 'afterthought',
-  unknown: 'other',
-}
-
 /** One entry can be several events. */
 export function readEvents(entry: unknown): LogEvent[] {
   if (!isObject(entry) || typeof entry.type !== 'string') return []
   const { type, id, parentId } = entry
   const node = typeof id === 'string' && parentId !== undefined ? { id, parentId: string(parentId) ?? null } : undefined
-  const writtenAt = timeOf(entry)
+  const writtenAt = timeIn(entry.timestamp)
   const bodies = bodiesOf(entry)
   // An answer's own time is when it was asked for, and its entry's is when it ended.
   const askedAt = timestamp(fields(entry.message).timestamp) ?? writtenAt
   const asked = bodies.findIndex(({ kind }) => kind === 'request-start')
-  return bodies.map((body, index) => ({
-    type,
-    seq: undefined,
-    time: index <= asked ? askedAt : writtenAt,
-    count: 1,
-    replaces: undefined,
-    node: index === 0 ? node : undefined,
-    countsAs: COUNTED[body.kind] ?? 'conversation',
-    body,
-  }))
+  const events = bodies.map((body, index) => eventOf(type, index <= asked ? askedAt : writtenAt, body))
+  events[0]!.node = node
+  return events
 }

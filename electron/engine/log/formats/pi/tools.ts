@@ -1,6 +1,6 @@
 import { fields, items, string, type Json } from '../../../json.ts'
 import type { Action, Asked, Edit, ShellEnd } from '../../events/event.ts'
-import { likelySubject, parseArguments } from '../arguments.ts'
+import { describer } from '../arguments.ts'
 import type { Tools } from '../format.ts'
 
 function actionOf(tool: string, args: Json): Action {
@@ -22,11 +22,7 @@ function actionOf(tool: string, args: Json): Action {
   }
 }
 
-export function describe(tool: string, raw: unknown): Asked {
-  const args = parseArguments(raw)
-  const subject = args ? likelySubject(args) : (string(raw) ?? '')
-  return { tool, arguments: raw, args, action: actionOf(tool, args ?? {}), subject, inBackground: false }
-}
+export const describe = describer(actionOf)
 
 function editsOf({ tool, args = {} }: Asked): Edit[] {
   const path = string(args.path) ?? ''
