@@ -2,12 +2,20 @@
 import { cpus, totalmem } from 'node:os'
 import { parseArgs } from 'node:util'
 import { Sandbox } from '#testing/sandbox.ts'
+import { foldCost } from './fold.ts'
 import { manySessions } from './home.ts'
 import { longLog } from './long-log.ts'
 import { twelvePanes } from './panes.ts'
 import { reading, tenTimes } from './reading.ts'
 
-const PARTS = { reading, window: longLog, 'ten-times': tenTimes, panes: twelvePanes, home: manySessions }
+const PARTS = {
+  reading,
+  concerns: foldCost,
+  window: longLog,
+  'ten-times': tenTimes,
+  panes: twelvePanes,
+  home: manySessions,
+}
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -27,7 +27,7 @@ const LISTED = String.raw`(?:(?:,|,? and| &|/) ?(?:the |all )?(?:\w+ )?(?:tests?
 const BETWEEN = String.raw`(?: (?:in|for|under) (?:\S+ ){0,2}?\S+?)?(?: \([^)]{0,30}\))?(?: ?[:|—–-])?
   (?: (?:are|is|all|now|still|have|has|both|also|do|does|again|currently|r[au]ns? and|✅|✓)){0,4}`
 /** A test can also pass an argument, or pass through something. */
-const ENDS = String.raw`(?=$|\s?[^\w\s'’-]| [\d-]| (?:now|again|and|but|with|without|on|in|locally|successfully|cleanly|after|as|too|for|under|across|here)\b)`
+const ENDS = String.raw`(?=$|\s?[^\w\s'’-]| -| \d+/| in (?!an? |the )| (?:now|again|and|but|with|without|on|locally|successfully|cleanly|after|as|too|for|under|across|here)\b)`
 const PASS = String.raw`(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful|(?:r[au]ns?|complete[sd]) successfully)${ENDS}`
 
 const TESTS_ZH = '(?:测试|单测|用例)(?:用例|套件)?'
@@ -55,14 +55,14 @@ const CLAIMS: Record<Claim['checked'], RegExp> = {
 
 /** At a sentence's start, these govern all its clauses. */
 const OPENS_IN_DOUBT = pattern(
-  String.raw`^(?:if|once|when|unless|until|assuming|suppose|please|run|re-?run|try|make|ensure|verify|confirm|check|fix|add|apply|install|set|then|next|to|todo|goal|expected|before|previously|earlier|initially|originally|according|you|on \w+day|yesterday)\b`,
+  String.raw`^(?:if|once|when|unless|until|assuming|suppose|please|run|re-?run|try|make|ensure|verify|confirm|check|fix|add|apply|install|set|then|next|to|todo|goal|expected|before|previously|earlier|initially|originally|according|you|on \w+day|yesterday)\b(?! (?:is|applied|verified|works|complete|done)\b)`,
   '^(?:如果|若|假如|一旦|只要|请|建议|等|待|下一步|目标|预期|之前|此前|昨天|据|根据|你|您)',
 )
 /** Before the claim in its clause: advice, a condition, a guess, a negation, another time, or somebody else's word. */
 const DOUBT = pattern(
   String.raw`\b(?:if|once|when|whenever|until|unless|whether|while|should|would|will|could|can|might|may|must|sure|ensur\w+|verify|confirm|check that|see|so that|expect\w*|hop\w+|assum\w+|think|believe|probably|likely|needs?|wants?|requires?|before|previous|earlier|yesterday|last (?:week|night)|sa(?:id|ys?)|told|mention\w*|claim\w*|report\w*|log shows|according|ci|not|no|never|none|neither|cannot|only|some|most|half|other|remaining|to (?:make|get|keep|have)|since|why|how|because|means?|glad|criteri\w+|prints?|message)\b`,
-  String.raw`n['’]t\b|['’]ll\b|\[ \]`,
-  '如果|若|一旦|只要|请|确保|保证|应该|应当|会|将|可能|也许|需要|必须|要求|建议|是否|能否|为了|以便|使|让|直到|之前|此前|昨天|上次|据|说|称|日志|没|未|不|无法|预计|预期|希望|才|部分|只有|仅|其余|其他|当|既然',
+  String.raw`n['’]t\b|['’]ll\b|\[ \]|\bas (?:soon|long) as\b|\b(?:after|provided)(?: the| all)* $|\b(?:0|zero) $`,
+  '如果|若|一旦|只要|请|确保|保证|应该|应当|会|将|可能|也许|需要|必须|要求|建议|是否|能否|为了|以便|使|让|直到|之前|此前|昨天|上次|据|说|称|日志|没|未|不|无法|预计|预期|希望|才|部分|只有|仅|其余|其他|当|既然|(?<!已经?|我)确认',
 )
 const DOUBT_AFTER = pattern(
   String.raw`\b(?:if|once|when|unless|before|except|only|previously|earlier|yesterday|on (?:main|master|\w+day)|(?:in|on) ci|according|is (?:not|the|a)|means)\b|[?？]|吗|的话|才|即可|除了`,

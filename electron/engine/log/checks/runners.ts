@@ -53,7 +53,7 @@ export const RUNNERS: Runner[] = [
   {
     name: 'unittest',
     checked: 'tests',
-    failed: /FAILED \((?:failures|errors|unexpected successes)=\d/,
+    failed: /(?:Ran \d+ tests? in \d+\.\d+s\r?\n\r?\n)?FAILED \((?:failures|errors|unexpected successes)=\d/,
     passed: /Ran \d+ tests? in \d+\.\d+s\r?\n\r?\nOK\b/,
     sign: /(?:FAIL|ERROR): test/,
   },

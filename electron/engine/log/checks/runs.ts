@@ -53,7 +53,7 @@ function verdictOf(check: Check, intent: Intent, outcome: Outcome, summary: Summ
   return printedVerdict(check, intent, summary) ?? (outcome === 'timeout' && isLast ? 'failed' : 'unknown')
 }
 
-function printedVerdict({ checked }: Check, intent: Intent, summary: Summary): Run['verdict'] | undefined {
+function printedVerdict({ checked, language }: Check, intent: Intent, summary: Summary): Run['verdict'] | undefined {
   const own = summary.verdicts.filter((verdict) => verdict.checked === checked)
   if (own.length > 0)
     return (intent.repeats ? own.slice(-1) : own).some(({ hasFailed }) => hasFailed) ? 'failed' : 'passed'
@@ -62,5 +62,7 @@ function printedVerdict({ checked }: Check, intent: Intent, summary: Summary): R
   const unowned = summary.verdicts.filter(
     (verdict) => !intent.checks.some((check) => check.checked === verdict.checked),
   )
-  return unowned.at(-1)?.hasFailed ? 'failed' : undefined
+  const last = unowned.at(-1)
+  // Gradle says nothing of tests that pass.
+  return last?.hasFailed ? 'failed' : last && language === 'jvm' ? 'passed' : undefined
 }

@@ -112,7 +112,7 @@ export function judgeClaims(history: Entry[], isPartial: boolean): { raised: Rai
         const concern: Raised = { kind: 'unsupported-claim', checked, why, quote, ...anchor, proofs, ...state }
         raised.push(concern)
         standing.unsettled.push({ concern, run: standing.last })
-        if (why === 'none') unproved.push({ claim: entry, concern })
+        if (why === 'none') unproved = [...unproved.slice(-KEPT), { claim: entry, concern }]
       }
     }
   }
