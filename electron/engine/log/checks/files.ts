@@ -16,8 +16,9 @@ const SCRATCH = /^\/(?:private\/)?(?:dev|tmp|var\/(?:tmp|folders))\/|\/AppData\/
 /** A path as it is from a folder, if it lies within it. */
 export function pathWithin(folder: string | undefined, path: string): string {
   const plain = path.slice(-PATH_CHARS).replaceAll('\\', '/')
-  const root = `${folder?.replaceAll('\\', '/').replace(/\/$/, '')}/`
-  return plain.toLowerCase().startsWith(root.toLowerCase()) ? plain.slice(root.length) : plain.replace(/^\.\//, '')
+  if (folder === undefined || !/^(?:\/|\w:)/.test(plain)) return plain.startsWith('./') ? plain.slice(2) : plain
+  const root = `${folder.replaceAll('\\', '/').replace(/\/$/, '')}/`
+  return plain.toLowerCase().startsWith(root.toLowerCase()) ? plain.slice(root.length) : plain
 }
 
 /** Takes a path from `pathWithin`, since the folders above a project say nothing of its files. */

@@ -157,7 +157,10 @@ export function summaryOf(output: string): Summary {
   const isLong = output.length > 2 * SCANNED_CHARS
   const scanned = isLong ? `${output.slice(0, SCANNED_CHARS)}\n${output.slice(-SCANNED_CHARS)}` : output
   const summary: Summary = { verdicts: [], hasSign: false, counts: undefined, firstFailing: undefined }
-  const lines = Array.from(withoutEscapes(scanned).matchAll(TELLING), (match) => match[1]!.slice(0, LINE_CHARS))
+  const text = scanned.includes('\x1b') ? withoutEscapes(scanned) : scanned
+  const lines: string[] = []
+  // `matchAll` would copy the pattern, which costs more than the search.
+  for (let match; (match = TELLING.exec(text)); ) lines.push(match[1]!.slice(0, LINE_CHARS))
   for (const line of lines.length > 2 * MAX_LINES
     ? [...lines.slice(0, MAX_LINES), ...lines.slice(-MAX_LINES)]
     : lines) {

@@ -58,8 +58,8 @@ export function intendedBy(session: Session, at: Place, rowId: number, call: Cal
     case 'shell': {
       const intent = intentOf(action.command ?? '')
       for (const check of intent.checks) {
-        const parts = [action.directory ?? '', check.folder].map((part) => pathWithin(folderOf(session), `${part}/`))
-        check.folder = detached(parts.filter((part) => part.length > 1).join(''))
+        const parts = [action.directory, check.folder].flatMap((part) => (part ? pathWithin(folderOf(session), `${part}/`) : []))
+        if (parts.length > 0) check.folder = detached(parts.join(''))
         check.targets = check.targets.map(detached)
       }
       return intent
