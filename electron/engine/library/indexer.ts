@@ -3,7 +3,7 @@ import { toProblem } from '#shared/errors.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import { hasSettled, Log } from '../log/log.ts'
 import { newSession } from '../log/model/new-session.ts'
-import type { Session } from '../log/model/session.ts'
+import { previewOf, type Session } from '../log/model/session.ts'
 import { Pacer } from '../log/pacer.ts'
 import { factsOf } from '../views/facts.ts'
 import type { Catalog } from './catalog.ts'
@@ -19,12 +19,14 @@ export function snapshotOf(index: IndexFile, id: number | undefined): Uint8Array
   return index.get<{ state: Uint8Array }>('SELECT state FROM snapshots WHERE session = ?', id)?.state
 }
 
-function entryOf({ key, source, origin, modifiedMs, project }: Found, session: Session, forks: Forks): SessionEntry {
+function entryOf(found: Found, session: Session, forks: Forks): SessionEntry {
+  const { key, source, origin, modifiedMs, project } = found
   // Without a header, the folder's name is the best evidence of the id.
   const id = session.header?.id ?? (origin.kind === 'live' ? basename(dirname(source.path)) : undefined)
   const facts = factsOf(session, forks.parentIds.get(id ?? ''))
   const lastAt = facts.lastAt ?? modifiedMs
-  return { ...facts, id, project: project ?? facts.project, lastAt, key, path: source.path, origin }
+  const title = found.title ? previewOf(found.title) : facts.title
+  return { ...facts, id, title, project: project ?? facts.project, lastAt, key, path: source.path, origin }
 }
 
 export interface IndexerHooks {

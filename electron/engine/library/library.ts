@@ -101,7 +101,7 @@ export class Library {
       homes: foundHomes(this.#options.places),
       offers: this.#agents
         .filter(({ folder }) => !this.roots.some((root) => resolve(root) === folder) && statsOf(folder)?.isDirectory())
-        .map(({ name, folder }) => ({ agent: name, folder })),
+        .map(({ agent, folder }) => ({ agent, folder })),
       sessions: this.catalog.size,
       waiting,
       problems: [...(this.index.problem ? [this.index.problem] : []), ...this.#problems, ...this.forks.problems],

@@ -160,7 +160,7 @@ export function summaryOf(output: string): Summary {
   const text = scanned.includes('\x1b') ? withoutEscapes(scanned) : scanned
   const lines: string[] = []
   // `matchAll` would copy the pattern, which costs more than the search.
-  for (let match; (match = TELLING.exec(text)); ) lines.push(match[1]!.slice(0, LINE_CHARS))
+  for (let match; (match = TELLING.exec(text));) lines.push(match[1]!.slice(0, LINE_CHARS))
   for (const line of lines.length > 2 * MAX_LINES
     ? [...lines.slice(0, MAX_LINES), ...lines.slice(-MAX_LINES)]
     : lines) {

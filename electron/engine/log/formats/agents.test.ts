@@ -324,6 +324,7 @@ describe('Claude Code', () => {
     const log = await open(built.user('Two'))
     expect(factsOf(log.session)).toMatchObject({ id: SESSION_ID, project: '/home/dev/shop', title: 'One', tokens: 14 })
     expect([endings(log), codesOf(log)]).toEqual([['completed', undefined], []])
+    expect(log.session.charges).toMatchObject([{ requests: 1 }])
   })
 
   test('retries, a cut-off answer and a time-out are each told', async () => {

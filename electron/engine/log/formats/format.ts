@@ -34,6 +34,8 @@ export interface Format {
 }
 
 export interface Transcripts {
+  /** The agent's name, as its users write it. */
+  agent: string
   /** Where the agent keeps them, from the environment alone, since nothing of the agent's is read unasked. May start with `~`. */
   ownFolder: (env: NodeJS.ProcessEnv) => string
   /** Which of a folder's files are its logs. Outside its own folder, only a telling name makes one. */

@@ -35,8 +35,10 @@ export function charge(session: Session, time: number | undefined, bill: Billed)
   const turnAt = rows[turnRowId]?.time
   const at = time ?? turnAt ?? session.header?.createdAt
   const quarter = at && quarterOf(at)
-  const priceStep = priceStepOf(promptTokens(usage))
   const last = charges.at(-1)
+  // Output alone is the rest of an answer whose request has been counted.
+  const isRest = last !== undefined && promptTokens(usage) === 0 && usage.outputTokens > 0
+  const priceStep = isRest ? last.priceStep : priceStepOf(promptTokens(usage))
   if (
     last?.turnRowId === turnRowId &&
     last.time === quarter &&
@@ -46,7 +48,7 @@ export function charge(session: Session, time: number | undefined, bill: Billed)
     !last.loggedDollars === !usage.loggedDollars
   ) {
     addUsage(last, usage)
-    last.requests++
+    if (!isRest) last.requests++
     last.cacheWriteTokens += usage.cacheWriteTokens
     if (usage.loggedDollars) last.loggedDollars! += usage.loggedDollars
   } else charges.push({ time: quarter, model, provider, turnAt, turnRowId, priceStep, requests: 1, ...usage })

@@ -58,7 +58,9 @@ export function intendedBy(session: Session, at: Place, rowId: number, call: Cal
     case 'shell': {
       const intent = intentOf(action.command ?? '')
       for (const check of intent.checks) {
-        const parts = [action.directory, check.folder].flatMap((part) => (part ? pathWithin(folderOf(session), `${part}/`) : []))
+        const parts = [action.directory, check.folder].flatMap((part) =>
+          part ? pathWithin(folderOf(session), `${part}/`) : [],
+        )
         if (parts.length > 0) check.folder = detached(parts.join(''))
         check.targets = check.targets.map(detached)
       }

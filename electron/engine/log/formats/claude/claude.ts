@@ -17,6 +17,7 @@ export const CLAUDE: Format = {
   label: () => 'Claude Code',
   tools: TOOLS,
   transcripts: {
+    agent: 'Claude Code',
     ownFolder: (env) => `${env.CLAUDE_CONFIG_DIR || '~/.claude'}/projects`,
     among: (names, isOwnFolder, folder) =>
       isOwnFolder || TELLING_FOLDER.test(basename(folder)) ? names.filter((name) => LOG_NAME.test(name)) : [],

@@ -14,6 +14,7 @@ export const CODEX: Format = {
   label: () => 'Codex',
   tools: TOOLS,
   transcripts: {
+    agent: 'Codex',
     ownFolder: (env) => `${env.CODEX_HOME || '~/.codex'}/sessions`,
     // Codex compresses old transcripts, and for a moment has both files.
     among: (names) =>

@@ -13,6 +13,7 @@ export const OPENCODE: Format = {
   tools: TOOLS,
   document: { opening: /^\s*\{\s*"info"\s*:\s*\{[^]*?"id"\s*:\s*"ses_/, recordsOf },
   transcripts: {
+    agent: 'opencode',
     // On Windows and macOS too.
     ownFolder: (env) => `${env.XDG_DATA_HOME || '~/.local/share'}/opencode`,
     among: (names) => names.filter((name) => DATABASE.name.test(name)),

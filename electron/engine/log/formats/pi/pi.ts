@@ -10,6 +10,7 @@ export const PI: Format = {
   label: () => 'pi',
   tools: TOOLS,
   transcripts: {
+    agent: 'pi',
     ownFolder: (env) => env.PI_CODING_AGENT_SESSION_DIR || `${env.PI_CODING_AGENT_DIR || '~/.pi/agent'}/sessions`,
     // In its own folder, pi lists a file whatever it is called.
     among: (names, isOwnFolder) =>
