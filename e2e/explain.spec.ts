@@ -132,6 +132,12 @@ test('token totals equal a sum over the raw events, and own prices take the plac
   await page.getByRole('radio', { name: 'Session', exact: true }).click()
   await page.getByRole('row', { name: /^Fix the total/ }).dblclick()
   await expect(app.title).toHaveText('Fix the total')
+  const own = expected.find(({ key }) => key === parent.id)
+  const paid = `$${((20 * own.inputTokens + 0.5 * own.cachedTokens + 1000 * own.outputTokens) / 1e6).toFixed(2)}`
+  await expect(app.listed('Fix the total')).toContainText(paid)
+  await expect(app.ledger.getByRole('row', { name: /^Turn 1/ })).toContainText(/tokens · \$\d/)
+  await page.getByRole('main').getByRole('button', { name: paid, exact: true }).click()
+  await expect(app.inspector.getByRole('region', { name: 'Largest first' })).toContainText(/× \d+\$\d/)
 
   const rowsBy = (by) => JSON.parse(sandbox.run('usage', '--by', by, '--json').stdout).rows
   const byKey = (a, b) => a.key.localeCompare(b.key)

@@ -31,7 +31,7 @@ function jsonRow({ key, total, own, subagents, session }: UsageRow, currency: st
 function costNotes(total: Cost): string[] {
   const { unpricedRequests } = total
   return [
-    ...(isPriced(total) ? [`Costs are estimates; the table of DeepSeek's prices is of ${PRICES_DATE}.`] : []),
+    ...(isPriced(total) ? [`Costs are estimates, with DeepSeek's prices of ${PRICES_DATE}.`] : []),
     ...(unpricedRequests > 0 ? [`They leave out ${plural(unpricedRequests, 'request')} without a price.`] : []),
   ]
 }

@@ -73,8 +73,8 @@ function CarriedContext(): ReactNode {
         <div>
           {items.map((item) => {
             const { name, preview } =
-              item.role === 'tools'
-                ? { name: t('context.parts.tools'), preview: '' }
+              item.role === 'tools' || item.role === 'system'
+                ? { name: t(`context.parts.${item.role}`), preview: '' }
                 : nameOf({ ...item, role: item.role })
             const line = (
               <>

@@ -46,9 +46,15 @@ export function Inspector({ overview }: { overview: Overview }): ReactNode {
   )
 }
 
+type SummaryTab = 'summary' | 'cost' | 'context'
+
+export function useSummaryTab(): [SummaryTab, (tab: SummaryTab) => void] {
+  return useKept<SummaryTab>('summary tab', 'summary')
+}
+
 function WholeSession({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const [view, setView] = useKept<'summary' | 'cost' | 'context'>('summary tab', 'summary')
+  const [view, setView] = useSummaryTab()
   const scroll = useKeptScroll(view)
   const { modelView } = overview.allows
   const options = [

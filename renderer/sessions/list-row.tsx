@@ -59,7 +59,10 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
       <span className="clip" title={name}>
         {name}
       </span>
-      <SessionOutcome entry={entry} quiet />
+      <span className={styles.state}>
+        <SessionOutcome entry={entry} quiet />
+        <CostText cost={item.cost} decimals={2} />
+      </span>
       <span className="dim clip">
         {problem ? problemText(problem).message : facts}
         <Concerns count={entry.concerns} />
@@ -70,7 +73,6 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
             <span data-tone="unsure">{t('list.wasInterrupted')}</span>
           </>
         )}
-        <CostText cost={item.cost} before=" · " />
         {!problem && item.depth === 0 && entry.origin.kind === 'import' && ` · ${entry.origin.name}`}
         {'agent' in entry.origin && ` · ${originText(entry.origin)}`}
       </span>

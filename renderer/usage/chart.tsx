@@ -41,9 +41,10 @@ export function Chart({
   const byDay = new Map(days.map(({ key, total }) => [key, { ...total, cost: total.cost.money[currency] }]))
   const drawn = calendarOf([...byDay.keys()], dates)
   const calendar = drawn.days.map((key) => ({ key, spend: byDay.get(key) }))
-  const format = (value: number): string => (measure === 'cost' ? moneyText(value, currency) : compact(value))
   const heights = calendar.map(({ spend }) => layers.reduce((sum, layer) => sum + (spend?.[layer] ?? 0), 0))
   const top = roundUp(Math.max(...heights) || 2)
+  const format = (value: number): string =>
+    measure === 'cost' ? moneyText(value, currency, top < 0.1 ? 4 : 2) : compact(value)
   const labelEvery = Math.ceil(calendar.length / LABELS)
   return (
     <figure className={styles.chart} aria-label={t('usage.chart')}>

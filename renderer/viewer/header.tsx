@@ -23,13 +23,13 @@ import { InBackground } from '../messaging/loaded.tsx'
 import { isAtWork, PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
-import { SessionCostText } from '../ui/cost.tsx'
 import { MoreMenu, type MenuAction } from '../ui/menu.tsx'
 import { COMMANDS, share } from '../window/commands.ts'
 import { openSessionAt, showAgent, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
 import { useReadsSteps, useViewing } from '../window/viewing.ts'
+import { CostButton } from './cost-button.tsx'
 import styles from './header.module.css'
 import { RemoveImport } from './remove-import.tsx'
 import { useSideParts } from './side-parts.ts'
@@ -118,7 +118,7 @@ export function Header({ overview, onFind }: { overview: Overview; onFind: () =>
               {lastPart(directory)}
             </span>
           )}
-          <SessionCostText sessionKey={key} />
+          <CostButton />
           {origin.kind !== 'task' && originText(origin) && <span className={styles.tag}>{originText(origin)}</span>}
           {(isAtWork(presence) || inBackground > 0) && (
             <span className={styles.tag}>

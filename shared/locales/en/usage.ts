@@ -18,7 +18,7 @@ export const usage = {
   unpriced_other: '{{count, number}} requests have no price',
   missing_one: 'Leaves out {{count, number}} request that has no price.',
   missing_other: 'Leaves out {{count, number}} requests that have no price.',
-  estimate: 'Costs are estimates; the table of DeepSeek’s prices is of {{date}}.',
+  estimate: 'Costs are estimates, with DeepSeek’s prices of {{date}}.',
   withSubagents: 'Includes {{cost}} for subagents.',
   costOf: { own: 'This session', subagents: 'Its subagents', total: 'Total' },
   carried: {
