@@ -12,7 +12,7 @@ test('a subagent and a failing job are shown truly while they run, when they end
   const id = await dsh.session('Night work')
   const app = await launch()
   await app.open('Night work')
-  const header = app.page.getByRole('main').locator('header')
+  const header = app.page.getByRole('main').locator('header').first()
   const call = (tool: string) => app.ledger.getByRole('row').filter({ hasText: new RegExp(`^${tool}`) })
   const started = await dsh.tool(id, 'bash', { command: MIGRATE, description: 'Migrate', run_in_background: true })
   await dsh.tool(id, 'subagent', { description: 'Audit', prompt: 'Audit it. SLOW' })

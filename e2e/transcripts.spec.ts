@@ -44,6 +44,14 @@ test("a task's transcript is a session from its start until after its task is go
   await expect(app.listed('WAIT for me')).toContainText(/2 turns.*failure/, STARTED)
   await app.page.getByRole('button', { name: 'pi task summer' }).click()
   await expect(app.page.getByRole('complementary', { name: 'Task' })).toContainText('summer')
+  const cost = app.page.getByRole('complementary', { name: 'Task' }).getByRole('region', { name: 'Cost' })
+  await expect(cost).toContainText('6 requests have no price')
+  sandbox.file('data/settings.json', JSON.stringify({ prices: ['demo = 1000, 0, 0'] }))
+  await expect(cost).toContainText('$6.00')
+  expect((await agentsCommand(sandbox, 'result', 'summer')).usage.cost).toMatchObject({
+    text: '$6.00',
+    unpricedRequests: 0,
+  })
   await app.goTo('Failures')
   await expect(app.page.getByRole('main')).toContainText('missing-folder')
   expect((await json('search', 'private')).hits).toEqual([])

@@ -14,9 +14,12 @@ export interface PriceSettings {
 
 const AMOUNT = String.raw`(\d{1,9}(?:\.\d{0,12})?|\.\d{1,12})`
 
-/** One model's prices, as the settings hold them: `model = uncached, cached, output`, and perhaps `, cache write`. */
+/**
+ * One model's prices, as the settings hold them: `model = uncached, cached, output`, and perhaps `, write 3.75`. Without
+ * that word, `1,000` among three prices would pass for two of four.
+ */
 export const PRICE_LINE = new RegExp(
-  String.raw`^(\S(?:.*\S)?) *= *${AMOUNT} *, *${AMOUNT} *, *${AMOUNT}(?: *, *${AMOUNT})?$`,
+  String.raw`^(\S(?:.*\S)?) *= *${AMOUNT} *, *${AMOUNT} *, *${AMOUNT}(?: *, *write +${AMOUNT})?$`,
 )
 
 /** The model and its four amounts, as they were typed. */

@@ -14,15 +14,13 @@ const KINDS = ['inputTokens', 'cachedTokens', 'outputTokens', 'cacheWrite'] as c
 
 /** Takes full-width digits, and a comma or a Chinese full stop for the decimal point. `1,500` could mean two things, and stays wrong. */
 function lineOf(model: string, amounts: string[]): string {
-  return `${model} = ${amounts
-    .slice(0, amounts[3]?.trim() ? 4 : 3)
-    .map((amount) =>
-      amount
-        .normalize('NFKC')
-        .trim()
-        .replace(/。|(?<=^0?),|,(?!\d{3}$)/, '.'),
-    )
-    .join(', ')}`
+  const [input, cached, output, cacheWrite] = amounts.map((amount) =>
+    amount
+      .normalize('NFKC')
+      .trim()
+      .replace(/。|(?<=^0?),|,(?!\d{3}$)/, '.'),
+  )
+  return `${model} = ${input}, ${cached}, ${output}${cacheWrite ? `, write ${cacheWrite}` : ''}`
 }
 
 /** A line for each model that has been used or has a price. */

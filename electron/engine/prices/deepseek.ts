@@ -64,9 +64,9 @@ function isPeak(time: number, { peakOn }: Period): boolean {
   return peakOn === 'every day' || !isDayOff
 }
 
-/** By DSH's name for it, or other agents'. Where a log names no provider, the model's maker stands in. */
-export function isDeepSeek(provider: string | undefined, model: string): boolean {
-  return provider === undefined ? model.startsWith('deepseek') : /^deepseek(?:-official)?$/.test(provider)
+/** By DSH's name for it, or other agents'. */
+export function isDeepSeek(provider: string | undefined): boolean {
+  return provider === 'deepseek-official' || provider === 'deepseek'
 }
 
 export function deepSeekPrice(model: string, time: number, currency: Currency): Price | undefined {

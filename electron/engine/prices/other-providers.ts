@@ -5,6 +5,8 @@ import type { Price } from '#shared/prices.ts'
 const ALIASES = new Map([
   ['amazon-bedrock', 'aws'],
   ['azure-openai-responses', 'azure'],
+  ['bedrock', 'aws'],
+  ['vertex', 'google'],
   ['google-vertex', 'google'],
   ['moonshot', 'moonshotai'],
   ['openai-codex', 'openai'],
@@ -30,7 +32,7 @@ export class OtherProviders {
     return new OtherProviders(await import('@pydantic/genai-prices'))
   }
 
-  price(provider: string | undefined, model: string, time: number, promptTokens: number): Price | undefined {
+  price(provider: string, model: string, time: number, promptTokens: number): Price | undefined {
     const key = `${provider}\n${model}\n${Math.floor(time / DAY_MS)}`
     if (!this.#known.has(key)) this.#known.set(key, this.#find(provider, model, time))
     const prices = this.#known.get(key)
@@ -49,12 +51,12 @@ export class OtherProviders {
     }
   }
 
-  #find(provider: string | undefined, model: string, time: number): Library.ModelPrice | undefined {
+  #find(provider: string, model: string, time: number): Library.ModelPrice | undefined {
     const { calcPrice, findProvider } = this.#library
-    const providerId = provider === undefined ? undefined : (ALIASES.get(provider) ?? provider)
+    const providerId = ALIASES.get(provider) ?? provider
     const found = calcPrice({}, model, { providerId, timestamp: new Date(time) })
     // The library takes `my-openai-proxy` for OpenAI, and gives DeepSeek's prices to some who resell its models.
-    if (!found || (providerId !== undefined && found.provider.id !== providerId)) return undefined
+    if (found?.provider.id !== providerId) return undefined
     if (findProvider({ providerId: 'deepseek' })?.models.includes(found.model)) return undefined
     // This is how it says that a model is free.
     return Object.keys(found.model_price).length === 0 ? { input_mtok: 0 } : found.model_price

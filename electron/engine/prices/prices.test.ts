@@ -56,7 +56,8 @@ test.each([
   ["a proxy with a provider's name in its own", { provider: 'my-openai-proxy', model: 'gpt-5' }],
   ['a model that our table lacks', { model: 'deepseek-chat' }],
   ['a request to DeepSeek with no time', { time: undefined }],
-  ['no model', { model: undefined, provider: undefined }],
+  ['a provider that the log does not name', { provider: undefined }],
+  ['no model', { model: undefined, provider: 'openai' }],
 ])('%s has no price, which is not zero', async (_what, facts) => {
   const unpriced = bill({ ...facts, inputTokens: 7, requests: 2 })
   expect(await costOf([unpriced], SETTINGS)).toEqual({ money: {}, unpricedRequests: 2, unpricedTokens: 7 })
@@ -78,7 +79,8 @@ test("the user's prices come first, then our table, then what the agent logged",
   const logged = { inputTokens: 1e6, cacheWriteTokens: 5e5, loggedDollars: 9 }
   const text = async (facts, prices = []) => costText(await costOf([bill(facts)], { prices, currency: '$' }))
   expect(await text(logged, ['deepseek-v4-flash = 2, 0, 0'])).toBe('$2.00')
-  expect(await text(logged, ['deepseek-v4-flash = 2, 0, 0, 4'])).toBe('$3.00')
+  expect(await text(logged, ['deepseek-v4-flash = 2, 0, 0, write 4'])).toBe('$3.00')
+  expect(await text(logged, ['deepseek-v4-flash = 2,000, 0, 0'])).toBe('$0.15')
   expect(await text(logged)).toBe('$0.15')
   expect(await text({ ...logged, ...SONNET })).toBe('$9.00')
 })

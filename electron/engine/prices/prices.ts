@@ -36,7 +36,7 @@ export async function pricerFor(bills: Bill[], { prices, currency }: PriceSettin
   const isYuan = YUAN.test(currency)
   const dollar = DOLLARS.test(currency) ? currency : '$'
   const needsLibrary = ({ provider, model, loggedDollars }: Bill): boolean =>
-    model !== undefined && !own.has(model) && !isDeepSeek(provider, model) && loggedDollars === undefined
+    provider !== undefined && !isDeepSeek(provider) && !own.has(model) && loggedDollars === undefined
   const library = bills.some(needsLibrary) ? await (others ??= OtherProviders.load()) : undefined
 
   return (bill) => {
@@ -44,11 +44,12 @@ export async function pricerFor(bills: Bill[], { prices, currency }: PriceSettin
     const paid = (sign: string, amount: number): Cost => ({ ...noCost(), money: { [sign]: amount } })
     const mine = own.get(model)
     if (mine) return paid(currency, amountOf(bill, mine))
-    const isOfDeepSeek = isDeepSeek(provider, model)
+    const isOfDeepSeek = isDeepSeek(provider)
     const dated = isOfDeepSeek && time ? deepSeekPrice(model, time, isYuan ? 'yuan' : 'dollars') : undefined
     if (dated) return paid(isYuan ? currency : dollar, amountOf(bill, dated))
     if (loggedDollars !== undefined) return paid(dollar, loggedDollars)
-    const listed = !isOfDeepSeek && library?.price(provider, model, time || Date.now(), promptTokens(bill) / requests)
+    const listed =
+      provider && !isOfDeepSeek && library?.price(provider, model, time || Date.now(), promptTokens(bill) / requests)
     if (listed) return paid(dollar, amountOf(bill, listed))
     // A request that failed before it used anything is free at any price.
     return { money: {}, unpricedRequests: totalTokens(bill) > 0 ? requests : 0, unpricedTokens: totalTokens(bill) }
