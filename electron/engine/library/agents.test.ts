@@ -60,7 +60,7 @@ test("each agent's folder is offered, and read only once it is added", async () 
   ])
   const library = await withOffersTaken(box)
   const { roots, children } = library.catalog.family
-  expect(roots.map(({ origin }) => origin.agent).toSorted()).toEqual(['claude', 'codex', 'opencode'])
+  expect(roots.map(({ origin }) => String(origin.agent)).toSorted()).toEqual(['claude', 'codex', 'opencode'])
   for (const { key } of roots) expect(children.get(key)).toMatchObject([{ kind: 'subagent', title: 'counter' }])
   expect(hits(library, 'boom')).toBeGreaterThanOrEqual(3)
   expect(failureGroups(library.index, library.catalog, {}).reduce((sum, { count }) => sum + count, 0)).toBe(3)

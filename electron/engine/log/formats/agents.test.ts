@@ -219,6 +219,13 @@ describe('Codex', () => {
     expect(endings(log)).toEqual(['aborted'])
   })
 
+  test('a program that is left running has not passed, and ends as the wait for it says', async () => {
+    const built = new CodexBuilder().prompt('Go').exec('make', 'Script running with cell ID 5\nOutput:\n')
+    expect(outcomes(rowsOf(await open(built), 'call'))).toEqual(['background'])
+    built.call('wait', { cell_id: '5' }, 'Script failed\nOutput:\nError: oops')
+    expect(outcomes(rowsOf(await open(built), 'call'))).toEqual(['tool-error', 'ok'])
+  })
+
   test('a tool that failed is told by its output, in each of the forms that this has had', async () => {
     const json = (output, exit_code) => JSON.stringify({ output, metadata: { exit_code } })
     const built = new CodexBuilder({ older: true })
@@ -343,6 +350,21 @@ describe('Claude Code', () => {
     )
     expect(rowsOf(log, 'error')).toMatchObject([{ outcome: 'retry', detail: 'HTTP 429', retry: 1 }])
     expect([outcomes(rowsOf(log, 'call')), endings(log)]).toEqual([['timeout', 'tool-error'], ['max-tokens']])
+  })
+
+  test('a follow-up that was pasted reads as it was written', async () => {
+    const sent = '<agent-message from="dsh:orchestrator">\nOurs\n</agent-message>'
+    const log = await open(
+      new ClaudeBuilder().prompt(`\n\n<pasted_content id="c9">\n${sent}\n</pasted_content id="c9">\n`),
+    )
+    expect([texts(log, 'prompt'), lastRound(log).prompt]).toEqual([['Ours'], sent])
+  })
+
+  test('a fork that marks only the answers it copied counts from its own first prompt', async () => {
+    const built = new ClaudeBuilder({ id: CHILD_ID }).turn('One', 'A').prompt('Two').bash('make', '', 2).answer('B')
+    for (const record of built.records) if (record.type === 'assistant') record.requestSessionId = SESSION_ID
+    const facts = factsOf((await open(built.turn('Three', 'C').turn('Four', 'D'))).session)
+    expect(facts).toMatchObject({ kind: 'fork', parentId: SESSION_ID, turns: 2, tokens: 2230, failures: 0 })
   })
 
   test('a prompt that was edited is left behind, with its answer', async () => {

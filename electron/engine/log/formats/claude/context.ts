@@ -15,6 +15,8 @@ interface Memory extends Progress {
   promptBefore?: Map<string | undefined, string | null>
   /** The session that the latest record was copied from, or else belongs to. */
   writtenIn?: string
+  /** The session that the latest answer was given in, if that is another. */
+  answeredIn?: string
   /** The user's own title outranks the model's. */
   isNamed?: boolean
   runningCommands?: Set<string>
@@ -38,7 +40,7 @@ export function inContext(record: Json, events: LogEvent[], header: Header, memo
     return events.flatMap((event) => (event.body.kind === 'answer' ? spentBy(event, event.body, record, memory) : []))
   }
   const own = events.flatMap((event) => corrected(event, record, memory))
-  return [...endOfCopy(record, header, memory), ...withMarks(own, memory)]
+  return [...endOfCopy(record, events, header, memory), ...withMarks(own, memory)]
 }
 
 function fillIn(header: Header, { timestamp, cwd, sessionId, agentId, isSidechain }: Json): void {
@@ -47,12 +49,21 @@ function fillIn(header: Header, { timestamp, cwd, sessionId, agentId, isSidechai
   Object.assign(header, { id: `agent-${agentId}`, parentId: string(sessionId), origin: 'subagent' })
 }
 
-/** A fork starts with copies of its parent's records, which name the session that they were written in. */
-function endOfCopy({ type, forkedFrom, sessionId }: Json, header: Header, memory: Memory): LogEvent[] {
+/**
+ * A fork starts with copies of its parent's records. Either all of them name the session that they were written in, or
+ * only the answers do. Then any prompt after a copied answer may be the fork's first, and the last cut counts.
+ */
+function endOfCopy(record: Json, events: LogEvent[], header: Header, memory: Memory): LogEvent[] {
+  const { type, forkedFrom, sessionId, requestSessionId } = record
   const before = memory.writtenIn
   memory.writtenIn = string(fields(forkedFrom).sessionId ?? sessionId) ?? before
-  if (before === undefined || before === memory.writtenIn || header.origin === 'subagent') return []
-  Object.assign(header, { id: string(sessionId), parentId: before, inherited: 'marked' })
+  const isPrompt = events[0]!.body === NEW_TURN
+  const parentId = before !== memory.writtenIn ? before : isPrompt ? memory.answeredIn : undefined
+  if (type === 'assistant' || isPrompt) {
+    memory.answeredIn = forkedFrom || requestSessionId === sessionId ? undefined : string(requestSessionId)
+  }
+  if (parentId === undefined || header.origin === 'subagent') return []
+  Object.assign(header, { id: string(sessionId), parentId, inherited: 'marked' })
   return [eventOf(String(type), undefined, { kind: 'seed-end', inherited: true })]
 }
 

@@ -90,6 +90,14 @@ function noticeBodies(blocks: Block[], text: string): Body[] {
 const USER_COMMAND = /^<(?:local-command|bash)-\w+>/
 const ADDED_FOR_THE_MODEL = /^<(system-reminder|ide_\w+)>[^]*<\/\1>\s*$/
 
+const PASTE_MARK = /^<\/?pasted_content(?: id="\w+")?>$\n?/gm
+
+/** Text that was pasted, as our prompts are, stands between marks that nobody typed. */
+function asTyped(block: Block): Block {
+  if (block.type !== 'text' || !block.text.includes('<pasted_content')) return block
+  return { ...block, text: block.text.replace(PASTE_MARK, '').trim() }
+}
+
 /** The role `user` is also that of all else that the model is told. */
 function messageBodies(content: unknown, { origin, isMeta }: Json, start: Body): Body[] {
   const blocks = blocksOf(content)
@@ -111,7 +119,8 @@ function messageBodies(content: unknown, { origin, isMeta }: Json, start: Body):
     return [start, promptOf(blocks, textBlocks(typed))]
   }
   const said = blocks.filter((block) => block.type !== 'text' || !ADDED_FOR_THE_MODEL.test(block.text))
-  return said.length === 0 && !from ? injected('reminder') : [start, promptOf(blocks, said.length > 0 ? said : blocks)]
+  if (said.length === 0 && !from) return injected('reminder')
+  return [start, promptOf(blocks.map(asTyped), (said.length > 0 ? said : blocks).map(asTyped))]
 }
 
 function userBodies(record: Json): Body[] {

@@ -81,5 +81,6 @@ export const TOOLS: Tools = {
   },
   // A job may be a subagent.
   relaysConversation: ({ action }) => ['delegate', 'workflow', 'message', 'read-job', 'ask'].includes(action.kind),
-  isMarker: (line) => /^Exit code -?\d+$/.test(line),
+  isMarker: (line) =>
+    /^(?:Exit code -?\d+$|Command running in background with ID|Command .{0,80}to the background)/.test(line),
 }

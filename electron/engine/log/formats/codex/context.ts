@@ -132,6 +132,8 @@ function ofOutput(result: Result, memory: Memory): Body[] {
   const processes = (memory.processes ??= new Map())
   memory.calls?.delete(callId)
   if (does === 'answered') return []
+  // It is a program that fails, not the wait for it.
+  if (does === 'read-job' && work?.end) return [{ ...result, isError: false }]
   if (does === 'program' && memory.hasItems) {
     const printed = textOf(result.blocks).matchAll(STILL_RUNNING)
     const jobId = printed.map(([, id]) => id!).find((id) => !processes.has(id))
@@ -180,8 +182,10 @@ function corrected(event: LogEvent, payload: Json, header: Header, memory: Memor
       return [event]
     case 'call':
       ;(memory.calls ??= new Map()).set(body.callId, body.action.kind)
-      if (body.action.kind === 'program') memory.lastProgram = body.callId
-      return [event]
+      if (body.action.kind !== 'program') return [event]
+      memory.lastProgram = body.callId
+      // Any program that takes long is left running.
+      return as({ ...body, inBackground: true })
     case 'result':
       return as(...ofOutput(body, memory))
     case 'child':

@@ -84,7 +84,8 @@ function messageBodies({ role, content, internal_chat_message_metadata_passthrou
   }
   const kind = string(items(fields(about).content_item_kinds)[0])
   const isPrompt = role === 'user' && (kind ? kind.startsWith('user.') : !marked || tag === 'image')
-  if (isPrompt || tag === 'turn_aborted') return []
+  // These two only repeat what other rows show.
+  if (isPrompt || tag === 'turn_aborted' || tag === 'command_sessions') return []
   return [{ kind: 'context', blocks, source: tag ?? (marked ? 'AGENTS.md' : 'instructions') }]
 }
 

@@ -18,6 +18,12 @@ const HEADING = /^(?:Chunk ID|Exit code|Wall time|Script|Command)\b(?:.*\n){1,8}
 const TIMED_OUT = /^command timed out after (\d+) milliseconds/m
 const REFUSED = /^.{0,80}rejected by user/
 
+const PROGRAM_ENDS = new Map<unknown, WorkEnd>([
+  ['completed', { kind: 'done' }],
+  ['failed', { kind: 'failed', reason: 'Script failed' }],
+  ['terminated', { kind: 'stopped' }],
+])
+
 export function jobEnd(code: number | undefined): WorkEnd | undefined {
   return code === undefined ? undefined : { kind: 'exit', code }
 }
@@ -34,6 +40,7 @@ export function outputResult({ call_id, output }: Json): Result {
   const printed = /^(?:Process exited with code|Exit code:) (-?\d+)/m.exec(heading)?.[1]
   const exitCode = integer(fields(json.metadata).exit_code) ?? integer(Number(printed))
   const timeoutMs = exitCode ? Number(TIMED_OUT.exec(text.slice(0, 200))?.[1]) : 0
+  const [, state, cell] = /^Script (\w+)(?: with cell ID (\w+))?/.exec(whole) ?? []
   const isError = /^(?:Script failed|failed to parse function arguments|unsupported (?:custom tool )?call)/.test(whole)
   return resultBody(
     call_id,
@@ -45,7 +52,8 @@ export function outputResult({ call_id, output }: Json): Result {
       work: {
         movedToJob: /^Process running with session ID (\d+)/m.exec(heading)?.[1],
         child: string(json.agent_id ?? json.task_name),
-        end: jobEnd(exitCode),
+        jobId: cell && `cell ${cell}`,
+        end: jobEnd(exitCode) ?? PROGRAM_ENDS.get(state),
       },
       meta: { exitCode },
     },

@@ -26,6 +26,9 @@ function actionOf(tool: string, args: Json): Action {
       return shellOf(args)
     case 'write_stdin':
       return { kind: 'read-job', target: integer(args.session_id)?.toString() }
+    case 'wait':
+      // Before programs could be waited for, this was the name of `wait_agent`.
+      return typeof args.cell_id === 'string' ? { kind: 'read-job', target: `cell ${args.cell_id}` } : { kind: 'wait' }
     case 'apply_patch':
       return { kind: 'edit' }
     case 'view_image':
