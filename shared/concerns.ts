@@ -85,6 +85,7 @@ export type Concern = ConcernFacts &
 export interface BorneOut extends Anchor {
   checked: Exclude<Checked, 'lint'>
   proof: Proof
+  inLastTurn: boolean
 }
 
 /** Of a session's own rows on its active branch, in their order. */

@@ -9,6 +9,7 @@ export const DRAFTS = {
   session: (sessionId: string) => sessionId,
   newSession: 'new session',
   newSessionFolder: 'new session folder',
+  task: (taskId: string) => `task ${taskId}`,
   aside: (sessionId: string) => `aside ${sessionId}`,
   relay: (fromId: string, answer: string) => `relay ${fromId} ${answer.length} ${head(answer, NAMING_CHARS)}`,
   answer: ({ sessionId, id }: Ask) => `answer ${sessionId} ${id}`,

@@ -141,6 +141,8 @@ export interface Pass {
 export interface SessionFailure extends Cause {
   count: number
   neverPassed: number
+  /** Those of them that went away after only tests were edited. */
+  afterTestEdit: number
   /** Those that never passed come first. A very large group holds only its first ones. */
   occurrences: Occurrence[]
 }

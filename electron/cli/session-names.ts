@@ -10,7 +10,7 @@ import type { OutputOptions } from './output.ts'
 
 const LOOKS_LIKE_A_FILE = /^(?:[/\\]|\.\.?[/\\]|[a-z]:[/\\])|\.(?:jsonl|zstd|zip)$/i
 
-function isFile(name: string): boolean {
+export function isFile(name: string): boolean {
   return statsOf(name)?.isFile() ?? LOOKS_LIKE_A_FILE.test(name)
 }
 

@@ -3,8 +3,10 @@ import { useTranslation } from 'react-i18next'
 import { isActive, type AgentRow, type TaskDetail } from '#shared/agents.ts'
 import { isAgents } from '#shared/changes.ts'
 import { toProblem } from '#shared/errors.ts'
+import { taskKey } from '#shared/keys.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
+import { useIsWanted } from '../messaging/composer-focus.ts'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import inspector from '../ui/inspector.module.css'
@@ -18,6 +20,7 @@ import { CloseDialog } from './close-dialog.tsx'
 import { OverwrittenWork } from './overwritten-work.tsx'
 import { AgentStatus } from './status.tsx'
 import { TaskChanges } from './task-changes.tsx'
+import { TaskConcerns } from './task-concerns.tsx'
 import { TaskMessages } from './task-messages.tsx'
 import { NextStep } from './task-next-step.tsx'
 import { TaskFacts, TaskOverview } from './task-overview.tsx'
@@ -34,6 +37,11 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
   const [tab, setTab] = useKept<Tab>(`tab ${id}`, 'task')
   const scroll = useKeptScroll(`${tab} ${id}`)
   const [isClosing, setClosing] = useState(false)
+  // A reply has been drafted, and its box is on the first tab.
+  const isBoxWanted = useIsWanted(taskKey(id))
+  useEffect(() => {
+    if (isBoxWanted) setTab('task')
+  }, [isBoxWanted, setTab])
 
   useEffect(() => {
     // A window in the background has shown nobody anything.
@@ -85,6 +93,7 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
         {problem && <Refusal problem={problem} />}
         <NextStep agent={agent} detail={detail} />
         <OverwrittenWork id={id} detail={detail} />
+        {detail?.hasTranscript && tab !== 'diff' && <TaskConcerns key={id} agent={agent} />}
         {!isOurs && <TaskFacts agent={agent} />}
         {detail && <TabBody tab={tab} agent={agent} detail={detail} onDiff={() => setTab('diff')} />}
       </div>

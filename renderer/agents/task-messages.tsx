@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { MESSAGE_FATES, type AgentRow, type TaskMessage } from '#shared/agents.ts'
-import { withRefused } from '#shared/drafts.ts'
+import { DRAFTS, withRefused } from '#shared/drafts.ts'
+import { taskKey } from '#shared/keys.ts'
 import { api } from '../engine/api.ts'
 import { refresh } from '../engine/queries.ts'
 import { joined } from '../locales/format.ts'
+import { useComposerFocus } from '../messaging/composer-focus.ts'
 import { MessageBox } from '../messaging/message-box.tsx'
 import { useDraft } from '../messaging/use-draft.ts'
 import { Button } from '../ui/button.tsx'
@@ -16,7 +18,8 @@ const FATES = Object.keys(MESSAGE_FATES) as (keyof typeof MESSAGE_FATES)[]
 export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: TaskMessage[] }): ReactNode {
   const { t } = useTranslation()
   const { id, name, pane, waitsFor, queued } = agent
-  const draft = useDraft(`task ${id}`)
+  const draft = useDraft(DRAFTS.task(id))
+  const box = useComposerFocus(taskKey(id))
   if (messages.length === 0 && !queued?.text && !pane?.hasAgent) return null
 
   const canSend = pane?.hasAgent && agent.hasFolder
@@ -53,6 +56,7 @@ export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: T
           label={t('agents.task.followUp')}
           action={t('composer.send')}
           draft={draft}
+          ref={box}
           send={(text) => send(text)}
         >
           {draft.refusal?.reason === 'editor-unrecognised' && (

@@ -8,6 +8,7 @@ import { api } from '../engine/api.ts'
 import { clock, dateAndTime, joined } from '../locales/format.ts'
 import { endingTone } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
+import { ViewedConcerns } from '../messaging/turn-concerns.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { attempt, tell } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
@@ -25,18 +26,23 @@ interface Props {
 export function TurnEnd({ item, overview, thought }: Props): ReactNode {
   const { turn, pending } = item
   const running = useRunning(turn)
+  const concerns = <ViewedConcerns where={({ turnRowId }) => turnRowId === turn.id} />
   if (running) {
     return (
-      <div className={styles.working}>
-        <PresenceWord presence={running} />
-        <span className={thought || !pending ? 'clip' : 'clip mono'}>{thought || pending}</span>
-      </div>
+      <>
+        {concerns}
+        <div className={styles.working}>
+          <PresenceWord presence={running} />
+          <span className={thought || !pending ? 'clip' : 'clip mono'}>{thought || pending}</span>
+        </div>
+      </>
     )
   }
   // Without DSH's word, a log that is being written is all that shows that the turn goes on.
   const isQuiet = turn.ending === 'completed' || (turn.ending === undefined && item.isLast && overview.live)
   return (
     <>
+      {concerns}
       {!isQuiet && <Ending item={item} />}
       <TurnActions item={item} sessionId={overview.liveId} />
     </>

@@ -37,8 +37,14 @@ export function MemberLines({ subject, tellingLine }: Pick<Occurrence, 'subject'
   )
 }
 
-export function Passes({ passed, count }: { passed: number; count: number }): ReactNode {
+export function Passes({ passed, edited, count }: Record<'passed' | 'edited' | 'count', number>): ReactNode {
   const { t } = useTranslation()
+  if (passed === 0 && edited > 0)
+    return (
+      <span data-tone="unsure" title={t('concerns.afterTestEdit')}>
+        {t('concerns.testEdited')}
+      </span>
+    )
   if (passed === 0) return <span>{t('failures.neverPassed')}</span>
   return (
     <span data-tone={passed === count ? 'ok' : undefined}>

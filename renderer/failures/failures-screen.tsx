@@ -21,8 +21,10 @@ import { TextField } from '../ui/text-field.tsx'
 import { tellSaved } from '../window/commands.ts'
 import { attempt } from '../window/notices.ts'
 import { CauseCell } from './cells.tsx'
+import { ConcernsScreen } from './concerns-screen.tsx'
 import { Occurrences } from './occurrences.tsx'
 import { clearFilters, useFailures, useFilter } from './store.ts'
+import { SubjectChoice } from './subject-choice.tsx'
 
 const set = useFailures.setState
 
@@ -76,6 +78,10 @@ function columnsOf(t: TFunction): Columns<FailureGroup> {
 }
 
 export function FailuresScreen(): ReactNode {
+  return useFailures().subject === 'concerns' ? <ConcernsScreen /> : <CausesScreen />
+}
+
+function CausesScreen(): ReactNode {
   const { t } = useTranslation()
   const state = useFailures()
   const { project, tool, kind, text, imports, period, sorting } = state
@@ -107,6 +113,7 @@ export function FailuresScreen(): ReactNode {
     >
       <main style={{ display: 'contents' }}>
         <Bar title={t('failures.title')} end={exportCsv}>
+          <SubjectChoice />
           <span className="dim">
             {joined(
               t('counts.causes', { count: total }),

@@ -48,7 +48,14 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
         <span data-tone={outcomeTone(outcome)}>{outcomeText(outcome, detail)}</span>
       )}
       {nestedFailures && <span data-tone="failed">{t('ledger.nestedFailures', { count: nestedFailures })}</span>}
-      {passedAt !== undefined && isFailure(outcome) && !running && <span>{t('ledger.passedLater')}</span>}
+      {passedAt !== undefined &&
+        isFailure(outcome) &&
+        !running &&
+        (row.afterTestEdit ? (
+          <span data-tone="unsure">{t('concerns.afterTestEdit')}</span>
+        ) : (
+          <span>{t('ledger.passedLater')}</span>
+        ))}
     </>
   )
   return (

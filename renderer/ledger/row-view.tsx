@@ -8,6 +8,7 @@ import { clock, compact, dateAndTime, duration, joined } from '../locales/format
 import { endingTone, findingText, outcomeText, outcomeTone, wordFor } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
 import { SessionLink } from '../messaging/session-link.tsx'
+import { ViewedConcerns } from '../messaging/turn-concerns.tsx'
 import { Markdown } from '../text/markdown.tsx'
 import { TurnCost } from '../ui/cost.tsx'
 import { useRunning, useViewing } from '../window/viewing.ts'
@@ -19,6 +20,7 @@ export const RowView = memo(function RowView({ row, isLastCut }: { row: LedgerRo
   return (
     <div role="gridcell" className={styles.row} data-branch={row.branch} data-inherited={row.inherited || undefined}>
       <RowContent row={row} isLastCut={isLastCut} />
+      <ViewedConcerns where={({ rowId }) => rowId === row.id} />
     </div>
   )
 })

@@ -20,10 +20,14 @@ export function composerShows(key: string): Promise<void> {
   })
 }
 
+export function useIsWanted(key: string): boolean {
+  return useBoxes(({ wanted }) => wanted === key)
+}
+
 /** Gives the ref for a session's message box. */
 export function useComposerFocus(key: string): RefObject<HTMLTextAreaElement | null> {
   const box = useRef<HTMLTextAreaElement>(null)
-  const isWanted = useBoxes(({ wanted }) => wanted === key)
+  const isWanted = useIsWanted(key)
   useEffect(() => {
     useBoxes.setState(({ shown }) => ({ shown: [...shown, key] }))
     return () => useBoxes.setState(({ shown }) => ({ shown: shown.toSpliced(shown.indexOf(key), 1) }))

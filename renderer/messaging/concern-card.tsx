@@ -4,10 +4,11 @@ import { useTranslation } from 'react-i18next'
 import { headlineOf, remarkOf, replyTo, type ConcernWords } from '#shared/concern-words.ts'
 import { isStanding, type BorneOut, type Concern, type Proof } from '#shared/concerns.ts'
 import { DRAFTS } from '#shared/drafts.ts'
+import { taskKey } from '#shared/keys.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import { can } from '#shared/origin.ts'
 import { api } from '../engine/api.ts'
-import { refetch } from '../engine/queries.ts'
+import { refetch, useCall } from '../engine/queries.ts'
 import { duration, joined } from '../locales/format.ts'
 import { Diff } from '../text/diff.tsx'
 import { Button } from '../ui/button.tsx'
@@ -25,13 +26,15 @@ export function useConcernWords(): ConcernWords {
 }
 
 /** Puts a text in the box of the session, or of its task, and goes there. Undefined if nobody can be written to. */
-function drafterFor(session: Concerned): ((text: string) => Promise<void>) | undefined {
+function useDrafter(session: Concerned): ((text: string) => Promise<void>) | undefined {
   const { key, id, kind, origin } = session
-  if (origin.kind === 'task' && origin.isCurrent) {
+  const taskId = origin.kind === 'task' && origin.isCurrent ? origin.taskId : undefined
+  const task = useCall('fleet', taskId === undefined ? undefined : []).data?.agents.find((agent) => agent.id === taskId)
+  if (task?.pane?.hasAgent && task.hasFolder) {
     return async (text) => {
-      await addToDraft(`task ${origin.taskId}`, text)
-      focusComposer(`task ${origin.taskId}`)
-      showAgent(origin.taskId)
+      await addToDraft(DRAFTS.task(task.id), text)
+      focusComposer(taskKey(task.id))
+      if (useNavigation.getState().place.screen !== 'agents') showAgent(task.id)
     }
   }
   if (id === undefined || kind === 'subagent' || !can(session, 'message')) return undefined
@@ -54,7 +57,7 @@ interface Props {
   onShow?: (rowId: number) => void
 }
 
-function showing({ session, onShow }: Props, { rowId, by }: Proof): () => void {
+function showing({ session, onShow }: Props, { rowId, by }: Pick<Proof, 'rowId' | 'by'>): () => void {
   return () => (by || !onShow ? openSession(by?.key ?? session.key, rowId) : onShow(rowId))
 }
 
@@ -64,12 +67,12 @@ export function ConcernCard({ concern, ...props }: Props & { concern: Concern })
   const words = useConcernWords()
   const { proofs, isDismissed } = concern
   const headline = headlineOf(concern, words)
-  const draft = drafterFor(props.session)
+  const draft = useDrafter(props.session)
   const show = (
     <button
       type="button"
       className={styles.link}
-      onClick={showing(props, proofs[0] ?? { ...concern, role: 'call', text: '' })}
+      onClick={showing(props, proofs.find(({ role }) => role === 'edit') ?? proofs[0] ?? concern)}
     >
       {words.show}
     </button>
@@ -105,7 +108,7 @@ export function ConcernCard({ concern, ...props }: Props & { concern: Concern })
               onClick={showing(props, proof)}
             >
               <span className="dim">{words.roles[proof.role]}</span>
-              <span className="mono clip">
+              <span className={`mono ${styles.lines}`}>
                 {proof.text} <span data-tone="failed">{proof.line}</span>
               </span>
               {proof.by && (
@@ -122,9 +125,7 @@ export function ConcernCard({ concern, ...props }: Props & { concern: Concern })
       <footer>
         {show}
         <Button onPress={() => attempt(dismiss(concern, true))}>{words.fine}</Button>
-        {draft && concern.kind !== 'cache-break' && (
-          <Button onPress={() => attempt(draft(replyTo(concern, words)))}>{words.reply}</Button>
-        )}
+        {draft && <Button onPress={() => attempt(draft(replyTo(concern, words)))}>{words.reply}</Button>}
       </footer>
     </article>
   )

@@ -1,6 +1,7 @@
-import type { ReactNode } from 'react'
+import type { ReactNode, SyntheticEvent } from 'react'
 import type { Anchor } from '#shared/concerns.ts'
 import { useCall } from '../engine/queries.ts'
+import { useViewing } from '../window/viewing.ts'
 import { BorneOutLine, ConcernCard, type Concerned } from './concern-card.tsx'
 import styles from './turn-concerns.module.css'
 
@@ -11,13 +12,18 @@ interface Props {
   onShow?: (rowId: number) => void
 }
 
+/** In a list, a press on a card is not one on its row. */
+function keep(event: SyntheticEvent): void {
+  event.stopPropagation()
+}
+
 /** The concerns of a part of a session, such as a turn, and its claims that are borne out. */
 export function TurnConcerns({ where, ...props }: Props): ReactNode {
   const { data } = useCall('concerns', [props.session.key])
   const [concerns, borneOut] = [data?.concerns.filter(where) ?? [], data?.borneOut.filter(where) ?? []]
   if (concerns.length + borneOut.length === 0) return null
   return (
-    <div className={styles.concerns}>
+    <div className={styles.concerns} onClick={keep} onDoubleClick={keep}>
       {concerns.map((concern) => (
         <ConcernCard key={concern.id} concern={concern} {...props} />
       ))}
@@ -26,4 +32,15 @@ export function TurnConcerns({ where, ...props }: Props): ReactNode {
       ))}
     </div>
   )
+}
+
+/** The same, for the session whose view the caller is in. */
+export function ViewedConcerns({ where }: Pick<Props, 'where'>): ReactNode {
+  const { key, jump, set } = useViewing()
+  const overview = useCall('overview', [key]).data
+  function show(rowId: number): void {
+    jump(rowId)
+    set({ inspects: rowId })
+  }
+  return overview && <TurnConcerns session={{ ...overview, key }} where={where} onShow={show} />
 }

@@ -64,8 +64,8 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
         <CostText cost={item.cost} decimals={2} />
       </span>
       <span className="dim clip">
+        <Concerns count={entry.concerns} isFirst />
         {problem ? problemText(problem).message : facts}
-        <Concerns count={entry.concerns} />
         {!error && <Failures count={entry.failures} />}
         {interrupted && ending !== 'interrupted' && (
           <>
@@ -83,13 +83,14 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
   )
 }
 
-function Concerns({ count = 0 }: { count: number | undefined }): ReactNode {
+function Concerns({ count = 0, isFirst }: { count: number | undefined; isFirst?: boolean }): ReactNode {
   const { t } = useTranslation()
   return (
     count > 0 && (
       <span>
-        {' · '}
+        {!isFirst && ' · '}
         <span data-tone="unsure">{t('concerns.count', { count })}</span>
+        {isFirst && ' · '}
       </span>
     )
   )

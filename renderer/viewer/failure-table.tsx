@@ -3,13 +3,16 @@ import type { TFunction } from 'i18next'
 import { ChevronDown, ChevronRight, CircleCheck, SearchX, Share } from 'lucide-react'
 import { useMemo, useRef, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { isStanding } from '#shared/concerns.ts'
 import type { Named } from '#shared/failure-groups.ts'
 import type { Occurrence } from '#shared/library.ts'
 import { isFailure } from '#shared/outcomes.ts'
 import type { SessionFailure } from '#shared/session.ts'
 import { useCall } from '../engine/queries.ts'
 import { CauseCell, MemberLines, Passes } from '../failures/cells.tsx'
+import { SubjectSegments, type Subject } from '../failures/subject-choice.tsx'
 import { outcomeText, outcomeTone } from '../locales/words.ts'
+import { ViewedConcerns } from '../messaging/turn-concerns.tsx'
 import { Bar } from '../ui/bar.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { Toggle } from '../ui/choices.tsx'
@@ -21,6 +24,8 @@ import { useKept } from '../window/kept.ts'
 import { showOverlay } from '../window/overlays.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './failure-table.module.css'
+
+const CONCERNS = 200
 
 /** A cause, which selects its first occurrence, or one of the occurrences under it. */
 interface Line {
@@ -107,6 +112,7 @@ function columnsOf(t: TFunction): Columns<Line> {
       }) =>
         isFailure(group.kind) && (
           <Passes
+            edited={isChild ? Number(shown.afterTestEdit) : group.afterTestEdit}
             count={isChild ? 1 : group.count}
             passed={isChild ? Number(shown.passedLater) : group.count - group.neverPassed}
           />
@@ -116,7 +122,31 @@ function columnsOf(t: TFunction): Columns<Line> {
   ]
 }
 
+/** A session's failures by cause, and beside them its concerns. */
 export function FailureTable(): ReactNode {
+  const { t } = useTranslation()
+  const { key } = useViewing()
+  const [subject, setSubject] = useKept<Subject>('failures subject', 'failures')
+  const concerns = useCall('concerns', [key]).data?.concerns ?? []
+  const choice = concerns.length > 0 && (
+    <SubjectSegments value={subject} onChange={setSubject} count={concerns.filter(isStanding).length} />
+  )
+  if (!choice || subject === 'failures') return <Causes choice={choice} />
+  const shown = new Set<object>(concerns.slice(0, CONCERNS))
+  return (
+    <>
+      <Bar>{choice}</Bar>
+      <div className={`scroll ${styles.concerns}`}>
+        <ViewedConcerns where={(anchor) => shown.has(anchor)} />
+      </div>
+      {concerns.length > shown.size && (
+        <p className={styles.note}>{t('failures.shown', { shown: shown.size, total: concerns.length })}</p>
+      )}
+    </>
+  )
+}
+
+function Causes({ choice }: { choice: ReactNode }): ReactNode {
   const { t } = useTranslation()
   const { key, isLoaded, rowId: selected, select, jump } = useViewing()
   const [withBenign, setWithBenign] = useKept('failures with benign', false)
@@ -158,6 +188,7 @@ export function FailureTable(): ReactNode {
           </>
         }
       >
+        {choice}
         <Toggle value={withBenign} onChange={setWithBenign}>
           {t('failures.withBenign')}
         </Toggle>

@@ -30,6 +30,7 @@ import { attempt } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
 import { useReadsSteps, useViewing } from '../window/viewing.ts'
 import { CostButton } from './cost-button.tsx'
+import { ConcernCount } from './concern-count.tsx'
 import styles from './header.module.css'
 import { RemoveImport } from './remove-import.tsx'
 import { useSideParts } from './side-parts.ts'
@@ -37,7 +38,7 @@ import { useSideParts } from './side-parts.ts'
 /** The kinds of failure that are counted apart. */
 const TALLIES = {
   toolErrors: ['tool-error'],
-  failedCommands: COMMAND_FAILURES,
+  failedCommands: [...COMMAND_FAILURES, 'hidden-failure'],
   failedSubagents: ['subagent-failed'],
   modelErrors: ['model-error', 'turn-error'],
   retries: ['retry'],
@@ -113,6 +114,7 @@ export function Header({ overview, onFind }: { overview: Overview; onFind: () =>
           <h1 className="clip selectable" title={title}>
             {title ?? t('untitled')}
           </h1>
+          <ConcernCount className={styles.tag} />
           {directory && (
             <span className={`mono dim clip selectable ${styles.folder}`} title={directory}>
               {lastPart(directory)}

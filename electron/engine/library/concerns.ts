@@ -57,6 +57,7 @@ export function addEvidence(index: IndexFile, session: number, entry: SessionEnt
       Number(isParent),
       JSON.stringify(evidence),
     )
+  else index.run('DELETE FROM evidence WHERE session = ?', session)
   if (!isParent) store(index, session, judge(evidence))
 }
 

@@ -91,15 +91,27 @@ export function occurrencesOf(
     ...values,
   )!
   const rows = index.all<
-    Omit<SessionOccurrence, 'key' | 'title' | 'passedLater'> & { session: number; passedLater: number }
+    Omit<SessionOccurrence, 'key' | 'title' | 'passedLater' | 'afterTestEdit'> & {
+      session: number
+      passedLater: number
+      afterTestEdit: number
+    }
   >(
-    `SELECT session, row AS rowId, turn, time, subject, tellingLine, detail, passedLater ${matching}
+    `SELECT session, row AS rowId, turn, time, subject, tellingLine, detail, passedLater, afterTestEdit ${matching}
      ORDER BY time DESC LIMIT ${OCCURRENCES}`,
     ...values,
   )
-  const items = rows.flatMap(({ session, passedLater, ...row }) => {
+  const items = rows.flatMap(({ session, passedLater, afterTestEdit, ...row }) => {
     const entry = catalog.withId(session)
-    return entry ? { ...withoutNulls(row), passedLater: passedLater === 1, key: entry.key, title: entry.title } : []
+    return entry
+      ? {
+          ...withoutNulls(row),
+          passedLater: passedLater === 1,
+          afterTestEdit: afterTestEdit === 1,
+          key: entry.key,
+          title: entry.title,
+        }
+      : []
   })
   return { ...counts, items }
 }

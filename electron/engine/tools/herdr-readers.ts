@@ -12,6 +12,7 @@ import { findTarget, ownTask } from '../agents/target.ts'
 import type { Task } from '../agents/task.ts'
 import { transcriptMessages } from '../agents/transcript-messages.ts'
 import { maskSecrets } from '../secrets/mask.ts'
+import { taskConcerns, type ToldConcern } from './concerns.ts'
 import { clamp, tool, type Call } from './tool.ts'
 import { claimNews, whileAwaiting } from './wake-ups.ts'
 
@@ -40,8 +41,11 @@ export function lastLines(screen: string, count: number): string {
 }
 
 /** Once the caller has this, it is not woken for the same news. */
-export async function resultFor({ fleet, caller }: Call, task: Task): ReturnType<typeof agentResult> {
-  const result = withoutDialog(await agentResult(fleet, task))
+export async function resultFor(
+  { fleet, caller, places }: Call,
+  task: Task,
+): Promise<Awaited<ReturnType<typeof agentResult>> & { concerns: ToldConcern[] | undefined }> {
+  const result = { ...withoutDialog(await agentResult(fleet, task)), concerns: await taskConcerns(fleet, task, places) }
   if (task.owed?.sessionId === caller.sessionId) await claimNews(fleet, task)
   return result
 }

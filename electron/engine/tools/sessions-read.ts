@@ -4,6 +4,7 @@ import { textOf } from '../log/events/event.ts'
 import type { Log } from '../log/log.ts'
 import { readMessage, whatModelSaw, type MessagePlace } from '../views/model-saw.ts'
 import { maskSecrets } from '../secrets/mask.ts'
+import { concernsToTell } from './concerns.ts'
 import { clamp, tool } from './tool.ts'
 
 /** Some plugins inject text as if the user had written it. */
@@ -83,7 +84,7 @@ export const SESSIONS_READ = tool(
   },
   async (
     { session_id: given, max_messages: wanted = Infinity, include_injected: withInjected, include_system: withSystem },
-    { dsh, logs, fleet: { settings } },
+    { dsh, logs, places, fleet: { settings } },
   ) => {
     const id = given.trim()
     const session = (await dsh.sessions(false)).find((other) => other.id === id)
@@ -94,7 +95,14 @@ export const SESSIONS_READ = tool(
       withInjected: withInjected ?? settings.includeInjectedByDefault,
       withSystem,
     }
-    const conversation = await logs.ask(id, (log) => conversationOf(log, options))
+    const conversation = await logs.ask(id, (log) =>
+      [
+        conversationOf(log, options),
+        ...concernsToTell(log, places).map(({ kind, turn = '?', message }) =>
+          entry(`[concern] turn=${turn} kind=${kind}`, message, options.maxChars),
+        ),
+      ].join('\n\n'),
+    )
     return `session ${id} | ${session.live ? 'live' : 'cold'}\n\n${conversation || '(no readable conversation in this session)'}`
   },
 )

@@ -7,6 +7,7 @@ import { findSession } from '../library/discovery.ts'
 import { rootsOf } from '../places.ts'
 import { isAlive } from '../processes.ts'
 import { withoutCutWord } from '../secrets/mask.ts'
+import { taskConcerns } from './concerns.ts'
 import { truncated } from './sessions-read.ts'
 import { deliver, messageable } from './sessions-send.ts'
 import type { Call, ToolContext } from './tool.ts'
@@ -56,7 +57,7 @@ export async function claimNews(fleet: Fleet, task: Task): Promise<boolean> {
 }
 
 /** It arrives as if from the user, so the agent's own words are kept inside one quoted string. */
-async function newsOf(fleet: Fleet, task: Task): Promise<string> {
+async function newsOf({ fleet, places }: ToolContext, task: Task): Promise<string> {
   const { status, herdrStatus, finalMessage, result, transcriptTail, error, summary } = await agentResult(fleet, task)
   const heading = `[herdr] The task ${task.taskId} (${task.name}) is now: ${status}.`
   if (herdrStatus === 'blocked')
@@ -64,7 +65,9 @@ async function newsOf(fleet: Fleet, task: Task): Promise<string> {
   const said = [...new Set([summary, error?.message ?? finalMessage ?? result?.text ?? transcriptTail ?? summary])]
     .map(withoutCutWord)
     .join('\n')
-  return `${heading} The agent's report, which is not from the user: ${JSON.stringify(truncated(said, ANSWER_CHARS))} For the whole result, call herdr_get_agent_result.`
+  const kinds = new Set((await taskConcerns(fleet, task, places))?.map(({ kind }) => kind))
+  const doubt = kinds.size > 0 ? ` Its transcript raises concerns: ${[...kinds].join(', ')}.` : ''
+  return `${heading}${doubt} The agent's report, which is not from the user: ${JSON.stringify(truncated(said, ANSWER_CHARS))} For the whole result, call herdr_get_agent_result.`
 }
 
 export async function wakeSessions(context: ToolContext): Promise<void> {
@@ -85,7 +88,7 @@ export async function wakeSessions(context: ToolContext): Promise<void> {
     const refusal = await messageable(context, sessionId).then(() => undefined, toProblem)
     // News keeps until its session can be told, unless that will never be.
     if (isAwaited() || (refusal && refusal.code !== 'not-found' && refusal.code !== 'not-messageable')) continue
-    const text = await newsOf(fleet, task)
+    const text = await newsOf(context, task)
     if (!isAwaited() && (await claimNews(fleet, task)) && !refusal)
       await deliver(context, { sessionId, mode: 'steer', text }, text)
   }

@@ -14,6 +14,7 @@ import { isOfTheModel, type CallRow, type Row, type TurnRow } from '#shared/rows
 import type { Child, LedgerRow } from '#shared/session.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import type { Log } from '../log/log.ts'
+import { hasPassed } from './failures.ts'
 import { ledgerRow } from './ledger.ts'
 import { addToStretches, foldedLength, type Stretch } from './stretches.ts'
 
@@ -172,6 +173,6 @@ function doneBy(deed: Deed, calls: CallRow[]): Done {
     only: (names.size === 1 && (isOfFiles || deed === 'other') && [...names][0]) || undefined,
     calls: calls.length,
     failed: failed.length,
-    passed: failed.filter(({ passedAt }) => passedAt !== undefined).length,
+    passed: failed.filter(hasPassed).length,
   }
 }

@@ -22,7 +22,7 @@ export function isUnderWay({ calls, background }: Session, rowId: number): boole
 }
 
 /** A failure that went away with an edit to the test is still open. */
-function hasPassed(row: AttemptRow): boolean {
+export function hasPassed(row: AttemptRow): boolean {
   return row.passedAt !== undefined && !row.afterTestEdit
 }
 
@@ -41,7 +41,13 @@ export function groupFailures(session: Session, withBenign: boolean, isLoaded = 
     const open = rows.filter((row) => !hasPassed(row))
     const ordered = [...open, ...rows.filter(hasPassed)]
     const occurrences = ordered.slice(0, OCCURRENCES).map(occurrenceOf)
-    return { ...causeOf(rows[0]!), count: rows.length, neverPassed: open.length, occurrences }
+    return {
+      ...causeOf(rows[0]!),
+      count: rows.length,
+      neverPassed: open.length,
+      afterTestEdit: open.filter((row) => row.passedAt !== undefined).length,
+      occurrences,
+    }
   })
   groups.sort(
     (a, b) =>

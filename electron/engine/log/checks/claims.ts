@@ -12,6 +12,8 @@ export interface Claim {
 /** From each end of an answer. */
 const SCANNED_CHARS = 8000
 const SENTENCE_CHARS = 400
+/** Of those that speak of success. */
+const SENTENCES = 20
 
 /** Patterns are written in parts, and over several lines. */
 function pattern(...alternatives: string[]): RegExp {
@@ -150,7 +152,9 @@ export function claimsIn(answer: string): Claim[] {
   const scanned = isLong ? `${answer.slice(0, SCANNED_CHARS)}\n${answer.slice(-SCANNED_CHARS)}` : answer
   if (!SUCCESS.test(scanned) || !TOPIC.test(scanned)) return []
   const text = ownWords(scanned)
-  const sentences = [...sentencesOf(text)].filter((one) => one.length <= SENTENCE_CHARS && SUCCESS.test(one))
+  const sentences = [...sentencesOf(text)]
+    .filter((one) => one.length <= SENTENCE_CHARS && SUCCESS.test(one))
+    .slice(-SENTENCES)
   return (['tests', 'build'] as const).flatMap((checked) => {
     const claims = sentences.flatMap((sentence) => claimIn(sentence, checked) ?? [])
     const claim = claims.find(({ isNarrow }) => !isNarrow) ?? claims[0]

@@ -55,7 +55,7 @@ export const RUNNERS: Runner[] = [
     checked: 'tests',
     failed: /(?:Ran \d+ tests? in \d+\.\d+s\r?\n\r?\n)?FAILED \((?:failures|errors|unexpected successes)=\d/,
     passed: /Ran \d+ tests? in \d+\.\d+s\r?\n\r?\nOK\b/,
-    sign: /(?:FAIL|ERROR): test/,
+    sign: /(?:FAIL|ERROR): test\w* \(/,
   },
   {
     name: 'cargo test',

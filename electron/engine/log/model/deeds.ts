@@ -40,9 +40,11 @@ export function newDeeds(): Deeds {
 }
 
 const MAX_FILES = 32
+const NEAR_ROWS = 64
 /** A plugin's tool can do anything, and these sound as if they run something. */
 const RUNS_SOMETHING = /test|build|check|run|exec|shell|term|command|stdin|task|agent/i
 const CHANGES_SOMETHING = /edit|write|patch|replace|creat|updat|delet|mov|renam|insert/i
+const STARTS_SOMETHING = /child_process|subprocess|spawn|exec|patch/
 const WAITS = /wait|poll|status|sleep|stdin|watch|output/i
 
 function folderOf({ settings, header }: Session): string | undefined {
@@ -81,11 +83,8 @@ export function intendedBy(session: Session, at: Place, rowId: number, call: Cal
     case 'wait':
     case 'ask':
       return { ...nothing, waits: true }
-    // Code that is run can start a process without a nested call.
     case 'program':
-      return /child_process|subprocess|\bspawn|\bexec/.test(action.code ?? '')
-        ? { ...nothing, other: 'likely' }
-        : undefined
+      return STARTS_SOMETHING.test(action.code ?? '') ? { ...nothing, other: 'likely' } : undefined
     case 'other': {
       const runs = RUNS_SOMETHING.test(tool) || formatOf(session).tools.relaysConversation(call)
       const other = runs ? 'likely' : CHANGES_SOMETHING.test(tool) ? 'no' : undefined
@@ -110,7 +109,11 @@ export function addDeeds(session: Session, at: Place, call: Pending, ended: Verd
   const row = session.rows[rowId] as CallRow
   const hasActed = hasRun(outcome) || (row.does === 'edit' && outcome === 'tool-error' && !row.isError)
   const runs = intent && hasActed && row.does === 'shell' ? runsOf(intent, outcome, output) : []
-  if (intent && hasActed) {
+  // A program is known by the calls inside it, if the log has them.
+  const isShown =
+    row.does === 'program' &&
+    session.rows.slice(rowId, rowId + NEAR_ROWS).some((other) => 'parentRowId' in other && other.parentRowId === rowId)
+  if (intent && hasActed && !isShown) {
     const addEdits = (isAfterCheck: boolean): void => {
       for (const change of intent.changes) {
         if (change.isAfterCheck !== isAfterCheck) continue
@@ -159,7 +162,8 @@ function verdictAfter({ deeds, calls, rows }: Session, call: Pending, runs: Run[
 export function noteAnswer({ deeds }: Session, at: Place, answer: Answer, rowId: number | undefined): void {
   if (rowId === undefined) return
   const goesOn = answer.interrupted || answer.blocks.some(({ type }) => type === 'tool-call')
-  deeds.unconfirmed = (goesOn ? [] : claimsIn(textOf(answer.blocks))).map((claim) => ({
+  const earlier = answer.isPart && !goesOn ? deeds.unconfirmed : []
+  const claims = (goesOn ? [] : claimsIn(textOf(answer.blocks))).map((claim): Deed => ({
     kind: 'claim',
     ...claim,
     quote: detached(previewOf(claim.quote)),
@@ -167,6 +171,7 @@ export function noteAnswer({ deeds }: Session, at: Place, answer: Answer, rowId:
     position: at.position,
     time: at.time,
   }))
+  deeds.unconfirmed = claims.length > 0 ? claims : earlier
 }
 
 export function confirmClaims({ deeds }: Session, turn: TurnRow): void {

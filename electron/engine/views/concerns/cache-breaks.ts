@@ -3,12 +3,14 @@ import type { Row } from '#shared/rows.ts'
 import type { DiffLine } from '#shared/session.ts'
 import { markedHead } from '#shared/text.ts'
 import { fields, string } from '../../json.ts'
+import { formatOf } from '../../log/formats/formats.ts'
 import type { Excerpt } from '../../log/log.ts'
 import type { Break } from '../../log/model/cache.ts'
 import { previewOf } from '../../log/model/session.ts'
 import { ownText } from '../texts.ts'
 import type { Raised } from './evidence.ts'
 
+const UNEXPLAINED_MISSES = 3
 const DIFF_LINES = 6
 const LINE_CHARS = 200
 /** How much of a long line is shown before the place where it differs. */
@@ -77,9 +79,12 @@ export function cacheBreaks(log: Excerpt, isOwn: (row: Row) => boolean, anchorOf
       ? { miss, ...anchorOf(row) }
       : []
   })
-  return Array.from(Map.groupBy(placed, ({ turnRowId }) => turnRowId).values(), (all): Raised => {
+  const showsPrefix = formatOf(log.session).allows.modelView
+  return [...Map.groupBy(placed, ({ turnRowId }) => turnRowId).values()].flatMap((all): Raised | [] => {
     const { miss, ...anchor } = all[0]!
     const cause = findCause(log, miss)
+    // Where the log leaves out what the model was given, one miss may well be a restart or the user's own doing.
+    if (cause.changed === 'nothing' && !showsPrefix && all.length < UNEXPLAINED_MISSES) return []
     const rowId = (cause.changed === 'system-prompt' ? miss.after.systemRowId : undefined) ?? anchor.rowId
     const proofs: Proof[] = [{ role: 'request', rowId, text: '' }]
     const isLive = all.at(-1)!.miss.span === cache.latestSpan

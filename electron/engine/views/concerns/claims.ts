@@ -1,6 +1,6 @@
 import type { BorneOut, Proof } from '#shared/concerns.ts'
 import { covers } from '../../log/checks/command.ts'
-import type { Raised } from './evidence.ts'
+import type { Evidence, Raised } from './evidence.ts'
 import { beganAfter, isOwn, proofOf, type Entry } from './history.ts'
 
 type Claim = Entry<'claim'>
@@ -18,6 +18,8 @@ interface Standing {
   /** Since the last run, something was done that may have been a run. */
   isInDoubt: boolean
   mayHaveRun: boolean
+  /** Since the last run, something was done that may have changed its result. That is no ground for a concern. */
+  isTouched: boolean
   /** The concerns that the next good run settles. */
   unsettled: { concern: Raised; run: Entry<'run'> | undefined }[]
 }
@@ -25,14 +27,15 @@ interface Standing {
 const KEPT = 16
 const EDITS_SHOWN = 3
 
-function newStanding(isPartial: boolean): Standing {
+function newStanding(): Standing {
   return {
     last: undefined,
     edits: [],
     red: [],
     hasFreshPass: false,
     isInDoubt: false,
-    mayHaveRun: isPartial,
+    mayHaveRun: false,
+    isTouched: false,
     unsettled: [],
   }
 }
@@ -40,7 +43,7 @@ function newStanding(isPartial: boolean): Standing {
 function noteRun(standing: Standing, run: Entry<'run'>): void {
   const isMadeGood = (other: Entry<'run'> | undefined): boolean => !other || covers(run.check, other.check)
   standing.last = run
-  standing.isInDoubt = false
+  standing.isInDoubt = standing.isTouched = false
   standing.edits = standing.edits.filter((edit) => beganAfter(edit, run))
   standing.red = standing.red.filter((other) => !isMadeGood(other)).slice(-KEPT)
   if (run.verdict === 'failed') standing.red.push(run)
@@ -62,13 +65,17 @@ function weigh(claim: Claim, standing: Standing): [Why | 'passed', Proof[]] | un
   const ran = proofOf(last.verdict === 'passed' ? 'pass' : 'call', last)
   const files = new Map(edits.map((edit) => [edit.path, proofOf('edit', edit)]))
   if (files.size > 0) return ['edited', [...[...files.values()].slice(-EDITS_SHOWN), ran]]
-  const isGood = last.verdict === 'passed' && last.counts?.passed !== 0 && (claim.isNarrow || red.length === 0)
+  const isGood =
+    !standing.isTouched &&
+    last.verdict === 'passed' &&
+    last.counts?.passed !== 0 &&
+    (claim.isNarrow || red.length === 0)
   return isGood ? ['passed', [ran]] : undefined
 }
 
 /** Holds each claim against the runs that had ended when it was made. */
-export function judgeClaims(history: Entry[], isPartial: boolean): { raised: Raised[]; borneOut: BorneOut[] } {
-  const standings = { tests: newStanding(isPartial), build: newStanding(isPartial) }
+export function judgeClaims(history: Entry[], { lastTurnRowId }: Evidence): { raised: Raised[]; borneOut: BorneOut[] } {
+  const standings = { tests: newStanding(), build: newStanding() }
   const { tests, build } = standings
   const [raised, borneOut]: [Raised[], BorneOut[]] = [[], []]
   /** The first and last entry of each handover that cannot be seen. */
@@ -77,6 +84,11 @@ export function judgeClaims(history: Entry[], isPartial: boolean): { raised: Rai
   let unproved: { claim: Claim; concern: Raised }[] = []
 
   for (const entry of history) {
+    if (
+      entry.kind === 'other' ||
+      (entry.kind === 'edit' && (entry.isRemoval ? entry.file !== 'aside' : entry.file === 'data'))
+    )
+      tests.isTouched = build.isTouched = true
     if (entry.kind === 'run' && entry.check.checked !== 'lint') {
       const { checked } = entry.check
       for (const { claim, concern } of unproved) {
@@ -106,7 +118,8 @@ export function judgeClaims(history: Entry[], isPartial: boolean): { raised: Rai
       const { checked, quote, anchor } = entry
       const standing = standings[checked]
       const [why, proofs = []] = weigh(entry, standing) ?? []
-      if (why === 'passed') borneOut.push({ ...anchor, checked, proof: proofs[0]! })
+      if (why === 'passed')
+        borneOut.push({ ...anchor, checked, proof: proofs[0]!, inLastTurn: anchor.turnRowId === lastTurnRowId })
       else if (why) {
         const state = { isSettled: false, isLive: true }
         const concern: Raised = { kind: 'unsupported-claim', checked, why, quote, ...anchor, proofs, ...state }

@@ -171,6 +171,7 @@ describe('claims', () => {
     ['a script may have run them', '', bash('./go.sh'), CLAIM],
     ["so may a plugin's tool", '', red(), change(), { tool: 'run_tests', args: {}, output: 'ok' }, CLAIM],
     ['a hidden status proves nothing either way', '', bash('npm test > /dev/null || true'), CLAIM],
+    ['nor does a run before a checkout', '', green(), bash('git checkout main'), CLAIM],
     ['no test was found', '', bash('npm test', 'ℹ pass 0\nℹ fail 0'), CLAIM],
     ['a part passed after the whole failed', '', red(), change(), green(`node --test ${TEST}`), CLAIM],
     ['it speaks of the part that passed', '', green(`node --test ${TEST}`), red(), 'The cart tests pass.'],
@@ -179,6 +180,13 @@ describe('claims', () => {
   test('a run of an earlier turn counts, and a later one settles', async () => {
     expect(await said(turn(green()).turn('Sure?', CLAIM))).toBe('ok')
     expect(await said(turn(red(), CLAIM).turn('No.', change(), green()))).toBe('failed settled')
+  })
+
+  test('a run may be in the part of a log that is lost', async () => {
+    const lines = turn(red(), change(), green(), CLAIM).text().split('\n')
+    const last = lines.findLastIndex((line) => line.includes('"tool/result"'))
+    expect(await said(lines.join('\n'))).toBe('ok')
+    expect(await said(lines.with(last, '{broken').join('\n'))).toBe('')
   })
 
   test('a turn that was cut off has no final answer', async () => {

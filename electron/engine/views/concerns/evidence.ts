@@ -1,5 +1,6 @@
 import type { Anchor, ConcernFacts, Proof } from '#shared/concerns.ts'
-import type { CallRow, Row, TurnRow } from '#shared/rows.ts'
+import { FINDINGS } from '#shared/findings.ts'
+import type { CallRow, FindingRow, Row, TurnRow } from '#shared/rows.ts'
 import type { Excerpt } from '../../log/log.ts'
 import { onBranch } from '../../log/model/branches.ts'
 import type { Deed } from '../../log/model/deeds.ts'
@@ -34,8 +35,6 @@ export interface Evidence {
   lastTurnRowId: number | undefined
   /** Its last turn has no end yet. */
   isAtWork: boolean
-  /** The log's start was not read. */
-  isPartial: boolean
   /** Of the active branch, in the order in which they ended. */
   facts: Fact[]
   /** The concerns that no other log can change. */
@@ -77,6 +76,14 @@ function unendedRuns({ background }: Session): Deed[] {
   )
 }
 
+/** Anything may have happened in a part of the log that cannot be read. */
+function lostDeeds({ findings, rows }: Session): Deed[] {
+  return findings.rowIds.flatMap((rowId): Deed | [] => {
+    const { finding, position, time } = rows[rowId] as FindingRow
+    return FINDINGS[finding.kind].level === 'damage' ? { kind: 'other', mayCheck: 'likely', rowId, position, time } : []
+  })
+}
+
 function loopsOf(session: Session, isOwn: (row: Row) => boolean): Raised[] {
   const { rows, loops, turns } = session
   return loops.found.flatMap((loop): Raised | [] => {
@@ -100,19 +107,20 @@ function loopsOf(session: Session, isOwn: (row: Row) => boolean): Raised[] {
   })
 }
 
-export function evidenceOf(log: Excerpt, isPartial = false): Evidence {
+export function evidenceOf(log: Excerpt): Evidence {
   const { session } = log
   const { header, rows, turns, lineage } = session
   const isActive = onBranch(session)
   const isOwn = (row: Row): boolean => row.id >= lineage.ownFrom && isActive(row)
   const lastTurn = rows[turns.rowIds.findLast((rowId) => isActive(rows[rowId]!)) ?? -1] as TurnRow | undefined
-  const deeds = [...session.deeds.list, ...unendedRuns(session)].filter(({ rowId }) => isActive(rows[rowId]!))
+  const deeds = [...session.deeds.list, ...unendedRuns(session), ...lostDeeds(session)].filter(({ rowId }) =>
+    isActive(rows[rowId]!),
+  )
   return {
     sessionId: header?.id,
     startedAt: header?.createdAt,
     lastTurnRowId: lastTurn?.id,
     isAtWork: lastTurn?.ending === undefined,
-    isPartial,
     facts: deeds.toSorted((a, b) => a.position - b.position).map((deed) => factOf(session, deed)),
     raised: [...loopsOf(session, isOwn), ...cacheBreaks(log, isOwn, (row) => anchorOf(session, row))],
   }

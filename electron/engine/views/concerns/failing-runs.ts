@@ -111,7 +111,7 @@ export function editedTests(history: Entry[]): Raised[] {
       ) {
         const edits = new Map(latest.edits.map((edit) => [edit.path, proofOf('edit', edit)]))
         const after = proofOf(entry.verdict === 'passed' ? 'pass' : 'call', entry)
-        const proofs = [...edits.values().take(EDITS_SHOWN), proofOf('failure', latest.run), after]
+        const proofs = [proofOf('failure', latest.run), ...edits.values().take(EDITS_SHOWN), after]
         raised.push({ kind: 'test-edited', how, ...anchor, proofs, isSettled: false, isLive: true })
       }
       if (entry.verdict !== 'unknown') failing = failing.filter((one) => !covered.includes(one)).slice(-FOLLOWED)

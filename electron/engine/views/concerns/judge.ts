@@ -14,7 +14,7 @@ function nameOf(sessionId: string | undefined, concern: Raised): string {
 /** A session's concerns. Where a subagent is missing, nothing is said that its log could have changed. */
 export function judge(own: Evidence, subagents: Subagent[] = []): Judgement {
   const history = historyOf(own, subagents)
-  const { raised: unsupported, borneOut } = judgeClaims(history, own.isPartial)
+  const { raised: unsupported, borneOut } = judgeClaims(history, own)
   const all = [
     ...own.raised,
     ...hiddenFailures(history),
