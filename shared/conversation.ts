@@ -85,6 +85,11 @@ export interface Todo {
   status: string
 }
 
+export interface Goal {
+  objective: string
+  phase: string
+}
+
 /** A job or a subagent whose end is not logged. */
 export interface OpenWork {
   row: LedgerRow & { kind: 'call' }
@@ -94,10 +99,11 @@ export interface OpenWork {
 
 /** What a session is working towards now. */
 export interface Agenda {
-  todos: { rowId: number; items: Todo[] } | undefined
-  /** The latest plan that was put to the user, unless they sent it back. */
-  plan: { rowId: number; text: string; isApproved: boolean } | undefined
+  /** It `isCurrent` if the latest turn wrote it. */
+  todos: { items: Todo[]; isCurrent: boolean } | undefined
+  /** The plan that the user has approved. */
+  plan: string | undefined
   isPlanning: boolean
-  goal: { objective: string; phase: string } | undefined
+  goal: Goal | undefined
   work: OpenWork[]
 }

@@ -1,6 +1,7 @@
 import type { Cost } from './cost.ts'
 import type { Problem } from './errors.ts'
 import type { FindingCode } from './findings.ts'
+import type { Presence, Shelves } from './messaging.ts'
 import type { Origin } from './origin.ts'
 import type { Outcome } from './outcomes.ts'
 
@@ -24,6 +25,8 @@ export interface SessionFacts {
   failures: number
   /** Jobs and subagents whose end is not logged yet. They are running only while DSH has the session loaded. */
   inBackground: number
+  /** The ids of those that are subagents. */
+  awaited?: string[]
   /** What this session's workflows call their members, whose own logs do not say. */
   memberLabels?: [id: string, label: string][]
   tokens: number
@@ -85,10 +88,16 @@ export interface ListQuery {
   folds: Record<string, boolean>
   /** The folds of subagents around this session start open. */
   selected?: string
+  shelves?: Shelves
+  /** Of the sessions and tasks that are more than cold, by the id that DSH or herdr knows. */
+  presences?: Record<string, Presence>
 }
 
+/** What stands apart from the projects. */
+export type Group = 'active' | 'pinned' | 'imports' | 'archived'
+
 export type ListItem =
-  | { kind: 'project'; id: string; project: string | undefined; imports: boolean; sessions: number; open: boolean }
+  | { kind: 'project'; id: string; group?: Group; project?: string; name?: string; sessions: number; open: boolean }
   | {
       kind: 'subagents'
       id: string
@@ -98,7 +107,16 @@ export type ListItem =
       concerns: number
       open: boolean
     }
-  | { kind: 'session'; id: string; depth: number; entry: SessionEntry; orphan: boolean; cost?: Cost }
+  | {
+      kind: 'session'
+      id: string
+      depth: number
+      entry: SessionEntry
+      orphan: boolean
+      cost?: Cost
+      /** Where its heading does not say. */
+      projectName?: string
+    }
 
 /** A part of a long list. */
 export interface Page<T> {

@@ -8,7 +8,8 @@ export type SendMode = (typeof SEND_MODES)[number]
 export const OWN_MESSAGE_CHARS = 40_000
 
 /** What DSH says of a session. Some versions do not say whether an idle one is loaded. */
-export type Presence = 'running' | 'waiting' | 'live' | 'cold' | 'idle'
+export const PRESENCES = ['running', 'waiting', 'live', 'cold', 'idle'] as const
+export type Presence = (typeof PRESENCES)[number]
 
 /** The connection to a running DSH. It never holds the token. */
 export interface Link {
@@ -21,6 +22,12 @@ export interface Link {
   /** By session id, for those that differ from `others`. */
   presences: Record<string, Presence>
   others: Presence | undefined
+}
+
+/** The ids of the sessions that the user has put away in DSH, or pinned there. */
+export interface Shelves {
+  archived: string[]
+  pinned: string[]
 }
 
 /** A message that DSH holds for a session and has not given to the model yet. */

@@ -110,6 +110,35 @@ export type Settings = {
   faults?: Partial<Record<SettingName, Problem>>
 }
 
+/** What most users never change. The panel folds these away, unless one of them is refused. */
+export const ADVANCED: SettingName[] = [
+  'frameMessages',
+  'maxSendChars',
+  'includeInjectedByDefault',
+  'maxListResults',
+  'maxReadMessages',
+  'maxMessageChars',
+  'aliasesFile',
+  'maxQueuedAgents',
+  'queueTimeoutMs',
+  'startTimeoutMs',
+  'defaultTimeoutMs',
+  'maxResultChars',
+  'maxDiffBytes',
+  'editorArgs',
+  'transport',
+  'socketPath',
+  'splitDirection',
+  'workspaceLabel',
+  'homeDir',
+  'artifactsRoot',
+  'worktreesRoot',
+  'stateFile',
+  'auditFile',
+  'sharedFilesystem',
+  'remoteHomeDir',
+]
+
 /** While one of these restrictions cannot be read, its switch is off. The other switches' defaults allow nothing. */
 export const SWITCHED_OFF_BY: Partial<Record<SettingName, SettingName>> = {
   enabled: 'enabled',

@@ -33,6 +33,7 @@ export async function withEveryView(path, inspect = () => ({})) {
     JSON.stringify([
       rows.map(({ id }) => detailOf(log, id, children)),
       open.conversation.page({ inherited: true, unfolded: [0, session.rows.length] }, 0, ROWS, children),
+      open.agenda.read(children),
       open.layout(true).cut({ widthPx: 1000, selected: 0 }),
       [
         summaryOf(session),

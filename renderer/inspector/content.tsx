@@ -1,15 +1,15 @@
-import { Circle, CircleCheck, CircleDot } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import type { Todo } from '#shared/conversation.ts'
 import type { Content } from '#shared/session.ts'
 import { literalPattern } from '#shared/text.ts'
 import { useCall } from '../engine/queries.ts'
-import { wordFor } from '../locales/words.ts'
 import box from '../text/code.module.css'
 import { Code } from '../text/code.tsx'
 import { Diff } from '../text/diff.tsx'
 import { LongText } from '../text/lines.tsx'
 import { Markdown } from '../text/markdown.tsx'
+import { Todos } from '../text/todos.tsx'
 import { useViewing } from '../window/viewing.ts'
 import styles from './content.module.css'
 
@@ -62,7 +62,7 @@ function Body({ content, tellingLine }: { content: Content; tellingLine: string 
     case 'image':
       return <Picture attachmentId={content.attachmentId} name={content.name} />
     case 'todos':
-      return <Todos todos={content.todos} />
+      return <WrittenTodos todos={content.todos} />
   }
 }
 
@@ -120,22 +120,7 @@ function Picture({ attachmentId, name }: { attachmentId: string; name: string | 
   return !isPending && <p className="dim">{t('inspector.noImage')}</p>
 }
 
-function Todos({ todos }: { todos: { text: string; status: string }[] }): ReactNode {
-  return (
-    <ul className={styles.todos}>
-      {todos.map(({ text, status }, index) => (
-        <li key={index}>
-          {status === 'completed' ? (
-            <CircleCheck data-tone="ok" />
-          ) : status === 'in_progress' ? (
-            <CircleDot data-tone="busy" />
-          ) : (
-            <Circle className="dim" />
-          )}
-          <span className="selectable">{text}</span>
-          <span className="dim">{wordFor('todoStates', status)}</span>
-        </li>
-      ))}
-    </ul>
-  )
+function WrittenTodos({ todos }: { todos: Todo[] }): ReactNode {
+  const { atWork, rowId = -1 } = useViewing()
+  return <Todos todos={todos} isAtWork={atWork !== undefined && rowId >= atWork.fromRow} />
 }

@@ -3,7 +3,7 @@ import { inOneLine, type Problem } from '#shared/errors.ts'
 import type { Finding } from '#shared/findings.ts'
 import type { Repair, Step } from '#shared/health.ts'
 import type { Change, Loss } from '#shared/verdict.ts'
-import { decisions, endings, hitLabels, todoStates } from '#shared/locales/en.ts'
+import { decisions, endings, goalPhases, hitLabels, todoStates } from '#shared/locales/en.ts'
 import type { Origin } from '#shared/origin.ts'
 import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
 import { duration } from './format.ts'
@@ -58,7 +58,7 @@ export function stepText(step: Step, repair: Repair & { copy: string }): string 
   return translate(`health.steps.${step}`, { replace: repair })
 }
 
-const OPEN_GROUPS = { endings, decisions, todoStates, hitLabels }
+const OPEN_GROUPS = { endings, decisions, goalPhases, todoStates, hitLabels }
 
 /** Plugins add values of their own, which are shown as they are. */
 export function wordFor(group: keyof typeof OPEN_GROUPS, value: string): string {

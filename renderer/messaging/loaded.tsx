@@ -9,11 +9,16 @@ export function isLoaded(presence: Presence | undefined): boolean {
   return presence === 'live' || isAtWork(presence)
 }
 
-export function useLoadedSessions(): string[] {
-  const { presences = {} } = useCall('link', []).data ?? {}
+/** Of DSH's sessions and herdr's tasks together, for those that are more than cold. */
+export function usePresences(): Record<string, Presence> {
+  const { presences } = useCall('link', []).data ?? {}
   const { agents = [] } = useCall('fleet', []).data ?? {}
-  const tasks = agents.filter((agent) => isLoaded(presenceOfTask(agent))).map(({ id }) => id)
-  return [...Object.keys(presences).filter((id) => isLoaded(presences[id])), ...tasks]
+  const tasks = agents.map((agent) => [agent.id, presenceOfTask(agent)]).filter(([, presence]) => presence)
+  return { ...presences, ...(Object.fromEntries(tasks) as Record<string, Presence>) }
+}
+
+export function useLoadedSessions(): string[] {
+  return Object.entries(usePresences()).flatMap(([id, presence]) => (isLoaded(presence) ? [id] : []))
 }
 
 /** Stands for "idle" while a session's turn is over and its work is not. */

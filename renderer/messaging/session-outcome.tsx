@@ -5,7 +5,7 @@ import { endingTone, wordFor } from '../locales/words.ts'
 import { InBackground, isLoaded } from './loaded.tsx'
 import { isAtWork, PresenceWord, usePresence } from './presence.tsx'
 
-/** A session's state in a word or two. With `quiet`, it says whether DSH has it loaded in place of "completed". */
+/** A session's state in a word or two. With `quiet`, "completed" goes without saying, and it says if DSH has it loaded. */
 export function SessionOutcome({ entry, quiet }: { entry: SessionEntry; quiet?: boolean }): ReactNode {
   const { t } = useTranslation()
   const { problem, ending, damaged, findings, inBackground } = entry
@@ -22,9 +22,13 @@ export function SessionOutcome({ entry, quiet }: { entry: SessionEntry; quiet?: 
     showsEnding && <span data-tone={endingTone(ending) ?? 'benign'}>{wordFor('endings', ending)}</span>,
     findings.length > 0 && <span data-tone="damage">{t(damaged ? 'list.damaged' : 'list.flawed')}</span>,
     inBackground > 0 && !isLoaded(presence) && <span data-tone="unsure">{t('outcomes.background')}</span>,
-    goesOn ? <InBackground /> : presence && (quiet || isAtWork(presence)) && <PresenceWord presence={presence} />,
+    goesOn ? (
+      <InBackground />
+    ) : (
+      presence && (quiet ? isLoaded(presence) : isAtWork(presence)) && <PresenceWord presence={presence} />
+    ),
   ].filter(Boolean)
-  const atRest = presence && quiet && !isAtWork(presence) && !goesOn ? words.length - 1 : undefined
+  const atRest = presence === 'live' && quiet && !goesOn ? words.length - 1 : undefined
   return (
     <span>
       {words.map((word, index) => (

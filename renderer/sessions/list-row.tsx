@@ -3,7 +3,7 @@ import type { CSSProperties, ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ListItem, SessionEntry } from '#shared/library.ts'
 import { importedAs } from '#shared/origin.ts'
-import { dateAndTime, joined, lastPart, when } from '../locales/format.ts'
+import { dateAndTime, joined, when } from '../locales/format.ts'
 import { originText, problemText } from '../locales/words.ts'
 import { SessionOutcome } from '../messaging/session-outcome.tsx'
 import { CostText } from '../ui/cost.tsx'
@@ -18,11 +18,10 @@ export function nameOf({ title, problem, origin, id }: SessionEntry): string | u
 export function ListRow({ item }: { item: ListItem }): ReactNode {
   const { t } = useTranslation()
   if (item.kind === 'project') {
-    const name = item.imports
-      ? t('list.imports')
-      : item.project === undefined
-        ? t('list.noProject')
-        : lastPart(item.project)
+    const { group } = item
+    const name = group
+      ? t(group === 'imports' ? 'list.imports' : `keeping.groups.${group}`)
+      : (item.name ?? t('list.noProject'))
     return (
       <div className={`caption ${styles.project}`} title={item.project}>
         <span className="clip">{name}</span>
@@ -52,7 +51,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
     !isKindPlain && t(`kinds.${kind}`),
     entry.origin.kind === 'backup' && originText(entry.origin),
     orphan && t('list.orphan'),
-    error ?? (turns > 0 ? t('counts.turns', { count: turns }) : t('list.noTurns')),
+    error ?? item.projectName ?? (turns > 0 ? t('counts.turns', { count: turns }) : t('list.noTurns')),
   )
   return (
     <div className={styles.session} style={indent}>

@@ -4,7 +4,7 @@ import { holds } from '#testing/properties.ts'
 import { BOUNDS, parseMarkdown } from './markdown-tree.ts'
 
 /** Without the clock, which a busy computer could trip. */
-const parse = (text) => parseMarkdown(text, Infinity)
+const parse = (text) => parseMarkdown(text, undefined, Infinity).nodes
 
 function printed(nodes) {
   const print = ({ kind, tag = kind, children, ...rest }) =>
@@ -21,6 +21,7 @@ test.each([
   ['3. a\n   - [x] b\n   - [ ] c', 'ol(3, li(aul(li(☑ b)li(☐ c))))'],
   ['| a | b |\n|--|-:|\n| 1 |', 'table(thead(tr(th(a)th(right, b)))tbody(tr(td(1)td(right))))'],
   ['a[^1] [b]\n\n[^1]: 这是脚注\n\n[b]: c', 'p(a[^1] link(c, b))p([^1]: 这是脚注)'],
+  ['**注意：**这是*「好」*的', 'p(strong(注意：)这是em(「好」)的)'],
   ['> ```ts x\n> let a', 'blockquote(code(let a, ts))'],
   [
     'See https://a.test/__b__.py, [c](javascript:d)',
@@ -35,6 +36,46 @@ test('a long answer is Markdown, and so is each start of it, as when it streams 
   const part = `## Step\n\nIt **rounds** \`total\`, as [the docs](https://a.test) say. ${'More words. '.repeat(12)}\n\n- one\n  - two\n\n| a | b |\n|-|-|\n| 1 | 2 |\n\n\`\`\`js\nround(total)\n\`\`\`\n\n`
   expect(parse(part.repeat(100_000 / part.length)).length).toBeGreaterThan(1500)
   for (let end = 0; end < 2 * part.length; end++) expect(parse(part.repeat(2).slice(0, end))).toBeDefined()
+})
+
+test('a text that grows reads at each point as if it had come whole', () => {
+  const marks = [
+    '\n',
+    '\n',
+    '\n\n',
+    '\r\n',
+    'word',
+    '# ',
+    '#',
+    '- ',
+    '1',
+    '. ',
+    '> ',
+    '```',
+    '    ',
+    '|a|b|',
+    '|-|-|',
+    '=',
+    '[a]',
+    ': b',
+    '**',
+  ]
+  return holds(
+    fc.property(fc.array(fc.constantFrom(...marks), { maxLength: 40, size: 'max' }), (pieces) => {
+      let parsed
+      for (const char of pieces.join('')) {
+        parsed = parseMarkdown((parsed?.text ?? '') + char, parsed, Infinity)
+        expect(parsed.nodes).toEqual(parse(parsed.text))
+      }
+    }),
+    300,
+  )
+})
+
+test('a text that grows keeps the nodes of all but its last blocks', () => {
+  const earlier = parseMarkdown('A **line**.\n\n'.repeat(500), undefined, Infinity)
+  const { nodes } = parseMarkdown(`${earlier.text}More.`, earlier, Infinity)
+  expect(nodes.filter((node, index) => node !== earlier.nodes[index])).toHaveLength(3)
 })
 
 test.each([
@@ -52,15 +93,15 @@ test.each([
 })
 
 test('a text is left plain when the time is up', () => {
-  expect(parseMarkdown('*a*', -1)).toBeUndefined()
+  expect(parseMarkdown('*a*', undefined, -1).nodes).toBeUndefined()
 })
 
 test('a pause of the computer does not use the time up, but slow steps do', () => {
   const clock = vi.spyOn(performance, 'now').mockReturnValueOnce(0).mockReturnValue(60_000)
   onTestFinished(() => clock.mockRestore())
-  expect(parseMarkdown('*a* '.repeat(100))).toBeDefined()
+  expect(parseMarkdown('*a* '.repeat(100)).nodes).toBeDefined()
   clock.mockImplementation(() => clock.mock.calls.length * 10)
-  expect(parseMarkdown('*a* '.repeat(100))).toBeUndefined()
+  expect(parseMarkdown('*a* '.repeat(100)).nodes).toBeUndefined()
 })
 
 test('whatever is repeated, there is no more to draw than the bound', async () => {

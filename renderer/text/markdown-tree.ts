@@ -1,4 +1,5 @@
 import MarkdownIt, { type StateBlock, type StateInline, type Token } from 'markdown-it'
+import cjkFriendly from 'markdown-it-cjk-friendly'
 
 /**
  * Markdown as plain data, within bounds that hold for every shape of text: on the time that parsing takes, and on
@@ -56,7 +57,8 @@ function checkBudget({ env, tokens, level }: StateBlock | StateInline): false {
   return false
 }
 
-const parser = new MarkdownIt({ html: false, linkify: true })
+// By the standard, `**注意：**这是` is no emphasis, since no space follows the punctuation.
+const parser = new MarkdownIt({ html: false, linkify: true }).use(cjkFriendly)
 // The `alt` chains are those that ask at each line of a table, list, quotation or paragraph whether it ends there.
 parser.block.ruler.before('table', 'budget', checkBudget, { alt: ['paragraph', 'reference', 'blockquote', 'list'] })
 parser.inline.ruler.before('text', 'budget', checkBudget)
@@ -137,19 +139,61 @@ function treeOf(blocks: Token[], budget: Budget): MarkdownNode[] {
   return open[0]!
 }
 
-/** Undefined for a text that is past a bound. */
-export function parseMarkdown(text: string, parsingMs = BOUNDS.parsingMs): MarkdownNode[] | undefined {
-  if (text.length > BOUNDS.chars) return undefined
+/** The blocks at the start of a text that nothing which follows them can change. */
+interface Settled {
+  nodes: MarkdownNode[]
+  chars: number
+  /** What they took of the budget. */
+  elements: number
+  addressChars: number
+}
+
+export interface Parsed {
+  text: string
+  /** Undefined for a text that is past a bound. */
+  nodes: MarkdownNode[] | undefined
+  settled: Settled
+}
+
+const NOTHING_SETTLED: Settled = { nodes: [], chars: 0, elements: 0, addressChars: 0 }
+/** An unfinished last line can turn out to belong to the block before it. */
+const OPEN_BLOCKS = 2
+
+/** Given an `earlier` state of a text that has grown, it parses only the last blocks, and the others keep their nodes. */
+export function parseMarkdown(text: string, earlier?: Parsed, parsingMs = BOUNDS.parsingMs): Parsed {
+  const settled = earlier && text.startsWith(earlier.text) ? earlier.settled : NOTHING_SETTLED
+  if (text.length > BOUNDS.chars) return { text, nodes: undefined, settled }
+  const elements = Math.min(BOUNDS.elements, LEAST_ELEMENTS + BOUNDS.elementsPerChar * text.length)
+  const addressChars = BOUNDS.addressCharsPerChar * text.length
   const budget: Budget = {
     leftMs: parsingMs,
     checkedAt: performance.now(),
-    elements: Math.min(BOUNDS.elements, LEAST_ELEMENTS + BOUNDS.elementsPerChar * text.length),
-    addressChars: BOUNDS.addressCharsPerChar * text.length,
+    elements: elements - settled.elements,
+    addressChars: addressChars - settled.addressChars,
   }
+  const rest = text.slice(settled.chars)
   try {
-    return treeOf(parser.parse(text, { budget }), budget)
+    const env: { budget: Budget; references?: never } = { budget }
+    const tokens = parser.parse(rest, env)
+    // The definition of a link changes the blocks before it too.
+    if (env.references && settled.chars > 0) return parseMarkdown(text, undefined, parsingMs)
+    const open = env.references ? undefined : tokens.filter(({ level, map }) => level === 0 && map).at(-OPEN_BLOCKS)
+    const cut = open ? tokens.indexOf(open) : 0
+    const nodes = [...settled.nodes, ...treeOf(tokens.slice(0, cut), budget)]
+    const now: Settled = {
+      nodes,
+      chars: settled.chars + startOfLine(rest, open?.map![0] ?? 0),
+      elements: elements - budget.elements,
+      addressChars: addressChars - budget.addressChars,
+    }
+    return { text, nodes: [...nodes, ...treeOf(tokens.slice(cut), budget)], settled: now }
   } catch (error) {
-    if (error instanceof PastBound) return undefined
+    if (error instanceof PastBound) return { text, nodes: undefined, settled }
     throw error
   }
+}
+
+function startOfLine(text: string, line: number): number {
+  const [ending] = line > 0 ? text.matchAll(/\r\n?|\n/g).drop(line - 1) : []
+  return ending ? ending.index + ending[0].length : 0
 }

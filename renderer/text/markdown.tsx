@@ -1,9 +1,10 @@
-import { createElement, memo, type ReactNode } from 'react'
+import { Copy } from 'lucide-react'
+import { createElement, memo, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { isWebLink } from '#shared/text.ts'
 import { api } from '../engine/api.ts'
 import { Boundary } from '../ui/boundary.tsx'
-import { attempt } from '../window/notices.ts'
+import { attempt, tell } from '../window/notices.ts'
 import { Code } from './code.tsx'
 import { LongText } from './lines.tsx'
 import { parseMarkdown, type MarkdownNode } from './markdown-tree.ts'
@@ -57,8 +58,28 @@ function Plain({ text }: { text: string }): ReactNode {
   )
 }
 
-function Parsed({ text }: { text: string }): ReactNode {
-  return parseMarkdown(text)?.map(draw) ?? <Plain text={text} />
+const Block = memo(function Block({ node }: { node: MarkdownNode }): ReactNode {
+  const { t } = useTranslation()
+  if (typeof node === 'string' || node.kind !== 'code') return draw(node, 0)
+  return (
+    <div className={styles.code}>
+      {draw(node, 0)}
+      <button
+        aria-label={t('conversation.copyCode')}
+        title={t('conversation.copyCode')}
+        onClick={() => attempt(api.copy(node.text).then(() => tell(t('copied'))))}
+      >
+        <Copy />
+      </button>
+    </div>
+  )
+})
+
+/** While a text grows, only its last blocks are parsed and drawn again. */
+function Blocks({ text }: { text: string }): ReactNode {
+  const [parsed, setParsed] = useState(() => parseMarkdown(text))
+  if (parsed.text !== text) setParsed(parseMarkdown(text, parsed))
+  return parsed.nodes?.map((node, index) => <Block key={index} node={node} />) ?? <Plain text={text} />
 }
 
 /** A log's prose. HTML in it stays text, nothing in it is ever loaded, and past a bound all of it is shown plain. */
@@ -66,7 +87,7 @@ export const Markdown = memo(function Markdown({ text }: { text: string }): Reac
   return (
     <div className={`selectable ${styles.markdown}`}>
       <Boundary fallback={<Plain text={text} />}>
-        <Parsed text={text} />
+        <Blocks text={text} />
       </Boundary>
     </div>
   )

@@ -1,6 +1,7 @@
 import { Ellipsis, type LucideIcon } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { useRef, type ReactNode } from 'react'
 import { Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components'
+import { createPortal } from 'react-dom'
 import { IconButton } from './button.tsx'
 import styles from './controls.module.css'
 
@@ -11,7 +12,7 @@ export interface MenuAction {
   run: () => void
 }
 
-export function ActionMenu({
+function ActionMenu({
   label,
   actions,
   onClose,
@@ -30,6 +31,37 @@ export function ActionMenu({
         </MenuItem>
       ))}
     </Menu>
+  )
+}
+
+/** Opens at a point, or under a row. */
+export function ContextMenu({
+  label,
+  at,
+  actions,
+  onClose,
+}: {
+  label: string
+  at: DOMRect
+  actions: MenuAction[]
+  onClose: () => void
+}): ReactNode {
+  const anchor = useRef<HTMLSpanElement>(null)
+  return (
+    <>
+      {createPortal(<span ref={anchor} style={{ position: 'fixed', left: at.left, top: at.bottom }} />, document.body)}
+      <Popover
+        className={styles.popover}
+        aria-label={label}
+        triggerRef={anchor}
+        placement="bottom start"
+        offset={2}
+        isOpen
+        onOpenChange={onClose}
+      >
+        <ActionMenu label={label} actions={actions} onClose={onClose} />
+      </Popover>
+    </>
   )
 }
 

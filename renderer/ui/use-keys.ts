@@ -29,15 +29,18 @@ export function useKeyScope(view: View): void {
   }, [view])
 }
 
-/** Shortcuts such as `j` and `mod+k`. But for F6, those without Ctrl or Cmd give way to whatever the user is typing in. */
+/** Shortcuts such as `j` and `mod+k`. But for F2 and F6, those without Ctrl or Cmd give way to whatever the user is typing in. */
 export function useKeys(handlers: Record<string, (event: KeyboardEvent) => void>): void {
   const view = use(KeyScope)
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (view && view !== [...views].at(-1)) return
     const isMod = event.ctrlKey || event.metaKey
-    const owner = (event.target as Element).closest(event.key === 'F6' ? '[role=dialog]' : OWNS_KEYS)
+    const owner = (event.target as Element).closest(
+      event.key === 'F2' || event.key === 'F6' ? '[role=dialog]' : OWNS_KEYS,
+    )
     if (event.isComposing || event.defaultPrevented || (!isMod && owner)) return
-    const handler = handlers[`${isMod ? 'mod+' : ''}${event.altKey ? 'alt+' : ''}${event.key.toLowerCase()}`]
+    const name = `${isMod ? 'mod+' : ''}${event.altKey ? 'alt+' : ''}${event.key.toLowerCase()}`
+    const handler = (event.shiftKey && handlers[`shift+${name}`]) || handlers[name]
     if (!handler) return
     event.preventDefault()
     handler(event)

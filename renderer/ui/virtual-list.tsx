@@ -9,6 +9,7 @@ import {
   type AriaAttributes,
   type FocusEvent,
   type KeyboardEvent,
+  type MouseEvent,
   type ReactNode,
 } from 'react'
 import { useTranslation } from 'react-i18next'
@@ -42,6 +43,8 @@ interface Props<T> {
   onPick?: (item: T) => void
   /** Enter, or a double click. In a list where nothing is picked, a single click. */
   onOpen?: (item: T) => void
+  /** A right click, or the key for a context menu. */
+  onMenu?: (item: T, at: DOMRect) => void
   /** A row to bring into view. A new object does so again. */
   target?: Target
   /** Each new value takes the list to its end. */
@@ -66,6 +69,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     rowProps,
     onPick,
     onOpen,
+    onMenu,
     target,
     toEnd,
     isProse = false,
@@ -176,6 +180,16 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     if (focused === list && row && (cursor < first || cursor > last)) setCursor(base + row.index)
   }
 
+  /** The key's event comes from the list, and a click's from inside a row. */
+  function onContextMenu(event: MouseEvent): void {
+    const row = (event.target as Element).closest<HTMLElement>('[data-index]')
+    const index = row ? base + Number(row.dataset.index) : event.button === 2 ? -1 : cursor
+    const [item, box] = [itemAt(index), elementAt(index)?.getBoundingClientRect()]
+    if (item === undefined || !box) return
+    event.preventDefault()
+    onMenu!(item, row ? new DOMRect(event.clientX, event.clientY) : new DOMRect(box.left + 16, box.bottom))
+  }
+
   const partButton = (step: 1 | -1, index: number): ReactNode => (
     <button className={`link ${styles.part}`} onClick={() => moveTo(index)}>
       {t(step > 0 ? 'laterRows' : 'earlierRows')}
@@ -193,6 +207,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
         aria-activedescendant={cursor >= first && cursor <= last && itemAt(cursor) ? `${id}-${cursor}` : undefined}
         tabIndex={0}
         onKeyDown={onKeyDown}
+        onContextMenu={onMenu && onContextMenu}
         onScroll={position.onScroll}
         onFocus={isProse ? takeCursor : undefined}
       >

@@ -13,6 +13,7 @@ export type Overlay =
   | { kind: 'new-agent'; preset?: Partial<SpawnRequest> }
   | { kind: 'share'; subject: ShareSubject }
   | { kind: 'aside'; sessionId: string; turn?: { number: number | undefined; endSeq: number } }
+  | { kind: 'rename' | 'archive'; sessionId: string; title: string }
   | { kind: 'relay'; fromId: string; text: string }
 
 /** The one dialog that is open over the screen. */

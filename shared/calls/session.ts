@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { ConversationItem, ConversationPlace, ConversationView } from '../conversation.ts'
+import type { Agenda, ConversationItem, ConversationPlace, ConversationView } from '../conversation.ts'
 import type { Cost } from '../cost.ts'
 import type { Carried, ChangedFiles, Compaction, FileEdit, ModelContext } from '../explain.ts'
 import type { Repair } from '../health.ts'
@@ -83,6 +83,7 @@ export const SESSION_CALLS = {
   neighbourInConversation: action<
     (key: string, view: ConversationView, of: number | undefined, step: 1 | -1) => number | undefined
   >([key, conversationView, index.optional(), z.literal([1, -1])]),
+  agenda: query<(key: string) => Agenda>([key], ROWS),
   /** All that a prompt or an answer says. */
   textOfRow: action<(key: string, rowId: number) => string>([key, index]),
   detail: query<(key: string, rowId: number) => Detail>([key, index], ROWS),

@@ -1,6 +1,8 @@
 import type { SessionEntry } from '#shared/library.ts'
 import type { Child } from '#shared/session.ts'
 import type { Log, LogSource } from '../log/log.ts'
+import { learnOfChild } from '../log/model/stopped-children.ts'
+import { AgendaReader } from '../views/agenda.ts'
 import { linkChildren } from '../views/children.ts'
 import { Conversation } from '../views/conversation.ts'
 import { Finder } from '../views/find.ts'
@@ -20,6 +22,7 @@ export class OpenLog {
   readonly log: Log
   readonly ledger: Ledger
   readonly conversation: Conversation
+  readonly agenda: AgendaReader
   readonly source: LogSource
   #relatives: Relatives = { listed: undefined, parent: undefined, children: [] }
   #children: Map<number, Child[]> | undefined
@@ -32,6 +35,7 @@ export class OpenLog {
     this.source = source
     this.ledger = new Ledger(log)
     this.conversation = new Conversation(log)
+    this.agenda = new AgendaReader(log)
   }
 
   get listed(): Relatives['listed'] {
@@ -50,12 +54,18 @@ export class OpenLog {
   setRelatives(relatives: Relatives): boolean {
     if (JSON.stringify(relatives) === JSON.stringify(this.#relatives)) return false
     this.#relatives = relatives
+    this.#learnOfChildren()
     this.changed()
     return true
   }
 
+  #learnOfChildren(): void {
+    for (const child of this.#relatives.children) if (child.kind === 'subagent') learnOfChild(this.log.session, child)
+  }
+
   /** More has been read. */
   grew(): void {
+    this.#learnOfChildren()
     this.#children = undefined
     for (const derived of this.#derived.values()) derived.outdate()
   }

@@ -129,6 +129,7 @@ export function serveViewer(
     placeInConversation: (key, view, rowId) => using(key, ({ conversation }) => conversation.placeOf(view, rowId)),
     neighbourInConversation: (key, view, of, step) =>
       using(key, ({ conversation }) => conversation.neighbour(view, of, step)),
+    agenda: (key) => using(key, ({ agenda, children }) => agenda.read(children)),
     textOfRow: (key, rowId) => using(key, ({ log }) => ownText(log, log.session.rows[rowId] ?? fail('row-gone'))),
     detail: (key, rowId) =>
       using(key, ({ log, children }) => history.withSubagents(key, log, detailOf(log, rowId, children))),

@@ -7,6 +7,7 @@ import { onBranch } from '../log/model/branches.ts'
 import { findingsOf } from '../log/model/findings.ts'
 import { descentOf, descriptorOf } from '../log/model/lineage.ts'
 import type { Session } from '../log/model/session.ts'
+import { awaitedChildren } from '../log/model/stopped-children.ts'
 
 /** A subagent's label is what its parent calls it. A forked one's title is only a copy of the parent's. */
 export function titleOf(session: Session): string | undefined {
@@ -64,6 +65,7 @@ export function factsOf(session: Session, recordedParentId?: string): SessionFac
     processFailures: troubled.filter(isProcessFailure).length,
     failures: countOf(totals.outcomes, withSeverity('failed')),
     inBackground: totals.outcomes.background ?? 0,
+    awaited: awaitedChildren(session),
     memberLabels: [...session.background.memberLabels],
     tokens: totalTokens(totals),
     ending: last && (last.ending ?? 'open'),

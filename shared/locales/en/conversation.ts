@@ -41,6 +41,7 @@ export const conversation = {
     forked: 'The session was forked in this turn',
   },
   copy: 'Copy the answer',
+  copyCode: 'Copy the code',
   details: 'Show in the inspector',
   showAll: 'Show all',
   showLess: 'Show less',
@@ -49,18 +50,16 @@ export const conversation = {
   side: 'Side question',
 }
 
+export const goalPhases = { paused: 'paused', blocked: 'blocked', complete: 'reached' }
+
 export const agenda = {
   label: 'Under way',
   todos: 'To do',
   progress: '{{done}} of {{count}}',
-  unfinished: 'not finished',
   plan: 'Plan',
   planning: 'Plan mode',
-  planningHint: 'It proposes a plan before it changes anything',
-  proposed: 'proposed',
-  approved: 'approved',
+  planningHint: 'It proposes a plan before it changes anything.',
   goal: 'Goal',
-  phases: { active: 'active', paused: 'paused', blocked: 'blocked', complete: 'reached' },
   job: 'Job',
   subagent: 'Subagent',
   running: '{{count, number}} running',

@@ -44,7 +44,10 @@ export const help = {
   zoom: 'Zoom the timeline in and out (or Ctrl + wheel)',
   pan: 'Pan the timeline (or drag)',
   fit: 'Fit the whole session',
-  deselect: 'Show the session’s summary',
+  deselect: 'Clear the selection',
+  rename: 'Rename the session',
+  pin: 'Pin it, or unpin it',
+  archive: 'Archive it, or restore it',
   history: 'Back and forward',
 }
 

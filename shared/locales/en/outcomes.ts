@@ -18,7 +18,12 @@ export const decisions = {
   waiting: 'approval unanswered',
 }
 
-export const todoStates = { pending: 'to do', in_progress: 'in progress', completed: 'done' }
+export const todoStates = {
+  pending: 'to do',
+  in_progress: 'in progress',
+  unfinished: 'not finished',
+  completed: 'done',
+}
 
 export const outcomes = {
   ok: 'ok',

@@ -3,6 +3,8 @@ import { agentSettings } from './agent-settings.ts'
 export const settings = {
   ...agentSettings,
   notSaved: '“{{label}}” was not changed. What you typed is still in Settings, with the reason.',
+  advanced: 'Advanced',
+  changed: '{{count}} changed',
   onePerLine: 'One on each line',
   home: 'DSH’s home',
   add: 'Add',

@@ -33,6 +33,7 @@ export const conversation: Catalogue['conversation'] = {
     forked: '会话在这一轮中被分叉',
   },
   copy: '复制回答',
+  copyCode: '复制代码',
   details: '查看详情',
   showAll: '展开全部',
   showLess: '收起',
@@ -41,18 +42,16 @@ export const conversation: Catalogue['conversation'] = {
   side: '侧线程提问',
 }
 
+export const goalPhases: Catalogue['goalPhases'] = { paused: '已暂停', blocked: '受阻', complete: '已达成' }
+
 export const agenda: Catalogue['agenda'] = {
   label: '进行中的工作',
   todos: '待办',
   progress: '{{done}} / {{count}}',
-  unfinished: '未完成',
   plan: '计划',
   planning: '计划模式',
-  planningHint: '先提出计划，再做改动',
-  proposed: '待批准',
-  approved: '已批准',
+  planningHint: '先提出计划，再做改动。',
   goal: '目标',
-  phases: { active: '生效中', paused: '已暂停', blocked: '受阻', complete: '已达成' },
   job: '后台任务',
   subagent: '子代理',
   running: '{{count, number}} 项运行中',

@@ -46,7 +46,10 @@ export const help: Catalogue['help'] = {
   zoom: '放大、缩小时间线（或 Ctrl + 滚轮）',
   pan: '平移时间线（或拖动）',
   fit: '显示整个会话',
-  deselect: '显示会话摘要',
+  deselect: '取消选择',
+  rename: '重命名会话',
+  pin: '置顶或取消置顶',
+  archive: '归档或恢复',
   history: '后退、前进',
 }
 

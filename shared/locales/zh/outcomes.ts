@@ -20,7 +20,12 @@ export const decisions: Catalogue['decisions'] = {
   waiting: '审批未答复',
 }
 
-export const todoStates: Catalogue['todoStates'] = { pending: '待办', in_progress: '进行中', completed: '已完成' }
+export const todoStates: Catalogue['todoStates'] = {
+  pending: '待办',
+  unfinished: '未完成',
+  in_progress: '进行中',
+  completed: '已完成',
+}
 
 export const outcomes: Catalogue['outcomes'] = {
   ok: '成功',

@@ -4,6 +4,8 @@ import { agentSettings } from './agent-settings.ts'
 export const settings: Catalogue['settings'] = {
   ...agentSettings,
   notSaved: '“{{label}}”未更改。你输入的内容和原因仍在设置中。',
+  advanced: '高级',
+  changed: '{{count}} 项已更改',
   onePerLine: '每行一项',
   home: 'DSH 主目录',
   add: '添加',

@@ -1,3 +1,4 @@
+import type { Goal } from '#shared/conversation.ts'
 import type { FileEdit } from '#shared/explain.ts'
 import type { SendMode } from '#shared/messaging.ts'
 import type { CallKind, PromptSource, Topic, TurnEnding } from '#shared/rows.ts'
@@ -70,8 +71,9 @@ export type Action =
   /** `target` is the job's id, or the subagent's id or name. */
   | { kind: 'read-job' | 'stop-job' | 'message' | 'interrupt'; target: string | undefined }
   | { kind: 'todos'; todos: { text: string; status: string }[] }
+  | { kind: 'ask'; plan?: string }
   | { kind: 'present'; files: { path: string; description: string }[] }
-  | { kind: Extract<CallKind, 'read' | 'search' | 'edit' | 'wait' | 'ask' | 'other'> }
+  | { kind: Extract<CallKind, 'read' | 'search' | 'edit' | 'wait' | 'other'> }
 
 /** What a format makes of a tool's name and arguments. */
 export interface Asked {
@@ -287,7 +289,7 @@ export type Body =
   | ({ kind: 'usage' } & Billed)
   /** A compaction's summary, as the message that the model is given. */
   | { kind: 'checkpoint'; blocks: Block[] }
-  | { kind: 'note'; topic: Topic; text: string }
+  | { kind: 'note'; topic: Topic; text: string; goal?: Goal }
   /** Known, and of no interest to a reader. */
   | { kind: 'bookkeeping' }
   /** A call or a result that lacks what identifies it. */

@@ -26,8 +26,17 @@ function setting(name: Setting, key: string): Reader {
   }
 }
 
-function note(topic: Topic, ...parts: unknown[]): Body {
+function note(topic: Topic, ...parts: unknown[]): Body & { kind: 'note' } {
   return { kind: 'note', topic, text: parts.map(string).filter(Boolean).join(' · ') }
+}
+
+/** A goal that is cleared leaves none. */
+function readGoal(data: Json): Body {
+  const [objective, phase = 'active'] = [fields(data.goal).objective, fields(data.goal).phase].map(string)
+  return {
+    ...note('goal', data.operation, objective),
+    goal: objective === undefined ? undefined : { objective, phase },
+  }
 }
 
 function readTurnEnd(data: Json): Body {
@@ -129,7 +138,7 @@ const READERS = new Map<string, Reader>([
     'command/run': (data) => note('command', `/${string(data.name) ?? ''} ${string(data.args)?.trim() ?? ''}`),
     'command/done': (data) => (data.kind === 'error' ? note('command', data.kind, data.text) : BOOKKEEPING),
     'plan/mode': (data) => note('plan-mode', data.active ? 'on' : 'off'),
-    'goal/change': (data) => note('goal', data.operation, fields(data.goal).objective),
+    'goal/change': readGoal,
     'hook/result': (data) =>
       data.decision === 'block' || data.exitCode
         ? note('hook', data.point, data.decision, data.stderrSummary)

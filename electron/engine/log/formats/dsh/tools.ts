@@ -48,7 +48,7 @@ function actionOf(tool: string, args: Json): Action {
       return { kind: 'stop-job', target: string(args.job_id) }
     case 'ask_user_question':
     case 'exit_plan_mode':
-      return { kind: 'ask' }
+      return { kind: 'ask', plan: string(args.plan) }
     case 'todo_write':
       return todosOf(args.todos, 'content')
     case 'present': {

@@ -1,0 +1,15 @@
+export const keeping = {
+  groups: { active: 'Active', pinned: 'Pinned', archived: 'Archived' },
+  rename: 'Rename…',
+  renameTitle: 'Rename the session',
+  name: 'Title',
+  save: 'Rename',
+  pin: 'Pin to the top',
+  unpin: 'Unpin',
+  archive: 'Archive',
+  restore: 'Restore from the archive',
+  archived: '“{{name}}” is now under Archived, at the end of the list.',
+  busyTitle: 'Stop it and archive it?',
+  busy: '“{{name}}” is at work. Archiving stops its turn, its jobs and its subagents.',
+  stopAndArchive: 'Stop and archive',
+}
