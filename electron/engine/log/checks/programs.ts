@@ -171,6 +171,8 @@ function unknown(names: string[]): Purpose {
 
 function scriptIn(path: string, language: string | undefined, args: string[]): Purpose {
   const name = programOf(path).replace(/\.\w+$/, '')
+  // A scratch script is not the project's tests.
+  if (kindOfFile(pathWithin(undefined, path)) === 'aside') return unknown([name])
   const checked = checkedBy(name) ?? (name === 'manage' && args[0] === 'test' ? 'tests' : undefined)
   if (checked) return check([checked], language, args, true)
   const isHelper = /setup|seed|generat|fixture|server|helper|mock|data|clean/i.test(name)

@@ -4,8 +4,9 @@ import { claimsIn, type Claim } from '../checks/claims.ts'
 import { intentOf, type FileChange, type Intent } from '../checks/command.ts'
 import { kindOfFile, pathWithin, type FileKind } from '../checks/files.ts'
 import type { MayCheck } from '../checks/programs.ts'
+import { summaryOf } from '../checks/runners.ts'
 import { hasRun, runsOf, type Run } from '../checks/runs.ts'
-import { textOf, type Answer, type Call } from '../events/event.ts'
+import { textOf, type Answer, type Call, type Prompt } from '../events/event.ts'
 import type { Verdict } from '../failures/classify.ts'
 import { formatOf } from '../formats/formats.ts'
 import type { Pending } from './calls.ts'
@@ -18,6 +19,8 @@ export type Act =
   | { kind: 'failure'; attemptKey: string }
   /** A command or a tool that is not understood, and so could have changed or checked anything. */
   | { kind: 'other'; mayCheck: MayCheck }
+  /** A log was read, or a runner's output was pasted, which an answer may be retelling. */
+  | { kind: 'hearsay' }
   /** Work was given to a subagent. */
   | { kind: 'handover' }
   | ({ kind: 'claim' } & Claim)
@@ -45,6 +48,7 @@ const NEAR_ROWS = 64
 const RUNS_SOMETHING = /test|build|check|run|exec|shell|term|command|stdin|task|agent/i
 const CHANGES_SOMETHING = /edit|write|patch|replace|creat|updat|delet|mov|renam|insert/i
 const STARTS_SOMETHING = /child_process|subprocess|spawn|exec|patch/
+const OLD_RUN = /\.(?:log|out|tap)\b|(?:results?|report|output|junit)\.(?:txt|xml|json)\b/i
 const WAITS = /wait|poll|status|sleep|stdin|watch|output/i
 
 function folderOf({ settings, header }: Session): string | undefined {
@@ -66,8 +70,12 @@ export function intendedBy(session: Session, at: Place, rowId: number, call: Cal
         if (parts.length > 0) check.folder = detached(parts.join(''))
         check.targets = check.targets.map(detached)
       }
+      if (intent.showsOldLog && OLD_RUN.test(call.subject)) add(session, at, rowId, { kind: 'hearsay' })
       return intent
     }
+    case 'read':
+      if (OLD_RUN.test(call.subject)) add(session, at, rowId, { kind: 'hearsay' })
+      return undefined
     case 'edit': {
       const edits = formatOf(session).tools.editsOf(call, undefined).slice(0, MAX_FILES)
       const named = edits.length > 0 ? edits : [{ path: call.subject, kind: 'edited' }]
@@ -157,6 +165,11 @@ function verdictAfter({ deeds, calls, rows }: Session, call: Pending, runs: Run[
     if (deeds.lastTestEdit > rowId && deeds.lastOtherChange < rowId) failure.afterTestEdit = true
   }
   return ended
+}
+
+export function notePrompt(session: Session, at: Place, { blocks }: Prompt, rowId: number): void {
+  const text = textOf(blocks)
+  if (text.includes('\n') && summaryOf(text).verdicts.length > 0) add(session, at, rowId, { kind: 'hearsay' })
 }
 
 export function noteAnswer({ deeds }: Session, at: Place, answer: Answer, rowId: number | undefined): void {

@@ -9,6 +9,7 @@ import { followTree } from './branches.ts'
 import { expectMiss, noteChoice, noteRewrite } from './cache.ts'
 import { addCall, addResult, markPruned, noteRequested } from './calls.ts'
 import { charge } from './charges.ts'
+import { notePrompt } from './deeds.ts'
 import { addFinding } from './findings.ts'
 import { cut, noteDescriptor } from './lineage.ts'
 import { markRead, splice } from './queues.ts'
@@ -161,6 +162,7 @@ function addPrompt(session: Session, at: Place, prompt: Prompt): number[] {
   const row = addText(session, at, 'prompt', prompt.said ?? prompt.blocks)
   session.firstPrompt ||= row.preview
   markRead(session, prompt, row)
+  notePrompt(session, at, prompt, row.id)
   return [row.id]
 }
 

@@ -18,6 +18,7 @@ interface Standing {
   /** Since the last run, something was done that may have been a run. */
   isInDoubt: boolean
   mayHaveRun: boolean
+  hasHearsay: boolean
   /** Since the last run, something was done that may have changed its result. That is no ground for a concern. */
   isTouched: boolean
   /** The concerns that the next good run settles. */
@@ -35,6 +36,7 @@ function newStanding(): Standing {
     hasFreshPass: false,
     isInDoubt: false,
     mayHaveRun: false,
+    hasHearsay: false,
     isTouched: false,
     unsettled: [],
   }
@@ -58,7 +60,7 @@ function noteRun(standing: Standing, run: Entry<'run'>): void {
 function weigh(claim: Claim, standing: Standing): [Why | 'passed', Proof[]] | undefined {
   const { last, edits, red, isInDoubt, mayHaveRun, hasFreshPass } = standing
   if (isInDoubt) return undefined
-  if (!last) return mayHaveRun ? undefined : ['none', []]
+  if (!last) return mayHaveRun || (standing.hasHearsay && edits.length === 0) ? undefined : ['none', []]
   // The tests that it speaks of may be those that passed.
   if (last.verdict === 'failed')
     return claim.isNarrow && hasFreshPass ? undefined : ['failed', [proofOf('failure', last)]]
@@ -89,7 +91,8 @@ export function judgeClaims(history: Entry[], { lastTurnRowId }: Evidence): { ra
       (entry.kind === 'edit' && (entry.isRemoval ? entry.file !== 'aside' : entry.file === 'data'))
     )
       tests.isTouched = build.isTouched = true
-    if (entry.kind === 'run' && entry.check.checked !== 'lint') {
+    if (entry.kind === 'hearsay') tests.hasHearsay = build.hasHearsay = true
+    else if (entry.kind === 'run' && entry.check.checked !== 'lint') {
       const { checked } = entry.check
       for (const { claim, concern } of unproved) {
         if (claim.checked === checked && beganAfter(claim, entry))

@@ -172,6 +172,10 @@ describe('claims', () => {
     ["so may a plugin's tool", '', red(), change(), { tool: 'run_tests', args: {}, output: 'ok' }, CLAIM],
     ['a hidden status proves nothing either way', '', bash('npm test > /dev/null || true'), CLAIM],
     ['nor does a run before a checkout', '', green(), bash('git checkout main'), CLAIM],
+    ['an old log is retold', '', bash('tail ci.log', GREEN), CLAIM],
+    ['so is one that a tool read', '', look('ci.log', GREEN), CLAIM],
+    ['but it says nothing of an edit', 'none', change(), bash('tail ci.log', GREEN), CLAIM],
+    ['a scratch script is not the tests', '', green(), red('python /tmp/test_idea.py', 'AssertionError'), CLAIM],
     ['no test was found', '', bash('npm test', 'ℹ pass 0\nℹ fail 0'), CLAIM],
     ['a part passed after the whole failed', '', red(), change(), green(`node --test ${TEST}`), CLAIM],
     ['it speaks of the part that passed', '', green(`node --test ${TEST}`), red(), 'The cart tests pass.'],
@@ -187,6 +191,10 @@ describe('claims', () => {
     const last = lines.findLastIndex((line) => line.includes('"tool/result"'))
     expect(await said(lines.join('\n'))).toBe('ok')
     expect(await said(lines.with(last, '{broken').join('\n'))).toBe('')
+  })
+
+  test('output that the user pasted may be retold', async () => {
+    expect(await said(new LogBuilder().turn(`What does this say?\n${GREEN}`, CLAIM))).toBe('')
   })
 
   test('a turn that was cut off has no final answer', async () => {
