@@ -3,6 +3,7 @@ import { fail } from '#shared/errors.ts'
 import type { Overview } from '#shared/session.ts'
 import { logIn, transcriptAt } from '../library/discovery.ts'
 import type { Location } from '../library/library-service.ts'
+import { isStored } from '../log/databases.ts'
 import { hasSettled, Log, type LogSource } from '../log/log.ts'
 import { OpenLog } from './open-log.ts'
 
@@ -117,7 +118,9 @@ export class Follower {
   async #reopenIfChanged(source: LogSource, signal: AbortSignal): Promise<OpenLog> {
     const before = this.#open
     if (before?.source.path === source.path && before.log.refresh(source.path)) return before
-    const open = new OpenLog(await Log.open(source, { signal, snapshot: this.#snapshot }), source)
+    // A session in a database is opened anew at each change, which mostly only adds to it.
+    const snapshot = before && this.#isWhole && isStored(source.path) ? before.log.snapshot() : this.#snapshot
+    const open = new OpenLog(await Log.open(source, { signal, snapshot }), source)
     this.#snapshot = undefined
     await this.#events.onOpen(open)
     this.#drop()
