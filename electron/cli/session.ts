@@ -3,6 +3,7 @@ import { basename } from 'node:path'
 import { fail } from '#shared/errors.ts'
 import { head } from '#shared/text.ts'
 import { failToRead } from '../engine/log/bytes/byte-file.ts'
+import { fileHolding } from '../engine/log/databases.ts'
 import { reportFile } from '../engine/report/report-file.ts'
 import { CALL_LIMIT, type Report } from '../engine/report/report.ts'
 import type { ProcessSample } from '../engine/report/samples.ts'
@@ -32,7 +33,7 @@ export async function reportSession(
 
 function isLink(path: string): boolean {
   try {
-    return lstatSync(path).isSymbolicLink()
+    return lstatSync(fileHolding(path)).isSymbolicLink()
   } catch (error) {
     failToRead(basename(path), error)
   }
@@ -70,7 +71,10 @@ function summaryLines(report: Report): string[] {
   return [
     ...columns([
       ['Session', source.sessionId ?? 'unknown'],
-      ['File', `${source.path} (format ${source.version ?? 'unknown'}${report.complete ? '' : ', incomplete'})`],
+      [
+        'File',
+        `${source.path} (${source.agent ?? `format ${source.version ?? 'unknown'}`}${report.complete ? '' : ', incomplete'})`,
+      ],
       ['Work', `${plural(activity.turns, 'turn')}, ${plural(counts.toolCalls, 'call')}`],
       ['Last turn', lastTurn],
       ...(completion.error ? [['Ended on', short(completion.error.message)]] : []),

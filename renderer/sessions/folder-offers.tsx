@@ -27,16 +27,18 @@ export function FolderOffers(): ReactNode {
   const { t } = useTranslation()
   const offers = useCall('status', []).data?.offers ?? []
   const declined = useDeclined(({ folders }) => folders)
-  return offers
-    .filter(({ folder }) => !declined.includes(folder))
-    .map(({ agent, folder }) => (
-      <section key={folder} className={styles.offer} aria-label={t('list.offer.title', { agent })}>
-        <span>{t('list.offer.title', { agent })}</span>
-        <IconButton icon={X} label={t('list.offer.decline')} onPress={() => decline(folder)} />
-        <span className="mono dim clip" title={folder}>
-          {folder}
-        </span>
-        <Button onPress={() => attempt(accept(folder))}>{t('list.offer.accept', { agent })}</Button>
-      </section>
-    ))
+  const open = offers.filter(({ folder }) => !declined.includes(folder))
+  if (open.length === 0) return null
+  return (
+    <div className={styles.offers}>
+      {open.map(({ agent, folder }) => (
+        <section key={folder} aria-label={t('list.offer.title', { agent })} title={folder}>
+          <Button onPress={() => attempt(accept(folder))}>
+            <span className="clip">{t('list.offer.accept', { agent })}</span>
+          </Button>
+          <IconButton icon={X} label={t('list.offer.decline')} onPress={() => decline(folder)} />
+        </section>
+      ))}
+    </div>
+  )
 }

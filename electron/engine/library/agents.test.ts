@@ -67,6 +67,17 @@ test("each agent's folder is offered, and read only once it is added", async () 
   expect(library.status).toMatchObject({ offers: [], problems: [] })
 })
 
+test('a claim that no run bears out is a concern in each of them', async () => {
+  const box = sandbox()
+  for (const built of [new CodexBuilder(), new ClaudeBuilder({ id: crypto.randomUUID() }), new OpencodeBuilder()]) {
+    built.prompt('Go').bash('npm test', 'FAIL cart', 1).edit('cart.js', 'a', 'b').bash('ls').answer('All tests pass.')
+    if (built.saveIn) built.saveIn(liveDatabase(box).db)
+    else box.file(built.path, built.text())
+  }
+  const { catalog } = await withOffersTaken(box)
+  expect(catalog.entries().map(({ concerns }) => concerns)).toEqual([1, 1, 1])
+})
+
 test('their folders are where the environment says', () => {
   const env = { CODEX_HOME: '/a', CLAUDE_CONFIG_DIR: '/b', XDG_DATA_HOME: '/c' }
   expect(agentsIn(env).map(({ folder }) => folder)).toEqual(

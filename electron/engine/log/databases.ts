@@ -36,12 +36,15 @@ export function fileHolding(path: string): string {
 
 function* reading<T>(file: string, read: (db: DatabaseSync, database: Database) => Iterable<T>): Generator<T> {
   const database = databaseAt(file) ?? fail('missing-file', { name: file })
+  let db: DatabaseSync | undefined
   try {
-    using db = new DatabaseSync(file, { readOnly: true, timeout: BUSY_MS })
+    db = new DatabaseSync(file, { readOnly: true, timeout: BUSY_MS })
     yield* read(db, database)
   } catch (error) {
     if (error instanceof AppError) throw error
     fail('unreadable', { name: file, detail: messageOf(error) })
+  } finally {
+    db?.close()
   }
 }
 

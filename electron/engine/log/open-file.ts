@@ -25,7 +25,7 @@ export interface LogFile {
   is: 'file' | 'entry' | 'made'
 }
 
-const OPENING_BYTES = 4096
+const OPENING_BYTES = 64 * 1024
 const BATCH_CHARS = 256 * 1024
 
 export async function openFile(source: LogSource, signal: AbortSignal | undefined): Promise<LogFile> {

@@ -5,6 +5,7 @@ import { ByteFile } from './bytes/byte-file.ts'
 import { sniff } from './bytes/sniff.ts'
 import { Zip, type ZipEntry } from './bytes/zip.ts'
 import { loadZstd } from './bytes/zstd.ts'
+import { isStored } from './databases.ts'
 import { currentLogName, folderNameOf, generationOf } from './formats/dsh/file-names.ts'
 import { newReading, readOn, type Reading } from './reader.ts'
 
@@ -107,7 +108,7 @@ export async function zipContents(
   { path, name = basename(path) }: { path: string; name?: string },
   signal?: AbortSignal,
 ): Promise<ZipContents | undefined> {
-  return Zip.isAt(path, name) ? Zip.with(path, name, (zip) => contentsOf(zip, signal)) : undefined
+  return !isStored(path) && Zip.isAt(path, name) ? Zip.with(path, name, (zip) => contentsOf(zip, signal)) : undefined
 }
 
 function listOf(entries: ZipEntry[]): { files: number; detail: string } {

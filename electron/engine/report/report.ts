@@ -59,6 +59,7 @@ export function buildReport(
       ...source,
       encoding: reading.encoding,
       version: header?.version ?? null,
+      ...(log.format.transcripts && { agent: log.format.transcripts.agent }),
       sessionId: header?.id === undefined ? null : identifier(header.id),
     },
     counts,

@@ -38,6 +38,8 @@ export const conversation = {
     interrupted: 'This turn was cut off',
     'max-tokens': 'The answer ran out of tokens',
     blocked: 'This turn was blocked, and the model was not asked',
+    unanswered: 'This turn ended without an answer',
+    refused: 'The model refused to go on',
     forked: 'The session was forked in this turn',
   },
   copy: 'Copy the answer',

@@ -5,7 +5,8 @@ import { pluginErrors } from './plugin-errors.ts'
 import { repairErrors } from './repair-errors.ts'
 import { settingsErrors } from './settings-errors.ts'
 
-const PICK_A_LOG = 'Choose a session.jsonl or session.jsonl.zstd file, or a ZIP made by /export in DSH.'
+const PICK_A_LOG =
+  'Choose a session.jsonl or session.jsonl.zstd file, a ZIP made by /export in DSH, or a transcript of Codex, Claude Code, opencode or pi.'
 
 export const errors: Record<Reason, { message: string; fix: string }> = {
   ...messagingErrors,

@@ -6,6 +6,8 @@ export const endings = {
   interrupted: 'interrupted',
   'max-tokens': 'out of tokens',
   blocked: 'blocked',
+  unanswered: 'unanswered',
+  refused: 'refused',
   forked: 'forked',
 }
 

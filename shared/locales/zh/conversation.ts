@@ -30,6 +30,8 @@ export const conversation: Catalogue['conversation'] = {
     interrupted: '这一轮被中断',
     'max-tokens': '回答超出了 token 上限',
     blocked: '这一轮被阻止，没有请求模型',
+    unanswered: '这一轮结束时没有回答',
+    refused: '模型拒绝继续',
     forked: '会话在这一轮中被分叉',
   },
   copy: '复制回答',

@@ -5,7 +5,8 @@ import { pluginErrors } from './plugin-errors.ts'
 import { repairErrors } from './repair-errors.ts'
 import { settingsErrors } from './settings-errors.ts'
 
-const PICK_A_LOG = '请选择 session.jsonl 或 session.jsonl.zstd 文件，或 DSH 中 /export 生成的 ZIP。'
+const PICK_A_LOG =
+  '请选择 session.jsonl 或 session.jsonl.zstd 文件，DSH 中 /export 生成的 ZIP，或 Codex、Claude Code、opencode、pi 的会话记录。'
 const SALVAGE = '加上 --salvage 可报告能读出的部分，也可以在窗口中打开该文件。'
 
 export const errors: Catalogue['errors'] = {

@@ -8,6 +8,8 @@ export const endings: Catalogue['endings'] = {
   interrupted: '被中断',
   'max-tokens': '达到输出上限',
   blocked: '被阻止',
+  unanswered: '未作答',
+  refused: '被模型拒绝',
   forked: '已分叉',
 }
 

@@ -66,7 +66,8 @@ export interface CallKey {
 /** What a call does, with those of its arguments that the app understands. */
 export type Action =
   | { kind: 'shell'; command: string | undefined; language: 'shellscript' | 'powershell'; directory?: string }
-  | { kind: 'program' | 'workflow'; code: string | undefined }
+  /** One that `logsCommands` cannot start a process without a call of its own in the log. */
+  | { kind: 'program' | 'workflow'; code: string | undefined; logsCommands?: boolean }
   | { kind: 'delegate'; task: string | undefined }
   /** `target` is the job's id, or the subagent's id or name. */
   | { kind: 'read-job' | 'stop-job' | 'message' | 'interrupt'; target: string | undefined }

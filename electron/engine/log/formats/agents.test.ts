@@ -219,6 +219,14 @@ describe('Codex', () => {
     expect(endings(log)).toEqual(['aborted'])
   })
 
+  test('a command stands under the program that names it, whichever ends first', async () => {
+    const built = new CodexBuilder().prompt('Go')
+    for (const cmd of ['make', 'ls'])
+      built.response('custom_tool_call', { name: 'exec', call_id: cmd, input: `run({cmd: "${cmd}"})` })
+    const [, second, nested] = rowsOf(await open(built.command('ls', { exit_code: 0 })), 'call')
+    expect(nested.parentRowId).toBe(second.id)
+  })
+
   test('a program that is left running has not passed, and ends as the wait for it says', async () => {
     const built = new CodexBuilder().prompt('Go').exec('make', 'Script running with cell ID 5\nOutput:\n')
     expect(outcomes(rowsOf(await open(built), 'call'))).toEqual(['background'])
@@ -249,6 +257,11 @@ describe('Codex', () => {
     const stopped = new CodexBuilder().prompt('Go').event('turn_aborted')
     expect(lastRound(await open(silent)).final.ending).toBe('unanswered')
     expect(lastRound(await open(stopped)).final.ending).toBe('aborted')
+  })
+
+  test('a turn in which it was killed has no end, although words came last', async () => {
+    const built = new CodexBuilder().prompt('One').message('assistant', 'Looking').turn('Two', 'B')
+    expect(endings(await open(built))).toEqual([undefined, 'completed'])
   })
 
   test('before it marked turns, each prompt ends the last', async () => {
@@ -352,6 +365,14 @@ describe('Claude Code', () => {
     expect([outcomes(rowsOf(log, 'call')), endings(log)]).toEqual([['timeout', 'tool-error'], ['max-tokens']])
   })
 
+  test('a turn in which it was killed has no end, although words came last', async () => {
+    const built = new ClaudeBuilder()
+      .prompt('One')
+      .assistant([text('Looking')], 'tool_use')
+      .turn('Two', 'B')
+    expect(endings(await open(built))).toEqual([undefined, 'completed'])
+  })
+
   test('a follow-up that was pasted reads as it was written', async () => {
     const sent = '<agent-message from="dsh:orchestrator">\nOurs\n</agent-message>'
     const log = await open(
@@ -393,6 +414,18 @@ describe('opencode', () => {
     const built = running(new OpencodeBuilder().prompt('Go')).prompt('Also this')
     expect(lastRound(await open(built))).toMatchObject({ prompt: 'Also this', final: undefined })
     expect(endings(await open(built.answer('Done')))).toEqual(['interrupted', 'completed'])
+  })
+
+  test('a text stands before the call that it announces, although it is closed after that', async () => {
+    const built = new OpencodeBuilder().prompt('Go').step((time) => {
+      const [said, ran] = [time(), time()]
+      const state = { status: 'completed', input: {}, time: ran }
+      return [
+        { type: 'text', text: 'Looking', time: { ...said, end: ran.start + 1 } },
+        { type: 'tool', tool: 'list', state },
+      ]
+    })
+    expect((await open(built)).session.rows.map(({ kind }) => kind)).toEqual(['turn', 'prompt', 'answer', 'call'])
   })
 
   test('a time-out, a summary and a cut-off answer are each told', async () => {

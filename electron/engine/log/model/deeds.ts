@@ -92,7 +92,9 @@ export function intendedBy(session: Session, at: Place, rowId: number, call: Cal
     case 'ask':
       return { ...nothing, waits: true }
     case 'program':
-      return STARTS_SOMETHING.test(action.code ?? '') ? { ...nothing, other: 'likely' } : undefined
+      return !action.logsCommands && STARTS_SOMETHING.test(action.code ?? '')
+        ? { ...nothing, other: 'likely' }
+        : undefined
     case 'other': {
       const runs = RUNS_SOMETHING.test(tool) || formatOf(session).tools.relaysConversation(call)
       const other = runs ? 'likely' : CHANGES_SOMETHING.test(tool) ? 'no' : undefined

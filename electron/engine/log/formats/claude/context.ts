@@ -40,7 +40,10 @@ export function inContext(record: Json, events: LogEvent[], header: Header, memo
     return events.flatMap((event) => (event.body.kind === 'answer' ? spentBy(event, event.body, record, memory) : []))
   }
   const own = events.flatMap((event) => corrected(event, record, memory))
-  return [...endOfCopy(record, events, header, memory), ...withMarks(own, memory)]
+  const marked = [...endOfCopy(record, events, header, memory), ...withMarks(own, memory)]
+  // Words that only announce a call are no answer.
+  if (fields(record.message).stop_reason === 'tool_use') memory.answeredAt = undefined
+  return marked
 }
 
 function fillIn(header: Header, { timestamp, cwd, sessionId, agentId, isSidechain }: Json): void {

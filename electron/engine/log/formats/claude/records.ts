@@ -23,7 +23,7 @@ const ENDINGS = new Map<unknown, TurnEnding>([
   ['stop_sequence', 'completed'],
   ['max_tokens', 'max-tokens'],
   ['model_context_window_exceeded', 'max-tokens'],
-  ['refusal', 'blocked'],
+  ['refusal', 'refused'],
 ])
 
 /** There is no header, and any kind of record can come first. The conversation's records fill in the rest. */

@@ -15,7 +15,7 @@ interface Memory extends Progress {
   isUnbilled?: boolean
   hasPrompt?: boolean
   /** The model's calls that have no output yet. One that an item has `answered` needs none. */
-  calls?: Map<string, CallKind | 'answered'>
+  calls?: Map<string, { does: CallKind | 'answered'; subject: string }>
   lastProgram?: string
   /** The call that left each process running, by the process's id. One that has ended in this turn has none. */
   processes?: Map<string, { callId: string; isProgram: boolean } | undefined>
@@ -38,7 +38,7 @@ export function inContext(record: Json, events: LogEvent[], header: Header, memo
 
   const own =
     first.body.kind === 'usage'
-      ? billed(first, record, memory)
+      ? billed(first, record, header, memory)
       : first.body.kind === 'call'
         ? ofItem(first, second!, string(fields(payload.item).process_id), memory)
         : events.flatMap((event) => corrected(event, payload, header, memory))
@@ -77,13 +77,15 @@ function rolledBack(event: LogEvent, turns: number, memory: Memory): LogEvent {
 }
 
 /** `token_count` repeats a usage record, and itself. It is all that older versions have. */
-function billed(event: LogEvent, { type, payload }: Json, memory: Memory): LogEvent[] {
+function billed(event: LogEvent, { type, payload }: Json, header: Header, memory: Memory): LogEvent[] {
   const { body } = event
   if (type === 'token_usage_record') memory.hasUsageRecords = true
   else {
     const before = memory.totalTokens
     memory.totalTokens = number(fields(fields(fields(payload).info).total_token_usage).total_tokens)
-    if (memory.hasUsageRecords || memory.totalTokens === before) return []
+    // A fork can start with its parent's last count.
+    const isParents = before === undefined && header.parentId !== undefined && !memory.isUnbilled
+    if (memory.hasUsageRecords || memory.totalTokens === before || isParents) return []
   }
   if (!memory.isUnbilled || body.kind !== 'usage') return [event]
   Object.assign(memory, { isUnbilled: false, isAnswering: true })
@@ -93,15 +95,17 @@ function billed(event: LogEvent, { type, payload }: Json, memory: Memory): LogEv
 /** An item answers a call of the model's, ends a command that outlived its call, or is a call that a program made. */
 function ofItem(asked: LogEvent, answered: LogEvent, processId: string | undefined, memory: Memory): LogEvent[] {
   const [call, result] = [asked.body as Call, answered.body as Result]
-  const calls = (memory.calls ??= new Map())
+  const { calls = new Map<string, never>() } = memory
   const processes = (memory.processes ??= new Map())
   const starter = processes.get(processId ?? '')
   if (processId !== undefined) processes.set(processId, undefined)
   if (calls.has(call.callId)) {
-    calls.set(call.callId, 'answered')
+    calls.get(call.callId)!.does = 'answered'
     return [answered]
   }
-  const running = calls.entries().find(([, does]) => does === 'program')?.[0]
+  // Nothing says which program made a call. Of several that run at once, it is likeliest the one that names it.
+  const programs = [...calls].filter(([, { does }]) => does === 'program')
+  const running = (programs.find(([, { subject }]) => subject.includes(call.subject)) ?? programs[0])?.[0]
   const exitCode = integer(result.meta.exitCode)
   // What is still running when Codex quits is killed.
   const isKilled = exitCode === -1 && (starter !== undefined || running === undefined)
@@ -128,7 +132,7 @@ const STILL_RUNNING = /^\{"chunk_id":"\w*",[^\n{]{0,80}?"session_id":(\d+)/gm
 
 function ofOutput(result: Result, memory: Memory): Body[] {
   const { callId, isError, exit, meta, work } = result
-  const does = memory.calls?.get(callId)
+  const does = memory.calls?.get(callId)?.does
   const processes = (memory.processes ??= new Map())
   memory.calls?.delete(callId)
   if (does === 'answered') return []
@@ -162,6 +166,8 @@ function corrected(event: LogEvent, payload: Json, header: Header, memory: Memor
       const node = nextNode(memory)
       memory.turnIds!.push(node.id)
       memory.hasPrompt = false
+      // Where ends are marked, a turn without one was cut off, whatever was last said in it.
+      if (memory.marksTurns) memory.answeredAt = undefined
       memory.calls?.clear()
       for (const [id, starter] of memory.processes ?? []) if (!starter) memory.processes!.delete(id)
       return [{ ...event, node, body: NEW_TURN }]
@@ -181,11 +187,15 @@ function corrected(event: LogEvent, payload: Json, header: Header, memory: Memor
       memory.isAnswering = false
       return [event]
     case 'call':
-      ;(memory.calls ??= new Map()).set(body.callId, body.action.kind)
+      ;(memory.calls ??= new Map()).set(body.callId, { does: body.action.kind, subject: body.subject })
       if (body.action.kind !== 'program') return [event]
       memory.lastProgram = body.callId
       // Any program that takes long is left running.
-      return as({ ...body, inBackground: true })
+      return as({
+        ...body,
+        inBackground: true,
+        action: { ...body.action, logsCommands: memory.hasItems && body.tool === 'exec' },
+      })
     case 'result':
       return as(...ofOutput(body, memory))
     case 'child':

@@ -37,7 +37,9 @@ function* stepOf(info: Json, parts: Json[], isLast: boolean): Generator<Json> {
   }
   yield { type: 'step', time: timeOf(info, 'created'), id, modelID, providerID }
   const stages = parts.flatMap((part) => [...stagesOf(part, completed !== undefined || !isLast)])
-  yield* stages.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0))
+  // A text is closed only after the call that follows it has started.
+  const startOf = (stage: (typeof stages)[number]): number => timeOf(stage.part, 'start') ?? stage.time ?? 0
+  yield* stages.toSorted((a, b) => startOf(a) - startOf(b))
   const calls = parts.filter(({ type }) => type === 'tool')
   const wasRefused = calls.some(({ state }) => isRefusal(string(fields(state).error) ?? ''))
   if (completed !== undefined) yield { type: 'step-end', time: completed, info, calls: calls.length, wasRefused }

@@ -11,7 +11,7 @@ export const OPENCODE: Format = {
   readEvents,
   label: () => 'opencode',
   tools: TOOLS,
-  document: { opening: /^\s*\{\s*"info"\s*:\s*\{[^]*?"id"\s*:\s*"ses_/, recordsOf },
+  document: { opening: /^\s*\{\s*"(?:info|messages)"[^]*?"(?:id|sessionID)"\s*:\s*"ses_/, recordsOf },
   transcripts: {
     agent: 'opencode',
     // On Windows and macOS too.

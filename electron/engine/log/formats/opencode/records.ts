@@ -74,7 +74,7 @@ const ENDINGS = new Map<unknown, TurnEnding>([
   ['MessageAbortedError', 'aborted'],
   ['MessageOutputLengthError', 'max-tokens'],
   ['length', 'max-tokens'],
-  ['content-filter', 'blocked'],
+  ['content-filter', 'refused'],
 ])
 
 function stepEndBodies({ info, calls, wasRefused }: Json): Body[] {
