@@ -41,23 +41,30 @@ export interface Intent {
 
 const SHELLS = /^(?:(?:ba|z|da)?sh|pwsh|powershell)$/
 const LOG_FILE = /\.(?:log|txt|out|md|xml|tap)$/i
+const CONDITION = /^(?:if|while|until|!)$/
+const MAX_STAGES = 1000
 const MAX_DEPTH = 3
 const MAX_PARTS = 32
 const DOUBT: MayCheck[] = ['no', 'perhaps', 'likely']
 
 /** With the commands inside `bash -c` in its place. */
 function flatStages(command: string, depth = 0): Stage[] | undefined {
-  return stagesOf(command)?.flatMap((stage) => {
-    const words = unwrapped(stage.words)
-    const flag = SHELLS.test(programOf(words[0] ?? ''))
-      ? words.findIndex((word) => /^-(?:[a-z]{0,3}c|Command)$/.test(word))
-      : -1
-    const inner = flag > 0 && depth < MAX_DEPTH ? flatStages(words[flag + 1] ?? '', depth + 1) : undefined
+  const stages = stagesOf(command)
+  if (!stages) return undefined
+  const flat: Stage[] = []
+  for (const stage of stages) {
     // A condition's status is not the command's.
-    const next = /^(?:if|while|until|!)$/.test(stage.words[0] ?? '') ? '||' : stage.next
-    if (!inner?.length) return { words, writes: stage.writes, next }
-    return inner.with(-1, { ...inner.at(-1)!, next, writes: [...inner.at(-1)!.writes, ...stage.writes] })
-  })
+    if (CONDITION.test(stage.words[0] ?? '')) stage.next = '||'
+    const words = (stage.words = unwrapped(stage.words))
+    const isShell = depth < MAX_DEPTH && SHELLS.test(programOf(words[0] ?? ''))
+    const flag = isShell ? words.findIndex((word) => /^-(?:[a-z]{0,3}c|Command)$/.test(word)) : -1
+    const inner = flag > 0 ? flatStages(words[flag + 1] ?? '', depth + 1) : undefined
+    const last = inner?.pop()
+    if (last) flat.push(...inner!, { words: last.words, writes: [...last.writes, ...stage.writes], next: stage.next })
+    else flat.push(stage)
+    if (flat.length > MAX_STAGES) return undefined
+  }
+  return flat
 }
 
 export function intentOf(command: string): Intent {
@@ -65,15 +72,18 @@ export function intentOf(command: string): Intent {
   const stages = flatStages(command)
   if (!stages) return { ...intent, other: 'likely' }
   const { checks, changes } = intent
-  const written = new Set<string>()
-  let [folder, stopsAtFailure, failsWithPipe] = ['', false, false]
+  const written: string[] = []
+  let folder = ''
+  let stopsAtFailure = false
+  let failsWithPipe = false
   /** The checks whose status the next stage can still take the place of. */
   let inPipe: Check[] = []
 
-  for (const [at, { words, writes, next }] of stages.entries()) {
+  for (let at = 0; at < stages.length; at++) {
+    const { words, writes, next } = stages[at]!
     const purpose = purposeOf(words)
     const change = (path: string, isRemoval = false): void => {
-      written.add(path)
+      written.push(path)
       const full = folder === '' || /^(?:[/$~]|\w:)/.test(path) ? path : `${folder}/${path}`
       if (changes.length < MAX_PARTS) changes.push({ path: full, isRemoval, isAfterCheck: checks.length > 0 })
     }
@@ -85,14 +95,14 @@ export function intentOf(command: string): Intent {
     if (words[0] !== 'echo') for (const check of checks) check.isLast &&= failsWithPipe && inPipe.includes(check)
     // What a check prints is a report, not an edit.
     for (const path of writes) {
-      if (purpose.kind === 'check') written.add(path)
+      if (purpose.kind === 'check') written.push(path)
       else change(path)
     }
     switch (purpose.kind) {
       case 'look':
         intent.showsOldLog ||=
           (words[0] === 'git' && /^(?:log|show)$/.test(words[1] ?? '')) ||
-          (words[0] !== 'echo' && words.some((word) => LOG_FILE.test(word) && !written.has(word)))
+          (words[0] !== 'echo' && words.some((word) => LOG_FILE.test(word) && !written.includes(word)))
         break
       case 'wait':
         intent.waits = true
@@ -101,7 +111,7 @@ export function intentOf(command: string): Intent {
       case 'remove':
         if (purpose.paths.length === 0) intent.other ??= 'no'
         for (const path of purpose.paths) {
-          if (inPipe.length > 0) written.add(path)
+          if (inPipe.length > 0) written.push(path)
           else change(path, purpose.kind === 'remove')
         }
         break

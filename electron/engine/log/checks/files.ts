@@ -15,7 +15,8 @@ const SCRATCH = /^\/(?:private\/)?(?:dev|tmp|var\/(?:tmp|folders))\/|\/AppData\/
 
 /** A path as it is from a folder, if it lies within it. */
 export function pathWithin(folder: string | undefined, path: string): string {
-  const plain = path.slice(-PATH_CHARS).replaceAll('\\', '/')
+  const end = path.slice(-PATH_CHARS)
+  const plain = end.includes('\\') ? end.replaceAll('\\', '/') : end
   if (folder === undefined || !/^(?:\/|\w:)/.test(plain)) return plain.startsWith('./') ? plain.slice(2) : plain
   const root = `${folder.replaceAll('\\', '/').replace(/\/$/, '')}/`
   return plain.toLowerCase().startsWith(root.toLowerCase()) ? plain.slice(root.length) : plain

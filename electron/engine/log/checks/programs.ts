@@ -106,14 +106,16 @@ const TAKES_A_SETTING = /^(?:-[nj]|--(?:reporter|tb|timeout|maxWorkers|workers|c
 const NARROWS = /^-(?:D(?:it\.)?test=|-?(?:run|filter|tests?|grep|test-name-pattern|testNamePattern)=|-(?:lib|doc|lf)$)/
 
 export function programOf(word: string): string {
+  if (/^[a-z]+$/.test(word)) return word
   const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1, 300).toLowerCase()
   return name.replace(/\.(?:exe|cmd|bat)$|(?<=^python)[\d.]+$|@[\w.^~-]{1,20}$/, '')
 }
 
 /** A stage's words from its program on. */
 export function unwrapped(all: string[]): string[] {
-  const start = all.findIndex((word) => !KEYWORDS.test(word))
-  const said = start < 0 ? [] : all.slice(start)
+  let start = 0
+  while (start < all.length && KEYWORDS.test(all[start]!)) start++
+  const said = start === 0 ? all : all.slice(start)
   const program = programOf(said[0] ?? '')
   const runsAnother = Object.hasOwn(TASK_RUNNERS, program) && /^(?:exec|dlx|x)$/.test(said[1] ?? '')
   if (!WRAPPERS.has(program) && !runsAnother) return said
@@ -129,11 +131,15 @@ function operandsOf(args: string[]): string[] {
 }
 
 function check(checked: Checked[], language: string | undefined, args: string[], isScript = false): Purpose {
-  if (args.some((word) => NO_RUN.test(word))) return { kind: 'look' }
-  const targets = args
-    .filter((word, at) => (word.startsWith('-') ? NARROWS.test(word) : !TAKES_A_SETTING.test(args[at - 1] ?? '')))
-    .filter((word) => !NARROWS_NOTHING.has(word))
-    .map((word) => pathWithin(undefined, word).replace(/\/$/, ''))
+  const targets: string[] = []
+  for (let at = 0; at < args.length; at++) {
+    const word = args[at]!
+    const isFlag = word.startsWith('-')
+    if (isFlag && NO_RUN.test(word)) return { kind: 'look' }
+    if (isFlag && TAKES_A_SETTING.test(word) && !args[at + 1]?.startsWith('-')) at++
+    else if (isFlag ? NARROWS.test(word) : !NARROWS_NOTHING.has(word))
+      targets.push(pathWithin(undefined, word.endsWith('/') ? word.slice(0, -1) : word))
+  }
   return { kind: 'check', checked: args.includes('--no-run') ? ['build'] : checked, language, targets, isScript }
 }
 
@@ -197,7 +203,9 @@ function interpreted(program: string, args: string[]): Purpose {
 }
 
 /** Takes the words from `unwrapped`. */
-export function purposeOf([first = ':', ...args]: string[]): Purpose {
+export function purposeOf(said: string[]): Purpose {
+  const first = said[0] ?? ':'
+  const args = said.slice(1)
   const program = programOf(first)
   const inPlace =
     (program === 'sed' || program === 'perl') && args.some((word) => /^-(?:[a-zE]{0,3}i|-in-place)/.test(word))

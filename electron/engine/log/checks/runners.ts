@@ -151,6 +151,7 @@ const TELLING = new RegExp(
   `^(?:[\\w@/-]{1,40}:(?:test|build|lint): )?[ \\t]{0,12}((?:${PATTERNS.map(({ source }) => source).join('|')}).*)`,
   'gm',
 )
+const SIGN = new RegExp(`^(?:${RUNNERS.flatMap(({ sign }) => sign?.source ?? []).join('|')})`)
 const COUNT = /(\d+) (pass|fail|skip|ignored|pending|todo|error)|\b(pass|fail|skip|todo|error)[a-z]*[:= ] *(\d+)/gi
 
 export function summaryOf(output: string): Summary {
@@ -164,15 +165,16 @@ export function summaryOf(output: string): Summary {
   for (const line of lines.length > 2 * MAX_LINES
     ? [...lines.slice(0, MAX_LINES), ...lines.slice(-MAX_LINES)]
     : lines) {
+    const isSign = SIGN.test(line)
+    if (isSign || line.startsWith('--- FAIL')) summary.firstFailing ??= line
+    summary.hasSign ||= isSign
+    if (isSign) continue
     const found = PATTERNS.filter(({ pattern }) => pattern.test(line))
     // Two tools can print the same line, but no tool's failure is also its success.
     const hasFailed = found.some(({ role }) => role === 'failed')
     for (const { checked, role } of found)
       if (role === (hasFailed ? 'failed' : 'passed')) summary.verdicts.push({ checked, hasFailed })
-    const isSign = found[0]?.role === 'sign' || /^--- FAIL|^test \S+ \.\.\. FAILED/.test(line)
-    summary.hasSign ||= isSign
-    if (isSign) summary.firstFailing ??= line
-    else if (found[0]?.checked === 'tests') addCounts(summary, line)
+    if (!line.startsWith('--- FAIL') && found[0]?.checked === 'tests') addCounts(summary, line)
   }
   return summary
 }

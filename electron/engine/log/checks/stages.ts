@@ -13,6 +13,10 @@ export interface Stage {
 const MAX_TOKENS = 2000
 const MAX_CHARS = 1_000_000
 
+/** Most commands are only words, which need no grammar. */
+const PLAIN = /^[\w./:=@-]+(?: [\w./:=@-]+)*$/
+const PLAIN_CHARS = 1000
+
 const SPACE = /(?:[ \t\r]|\\\r?\n){1,4096}|#[^\n]*/y
 const OPERATOR = /&&|\|\||\|&?|[;\n]|\d?>&(?:\d|-)|[\d&*]?>>?|<<<|<<-?|<|&|\$?\(|\)/y
 const BARE = /(?:[^ \t\r\n'"|&;<>()\\$]|\\[^\r\n]|\$(?!\()){1,4096}/y
@@ -20,6 +24,7 @@ const BARE = /(?:[^ \t\r\n'"|&;<>()\\$]|\\[^\r\n]|\$(?!\()){1,4096}/y
 /** Undefined for a command that is too long or whose quotes do not close. */
 export function stagesOf(command: string): Stage[] | undefined {
   if (command.length > MAX_CHARS) return undefined
+  if (command.length < PLAIN_CHARS && PLAIN.test(command)) return [{ words: command.split(' '), writes: [], next: ';' }]
   const stages: Stage[] = []
   const documents: string[] = []
   /** For each open bracket, whether it is a substitution. */

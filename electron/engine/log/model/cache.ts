@@ -79,12 +79,14 @@ export function watchCache(session: Session, answer: Answer, usage: Tokens, span
   const tokens = promptTokens(usage)
   // A request that failed can report no tokens at all.
   if (tokens === 0) return
-  const [start, turn, runs] = [span.start ?? span.end, turns.open, branches.runs.length]
+  const start = span.start ?? span.end
+  const turn = turns.open
+  const runs = branches.runs.length
   const now = { model, provider, systemRowId, headerPosition: surface.headers.at(-1), tokens, start, turn, runs }
   cache.previous = now
-  cache.latestSpan = requests.spans.lastIndexOf(span)
+  cache.latestSpan = requests.spans.length - 1
   cache.wasRewritten = false
-  if (usage.cachedTokens + usage.cacheWriteTokens > 0) cache.reporting.add(provider)
+  if (usage.cachedTokens + usage.cacheWriteTokens > 0 && !cache.reporting.has(provider)) cache.reporting.add(provider)
   if (!previous || previous.runs !== runs) return
 
   const cacheable = Math.min(previous.tokens, tokens)

@@ -22,8 +22,9 @@ interface Ended {
 
 export interface Loops {
   found: Loop[]
-  /** The turn and the branch that the rest is about. */
-  scope: string
+  /** The turn that the rest is about, and how many branches there were. */
+  turn: number | undefined
+  runs: number
   /** The calls that ended last, since anything was changed or waited for. */
   recent: Ended[]
   /** For each length of cycle, how many calls in a row have equalled the one that many before. */
@@ -33,7 +34,7 @@ export interface Loops {
 }
 
 export function newLoops(): Loops {
-  return { found: [], scope: '', recent: [], streaks: [0, 0, 0], current: undefined }
+  return { found: [], turn: undefined, runs: 0, recent: [], streaks: [0, 0, 0], current: undefined }
 }
 
 const TIMES = 5
@@ -42,8 +43,8 @@ const KEPT_CHARS = 64 * 1024
 const TIMING = /\d[\d.:]{0,12} ?m?s\b|duration_ms:? [\d.]{1,20}|Start at +[\d:]{8}/g
 
 export function endLoops({ loops }: Session): void {
-  loops.recent.length = 0
-  loops.streaks.fill(0)
+  loops.recent = []
+  loops.streaks = [0, 0, 0]
   loops.current = undefined
 }
 
@@ -60,22 +61,22 @@ function isSame(a: string, b: string, isCheck: boolean): boolean {
 /** Looks for a call, or a short cycle of calls, that keeps giving the same result. */
 export function watchForLoop(session: Session, row: CallRow, call: Pending, result: Result, text: string): void {
   const { loops, rows, turns, branches } = session
-  const { recent, streaks } = loops
   const { intent, attemptKey } = call
-  const scope = `${turns.open} ${branches.runs.length}`
   const hasEdited = intent !== undefined && intent.changes.some(({ path }) => path !== '/dev/null') && !result.isError
   // Waiting is meant to be repeated, and what an attachment holds is not in the log.
   const isOpaque = result.blocks.some(({ type }) => type === 'other' || (type === 'image' && row.does !== 'read'))
   const isExempt = hasEdited || intent?.waits || isOpaque || row.work !== undefined
-  if (scope !== loops.scope || isExempt) endLoops(session)
-  loops.scope = scope
+  if (isExempt || loops.turn !== turns.open || loops.runs !== branches.runs.length) endLoops(session)
+  loops.turn = turns.open
+  loops.runs = branches.runs.length
+  const { recent, streaks } = loops
   // A program is known by the calls inside it.
   if (isExempt || (row.does === 'program' && (rows[recent.at(-1)?.rowId ?? -1] as CallRow)?.parentRowId === row.id))
     return
 
   const output = outputOf(result, text)
   for (let length = 1; length <= MAX_CYCLE; length++) {
-    const before = recent.at(-length)
+    const before = length <= recent.length ? recent[recent.length - length] : undefined
     const isRepeat =
       before?.attemptKey === attemptKey &&
       // What one program does again and again, it was written to do.
@@ -85,6 +86,8 @@ export function watchForLoop(session: Session, row: CallRow, call: Pending, resu
   }
   if (recent.push({ rowId: row.id, attemptKey, output }) > TIMES * MAX_CYCLE) recent.shift()
   if (recent.length > MAX_CYCLE) recent.at(-MAX_CYCLE - 1)!.output = ''
+
+  if (!loops.current && recent.length < TIMES) return
 
   const timesOf = (length: number): number => Math.floor(streaks[length - 1]! / length) + 1
   if (loops.current && timesOf(loops.current.loop.rowIds.length) < TIMES) loops.current = undefined
