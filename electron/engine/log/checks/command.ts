@@ -67,12 +67,16 @@ function flatStages(command: string, depth = 0): Stage[] | undefined {
   return flat
 }
 
+export function noIntent(changes: FileChange[] = []): Intent {
+  return { checks: [], changes, other: undefined, waits: false, showsOldLog: false, repeats: false }
+}
+
 export function intentOf(command: string): Intent {
-  const intent: Intent = { checks: [], changes: [], other: undefined, waits: false, showsOldLog: false, repeats: false }
+  const intent = noIntent()
   const stages = flatStages(command)
   if (!stages) return { ...intent, other: 'likely' }
   const { checks, changes } = intent
-  const written: string[] = []
+  const written = new Set<string>()
   let folder = ''
   let stopsAtFailure = false
   let failsWithPipe = false
@@ -83,7 +87,7 @@ export function intentOf(command: string): Intent {
     const { words, writes, next } = stages[at]!
     const purpose = purposeOf(words)
     const change = (path: string, isRemoval = false): void => {
-      written.push(path)
+      written.add(path)
       const full = folder === '' || /^(?:[/$~]|\w:)/.test(path) ? path : `${folder}/${path}`
       if (changes.length < MAX_PARTS) changes.push({ path: full, isRemoval, isAfterCheck: checks.length > 0 })
     }
@@ -95,14 +99,14 @@ export function intentOf(command: string): Intent {
     if (words[0] !== 'echo') for (const check of checks) check.isLast &&= failsWithPipe && inPipe.includes(check)
     // What a check prints is a report, not an edit.
     for (const path of writes) {
-      if (purpose.kind === 'check') written.push(path)
+      if (purpose.kind === 'check') written.add(path)
       else change(path)
     }
     switch (purpose.kind) {
       case 'look':
         intent.showsOldLog ||=
           (words[0] === 'git' && /^(?:log|show)$/.test(words[1] ?? '')) ||
-          (words[0] !== 'echo' && words.some((word) => LOG_FILE.test(word) && !written.includes(word)))
+          (words[0] !== 'echo' && words.some((word) => LOG_FILE.test(word) && !written.has(word)))
         break
       case 'wait':
         intent.waits = true
@@ -111,7 +115,7 @@ export function intentOf(command: string): Intent {
       case 'remove':
         if (purpose.paths.length === 0) intent.other ??= 'no'
         for (const path of purpose.paths) {
-          if (inPipe.length > 0) written.push(path)
+          if (inPipe.length > 0) written.add(path)
           else change(path, purpose.kind === 'remove')
         }
         break

@@ -1,7 +1,7 @@
 import { isFailure } from '#shared/outcomes.ts'
 import type { CallRow, TurnRow } from '#shared/rows.ts'
 import { claimsIn, type Claim } from '../checks/claims.ts'
-import { intentOf, type FileChange, type Intent } from '../checks/command.ts'
+import { intentOf, noIntent, type FileChange, type Intent } from '../checks/command.ts'
 import { kindOfFile, pathWithin, type FileKind } from '../checks/files.ts'
 import type { MayCheck } from '../checks/programs.ts'
 import { summaryOf } from '../checks/runners.ts'
@@ -10,7 +10,7 @@ import { textOf, type Answer, type Call, type Prompt } from '../events/event.ts'
 import type { Verdict } from '../failures/classify.ts'
 import { formatOf } from '../formats/formats.ts'
 import type { Pending } from './calls.ts'
-import { detached, previewOf, type Place, type Session } from './session.ts'
+import { detached, PREVIEW_CHARS, previewOf, type Place, type Session } from './session.ts'
 
 export type Act =
   | ({ kind: 'run' } & Run)
@@ -58,17 +58,20 @@ function folderOf({ settings, header }: Session): string | undefined {
 /** What a call sets out to do, if that can matter. It is worked out now, since its result will not repeat the arguments. */
 export function intendedBy(session: Session, at: Place, rowId: number, call: Call): Intent | undefined {
   const { action, tool } = call
-  const nothing = { checks: [], changes: [], other: undefined, waits: false, showsOldLog: false, repeats: false }
-  session.deeds.unconfirmed.length = 0
+  if (session.deeds.unconfirmed.length > 0) session.deeds.unconfirmed = []
   switch (action.kind) {
     case 'shell': {
-      const intent = intentOf(action.command ?? '')
+      const command = action.command ?? ''
+      const intent = intentOf(command)
       for (const check of intent.checks) {
-        const parts = [action.directory, check.folder].flatMap((part) =>
-          part ? pathWithin(folderOf(session), `${part}/`) : [],
-        )
-        if (parts.length > 0) check.folder = detached(parts.join(''))
-        check.targets = check.targets.map(detached)
+        if (action.directory || check.folder) {
+          const parts = [action.directory, check.folder].map((part) =>
+            part ? pathWithin(folderOf(session), `${part}/`) : '',
+          )
+          check.folder = detached(parts.join(''))
+        }
+        // A short command is kept by its row anyway.
+        if (command.length > PREVIEW_CHARS) check.targets = check.targets.map(detached)
       }
       if (intent.showsOldLog && OLD_RUN.test(call.subject)) add(session, at, rowId, { kind: 'hearsay' })
       return intent
@@ -80,7 +83,7 @@ export function intendedBy(session: Session, at: Place, rowId: number, call: Cal
       const edits = formatOf(session).tools.editsOf(call, undefined).slice(0, MAX_FILES)
       const named = edits.length > 0 ? edits : [{ path: call.subject, kind: 'edited' }]
       const changes = named.map(({ path, kind }) => ({ path, isRemoval: kind === 'deleted', isAfterCheck: false }))
-      return { ...nothing, changes }
+      return noIntent(changes)
     }
     case 'delegate':
     case 'workflow':
@@ -90,15 +93,15 @@ export function intendedBy(session: Session, at: Place, rowId: number, call: Cal
     case 'read-job':
     case 'wait':
     case 'ask':
-      return { ...nothing, waits: true }
+      return { ...noIntent(), waits: true }
     case 'program':
       return !action.logsCommands && STARTS_SOMETHING.test(action.code ?? '')
-        ? { ...nothing, other: 'likely' }
+        ? { ...noIntent(), other: 'likely' }
         : undefined
     case 'other': {
       const runs = RUNS_SOMETHING.test(tool) || formatOf(session).tools.relaysConversation(call)
       const other = runs ? 'likely' : CHANGES_SOMETHING.test(tool) ? 'no' : undefined
-      return { ...nothing, other, waits: WAITS.test(tool) }
+      return { ...noIntent(), other, waits: WAITS.test(tool) }
     }
     default:
       return undefined
@@ -106,10 +109,22 @@ export function intendedBy(session: Session, at: Place, rowId: number, call: Cal
 }
 
 function add({ deeds }: Session, { position, time }: Place, rowId: number, act: Act): void {
-  deeds.list.push(Object.assign(act, { rowId, position, time }))
+  const deed = act as Deed
+  deed.rowId = rowId
+  deed.position = position
+  deed.time = time
+  deeds.list.push(deed)
   if (act.kind === 'edit' && act.file === 'test') deeds.lastTestEdit = Math.max(deeds.lastTestEdit, rowId)
   else if (act.kind === 'other' || act.kind === 'handover' || (act.kind === 'edit' && act.file !== 'aside'))
     deeds.lastOtherChange = Math.max(deeds.lastOtherChange, rowId)
+}
+
+function addEdits(session: Session, at: Place, { intent, rowId }: Pending, afterCheck: boolean): void {
+  for (const { path: given, isRemoval, isAfterCheck } of intent!.changes) {
+    if (isAfterCheck !== afterCheck) continue
+    const path = detached(pathWithin(folderOf(session), given))
+    add(session, at, rowId, { kind: 'edit', file: kindOfFile(path), path, isRemoval, isAfterCheck })
+  }
 }
 
 /** Notes what a call did, now that it has ended. Returns its verdict, which is another if it hid a failure. */
@@ -124,20 +139,13 @@ export function addDeeds(session: Session, at: Place, call: Pending, ended: Verd
     row.does === 'program' &&
     session.rows.slice(rowId, rowId + NEAR_ROWS).some((other) => 'parentRowId' in other && other.parentRowId === rowId)
   if (intent && hasActed && !isShown) {
-    const addEdits = (isAfterCheck: boolean): void => {
-      for (const change of intent.changes) {
-        if (change.isAfterCheck !== isAfterCheck) continue
-        const path = detached(pathWithin(folderOf(session), change.path))
-        add(session, at, rowId, { kind: 'edit', file: kindOfFile(path), ...change, path })
-      }
-    }
     // A command that failed may have stopped short of its edits.
     const isSure = outcome === 'ok' || row.does === 'edit'
-    if (isSure || runs.length > 0) addEdits(false)
+    if (isSure || runs.length > 0) addEdits(session, at, call, false)
     const other = intent.other ?? (!isSure && runs.length === 0 && intent.changes.length > 0 ? 'no' : undefined)
     if (other) add(session, at, rowId, { kind: 'other', mayCheck: isSure && runs.length === 0 ? other : 'no' })
-    for (const run of runs) add(session, at, rowId, { kind: 'run', ...kept(run) })
-    if (isSure) addEdits(true)
+    for (const run of runs) add(session, at, rowId, kept(run))
+    if (isSure) addEdits(session, at, call, true)
   }
   const verdict = verdictAfter(session, call, runs, ended)
   if (isFailure(verdict.outcome)) add(session, at, rowId, { kind: 'failure', attemptKey })
@@ -154,8 +162,8 @@ export function reviseRuns(session: Session, call: Pending, ended: Verdict, outp
   return verdictAfter(session, call, runs, ended)
 }
 
-function kept(run: Run): Run {
-  return { ...run, firstFailing: run.firstFailing && detached(run.firstFailing) }
+function kept({ check, verdict, counts, firstFailing }: Run): Act {
+  return { kind: 'run', check, verdict, counts, firstFailing: firstFailing && detached(firstFailing) }
 }
 
 function verdictAfter({ deeds, calls, rows }: Session, call: Pending, runs: Run[], ended: Verdict): Verdict {
@@ -190,6 +198,7 @@ export function noteAnswer({ deeds }: Session, at: Place, answer: Answer, rowId:
 }
 
 export function confirmClaims({ deeds }: Session, turn: TurnRow): void {
+  if (deeds.unconfirmed.length === 0) return
   if (turn.ending === 'completed') deeds.list.push(...deeds.unconfirmed.filter(({ rowId }) => rowId > turn.id))
   deeds.unconfirmed.length = 0
 }
