@@ -3,6 +3,7 @@ export const FINDINGS = {
   'torn-tail': { code: 'torn-tail', level: 'damage' },
   'recovered-frame': { code: 'bad-frame', level: 'damage' },
   'lost-frame': { code: 'bad-frame', level: 'damage' },
+  'bad-magic': { code: 'bad-frame', level: 'notice' },
   'bad-json': { code: 'bad-line', level: 'damage' },
   'bad-utf8': { code: 'bad-line', level: 'damage' },
   'long-line': { code: 'long-line', level: 'notice' },
@@ -24,6 +25,24 @@ export const FINDINGS = {
   'blank-line': { code: 'resaved', level: 'notice' },
   'bad-header': { code: 'bad-header', level: 'notice' },
   'bad-event': { code: 'bad-event', level: 'notice' },
+  'foreign-event': { code: 'unknown-event', level: 'notice' },
+  'unconvertible-event': { code: 'unknown-event', level: 'notice' },
+  'extra-member': { code: 'event-shape', level: 'notice' },
+  'missing-member': { code: 'event-shape', level: 'notice' },
+  'wrong-member': { code: 'event-shape', level: 'notice' },
+  'unknown-source': { code: 'event-shape', level: 'notice' },
+  'no-call-id': { code: 'no-call-id', level: 'notice' },
+  'old-descriptor': { code: 'descriptor-version', level: 'notice' },
+  'new-descriptor': { code: 'descriptor-version', level: 'notice' },
+  'later-release': { code: 'later-release', level: 'notice' },
+  'before-step': { code: 'event-order', level: 'notice' },
+  'turn-order': { code: 'event-order', level: 'notice' },
+  'call-order': { code: 'event-order', level: 'notice' },
+  'unpaired-event': { code: 'event-order', level: 'notice' },
+  'no-system-prompt': { code: 'event-order', level: 'notice' },
+  'bad-queue': { code: 'event-order', level: 'notice' },
+  'edited-answer': { code: 'edited-answer', level: 'notice' },
+  'bad-reference': { code: 'bad-reference', level: 'notice' },
   unreadable: { code: 'unreadable', level: 'damage' },
   'stray-file': { code: 'stray-file', level: 'notice' },
   'plain-among-compressed': { code: 'mixed-compression', level: 'notice' },
@@ -43,6 +62,7 @@ export interface FindingFacts {
   from?: number
   to?: number
   type?: string
+  member?: string
   version?: number
   named?: number
   path?: string

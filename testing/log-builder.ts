@@ -387,6 +387,7 @@ export class LogBuilder {
   protected answer(content: { type: string; text?: string; arguments?: string }[]): void {
     const at = { turn: this.turnNumber, step: this.stepNumber }
     const stream: object[] = []
+    const firstSeq = this.seq
     const chunk = (body: object): void => {
       if (this.version < 2) this.event('assistant/chunk', { ...at, chunk: body })
       else stream.push({ type: 'chunk', time: ++this.time, chunk: body })
@@ -407,10 +408,11 @@ export class LogBuilder {
     chunk({ type: 'finish', reason: { kind: content.at(-1)?.type === 'tool-call' ? 'tool-calls' : 'stop' } })
     const source = { kind: 'model', provider: PROVIDER, model: MODEL }
     const message = { id: `answer-${this.seq}`, role: 'assistant', content, source }
+    const sourceEventSeqs = Array.from({ length: this.seq - firstSeq }, (_, index) => firstSeq + index)
     this.event(
       'assistant/message',
       { ...at, message, usage, stream: this.version < 2 ? undefined : stream },
-      { surfaceOp: 'append' },
+      { ...(this.version < 2 && { sourceEventSeqs }), surfaceOp: 'append' },
     )
   }
 

@@ -8,6 +8,11 @@ export async function holds(property, runs) {
   await fc.assert(property, FUZZ ? { numRuns: runs * FUZZ } : { seed: 1, numRuns: runs })
 }
 
+/** Inputs for a property that is too slow to shrink, likewise the same each time unless fuzzing. */
+export function samples(arbitrary, runs) {
+  return fc.sample(fc.noBias(arbitrary), FUZZ ? { numRuns: runs * FUZZ } : { seed: 1, numRuns: runs })
+}
+
 /** Some bytes with a few changed, inserted or removed, and perhaps cut short. */
 export function damaged(bytes) {
   const place = fc.noBias(fc.nat(bytes.length - 1))
@@ -29,7 +34,21 @@ function pathsIn(value, path = []) {
   return [path, ...children.flatMap(([key, child]) => pathsIn(child, [...path, key]))]
 }
 
-const ODD_VALUES = [undefined, null, '', '__proto__', 'constructor', -1, 0.5, 2 ** 53, 1e308, true, [], [null], {}]
+export const ODD_VALUES = [
+  undefined,
+  null,
+  '',
+  '__proto__',
+  'constructor',
+  -1,
+  0.5,
+  2 ** 53,
+  1e308,
+  true,
+  [],
+  [null],
+  {},
+]
 
 /** A JSON value with a few of its parts missing, or replaced by something of another kind. */
 export function misshapen(value, maxChanges = 6) {

@@ -1,8 +1,8 @@
 import { bash, edit, LogBuilder } from './log-builder.ts'
 
 /** Two turns with a failure that later passes. */
-export function ordinary(header = {}) {
-  return new LogBuilder(header)
+export function ordinary(header = {}, Builder = LogBuilder) {
+  return new Builder(header)
     .title('Fix the total')
     .turn(
       'The total is wrong. 总额不对。',

@@ -1,20 +1,15 @@
 /** One reader over some logs, in a process of its own: `readers.ts dsh|baseline`, with its arguments as JSON on its input. */
 import { readFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { pathToFileURL } from 'node:url'
 import { ByteFile } from '../../electron/engine/log/bytes/byte-file.ts'
 import { decodeFrames } from '../../electron/engine/log/bytes/decode.ts'
 import { loadZstd } from '../../electron/engine/log/bytes/zstd.ts'
+import { oldReader } from '../support/old-reader.ts'
 
 const READERS = {
   /** DSH's own, already started, as it is in a running DSH. */
   async dsh(root, id) {
-    const { resolve } = createRequire(new URL('../dsh/package.json', import.meta.url))
-    const load = (name) => import(pathToFileURL(resolve(`@deepseek-ai/${name}`)).href)
-    const context = new (await load('cordis')).Context()
-    await context.plugin((await load('dsh-session')).default)
-    await context.plugin((await load('dsh-session-persistence-jsonl')).default, { root })
-    return async () => (await context.sessionPersistence.inspect(id)).events.length
+    const { read } = await oldReader(root)
+    return async () => (await read(id)).events.length
   },
 
   /** The least that any reader must do: decode every frame and parse every line. */

@@ -1,22 +1,26 @@
+import { basename } from 'node:path'
 import { toProblem, type Problem } from '#shared/errors.ts'
-import type { Finding, FindingKind } from '#shared/findings.ts'
-import { withEffect, worstFirst, type Effect, type HealthFinding } from '#shared/verdict.ts'
+import { FINDINGS, type Finding, type FindingKind } from '#shared/findings.ts'
+import { isRefused, withEffect, worstFirst, type Effect, type HealthFinding } from '#shared/verdict.ts'
 import { ByteFile } from '../log/bytes/byte-file.ts'
 import { decodeFrames } from '../log/bytes/decode.ts'
 import { frameEnd } from '../log/bytes/frames.ts'
 import { loadZstd } from '../log/bytes/zstd.ts'
-import { fields, integer, parseJson, type Json } from '../json.ts'
-import { Log, type LogSource } from '../log/log.ts'
+import { fields, parseJson } from '../json.ts'
+import { generationOf } from '../log/formats/dsh/file-names.ts'
+import { Log, type LogSource, type OpenOptions } from '../log/log.ts'
 import { findingsOf } from '../log/model/findings.ts'
+import { findingsIn, inspect, newInspection, type Inspection } from './rules/inspection.ts'
 
-/** DSH is stricter than our reader. These are its rules, and the tests hold them against a real one. */
+/** DSH is stricter than our reader. These are its rules for a file, `rules/` has those for its events, and the tests hold them against a real one. */
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF')
 const LINE_FEED = 10
-const TOLERATED: FindingKind[] = ['bad-utf8', 'long-line', 'misplaced-descriptor', 'missing-descriptor']
+const TOLERATED: FindingKind[] = ['bad-utf8', 'long-line']
+const OF_A_SUBAGENT: FindingKind[] = ['misplaced-descriptor', 'missing-descriptor']
 const OF_THE_OPENING: FindingKind[] = ['frame-bounds', 'not-compressed', 'no-header']
 
-/** As it starts, DSH decodes the first frame of every `.zstd` log, and gives up unless that is one sound line. */
+/** As it starts, DSH 0.1.0 decodes the first frame of every `.zstd` log, and gives up unless that is one sound line. */
 function stopsStart(file: ByteFile, name: string): boolean {
   if (!name.endsWith('.zstd')) return false
   const end = frameEnd(file, 0)
@@ -39,18 +43,6 @@ function startsWithMark({ file, reading }: Log): boolean {
   return false
 }
 
-/** The first field of a header for which DSH would not take the file for a session. */
-function badFieldOf({ version, id, createdAt, delegationDepth, origin, agentPreset = '' }: Json): string | undefined {
-  const isSound = {
-    id: typeof id === 'string',
-    createdAt: (integer(createdAt) ?? -1) >= 0,
-    delegationDepth: (integer(delegationDepth) ?? -1) >= 0,
-    origin: origin === undefined || origin === 'subagent' || Number(version) >= 4,
-    agentPreset: typeof agentPreset === 'string',
-  }
-  return Object.entries(isSound).find(([, holds]) => !holds)?.[0]
-}
-
 /** What our reader passes over in silence. Most of it is left by an editor or another tool. */
 function slipsOf(log: Log): Finding[] {
   const { offsets } = log.reading.lines
@@ -59,15 +51,11 @@ function slipsOf(log: Log): Finding[] {
     // No event is this short, so no other line need be read.
     if (offsets[position + 1]! - offsets[position]! < 16 && log.line(position) === '') blank.push(position)
   }
-  const badField = log.session.header && !blank.includes(0) ? badFieldOf(fields(parseJson(log.line(0)))) : undefined
-  const { unnumbered } = log.session.sequence
   const slips: (Finding | false)[] = [
     // In a file that is torn inside its header, the reader finds only the tear.
     !log.reading.recognised && { kind: 'no-header', times: 1 },
     startsWithMark(log) && { kind: 'byte-order-mark', times: 1 },
     blank.length > 0 && { kind: 'blank-line', times: blank.length, line: blank[0]! + 1 },
-    badField !== undefined && { kind: 'bad-header', times: 1, type: badField },
-    unnumbered !== undefined && { kind: 'bad-event', times: 1, line: unnumbered + 1 },
   ]
   return slips.filter((slip) => slip !== false)
 }
@@ -82,34 +70,71 @@ function tailEffect({ file, reading }: Log, { bytes = 0, line }: Finding): Effec
     : 'refused'
 }
 
-/** What is wrong with a log that has been read, and what DSH does about each thing. */
+/** Opens a log so that each record is held to DSH's rules as it is read. A snapshot must be of a log that was opened so. */
+export function openToCheck(source: LogSource, options: OpenOptions = {}): Promise<Log> {
+  return Log.open(source, { ...options, observer: { start: newInspection, see: inspect } })
+}
+
+/** A first frame that keeps DSH 0.1.0 from starting costs later releases only its session. 0.1.0 sees no other format than 0. */
+function openingEffects(name: string): HealthFinding['effects'] {
+  return { old: (generationOf(name) ?? 0) === 0 ? 'stops' : 'refused', current: 'refused' }
+}
+
+/** A log that was opened for something else is gone through a second time. */
+function inspectionOf(log: Log): Inspection {
+  if (log.reading.observed) return log.reading.observed as Inspection
+  const inspection = newInspection()
+  for (let position = 0; position < log.lineCount; position++) {
+    const line = log.line(position)
+    if (line !== '') inspect(inspection, parseJson(line), position)
+  }
+  return inspection
+}
+
+/** What is wrong with a log that has been read, and what each DSH does about each thing. */
 export function checkLog(log: Log): HealthFinding[] {
   const read = findingsOf(log.session).map(({ rowId: _rowId, ...finding }): Finding => finding)
   if (!log.format.allows.check) return read.map((finding) => withEffect(finding, 'other-agent'))
-  const stops = stopsStart(log.file, log.reading.name)
-  const effectOf = (finding: Finding): Effect => {
-    if (stops && (OF_THE_OPENING.includes(finding.kind) || finding.frame === 1)) return 'stops'
+  const { name, sealed } = log.reading
+  const inspection = inspectionOf(log)
+  const stops = stopsStart(log.file, name)
+  const effectOf = (finding: Finding): Effect | HealthFinding['effects'] => {
+    if (stops && (OF_THE_OPENING.includes(finding.kind) || finding.frame === 1)) return openingEffects(name)
     if (finding.kind === 'torn-tail' && log.session.header) return tailEffect(log, finding)
     // DSH reads a line that goes on in the next frame, but not one that the last frame leaves open.
-    if (finding.kind === 'frame-bounds' && !log.reading.sealed) return 'loads'
-    // DSH gains events all the time, and which ones the user's knows cannot be seen from here.
-    if (finding.kind === 'unknown-event') return 'unknown'
+    if (finding.kind === 'frame-bounds' && !sealed) return 'loads'
+    if (finding.kind === 'version-mismatch') return { old: 'refused', current: 'stops' }
+    // 0.1.0 shows such a subagent, and only cannot resume it.
+    if (OF_A_SUBAGENT.includes(finding.kind)) return { old: 'loads', current: 'refused' }
     return TOLERATED.includes(finding.kind) ? 'loads' : 'refused'
   }
-  const findings = [...read, ...slipsOf(log)].map((finding) => withEffect(finding, effectOf(finding)))
-  if (stops && !findings.some(({ effect }) => effect === 'stops'))
-    findings.push(withEffect({ kind: 'frame-bounds', times: 1 }, 'stops'))
-  return findings.toSorted(worstFirst)
+  // Which events DSH knows is for its rules to say, and not for our reader.
+  const ofFile = [...read, ...slipsOf(log)]
+    .filter(({ kind }) => kind !== 'unknown-event')
+    .map((finding) => withEffect(finding, effectOf(finding)))
+  if (stops && !ofFile.some(({ effects }) => effects.old === openingEffects(name).old))
+    ofFile.push(withEffect({ kind: 'frame-bounds', times: 1 }, openingEffects(name)))
+  // Our reader makes nothing of an event without a number, and takes a line with bad bytes for one that DSH can parse.
+  const { brokenAt } = inspection
+  const isExplained = ofFile.some(
+    (finding) => finding.kind === 'long-line' || (isRefused(finding) && FINDINGS[finding.kind].level === 'damage'),
+  )
+  if (brokenAt !== undefined && !isExplained)
+    ofFile.push(withEffect({ kind: 'bad-event', times: 1, line: brokenAt + 1 }, 'refused'))
+  return [...ofFile, ...findingsIn(inspection, (position) => fields(parseJson(log.line(position))))].toSorted(
+    worstFirst,
+  )
 }
 
 /** The finding for a file that our reader refuses. Past one of our own limits, nothing is known against it. */
 export async function unreadable(path: string, problem: Problem): Promise<HealthFinding> {
   await loadZstd()
-  let effect: Effect = 'stops'
+  let effect: Effect | HealthFinding['effects'] = 'stops'
   let file: ByteFile | undefined
   try {
     file = ByteFile.open(path)
-    if (!stopsStart(file, path)) effect = problem.code === 'SESSION_LIMIT' ? 'loads' : 'refused'
+    if (stopsStart(file, path)) effect = openingEffects(basename(path))
+    else effect = problem.code === 'SESSION_LIMIT' ? 'loads' : 'refused'
   } catch {
     // DSH cannot open it either, and gives up.
   } finally {
@@ -126,7 +151,7 @@ export async function checkSource(
   ByteFile.open(path).close()
   let log: Log | undefined
   try {
-    log = await Log.open({ path, entry }, { signal })
+    log = await openToCheck({ path, entry }, { signal })
     await log.read({ signal, settled: true })
     return { findings: checkLog(log), isTranscript: !log.format.allows.check }
   } catch (error) {

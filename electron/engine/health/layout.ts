@@ -34,7 +34,7 @@ export function folderFor(root: string, id: string, cwd: string | undefined): st
 }
 
 /** Two spellings of one folder, as on a disk that ignores case, are the same to DSH. */
-function isSameFolder(a: string, b: string): boolean {
+export function isSameFolder(a: string, b: string): boolean {
   try {
     return a === b || realpathSync.native(a) === realpathSync.native(b)
   } catch {

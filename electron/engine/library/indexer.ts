@@ -1,7 +1,8 @@
 import { basename, dirname } from 'node:path'
 import { toProblem } from '#shared/errors.ts'
 import type { SessionEntry } from '#shared/library.ts'
-import { hasSettled, Log } from '../log/log.ts'
+import { openToCheck } from '../health/check.ts'
+import { hasSettled, type Log } from '../log/log.ts'
 import { newSession } from '../log/model/new-session.ts'
 import { previewOf, type Session } from '../log/model/session.ts'
 import { Pacer } from '../log/pacer.ts'
@@ -83,7 +84,7 @@ export class Indexer {
     }
     let log: Log | undefined
     try {
-      log = await Log.open(found.source, { signal: this.#signal, snapshot: snapshotOf(this.#index, writer.id) })
+      log = await openToCheck(found.source, { signal: this.#signal, snapshot: snapshotOf(this.#index, writer.id) })
       const from = log.lineCount
       if (from === 0) writer.clear()
       const { session } = log

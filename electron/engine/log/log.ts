@@ -15,7 +15,7 @@ import { decodeLine, lineCount } from './lines.ts'
 import type { Session } from './model/session.ts'
 import { openFile, type LogSource } from './open-file.ts'
 import { Pacer } from './pacer.ts'
-import { newReading, readOn, readPiece, type Reading } from './reader.ts'
+import { newReading, readOn, readPiece, type Observer, type Reading } from './reader.ts'
 
 export type { LogSource }
 
@@ -29,6 +29,8 @@ export interface OpenOptions {
   snapshot?: Uint8Array
   /** Fail at a line that is past a limit, instead of skipping it. */
   strict?: boolean
+  /** It goes on from the `snapshot` too, which must have been taken with it. */
+  observer?: Observer
 }
 
 export interface ReadOptions {
@@ -59,9 +61,9 @@ export class Log {
   readonly #seen: Seen
   #paused: Generator<void> | undefined
 
-  private constructor(file: ByteFile, reading: Reading, seen: Seen) {
+  private constructor(file: ByteFile, reading: Reading, seen: Seen, observer: Observer | undefined) {
     this.file = file
-    this.reading = reading
+    this.reading = Object.assign(reading, { observer, observed: observer && (reading.observed ?? observer.start()) })
     this.#seen = seen
     this.#text = new ZstdText(file)
   }
@@ -76,11 +78,11 @@ export class Log {
       if (saved && is === 'made') Object.assign(saved.seen, { inode: file.stats.ino, changedMs: 0 })
       // An entry is unpacked anew each time, so what was seen of it says nothing. Exports are only read from our own copies.
       if (saved?.reading.name === name && (is === 'entry' || (await onlyGrew(file, saved, options.signal)))) {
-        return new Log(file, saved.reading, saved.seen)
+        return new Log(file, saved.reading, saved.seen, options.observer)
       }
       const encoding = sniff(file, name)
       if (encoding === 'zip') fail('other-zip', { name })
-      return new Log(file, newReading(name, encoding, options.strict), newSeen(file))
+      return new Log(file, newReading(name, encoding, options.strict), newSeen(file), options.observer)
     } catch (error) {
       file.close()
       throw error
@@ -145,7 +147,7 @@ export class Log {
   }
 
   snapshot(): Buffer {
-    return serialize({ reading: this.reading, seen: this.#seen })
+    return serialize({ reading: { ...this.reading, observer: undefined }, seen: this.#seen })
   }
 
   line(position: number): string {

@@ -33,6 +33,16 @@ export interface Reading {
   /** What the format keeps from one record to the next. */
   memory: object
   session: Session
+  /** What an observer has made of the records so far. */
+  observed?: unknown
+  /** The one member that is not data. A snapshot leaves it out. */
+  observer?: Observer
+}
+
+/** Sees each line that holds something as it is parsed, and so saves a second reading. Its state is plain data. */
+export interface Observer<State = unknown> {
+  start(): State
+  see(state: State, record: unknown, position: number): void
 }
 
 export interface Manner {
@@ -130,8 +140,8 @@ function* readFrames(reading: Reading, file: ByteFile, { settled, hurry, onText 
       onText?.(piece, lines.textBytes)
       addText(lines, piece, handle, onTooLong)
     } else if (piece.kind !== 'boundary') {
-      damage = piece
-      if (damage.kind !== 'torn-tail') reportDamage(reading, damage)
+      if (piece.kind !== 'bad-magic') damage = piece
+      if (piece.kind !== 'torn-tail') reportDamage(reading, piece)
     } else {
       if (damage?.kind === 'torn-tail') reportDamage(reading, damage)
       if (damage) markUnverified(session, frameStart, lineCount(lines))
@@ -168,7 +178,7 @@ function report(
 
 function reportDamage(reading: Reading, { kind, bytes }: Damage): void {
   report(reading, kind, { frame: reading.frames + 1, bytes })
-  reading.session.sequence.afterDamage = true
+  if (kind !== 'bad-magic') reading.session.sequence.afterDamage = true
 }
 
 function markUnverified({ unverified }: Session, from: number, to: number): void {
@@ -249,7 +259,8 @@ function foldLine(reading: Reading, line: string, position: number, isText: bool
   checkLimit('events', position)
   if (line === '') return
   const format = formatOf(session)
-  const record = format.skim?.(line) ?? parseJson(line)
+  const record = format.skim?.(line, reading.observer !== undefined) ?? parseJson(line)
+  reading.observer?.see(reading.observed, record, position)
   const events = format.readEvents(record)
   const event = events[0]
   checkLimit('events', (reading.events += event?.count ?? 1))

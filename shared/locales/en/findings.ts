@@ -63,7 +63,7 @@ export const findings: Record<FindingKind, { title: string; explanation: string 
   'unknown-event': {
     title: 'An event that this app does not know',
     explanation:
-      'A newer DSH or a plugin wrote "{{type}}", and it is kept as a raw event. A DSH that knows it opens this log, and any other refuses it. Repair it only if yours does, and updating DSH does not help.',
+      'A newer DSH or a plugin wrote "{{type}}", and it is kept as a raw event. Health says whether DSH opens the log.',
   },
   'newer-version': {
     title: 'A newer log format',
@@ -97,16 +97,108 @@ export const findings: Record<FindingKind, { title: string; explanation: string 
   },
   'bad-header': {
     title: 'A field of the header is missing or wrong',
-    explanation:
-      'DSH needs a valid "{{type}}" in the first line, and does not take this file for a session without it.',
+    explanation: 'DSH does not take this file for a session, because of "{{type}}" in the first line.',
   },
   'bad-event': {
-    title: 'An event has no number',
-    explanation: 'Line {{line}} has no "seq", so DSH stops reading there, or refuses the log. Another tool wrote it.',
+    title: 'An event has no valid number',
+    explanation:
+      'Line {{line}} is not an event with the next "seq", so DSH stops reading there, or refuses the log. Another tool wrote it.',
+  },
+  'bad-magic': {
+    title: 'A frame has a wrong first mark',
+    explanation:
+      'The magic number of frame {{frame}} is damaged, so DSH refuses this log. Its checksum holds, so nothing is lost.',
+  },
+  'foreign-event': {
+    title: 'An event that DSH 0.2.1 does not know',
+    explanation:
+      'A plugin or a newer DSH wrote "{{type}}" in line {{line}}, and did not mark it as ignorable. Only a DSH that knows it opens this log.',
+  },
+  'unconvertible-event': {
+    title: 'An event that DSH cannot convert',
+    explanation:
+      'Line {{line}} has "{{type}}", which is not among the events of this older format. From 0.1.5 on, DSH refuses such a log even if the event is marked as ignorable.',
+  },
+  'extra-member': {
+    title: 'An event has a member that DSH does not allow',
+    explanation:
+      '"{{type}}" in line {{line}} has "{{member}}", which a plugin or another build added. The conversation is whole.',
+  },
+  'missing-member': {
+    title: 'An event lacks a member that DSH needs',
+    explanation: '"{{type}}" in line {{line}} has no "{{member}}".',
+  },
+  'wrong-member': {
+    title: 'An event has a value that DSH does not allow',
+    explanation: '"{{type}}" in line {{line}} has a wrong "{{member}}". A plugin wrote it, or the line was edited.',
+  },
+  'unknown-source': {
+    title: 'A message is from a source that DSH does not know',
+    explanation:
+      '"{{type}}" in line {{line}} has a "{{member}}" that its format does not have, most likely a plugin’s own. The conversation is whole.',
+  },
+  'no-call-id': {
+    title: 'A call has no id',
+    explanation:
+      '"{{type}}" in line {{line}} has no "{{member}}", as when a model’s provider sends calls without ids. DSH cannot pair the call with its result. The conversation is whole.',
+  },
+  'old-descriptor': {
+    title: 'The subagent’s descriptor is of an older version',
+    explanation:
+      '"{{type}}" in line {{line}} has version 2, and DSH from 0.1.5 on takes only version 3. The conversation is whole.',
+  },
+  'new-descriptor': {
+    title: 'The subagent’s descriptor is for a later DSH',
+    explanation:
+      '"{{type}}" in line {{line}} does not have version 2, so DSH 0.1.0 calls the subagent corrupt. Update DSH, or undo the repair that raised it.',
+  },
+  'later-release': {
+    title: 'Written by a DSH after 0.1.0',
+    explanation:
+      'DSH 0.1.0 refuses "{{type}}" as line {{line}} has it. The release that wrote it opens this log, and so does the current one.',
+  },
+  'before-step': {
+    title: 'A message comes before its step',
+    explanation:
+      '"{{type}}" in line {{line}} gives the model something before a step has begun. From 0.1.5 on, DSH cannot convert that. The conversation is whole.',
+  },
+  'turn-order': {
+    title: 'An event is outside its turn or step',
+    explanation:
+      '"{{type}}" in line {{line}} does not fit the turn and the step that are open there. The order of later events was not checked.',
+  },
+  'call-order': {
+    title: 'Calls and results do not pair up',
+    explanation:
+      'At "{{type}}" in line {{line}}, a call was not asked for, has no result, or shares its id with another. The order of later events was not checked.',
+  },
+  'unpaired-event': {
+    title: 'An event lacks its counterpart',
+    explanation:
+      '"{{type}}" in line {{line}} repeats an earlier event, or belongs to a retry, command or compaction whose other events do not match it.',
+  },
+  'no-system-prompt': {
+    title: 'The system prompt is not the first message',
+    explanation: '"{{type}}" in line {{line}} comes after other messages, and the session does not begin with one.',
+  },
+  'bad-queue': {
+    title: 'The queue of prompts does not add up',
+    explanation:
+      '"{{type}}" in line {{line}} takes out a message that is not queued, or queues one twice. DSH cannot go on with the session.',
+  },
+  'edited-answer': {
+    title: 'An answer is not what was streamed',
+    explanation:
+      '"{{type}}" in line {{line}} differs from the chunks that it was made of, as after an edit. The current DSH shows a session of this older format, but refuses to go on with it.',
+  },
+  'bad-reference': {
+    title: 'An event cites others wrongly',
+    explanation:
+      '"{{type}}" in line {{line}} is made from, or replaces, earlier events that are not there or do not match it.',
   },
   unreadable: {
     title: 'Not readable as a log',
-    explanation: 'Restore it from a backup, or move it out of the sessions folder.',
+    explanation: 'No event can be read from it. Restore it from a backup, or set it aside.',
   },
   'stray-file': {
     title: 'A log directly in a project’s folder',

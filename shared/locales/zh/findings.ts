@@ -55,8 +55,7 @@ export const findings: Catalogue['findings'] = {
   },
   'unknown-event': {
     title: '本应用不认识的事件',
-    explanation:
-      '“{{type}}”由更新的 DSH 或插件写入，这里按原始事件保留。认识它的 DSH 能打开此日志，其他的会拒绝。只有当你的 DSH 拒绝且升级无效时，才需要修复。',
+    explanation: '更新的 DSH 或某个插件写入了“{{type}}”，它作为原始事件保留。DSH 能否打开此日志，请看“健康”页面。',
   },
   'newer-version': {
     title: '更新的日志格式',
@@ -90,11 +89,94 @@ export const findings: Catalogue['findings'] = {
   },
   'bad-header': {
     title: '会话头的字段缺失或有误',
-    explanation: 'DSH 要求第一行含有有效的“{{type}}”，否则不把此文件当作会话。',
+    explanation: '由于第一行中的“{{type}}”，DSH 不会把这个文件当作会话。',
   },
   'bad-event': {
-    title: '事件没有编号',
-    explanation: '第 {{line}} 行没有“seq”，DSH 会在此停止读取，或拒绝此日志。它是其他工具写入的。',
+    title: '事件没有有效的编号',
+    explanation: '第 {{line}} 行不是带有下一个“seq”的事件，DSH 会在此停止读取，或拒绝此日志。它是其他工具写入的。',
+  },
+  'bad-magic': {
+    title: '有一帧的起始标记损坏',
+    explanation: '第 {{frame}} 帧的魔数已损坏，因此 DSH 会拒绝此日志。它的校验和无误，内容没有丢失。',
+  },
+  'foreign-event': {
+    title: 'DSH 0.2.1 不认识的事件',
+    explanation:
+      '某个插件或更新的 DSH 在第 {{line}} 行写入了“{{type}}”，且没有标为可忽略。只有认识它的 DSH 才能打开此日志。',
+  },
+  'unconvertible-event': {
+    title: 'DSH 无法转换的事件',
+    explanation:
+      '第 {{line}} 行的“{{type}}”不属于这种旧格式的事件。从 0.1.5 起，即使该事件标为可忽略，DSH 也会拒绝这样的日志。',
+  },
+  'extra-member': {
+    title: '事件带有 DSH 不允许的字段',
+    explanation: '第 {{line}} 行的“{{type}}”带有“{{member}}”，它是插件或其他版本添加的。对话是完整的。',
+  },
+  'missing-member': {
+    title: '事件缺少 DSH 需要的字段',
+    explanation: '第 {{line}} 行的“{{type}}”缺少“{{member}}”。',
+  },
+  'wrong-member': {
+    title: '事件带有 DSH 不允许的值',
+    explanation: '第 {{line}} 行的“{{type}}”中，“{{member}}”的值不对。它可能是插件写入的，或者这一行被编辑过。',
+  },
+  'unknown-source': {
+    title: '消息来自 DSH 不认识的来源',
+    explanation: '第 {{line}} 行的“{{type}}”中，“{{member}}”不是这种格式所定义的值，多半是插件自定义的。对话是完整的。',
+  },
+  'no-call-id': {
+    title: '调用没有 ID',
+    explanation:
+      '第 {{line}} 行的“{{type}}”没有“{{member}}”，模型服务商发来不带 ID 的调用时就会这样。DSH 无法把调用与结果配对。对话是完整的。',
+  },
+  'old-descriptor': {
+    title: '子代理的描述符版本较旧',
+    explanation: '第 {{line}} 行的“{{type}}”是版本 2，而 DSH 从 0.1.5 起只接受版本 3。对话是完整的。',
+  },
+  'new-descriptor': {
+    title: '子代理的描述符适用于更新的 DSH',
+    explanation:
+      '第 {{line}} 行的“{{type}}”不是版本 2，因此 DSH 0.1.0 会认为该子代理已损坏。请更新 DSH，或撤销提升版本的那次修复。',
+  },
+  'later-release': {
+    title: '由 0.1.0 之后的 DSH 写入',
+    explanation: 'DSH 0.1.0 不接受第 {{line}} 行这样的“{{type}}”。写入它的版本和当前版本都能打开此日志。',
+  },
+  'before-step': {
+    title: '消息出现在所属步骤之前',
+    explanation:
+      '第 {{line}} 行的“{{type}}”在步骤开始之前就向模型提供了内容。从 0.1.5 起，DSH 无法转换这样的日志。对话是完整的。',
+  },
+  'turn-order': {
+    title: '事件不在所属的轮次或步骤内',
+    explanation: '第 {{line}} 行的“{{type}}”与当时进行中的轮次和步骤不符。之后事件的顺序未作检查。',
+  },
+  'call-order': {
+    title: '调用与结果无法配对',
+    explanation:
+      '在第 {{line}} 行的“{{type}}”处，某个调用未经请求、没有结果，或与另一个调用的 ID 相同。之后事件的顺序未作检查。',
+  },
+  'unpaired-event': {
+    title: '事件缺少与之对应的事件',
+    explanation: '第 {{line}} 行的“{{type}}”与之前的事件重复，或者它所属的重试、命令或压缩中的其他事件与它不符。',
+  },
+  'no-system-prompt': {
+    title: '系统提示词不是第一条消息',
+    explanation: '第 {{line}} 行的“{{type}}”出现在其他消息之后，而会话并非以系统提示词开头。',
+  },
+  'bad-queue': {
+    title: '提示词队列前后不符',
+    explanation: '第 {{line}} 行的“{{type}}”取出了不在队列中的消息，或把同一条消息重复入队。DSH 无法继续该会话。',
+  },
+  'edited-answer': {
+    title: '回答与流式输出的内容不一致',
+    explanation:
+      '第 {{line}} 行的“{{type}}”与组成它的分块不一致，编辑过后就会这样。当前版本的 DSH 能显示这种旧格式的会话，但会拒绝继续。',
+  },
+  'bad-reference': {
+    title: '事件对其他事件的引用有误',
+    explanation: '第 {{line}} 行的“{{type}}”所依据或替换的先前事件不存在，或与它不符。',
   },
   unreadable: { title: '无法作为日志读取', explanation: '请从备份恢复，或把它移出 sessions 文件夹。' },
   'stray-file': {

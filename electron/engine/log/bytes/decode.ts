@@ -1,13 +1,21 @@
 import { checkLimit } from '#shared/errors.ts'
 import type { ByteFile } from './byte-file.ts'
 import { DecodeAhead } from './decode-ahead.ts'
-import { frameCandidates, frameEnd, hasChecksum, hasLeftovers, startsFrame, type FrameEnd } from './frames.ts'
+import {
+  frameCandidates,
+  frameEnd,
+  hasChecksum,
+  hasLeftovers,
+  startsFrame,
+  WithMagic,
+  type FrameEnd,
+} from './frames.ts'
 import { recoverText } from './recover.ts'
 import { FrameDecoder } from './zstd.ts'
 
-/** A stretch of the file that is not a sound frame. */
+/** A stretch of the file that is not a sound frame. Of a `bad-magic` one, the checksum vouches for the text. */
 export interface Damage {
-  kind: 'torn-tail' | 'recovered-frame' | 'lost-frame'
+  kind: 'bad-magic' | 'torn-tail' | 'recovered-frame' | 'lost-frame'
   bytes: number
 }
 
@@ -42,11 +50,18 @@ export function* decodeFrames(file: ByteFile, start: number, settled: boolean, h
         yield { kind: 'boundary', frames: run.frames, byteOffset: (offset = run.end) }
         continue
       }
-      const end = frameEnd(file, offset)
+      let source = file
+      let end = frameEnd(file, offset)
+      if (end === 'invalid' && isSound(new WithMagic(file, offset), offset, decoder)) {
+        checkLimit('damagedFrames', ++search.failures)
+        source = new WithMagic(file, offset)
+        end = frameEnd(source, offset) as number
+        yield { kind: 'bad-magic', bytes: end - offset }
+      }
       let yielded = 0
       let sound = false
       if (typeof end === 'number') {
-        const text = decoder.decode(file, offset, end)
+        const text = decoder.decode(source, offset, end)
         let step = text.next()
         for (; !step.done; step = text.next()) {
           yielded += step.value.length

@@ -1,4 +1,4 @@
-import type { ByteFile } from './byte-file.ts'
+import { ByteFile } from './byte-file.ts'
 
 export const FRAME_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd])
 
@@ -37,6 +37,26 @@ export function frameEnd(file: ByteFile, start: number): FrameEnd {
     if (type === RESERVED_BLOCK || block >> 3 > MAX_BLOCK_BYTES) return 'invalid'
     offset += 3 + (type === RLE_BLOCK ? 1 : block >> 3)
     if (block & 1) return within(offset + (descriptor & HAS_CHECKSUM ? 4 : 0))
+  }
+}
+
+/** A file as it would be with a magic number at one offset. It shares the file's descriptor, and is not closed. */
+export class WithMagic extends ByteFile {
+  readonly #at: number
+
+  constructor(file: ByteFile, at: number) {
+    super(file.fd)
+    this.stats = file.stats
+    this.#at = at
+  }
+
+  override read(offset: number, length: number): Buffer {
+    const bytes = super.read(offset, length)
+    return offset === this.#at ? Buffer.concat([FRAME_MAGIC, bytes.subarray(4)], bytes.length) : bytes
+  }
+
+  override numberAt(offset: number, length: number): number | undefined {
+    return offset === this.#at ? MAGIC : super.numberAt(offset, length)
   }
 }
 

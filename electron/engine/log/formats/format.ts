@@ -22,8 +22,8 @@ export interface Format {
   inContext?(record: Json, events: LogEvent[], header: Header, memory: object): LogEvent[]
   /** For a log that can come as one JSON document: how that starts, and the records to read in its place. */
   document?: { opening: RegExp; recordsOf: (document: unknown) => Iterable<Json> }
-  /** A quicker way than parsing to the record in some lines. */
-  skim?(line: string): Json | undefined
+  /** A quicker way than parsing to the record in some lines. Unless `isWhole`, it may lack what the fold does not use. */
+  skim?(line: string, isWhole: boolean): Json | undefined
   /** What is wrong with a header, or with the file's name and encoding beside it. */
   headerFindings?(header: Header, name: string, isCompressed: boolean): [FindingKind, FindingFacts][]
   /** How the app names a log's format to the user. */

@@ -55,6 +55,7 @@ function skimHeader(line: string): Json | undefined {
 
 const TYPE_AT = '{"type":"'.length
 
-export function skim(line: string): Json | undefined {
-  return line[TYPE_AT] === 'r' ? skimHeader(line) : skimTick(line)
+export function skim(line: string, isWhole = false): Json | undefined {
+  if (line[TYPE_AT] === 'r') return skimHeader(line)
+  return isWhole ? undefined : skimTick(line)
 }
