@@ -60,6 +60,10 @@ describe.each(VERSIONS)('in format %i', (version) => {
     },
   )
 
+  test('only what is wrong is listed as a change', async () => {
+    expect(kindsOf((await rescue(log, DAMAGES['zero-tail'](sound)))[0].changes)).toEqual(['cut-tail'])
+  })
+
   test('a lost header is rebuilt, and says what it assumes', async () => {
     const [{ loses, changes, rows }] = await rescue(log, DAMAGES['no-header'](sound))
     expect([loses, rows]).toEqual([[], sound.with(0, { ...sound[0], createdAt: sound[1].time })])

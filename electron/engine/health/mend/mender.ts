@@ -172,7 +172,7 @@ export class Mender {
     const fitted = data && { ...event, data: this.#inContext(type, data, fields(event.data)) }
     const linked = fitted && relink(out, fitted)
     if (!linked || !out.add(linked, line.seq)) return false
-    if (!isDeepStrictEqual(linked, fitted)) out.note('relink')
+    if (!isDeepStrictEqual({ ...linked, seq: 0 }, { ...fitted, seq: 0 })) out.note('relink')
     if (type === 'subagent/descriptor') this.hasDescriptor ||= !this.#isInherited(line)
     return true
   }
