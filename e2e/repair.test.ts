@@ -24,7 +24,6 @@ test('DSH refuses what check says it would, and loads every repaired copy whole'
   const faults = repairable(4).map((fault) => ({ ...fault, path: sandbox.session(fault.log, fault.bytes) }))
   const dsh = newDsh()
   await dsh.start()
-  // This DSH does not know the plugin's event, and is not stopped by a bad first frame as 0.1.0 is.
   const opened = await Promise.all(faults.map(async ({ id }) => [id, (await page(dsh, id)).ok]))
   expect(opened).toEqual(faults.map(({ id, effect }) => [id, effect === 'loads']))
   await dsh.kill()
@@ -124,8 +123,8 @@ test('the commands check single files, list changes before writing, and decline 
   const broken = sandbox.file('broken.jsonl', ordinary().text().replace('"turn/start"', 'turn/start'))
   expect(await json(sandbox, 'check', sound)).toEqual({ status: 0, files: [{ path: sound, findings: [] }] })
   expect(sandbox.run('check', sound, unknown)).toMatchObject({
-    status: 0,
-    stdout: expect.stringMatching(/unknown-event, unknown to this app.*refuse none, but this app cannot tell for 1/s),
+    status: 1,
+    stdout: expect.stringMatching(/unknown-event, refused by DSH.*"acme\/note" in line \d+.*refuse 1/s),
   })
   const later = ordinary().event('team/mode', { enabled: true }).event('action-cards/decision', { cardId: 'a' })
   const healthy = sandbox.file('later.jsonl.zstd', later.zstd())

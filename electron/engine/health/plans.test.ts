@@ -279,6 +279,17 @@ describe.runIf(HAS_DATA)('with real logs', () => {
     expect(refused).toEqual(Array(10).fill('old-descriptor'))
   })
 
+  test('mending the tail of a log that DSH wrote changes nothing else', async () => {
+    const box = sandbox()
+    for (const path of globSync(`${DATA}/{recorded,current}/home/**/*.zstd`)) {
+      const bytes = readFileSync(path)
+      const plans = await plansFor(box, box.file('log.jsonl.zstd', Buffer.concat([bytes, Buffer.alloc(99)])))
+      const { changes, rows } = plans.find(({ name }) => name === 'mend')
+      expect([path, kindsOf(changes)]).toEqual([path, ['cut-tail']])
+      expect(JSON.stringify(rows) === JSON.stringify(rawRows(bytes)), path).toBe(true)
+    }
+  })
+
   test('DSH 0.1.0 refuses only one of the outdated logs', async () => {
     const refused = []
     for (const path of globSync(`${DATA}/outdated/*`))

@@ -50,6 +50,8 @@ export class Mender {
     const { version, createdAt, seedLength } = brief.header
     this.#brief = brief
     this.out = new Output(version as number, createdAt as number, seedLength === undefined ? 0 : Infinity)
+    // Only a conversion minds a message before the first step.
+    this.out.order.hasStepped = brief.dsh === 'old'
     this.#calls = new Calls(this.out)
     this.#turns = new Turns(this.out, this.#calls)
   }

@@ -32,6 +32,8 @@ export interface Survey {
 
 /** More than two writers are rare. Past this many, the numbers are noise, and the rest is taken in the file's order. */
 const MAX_TIPS = 16
+/** Finding the place of a line that is out of order takes a walk back through the log. */
+const MAX_MOVES = 200
 
 export function hasGapBefore({ seq, parent }: Line): boolean {
   return seq > (parent?.next ?? 0)
@@ -75,7 +77,7 @@ function link(survey: Survey, line: Line, following: Line | undefined): void {
   else {
     let child: Line | undefined
     for (parent = current; parent && parent.next > line.seq; parent = parent.parent) child = parent
-    if (child && child.seq >= line.next) {
+    if (child && child.seq >= line.next && survey.misnumbered < MAX_MOVES) {
       // It belongs in a gap, as when two lines have changed places.
       attach(line, parent)
       child.parent = line

@@ -35,6 +35,8 @@ export interface Inspection {
 
 /** Past so many, a finding counts towards another of its kind. */
 const MAX_FINDINGS = 50
+/** Each change of the queues goes through them all, so longer ones are not followed. */
+const MAX_QUEUED = 200
 const DELIVERY = 'session-log-deepseek/delivery-accepted'
 
 export function newInspection(): Inspection {
@@ -201,6 +203,8 @@ function inspectEvent(inspection: Inspection, record: Json, type: string, positi
     inspection.queues = undefined
     report(inspection, 'bad-queue', position, type, refusal(inspection, true))
   }
+  if (type === 'agent/inbox/spliced' && Object.values(queues ?? {}).flat().length > MAX_QUEUED)
+    inspection.queues = undefined
   const isKnown = shapesOf(version).has(event.type as string)
   const disorder = isKnown && inspection.order && follow(inspection.order, surface, event, position)
   if (disorder) {
