@@ -171,7 +171,7 @@ if (task === 'quick:run') process.exit(run('npm', ['run', task, '--', ...args], 
 if (task !== 'start') {
   provideDsh()
   providePackages('DSH 0.1.0 to test against', join(ROOT, 'e2e/dsh'))
-  providePackages('a real pi to test against', join(ROOT, 'e2e/herdr'))
+  providePackages('the real pi, Codex, Claude Code and opencode to test against', join(ROOT, 'e2e/herdr'))
   provideOpenSsh()
 }
 if (task !== 'start' || hasDisplay) provideDesktop()

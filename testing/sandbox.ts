@@ -38,7 +38,7 @@ export function age(path, minutes = 10) {
   return path
 }
 
-const USERS_OWN = /^(XDG_\w+_HOME|APPDATA|DSH_|DEEPSEEK_|HERDR_|PI_CODING_|FORCE_COLOR)/
+const USERS_OWN = /^(XDG_\w+_HOME|APPDATA|DSH_|DEEPSEEK_|HERDR_|PI_CODING_|CODEX_|CLAUDE_|OPENCODE_|FORCE_COLOR)/
 
 /** A throwaway user: a home folder, a DSH home and a data folder. */
 export class Sandbox {

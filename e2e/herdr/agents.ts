@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises'
-import { kindNamed, programOf } from './kinds.ts'
+import { kindNamed, programOf, stateShown } from './kinds.ts'
 import { refuse } from './layout.ts'
 import { quoted } from './shell.ts'
 import { isAtLeast } from './version.ts'
@@ -34,6 +34,8 @@ export class Agents {
     const pane = this.#find(target)
     const { agent } = pane
     const ageMs = Date.now() - agent.launch?.since
+    // A launch that has met a dialog has no time limit.
+    if (agent.launch && pane.status === 'blocked') agent.launch.timeoutMs = Infinity
     if (ageMs > agent.launch?.timeoutMs) {
       pane.agent = agent.kind && Object.assign(agent, { launch: undefined, name: undefined })
       this.layout.save()
@@ -136,7 +138,7 @@ export class Agents {
     if (!kind) return
     const { reported, detectedAt } = this.#detect(pane, kind)
     if (reported || Date.now() - detectedAt < READY_MS) return
-    this.#change(pane, !pane.isMuted && /── . Working/.test(terminal.text) ? 'working' : 'idle')
+    this.#change(pane, pane.isMuted ? 'idle' : stateShown(kind, terminal))
   }
 
   #detect(pane, kind) {

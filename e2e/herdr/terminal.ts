@@ -28,7 +28,7 @@ function colour(base, isDefault, isRgb, value) {
 function styleOf(cell) {
   const foreground = colour(38, cell.isFgDefault(), cell.isFgRGB(), cell.getFgColor())
   const background = colour(48, cell.isBgDefault(), cell.isBgRGB(), cell.getBgColor())
-  return `\x1b[0${cell.isBold() ? ';1' : ''}${cell.isInverse() ? ';7' : ''}${foreground}${background}m`
+  return `\x1b[0${cell.isBold() ? ';1' : ''}${cell.isDim() ? ';2' : ''}${cell.isInverse() ? ';7' : ''}${foreground}${background}m`
 }
 
 /** A real program on a real PTY, behind a terminal emulator. */

@@ -1,5 +1,5 @@
 /**
- * The two APIs that DSH calls a model with. Each reads a request into `{ role, text, calls }` entries, where a tool's
+ * The APIs that DSH and the agents call a model with. Each reads a request into `{ role, text, calls }` entries, where a tool's
  * result has the role `tool`, and writes an answer as server-sent events.
  */
 
@@ -10,7 +10,10 @@ const textOf = (content) =>
     .map((block) => block.text ?? '')
     .join('')
 
-/** DSH 0.2. It joins neighbouring user messages into one, with a block for each. */
+const sender = (response) => (type, rest) =>
+  response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...rest })}\n\n`)
+
+/** DSH 0.2 and Claude Code. They join neighbouring user messages into one, with a block for each. */
 const messages = {
   entries: (body) =>
     body.messages.flatMap(({ role, content }) => {
@@ -22,8 +25,8 @@ const messages = {
     }),
   toolNames: (body) => body.tools?.map(({ name }) => name),
   async write(response, { texts, call }) {
-    const send = (type, rest) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...rest })}\n\n`)
-    const message = { id: 'message', type: 'message', role: 'assistant', model: 'scripted', content: [] }
+    const send = sender(response)
+    const message = { id: `msg_${crypto.randomUUID()}`, type: 'message', role: 'assistant', model: 'scripted', content: [] }
     send('message_start', { message: { ...message, usage: { input_tokens: 0, output_tokens: 0 } } })
     const block = call ? { type: 'tool_use', id: call.id, name: call.name, input: {} } : { type: 'text', text: '' }
     send('content_block_start', { index: 0, content_block: block })
@@ -39,7 +42,7 @@ const messages = {
   },
 }
 
-/** DSH 0.1.0. */
+/** DSH 0.1.0, pi and opencode. */
 const chatCompletions = {
   entries: (body) =>
     body.messages.map(({ role, content, tool_calls: calls }) => ({
@@ -61,4 +64,30 @@ const chatCompletions = {
   },
 }
 
-export const DIALECTS = { '/v1/messages': messages, '/chat/completions': chatCompletions }
+/** Codex. Its one tool takes JavaScript. */
+const responses = {
+  entries: (body) =>
+    body.input.map(({ type, role, content, output }) =>
+      type?.endsWith('_output') ? { role: 'tool', text: textOf(output) } : { role, text: textOf(content) },
+    ),
+  toolNames: (body) => (body.text?.format ? undefined : ['exec']),
+  async write(response, { texts, call }) {
+    const send = sender(response)
+    const id = crypto.randomUUID()
+    send('response.created', { response: { id } })
+    const content = [{ type: 'output_text', text: texts?.join('') }]
+    const item = call
+      ? { type: 'custom_tool_call', call_id: call.id, name: call.name, input: call.args }
+      : { type: 'message', role: 'assistant', id: `msg_${id}`, phase: 'final_answer', content }
+    send('response.output_item.done', { item })
+    const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output, total_tokens: USAGE.input + USAGE.output }
+    send('response.completed', { response: { id, usage } })
+  },
+}
+
+export const DIALECTS = {
+  '/v1/messages': messages,
+  '/chat/completions': chatCompletions,
+  '/v1/chat/completions': chatCompletions,
+  '/v1/responses': responses,
+}

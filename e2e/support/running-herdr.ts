@@ -9,7 +9,8 @@ import { text as readAll } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { quoted } from '../herdr/shell.ts'
-import { PiModel } from './pi-model.ts'
+import { AgentModel } from './agent-model.ts'
+import { launcherOf, realAgents } from './real-agents.ts'
 import { ROOT } from '#testing/sandbox.ts'
 
 const FOLDER = join(ROOT, 'e2e/herdr')
@@ -38,9 +39,9 @@ function descendantsOf(pid) {
   return below(pid)
 }
 
-/** A herdr server for one throwaway home, with a real pi and a git repository to work on. */
+/** A herdr server for one throwaway home, with real agents and a git repository to work on. */
 export class RunningHerdr {
-  model = new PiModel()
+  model = new AgentModel()
   #others = []
   #client
 
@@ -61,8 +62,13 @@ export class RunningHerdr {
     this.install(version)
     this.shellRuns('')
     file('.config/herdr/config.toml', '[update]\nversion_check = false\nmanifest_check = false\n')
+    const url = await this.model.start()
+    for (const [kind, agent] of Object.entries(realAgents(url))) {
+      write(join(dirname(this.program), kind), launcherOf(agent, url), 0o755)
+      for (const [name, content] of Object.entries(agent.files)) file(name, content)
+    }
     const scripted = {
-      baseUrl: await this.model.start(),
+      baseUrl: `${url}/v1`,
       api: 'openai-completions',
       apiKey: 'unused',
       models: [

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { PiModel } from './pi-model.ts'
+import { AgentModel } from './agent-model.ts'
 import { agentsCommand, RunningHerdr, write } from './running-herdr.ts'
 
 /** A made-up shop and four agents at work on it, for the picture in the manual. */
@@ -67,7 +67,7 @@ const TASKS = {
 
 export async function startSampleAgents(sandbox) {
   const herdr = new RunningHerdr(sandbox)
-  herdr.model = new PiModel(Object.fromEntries(Object.values(TASKS).map(([prompt, calls]) => [prompt, () => calls])))
+  herdr.model = new AgentModel(Object.fromEntries(Object.values(TASKS).map(([prompt, calls]) => [prompt, () => calls])))
   for (const [name, text] of Object.entries(FILES)) write(join(herdr.repo, name), text)
   await herdr.setUp()
   sandbox.herdr = { PATH: '/usr/bin:/bin' }
