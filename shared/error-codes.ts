@@ -122,6 +122,9 @@ export const ERROR_CODES = {
   'no-such-machine': 'VALIDATION_ERROR',
   'no-such-model': 'VALIDATION_ERROR',
   'takes-no-model': 'VALIDATION_ERROR',
+  'takes-no-effort': 'VALIDATION_ERROR',
+  'no-such-effort': 'VALIDATION_ERROR',
+  'model-needs-provider': 'VALIDATION_ERROR',
   'bad-spawn': 'VALIDATION_ERROR',
   'command-too-long': 'VALIDATION_ERROR',
   'prompt-too-long': 'VALIDATION_ERROR',
@@ -147,6 +150,8 @@ export const ERROR_CODES = {
   'no-editor': 'VALIDATION_ERROR',
   'no-pi-integration': 'NO_TRANSCRIPT',
   'no-pi': 'SPAWN_REFUSED',
+  'no-agent-program': 'SPAWN_REFUSED',
+  'not-signed-in': 'SPAWN_REFUSED',
 
   // Repair.
   'lost-text': 'REPAIR_DECLINED',

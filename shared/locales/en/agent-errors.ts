@@ -184,6 +184,15 @@ export const agentErrors = {
     message: 'A model or thinking level cannot be chosen for {{name}}.',
     fix: "Leave them out, or pass the agent's own flag as an extra argument.",
   },
+  'takes-no-effort': {
+    message: 'A thinking level cannot be chosen for {{name}}.',
+    fix: "Leave it out, and set it in the agent's own configuration.",
+  },
+  'no-such-effort': { message: '{{name}} has no such thinking level.', fix: 'Choose one of {{detail}}.' },
+  'model-needs-provider': {
+    message: '{{name}} takes a model as provider/model.',
+    fix: "Write it so, or leave the model out to get the agent's own.",
+  },
   'bad-spawn': {
     message: 'The value of "{{name}}" cannot be used.',
     fix: 'It must not be empty or too long, and may hold no control characters.',
@@ -274,7 +283,7 @@ export const agentErrors = {
   },
   'no-transcript': {
     message: 'This task has no transcript.',
-    fix: 'Only pi has one, once it has had a prompt, and only after "herdr integration install pi".',
+    fix: 'pi, Claude Code, Codex and opencode have one once they have had a prompt, and pi only after "herdr integration install pi".',
   },
   'spawn-aborted': { message: 'The task was cancelled.', fix: 'Start it again if you still want it.' },
   'state-unusable': {
@@ -292,6 +301,14 @@ export const agentErrors = {
   'no-pi-integration': {
     message: "herdr's pi integration is missing or outdated, so pi tasks have no transcript.",
     fix: 'Run "herdr integration install pi".',
+  },
+  'no-agent-program': {
+    message: '{{name}} was not found on this PATH, or does not run.',
+    fix: "Install it if you want to use it, unless herdr's server finds it on its own PATH.",
+  },
+  'not-signed-in': {
+    message: '{{name}} is installed ({{detail}}), and says that it is not signed in.',
+    fix: "Run it and sign in, unless it gets a key or a provider from herdr's environment or its own configuration.",
   },
   'no-pi': {
     message: 'pi was not found on this PATH.',

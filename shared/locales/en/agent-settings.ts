@@ -4,7 +4,7 @@ export const agentSettings = {
     hint: 'When off, nothing is started or resumed. Running agents can still be watched and closed.',
   },
   defaultKind: { label: 'Usual kind', hint: 'One of herdr’s kinds, such as pi, claude or codex.' },
-  defaultModel: { label: 'Usual model', hint: 'An alias, or provider/model. Leave it empty for the agent’s own.' },
+  defaultModel: { label: 'Usual model', hint: 'For pi: an alias, or provider/model. Leave it empty for its own.' },
   aliasesFile: { label: 'Model aliases', hint: 'The Markdown file whose table gives each alias its model.' },
   allowCwd: {
     label: 'Allowed folders',

@@ -21,6 +21,7 @@ export const diagnostics = {
     'default-kind': 'Default kind of agent',
     'default-model': 'Default model and aliases',
     'task-state': 'Record of tasks',
+    agent: 'Kind of agent',
     pi: 'pi',
     'pi-integration': "herdr's pi integration",
     machine: 'herdr on another machine',

@@ -124,6 +124,12 @@ export const agentErrors = {
     message: '不能为 {{name}} 选择模型或思考级别。',
     fix: '请留空，或把该代理自己的选项作为额外参数传入。',
   },
+  'takes-no-effort': { message: '不能为 {{name}} 选择思考级别。', fix: '请留空，并在该代理自己的配置中设置。' },
+  'no-such-effort': { message: '{{name}} 没有这个思考级别。', fix: '请从 {{detail}} 中选择。' },
+  'model-needs-provider': {
+    message: '{{name}} 的模型须写成 provider/model 形式。',
+    fix: '请按此形式填写，或留空以使用代理自己的模型。',
+  },
   'bad-spawn': { message: '“{{name}}”的值无法使用。', fix: '它不能为空或过长，也不能含控制字符。' },
   'command-too-long': {
     message: '文本超出了 herdr 命令行的长度；在 Windows 上，命令行最多 32,767 个字符。',
@@ -202,7 +208,7 @@ export const agentErrors = {
   },
   'no-transcript': {
     message: '此任务没有对话记录。',
-    fix: '只有 pi 在收到提示后才有对话记录，且需先运行“herdr integration install pi”。',
+    fix: 'pi、Claude Code、Codex 和 opencode 在收到提示后才有对话记录，pi 还需先运行“herdr integration install pi”。',
   },
   'spawn-aborted': { message: '任务已取消。', fix: '如仍需要，请重新启动它。' },
   'state-unusable': { message: '无法使用 {{name}}：{{detail}}', fix: '请检查它的权限和剩余空间。没有覆盖任何内容。' },
@@ -214,6 +220,14 @@ export const agentErrors = {
   'no-pi-integration': {
     message: 'herdr 的 pi 集成缺失或已过时，因此 pi 任务没有对话记录。',
     fix: '请运行“herdr integration install pi”。',
+  },
+  'no-agent-program': {
+    message: '在当前 PATH 中没有找到 {{name}}，或它无法运行。',
+    fix: '如需使用请安装它，除非 herdr 服务能在它自己的 PATH 中找到。',
+  },
+  'not-signed-in': {
+    message: '{{name}} 已安装（{{detail}}），但它表示尚未登录。',
+    fix: '请运行它并登录，除非它从 herdr 的环境或自己的配置中获得密钥或提供方。',
   },
   'no-pi': {
     message: '在当前 PATH 中没有找到 pi。',

@@ -1,7 +1,7 @@
 export const agentSettings = {
   agentsEnabled: { label: '启动代理', hint: '关闭后不会启动或恢复任何代理。正在运行的代理仍可查看和关闭。' },
   defaultKind: { label: '默认种类', hint: 'herdr 支持的种类之一，如 pi、claude 或 codex。' },
-  defaultModel: { label: '默认模型', hint: '别名或 provider/model。留空则使用代理自己的模型。' },
+  defaultModel: { label: '默认模型', hint: '用于 pi：别名或 provider/model。留空则使用它自己的模型。' },
   aliasesFile: { label: '模型别名', hint: '用表格列出别名与模型的 Markdown 文件。' },
   allowCwd: { label: '允许的文件夹', hint: '完整路径。代理只能在其中工作。不填则不限制。' },
   maxParallelAgents: { label: '同时运行的代理数', hint: '受阻的代理仍占用名额。' },

@@ -23,6 +23,7 @@ export const diagnostics: Catalogue['diagnostics'] = {
     'default-kind': '默认代理种类',
     'default-model': '默认模型与别名',
     'task-state': '任务记录',
+    agent: '代理类型',
     pi: 'pi',
     'pi-integration': 'herdr 的 pi 集成',
     machine: '其他机器上的 herdr',
