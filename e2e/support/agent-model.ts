@@ -34,7 +34,10 @@ function inToolsOf(tools, [name, args]) {
   if (tools.includes('Bash')) return { name: 'Bash', args }
   const leave = args.command.startsWith('rm ') && { sandbox_permissions: 'require_escalated', justification: 'May I?' }
   const call = { cmd: args.command, login: false, yield_time_ms: 30_000, ...leave }
-  return { name: 'exec', args: `// @exec: {"yield_time_ms": 60000}\ntext(await tools.exec_command(${JSON.stringify(call)}))` }
+  return {
+    name: 'exec',
+    args: `// @exec: {"yield_time_ms": 60000}\ntext(await tools.exec_command(${JSON.stringify(call)}))`,
+  }
 }
 
 const OURS = /(?:## Objective|<agent-message.*>(?:\n[A-Z]+(?=\n[^<]))?)\n(.*)/
@@ -93,6 +96,8 @@ export class AgentModel {
     const [status, message] = byWord(ERRORS) ?? []
     if (status) return { status, message }
     const call = byWord(this.scripts)?.(/COMPLETE (.*)/.exec(prompt)?.[1])[step]
-    return call ? { call: { id: `call_${++this.#calls}`, ...inToolsOf(tools, call) } } : { texts: [`Done with: ${said}`] }
+    return call
+      ? { call: { id: `call_${++this.#calls}`, ...inToolsOf(tools, call) } }
+      : { texts: [`Done with: ${said}`] }
   }
 }

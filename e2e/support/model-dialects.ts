@@ -26,7 +26,13 @@ const messages = {
   toolNames: (body) => body.tools?.map(({ name }) => name),
   async write(response, { texts, call }) {
     const send = sender(response)
-    const message = { id: `msg_${crypto.randomUUID()}`, type: 'message', role: 'assistant', model: 'scripted', content: [] }
+    const message = {
+      id: `msg_${crypto.randomUUID()}`,
+      type: 'message',
+      role: 'assistant',
+      model: 'scripted',
+      content: [],
+    }
     send('message_start', { message: { ...message, usage: { input_tokens: 0, output_tokens: 0 } } })
     const block = call ? { type: 'tool_use', id: call.id, name: call.name, input: {} } : { type: 'text', text: '' }
     send('content_block_start', { index: 0, content_block: block })

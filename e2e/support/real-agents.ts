@@ -1,4 +1,3 @@
-import assert from 'node:assert/strict'
 import { globSync } from 'node:fs'
 import { join } from 'node:path'
 import { quoted } from '../herdr/shell.ts'
@@ -11,8 +10,8 @@ const SYSTEM = `${process.platform}-${process.arch}`
 
 /** Their packages link the program in an install script, which is not run. */
 function pinned(pattern) {
-  const found = globSync(join(ROOT, 'e2e/herdr/node_modules', pattern)).toSorted().at(-1)
-  return found ?? assert.fail(`No ${pattern} is installed. Run npm test.`)
+  const path = join(ROOT, 'e2e/herdr/node_modules', pattern)
+  return globSync(path).toSorted().at(-1) ?? path
 }
 
 const on = (...names) => Object.fromEntries(names.map((name) => [name, '1']))
@@ -53,7 +52,9 @@ model_providers.scripted = { name = "Scripted", base_url = "${url}/v1", wire_api
   opencode: {
     // Where there is one, the last is the build that needs no AVX2.
     program: `${pinned(`opencode-${SYSTEM}*`)}/bin/opencode`,
-    env: on(...['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'].map((what) => `OPENCODE_DISABLE_${what}`)),
+    env: on(
+      ...['AUTOUPDATE', 'MODELS_FETCH', 'LSP_DOWNLOAD', 'DEFAULT_PLUGINS'].map((what) => `OPENCODE_DISABLE_${what}`),
+    ),
     files: {
       '.config/opencode/opencode.json': JSON.stringify({
         model: 'scripted/demo',
@@ -81,7 +82,9 @@ export function launcherOf({ program, env }, url) {
     npm_config_registry: url,
     LANG: 'C.UTF-8',
   }
-  const kept = ['HOME', 'PATH', 'TERM', 'HERDR_ENV', 'HERDR_PANE_ID', 'HERDR_SOCKET_PATH'].map((name) => `${name}="$${name}"`)
+  const kept = ['HOME', 'PATH', 'TERM', 'HERDR_ENV', 'HERDR_PANE_ID', 'HERDR_SOCKET_PATH'].map(
+    (name) => `${name}="$${name}"`,
+  )
   const given = Object.entries(all).map((pair) => quoted(pair.join('=')))
   // Codex makes no sandbox for a home that is inside the folder for temporary files.
   return `#!/bin/sh\nmkdir -p ~/tmp\nexec env -i ${[...kept, ...given].join(' ')} TMPDIR="$HOME/tmp" ${quoted(program)} "$@"\n`

@@ -305,7 +305,7 @@ export async function herdr({ sandbox }, provide) {
 }
 
 /** Runs `dsh-companion agents`, and gives what it printed, be that a result or an error. */
-export async function agentsCommand(sandbox, ...args) {
-  const { stdout, stderr } = await sandbox.runAsync('agents', ...args, '--json')
+export async function agentsCommand(sandbox, command, ...args) {
+  const { stdout, stderr } = await sandbox.runAsync('agents', command, '--json', ...args)
   return JSON.parse(stdout || stderr)
 }
