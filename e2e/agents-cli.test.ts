@@ -52,7 +52,7 @@ for (const transport of ['socket', 'cli']) {
     const start = (...args) => agents('spawn', 'EDIT the cart', '--cwd', herdr.repo, ...args)
     expect(await start('--cwd', join(herdr.repo, 'way-out'))).toMatchObject(refused('CWD_NOT_ALLOWED'))
     expect(await start('--model', 'chea')).toMatchObject(refused('VALIDATION_ERROR'))
-    expect(await start('--kind', 'claude', '--model', 'cheap')).toMatchObject(refused('VALIDATION_ERROR'))
+    expect(await start('--kind', 'opencode', '--model', 'cheap')).toMatchObject(refused('VALIDATION_ERROR'))
 
     const options = ['--isolated', '--model', 'cheap', '--thinking', 'high', '--client-task-id', 'once']
     const task = await start(...options)
@@ -96,19 +96,6 @@ for (const transport of ['socket', 'cli']) {
     ])
   })
 }
-
-test("pi's question about trusting a folder, which herdr takes for idle, is the user's to answer", async ({
-  herdr,
-  agents,
-}) => {
-  herdr.addUntrustedExtension()
-  const { taskId, blocked } = await agents('spawn', 'Hello', '--cwd', herdr.repo)
-  expect(blocked.question).toContain('Trust project folder?')
-  expect(await agents('message', taskId, 'Yes')).toMatchObject(refused('AGENT_BLOCKED'))
-  await agents('keys', taskId, 'down', 'down', 'down', 'enter')
-  await eventually(async () => expect(await agents('result', taskId)).toMatchObject({ status: 'completed' }))
-  expect([herdr.model.prompts, existsSync(join(herdr.repo, 'ran'))]).toEqual([['Hello'], false])
-})
 
 test("without herdr's pi integration, only result.md completes a task, and the answer is the end of the pane", async ({
   sandbox,

@@ -2,6 +2,7 @@ import type { Changes, Restored } from './changes.ts'
 import type { Problem } from './errors.ts'
 
 export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
+export type ThinkingLevel = (typeof THINKING_LEVELS)[number]
 export const ROLES = ['worker', 'reviewer'] as const
 export const MESSAGE_KINDS = ['NOTE', 'REVIEW_FINDINGS', 'ACCEPT', 'REJECT', 'ANSWER'] as const
 
@@ -51,7 +52,7 @@ export interface SpawnRequest {
   cwd: string
   kind?: string
   model?: string
-  thinking?: (typeof THINKING_LEVELS)[number]
+  thinking?: ThinkingLevel
   name?: string
   role?: (typeof ROLES)[number]
   agentArgs?: string[]
@@ -124,8 +125,11 @@ export interface FleetView {
   problems: Problem[]
   agents: AgentRow[]
   slots: { used: number; max: number; queued: number }
-  /** The kinds of agent that can be started. */
-  kinds: { name: string; takesModel: boolean }[]
+  /** The kinds of agent that can be started, and what can be chosen for each. */
+  kinds: {
+    name: string
+    models?: { levels: readonly ThinkingLevel[]; needsProvider?: boolean; hasAliases?: boolean }
+  }[]
 }
 
 export function wantsAttention({ group, unseen }: AgentRow): boolean {

@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises'
 import { onTestFinished, vi } from 'vitest'
 import { defaultSettings } from '#shared/settings.ts'
 import { Fleet } from '../electron/engine/agents/fleet.ts'
+import { Herdr } from '../electron/engine/agents/herdr/herdr.ts'
 import { decodeTask } from '../electron/engine/agents/stored-task.ts'
 import { HERDR_ACTIONS } from '../electron/engine/tools/herdr-actions.ts'
 import { HERDR_READERS } from '../electron/engine/tools/herdr-readers.ts'
@@ -15,7 +16,8 @@ export const piScreen = (text) => ['─'.repeat(40), text, '─'.repeat(40), '~/
 export function hurryClock() {
   const [now, start] = [Date.now, Date.now()]
   const clock = vi.spyOn(Date, 'now').mockImplementation(() => start + (now() - start) * 20)
-  onTestFinished(() => clock.mockRestore())
+  const timer = vi.spyOn(performance, 'now').mockImplementation(() => Date.now() - start)
+  onTestFinished(() => [clock, timer].forEach((spy) => spy.mockRestore()))
 }
 
 /** A fleet with a herdr whose state the test sets. */
@@ -51,6 +53,7 @@ export function fleetSetUp() {
     },
     typePasted: async (target, text) => herdr.prompt(target, text),
     screen: async () => piScreen(''),
+    look: (agent) => Herdr.prototype.look.call(herdr, agent),
   }
   const fleet = new Fleet(() => settings)
   const real = fleet.herdr.bind(fleet)

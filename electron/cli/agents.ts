@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import type { CloseOptions, FollowUp, PromptReceipt, SpawnRequest } from '#shared/agents.ts'
+import type { CloseOptions, FollowUp, SpawnRequest } from '#shared/agents.ts'
 import { fail, inOneLine } from '#shared/errors.ts'
 import * as actions from '../engine/agents/actions.ts'
 import { agentResult, foreignResult } from '../engine/agents/agent-result.ts'
@@ -8,7 +8,7 @@ import { restore } from '../engine/agents/changes/restore.ts'
 import { close } from '../engine/agents/close.ts'
 import { answerPrinted, dialogToPrint } from '../engine/agents/dialog.ts'
 import { listAgents } from '../engine/agents/fleet-list.ts'
-import { latestReceipt, RECEIPT_WORDS } from '../engine/agents/receipts.ts'
+import { latestReceipt, RECEIPT_WORDS, type LatestReceipt } from '../engine/agents/receipts.ts'
 import { settled } from '../engine/agents/reconcile.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
 import { resume, spawn, startAgain } from '../engine/agents/spawn.ts'
@@ -81,9 +81,10 @@ function printResult(task: Task, options: AgentOptions): Promise<void> {
   return printTask(task, options)
 }
 
-function printReceipt(receipt: PromptReceipt, more: object, options: OutputOptions, notes: string[] = []): void {
+function printReceipt(receipt: LatestReceipt, more: object, options: OutputOptions, notes: string[] = []): void {
   const message = RECEIPT_WORDS[receipt]
   if (receipt === 'unconfirmed') process.exitCode = 2
+  if (receipt === 'unsent') process.exitCode = 3
   print(options, { delivered: receipt === 'delivered', receipt, ...more, message }, [message, ...notes])
 }
 

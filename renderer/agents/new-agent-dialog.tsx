@@ -1,6 +1,6 @@
 import { useId, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { THINKING_LEVELS, type SpawnRequest } from '#shared/agents.ts'
+import type { SpawnRequest } from '#shared/agents.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { MessageBox } from '../messaging/message-box.tsx'
@@ -49,11 +49,11 @@ export function NewAgentDialog({ preset }: { preset?: Partial<SpawnRequest> }): 
     isolated = false,
   } = request
   const kinds = fleet?.kinds ?? []
-  const takesModel = kinds.some((other) => other.name === kind && other.takesModel)
+  const models = kinds.find((other) => other.name === kind)?.models
+  const ownModel = models?.needsProvider ? `${t('agents.new.own')} (provider/model)` : t('agents.new.own')
 
   async function start(prompt: string): Promise<void> {
-    const chosen = takesModel ? {} : { model: undefined, thinking: undefined }
-    const id = await api.spawnAgent({ ...request, ...chosen, cwd, prompt })
+    const id = await api.spawnAgent({ ...request, cwd, prompt })
     closeOverlay()
     showAgent(id)
   }
@@ -84,28 +84,28 @@ export function NewAgentDialog({ preset }: { preset?: Partial<SpawnRequest> }): 
               any={defaultKind}
               value={request.kind}
               options={asOptions(kinds.map((other) => other.name).filter((other) => other !== defaultKind))}
-              onChange={(next) => set({ kind: next })}
+              onChange={(next) => set({ kind: next, model: undefined, thinking: undefined })}
             />
           </Field>
-          {takesModel && (
+          {models && (
             <Field label={t('agents.new.model')}>
               <TextField
                 label={t('agents.new.model')}
-                placeholder={defaultModel || t('agents.new.own')}
+                placeholder={models.hasAliases ? defaultModel || t('agents.new.own') : ownModel}
                 list={`${listId}-models`}
                 value={model}
                 onChange={(text) => set({ model: text })}
               />
-              <Suggestions id={`${listId}-models`} values={aliases} />
+              <Suggestions id={`${listId}-models`} values={models.hasAliases ? aliases : []} />
             </Field>
           )}
-          {takesModel && (
+          {models && models.levels.length > 0 && (
             <Field label={t('agents.new.thinking')}>
               <Select
                 label={t('agents.new.thinking')}
                 any={t('agents.new.own')}
                 value={thinking}
-                options={asOptions(THINKING_LEVELS)}
+                options={asOptions(models.levels)}
                 onChange={(next) => set({ thinking: next })}
               />
             </Field>

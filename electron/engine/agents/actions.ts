@@ -6,7 +6,7 @@ import { followUp, typable } from './envelope.ts'
 import { gather, holdsPrompt } from './evidence.ts'
 import { auditMessage, checkOurs, current, listener, livePane, sendInTurn, sendNow, sentAs } from './follow-up.ts'
 import { harvest } from './harvest.ts'
-import { bringToStop } from './interrupt.ts'
+import { asksOutsideTurn, bringToStop } from './interrupt.ts'
 import { withKeyboard } from './keyboard.ts'
 import { readText } from './machine.ts'
 import { enqueue } from './queue.ts'
@@ -88,9 +88,9 @@ async function sendWithSlot(
 /** An agent that is not ours has no record to keep a doubt in. */
 async function promptForeign(fleet: Fleet, to: Foreign, written: FollowUp, { goAhead }: Consent): Promise<Sent> {
   const { name, agent } = to
-  const text = followUp(name, written)
   const machine = fleet.machine(to.machine)
   const own = { kind: agent.agent ?? '', session: agent.agent_session }
+  const text = followUp({ name, kind: own.kind }, written)
   // It may be on a machine whose files we cannot read.
   const from = await findTranscript(machine, own).then(
     (found) => found?.size ?? 0,
@@ -115,7 +115,7 @@ export async function sendWaiting(fleet: Fleet, found: Task): Promise<PromptRece
       ? (await readText(machine, machine.join(artifactDir, 'prompt.md')))?.text
       : 'prompt' in state && state.prompt.text
   if (!text) fail('nothing-to-send', { name })
-  if (await hasArrived(fleet, task, pane.agent)) return task.session?.kind === 'path' ? 'delivered' : 'typed'
+  if (await hasArrived(fleet, task, pane.agent)) return (await findTranscript(machine, task)) ? 'delivered' : 'typed'
   // The first copy may be among them.
   if ((await lookAt(fleet.herdr(task.machine), pane.agent)).queued.length > 0) fail('agent-busy', { name })
   return (await deliver(fleet, task, pane.agent, text, { goAhead: true })) ?? sendWaiting(fleet, task)
@@ -123,7 +123,10 @@ export async function sendWaiting(fleet: Fleet, found: Task): Promise<PromptRece
 
 async function stop(fleet: Fleet, task: Task, pane: TaskPane, outcome: 'interrupted' | 'idle'): Promise<void> {
   await harvest(fleet, task, pane, outcome)
-  await fleet.state.patch(task, ({ ending }) => ({
+  const isInterrupt = outcome === 'interrupted'
+  const interrupted = isInterrupt ? (await gather(fleet.machine(task.machine), task)).round?.promptedAt : undefined
+  await fleet.state.patch(task, ({ ending, round }) => ({
+    round: round && { ...round, interrupted },
     state: { phase: 'ended', outcome, settledSeq: pane.agent?.state_change_seq },
     ending: { ...ending, at: Date.now(), unseen: undefined },
   }))
@@ -136,18 +139,21 @@ export async function interrupt(fleet: Fleet, found: Task): Promise<{ interrupte
   if (task.ticket && !holdsSlot(task)) return { interrupted: true, message: 'Taken out of the queue.' }
   const pane = await livePane(fleet, task)
   checkOurs(pane)
-  if (!holdsSlot(task)) return { interrupted: false, message: 'It was not at work.' }
+  const isIdle = !holdsSlot(task) || (task.state.phase === 'dialog' && (await asksOutsideTurn(fleet, task, pane.agent)))
+  if (isIdle) return { interrupted: false, message: 'It was not at work.' }
   if (task.state.phase === 'unsent') {
     // Nothing runs yet, and a key would answer the dialog that it waits at.
     const state = { phase: 'ended', outcome: 'interrupted', settledSeq: pane.agent.state_change_seq } as const
     const takenBack = await fleet.state.patch(task, { state, ending: { at: Date.now() } }, { ifUnchanged: true })
     if (!takenBack) return interrupt(fleet, task)
   } else {
-    const agent = await withKeyboard(fleet, task, () => bringToStop(fleet, task, pane.agent))
-    // Keys do not reach what it has started in the background.
-    if (agent && progressOf(await gather(fleet.machine(task.machine), task)) === 'background')
-      fail('not-stopped', { name: task.label ?? task.name })
-    await stop(fleet, await fleet.task(task.taskId), { ...pane, agent }, 'interrupted')
+    await withKeyboard(fleet, task, async () => {
+      const agent = await bringToStop(fleet, task, pane.agent)
+      // Keys do not reach what it has started in the background.
+      if (agent && progressOf(await gather(fleet.machine(task.machine), task)) === 'background')
+        fail('not-stopped', { name: task.label ?? task.name })
+      await stop(fleet, await fleet.task(task.taskId), { ...pane, agent }, 'interrupted')
+    })
   }
   fleet.state.audit('interrupt', { taskId: task.taskId, name: task.name })
   return { interrupted: true, message: 'Interrupted.' }

@@ -9,6 +9,7 @@ import { parseResult } from './agent-files.ts'
 import { typable } from './envelope.ts'
 import { gather, markRound } from './evidence.ts'
 import { HERE } from './machine.ts'
+import { kindOf } from './kinds/kinds.ts'
 import { chooseModel, readAliases } from './models.ts'
 import { Fleet } from './fleet.ts'
 import { decodeTask } from './stored-task.ts'
@@ -132,11 +133,24 @@ test('a model is an exact alias or a full name, and by default the agent’s own
   const aliasesFile = sandbox().file('aliases.md', '| `fast` | `a/old` |\r\n| `fast` | `a/new` | cheap | low |\r\n')
   const settings = { ...defaultSettings(), aliasesFile }
   const aliases = await readAliases(settings)
-  const choose = (request) => chooseModel(request, settings, aliases)
+  const choose = (request) => chooseModel(kindOf('pi'), request, settings, aliases)
   expect(choose({})).toEqual({})
   expect(choose({ model: 'fast[low]' })).toEqual({ alias: 'fast', model: 'a/new', thinking: 'low' })
   expect(choose({ model: 'b/c[low]', thinking: 'max' })).toEqual({ model: 'b/c', thinking: 'max' })
   for (const model of ['Fast', '--flag/x']) expect(() => choose({ model })).toThrow('neither an alias')
+})
+
+test("each kind takes only its own models and efforts, and never pi's usual model", () => {
+  const settings = { ...defaultSettings(), defaultModel: 'fast[low]' }
+  const choose = (kind, request) => chooseModel(kindOf(kind), request, settings, new Map([['fast', 'a/new']]))
+  expect(['codex', 'claude', 'opencode', 'kimi'].map((kind) => choose(kind, {}))).toEqual([{}, {}, {}, {}])
+  expect(choose('claude', { model: 'opus[1m]', thinking: 'max' })).toEqual({ model: 'opus[1m]', thinking: 'max' })
+  expect(choose('codex', { model: 'fast[high]' })).toEqual({ model: 'fast', thinking: 'high' })
+  expect(() => choose('claude', { thinking: 'off' })).toThrow('no such thinking level')
+  expect(() => choose('codex', { model: '--oss' })).toThrow('model')
+  expect(() => choose('opencode', { model: 'fast' })).toThrow('provider/model')
+  expect(() => choose('opencode', { thinking: 'low' })).toThrow('cannot be chosen')
+  expect(() => choose('kimi', { model: 'a/b' })).toThrow('cannot be chosen')
 })
 
 test('a prompt cannot end its paste and go on as keys', () => {

@@ -17,9 +17,15 @@ const VERSION_TIMEOUT_MS = 5000
 
 async function lookFor(wanted: KindCheck): Promise<string> {
   if ('file' in wanted) return statsOf(wanted.file()) ? wanted.file() : fail(wanted.ifMissing)
-  const program = findProgram(wanted.program) ?? fail(wanted.ifMissing)
-  const { status, stdout } = await run([program, '--version'], { timeoutMs: VERSION_TIMEOUT_MS })
-  return status === 0 ? String(stdout).trim() : fail(wanted.ifMissing)
+  const name = wanted.program
+  const program = findProgram(name) ?? fail(wanted.ifMissing, { name })
+  const ask = (...args: string[]): ReturnType<typeof run> => run([program, ...args], { timeoutMs: VERSION_TIMEOUT_MS })
+  const { status, stdout } = await ask('--version')
+  if (status !== 0) fail(wanted.ifMissing, { name })
+  const version = String(stdout).trim()
+  // What it prints may hold part of a key.
+  if (wanted.signedIn && (await ask(...wanted.signedIn)).status !== 0) fail('not-signed-in', { name, detail: version })
+  return wanted.id === name || version.includes(name) ? version : `${name} ${version}`
 }
 
 /** Agents are optional, so a machine without herdr gets one note and no failure. */
@@ -56,7 +62,10 @@ export async function agentChecks(fleet: Fleet): Promise<Check[]> {
     }),
     check('default-model', async () => {
       const aliases = await readAliases(settings)
-      return [chooseModel({}, settings, aliases).model, `${settings.aliasesFile} (${aliases.size})`]
+      return [
+        ...KINDS.map((kind) => chooseModel(kind, {}, settings, aliases).model),
+        `${settings.aliasesFile} (${aliases.size})`,
+      ]
         .filter(Boolean)
         .join(', ')
     }),

@@ -6,6 +6,10 @@ import { checkOurs, current } from './follow-up.ts'
 import { orFail } from './git/git.ts'
 import { inspectWorktree, removeWorktree, type Inspection, type Rescued } from './git/worktree.ts'
 import { harvest } from './harvest.ts'
+import type { Agent } from './herdr/records.ts'
+import { asksOutsideTurn, bringToStop } from './interrupt.ts'
+import { withKeyboard } from './keyboard.ts'
+import { kindOf } from './kinds/kinds.ts'
 import { lossText } from './loss-text.ts'
 import { reconcile } from './reconcile.ts'
 import type { Fleet } from './fleet.ts'
@@ -110,6 +114,13 @@ async function remove(fleet: Fleet, task: Task, consent: CloseOptions['discardWo
   return removed && { ...removed, loss: found.loss }
 }
 
+/** Closing is what is left for an agent that does not stop, so that is no reason to refuse. */
+async function stopFirst(fleet: Fleet, task: Task, agent: Agent): Promise<void> {
+  if (!kindOf(task.kind).mayOutlivePane || task.promptedAt === undefined) return
+  if (await asksOutsideTurn(fleet, task, agent)) return
+  await withKeyboard(fleet, task, () => bringToStop(fleet, task, agent))
+}
+
 /** Everything that can refuse does so before anything goes. */
 export async function close(
   fleet: Fleet,
@@ -132,6 +143,7 @@ export async function close(
   if (isInUse && !force) fail('still-at-work', { name })
   if (removing) await agreed(fleet, task, discardWork)
 
+  if (pane?.agent) await stopFirst(fleet, task, pane.agent).catch(() => {})
   if (holdsSlot(task)) await harvest(fleet, task, pane, 'interrupted').catch(() => {})
   if (task.ticket) await leaveQueue(fleet, task)
   // Marked first, so that a pane which vanishes is not reported as lost.

@@ -12,6 +12,7 @@ import {
   type TaskState,
   type Ticket,
 } from './task.ts'
+import { hasTranscript } from './transcripts.ts'
 import type { Progress } from './verdict.ts'
 
 /** dsh-herdr does not say which process is starting a task, or prompting it, so it is given time. */
@@ -88,7 +89,7 @@ export function decide(task: Task, seen: Observation): Decision {
   if (isOtherSession && claim === 'likely' && task.terminalId && task.session)
     return withoutAgent(task, { ...seen, pane: undefined })
   // What the agent does in a conversation that never had our prompt is not this task's.
-  const hasMovedOn = isOtherSession && task.session?.kind === 'path' && task.promptedAt !== undefined
+  const hasMovedOn = isOtherSession && hasTranscript(task) && task.promptedAt !== undefined
   if (isOtherSession && !hasMovedOn)
     return record({ session, round: task.round && { ...task.round, transcriptBytes: 0 } })
   const own = { ...pane, agent }
@@ -156,9 +157,10 @@ function beforeTask(task: Task, before: Obstacle | undefined, { agent, claim }: 
 function inRound(task: Task, pane: LivePane, { now, files }: Observation): Decision {
   const { state, round, promptedAt = 0, updatedAt } = task
   const { agent } = pane
+  // A picker that the user opens is no change to herdr.
+  if (agent.state_change_seq === settledSeqOf(task)) return NONE
   if (agent.agent_status === 'blocked')
     return state.phase === 'dialog' || state.phase === 'question' ? NONE : record({ state: { phase: 'dialog' } })
-  if (agent.state_change_seq === settledSeqOf(task)) return NONE
 
   if (isReady(agent) && !isInRound(task)) return judgeAgain(task, pane)
   if (isReady(agent) && files?.progress !== 'background') {
@@ -187,7 +189,7 @@ function judgeAgain(task: Task, pane: LivePane): Decision {
 
 /** The change for an agent that is found at work. `resultStamp` is that of `result.md` when its round began. */
 export function atWork({ round }: Task, resultStamp: string | undefined): Partial<Task> {
-  return { state: RUNNING, round: { transcriptBytes: round?.transcriptBytes ?? 0, resultStamp }, ending: undefined }
+  return { state: RUNNING, round: { transcriptBytes: 0, ...round, resultStamp }, ending: undefined }
 }
 
 /** What becomes of a task whose process died while it queued, started or prompted it. */

@@ -2,9 +2,11 @@ import { setTimeout } from 'node:timers/promises'
 import type { FollowUp, PromptReceipt } from '#shared/agents.ts'
 import { fail } from '#shared/errors.ts'
 import { beginRound } from './changes/rounds.ts'
-import { gather, holdsPrompt, markRound } from './evidence.ts'
+import { gather, holdsPrompt, markRound, sessionWith } from './evidence.ts'
 import type { Agent } from './herdr/records.ts'
 import { keptOf } from './kept.ts'
+import { withKeyboard } from './keyboard.ts'
+import { kindOf } from './kinds/kinds.ts'
 import { thisOwner } from './owner.ts'
 import type { Fleet } from './fleet.ts'
 import { hasLiveOwner, isInRound, type Snapshots, type Task } from './task.ts'
@@ -49,12 +51,22 @@ export interface Delivery extends Consent {
  * Sends a prompt once. The record says so beforehand, so that after a crash it counts as unconfirmed and not as unsent.
  * Undefined if somebody else got to the task first.
  */
-export async function deliver(
+export function deliver(
+  fleet: Fleet,
+  task: Task,
+  agent: Agent,
+  text: string,
+  delivery: Delivery = {},
+): Promise<PromptReceipt | undefined> {
+  return withKeyboard(fleet, task, () => recordAndType(fleet, task, agent, text, delivery))
+}
+
+async function recordAndType(
   fleet: Fleet,
   found: Task,
   agent: Agent,
   text: string,
-  { goAhead, followUp }: Delivery = {},
+  { goAhead, followUp }: Delivery,
 ): Promise<PromptReceipt | undefined> {
   const [herdr, machine] = [fleet.herdr(found.machine), fleet.machine(found.machine)]
   await checkEditor(herdr, agent, { goAhead })
@@ -81,8 +93,15 @@ export async function deliver(
   const task = await fleet.state.patch(found, sending, { ifUnchanged: true })
   if (!task) return undefined
 
-  const isInTranscript = (now: Agent): Promise<boolean | undefined> =>
-    holdsPrompt(machine, { ...task, session: now.agent_session ?? session }, transcriptBytes, text)
+  let opened: Partial<Task> | undefined
+  const isInTranscript = async (now: Agent): Promise<boolean | undefined> => {
+    const isHeld = await holdsPrompt(machine, { ...task, session: now.agent_session ?? session }, transcriptBytes, text)
+    if (isHeld || !kindOf(task.kind).sessionsSince) return isHeld
+    if (now.agent_session || (session && agent.agent_status === 'working')) return false
+    const other = await sessionWith(machine, task, text)
+    opened = other && { session: other, round: { ...round, transcriptBytes: 0 } }
+    return opened !== undefined
+  }
   const receipt = await typePrompt(herdr, agent, text, { goAhead, isInTranscript }).catch(async (error: unknown) => {
     const before = Object.fromEntries(Object.keys(sending).map((key) => [key, found[key as keyof Task]]))
     await fleet.state.patch(task, before)
@@ -91,6 +110,7 @@ export async function deliver(
   await fleet.state.patch(task, {
     state: receipt === 'unconfirmed' ? { phase: 'unconfirmed', prompt } : { phase: 'working', status: 'working' },
     awaited: awaitedAs(receipt),
+    ...opened,
     // It may never arrive, and the round that it would join is still to be judged.
     ...(receipt === 'queued' && found.round && { round: found.round, promptedAt: found.promptedAt }),
   })

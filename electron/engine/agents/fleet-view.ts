@@ -168,6 +168,9 @@ export function fleetView(tasks: Task[], byMachine: HerdrByMachine, maxSlots: nu
       max: maxSlots,
       queued: tasks.filter((task) => shownStatus(task) === 'queued').length,
     },
-    kinds: KINDS.map(({ name, modelArguments }) => ({ name, takesModel: modelArguments !== undefined })),
+    kinds: KINDS.map(({ name, models }) => ({
+      name,
+      models: models && { levels: models.levels, needsProvider: models.needsProvider, hasAliases: models.hasAliases },
+    })),
   }
 }

@@ -50,12 +50,9 @@ export async function sendNow(
   written: FollowUp,
   consent: Consent,
 ): Promise<Sent | undefined> {
-  const text = followUp(task.name, written)
+  const text = followUp(task, written)
   // A transcript could not tell two copies apart, and whoever sends a second is only impatient.
-  if (
-    task.awaited?.some((one) => one.receipt === 'queued' && followUp(task.name, one.followUp) === text) &&
-    isBusy(task)
-  )
+  if (task.awaited?.some((one) => one.receipt === 'queued' && followUp(task, one.followUp) === text) && isBusy(task))
     return sentAs(written, 'queued', true)
   const receipt = await deliver(fleet, task, await listener(fleet, task, consent), text, {
     ...consent,

@@ -1,11 +1,14 @@
 import { setTimeout } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
+import { fail } from '#shared/errors.ts'
+import { until } from '../until.ts'
 import type { Agent, Pane, Snapshot } from './herdr/records.ts'
 import { isHerdrError } from './herdr/transports.ts'
 import { kindOf } from './kinds/kinds.ts'
 import type { Fleet } from './fleet.ts'
 import { placeOf } from './task-pane.ts'
 import { hasLiveOwner, type Placing, type Task } from './task.ts'
+import { agentNow, lookAt } from './typing.ts'
 
 /** The steps that a new task and a resumed one share: a pane, and an agent in it. */
 
@@ -112,8 +115,13 @@ export async function launch(
   const pane = (beside === undefined ? undefined : await splitPane(fleet, task, beside)) ?? (await makeTab(fleet, task))
   await fleet.state.patch(task, (now) => ({ ...placeOf(pane), ...withPlacing(undefined)(now) }))
   onStage('agent-start')
-  const chosen = kindOf(task.kind).modelArguments?.(task) ?? []
-  return fleet
-    .herdr(task.machine)
-    .startAgent(pane, task.name, task.kind, [...chosen, ...args, ...(task.agentArgs ?? [])])
+  const { startArguments, models, readScreen } = kindOf(task.kind)
+  const herdr = fleet.herdr(task.machine)
+  const all = [...args, ...startArguments, ...(models?.arguments(task) ?? []), ...(task.agentArgs ?? [])]
+  const started = await herdr.startAgent(pane, task.name, task.kind, all)
+  if (!readScreen || started.agent_session?.kind === 'path') return started
+  // herdr calls an agent ready before it has drawn its editor, and what is typed then is lost.
+  const isDrawn = async (): Promise<boolean> => (await lookAt(herdr, started)).editor !== 'unrecognised'
+  await until(isDrawn, fleet.settings.startTimeoutMs, PLACING_POLL_MS)
+  return (await agentNow(herdr, started)) ?? fail('not-started', { detail: 'it has left its pane' })
 }

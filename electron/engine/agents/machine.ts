@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs'
-import { chmod, cp, lstat, mkdir, realpath, rename, rm } from 'node:fs/promises'
+import { chmod, cp, glob, lstat, mkdir, realpath, rename, rm } from 'node:fs/promises'
 import { dirname, isAbsolute, join, posix } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { fail, messageOf } from '#shared/errors.ts'
@@ -35,6 +35,8 @@ export interface Machine {
   realFolder(path: string): Promise<string | undefined>
   /** Undefined if it is not a regular file. */
   stat(path: string): Promise<{ size: number; modifiedMs: number } | undefined>
+  /** The files at any depth in a folder whose names fit a pattern, and of those the ones written since a time. */
+  find(folder: string, pattern: string, sinceMs?: number): Promise<string[]>
   read(path: string, from: number, length: number): Promise<Buffer>
   write(path: string, text: string): Promise<void>
   /** Those of the paths in a folder that exist. */
@@ -59,6 +61,10 @@ export const HERE: Machine = {
   stat(path) {
     const stats = statsOf(path)
     return Promise.resolve(stats?.isFile() ? { size: stats.size, modifiedMs: stats.mtimeMs } : undefined)
+  },
+  async find(folder, pattern, sinceMs = 0) {
+    const names = await Array.fromAsync(glob(`**/${pattern}`, { cwd: folder }))
+    return names.map((name) => join(folder, name)).filter((path) => (statsOf(path)?.mtimeMs ?? -1) >= sinceMs)
   },
   read: (path, start, length) =>
     length > 0 ? buffer(createReadStream(path, { start, end: start + length - 1 })) : Promise.resolve(Buffer.alloc(0)),
@@ -138,6 +144,14 @@ function overSsh(label: string, target: string): Machine {
       )
       const [size, seconds] = String(stdout).split(' ').map(Number)
       return status === 0 ? { size: size!, modifiedMs: seconds! * 1000 } : undefined
+    },
+    async find(folder, pattern, sinceMs = 0) {
+      // Minutes before that machine's own time are what every `find` takes.
+      const minutes = `$(( ($(date +%s) - ${Math.floor(sinceMs / 1000)}) / 60 + 2 ))`
+      const { stdout } = await there(
+        `find ${quoted(`${folder}/`)} -type f -name ${quoted(pattern)} -mmin -${minutes} -print0 2>/dev/null`,
+      )
+      return String(stdout).split('\0').filter(Boolean).map(posix.normalize)
     },
     read: (path, from, length) => must(path, `tail -c +${from + 1} ${quoted(path)} | head -c ${length}`),
     async write(path, input) {

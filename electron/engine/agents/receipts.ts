@@ -22,8 +22,12 @@ export interface Sent {
 
 type Fate = 'delivered' | 'typed' | 'unsent'
 
+/** A receipt, or the later knowledge that the agent stopped without reading it. */
+export type LatestReceipt = PromptReceipt | 'unsent'
+
 /** For the command line and the tools. */
-export const RECEIPT_WORDS: Record<PromptReceipt, string> = {
+export const RECEIPT_WORDS: Record<LatestReceipt, string> = {
+  unsent: 'Not sent: the agent stopped before it had read it. Send it again if you still want it.',
   delivered: 'Delivered.',
   queued: 'Not delivered yet: the agent is at work, and has queued it for its next step. Do not send it again.',
   typed: 'Typed. The agent has no transcript that could confirm it. Do not send it again.',
@@ -50,19 +54,20 @@ export async function followUpsOf(fleet: Fleet, task: Task): Promise<(TaskMessag
 }
 
 /** For a caller that has waited since it sent a follow-up, which the agent may have read by now. */
-export async function latestReceipt(fleet: Fleet, { taskId }: Task, { receipt, text }: Sent): Promise<PromptReceipt> {
-  if (receipt !== 'queued') return receipt
+export async function latestReceipt(fleet: Fleet, { taskId }: Task, { receipt, text }: Sent): Promise<LatestReceipt> {
+  if (receipt === 'delivered' || receipt === 'typed') return receipt
   const task = await settleFollowUps(fleet, await fleet.task(taskId))
-  const type = (await followUpsOf(fleet, task)).findLast((message) => message.text === text)?.type
-  if (type === MESSAGE_FATES.queued) return receipt
-  return type === undefined || Object.values<string>(MESSAGE_FATES).includes(type) ? 'unconfirmed' : 'delivered'
+  const filed = (await followUpsOf(fleet, task)).findLast((message) => message.text === text)
+  if (!filed) return 'unconfirmed'
+  const fates = Object.keys(MESSAGE_FATES) as (keyof typeof MESSAGE_FATES)[]
+  return fates.find((fate) => MESSAGE_FATES[fate] === filed.type) ?? 'delivered'
 }
 
 async function fateOf(fleet: Fleet, task: Task, awaited: AwaitedFollowUp): Promise<Fate | undefined> {
   const { receipt, sessionValue, transcriptBytes } = awaited
   if (receipt === 'delivered' || receipt === 'typed') return receipt
   const from = sessionValue === task.session?.value ? transcriptBytes : 0
-  const isHeld = await holdsPrompt(fleet.machine(task.machine), task, from, followUp(task.name, awaited.followUp))
+  const isHeld = await holdsPrompt(fleet.machine(task.machine), task, from, followUp(task, awaited.followUp))
   if (isHeld) return 'delivered'
   if (!isInRound(task)) return 'unsent'
   return isHeld === undefined && !('prompt' in task.state) ? 'typed' : undefined

@@ -1,20 +1,24 @@
 import { setTimeout } from 'node:timers/promises'
 import { problem, toProblem, type Problem } from '#shared/errors.ts'
+import { until } from '../until.ts'
 import { beginRound } from './changes/rounds.ts'
 import { atWork, decide, needsFiles, type Decision, type Observation } from './decide.ts'
 import { deliverOrHold, hasArrived } from './delivery.ts'
-import { gather, markRound } from './evidence.ts'
+import { tagOf } from './envelope.ts'
+import { gather, markRound, sessionWith } from './evidence.ts'
 import { harvest } from './harvest.ts'
-import type { Snapshot } from './herdr/records.ts'
+import { isReady, type Snapshot } from './herdr/records.ts'
 import { readText } from './machine.ts'
 import type { Fleet } from './fleet.ts'
 import { isSuspended } from './suspension.ts'
 import { settleFollowUps } from './receipts.ts'
 import { panesOf, unrecordedPane, type TaskPane } from './task-pane.ts'
-import { hasLiveOwner, isAbandoned, isBusy, isUnderWay, type Task } from './task.ts'
+import { hasLiveOwner, isAbandoned, isBusy, isInRound, isUnderWay, type Task } from './task.ts'
+import { agentNow, lookAt } from './typing.ts'
 import { progressOf } from './verdict.ts'
 
 const POLL_MS = 500
+const SETTLE = { withinMs: 3000, pauseMs: 200 }
 /** A look may first have to record where the agent and its transcript are, or that its owner has died. */
 const STEPS_PER_LOOK = 4
 
@@ -52,6 +56,28 @@ async function observe(
   }
 }
 
+/**
+ * Where herdr goes by the screen, it can call an agent idle between two steps, or before its transcript has the turn's
+ * end. True if the agent turns out to be at work.
+ */
+async function isStillAtWork(fleet: Fleet, task: Task, pane: TaskPane | undefined): Promise<boolean> {
+  const [herdr, agent] = [fleet.herdr(task.machine), pane?.agent]
+  if (!agent || task.session?.kind !== 'id' || !isInRound(task)) return false
+  const look = async (): Promise<'judge' | 'at-work' | undefined> => {
+    if (progressOf(await gather(fleet.machine(task.machine), task)) !== 'under-way') return 'judge'
+    const now = await agentNow(herdr, agent)
+    return !now || !isReady(now) || (await lookAt(herdr, now)).isWorking ? 'at-work' : undefined
+  }
+  return (await until(look, SETTLE.withinMs, SETTLE.pauseMs)) === 'at-work'
+}
+
+/** Its transcript may appear only after the prompt's sender has given up, or has died. */
+async function withSession(fleet: Fleet, task: Task): Promise<Task | undefined> {
+  if (task.session || task.promptedAt === undefined || !isInRound(task) || hasLiveOwner(task)) return task
+  const session = await sessionWith(fleet.machine(task.machine), task, tagOf(task))
+  return session ? fleet.state.patch(task, { session }, { ifUnchanged: true }) : task
+}
+
 async function carryOut(fleet: Fleet, task: Task, decision: Exclude<Decision, { action: 'record' }>): Promise<unknown> {
   switch (decision.action) {
     case 'none':
@@ -67,6 +93,7 @@ async function carryOut(fleet: Fleet, task: Task, decision: Exclude<Decision, { 
       return fleet.state.patch(task, { ...atWork(task, resultStamp), snapshots }, { ifUnchanged: true })
     }
     case 'harvest':
+      if (decision.otherwise === 'stopped' && (await isStillAtWork(fleet, task, decision.pane))) return undefined
       return harvest(fleet, task, decision.pane, decision.otherwise)
     case 'send-task': {
       const machine = fleet.machine(task.machine)
@@ -77,7 +104,8 @@ async function carryOut(fleet: Fleet, task: Task, decision: Exclude<Decision, { 
 }
 
 async function follow(fleet: Fleet, found: Task, pane: TaskPane | undefined, snapshot: Snapshot | undefined) {
-  let task: Task | undefined = await settleFollowUps(fleet, found)
+  let task = await withSession(fleet, found)
+  task &&= await settleFollowUps(fleet, task)
   for (let step = 0; task && step < STEPS_PER_LOOK; step++) {
     const decision = decide(task, await observe(fleet, task, pane, snapshot))
     if (decision.action !== 'record') return carryOut(fleet, task, decision)
@@ -149,10 +177,10 @@ export async function freeSlots(fleet: Fleet): Promise<HerdrByMachine> {
 
 /** The task once it has ended or needs the user, or as herdr has it when the time is up. */
 export async function settled(fleet: Fleet, taskId: string, waitMs: number, signal?: AbortSignal): Promise<Task> {
-  for (const until = Date.now() + waitMs; ; await setTimeout(POLL_MS)) {
+  for (const deadline = Date.now() + waitMs; ; await setTimeout(POLL_MS)) {
     const { machine } = await fleet.task(taskId)
     const seen = (await reconcile(fleet, [machine])).get(machine)
     const task = await fleet.task(taskId)
-    if (!isBusy(task) || Date.now() >= until || signal?.aborted || (seen && 'code' in seen)) return task
+    if (!isBusy(task) || Date.now() >= deadline || signal?.aborted || (seen && 'code' in seen)) return task
   }
 }

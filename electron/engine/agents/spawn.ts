@@ -56,15 +56,15 @@ function namesFrom(typed: string, standIn: string): Pick<Task, 'name' | 'label'>
 /** Checks all that can be checked, and makes nothing. */
 async function plan(fleet: Fleet, request: SpawnRequest, { origin, admit }: SpawnOptions): Promise<Plan> {
   const { settings } = fleet
-  const { name: kind, modelArguments } = kindOf(request.kind ?? settings.defaultKind)
+  const record = kindOf(request.kind ?? settings.defaultKind)
+  const kind = record.name
   const { role = 'worker', agentArgs, clientTaskId, machine: label } = request
   const objective = typable(request.prompt)
   if (objective === '') fail('bad-spawn', { name: 'prompt' })
   if (!/^[a-z][\w-]*$/.test(kind)) fail('bad-spawn', { name: 'kind' })
   if (agentArgs?.some((argument) => /\p{Cc}/u.test(argument))) fail('bad-spawn', { name: 'agent_args' })
   checkLength(objective)
-  if (!modelArguments && (request.model || request.thinking)) fail('takes-no-model', { name: kind })
-  const { alias, model, thinking } = modelArguments ? chooseModel(request, settings, await readAliases(settings)) : {}
+  const { alias, model, thinking } = chooseModel(record, request, settings, await readAliases(settings))
   const standIn = `${nameFrom(`${role}-${alias ?? kind}`, NAME_CHARS - 5)}-${hexDigits()}`
   const names = namesFrom(request.name?.trim() ?? '', standIn)
   await checkNameFree(fleet, names.name, label)

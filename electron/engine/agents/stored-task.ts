@@ -84,7 +84,7 @@ const PLAIN = z.object({
   snapshots: SNAPSHOTS.optional(),
   objective: text,
   agentArgs: z.array(z.string()).optional(),
-  round: z.object({ transcriptBytes: z.number(), resultStamp: text }).optional(),
+  round: z.object({ transcriptBytes: z.number(), resultStamp: text, interrupted: number }).optional(),
   awaited: z.array(AWAITED).optional(),
   origin: z.object({ sessionId: z.string(), callId: z.string() }).optional(),
   owed: z.object({ sessionId: z.string(), dshPid: z.number(), knownBlock: number }).optional(),

@@ -174,7 +174,12 @@ export interface Task {
   /** The user queued it, so a crash before its agent is up puts it back in the queue. */
   requeuesAfterCrash?: boolean
   /** Where this round begins in the transcript, and the state of `result.md` then. What is older is an earlier round's. */
-  round?: { transcriptBytes: number; resultStamp?: string }
+  round?: {
+    transcriptBytes: number
+    resultStamp?: string
+    /** When the transcript says that the prompt came whose work was interrupted from here. */
+    interrupted?: number
+  }
   awaited?: AwaitedFollowUp[]
   ending?: Ending
   changed?: { files: number; added: number; removed: number }

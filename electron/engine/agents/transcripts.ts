@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { fail } from '#shared/errors.ts'
 import { privateFolder, statsOf } from '../places.ts'
+import { replaceFile } from '../replace-file.ts'
 import { kindOf } from './kinds/kinds.ts'
 import type { Machine } from './machine.ts'
 import type { Fleet } from './fleet.ts'
@@ -13,14 +14,37 @@ const STEP_BYTES = 16 * 1024 * 1024
 
 const copying = new Map<string, Promise<string>>()
 
+/** Whether its session is one that leaves a transcript which we can read. */
+export function hasTranscript({ kind, session }: Pick<Task, 'kind' | 'session'>): boolean {
+  return session !== undefined && (session.kind === 'path' || kindOf(kind).sessionsSince !== undefined)
+}
+
+export interface Transcript {
+  size: number
+  modifiedMs: number
+  read: (from: number, length: number) => Promise<Buffer>
+}
+
 /** A task's transcript on the task's machine, once there is one. */
 export async function findTranscript(
   machine: Machine,
   { kind, session }: Pick<Task, 'kind' | 'session'>,
-): Promise<{ path: string; size: number; modifiedMs: number } | undefined> {
-  const path = session && (await kindOf(kind).locateTranscript(session, machine))
+): Promise<Transcript | undefined> {
+  if (!session) return undefined
+  const { locateTranscript, makeTranscript } = kindOf(kind)
+  if (makeTranscript) {
+    const { text, modifiedMs = 0 } = (await makeTranscript(session, machine)) ?? {}
+    return (
+      text && {
+        size: text.length,
+        modifiedMs,
+        read: (from, length) => Promise.resolve(text.subarray(from, from + length)),
+      }
+    )
+  }
+  const path = await locateTranscript(session, machine)
   const stats = path === undefined ? undefined : await machine.stat(path)
-  return stats && { path: path!, ...stats }
+  return stats && { ...stats, read: (from, length) => machine.read(path!, from, length) }
 }
 
 /** A path here from which a task's transcript can be read. One on another machine is copied, and added to as it grows. */
@@ -46,20 +70,25 @@ export function copyPathOf(fleet: Fleet, { taskId, session }: Pick<Task, 'taskId
 
 async function bringHere(fleet: Fleet, task: Task): Promise<string> {
   const machine = fleet.machine(task.machine)
-  const path =
-    (task.session && (await kindOf(task.kind).locateTranscript(task.session, machine))) ?? fail('no-transcript')
-  if (machine.isHere) return path
+  const { locateTranscript, makeTranscript } = kindOf(task.kind)
+  if (machine.isHere) return (task.session && (await locateTranscript(task.session, machine))) ?? fail('no-transcript')
   const copy = copyPathOf(fleet, task)
   privateFolder(dirname(copy))
   // Where version 0.1.0 kept it.
   const earlier = join(fleet.localFolder(task), 'transcript.jsonl')
   if (!statsOf(copy) && statsOf(earlier)) await copyFile(earlier, copy).then(() => rm(earlier))
   const have = statsOf(copy)?.size ?? 0
-  const stats = (await machine.stat(path)) ?? fail('no-transcript')
+  const { size, read } = (await findTranscript(machine, task)) ?? fail('no-transcript')
+  // Lines that are made anew can change anywhere.
+  if (makeTranscript) {
+    const text = await read(0, size)
+    if (have !== size) replaceFile(copy, String(text))
+    return copy
+  }
   // Bytes are written at their place, not appended, since another process may be copying the same ones.
-  if (stats.size < have) await rm(copy, { force: true })
-  for (let start = stats.size < have ? 0 : have; start < stats.size; start += STEP_BYTES) {
-    const bytes = await machine.read(path, start, STEP_BYTES)
+  if (size < have) await rm(copy, { force: true })
+  for (let start = size < have ? 0 : have; start < size; start += STEP_BYTES) {
+    const bytes = await read(start, STEP_BYTES)
     const file = await open(copy, constants.O_WRONLY | constants.O_CREAT, 0o600)
     await pipeline([bytes], file.createWriteStream({ start }))
   }

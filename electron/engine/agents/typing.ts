@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import type { Obstacle, PromptReceipt } from '#shared/agents.ts'
 import { fail, toProblem, type Reason } from '#shared/errors.ts'
+import { until } from '../until.ts'
 import type { Herdr } from './herdr/herdr.ts'
 import type { Agent } from './herdr/records.ts'
 import { isHerdrError } from './herdr/transports.ts'
@@ -27,7 +28,7 @@ export interface Consent {
 }
 
 export async function lookAt(herdr: Herdr, agent: Agent): Promise<Screen> {
-  const screen = kindOf(agent.agent ?? '').readScreen?.(await herdr.screen(agent.pane_id)) ?? UNREAD
+  const screen = (await herdr.look(agent)) ?? UNREAD
   return agent.agent_status === 'blocked' ? { ...screen, editor: 'dialog' } : screen
 }
 
@@ -58,15 +59,16 @@ function mayHaveTyped(error: unknown): boolean {
   )
 }
 
-/** An agent at work may raise a dialog at any moment, so Enter waits for one more look. */
-async function typeWhileAtWork(herdr: Herdr, agent: Agent, text: string): Promise<void> {
+/** For an agent that may raise a dialog at any moment: Enter waits for one more look. */
+export async function typeThenEnter(herdr: Herdr, agent: Agent, text: string): Promise<void> {
   await herdr.typePasted(agent.pane_id, text)
-  let editor: Screen['editor'] = 'empty'
-  for (const until = Date.now() + ARRIVAL_MS; editor === 'empty' && Date.now() < until;) {
-    await setTimeout(ENTER_DELAY_MS)
-    editor = (await lookAt(herdr, agent).catch(() => UNREAD)).editor
+  await setTimeout(ENTER_DELAY_MS)
+  const changed = async (): Promise<Screen | undefined> => {
+    const screen = await lookAt(herdr, agent).catch(() => UNREAD)
+    return screen.editor === 'empty' ? undefined : screen
   }
-  if (editor === 'draft') await herdr.sendKeys(agent.pane_id, ['enter']).catch(() => {})
+  const screen = await until(changed, ARRIVAL_MS, ENTER_DELAY_MS)
+  if (screen?.editor === 'draft' || screen?.enterSends) await herdr.sendKeys(agent.pane_id, ['enter']).catch(() => {})
 }
 
 interface Typing extends Consent {
@@ -78,10 +80,9 @@ interface Typing extends Consent {
 export async function typePrompt(herdr: Herdr, agent: Agent, text: string, typing: Typing): Promise<PromptReceipt> {
   const before = await checkEditor(herdr, agent, typing)
   const wasAtWork = agent.agent_status === 'working' || before.isWorking
+  const mayAsk = wasAtWork || kindOf(agent.agent ?? '').raisesNotices
   try {
-    await (wasAtWork && before.editor === 'empty'
-      ? typeWhileAtWork(herdr, agent, text)
-      : herdr.prompt(agent.pane_id, text))
+    await (mayAsk && before.editor === 'empty' ? typeThenEnter(herdr, agent, text) : herdr.prompt(agent.pane_id, text))
   } catch (error) {
     if (!mayHaveTyped(error)) throw error
     if (before.editor !== 'empty' && wasAtWork) return 'unconfirmed'
@@ -97,9 +98,5 @@ export async function typePrompt(herdr: Herdr, agent: Agent, text: string, typin
     if (isHeld === undefined) return hasReacted && screen.editor !== 'draft' ? 'typed' : undefined
     return wasAtWork && screen.queued.length > before.queued.length ? 'queued' : undefined
   }
-  for (const until = Date.now() + ARRIVAL_MS; Date.now() < until; await setTimeout(POLL_MS)) {
-    const found = await receipt().catch(() => undefined)
-    if (found) return found
-  }
-  return 'unconfirmed'
+  return (await until(() => receipt().catch(() => undefined), ARRIVAL_MS, POLL_MS)) ?? 'unconfirmed'
 }

@@ -1,6 +1,7 @@
 import { isUnfinished, type UnfinishedStatus } from '#shared/agents.ts'
 import { problem, type Problem, type Reason } from '#shared/errors.ts'
 import { markedHead } from '#shared/text.ts'
+import { declaredInAnswer } from './envelope.ts'
 import type { Evidence } from './evidence.ts'
 import type { Agent } from './herdr/records.ts'
 import { isInRound, statusOf, type Outcome, type Task, type TaskState } from './task.ts'
@@ -27,9 +28,11 @@ export interface Verdict {
   isNews: boolean
 }
 
-function declaredIn({ result }: Evidence): 'completed' | 'failed' | 'blocked' | undefined {
+function declaredIn({ result, round }: Evidence): 'completed' | 'failed' | 'blocked' | undefined {
   const status = result?.isEarlier ? undefined : result?.meta.status
-  return status === 'completed' || status === 'failed' || status === 'blocked' ? status : undefined
+  return status === 'completed' || status === 'failed' || status === 'blocked'
+    ? status
+    : declaredInAnswer(round?.final?.text ?? '')
 }
 
 export function progressOf(evidence: Evidence): Progress {
@@ -62,7 +65,9 @@ function stateAfter(outcome: Outcome | 'blocked', agent: Agent | undefined): Tas
 /** How a round ended, for an agent that is no longer at work. `otherwise` is what is known of that without the files. */
 export function verdictOf(task: Task, evidence: Evidence, agent: Agent | undefined, otherwise: Outcome): Verdict {
   const final = evidence.round?.final
-  const outcome = outcomeOf(evidence, otherwise)
+  // Only a new prompt undoes an interrupt, whatever has come and gone on its screen since.
+  const isInterrupted = task.round?.interrupted !== undefined && task.round.interrupted === evidence.round?.promptedAt
+  const outcome = isInterrupted && otherwise !== 'idle' ? 'interrupted' : outcomeOf(evidence, otherwise)
   // What an agent claimed before it was stopped is no summary of how things stand.
   const isBelieved = outcome === 'completed' || declaredIn(evidence) !== 'completed'
   const result = evidence.result?.isEarlier || !isBelieved ? undefined : evidence.result

@@ -30,12 +30,12 @@ function waitingCallsIn(log: Excerpt): string[] {
 export async function waitingCalls(machine: Machine, task: Task): Promise<string[]> {
   const transcript = await findTranscript(machine, task)
   if (!transcript) return []
-  const { path, size } = transcript
-  const version = `${size} ${path}`
+  const { size, read } = transcript
+  const version = `${size} ${task.session?.value}`
   const known = lastRead.get(task.taskId)
   if (known?.version === version) return known.calls
   const from = Math.max(0, size - TAIL_BYTES)
-  const calls = waitingCallsIn(readExcerpt(await machine.read(path, from, size - from), kindOf(task.kind).logFormat))
+  const calls = waitingCallsIn(readExcerpt(await read(from, size - from), kindOf(task.kind).logFormat))
   lastRead.set(task.taskId, { version, calls })
   return calls
 }

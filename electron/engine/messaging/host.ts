@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { toProblem } from '#shared/errors.ts'
 import type { Ask, Presence } from '#shared/messaging.ts'
 import type { Protocol, SessionRow } from './protocol.ts'
-import { until } from './until.ts'
+import { until } from '../until.ts'
 
 /** A process that is stopped or hangs keeps its sockets open, so only asking it shows that. */
 const PULSE = { everyMs: 5000, lateMs: 3000, timeoutMs: 30_000 }

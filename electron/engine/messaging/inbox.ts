@@ -5,7 +5,7 @@ import { draftOwner, DRAFTS, typedWords } from '#shared/drafts.ts'
 import type { Answer, Ask, AskContext, InboxItem } from '#shared/messaging.ts'
 import type { Host } from './host.ts'
 import type { MessengerParts } from './messenger.ts'
-import { until } from './until.ts'
+import { until } from '../until.ts'
 import { visible, visibleLine } from '../visible.ts'
 
 /** DSH asks, and takes an answer, a moment before its log shows either. */

@@ -15,7 +15,7 @@ import { assemble } from './parts.ts'
 import { ReceiptWatch } from './receipt-watch.ts'
 import { asideRefusal } from './side-threads.ts'
 import { undelivered } from './undelivered.ts'
-import { until } from './until.ts'
+import { until } from '../until.ts'
 import type { LogFacts } from './session-logs.ts'
 
 const EVENT_MS = 100

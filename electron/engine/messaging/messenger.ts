@@ -11,7 +11,7 @@ import type { Host } from './host.ts'
 import type { MessageStore } from './message-store.ts'
 import { checkText, framed, isAsleep, refusalFor, tidied } from './policy.ts'
 import { isSideThread, secureSideThread } from './side-threads.ts'
-import { until } from './until.ts'
+import { until } from '../until.ts'
 import type { LogFacts } from './session-logs.ts'
 
 /** DSH writes its log within a moment of accepting. A message that is not there by now is in doubt. */

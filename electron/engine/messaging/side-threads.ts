@@ -2,7 +2,7 @@ import { fail, messageOf, problem, toProblem, type Problem } from '#shared/error
 import { head } from '#shared/text.ts'
 import type { Host } from './host.ts'
 import type { MessengerParts } from './messenger.ts'
-import { until } from './until.ts'
+import { until } from '../until.ts'
 import type { Standing } from './session-logs.ts'
 
 /** A side thread is a fork that shares its parent's folder, and must never change anything there. */

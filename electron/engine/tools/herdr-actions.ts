@@ -82,11 +82,8 @@ const SPAWN = tool(
   {
     prompt: z.string(),
     kind: z.string().optional().describe(`${KIND_NAMES.common} or another that herdr knows.`),
-    model: z
-      .string()
-      .optional()
-      .describe(`For ${KIND_NAMES.withModel}: an exact alias, or provider/model. By default the agent's own.`),
-    thinking: z.enum(THINKING_LEVELS).optional(),
+    model: z.string().optional().describe(`By default the agent's own. Its form is, ${KIND_NAMES.models}.`),
+    thinking: z.enum(THINKING_LEVELS).optional().describe(`The effort, ${KIND_NAMES.levels}.`),
     name: z.string().optional(),
     cwd: z.string().optional().describe("By default this session's working directory."),
     role: z.enum(ROLES).optional(),

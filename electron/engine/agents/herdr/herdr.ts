@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises'
 import type { z } from 'zod'
 import { fail } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
+import type { Screen } from '../kinds/kind.ts'
 import { kindOf } from '../kinds/kinds.ts'
 import { findHerdr, socketPathOf } from './locate.ts'
 import { isAtLeast, isReady, REPLIES, type Agent, type Pane, type Snapshot } from './records.ts'
@@ -205,13 +206,18 @@ export class Herdr {
     )
   }
 
-  /** herdr calls some agents idle while they load or ask something. Until one reports its session, its screen decides. */
+  /** What an agent's screen shows, if its kind's screens are known. */
+  async look({ agent: kind = '', pane_id: paneId }: Agent): Promise<Screen | undefined> {
+    const { readScreen, screenFormat } = kindOf(kind)
+    return readScreen?.(await this.screen(paneId, screenFormat))
+  }
+
+  /** herdr calls some agents idle while they load or ask something. The hook that reports a path knows better. */
   async #corrected(agent: Agent): Promise<Agent> {
-    const { readScreen } = kindOf(agent.agent ?? '')
-    if (!readScreen || agent.agent_session || agent.agent_status !== 'idle') return agent
-    const { editor } = readScreen(await this.screen(agent.pane_id).catch(() => ''))
-    if (editor === 'dialog') return { ...agent, agent_status: 'blocked' }
-    return editor === 'unrecognised' ? { ...agent, agent_status: 'unknown', launch_pending: true } : agent
+    if (agent.agent_session?.kind === 'path' || !isReady(agent)) return agent
+    const screen = await this.look(agent).catch(() => kindOf(agent.agent ?? '').readScreen?.(''))
+    if (screen?.editor === 'dialog') return { ...agent, agent_status: 'blocked' }
+    return screen?.isLoading ? { ...agent, agent_status: 'unknown', launch_pending: true } : agent
   }
 
   async #ask<T>(request: Request, schema: z.ZodType<T>): Promise<T> {

@@ -1,10 +1,13 @@
-import { DEFAULT_KIND, type AgentKind } from './kind.ts'
+import { CLAUDE } from './claude.ts'
+import { CODEX } from './codex.ts'
+import { DEFAULT_KIND, type AgentKind, type Models } from './kind.ts'
+import { OPENCODE } from './opencode.ts'
 import { PI } from './pi.ts'
 
-const RECORDS = [PI]
+const RECORDS = [PI, CLAUDE, CODEX, OPENCODE]
 
-const KNOWN_TO_HERDR =
-  'pi claude codex gemini cursor devin agy cline omp mastracode opencode copilot kimi kiro droid amp grok hermes kilo ' +
+const OTHERS_KNOWN_TO_HERDR =
+  'gemini cursor devin agy cline omp mastracode copilot kimi kiro droid amp grok hermes kilo ' +
   'qodercli qwen letta maki muse'
 
 /** herdr accepts these, and then reports the plain name. */
@@ -34,16 +37,25 @@ export function kindOf(given: string): AgentKind {
   return RECORDS.find((kind) => kind.name === name) ?? { ...DEFAULT_KIND, name }
 }
 
-/** The kinds that are offered, the commonest first. */
-export const KINDS = KNOWN_TO_HERDR.split(' ').map(kindOf)
+/** The kinds that are offered, those with a record first. */
+export const KINDS = [...RECORDS, ...OTHERS_KNOWN_TO_HERDR.split(' ').map(kindOf)]
 
 function named(kinds: AgentKind[]): string {
   return kinds.map(({ name }) => name).join(', ')
 }
 
+function eachWithModels(describe: (models: Models) => string): string {
+  const byWords = Map.groupBy(RECORDS, ({ models }) => (models ? describe(models) : ''))
+  return [...byWords].flatMap(([words, kinds]) => (words ? `for ${named(kinds)}: ${words}` : [])).join('; ')
+}
+
 /** For the help of commands and tools. */
 export const KIND_NAMES = {
-  common: named(KINDS.slice(0, 3)),
-  withModel: named(KINDS.filter((kind) => kind.modelArguments)),
+  common: named(RECORDS),
+  models: eachWithModels(
+    ({ hasAliases, needsProvider }) =>
+      (hasAliases ? 'an exact alias, or ' : '') + (needsProvider ? 'provider/model' : "the agent's own name for it"),
+  ),
+  levels: eachWithModels(({ levels }) => levels.join(', ')),
   resumable: named(KINDS.filter((kind) => kind.resumeArguments)),
 }

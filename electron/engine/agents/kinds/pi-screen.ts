@@ -37,6 +37,7 @@ export function readPiScreen(text: string): Screen {
   const seen = (editor: Screen['editor']): Screen => ({
     editor,
     isWorking,
+    isLoading: editor === 'unrecognised',
     queued: queuedIn(lines.slice(0, Math.max(top, 0))),
   })
 

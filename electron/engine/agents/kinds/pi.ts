@@ -1,18 +1,21 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { DEFAULT_KIND, type AgentKind } from './kind.ts'
+import { THINKING_LEVELS } from '#shared/agents.ts'
+import { DEFAULT_KIND, option, type AgentKind } from './kind.ts'
 import { readPiScreen } from './pi-screen.ts'
 
 export const PI: AgentKind = {
   ...DEFAULT_KIND,
   name: 'pi',
-  modelArguments: ({ model, thinking }) => [
-    ...(model ? ['--model', model] : []),
-    ...(thinking ? ['--thinking', thinking] : []),
-  ],
+  models: {
+    levels: THINKING_LEVELS,
+    needsProvider: true,
+    hasAliases: true,
+    arguments: ({ model, thinking }) => [...option('--model', model), ...option('--thinking', thinking)],
+  },
   resumeArguments: ({ value }) => ['--session', value],
   readScreen: readPiScreen,
-  clearKeys: ['ctrl+c'],
+  takesBack: { prompts: 'queued', clearKeys: ['ctrl+c'] },
   checks: [
     { id: 'pi', program: 'pi', ifMissing: 'no-pi' },
     {

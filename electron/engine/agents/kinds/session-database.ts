@@ -1,0 +1,53 @@
+import { sessionsOf, storedText } from '../../log/databases.ts'
+import type { Format } from '../../log/formats/format.ts'
+import { fields, items, number, parseJson, string } from '../../json.ts'
+import type { Machine } from '../machine.ts'
+import type { AgentKind } from './kind.ts'
+
+const ID = /^\w[\w-]*$/
+/** Its installer adds its folder only to the PATH of interactive shells, and it may cut short what it prints into a pipe. */
+const THROUGH_A_FILE = `PATH="$PATH:$HOME/.local/bin:$HOME/.$1/bin"; cd "$0" && out=$(mktemp) || exit
+  "$@" > "$out" && cat "$out"; rm -f "$out"`
+
+/** The agent's own commands, which print JSON. */
+interface Commands {
+  /** Gives `{id, updated}` for the latest sessions of the folder that it runs in. */
+  list: string[]
+  export: (id: string) => string[]
+}
+
+async function ask(machine: Machine, cwd: string, argv: string[]): Promise<unknown> {
+  return parseJson(String((await machine.run(['sh', '-c', THROUGH_A_FILE, cwd, ...argv])).stdout))
+}
+
+/** For an agent that keeps its sessions in a database, with its credentials. On another machine, the agent reads it for us. */
+export function inDatabase(
+  logFormat: Format,
+  commands: Commands,
+): Pick<AgentKind, 'logFormat' | 'locateTranscript' | 'makeTranscript' | 'sessionsSince'> {
+  const stored = (id: string) => sessionsOf(logFormat, process.env, id)[0]
+  return {
+    logFormat,
+    locateTranscript: ({ value }, machine) => Promise.resolve(machine.isHere ? stored(value)?.path : undefined),
+    async makeTranscript({ value }, machine) {
+      if (!ID.test(value)) return undefined
+      if (machine.isHere) {
+        const session = stored(value)
+        return session && { text: storedText(session.path), modifiedMs: session.modifiedMs }
+      }
+      const exported = await ask(machine, '.', commands.export(value))
+      if (exported === undefined) return undefined
+      const records = [...logFormat.document!.recordsOf(exported)]
+      const text = Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join(''))
+      return { text, modifiedMs: records.reduce((latest, { time }) => Math.max(latest, number(time) ?? 0), 0) }
+    },
+    async sessionsSince(sinceMs, cwd, machine) {
+      const sessions = machine.isHere
+        ? sessionsOf(logFormat, process.env).filter(({ parentId }) => parentId === undefined)
+        : items(await ask(machine, cwd, commands.list))
+            .map(fields)
+            .map(({ id, updated }) => ({ id: string(id) ?? '', modifiedMs: number(updated) ?? 0 }))
+      return sessions.filter(({ modifiedMs }) => modifiedMs >= sinceMs).map(({ id }) => ({ kind: 'id', value: id }))
+    },
+  }
+}
