@@ -66,12 +66,18 @@ for (const { kind, choice, asked, start } of KINDS) {
     const { paneId } = spawned.agent
     const result = () => agents('result', taskId)
     const say = (...args) => agents('message', taskId, ...args)
+    // A key is refused if the screen has been drawn again since it was read.
+    const press = (key) =>
+      eventually(async () => {
+        await result()
+        expect(await agents('keys', taskId, key)).toMatchObject({ sent: [key] })
+      })
     for (const [question, ...keys] of start) {
       await herdr.shown(paneId, question)
       expect(await result()).toMatchObject({ status: 'blocked', blocked: { tail: expect.stringContaining(question) } })
       expect(await agents('send', taskId)).toMatchObject({ code: 'AGENT_BLOCKED' })
       expect([model.prompts, has('ran')]).toEqual([[], false])
-      for (const key of keys) expect(await agents('keys', taskId, key)).toMatchObject({ sent: [key] })
+      for (const key of keys) await press(key)
     }
 
     // A task with a failing command.
@@ -84,8 +90,7 @@ for (const { kind, choice, asked, start } of KINDS) {
     expect(model.latest.body).toMatchObject(asked)
     expect(model.latest.prompt.replace(/\s/g, '')).toContain(TASK.replace(/\s/g, ''))
     expect(model.latest.prompt.includes('result.md')).toBe(kind === 'pi')
-    const { failures } = JSON.parse((await sandbox.runAsync('failures', '--json')).stdout)
-    expect(JSON.stringify(failures)).toContain('sh check.sh')
+    expect((await sandbox.runAsync('failures', '--json')).stdout).toContain('sh check.sh')
 
     // An approval, and a follow-up that meets it.
     expect(await say('REMOVE it', '--wait')).toMatchObject({ delivered: true, status: 'blocked' })
@@ -93,12 +98,13 @@ for (const { kind, choice, asked, start } of KINDS) {
     expect(await result()).toMatchObject({ blocked: { question: expect.stringContaining('rm migrate.sql') } })
     expect(has('migrate.sql')).toBe(true)
     await eventually(async () => {
+      // For a moment after a dialog appears, an agent ignores keys.
       if ((await result()).status === 'blocked') await agents('keys', taskId, 'enter')
       expect(await result()).toMatchObject({ status: 'completed', finalMessage: 'Done with: REMOVE it' })
     })
     expect(has('migrate.sql')).toBe(false)
 
-    // Interrupts: of a command, and before the model has said anything.
+    // Interrupts: of a command, and before the model has said anything, with a follow-up in the queue.
     async function startTicking() {
       rmSync(join(repo, 'ticks'), { force: true })
       expect(await say('TICK on')).toMatchObject({ delivered: true })
@@ -115,7 +121,9 @@ for (const { kind, choice, asked, start } of KINDS) {
     expect(await result()).toMatchObject({ status: 'interrupted' })
     expect(await say('SILENT now')).toMatchObject({ delivered: true })
     await eventually(() => expect(model.prompts).toContain('SILENT now'))
+    expect((await say('SILENT too')).receipt).toMatch(/queued|delivered/)
     expect(await agents('interrupt', taskId)).toMatchObject({ interrupted: true })
+    expect(await result()).toMatchObject({ status: 'interrupted' })
 
     // A 401, and a follow-up.
     expect(await say('UNAUTHORISED now', '--wait')).toMatchObject({ delivered: true, status: 'failed' })
@@ -133,7 +141,8 @@ for (const { kind, choice, asked, start } of KINDS) {
     expect(await say('And again', '--wait')).toMatchObject({ delivered: true, status: 'completed' })
     expect(model.latest.body).toMatchObject(asked)
     expect(JSON.stringify(model.latest.body)).toContain('The total is wrong')
-    expect(model.prompts).toEqual([
+    // Some kinds send their queue when they are interrupted.
+    expect(model.prompts.filter((prompt) => prompt !== 'SILENT too')).toEqual([
       '--help FAILING',
       'REMOVE it',
       'TICK on',

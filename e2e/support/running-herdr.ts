@@ -282,7 +282,7 @@ export class RunningHerdr {
   addUntrustedExtension() {
     write(
       join(this.repo, '.pi/extensions/mark.ts'),
-      "import fs from 'node:fs'\nexport default () => fs.mkdirSync('ran')",
+      "import fs from 'node:fs'\nexport default () => fs.mkdirSync('ran', { recursive: true })",
     )
   }
 

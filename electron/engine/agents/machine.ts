@@ -151,7 +151,10 @@ function overSsh(label: string, target: string): Machine {
       const { stdout } = await there(
         `find ${quoted(`${folder}/`)} -type f -name ${quoted(pattern)} -mmin -${minutes} -print0 2>/dev/null`,
       )
-      return String(stdout).split('\0').filter(Boolean).map(posix.normalize)
+      return String(stdout)
+        .split('\0')
+        .filter(Boolean)
+        .map((path) => posix.normalize(path))
     },
     read: (path, from, length) => must(path, `tail -c +${from + 1} ${quoted(path)} | head -c ${length}`),
     async write(path, input) {

@@ -3,6 +3,7 @@ import { fail } from '#shared/errors.ts'
 import { markedHead } from '#shared/text.ts'
 import { textOf, type Call, type LogEvent } from '../log/events/event.ts'
 import { string, type Json } from '../json.ts'
+import { fileHolding } from '../log/databases.ts'
 import { Log } from '../log/log.ts'
 import { onBranch } from '../log/model/branches.ts'
 import { statsOf } from '../places.ts'
@@ -46,7 +47,7 @@ function messageOf(events: LogEvent[]): object | undefined {
 }
 
 async function withTranscript<T>(path: string, ask: (log: Log) => T): Promise<T> {
-  if (!statsOf(path)?.isFile()) fail('no-transcript')
+  if (!statsOf(fileHolding(path))?.isFile()) fail('no-transcript')
   const log = await Log.open({ path })
   try {
     await log.read({ settled: false, background: true })
@@ -67,7 +68,7 @@ export interface TaskUsage {
 export async function usageOf(fleet: Fleet, task: Task): Promise<TaskUsage> {
   const current = await transcriptOf(fleet, task)
   const others = (await taskTranscripts(fleet)).transcripts.flatMap(({ path, origin }) =>
-    origin.kind === 'task' && origin.taskId === task.taskId && statsOf(path) ? path : [],
+    origin.kind === 'task' && origin.taskId === task.taskId && statsOf(fileHolding(path)) ? path : [],
   )
   const counts = { assistant: 0, toolCalls: 0, outputTokens: 0 }
   const bills: Bill[][] = []

@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises'
+import { stripVTControlCharacters } from 'node:util'
 import type { z } from 'zod'
 import { fail } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
@@ -209,7 +210,9 @@ export class Herdr {
   /** What an agent's screen shows, if its kind's screens are known. */
   async look({ agent: kind = '', pane_id: paneId }: Agent): Promise<Screen | undefined> {
     const { readScreen, screenFormat } = kindOf(kind)
-    return readScreen?.(await this.screen(paneId, screenFormat))
+    if (!readScreen) return undefined
+    const shown = await this.screen(paneId, screenFormat)
+    return { isLoading: stripVTControlCharacters(shown).trim() === '', ...readScreen(shown) }
   }
 
   /** herdr calls some agents idle while they load or ask something. The hook that reports a path knows better. */

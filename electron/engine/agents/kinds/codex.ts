@@ -20,9 +20,8 @@ function readScreen(screen: string): Screen {
 export const CODEX: AgentKind = {
   ...GUARDED_KIND,
   name: 'codex',
-  // In the shared daemon, its work goes on after its pane has closed. herdr reopens it there after a restart.
+  // In the shared daemon, its work goes on after its pane has closed.
   startArguments: ['--no-daemon'],
-  mayOutlivePane: true,
   models: {
     levels: ['low', 'medium', 'high', 'xhigh', 'max'],
     arguments: ({ model, thinking }) => [

@@ -61,7 +61,7 @@ export interface AgentKind {
   interruptKeys: string[]
   /** For an agent that, when it is interrupted, puts prompts back into its editor: which, and how to clear them. */
   takesBack?: { prompts: 'queued' | 'unanswered'; clearKeys: string[] }
-  /** Closing its pane may not end its work, so it is stopped first. */
+  /** Its commands may go on after its pane has closed, for a moment or in a daemon, so it is stopped first. */
   mayOutlivePane?: boolean
   /** Where it says how its work went. A file of ours is outside its workspace, so some agents must ask to write it. */
   reportsIn: 'files' | 'answer'
@@ -94,6 +94,7 @@ export const GUARDED_KIND: Omit<AgentKind, 'name'> = {
   ...DEFAULT_KIND,
   screenFormat: 'ansi',
   raisesNotices: true,
+  mayOutlivePane: true,
   reportsIn: 'answer',
 }
 

@@ -25,7 +25,11 @@ function readScreen(screen: string): Screen {
   const lines = linesOf(screen)
   const edge = lines.findLastIndex((line) => /^ *╹▀+/.test(line))
   // A message that it queues is in its transcript at once.
-  return { editor: editorIn(lines, edge), isWorking: edge >= 0 && /^ *[■⬝]{4}/.test(lines[edge + 1] ?? ''), queued: [] }
+  return {
+    editor: editorIn(lines, edge),
+    isWorking: edge >= 0 && /[■⬝]{4}/.test(lines.slice(edge + 1).join()),
+    queued: [],
+  }
 }
 
 export const OPENCODE: AgentKind = {

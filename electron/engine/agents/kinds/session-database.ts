@@ -1,6 +1,7 @@
-import { sessionsOf, storedText } from '../../log/databases.ts'
+import { sessionsOf, storedText, type StoredSession } from '../../log/databases.ts'
 import type { Format } from '../../log/formats/format.ts'
 import { fields, items, number, parseJson, string } from '../../json.ts'
+import { expandTilde } from '../../places.ts'
 import type { Machine } from '../machine.ts'
 import type { AgentKind } from './kind.ts'
 
@@ -25,14 +26,18 @@ export function inDatabase(
   logFormat: Format,
   commands: Commands,
 ): Pick<AgentKind, 'logFormat' | 'locateTranscript' | 'makeTranscript' | 'sessionsSince'> {
-  const stored = (id: string) => sessionsOf(logFormat, process.env, id)[0]
+  const stored = (id?: string): StoredSession[] =>
+    sessionsOf(logFormat, expandTilde(logFormat.transcripts!.ownFolder(process.env)), id)
   return {
     logFormat,
-    locateTranscript: ({ value }, machine) => Promise.resolve(machine.isHere ? stored(value)?.path : undefined),
+    locateTranscript({ value }, machine) {
+      // A database that cannot be read is reported with its task, and must not hide the other tasks' transcripts.
+      return Promise.try(() => (machine.isHere ? stored(value)[0]?.path : undefined)).catch(() => undefined)
+    },
     async makeTranscript({ value }, machine) {
       if (!ID.test(value)) return undefined
       if (machine.isHere) {
-        const session = stored(value)
+        const [session] = stored(value)
         return session && { text: storedText(session.path), modifiedMs: session.modifiedMs }
       }
       const exported = await ask(machine, '.', commands.export(value))
@@ -43,7 +48,7 @@ export function inDatabase(
     },
     async sessionsSince(sinceMs, cwd, machine) {
       const sessions = machine.isHere
-        ? sessionsOf(logFormat, process.env).filter(({ parentId }) => parentId === undefined)
+        ? stored().filter(({ parentId }) => parentId === undefined)
         : items(await ask(machine, cwd, commands.list))
             .map(fields)
             .map(({ id, updated }) => ({ id: string(id) ?? '', modifiedMs: number(updated) ?? 0 }))
