@@ -1,14 +1,18 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { dirname, extname, join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { vi } from 'vitest'
-import { eventually, expect, test as base } from './support/no-window.ts'
-import { agentsCommand, write } from './support/running-herdr.ts'
+import { expect, test as base } from './support/no-window.ts'
+import { agentsCommand, RunningHerdr, write } from './support/running-herdr.ts'
+import { HAS_SSHD, startSshd } from './support/sshd.ts'
 
-/** Each real agent, from its first dialog to its resume. Only pi has herdr's hook. */
+/** Each real agent, from its first dialog to its resume. pi and Claude Code have herdr's hook, and the others do without. */
 const test = base.concurrent
 
 vi.setConfig({ maxConcurrency: 2, testTimeout: 400_000 })
+
+/** Each look is a command or two, and these agents are heavy. */
+const eventually = (check) => vi.waitFor(check, { timeout: 120_000, interval: 200 })
 
 /** `start` has what each asks in a new folder, and the user's keys. `asked` is what the choice of model comes to. */
 const KINDS = [
@@ -53,8 +57,8 @@ for (const { kind, choice, asked, start } of KINDS) {
     const { repo, model } = herdr
     const agents = (...args) => agentsCommand(sandbox, ...args)
     const has = (name) => existsSync(join(repo, name))
-    sandbox.herdr.PATH = `${dirname(herdr.program)}:${sandbox.herdr.PATH}`
     model.scripts = SCRIPTS
+    if (kind === 'claude') await herdr.run('integration', 'install', kind)
     herdr.addUntrustedExtension()
     write(join(repo, 'check.sh'), 'echo checked > checked; echo The total is wrong; exit 7\n')
     write(join(repo, 'tick.sh'), 'while echo >> ticks; do sleep 0.05; done\n')
@@ -154,3 +158,47 @@ for (const { kind, choice, asked, start } of KINDS) {
     ])
   })
 }
+
+test('doctor gives the version of each, and says which is not signed in', async ({ sandbox, herdr }) => {
+  sandbox.herdr.PATH = `${dirname(herdr.program)}:${sandbox.herdr.PATH}`
+  // Codex has a provider of its own, and so no sign-in. A cold program is slow to start, so it is asked until it answers.
+  await eventually(async () => {
+    const { stdout } = await sandbox.runAsync('doctor', '--json')
+    for (const said of ['claude 2.1.358', 'opencode 1.19.5', '0.177.4), and says that it is not signed in'])
+      expect(stdout).toContain(said)
+  })
+})
+
+test('on another machine, a transcript is found in files and in a database, which stays there', async ({
+  sandbox,
+  herdr,
+  skip,
+}) => {
+  skip(!HAS_SSHD, 'This needs the OpenSSH that `npm test` gets with micromamba.')
+  const far = await new RunningHerdr(sandbox, join(sandbox.root, "Jo's box")).setUp()
+  const sshd = await startSshd(sandbox, far)
+  try {
+    sandbox.herdr.PATH = `${dirname(sshd.ssh)}:${sandbox.herdr.PATH}`
+    await herdr.run('machine', 'add', 'build-box', '--label', 'build-box')
+    sandbox.file(
+      'data/settings.json',
+      JSON.stringify({ machines: ['build-box'], machineTargets: ['build-box=build-box'] }),
+    )
+    appendFileSync(join(far.home, '.codex/config.toml'), `projects."${far.repo}".trust_level = "trusted"\n`)
+    for (const kind of ['codex', 'opencode']) {
+      const where = ['--machine', 'build-box', '--cwd', far.repo]
+      const { taskId } = await agentsCommand(sandbox, 'spawn', 'Hello', '--kind', kind, ...where)
+      await eventually(async () =>
+        expect(await agentsCommand(sandbox, 'result', taskId)).toMatchObject({
+          status: 'completed',
+          finalMessage: 'Done with: Hello',
+          usage: { outputTokens: 10 },
+        }),
+      )
+    }
+    expect(readdirSync(join(sandbox.root, '.dsh/herdr/transcripts')).map(extname)).toEqual(['.jsonl', '.jsonl'])
+  } finally {
+    sshd.stop()
+    await far.tearDown()
+  }
+})

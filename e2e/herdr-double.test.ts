@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readFileSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { describe, expect, test, vi } from 'vitest'
@@ -363,7 +363,9 @@ scene('a shell that runs a program is busy, and one that asks a question eats wh
 
 /** Another program's name for `cat`, so that the test says when its turns begin and end. */
 async function puppet(herdr, kind, program = kind) {
-  symlinkSync('/bin/cat', join(dirname(herdr.program), program))
+  const path = join(dirname(herdr.program), program)
+  rmSync(path, { force: true })
+  symlinkSync('/bin/cat', path)
   const pane = await herdr.newPane()
   const { agent } = await herdr.run('agent', 'start', 'puppet', '--kind', kind, '--pane', pane)
   const report = (state) => herdr.ask('pane.report_agent', { pane_id: pane, source: 'test', agent: agent.agent, state })

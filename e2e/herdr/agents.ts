@@ -12,6 +12,8 @@ const STALL_MS = 5000
 const NOTICED_MS = 150
 const SETTLED = ['idle', 'done', 'blocked']
 
+const RESUMING = { pi: '--session', claude: '--resume' }
+
 const isBusy = (status) => status === 'working' || status === 'blocked'
 const type = ({ terminal }, [program, ...args]) => terminal.pty.write(`${[program, ...args.map(quoted)].join(' ')}\r`)
 
@@ -83,16 +85,17 @@ export class Agents {
     return undefined
   }
 
-  report({ pane_id: paneId, source, agent: kind, state, seq, agent_session_path: value, session_start_source: start }) {
+  report({ pane_id: paneId, source, agent: kind, state, seq, session_start_source: start, ...told }) {
+    const [form, value] = kind === 'pi' ? ['path', told.agent_session_path] : ['id', told.agent_session_id]
     const pane = this.layout.pane(paneId)
     // An agent that was released is not heard again, even if it was only suspended.
     if (start) pane.isMuted = false
     if (pane.isMuted || seq <= pane.agent?.reportSeq) return
     const agent = this.#detect(pane, kind)
     Object.assign(agent, { reportSeq: seq, reported: state ?? agent.reported })
-    if (value && source === 'herdr:pi' && value !== agent.session?.value) {
+    if (value && source === `herdr:${kind}` && value !== agent.session?.value) {
       if (agent.session) this.#change(pane, 'unknown')
-      agent.session = { source, agent: kind, kind: 'path', value }
+      agent.session = { source, agent: kind, kind: form, value }
       this.layout.save()
     }
     if (state) this.#change(pane, state)
@@ -127,7 +130,7 @@ export class Agents {
     agent.kind = undefined
     this.#announce('pane.agent_detected', pane)
     this.#change(pane, 'unknown')
-    type(pane, [programOf(agent.session.agent), '--session', agent.session.value])
+    type(pane, [programOf(agent.session.agent), RESUMING[agent.session.agent], agent.session.value])
   }
 
   #look(pane) {

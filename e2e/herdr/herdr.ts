@@ -1,6 +1,6 @@
 /** A stand-in for the `herdr` program, written from its manual, its schema and recordings, with its sharp edges. */
 import { once } from 'node:events'
-import { cpSync } from 'node:fs'
+import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { connect } from 'node:net'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -9,6 +9,7 @@ import { setTimeout } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { KINDS } from './kinds.ts'
 import { Machines, runOn } from './machines.ts'
+import { quoted } from './shell.ts'
 import { isAtLeast, VERSION } from './version.ts'
 
 const argv = process.argv.slice(2)
@@ -124,14 +125,24 @@ const MACHINE_COMMANDS = {
   },
 }
 
+const INTEGRATIONS = {
+  pi: () =>
+    cpSync(join(import.meta.dirname, 'pi-hook.ts'), join(homedir(), '.pi/agent/extensions/herdr-agent-state.ts')),
+  claude() {
+    const path = join(homedir(), '.claude/settings.json')
+    const command = [process.execPath, join(import.meta.dirname, 'claude-hook.ts')].map(quoted).join(' ')
+    const hooks = { SessionStart: [{ hooks: [{ type: 'command', command }] }] }
+    writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), hooks }))
+  },
+}
+
 const COMMANDS = {
   '': openClient,
   '--version': () => console.log(`herdr ${VERSION}`),
   agent: () => exit(2, `usage: herdr agent COMMAND\n  kinds: ${KINDS.join('|')}`),
   server: async () => (await import('./server.ts')).serve({ socketPath, terminalsPath }),
   ...(isAtLeast('0.9.0') && MACHINE_COMMANDS),
-  'integration install': () =>
-    cpSync(join(import.meta.dirname, 'pi-hook.ts'), join(homedir(), '.pi/agent/extensions/herdr-agent-state.ts')),
+  'integration install': (kind) => INTEGRATIONS[kind](),
   'api snapshot': () => print(ask('session.snapshot', {})),
   'workspace create'() {
     const { cwd, label } = options(2, 'cwd', 'label', 'no-focus')

@@ -27,7 +27,7 @@ function readScreen(screen: string): Screen {
   // A message that it queues is in its transcript at once.
   return {
     editor: editorIn(lines, edge),
-    isWorking: edge >= 0 && /[■⬝]{4}/.test(lines.slice(edge + 1).join()),
+    isWorking: edge >= 0 && /^ *[■⬝]/.test(lines[edge + 1] ?? ''),
     queued: [],
   }
 }
