@@ -9,6 +9,8 @@ const ID = /^\w[\w-]*$/
 /** Its installer adds its folder only to the PATH of interactive shells, and it may cut short what it prints into a pipe. */
 const THROUGH_A_FILE = `PATH="$PATH:$HOME/.local/bin:$HOME/.$1/bin"; cd "$0" && out=$(mktemp) || exit
   "$@" > "$out" && cat "$out"; rm -f "$out"`
+/** An export takes a second, and one look at a task reads its transcript several times. A verdict waits longer than this. */
+const EXPORT_KEPT_MS = 2000
 
 /** The agent's own commands, which print JSON. */
 interface Commands {
@@ -28,6 +30,12 @@ export function inDatabase(
 ): Pick<AgentKind, 'logFormat' | 'locateTranscript' | 'makeTranscript' | 'sessionsSince'> {
   const stored = (id?: string): StoredSession[] =>
     sessionsOf(logFormat, expandTilde(logFormat.transcripts!.ownFolder(process.env)), id)
+  const exports = new Map<string, Promise<unknown>>()
+  function exportOf(id: string, machine: Machine): Promise<unknown> {
+    const forget = (): unknown => setTimeout(() => exports.delete(id), EXPORT_KEPT_MS).unref()
+    if (!exports.has(id)) exports.set(id, ask(machine, '.', commands.export(id)).finally(forget))
+    return exports.get(id)!
+  }
   return {
     logFormat,
     locateTranscript({ value }, machine) {
@@ -40,7 +48,7 @@ export function inDatabase(
         const [session] = stored(value)
         return session && { text: storedText(session.path), modifiedMs: session.modifiedMs }
       }
-      const exported = await ask(machine, '.', commands.export(value))
+      const exported = await exportOf(value, machine)
       if (exported === undefined) return undefined
       const records = [...logFormat.document!.recordsOf(exported)]
       const text = Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join(''))
