@@ -109,6 +109,7 @@ test('an import has no composer, and a number out of its range is refused in pla
   await expect(app.composer).toHaveCount(0)
   await app.goTo('Settings')
   await app.page.getByRole('radio', { name: 'Messages' }).click()
+  await app.page.getByRole('button', { name: 'Advanced' }).click()
   const limit = app.page.getByRole('textbox', { name: 'Longest message between sessions' })
   await expect(limit).toHaveValue('4000')
   await limit.fill('99')

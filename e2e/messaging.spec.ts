@@ -63,7 +63,9 @@ test('a cold session stays cold when viewed, shows what is parked, and wakes for
   await dsh.start()
   await expect(app.composer).toContainText('The 2 parked messages will run first.')
   await expect(app.receipt('Go SLOW.')).toContainText('interrupted')
-  await expect(app.listed('Sleeper')).toContainText(/left open.*cold/)
+  await expect(app.page.getByText('DSH connected')).toBeVisible()
+  await expect(app.listed('Sleeper')).toContainText('left open')
+  await expect(app.listed('Sleeper')).not.toContainText(/cold|idle/)
   expect(await dsh.isLoaded(id)).toBe(false)
 
   await app.receipt('Parked one.').getByRole('button', { name: 'Remove' }).click()
@@ -265,7 +267,7 @@ test('in the smallest window the timeline and the summary give way to the ledger
   await expect(app.title).toHaveText('Of another year')
   await page.setViewportSize({ width: 900, height: 560 })
   await expect(timeline).toBeHidden()
-  expect((await app.listed('Of another year').boundingBox()).height).toBe(48)
+  await expect(app.listed('Of another year').getByText('Of another year')).toBeInViewport({ ratio: 1 })
 
   await app.open('Small')
   await app.send('One more.')

@@ -48,6 +48,7 @@ test('what is typed is saved on any way out, and what is no number is refused an
   const app = await launch()
   const { page } = app
   await showPage(app, 'Agents')
+  await page.getByRole('button', { name: 'Advanced' }).click()
   const queue = page.getByRole('textbox', { name: 'Places in the queue' })
   for (const text of ['', '1,5']) {
     await queue.fill(text)

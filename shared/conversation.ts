@@ -46,6 +46,8 @@ export interface StepsItem {
   kind: 'steps'
   /** The first row of its stretch of the conversation, which stays the same as that grows. */
   id: number
+  /** The row after the last of them. */
+  to: number
   isOpen: boolean
   done: Done[]
   calls: number

@@ -5,6 +5,7 @@ import { dueAnswers, latestThought, liveAnswerRow, UNLOGGED } from '../ledger/li
 const THINKING: ConversationItem = {
   kind: 'steps',
   id: UNLOGGED,
+  to: UNLOGGED,
   isOpen: false,
   done: [],
   calls: 0,

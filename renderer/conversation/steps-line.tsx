@@ -1,7 +1,9 @@
 import { ChevronDown, ChevronRight } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { isStanding } from '#shared/concerns.ts'
 import type { Done, StepsItem } from '#shared/conversation.ts'
+import { useCall } from '../engine/queries.ts'
 import { UNLOGGED } from '../ledger/live-rows.ts'
 import { duration } from '../locales/format.ts'
 import { TurnCost } from '../ui/cost.tsx'
@@ -13,6 +15,10 @@ export function StepsLine({ item, directory }: { item: StepsItem; directory: str
   const { t } = useTranslation()
   const { key } = useViewing()
   const { id, isOpen, done, calls, thinkingMs, retries, turn } = item
+  const { concerns = [] } = useCall('concerns', [key]).data ?? {}
+  const doubts = concerns.filter(
+    (concern) => isStanding(concern) && concern.rowId >= id && concern.rowId < item.to,
+  ).length
   const withoutCalls = (): string => {
     if (id === UNLOGGED) return t('conversation.thinking')
     if (thinkingMs) return t('conversation.thoughtFor', { duration: duration(thinkingMs) })
@@ -33,7 +39,8 @@ export function StepsLine({ item, directory }: { item: StepsItem; directory: str
           </Fragment>
         ))}
       </span>
-      {retries > 0 && <span data-tone="unsure">{t('session.retries', { count: retries })}</span>}
+      {doubts > 0 && <span data-tone="unsure">· {t('concerns.count', { count: doubts })}</span>}
+      {retries > 0 && <span data-tone="unsure">· {t('session.retries', { count: retries })}</span>}
       <span className={styles.figures} data-numeric>
         {duration(turn?.durationMs)}
         {turn?.durationMs !== undefined && <TurnCost sessionKey={key} rowId={turn.id} before=" · " />}

@@ -9,7 +9,6 @@ import {
   type AriaAttributes,
   type FocusEvent,
   type KeyboardEvent,
-  type MouseEvent,
   type ReactNode,
 } from 'react'
 import { useTranslation } from 'react-i18next'
@@ -43,6 +42,8 @@ interface Props<T> {
   onPick?: (item: T) => void
   /** Enter, or a double click. In a list where nothing is picked, a single click. */
   onOpen?: (item: T) => void
+  /** For a list whose rows change places. */
+  idOf?: (item: T) => string
   /** A right click, or the key for a context menu. */
   onMenu?: (item: T, at: DOMRect) => void
   /** A row to bring into view. A new object does so again. */
@@ -70,6 +71,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     onPick,
     onOpen,
     onMenu,
+    idOf,
     target,
     toEnd,
     isProse = false,
@@ -165,7 +167,10 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     }
     const item = itemAt(cursor)
     const expanded = item && rowProps(item)['aria-expanded']
+    const box = elementAt(cursor)?.getBoundingClientRect()
+    const isMenuKey = event.key === 'ContextMenu' || (event.key === 'F10' && event.shiftKey)
     if (event.key in moves) moveTo(Math.max(0, Math.min(total - 1, cursor + moves[event.key]!)), { pick: true })
+    else if (item && onMenu && box && isMenuKey) onMenu(item, new DOMRect(box.left + 16, box.bottom))
     else if (item && event.key === 'Enter' && isProse && expanded !== undefined) pick(item)
     else if (item && event.key === 'Enter') (onOpen ?? onPick)?.(item)
     else if (item && (event.key === ' ' || event.key === (expanded ? 'ArrowLeft' : expanded === false && 'ArrowRight')))
@@ -180,15 +185,17 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     if (focused === list && row && (cursor < first || cursor > last)) setCursor(base + row.index)
   }
 
-  /** The key's event comes from the list, and a click's from inside a row. */
-  function onContextMenu(event: MouseEvent): void {
-    const row = (event.target as Element).closest<HTMLElement>('[data-index]')
-    const index = row ? base + Number(row.dataset.index) : event.button === 2 ? -1 : cursor
-    const [item, box] = [itemAt(index), elementAt(index)?.getBoundingClientRect()]
-    if (item === undefined || !box) return
-    event.preventDefault()
-    onMenu!(item, row ? new DOMRect(event.clientX, event.clientY) : new DOMRect(box.left + 16, box.bottom))
-  }
+  // The cursor is a place in the list, and goes along when its row moves.
+  const cursorId = useRef<{ cursor: number; id: string }>(undefined)
+  useEffect(() => {
+    if (!idOf) return
+    const last = cursorId.current
+    const at = last?.cursor === cursor ? items.findIndex((item) => idOf(item) === last.id) : -1
+    const index = at < 0 ? cursor : start + at
+    const item = itemAt(index)
+    cursorId.current = item === undefined ? undefined : { cursor: index, id: idOf(item) }
+    if (index !== cursor) setCursor(index)
+  })
 
   const partButton = (step: 1 | -1, index: number): ReactNode => (
     <button className={`link ${styles.part}`} onClick={() => moveTo(index)}>
@@ -207,7 +214,6 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
         aria-activedescendant={cursor >= first && cursor <= last && itemAt(cursor) ? `${id}-${cursor}` : undefined}
         tabIndex={0}
         onKeyDown={onKeyDown}
-        onContextMenu={onMenu && onContextMenu}
         onScroll={position.onScroll}
         onFocus={isProse ? takeCursor : undefined}
       >
@@ -232,6 +238,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
                   if (onPick) pick(item)
                   else onOpen?.(item)
                 }}
+                onContextMenu={({ clientX, clientY }) => onMenu?.(item, new DOMRect(clientX, clientY))}
                 onDoubleClick={() => onOpen?.(item)}
                 {...rowProps(item)}
               >

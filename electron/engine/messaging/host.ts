@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { toProblem } from '#shared/errors.ts'
-import type { Ask, Presence } from '#shared/messaging.ts'
+import type { Ask, Presence, Shelves } from '#shared/messaging.ts'
 import type { Protocol, SessionRow } from './protocol.ts'
 import { until } from '../until.ts'
 
@@ -29,8 +29,8 @@ export class Host {
   readonly ended: Promise<unknown>
   /** It has left a call unanswered for too long, and has answered none since. */
   isStalled = false
+  shelves: Shelves = { archived: [], pinned: [] }
   readonly #events: HostEvents
-  #archived = new Set<string>()
   readonly #known = new Map<string, Known>()
   readonly #stop = new AbortController()
   readonly #end = Promise.withResolvers<unknown>()
@@ -56,7 +56,7 @@ export class Host {
         },
         host.signal,
       )
-      await Promise.all([host.refresh(), host.#followArchive()])
+      await Promise.all([host.refresh(), host.#followShelves()])
       void host.#takePulse().catch(() => {})
       return host
     } catch (error) {
@@ -101,7 +101,7 @@ export class Host {
   }
 
   isArchived(sessionId: string): boolean {
-    return this.#archived.has(sessionId)
+    return this.shelves.archived.includes(sessionId)
   }
 
   /** Undefined for a session that DSH does not have. */
@@ -140,12 +140,12 @@ export class Host {
   }
 
   /** A DSH that refuses this has no workspaces, and so archives nothing. */
-  async #followArchive(): Promise<void> {
-    const onArchived = (sessionIds: string[]): void => {
-      this.#archived = new Set(sessionIds)
+  async #followShelves(): Promise<void> {
+    const onChange = (change: Partial<Shelves>): void => {
+      this.shelves = { ...this.shelves, ...change }
       this.#events.onPresence?.()
     }
-    await this.protocol.extras?.followArchive(onArchived, this.signal).catch((error: unknown) => {
+    await this.protocol.extras?.followShelves(onChange, this.signal).catch((error: unknown) => {
       if (toProblem(error).reason !== 'rejected') throw error
     })
   }

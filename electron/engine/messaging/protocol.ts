@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import type { Answer, Ask, SendMode } from '#shared/messaging.ts'
+import type { Answer, Ask, SendMode, Shelves } from '#shared/messaging.ts'
+import type { Keeping } from './slash-keeping.ts'
 import type { StreamListener } from './slash-streams.ts'
 import type { Wire } from './wire.ts'
 
@@ -69,8 +70,9 @@ export interface Listener {
 
 /** What only the slash protocol has. */
 export interface Extras {
-  /** Resolves once it has told which sessions are archived, and tells again at each change. */
-  followArchive(onArchived: (sessionIds: string[]) => void, signal: AbortSignal): Promise<void>
+  /** Resolves once it has told which sessions are archived and pinned, and tells again at each change. */
+  followShelves(onChange: (change: Partial<Shelves>) => void, signal: AbortSignal): Promise<void>
+  keeping: Keeping
   unarchive(sessionId: string): Promise<unknown>
   /** A session's events, and its model's words as they come. Up to DSH 0.2.1 this loads the session. */
   followSession(row: SessionRow, listener: StreamListener, signal: AbortSignal): Promise<void>

@@ -11,6 +11,7 @@ import {
   type Listener,
   type Protocol,
 } from './protocol.ts'
+import { readShelves, slashKeeping } from './slash-keeping.ts'
 import { openStream } from './slash-streams.ts'
 import type { Wire } from './wire.ts'
 
@@ -30,11 +31,9 @@ export function slash(wire: Wire): Protocol {
   ): Promise<T> => wire.call(method, { args: { request } }, schema, { about: request.sessionId })
 
   const extras: Extras = {
-    async followArchive(onArchived, signal) {
-      const onItem = (item: unknown): void => {
-        const { archivedSessionIds = fields(fields(item).value).archivedSessionIds } = fields(item)
-        if (archivedSessionIds) onArchived(items(archivedSessionIds).flatMap((id) => string(id) ?? []))
-      }
+    keeping: slashKeeping(wire),
+    async followShelves(onChange, signal) {
+      const onItem = (item: unknown): void => onChange({ ...readShelves(fields(item).value), ...readShelves(item) })
       await openStream(wire, 'workspace/follow', {}, { onItem }, signal)
     },
     unarchive: (sessionId) => call('workspace/unarchiveSession', { sessionId }, z.unknown()),

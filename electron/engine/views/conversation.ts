@@ -148,6 +148,7 @@ function stepsItem(stretch: Stretch, rows: Row[], isOpen: boolean): StepsItem {
   return {
     kind: 'steps',
     id: stretch.from,
+    to: stretch.to,
     isOpen,
     done: Array.from(Map.groupBy(calls, deedOf), ([deed, some]) => doneBy(deed, some)),
     calls: calls.length,
