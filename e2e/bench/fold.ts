@@ -1,23 +1,36 @@
 /** What looking for concerns adds to reading a log. */
 import assert from 'node:assert'
+import { execFile } from 'node:child_process'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { shapeOf, writeLog } from './logs.ts'
-import { inTurns, runNode } from './processes.ts'
-import { ms, note, ratio, table } from './table.ts'
+import { medians } from './processes.ts'
+import { judge, ms, note, table } from './table.ts'
 
 const READER = join(import.meta.dirname, 'fold-reader.ts')
 
-export function foldCost(sandbox, { events, repeats }) {
+/** The difference is small beside the noise, so both run at once, under the same load. */
+async function pair({ env }, { path }) {
+  const read = async (mode) =>
+    JSON.parse((await promisify(execFile)(process.execPath, [READER, path, mode], { env })).stdout)
+  const [plain, whole] = await Promise.all(['without', 'with'].map(read))
+  assert(plain.deeds === 0 && whole.deeds > 0, 'The two readers do not differ')
+  return { ...whole, ratio: whole.readMs / plain.readMs }
+}
+
+export async function foldCost(sandbox, { events, repeats }) {
   const older = writeLog(sandbox, 'long', { events })
   for (const log of [older, writeLog(sandbox, 'newer', { turns: older.turnNumber }, { version: 3 })]) {
-    // The difference is small beside the noise, so it takes more rounds than other figures.
-    const [plain, whole] = inTurns(
-      3 * repeats,
-      ['without', 'with'].map((mode) => () => runNode([READER, log.path, mode], sandbox.env).output),
+    const { readMs, judgeMs, ratio } = medians(
+      await Array.fromAsync({ length: 2 * repeats + 1 }, () => pair(sandbox, log)),
     )
-    assert(plain.deeds === 0 && whole.deeds > 0, 'The two readers do not differ')
     table(`${shapeOf(log)}, concerns`)
-    ratio("Reading it, in its thread's processor time", ms, whole.readMs, plain.readMs, 1.1, 'without them')
-    note('Judging the whole session, when it is indexed', ms(whole.judgeMs))
+    judge(
+      "Reading it, in its thread's processor time",
+      `${ms(readMs)}, ${ratio.toFixed(2)} ×`,
+      '1.1 × without them',
+      ratio < 1.1,
+    )
+    note('Judging the whole session, when it is indexed', ms(judgeMs))
   }
 }

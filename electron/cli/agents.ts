@@ -18,6 +18,7 @@ import { leaveQueue, untilServed } from '../engine/agents/turns.ts'
 import { problemOf } from '../engine/agents/verdict.ts'
 import { expandTilde, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
+import { taskConcerns } from '../engine/tools/concerns.ts'
 import { columns, printJson, printLines, type OutputOptions } from './output.ts'
 
 export interface AgentOptions extends OutputOptions, CloseOptions, Omit<SpawnRequest, 'prompt' | 'cwd' | 'kind'> {
@@ -46,7 +47,10 @@ function print({ json }: OutputOptions, value: object, lines: string[]): void {
 }
 
 async function printTask(task: Task, options: OutputOptions): Promise<void> {
-  const report = await agentResult(fleet, task)
+  const report = {
+    ...(await agentResult(fleet, task)),
+    concerns: await taskConcerns(fleet, task, placesFrom(process.env)),
+  }
   // A question in its result is answered in words. Without a pane there is no screen to read, and `keys` says so.
   const isAsking = report.blocked && (report.herdrStatus === 'blocked' || task.state.phase !== 'question')
   const dialog = isAsking && (await dialogToPrint(fleet, task).catch(() => undefined))
@@ -57,6 +61,7 @@ async function printTask(task: Task, options: OutputOptions): Promise<void> {
     ...(files.length > 0 ? [`Files: ${files.join(', ')}`] : []),
     ...(error ? [inOneLine(error)] : []),
     ...warnings,
+    ...(report.concerns ?? []).map(({ message }) => `Concern: ${message}`),
   ]
   print(options, report, [
     `${task.label ?? task.name} (${task.taskId}): ${task.ticket ? summary : status}`,
