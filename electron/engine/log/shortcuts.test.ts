@@ -23,7 +23,7 @@ describe('skimming', () => {
     async () => {
       const log = await readPath(recordedCases().find(({ turns }) => turns === '40').path)
       const lines = Array.from({ length: log.lineCount }, (_, position) => log.line(position))
-      expect(lines.filter(skim).length).toBeGreaterThan(lines.length / 2)
+      expect(lines.filter((line) => skim(line)).length).toBeGreaterThan(lines.length / 2)
       for (const line of lines) agrees(line)
     },
   )
@@ -37,7 +37,7 @@ describe('skimming', () => {
     const data = { header: { config: { model: 'm' }, system: 'Be brief.', tools: [{ name: 'read' }] } }
     const header = JSON.stringify({ type: 'request/header', seq: 1, time: 2, data })
     expect(skim(header).data).toBe(skim(header.replace('"seq":1', '"seq":7')).data)
-    expect(lines.filter(skim).length).toBeGreaterThan(lines.length / 2)
+    expect(lines.filter((line) => skim(line)).length).toBeGreaterThan(lines.length / 2)
     const piece = fc.constantFrom(
       '',
       ...'"\\{}[],:0-.eu/ \t\n\0é'.split(''),
