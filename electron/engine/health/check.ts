@@ -10,6 +10,7 @@ import { fields, parseJson } from '../json.ts'
 import { generationOf } from '../log/formats/dsh/file-names.ts'
 import { Log, type LogSource, type OpenOptions } from '../log/log.ts'
 import { findingsOf } from '../log/model/findings.ts'
+import { descriptorOf, lineageFindings } from '../log/model/lineage.ts'
 import { findingsIn, inspect, newInspection, type Inspection } from './rules/inspection.ts'
 
 /** DSH is stricter than our reader. These are its rules for a file, `rules/` has those for its events, and the tests hold them against a real one. */
@@ -51,9 +52,14 @@ function slipsOf(log: Log): Finding[] {
     // No event is this short, so no other line need be read.
     if (offsets[position + 1]! - offsets[position]! < 16 && log.line(position) === '') blank.push(position)
   }
+  const { session } = log
+  const lacksDescriptor =
+    session.header?.origin === 'subagent' && !descriptorOf(session) && lineageFindings(session).length === 0
   const slips: (Finding | false)[] = [
     // In a file that is torn inside its header, the reader finds only the tear.
     !log.reading.recognised && { kind: 'no-header', times: 1 },
+    // The reader waits for the descriptor of a subagent that has yet to begin. DSH does not.
+    lacksDescriptor && { kind: 'missing-descriptor', times: 1 },
     startsWithMark(log) && { kind: 'byte-order-mark', times: 1 },
     blank.length > 0 && { kind: 'blank-line', times: blank.length, line: blank[0]! + 1 },
   ]

@@ -212,6 +212,12 @@ describe('a log of format 0', () => {
     ])
   })
 
+  test('of a subagent that ends before its descriptor gets one', async () => {
+    const child = new log.constructor({ version: 0, origin: 'subagent', parentSession: 'parent' }).title('Audit')
+    expect(await checkFile(sandbox().session(child))).toMatchObject([{ kind: 'missing-descriptor', effect: 'refused' }])
+    expect((await rescue(child))[0].rows.at(-1).data).toMatchObject({ version: 3, mode: 'one-shot' })
+  })
+
   test('of a fork still inherits the same events when some before them are dropped', async () => {
     const parent = eventful({ version: 0 }).event('acme/note', {}, { ignorable: true })
     const fork = new parent.constructor({ version: 0, id: 'fork' }).inherit(parent).turn('More.', 'Yes.')
