@@ -17,7 +17,7 @@ registerHooks({
     const replaced = Object.entries(idle).map(
       ([name, value]) => `${name} = (_s, _a, _c, ended) => (${value || 'undefined'})`,
     )
-    return { ...loaded, source: [String(loaded.source), ...replaced].join('\n;') }
+    return { ...loaded, source: [Buffer.from(loaded.source).toString(), ...replaced].join('\n;') }
   },
 })
 
