@@ -5,19 +5,16 @@ const [path, mode] = process.argv.slice(2)
 
 /** Nothing in the product turns those parts off, so they are replaced as they load. */
 const IDLE = {
-  'deeds.ts': { intendedBy: '', addDeeds: 'ended', noteAnswer: '', notePrompt: '', confirmClaims: '' },
-  'loops.ts': { watchForLoop: '', endLoops: '' },
-  'cache.ts': { watchCache: '' },
+  'deeds.ts': `intendedBy = noteAnswer = notePrompt = confirmClaims = () => {}
+    addDeeds = (_session, _at, _call, ended) => ended`,
+  'loops.ts': 'watchForLoop = endLoops = () => {}',
+  'cache.ts': 'watchCache = () => {}',
 }
 registerHooks({
   load(url, context, nextLoad) {
     const loaded = nextLoad(url, context)
     const idle = mode === 'without' && IDLE[url.split('/log/model/')[1]]
-    if (!idle) return loaded
-    const replaced = Object.entries(idle).map(
-      ([name, value]) => `${name} = (_s, _a, _c, ended) => (${value || 'undefined'})`,
-    )
-    return { ...loaded, source: [Buffer.from(loaded.source).toString(), ...replaced].join('\n;') }
+    return idle ? { ...loaded, source: [Buffer.from(loaded.source).toString(), idle].join('\n') } : loaded
   },
 })
 
