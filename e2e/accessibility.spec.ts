@@ -65,6 +65,10 @@ test('axe finds nothing serious on any screen or main dialog, in either theme', 
   await check('All sessions', main.getByRole('gridcell', { name: 'Asker' }))
   await app.open('Reporter')
   await check('A live session', app.composer.getByRole('article'))
+  await choose('Conversation')
+  await app.conversation.getByText('1 step').click()
+  await check('A conversation', app.conversation.getByRole('row', { expanded: true }))
+  await choose('Steps')
   await checkDialog('Side thread', () => app.more('Ask on the side'))
 
   await app.drop(sandbox.file('torn.zstd', ordinary().title('Torn').zstd().subarray(0, -3)))

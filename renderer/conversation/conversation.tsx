@@ -12,6 +12,7 @@ import { useSent } from '../ledger/use-sent.ts'
 import { firstMatch } from '../text/use-highlight.ts'
 import { Broken } from '../ui/empty.tsx'
 import { VirtualList, type Target } from '../ui/virtual-list.tsx'
+import { useKept } from '../window/kept.ts'
 import { openChild } from '../window/navigation.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './conversation.module.css'
@@ -43,8 +44,9 @@ export function Conversation({ overview, firstUnread }: Props): ReactNode {
   const sent = useSent(liveId)
 
   const [target, setTarget] = useState<Target>()
-  const [unread, setUnread] = useState(selected === undefined ? firstUnread : undefined)
-  const wanted = reveals ? selected : unread
+  // Back comes to where the reader was, and not to this row again.
+  const [isPlaced, setPlaced] = useKept('conversation placed', false)
+  const wanted = reveals ? selected : isPlaced || selected !== undefined ? undefined : firstUnread
   // In a long log the row may not have been read yet, so it is looked for again as rows arrive.
   const reveal = useEffectEvent(async (signal: AbortSignal) => {
     if (wanted === undefined) return
@@ -54,7 +56,7 @@ export function Conversation({ overview, firstUnread }: Props): ReactNode {
     if ('unfold' in place) return set({ unfolded: [...unfolded, place.unfold] })
     const words = find ? [find] : terms
     setTarget({ index: place.index, atTop: !reveals, spot: (row) => firstMatch(row, words) })
-    setUnread(undefined)
+    setPlaced(true)
     set({ reveals: false })
   })
   // The list must have the rows that the index counts.
