@@ -189,8 +189,8 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
   const cursorId = useRef<{ cursor: number; id: string }>(undefined)
   useEffect(() => {
     if (!idOf) return
-    const last = cursorId.current
-    const at = last?.cursor === cursor ? items.findIndex((item) => idOf(item) === last.id) : -1
+    const known = cursorId.current
+    const at = known?.cursor === cursor ? items.findIndex((item) => idOf(item) === known.id) : -1
     const index = at < 0 ? cursor : start + at
     const item = itemAt(index)
     cursorId.current = item === undefined ? undefined : { cursor: index, id: idOf(item) }

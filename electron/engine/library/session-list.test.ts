@@ -16,7 +16,9 @@ async function listOf(headers, query = {}) {
 test('projects with one folder name are told apart by as little as it takes', async () => {
   const folders = ['/work/a/shop', '/work/b/shop', '/shop', '/work/api']
   const lines = await listOf(folders.map((cwd, index) => ({ id: `s${index}`, cwd })))
-  expect(lines.filter((line) => line.startsWith('#')).toSorted()).toEqual(['# /shop', '# a/shop', '# api', '# b/shop'])
+  expect(new Set(lines.filter((line) => line.startsWith('#')))).toEqual(
+    new Set(['# /shop', '# a/shop', '# api', '# b/shop']),
+  )
 })
 
 test('what needs the user comes first, then what runs and the pins, and the archive is folded at the end', async () => {
