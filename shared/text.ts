@@ -27,18 +27,6 @@ export function withoutEscapes(text: string): string {
   return text.replace(/\x1b(?:\[[0-?]{0,32}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\))/g, '')
 }
 
-/** A pattern that matches any of the given texts literally, in any case. */
-export function literalPattern(texts: string[], flags = 'i'): RegExp {
-  return new RegExp(texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), flags)
-}
-
-const MAX_TERMS = 32
-
-/** The parts of a search, each of which a text must hold. */
-export function searchTerms(query: string): string[] {
-  return withoutControls(query).split(/\s+/).filter(Boolean).slice(0, MAX_TERMS)
-}
-
 /** The only links that the app follows. */
 export function isWebLink(url: string): boolean {
   return /^https?:\/\/\S+$/i.test(url)

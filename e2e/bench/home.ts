@@ -10,7 +10,10 @@ import { callTimes, cpuSeconds, heldMb, withApp } from './measure.ts'
 import { median, percentile, runBaseline } from './processes.ts'
 import { atMost, judge, mb, ms, note, ratio, table, whole } from './table.ts'
 
-const QUERIES = 'invoice,AssertionError,库存,cart12,refund coupon,node --test,src/tax3,absent,sche,4711'.split(',')
+const QUERIES =
+  'invoice,AssertionError,库存,cart12,refund coupon,node --test,src/tax3,absent,sche,4711,ssertionErr,q,库,(,"node --test",zq'.split(
+    ',',
+  )
 const VISITED = 200
 const IDLE_SECONDS = 60
 
@@ -57,7 +60,7 @@ async function starting(sandbox, repeats) {
 }
 
 async function querying(app) {
-  const searches = [...QUERIES, ...QUERIES, ...QUERIES, ...QUERIES].map((query) => ['search', query, 60])
+  const searches = [...QUERIES, ...QUERIES, ...QUERIES, ...QUERIES].map((query) => ['search', query, 60, {}])
   const tables = searches.map((_, index) => ['failures', { imports: index % 2 === 0 }])
   atMost('A search, 95%', percentile(await callTimes(app, searches), 0.95), 100)
   atMost('The failures table, 95%', percentile(await callTimes(app, tables), 0.95), 100)

@@ -2,6 +2,7 @@
 import { Argument, Command, CommanderError, Option } from 'commander'
 import { fail, problem, toProblem } from '#shared/errors.ts'
 import { SEND_MODES } from '#shared/messaging.ts'
+import { ROLES } from '#shared/search.ts'
 import { GROUPINGS, type UsageQuery } from '#shared/usage.ts'
 import type { PluginAction } from '#shared/plugin.ts'
 import manifest from '../../package.json' with { type: 'json' }
@@ -59,7 +60,13 @@ withScope(program.command('list'))
 
 withScope(program.command('search'))
   .description('search titles, prompts, answers, commands and tool output')
-  .argument('<text...>', 'the words to find; put -- before one that starts with a hyphen')
+  .argument(
+    '<text...>',
+    'words or parts of words, and phrases in double quotes; put -- before one that starts with a hyphen',
+  )
+  .option('--tool <name>', 'only the calls of this tool')
+  .addOption(new Option('--role <role>', 'only texts of this kind').choices(ROLES))
+  .option('--failed', 'only calls and requests that failed')
   .option('--limit <n>', 'the most hits to print (default: 50)')
   .option('--json', 'print one JSON value')
   .action(async (words: string[], options: object) =>

@@ -1,6 +1,7 @@
 import { costJson, costText, decimalsFor } from '#shared/cost.ts'
 import { nameOfGroup } from '#shared/failure-groups.ts'
 import type { PricedEntry, SessionEntry } from '#shared/library.ts'
+import type { SearchFilter } from '#shared/search.ts'
 import type { Settings } from '#shared/settings.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
 import { taskTranscripts } from '../engine/agents/task-transcripts.ts'
@@ -135,12 +136,13 @@ function listed(entry: PricedEntry): object {
 
 export async function searchSessions(
   text: string,
-  options: LibraryOptions & { limit?: string },
+  options: LibraryOptions & Pick<SearchFilter, 'tool' | 'role' | 'failed'> & { limit?: string },
   signal: AbortSignal,
 ): Promise<void> {
   const limit = parseLimit(options.limit, HIT_LIMIT)
+  const { tool, role, failed } = options
   const { hits, more } = await ask(signal, options, ({ index, catalog }, _settings, scope) =>
-    search(index, catalog, text, { ...scope, limit }),
+    search(index, catalog, text, { ...scope, tool, role, failed, limit }),
   )
   if (options.json) {
     const shown = hits.map(({ sessionId = null, title = null, path, position, seq, label, snippet }) => ({

@@ -1,8 +1,8 @@
 import { Fragment, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Todo } from '#shared/conversation.ts'
+import { patternOf } from '#shared/search.ts'
 import type { Content } from '#shared/session.ts'
-import { literalPattern } from '#shared/text.ts'
 import { useCall } from '../engine/queries.ts'
 import box from '../text/code.module.css'
 import { Code } from '../text/code.tsx'
@@ -70,7 +70,7 @@ function Body({ content, tellingLine }: { content: Content; tellingLine: string 
 function findLine(text: string, tellingLine: string | undefined): [number, number] | undefined {
   const words = tellingLine?.replace(/…$/, '').split(' ').filter(Boolean)
   if (!words?.length) return undefined
-  const find = (some: string[]): number => text.search(some.map((word) => literalPattern([word]).source).join('\\s+'))
+  const find = (some: string[]): number => text.search(patternOf([some.join(' ')]))
   // It may be put together from several lines, and then its opening words find the first.
   const start = find(words) < 0 ? find(words.slice(0, 2)) : find(words)
   const end = text.indexOf('\n', start)

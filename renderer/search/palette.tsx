@@ -4,18 +4,20 @@ import { useTranslation } from 'react-i18next'
 import { toProblem } from '#shared/errors.ts'
 import type { SearchHit, SessionEntry } from '#shared/library.ts'
 import { SCREENS } from '#shared/screens.ts'
+import { patternOf, searchTerms } from '#shared/search.ts'
 import { parseReference } from '#shared/share.ts'
-import { literalPattern, searchTerms } from '#shared/text.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { joined, when } from '../locales/format.ts'
 import { originText, problemText, wordFor } from '../locales/words.ts'
 import { Dialog } from '../ui/dialog.tsx'
+import { useDates } from '../ui/use-today.ts'
 import { COMMANDS, type Command } from '../window/commands.ts'
 import { openSession, openSessionAt } from '../window/navigation.ts'
 import { attempt, tell } from '../window/notices.ts'
 import { closeOverlay } from '../window/overlays.ts'
 import styles from './palette.module.css'
+import { SearchFilters, type Narrowing } from './search-filters.tsx'
 
 const HITS = 60
 const OFFERED: Command[] = [
@@ -40,12 +42,15 @@ export function Palette(): ReactNode {
   const id = useId()
   const [query, setQuery] = useState('')
   const [cursor, setCursor] = useState(0)
+  const [narrowing, setNarrowing] = useState<Narrowing>({ period: {} })
+  const { period, ...filter } = narrowing
+  const dates = useDates(period)
   const terms = searchTerms(query)
   const reference = parseReference(query)
   const referred = useCall('sessionsWithId', reference && [reference.sessionId]).data
   const { data, error, isPlaceholderData } = useCall(
     'search',
-    terms.length > 0 && !reference ? [query, HITS] : undefined,
+    terms.length > 0 && !reference ? [query, HITS, { ...filter, ...dates }] : undefined,
   )
   const isIndexing = useCall('status', []).data?.waiting !== 0
 
@@ -107,6 +112,7 @@ export function Palette(): ReactNode {
           onKeyDown={onKeyDown}
         />
       </label>
+      <SearchFilters value={narrowing} onChange={setNarrowing} />
       <div id={id} role="listbox" aria-label={t('search.results')} className={`scroll ${styles.options}`}>
         {options.map((option, index) => (
           <div
@@ -141,7 +147,7 @@ export function Palette(): ReactNode {
 function Hit({ hit, terms }: { hit: SearchHit; terms: string[] }): ReactNode {
   const { t } = useTranslation()
   // Splitting by a pattern with one group puts the matches at the odd places.
-  const pieces = hit.snippet.split(new RegExp(`(${literalPattern(terms).source})`, 'i'))
+  const pieces = hit.snippet.split(new RegExp(`(${patternOf(terms).source})`, 'i'))
   return (
     <div className={styles.hit}>
       <p className="clip">

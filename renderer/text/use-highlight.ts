@@ -1,5 +1,5 @@
 import { useEffect, type RefObject } from 'react'
-import { literalPattern } from '#shared/text.ts'
+import { patternOf } from '#shared/search.ts'
 
 const MAX_MARKS = 2000
 
@@ -8,7 +8,7 @@ const highlight = new Highlight()
 CSS.highlights.set('find', highlight)
 
 function* matchesIn(element: Element, terms: string[]): Generator<StaticRange> {
-  const pattern = literalPattern(terms, 'gi')
+  const pattern = patternOf(terms, 'gi')
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT)
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
     for (const { 0: match, index } of (node as Text).data.matchAll(pattern))

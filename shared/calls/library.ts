@@ -21,6 +21,7 @@ import {
   type TableQuery,
 } from '../library.ts'
 import { OUTCOMES } from '../outcomes.ts'
+import { ROLES, type SearchFilter } from '../search.ts'
 import type { Shared, ShareOptions } from '../share.ts'
 import { GROUPINGS, type UsageQuery, type UsageTable } from '../usage.ts'
 import { action, AS_ASKED, count, flag, index, query, signal, text, type ApiOf, type Freshness } from './declare.ts'
@@ -46,6 +47,13 @@ const concernFilter = z.object({
   imports: flag,
   all: flag,
 })
+const searchFilter = z.object({
+  ...dates,
+  project: text.optional(),
+  tool: text.optional(),
+  role: z.enum(ROLES).optional(),
+  failed: flag.optional(),
+})
 const cause = z.object({ tool: text, kind: z.enum(OUTCOMES), cause: text })
 const usageQuery = z.object({ ...dates, by: z.enum(GROUPINGS), project: text.optional() })
 
@@ -66,7 +74,11 @@ export const LIBRARY_CALLS = {
   recipients: query<(text: string) => SessionEntry[]>([text], SEARCHED),
   /** The folders that sessions were started in, the latest first. */
   projects: query<() => string[]>([], INDEXED),
-  search: query<(text: string, limit: number) => SearchResult>([text, count], SEARCHED),
+  search: query<(text: string, limit: number, filter: SearchFilter) => SearchResult>(
+    [text, count, searchFilter],
+    SEARCHED,
+  ),
+  searchedTools: query<() => string[]>([], INDEXED),
   failures: query<(filter: FailureFilter) => FailureTable>([failureFilter], INDEXED),
   /** A session's concerns, and its claims that are borne out. They take its subagents' logs, so the library has them. */
   concerns: query<(key: string) => Judgement>([text], PRICED),

@@ -10,7 +10,7 @@ import { nulled, SQLITE_CORRUPT, SQLITE_NOTADB, sqliteCode } from '../sql.ts'
 import { removeOlderIndexes, scrub } from './scrub.ts'
 
 /** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
-const INDEX_VERSION = 17
+const INDEX_VERSION = 18
 
 const PRAGMAS =
   'PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
@@ -19,9 +19,10 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, stamp TEXT, entry TEXT);
   CREATE TABLE IF NOT EXISTS snapshots (session INTEGER PRIMARY KEY, state BLOB NOT NULL);
   CREATE TABLE IF NOT EXISTS texts (
-    id INTEGER PRIMARY KEY, position INTEGER, seq INTEGER, time REAL, label TEXT NOT NULL, body TEXT NOT NULL
+    id INTEGER PRIMARY KEY, position INTEGER, seq INTEGER, time REAL, role TEXT, label TEXT, body TEXT
   );
-  CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, content = '', contentless_delete = 1);
+  CREATE TABLE IF NOT EXISTS sketches (id INTEGER PRIMARY KEY, page BLOB NOT NULL);
+  CREATE TABLE IF NOT EXISTS tools (session INTEGER, name TEXT, PRIMARY KEY (session, name)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS failures (
     session INTEGER, row INTEGER, tool TEXT, kind TEXT, cause TEXT,
     turn INTEGER, time REAL, subject TEXT, tellingLine TEXT, detail TEXT, passedLater INTEGER, runningIn TEXT, lineRow INTEGER,

@@ -1,25 +1,15 @@
 import type { SessionEntry } from '#shared/library.ts'
 import { workIdOf } from '#shared/origin.ts'
-import type { Row } from '#shared/rows.ts'
 import { causeOf } from '../log/failures/cause.ts'
 import { checkLog } from '../health/check.ts'
 import type { Log } from '../log/log.ts'
 import { evidenceOf } from '../views/concerns/evidence.ts'
 import { failureRows, isUnderWay, occurrenceOf } from '../views/failures.ts'
-import { outputText, ownText, rowsChangedSince } from '../views/texts.ts'
 import { addCharges } from './charges.ts'
 import { addEvidence, forgetEvidence } from './concerns.ts'
 import { fingerprintsOf } from './copies.ts'
 import type { IndexFile } from './index-file.ts'
-import { spaced, textId, titleId } from './words.ts'
-
-/** Far above what DSH keeps of a tool's output. One insert of more would hold up the thread. */
-const INDEXED_CHARS = 2_000_000
-
-/** Injected context and reasoning repeat from session to session, and would bury the hits that people look for. */
-function isSearched({ kind }: Row): boolean {
-  return kind === 'prompt' || kind === 'answer' || kind === 'report' || kind === 'call' || kind === 'error'
-}
+import { forgetTexts, TextWriter } from './text-writer.ts'
 
 /** Writes one session into the index. Every step can be repeated, so a crash between two commits does no harm. */
 export class SessionWriter {
@@ -28,24 +18,15 @@ export class SessionWriter {
 
   constructor(index: IndexFile, key: string) {
     this.#index = index
-    // Not an upsert: before a statement that could be half done, FTS5 writes out all the words that it has gathered.
-    const find = (): number | undefined => index.get<{ id: number }>('SELECT id FROM sessions WHERE key = ?', key)?.id
-    const known = find()
-    if (known === undefined) index.run('INSERT INTO sessions (key) VALUES (?)', key)
-    else index.run('UPDATE sessions SET stamp = NULL WHERE id = ?', known)
-    this.id = known ?? find()!
+    const sql = 'INSERT INTO sessions (key) VALUES (?) ON CONFLICT DO UPDATE SET stamp = NULL RETURNING id'
+    this.id = index.get<{ id: number }>(sql, key)!.id
   }
 
   /** Forgets what was read of the session. */
   clear(): void {
     const index = this.#index
-    const range = [textId(this.id, 0, 'own'), titleId(this.id)]
-    const texts = index.all<{ id: number }>('SELECT id FROM texts WHERE id BETWEEN ? AND ?', ...range)
-    if (texts.length > 0 || index.get('SELECT 1 FROM snapshots WHERE session = ?', this.id)) index.noteDeletion()
-    for (const { id } of texts) {
-      index.run('DELETE FROM texts WHERE id = ?', id)
-      index.run('DELETE FROM words WHERE rowid = ?', BigInt(id))
-    }
+    if (forgetTexts(index, this.id) || index.get('SELECT 1 FROM snapshots WHERE session = ?', this.id))
+      index.noteDeletion()
     this.#clearWhole()
     forgetEvidence(index, this.id)
     index.run('DELETE FROM snapshots WHERE session = ?', this.id)
@@ -58,27 +39,17 @@ export class SessionWriter {
   }
 
   /** Adds the texts that came from a position on, pausing after each row. */
-  *addTexts(log: Log, from: number): Generator<void> {
-    for (const row of rowsChangedSince(log, from).filter(isSearched)) {
-      const label = row.kind === 'call' ? row.tool : row.kind
-      const { id, position, seq, time } = row
-      if (row.kind !== 'call' || position >= from) {
-        this.#addText(textId(this.id, id, 'own'), label, ownText(log, row), { position, seq, time })
-      }
-      if (row.kind === 'call' && row.resultPosition !== undefined) {
-        const place = { position: row.resultPosition, seq: row.resultSeq!, time }
-        this.#addText(textId(this.id, id, 'output'), label, outputText(log, row), place)
-      }
-      yield
-    }
+  *addTexts(log: Log, from: number, entry: SessionEntry): Generator<void> {
+    const texts = new TextWriter(this.#index, this.id)
+    yield* texts.addRows(log, from)
+    // A task is looked for by its name too.
+    const names = [entry.title, entry.origin.kind === 'task' && entry.origin.name].filter(Boolean).join(' · ')
+    texts.finish(names, { ...log.session.titledAt, time: undefined })
   }
 
   /** Stores what depends on the whole session. */
   addWhole(log: Log, entry: SessionEntry): void {
     const index = this.#index
-    // A task is looked for by its name too.
-    const names = [entry.title, entry.origin.kind === 'task' && entry.origin.name].filter(Boolean).join(' · ')
-    this.#addText(titleId(this.id), 'title', names, { ...log.session.titledAt, time: entry.lastAt })
     this.#clearWhole()
     index.run('INSERT INTO fingerprints VALUES (?, ?)', this.id, fingerprintsOf(log.session.rows))
     addCharges(index, this.id, log.session.charges, entry.lastAt)
@@ -126,26 +97,5 @@ export class SessionWriter {
   #clearWhole(): void {
     for (const table of ['failures', 'charges', 'fingerprints', 'health'])
       this.#index.run(`DELETE FROM ${table} WHERE session = ?`, this.id)
-  }
-
-  #addText(
-    id: number,
-    label: string,
-    text: string,
-    at: { position: number; seq: number; time: number | undefined },
-  ): void {
-    if (text === '') return
-    // SQLite's text functions stop at a NUL.
-    const body = text.slice(0, INDEXED_CHARS).replaceAll('\0', ' ')
-    this.#index.run(
-      'INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?, ?, ?)',
-      id,
-      at.position,
-      at.seq,
-      at.time,
-      label,
-      body,
-    )
-    this.#index.run('INSERT OR REPLACE INTO words (rowid, body) VALUES (?, ?)', BigInt(id), spaced(body))
   }
 }

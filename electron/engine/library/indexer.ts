@@ -98,7 +98,7 @@ export class Indexer {
       await log.read({ signal: this.#signal, settled, background: true, onProgress })
       const entry = entryOf(found, session, this.#forks)
       publish(entry)
-      for (const _ of writer.addTexts(log, from)) if (this.#pacer.isDue) await this.#pause().then(between)
+      for (const _ of writer.addTexts(log, from, entry)) if (this.#pacer.isDue) await this.#pause().then(between)
       writer.addWhole(log, entry)
       // An unfinished end is judged once the file has been still for a while, even though it has not changed.
       publish(entry, log.isUndecided && !settled ? undefined : found.stamp)

@@ -25,7 +25,7 @@ import { newestFirst } from './family.ts'
 import { healthOf } from './health.ts'
 import { snapshotOf } from './indexer.ts'
 import { Library } from './library.ts'
-import { search } from './search.ts'
+import { search, searchedTools } from './search.ts'
 import { listItems, tableRows } from './session-list.ts'
 import { sourcesOfOccurrence } from './sources.ts'
 import { usageTable } from './usage.ts'
@@ -164,7 +164,9 @@ export function serveLibrary(
       const live = catalog.family.roots.filter((entry) => can(entry, 'message'))
       return [...new Set(live.flatMap((entry) => catalog.projectOf(entry) ?? []))].slice(0, CHOICES)
     },
-    search: (text, limit) => library.withIndex(() => search(index, catalog, text, { limit, shared: true })),
+    search: (text, limit, filter) =>
+      library.withIndex(() => search(index, catalog, text, { ...filter, limit, shared: true })),
+    searchedTools: () => library.withIndex(() => searchedTools(index)),
     failures: (filter) => library.withIndex(() => failureTable(index, catalog, filter, FAILURE_GROUPS)),
     async concerns(key) {
       const settings = await engine.priceSettings()

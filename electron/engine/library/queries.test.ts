@@ -28,6 +28,10 @@ describe('search', () => {
     'only cats',
     '损失，坏了',
     'a => b',
+    'NullPointerException in OrderService.java: ECONNREFUSED',
+    'ทดสอบระบบ 🧪tests',
+    'un caf\u00e9',
+    'le cafe\u0301',
   ]
 
   test.each([
@@ -45,6 +49,15 @@ describe('search', () => {
     ['body:cats', []],
     ['=>', [6]],
     ['  ', []],
+    ['PointerException Service.java refused', [7]],
+    ['สอบ', [8]],
+    ['🧪tests', [8]],
+    ['caf\u00e9', [9, 10]],
+    ['CAFE\u0301', [9, 10]],
+    ['"hello there"', [1]],
+    ['"there hello"', []],
+    ['there hello', [1]],
+    ['失', [5]],
   ])('%j finds the prompts %j', async (query, expected) => {
     const built = new LogBuilder().title('Prompts')
     for (const prompt of PROMPTS) built.turn(prompt)
@@ -76,6 +89,31 @@ describe('search', () => {
     ])
   })
 
+  test("an error's code and a session's id are found", async () => {
+    const id = 'session-0f3a9c1e-77aa'
+    const built = new LogBuilder({ id }).turn('Go.', {
+      tool: 'read',
+      args: { path: 'a' },
+      output: 'No such file.',
+      error: 'FS_NOT_FOUND',
+    })
+    const { find } = await libraryOf(built, ordinary())
+    expect(find('fs_not_found').hits).toMatchObject([{ label: 'read', snippet: 'No such file. FS_NOT_FOUND' }])
+    for (const query of [id, '0f3a9c1e']) expect(find(query).hits).toMatchObject([{ sessionId: id, label: 'id' }])
+  })
+
+  test('it is narrowed by project, time, tool, role and failure', async () => {
+    const old = new LogBuilder({ id: 'old', cwd: '/work/api', createdAt: 1_000_000 }).title('A').turn('A plum.')
+    const built = new LogBuilder()
+      .title('B')
+      .turn('Plum?', bash('eat plum', 'x\n[exit code: 1]'), bash('ls', 'plum.txt'))
+    const { find } = await libraryOf(old, built)
+    const found = (filter) => find('plum', filter).hits.map(({ snippet }) => snippet)
+    expect(
+      [{ project: '/work/api' }, { to: 5_000_000 }, { tool: 'bash' }, { role: 'output' }, { failed: true }].map(found),
+    ).toEqual([['A plum.'], ['A plum.'], ['eat plum', 'plum.txt'], ['plum.txt'], ['eat plum']])
+  })
+
   test('inherited text is found once: in the parent, or in one fork if the parent is gone', async () => {
     const forks = ['one', 'two'].map((id) => new LogBuilder({ id }).inherit(ordinary()))
     expect((await libraryOf(ordinary(), ...forks)).find('subtracted').hits).toMatchObject([
@@ -90,7 +128,7 @@ describe('search', () => {
     const talkative = new LogBuilder({ id: 'new', createdAt: 1_800_000_000_000 }).title('New')
     for (let turn = 0; turn < 20; turn++) talkative.turn('Thanks.')
     const { hits, more } = (await libraryOf(ordinary(), talkative)).find('thanks', { limit: 10, shared: true })
-    expect([hits.map(({ sessionId }) => sessionId), more]).toEqual([[...Array(5).fill('new'), 'session-test'], true])
+    expect([hits.map(({ sessionId }) => sessionId), more]).toEqual([[...Array(9).fill('new'), 'session-test'], true])
   })
 })
 

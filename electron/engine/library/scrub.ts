@@ -4,17 +4,15 @@ import { join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 
 /**
- * Deleting rows leaves their text in three places: the words in FTS5's segments, which only a merge drops; stale
- * copies in pages that were rebalanced, which `secure_delete` misses; and the write-ahead log.
+ * Deleting rows leaves their text in two places: stale copies in pages that were rebalanced, which `secure_delete` misses,
+ * and the write-ahead log.
  */
-const SCRUB = "INSERT INTO words (words) VALUES ('optimize'); VACUUM"
-
 const SCRUBBER = `
   const { parentPort, workerData } = process.getBuiltinModule('node:worker_threads')
   const database = new (process.getBuiltinModule('node:sqlite').DatabaseSync)(workerData, { timeout: 5000 })
   let isDone
   try {
-    database.exec(${JSON.stringify(SCRUB)})
+    database.exec('VACUUM')
     isDone = database.prepare('PRAGMA wal_checkpoint(TRUNCATE)').get().busy === 0
   } finally {
     database.close()

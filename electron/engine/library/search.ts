@@ -1,28 +1,24 @@
 import type { SearchHit, SearchResult, SessionEntry } from '#shared/library.ts'
-import { literalPattern, searchTerms, withoutControls } from '#shared/text.ts'
+import { patternOf, searchTerms, type Role, type SearchFilter } from '#shared/search.ts'
+import { withoutControls } from '#shared/text.ts'
 import type { Catalog } from './catalog.ts'
 import { isIn } from './copies.ts'
 import { newestFirst } from './family.ts'
-import { isInProject, isInScope, type Scope } from './filters.ts'
+import { isInProject, isInScope } from './filters.ts'
 import type { IndexFile } from './index-file.ts'
-import { placeOf, spaced, titleId } from './words.ts'
+import { sieve } from './sketches.ts'
+import { rowOfText, titleId } from './text-ids.ts'
 
 interface StoredText {
   position: number
   seq: number
   time: number | null
+  role: Role
   label: string
   body: string
 }
 
-/** A session, and those of its texts that have the words. */
-interface Candidate {
-  entry: SessionEntry
-  ids: number[]
-  hasTitle: boolean
-}
-
-export interface SearchOptions extends Scope {
+export interface SearchOptions extends SearchFilter {
   limit: number
   /** Shares the limit among the sessions, so that no talkative one fills the results, and puts matching titles first. */
   shared?: boolean
@@ -31,89 +27,139 @@ export interface SearchOptions extends Scope {
 const LEAST_PER_SESSION = 4
 const BEFORE_CHARS = 40
 const SNIPPET_CHARS = 160
-const HAS_WORD = /[\p{L}\p{N}]/u
+/** Fewer characters of an id are more likely to be meant as text. */
+const ID_CHARS = 8
 
-/**
- * The texts that hold every term, newest session first. The index narrows by words, and each candidate is then
- * checked for the terms as typed, so punctuation counts and nothing in a query is an operator.
- */
+/** The texts that hold every term, newest session first. It looks no further than its limit. */
 export function search(
   index: IndexFile,
   catalog: Catalog,
   query: string,
-  { limit, shared, ...scope }: SearchOptions,
+  { limit, shared, ...filter }: SearchOptions,
 ): SearchResult {
   const terms = searchTerms(query)
   if (terms.length === 0) return { hits: [], more: false }
-  const patterns = terms.map((term) => literalPattern([term]))
-  const phrase = literalPattern([terms.join(' ')])
-  const hits: SearchHit[] = []
-  const inheritedSeen = new Set<string>()
+  const finder = new TextFinder(index, catalog, terms, filter)
+  const entries = catalog.entries().filter((entry) => isInScope(entry, filter))
+  const { true: named = [], false: others = [] } = Object.groupBy(
+    entries.toSorted(newestFirst),
+    (entry) => `${finder.hasId(entry) || (shared === true && finder.holdsAll(entry.title ?? ''))}` as const,
+  )
 
-  const found = candidates(index, catalog, terms)
-  const { from = -Infinity, to = Infinity } = scope
-  const sessions = found
-    .filter(({ entry }) => isInScope(entry, scope))
-    .flatMap((candidate) => countedPart(catalog, candidate) ?? [])
-  if (shared) sessions.sort((a, b) => Number(b.hasTitle) - Number(a.hasTitle))
-  const perSession = shared ? Math.max(LEAST_PER_SESSION, Math.floor(limit / sessions.length)) : Infinity
-  let more = false
-  const idsByKey = new Map(found.map(({ entry, ids }) => [entry.key, ids]))
-  const events = new Map<string, Set<string>>()
-  const eventsFoundIn = (key: string): Set<string> => {
-    const sql = 'SELECT seq, time, label FROM texts WHERE id IN (SELECT value FROM json_each(?))'
-    if (!events.has(key))
-      events.set(key, new Set(index.all<StoredText>(sql, JSON.stringify(idsByKey.get(key) ?? [])).map(eventOf)))
-    return events.get(key)!
-  }
-
-  for (const { entry, ids } of sessions) {
-    const parent = catalog.family.parents.get(entry.key)
-    // From DSH 0.2.2 a fork names no parent, which may then be any earlier session in its folder.
-    const sources = parent
-      ? [parent]
-      : entry.kind === 'fork' && entry.parentId === undefined
-        ? found
-            .map((other) => other.entry)
-            .filter(
-              (other) => isInProject(other, entry.project ?? '') && (other.startedAt ?? 0) < (entry.startedAt ?? 0),
-            )
-        : []
-    const rowsSeen = new Set<number | undefined>()
-    for (const id of ids) {
-      const { rowId } = placeOf(id)
-      const isInherited = rowId === undefined ? entry.title === parent?.title : rowId < entry.ownFrom
-      if (rowsSeen.has(rowId) || (isInherited && rowId === undefined)) continue
-      const text = index.get<StoredText>('SELECT position, seq, time, label, body FROM texts WHERE id = ?', id)
-      if (!text || !patterns.every((pattern) => pattern.test(text.body))) continue
-      // A title belongs to all of its session's time.
-      if (rowId !== undefined && text.time !== null && (text.time < from || text.time >= to)) continue
-      if (isInherited && sources.some(({ key }) => eventsFoundIn(key).has(eventOf(text)))) continue
-      // Forks of a parent that is gone, or that has lost the text, each hold a copy of it.
-      const copy = `${entry.parentId} ${text.time} ${text.body}`
-      if (isInherited && inheritedSeen.has(copy)) continue
-      if (isInherited) inheritedSeen.add(copy)
-      if (hits.length === limit) return { hits, more: true }
-      more ||= rowsSeen.size === perSession
-      if (rowsSeen.size === perSession) break
-      hits.push(hitOf(entry, rowId, text, (phrase.exec(text.body) ?? patterns[0]!.exec(text.body))!.index))
-      rowsSeen.add(rowId)
+  // One hit past the limit shows that there are more.
+  const sessions: { hits: SearchHit[]; rest: Generator<SearchHit> }[] = []
+  let count = 0
+  const take = ({ hits, rest }: (typeof sessions)[number], most: number): boolean => {
+    const before = count
+    while (count - before < most && count <= limit) {
+      const next = rest.next()
+      if (next.done) break
+      if (count++ < limit) hits.push(next.value)
     }
+    return count > before
   }
-  return { hits, more }
+  for (const entry of [...named, ...others]) {
+    if (count > limit) break
+    const session = { hits: [], rest: finder.hitsIn(entry) }
+    if (take(session, shared ? LEAST_PER_SESSION : Infinity)) sessions.push(session)
+  }
+  while (sessions.filter((session) => take(session, 1)).length > 0);
+  return { hits: sessions.flatMap(({ hits }) => hits), more: count > limit }
 }
 
-/** Leaves out the texts that are found in another copy of the session. */
-function countedPart(catalog: Catalog, { entry, ids, hasTitle }: Candidate): Candidate | undefined {
-  const copies = catalog.copiesOf(entry, true)
-  const { share } = copies.find((copy) => copy.entry.key === entry.key)!
-  if (share === 'all') return { entry, ids, hasTitle }
-  const ownsTitle = copies.find((copy) => copy.entry.title === entry.title)!.entry.key === entry.key
-  const counted = ids.filter((id) => {
-    const { rowId } = placeOf(id)
-    return rowId === undefined ? ownsTitle : isIn(share, rowId)
-  })
-  return counted.length > 0 ? { entry, ids: counted, hasTitle: hasTitle && ownsTitle } : undefined
+export function searchedTools(index: IndexFile): string[] {
+  return index.all<{ name: string }>('SELECT DISTINCT name FROM tools ORDER BY name').map(({ name }) => name)
+}
+
+/** One search. Sketches narrow it, and each text that is left is checked for the terms. */
+class TextFinder {
+  readonly #index: IndexFile
+  readonly #catalog: Catalog
+  readonly #terms: string[]
+  readonly #filter: SearchFilter
+  readonly #patterns: RegExp[]
+  readonly #phrase: RegExp
+  readonly #sieve: (session: number) => number[]
+  readonly #events = new Map<string, Set<string>>()
+  readonly #inherited = new Set<string>()
+
+  constructor(index: IndexFile, catalog: Catalog, terms: string[], filter: SearchFilter) {
+    this.#index = index
+    this.#catalog = catalog
+    this.#terms = terms
+    this.#filter = filter
+    this.#patterns = terms.map((term) => patternOf([term]))
+    this.#phrase = patternOf([terms.join(' ')])
+    this.#sieve = sieve(index, terms)
+  }
+
+  holdsAll(text: string): boolean {
+    return this.#patterns.every((pattern) => pattern.test(text))
+  }
+
+  /** DSH's own page shows an id without the word before it. */
+  hasId({ id = '' }: SessionEntry): boolean {
+    const [term = '', ...more] = this.#terms
+    const bare = (text: string): string => text.replace(/^session-/, '')
+    return more.length === 0 && (id === term || (bare(term).length >= ID_CHARS && bare(id).startsWith(bare(term))))
+  }
+
+  *hitsIn(entry: SessionEntry): Generator<SearchHit> {
+    const { id: session } = this.#catalog.get(entry.key)!
+    const ids = this.#sieve(session)
+    // A title is stored last, and is the best of a session's hits.
+    if (ids.at(-1) === titleId(session)) ids.unshift(ids.pop()!)
+    if (this.hasId(entry)) yield hitOf(entry, undefined, { position: 0, seq: 0, label: 'id' }, entry.id!)
+    if (ids.length === 0) return
+
+    const parent = this.#catalog.family.parents.get(entry.key)
+    const copies = this.#catalog.copiesOf(entry, true)
+    const { share } = copies.find((copy) => copy.entry.key === entry.key)!
+    const hasOwnTitle =
+      (share === 'all' || copies.find((copy) => copy.entry.title === entry.title)!.entry.key === entry.key) &&
+      (parent === undefined || parent.title !== entry.title)
+    let lastRowId
+    for (const id of ids) {
+      const rowId = rowOfText(id)
+      if (rowId === undefined ? !hasOwnTitle : rowId === lastRowId || !isIn(share, rowId)) continue
+      const text = this.#index.get<StoredText>('SELECT * FROM texts WHERE id = ?', id)
+      if (!text || !this.holdsAll(text.body) || !this.#passes(session, rowId, text)) continue
+      if (rowId !== undefined && rowId < entry.ownFrom && this.#isFoundElsewhere(entry, parent, text)) continue
+      lastRowId = rowId
+      const { index } = (this.#phrase.exec(text.body) ?? this.#patterns[0]!.exec(text.body))!
+      yield hitOf(entry, rowId, text, snippetOf(text.body, index))
+    }
+  }
+
+  #passes(session: number, rowId: number | undefined, text: StoredText): boolean {
+    const { from = -Infinity, to = Infinity, role = text.role, tool, failed } = this.#filter
+    // A title has no time, and belongs to all of its session's.
+    if (text.time !== null && (text.time < from || text.time >= to)) return false
+    const isOfTool = (role === 'call' || role === 'output') && text.label === tool
+    if (role !== text.role || (tool !== undefined && !isOfTool)) return false
+    const sql = 'SELECT 1 FROM failures WHERE session = ? AND row = ? AND runningIn IS NULL'
+    return !failed || this.#index.get(sql, session, rowId) !== undefined
+  }
+
+  /** Whether a text that a fork inherited is a hit in the session that it came from, or in another fork. */
+  #isFoundElsewhere(entry: SessionEntry, parent: SessionEntry | undefined, text: StoredText): boolean {
+    // From DSH 0.2.2 a fork names no parent, which may then be any earlier session in its folder.
+    const mayBeParent = (other: SessionEntry): boolean =>
+      (other.startedAt ?? 0) < (entry.startedAt ?? 0) && isInProject(other, entry.project ?? '')
+    const isOrphan = entry.kind === 'fork' && entry.parentId === undefined
+    const sources = (): SessionEntry[] =>
+      parent ? [parent] : isOrphan ? this.#catalog.entries().filter(mayBeParent) : []
+    if (!this.#events.has(entry.key)) {
+      const ids = sources().flatMap(({ key }) => this.#sieve(this.#catalog.get(key)!.id))
+      const sql = 'SELECT seq, time, label FROM texts WHERE id IN (SELECT value FROM json_each(?))'
+      this.#events.set(entry.key, new Set(this.#index.all<StoredText>(sql, JSON.stringify(ids)).map(eventOf)))
+    }
+    // Forks of a parent that is gone, or that has lost the text, each hold a copy of it.
+    const copy = `${entry.parentId} ${text.time} ${text.body}`
+    if (this.#events.get(entry.key)!.has(eventOf(text)) || this.#inherited.has(copy)) return true
+    this.#inherited.add(copy)
+    return false
+  }
 }
 
 /** Names an event in a parent and in its forks alike. A migration changes `seq`, and never the time. */
@@ -121,54 +167,19 @@ function eventOf({ time, seq, label }: StoredText): string {
   return `${time ?? seq} ${label}`
 }
 
-function candidates(index: IndexFile, catalog: Catalog, terms: string[]): Candidate[] {
-  const phrases = terms.filter((term) => HAS_WORD.test(term)).map((term) => `"${spaced(term).replaceAll('"', '""')}"*`)
-  const { json } =
-    phrases.length > 0
-      ? index.get<{ json: string }>(
-          'SELECT json_group_array(rowid) AS json FROM words WHERE words MATCH ?',
-          phrases.join(' '),
-        )!
-      : index.get<{ json: string }>('SELECT json_group_array(id) AS json FROM texts WHERE instr(body, ?)', terms[0])!
-  // They come in order, so each session's are together.
-  const all = JSON.parse(json) as number[]
-  const sessions = []
-  for (let start = 0, end = 0; start < all.length; start = end) {
-    const { session } = placeOf(all[start]!)
-    while (end < all.length && all[end]! <= titleId(session)) end++
-    const ids = all.slice(start, end)
-    // A title is stored last, and is the best of a session's hits.
-    const hasTitle = ids.at(-1) === titleId(session)
-    if (hasTitle) ids.unshift(ids.pop()!)
-    const entry = catalog.withId(session)
-    if (entry) sessions.push({ entry, ids, hasTitle })
-  }
-  return sessions.toSorted((a, b) => newestFirst(a.entry, b.entry))
-}
-
-function hitOf(
-  entry: SessionEntry,
-  rowId: number | undefined,
-  { position, seq, time, label, body }: StoredText,
-  at: number,
-): SearchHit {
+function snippetOf(body: string, at: number): string {
   const start = Math.max(0, at - BEFORE_CHARS)
   const excerpt = withoutControls(body.slice(start, start + SNIPPET_CHARS).replace(/\p{Surrogate}/gu, ''))
     .replace(/\s+/g, ' ')
     .trim()
-  const snippet = `${start > 0 ? '…' : ''}${excerpt}${start + SNIPPET_CHARS < body.length ? '…' : ''}`
-  const { key, id, path, title, origin } = entry
-  return {
-    key,
-    sessionId: id,
-    path,
-    title,
-    origin,
-    rowId,
-    position,
-    seq,
-    time: time ?? undefined,
-    label,
-    snippet,
-  }
+  return `${start > 0 ? '…' : ''}${excerpt}${start + SNIPPET_CHARS < body.length ? '…' : ''}`
+}
+
+function hitOf(
+  { key, id, path, title, origin, lastAt }: SessionEntry,
+  rowId: number | undefined,
+  { position, seq, time, label }: Pick<StoredText, 'position' | 'seq' | 'label'> & Partial<StoredText>,
+  snippet: string,
+): SearchHit {
+  return { key, sessionId: id, path, title, origin, rowId, position, seq, time: time ?? lastAt, label, snippet }
 }

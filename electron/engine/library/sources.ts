@@ -1,7 +1,7 @@
 import type { FailureGroup, SessionOccurrence } from '#shared/library.ts'
 import type { Catalog } from './catalog.ts'
 import type { IndexFile } from './index-file.ts'
-import { textId, titleId } from './words.ts'
+import { textId, titleId } from './text-ids.ts'
 
 /** The whole texts that a failure's previews were taken from. Masking a preview needs them. */
 
@@ -36,7 +36,7 @@ export function sourcesOfGroup(index: IndexFile, { tool, kind, cause, lastAt }: 
 export function sourcesOfOccurrence(index: IndexFile, catalog: Catalog, { key, rowId }: SessionOccurrence): string[] {
   const session = catalog.get(key)!.id
   const first = index.get<{ body: string }>(
-    "SELECT body FROM texts WHERE id BETWEEN ? AND ? AND label = 'prompt' ORDER BY id LIMIT 1",
+    "SELECT body FROM texts WHERE id BETWEEN ? AND ? AND role = 'prompt' ORDER BY id LIMIT 1",
     textId(session, 0, 'own'),
     titleId(session),
   )

@@ -1,7 +1,7 @@
-import { literalPattern } from '#shared/text.ts'
+import { patternOf } from '#shared/search.ts'
 import type { Log } from '../log/log.ts'
 import { Pacer } from '../log/pacer.ts'
-import { outputText, ownText, rowsChangedSince } from './texts.ts'
+import { rowsChangedSince, searchedOutput, searchedText } from './texts.ts'
 
 /** Finds a text in a log's rows. Asked again after the log has grown, it looks only at what is new. */
 export class Finder {
@@ -14,7 +14,7 @@ export class Finder {
   constructor(log: Log, text: string) {
     this.text = text
     this.#log = log
-    this.#pattern = literalPattern([text])
+    this.#pattern = patternOf([text])
   }
 
   async find(signal: AbortSignal): Promise<number[]> {
@@ -23,7 +23,11 @@ export class Finder {
     const lines = log.lineCount
     for (const row of rowsChangedSince(log, this.#searchedLines)) {
       const holds = (text: string): boolean => this.#pattern.test(text)
-      if ((row.kind === 'call' && holds(row.tool)) || holds(ownText(log, row)) || holds(outputText(log, row))) {
+      if (
+        (row.kind === 'call' && holds(row.tool)) ||
+        holds(searchedText(log, row)) ||
+        holds(searchedOutput(log, row))
+      ) {
         this.#found.add(row.id)
       }
       if (pacer.isDue) await pacer.pause()

@@ -74,6 +74,20 @@ export function outputText(log: Log, row: Row): string {
   return row.kind === 'call' ? withoutEscapes(textOf(resultOf(log, row)?.blocks ?? [])) : ''
 }
 
+/** An error's code is shown beside its text, which need not hold it. */
+function withCode(text: string, row: Row): string {
+  const code = 'detail' in row && /^\D/.test(row.detail ?? '') ? row.detail! : ''
+  return text.includes(code) ? text : `${text}\n${code}`
+}
+
+export function searchedText(log: Log, row: Row): string {
+  return row.kind === 'call' ? ownText(log, row) : withCode(ownText(log, row), row)
+}
+
+export function searchedOutput(log: Log, row: Row): string {
+  return row.kind === 'call' ? withCode(outputText(log, row), row) : ''
+}
+
 /** The rows that got some of their text from a position on. */
 export function rowsChangedSince(log: Log, position: number): Row[] {
   return log.session.rows.filter((row) => {
