@@ -59,6 +59,7 @@ async function printTask(task: Task, options: OutputOptions): Promise<void> {
   const text = blocked?.question ?? finalMessage ?? file?.text ?? transcriptTail ?? ''
   const notes = [
     ...(files.length > 0 ? [`Files: ${files.join(', ')}`] : []),
+    ...(report.usage?.cost.text ? [`Estimated cost: ${report.usage.cost.text}`] : []),
     ...(error ? [inOneLine(error)] : []),
     ...warnings,
     ...(report.concerns ?? []).map(({ message }) => `Concern: ${message}`),

@@ -78,20 +78,20 @@ async function followUp(call: Call, task: Task, message: FollowUp, goAhead = fal
 
 const SPAWN = tool(
   'herdr_spawn_agent',
-  'Give a task to a coding agent in a herdr pane, where the user can watch it. The agent sees only the prompt. It runs outside the sandbox, so the user may be asked. If you do not wait, you are sent a message when it finishes or blocks: do not poll.',
+  'Give a task to a coding agent in a herdr pane, outside the sandbox. It sees only the prompt. Its task id, name or pane id is the target of other herdr tools. If you do not wait, you are messaged when it ends or blocks: do not poll.',
   {
     prompt: z.string(),
-    kind: z.string().optional().describe(`${KIND_NAMES.common} or another that herdr knows.`),
+    kind: z.string().optional().describe(`${KIND_NAMES.common}, etc.`),
     model: z.string().optional().describe(`By default the agent's own. Its form is, ${KIND_NAMES.models}.`),
     thinking: z.enum(THINKING_LEVELS).optional().describe(`The effort, ${KIND_NAMES.levels}.`),
     name: z.string().optional(),
-    cwd: z.string().optional().describe("By default this session's working directory."),
+    cwd: z.string().optional(),
     role: z.enum(ROLES).optional(),
     wait: z.boolean().default(true),
-    timeout_ms: z.number().optional().describe('How long to wait. The agent goes on after that.'),
+    timeout_ms: z.number().optional().describe('Ends only the wait.'),
     agent_args: z.array(z.string()).optional(),
-    client_task_id: z.string().optional().describe('A second spawn with this key gives the first task.'),
-    isolated: z.boolean().optional().describe('Work in a git worktree of its own.'),
+    client_task_id: z.string().optional().describe('Idempotency key.'),
+    isolated: z.boolean().optional().describe('In its own git worktree.'),
     machine: z.string().optional(),
   },
   async (
@@ -122,12 +122,12 @@ const SPAWN = tool(
 
 const MESSAGE = tool(
   'herdr_message_agent',
-  "Send a follow-up to one of our agents, or answer the question in its result. An agent's permission dialogs are the user's to answer.",
+  'Send an agent a follow-up or an answer. Leave its permission dialogs to the user.',
   {
     target: TARGET,
     message: z.string(),
     kind: z.enum(MESSAGE_KINDS).optional(),
-    round: z.number().optional().describe('The round of a review.'),
+    round: z.number().optional().describe('Of a review.'),
     wait: z.boolean().default(false),
     timeout_ms: z.number().default(WAIT_MS),
     machine: z.string().optional(),
@@ -152,7 +152,7 @@ const MESSAGE = tool(
 
 const RESUME = tool(
   'herdr_resume',
-  `Reopen a task whose pane is gone, with its conversation, and optionally send it a message. The task itself is not sent again. For ${KIND_NAMES.resumable}.`,
+  `Reopen the conversation of a task whose pane is gone. For ${KIND_NAMES.resumable}.`,
   { target: TARGET, message: z.string().optional(), wait: z.boolean().default(true) },
   async ({ target, message: text, wait }, call) => {
     const { fleet, signal } = call
@@ -173,7 +173,7 @@ const RESUME = tool(
 
 const INTERRUPT = tool(
   'herdr_interrupt_agent',
-  'Stop what one of our agents is doing. Its pane stays open.',
+  'Stop an agent, keeping its pane.',
   { target: TARGET },
   async ({ target }, call) => {
     const task = await directed(call, 'Interrupt', target)
@@ -183,14 +183,11 @@ const INTERRUPT = tool(
 
 const CLOSE = tool(
   'herdr_close_agent',
-  'Close one of our tasks, and its pane.',
+  'Close a task and its pane.',
   {
     target: TARGET,
-    force: z.boolean().default(false).describe('Even if it is at work.'),
-    remove_worktree: z
-      .boolean()
-      .default(false)
-      .describe('The branch stays. Unmerged commits need force, and the user. Refused if any file would be lost.'),
+    force: z.boolean().default(false).describe('Even if at work.'),
+    remove_worktree: z.boolean().default(false).describe('Keeps the branch. Unmerged commits need force.'),
   },
   async ({ target, force, remove_worktree: removeWorktree }, call) => {
     const task = await directed(call, 'Close', target)

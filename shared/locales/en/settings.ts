@@ -19,7 +19,7 @@ export const settings = {
   language: { label: 'Language', hint: 'For the window and its menus. Logs are shown as they were written.' },
   prices: {
     label: 'Prices',
-    hint: 'What a million tokens cost, as "model = uncached, cached, output", and optionally ", cache write". They take the place of the built-in prices. The Usage screen has a form for them.',
+    hint: 'What a million tokens cost, as "model = uncached, cached, output", and for cache writes optionally ", write 3.75". They take the place of the built-in prices. The Usage screen has a form for them.',
   },
   currency: {
     label: 'Currency',

@@ -17,7 +17,7 @@ export const settings: Catalogue['settings'] = {
   language: { label: '语言', hint: '用于窗口和菜单。日志按原样显示。' },
   prices: {
     label: '价格',
-    hint: '每百万 token 的价格，格式为“模型 = 未命中缓存, 命中缓存, 输出”，可再加“, 写入缓存”。它们优先于内置价格。也可以在“用量”页面的表单中填写。',
+    hint: '每百万 token 的价格，格式为“模型 = 未命中缓存, 命中缓存, 输出”，写入缓存的价格可加在后面，如“, write 3.75”。它们优先于内置价格。也可以在“用量”页面的表单中填写。',
   },
   currency: {
     label: '货币',
