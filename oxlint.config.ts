@@ -16,6 +16,7 @@ const ENGINE: Record<string, string[]> = {
   library: ['threads', 'secrets', 'log', 'prices', 'views', 'health', 'share'],
   'plugin-setup': ['settings'],
   messaging: ['threads', 'log', 'views', 'library', 'plugin-setup'],
+  rescue: ['threads', 'log', 'health', 'library', 'messaging'],
   agents: ['threads', 'secrets', 'log', 'prices', 'views'],
   tools: ['secrets', 'settings', 'log', 'prices', 'views', 'report', 'share', 'library', 'messaging', 'agents'],
   viewer: ['threads', 'log', 'prices', 'views', 'health', 'report', 'share', 'library', 'messaging'],

@@ -1,5 +1,6 @@
 import { AGENT_CALLS } from './calls/agents.ts'
 import type { ApiOf, Declaration } from './calls/declare.ts'
+import { HEALTH_CALLS } from './calls/health.ts'
 import { HOST_CALLS } from './calls/host.ts'
 import { LIBRARY_CALLS } from './calls/library.ts'
 import { MESSAGING_CALLS } from './calls/messaging.ts'
@@ -12,6 +13,7 @@ import type { AppEvent } from './events.ts'
 export const ENGINE_CALLS = {
   ...SESSION_CALLS,
   ...LIBRARY_CALLS,
+  ...HEALTH_CALLS,
   ...SETTINGS_CALLS,
   ...MESSAGING_CALLS,
   ...AGENT_CALLS,

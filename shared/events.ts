@@ -21,6 +21,8 @@ export type AppEvent =
   | { kind: 'library-changed' }
   | { kind: 'status-changed' }
   | { kind: 'settings-changed' }
+  | { kind: 'originals-changed' }
+  | { kind: 'repair-progressed' }
   | { kind: 'link-changed' }
   | { kind: 'receipts-changed' }
   | { kind: 'answer-changed'; key: string }

@@ -62,7 +62,7 @@ export class FaultyLink {
     else response.writeHead(reply.statusCode, reply.headers).end(replied)
   }
 
-  #join(client, { url, headers: { host, cookie } }) {
+  #join(client, { url, headers: { host, cookie = '' } }) {
     const server = new WebSocket(this.#dsh.origin.replace('http', 'ws') + url, { headers: { host, cookie } })
     client.on('message', (data) => {
       const { endpoint, streamId } = JSON.parse(data)

@@ -98,14 +98,22 @@ program
 
 program
   .command('repair')
-  .description('write a corrected copy of a log, and say how to put it in place')
-  .argument('<file>', 'the log, which is only read')
+  .description('repair a log, in place or in a copy, or every log that can be repaired without loss')
+  .argument('[file]', 'the log')
+  .addOption(new Option('--dry-run', 'only list the plans, the best first').conflicts(['undo', 'all']))
+  .option('--plan <name>', 'the plan to take (default: the best one, if it is lossless)')
+  .addOption(
+    new Option('--in-place', 'swap the log, and keep the original in the data folder').conflicts(['out', 'entry']),
+  )
+  .option('--out <file>', 'write a copy: compressed if it ends in .zstd, and plain if in .jsonl')
   .option('--entry <name>', 'which log of a ZIP: its path there, or its session id')
-  .option('--out <file>', 'the copy: compressed if it ends in .zstd, and plain if in .jsonl')
-  .option('--dry-run', 'only list the changes')
+  .addOption(new Option('--undo', 'put the original back').conflicts(['plan', 'inPlace', 'out', 'entry', 'all']))
+  .addOption(new Option('--all', 'take every lossless plan, in place').conflicts(['plan', 'out', 'entry']))
+  .option('--for-upgrade', 'repair for DSH 0.1.5 and later, whichever DSH you seem to run')
+  .option('--yes', 'confirm that DSH is stopped, where nothing proves that it has not loaded the session')
   .option('--json', 'print one JSON value')
-  .action(async (file: string, options: object) =>
-    (await health()).repair(await logNamed(file, options), options, signal),
+  .action(async (file: string | undefined, options: object) =>
+    (await import('./repair.ts')).repair(file, options, signal),
   )
 
 program
@@ -138,7 +146,7 @@ program
 addAgentCommands(program, signal)
 
 /** These read no settings, or show what is wrong with them in their own way. */
-const NO_WARNING = [program.name(), 'session', 'repair', 'doctor', 'plugin']
+const NO_WARNING = [program.name(), 'session', 'doctor', 'plugin']
 for (const moment of ['preAction', 'postAction'] as const) {
   program.hook(moment, async (_program, command) => {
     const { json = false } = command.opts<OutputOptions>()

@@ -6,6 +6,8 @@ import { appChecks } from '../engine/diagnostics.ts'
 import { messagingChecks } from '../engine/messaging/checks.ts'
 import { placesFrom } from '../engine/places.ts'
 import { pluginChecks } from '../engine/plugin-setup/plugin-service.ts'
+import { layoutChecks } from '../engine/rescue/checks.ts'
+import { rescueOf } from './rescue.ts'
 import { withMessenger } from './send.ts'
 import { printJson, printLines, type OutputOptions } from './output.ts'
 
@@ -13,6 +15,7 @@ export function doctor({ json }: OutputOptions): Promise<void> {
   return withMessenger(async ({ parts }) => {
     const found: Check[][] = await Promise.all([
       appChecks(placesFrom(process.env)),
+      parts.connection.connect().then(() => layoutChecks(rescueOf(parts))),
       messagingChecks(parts),
       pluginChecks(placesFrom(process.env)),
       agentChecks(new Fleet(parts.settings)),

@@ -1,23 +1,26 @@
 import { basename, resolve } from 'node:path'
-import { fail, toProblem } from '#shared/errors.ts'
+import { toProblem } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
-import { stepsOf, type FileHealth, type Repair } from '#shared/health.ts'
-import { isRefused, type Change, type HealthFinding } from '#shared/verdict.ts'
+import { worstFileFirst, type FileHealth, type UsersDsh } from '#shared/health.ts'
+import { isRefused, type HealthFinding } from '#shared/verdict.ts'
 import { verdict } from '#shared/locales/en/verdict.ts'
 import { findings as findingWords } from '#shared/locales/en/findings.ts'
 import { health as words } from '#shared/locales/en/health.ts'
 import { fill } from '#shared/text.ts'
 import { healthOf } from '../engine/library/health.ts'
-import { repairLog } from '../engine/health/repair.ts'
 import { checkSource } from '../engine/health/check.ts'
 import { passedOver, zipContents } from '../engine/log/zip-logs.ts'
 import { foundHomes, isWithin, placesFrom, sessionsIn } from '../engine/places.ts'
 import { ask } from './library.ts'
-import { withOneLog, type OneLogOptions } from './one-log.ts'
 import { plural, printJson, printLines, printWarnings, type OutputOptions } from './output.ts'
+import { withRescue } from './rescue.ts'
 
 function sessionsFolders(): string[] {
   return foundHomes(placesFrom(process.env)).map(sessionsIn)
+}
+
+export function judgedByText({ dsh, knownBy }: UsersDsh): string {
+  return fill(words.judgedBy[knownBy ?? 'unknown'], { dsh: verdict.dsh[dsh ?? 'current'] })
 }
 
 function described({ kind, effect, problem, ...facts }: HealthFinding) {
@@ -55,23 +58,33 @@ async function filesToCheck(paths: string[], options: OutputOptions, signal: Abo
 }
 
 export async function check(paths: string[], options: OutputOptions, signal: AbortSignal): Promise<void> {
-  const checked = await filesToCheck(
+  const found = await filesToCheck(
     paths.map((path) => resolve(path)),
     options,
     signal,
   )
+  const { judged, own } = await withRescue((rescue) => ({
+    judged: rescue.judge(found),
+    own: rescue.dshFor(found[0]?.path),
+  }))
+  // Files that were named stay in the order given.
+  const checked = paths.length === 0 ? judged.toSorted(worstFileFirst) : judged
   const files = checked.map(({ path, entry, findings }) => ({ path, entry, findings: findings.map(described) }))
   const refused = files.filter(({ findings }) => findings.some(isRefused))
   const unknown = files.filter(
     (file) => !refused.includes(file) && file.findings.some(({ effect }) => effect === 'unknown'),
   )
   if (refused.length > 0) process.exitCode = 1
-  if (options.json) return printJson({ files })
+  if (options.json) return printJson({ dsh: own.dsh ?? null, knownBy: own.knownBy ?? null, files })
   const doubt = unknown.length > 0 ? `, but this app cannot tell for ${unknown.length}` : ''
   const transcripts = checked.filter(
     ({ isTranscript, session }) => isTranscript ?? (session && 'agent' in session.origin),
   ).length
+  const having = (effect: string): number => files.filter(({ findings }) => findings[0]?.effect === effect).length
+  const counted = (key: 'stoppers' | 'upgrades', count: number): string[] =>
+    count === 0 ? [] : [fill(words[`${key}_${count === 1 ? 'one' : 'other'}`], { count })]
   printLines([
+    ...counted('stoppers', having('stops')).flatMap((line) => [line, '']),
     ...files.flatMap(({ path, entry, findings }) =>
       findings.length === 0
         ? []
@@ -82,46 +95,18 @@ export async function check(paths: string[], options: OutputOptions, signal: Abo
           ],
     ),
     `${plural(files.length, 'file')} checked. DSH would refuse ${refused.length || 'none'}${doubt}.`,
+    ...counted('upgrades', having('upgrade')),
+    judgedByText(own),
+    ...(refused.length === 0 ? [verdict.checked[own.dsh ?? 'current']] : []),
     ...(transcripts > 0
       ? [
           `DSH does not read other agents' transcripts (${transcripts} of these), so they were checked only for unreadable lines.`,
         ]
       : []),
-    ...(refused.length + unknown.length > 0
-      ? ['"dsh-companion repair FILE --dry-run" says what a repair would change.']
+    ...(refused.length + unknown.length + having('upgrade') > 0
+      ? [
+          '"dsh-companion repair FILE --dry-run" lists the ways to repair one, and "repair --all" takes the lossless ones.',
+        ]
       : []),
   ])
-}
-
-function changeText(change: Change): string {
-  return fill(verdict.changes[change.kind], { ...change })
-}
-
-export async function repair(
-  path: string,
-  options: OneLogOptions & { out?: string; dryRun?: boolean },
-  signal: AbortSignal,
-): Promise<void> {
-  const { json, dryRun } = options
-  if (!dryRun && !options.out) fail('usage', { detail: 'repair needs --out <file> for the copy, or --dry-run' })
-  const out = dryRun ? undefined : resolve(options.out!)
-  const onPlan = ({ changes }: Repair): void => {
-    if (json) return
-    printLines(
-      changes.length === 0
-        ? ['The log itself needs no change, so no copy is written.']
-        : ['Changes', ...changes.map((change) => `  - ${changeText(change)}`)],
-    )
-  }
-  const done = await withOneLog(path, options, signal, (source) =>
-    repairLog(source, { roots: sessionsFolders(), out, onPlan, signal }),
-  )
-  const copy = done.changes.length > 0 ? out : undefined
-  const steps = copy === undefined ? [] : stepsOf(done).map((step) => fill(words.steps[step], { ...done, copy }))
-  if (json) {
-    const changes = done.changes.map((change) => ({ ...change, message: changeText(change) }))
-    printJson({ changes, out: copy ?? null, target: done.target, steps })
-  } else if (copy !== undefined) {
-    printLines(['', `Wrote ${copy}. To put it in place:`, ...steps.map((step, index) => `  ${index + 1}. ${step}`)])
-  }
 }

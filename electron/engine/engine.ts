@@ -19,17 +19,18 @@ import type { LibraryLinks, LibraryNeeds } from './library/library-service.ts'
 import type { Places } from './places.ts'
 import { pluginChecks, servePlugin } from './plugin-setup/plugin-service.ts'
 import { replyText } from './reply.ts'
+import { layoutChecks } from './rescue/checks.ts'
+import { serveHealth, type HealthControls } from './rescue/health-service.ts'
+import { Rescue } from './rescue/rescue.ts'
 import { SettingsStore } from './settings/settings-store.ts'
 import { Supervisor } from './threads/supervisor.ts'
 import type { ViewerControls, ViewerLinks } from './viewer/viewer-service.ts'
 
-export interface Engine extends EngineApi {
+export interface Engine extends EngineApi, HealthControls {
   /** Any call of the API, answered with the JSON of a `Reply`. */
   relay(method: string, ...args: unknown[]): string
   /** Returns once all that was said to the engine before has been heard. */
   flush(): void
-  /** Not for the window, which may not choose a path to write to. */
-  repair: ViewerControls['repair']
 }
 
 /**
@@ -90,8 +91,26 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     },
   )
   const plugin = servePlugin(places)
+  const logs = library.forward({
+    findings: true,
+    findingsOf: true,
+    locate: true,
+    lookAgain: true,
+    repairLog: true,
+    writePlan: true,
+  })
+  const rescue = new Rescue(places, messaging.connection, logs)
+  const { repairCopy, ...health } = serveHealth(rescue, logs, emit)
   const diagnostics = async (): Promise<Check[]> =>
-    (await Promise.all([appChecks(places), messaging.checks(), pluginChecks(places), agentChecks(agents.fleet)])).flat()
+    (
+      await Promise.all([
+        appChecks(places),
+        layoutChecks(rescue),
+        messaging.checks(),
+        pluginChecks(places),
+        agentChecks(agents.fleet),
+      ])
+    ).flat()
 
   let applied = store.values
   async function applySettings(reconnect = false): Promise<void> {
@@ -125,6 +144,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     ...messaging.api,
     ...agents.api,
     ...plugin,
+    ...health,
     async removeImport(key) {
       // Windows cannot delete a file that is open.
       await viewer.call('closeImports')
@@ -134,7 +154,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
   return {
     ...api,
     flush() {},
-    repair: (key, out) => viewer.call('repair', key, out),
+    repairCopy,
     relay: (method, ...args) =>
       replyText(ENGINE_CALLS, api, method, args, ({ code, message }) => {
         if (code !== 'CANCELLED') lastFailure = { method, at: new Date().toISOString(), code, message }

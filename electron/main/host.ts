@@ -48,11 +48,11 @@ export function hostApi(
     saveFailures: (filter) =>
       save('failures.csv', async () => BYTE_ORDER_MARK + (await engine.call('failuresCsv', filter))),
     saveMarkdown: (name, markdown) => save(`${fileName(name)}.md`, () => Promise.resolve(markdown)),
-    async saveRepair(key) {
-      const { target } = await engine.call('repairPlan', key)
+    async saveRepair(id, plan, modifiedMs) {
+      const { target } = await engine.call('repairs', id, modifiedMs)
       const name = `${fileName(basename(dirname(target)))}.repaired.jsonl${target.endsWith('.zstd') ? '.zstd' : ''}`
       const { canceled, filePath: copy } = await dialog.showSaveDialog(window, { defaultPath: name })
-      return canceled ? undefined : { ...(await engine.call('repair', key, copy)), copy }
+      return canceled ? undefined : { ...(await engine.call('repairCopy', id, plan, modifiedMs, copy)), copy }
     },
     reveal: async (key) => shell.showItemInFolder((await engine.call('overview', key)).path),
     revealTask: async (id) => shell.showItemInFolder(await engine.call('taskFolder', id)),

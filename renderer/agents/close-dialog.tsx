@@ -5,10 +5,10 @@ import { toProblem, type Problem } from '#shared/errors.ts'
 import { discardsWork, type WorktreeLoss } from '#shared/worktrees.ts'
 import { api } from '../engine/api.ts'
 import { Button } from '../ui/button.tsx'
+import { Checkbox } from '../ui/checkbox.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import styles from './form.module.css'
-import { Checkbox } from './form.tsx'
 import { LossList } from './loss-list.tsx'
 
 /** What a look at the worktree found. */

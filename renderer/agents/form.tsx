@@ -1,23 +1,6 @@
 import type { ReactNode } from 'react'
 import styles from './form.module.css'
 
-export function Checkbox({
-  value,
-  onChange,
-  children,
-}: {
-  value: boolean
-  onChange: (value: boolean) => void
-  children: ReactNode
-}): ReactNode {
-  return (
-    <label className={styles.checkbox}>
-      <input type="checkbox" checked={value} onChange={({ target }) => onChange(target.checked)} />
-      {children}
-    </label>
-  )
-}
-
 /** A control under its caption. The control carries the same words as its own label. */
 export function Field({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (

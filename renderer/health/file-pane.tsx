@@ -1,24 +1,27 @@
 import { Download } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { useId, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
-import type { FileHealth } from '#shared/health.ts'
-import type { Effect } from '#shared/verdict.ts'
+import { canSwap, idOf, suits, type JudgedFile } from '#shared/health.ts'
 import { can, importedAs } from '#shared/origin.ts'
+import type { Dsh, Effect, Plan, PlanName } from '#shared/verdict.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { lastPart } from '../locales/format.ts'
-import { changeText, findingText, problemText } from '../locales/words.ts'
+import { findingText, problemText } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import frame from '../ui/inspector.module.css'
 import { Part } from '../ui/part.tsx'
 import { Progress } from '../ui/progress.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { useKeptScroll } from '../ui/use-kept-scroll.ts'
+import { useKept } from '../window/kept.ts'
 import { openSession } from '../window/navigation.ts'
-import styles from './file-pane.module.css'
-import { idOf, useHealth } from './store.ts'
+import type { Question } from './confirm.tsx'
+import styles from './health.module.css'
+import { PlanChanges, PlanLosses } from './plan-notes.tsx'
+import { useHealth } from './store.ts'
+import { nameOf } from './words.ts'
 
 const TONES: Record<Effect, string> = {
   stops: 'failed',
@@ -34,19 +37,26 @@ export function EffectWord({ effect }: { effect: Effect }): ReactNode {
   return <span data-tone={TONES[effect]}>{t(`verdict.effects.${effect}`)}</span>
 }
 
-export function FilePane({ file }: { file: FileHealth }): ReactNode {
+export function FilePane({ file, ask }: { file: JudgedFile; ask: (question: Question) => void }): ReactNode {
   const { t } = useTranslation()
-  const { path, session, findings } = file
-  const scroll = useKeptScroll(idOf(file))
+  const { path, session, findings, dsh } = file
+  const id = idOf(file)
+  const scroll = useKeptScroll(id)
   const isReadable = session && !findings.some(({ problem }) => problem)
+  const isRepairable =
+    (!session || can(session, 'repair')) &&
+    findings.some(({ kind, effect }) => kind !== 'long-line' && effect !== 'other-agent')
+  const { data, error, isPlaceholderData } = useCall('repairs', isRepairable ? [id, file.modifiedMs] : undefined)
+  const [wanted, choose] = useKept<PlanName | undefined>(`plan ${id}`, undefined)
+  const plans = error ? undefined : data?.plans
+  const plan = plans?.find(({ name }) => name === wanted) ?? plans?.find((other) => suits(other, dsh)) ?? plans?.[0]
   return (
     <aside className={frame.inspector} aria-label={t('health.pane')}>
       <header className={frame.header}>
-        <h2 className="clip">{session?.title ?? (session ? t('untitled') : lastPart(path))}</h2>
+        <h2 className="clip">{nameOf(session?.title, path)}</h2>
         {isReadable && <Button onPress={() => openSession(session.key)}>{t('health.open')}</Button>}
       </header>
       <div ref={scroll} className={`scroll selectable ${frame.body} ${styles.pane}`} tabIndex={0}>
-        <p className="mono dim">{(session && importedAs(session)) ?? path}</p>
         <Part label={t('summary.findings')}>
           {findings.map((finding, index) => (
             <div key={index} className={styles.finding}>
@@ -60,57 +70,88 @@ export function FilePane({ file }: { file: FileHealth }): ReactNode {
             </div>
           ))}
         </Part>
-        {isReadable &&
-          can(session, 'repair') &&
-          findings.some(({ kind, effect }) => kind !== 'long-line' && effect !== 'other-agent') && (
-            <RepairPart sessionKey={session.key} />
-          )}
+        {isRepairable && (
+          <Part label={t('health.plans')}>
+            {error && <Refusal problem={toProblem(error)} />}
+            {!error && !plans && <Progress label={t('health.planning')} />}
+            {plans?.length === 0 && <p className="dim">{t('health.noChanges')}</p>}
+            {plans && plan && <PlanList plans={plans} chosen={plan} dsh={dsh} onChoose={choose} />}
+          </Part>
+        )}
+        <Part label={t('health.columns.where')}>
+          <p className="mono dim">{(session && importedAs(session)) ?? path}</p>
+        </Part>
       </div>
+      {data && plan && (
+        <Actions file={file} plan={plan} modifiedMs={data.modifiedMs} isDisabled={isPlaceholderData} ask={ask} />
+      )}
     </aside>
   )
 }
 
-function RepairPart({ sessionKey }: { sessionKey: string }): ReactNode {
+function PlanList(props: {
+  plans: Plan[]
+  chosen: Plan
+  dsh: Dsh | undefined
+  onChoose: (name: PlanName) => void
+}): ReactNode {
+  const { plans, chosen, dsh, onChoose } = props
   const { t } = useTranslation()
-  const { data: plan, error } = useCall('repairPlan', [sessionKey])
-  const { saved } = useHealth()
+  const group = useId()
+  return (
+    <div role="radiogroup" aria-label={t('health.plans')} className={styles.plans}>
+      {plans.map((plan) => (
+        <div key={plan.name}>
+          <label>
+            <input type="radio" name={group} checked={plan === chosen} onChange={() => onChoose(plan.name)} />
+            <strong>{t(`verdict.plans.${plan.name}`)}</strong>
+          </label>
+          <PlanLosses plan={plan} dsh={dsh} />
+          <PlanChanges plan={plan} />
+        </div>
+      ))}
+    </div>
+  )
+}
+
+function Actions(props: {
+  file: JudgedFile
+  plan: Plan
+  modifiedMs: number | undefined
+  isDisabled: boolean
+  ask: (question: Question) => void
+}): ReactNode {
+  const { file, plan, modifiedMs, isDisabled, ask } = props
+  const { t } = useTranslation()
   const [refusal, setRefusal] = useState<Problem>()
   const [isSaving, setSaving] = useState(false)
+  const id = idOf(file)
   const save = (): void => {
     setRefusal(undefined)
     setSaving(true)
     api
-      .saveRepair(sessionKey)
+      .saveRepair(id, plan.name, modifiedMs)
       .then(
-        (done) => done && useHealth.setState({ saved: { ...done, key: sessionKey } }),
+        (done) => done && useHealth.setState({ saved: { ...done, id } }),
         (cause: unknown) => setRefusal(toProblem(cause)),
       )
       .finally(() => setSaving(false))
   }
-
-  const changes = plan?.changes
-  const isSaved = saved?.key === sessionKey && saved.modifiedMs === plan?.modifiedMs
+  const isAside = plan.name === 'set-aside'
+  const isInPlace = canSwap(file)
   return (
-    <Part label={t('health.repair')}>
-      {error && <Refusal problem={toProblem(error)} />}
-      {!error && !changes && <Progress label={t('health.planning')} />}
-      {!error && changes?.length === 0 && <p className="dim">{t('health.noChanges')}</p>}
-      {!error && changes && changes.length > 0 && (
-        <>
-          <p className="dim">{t('health.repairHint')}</p>
-          <ul>
-            {changes.map((change, index) => (
-              <li key={index}>{changeText(change)}</li>
-            ))}
-          </ul>
-          <div>
-            <Button primary={!isSaved} icon={Download} isPending={isSaving} onPress={save}>
-              {t('health.save')}
-            </Button>
-          </div>
-        </>
-      )}
+    <footer className={styles.actions}>
       {refusal && <Refusal problem={refusal} />}
-    </Part>
+      {isInPlace && (
+        <Button primary isDisabled={isDisabled} onPress={() => ask({ kind: 'repair', file, plan, modifiedMs })}>
+          {t(isAside ? 'health.setAside' : 'health.inPlace')}
+        </Button>
+      )}
+      {!isAside && (
+        <Button primary={!isInPlace} icon={Download} isDisabled={isDisabled} isPending={isSaving} onPress={save}>
+          {t('health.save')}
+        </Button>
+      )}
+    </footer>
   )
 }

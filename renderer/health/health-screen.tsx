@@ -1,91 +1,143 @@
 import type { TFunction } from 'i18next'
 import { CircleCheck, RefreshCw } from 'lucide-react'
-import { useMemo, type ReactNode } from 'react'
+import { useMemo, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { FileHealth } from '#shared/health.ts'
+import { idOf, stopsDsh, type Health, type JudgedFile } from '#shared/health.ts'
+import { importedAs } from '#shared/origin.ts'
 import { refresh, useCall } from '../engine/queries.ts'
-import { joined, lastPart } from '../locales/format.ts'
-import { findingText } from '../locales/words.ts'
+import { joined } from '../locales/format.ts'
+import { findingText, originText } from '../locales/words.ts'
 import { Bar } from '../ui/bar.tsx'
-import { Button } from '../ui/button.tsx'
+import { Button, IconButton } from '../ui/button.tsx'
+import { Segments } from '../ui/choices.tsx'
 import { columnsFor, DataTable, type Columns } from '../ui/data-table.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
 import { Panes } from '../ui/panes.tsx'
+import { ConfirmDialog, type Question } from './confirm.tsx'
 import { EffectWord, FilePane } from './file-pane.tsx'
+import styles from './health.module.css'
+import { Originals } from './originals.tsx'
+import { LastRepair, RunReport } from './outcomes.tsx'
 import { SavedCopy } from './saved-copy.tsx'
-import { idOf, useHealth } from './store.ts'
+import { useHealth } from './store.ts'
+import { judgedByText, nameOf } from './words.ts'
 
-function columnsOf(t: TFunction): Columns<FileHealth> {
-  const column = columnsFor<FileHealth>()
+function columnsOf(t: TFunction): Columns<JudgedFile> {
+  const column = columnsFor<JudgedFile>()
   return [
     column.display({
       id: 'file',
       header: t('health.columns.file'),
-      cell: ({
-        row: {
-          original: { session, path },
-        },
-      }) => (
-        <>
-          <p className="clip">{session?.title ?? (session ? t('untitled') : lastPart(path))}</p>
-          <p className="mono dim clip" title={path}>
-            {session?.origin.kind !== 'import'
-              ? path.split(/[/\\]/).slice(-2).join('/')
-              : joined(session.origin.name, t('session.imported'))}
-          </p>
-        </>
-      ),
+      cell: ({ row }) => {
+        const { session, path, findings } = row.original
+        return (
+          <>
+            <p className="clip">{joined(nameOf(session?.title, path), session && originText(session.origin))}</p>
+            <p className="dim clip">
+              {joined(
+                findingText(findings[0]!).title,
+                findings.length > 1 && t('session.moreFindings', { count: findings.length - 1 }),
+              )}
+            </p>
+          </>
+        )
+      },
     }),
     column.display({
-      id: 'why',
-      header: t('health.columns.why'),
-      cell: ({
-        row: {
-          original: { findings },
-        },
-      }) =>
-        joined(
-          findingText(findings[0]!).title,
-          findings.length > 1 && t('session.moreFindings', { count: findings.length - 1 }),
-        ),
-      meta: { shownFromPx: 640 },
+      id: 'where',
+      header: t('health.columns.where'),
+      cell: ({ row }) => {
+        const { session, path } = row.original
+        return (
+          <p className="mono dim clip" title={path}>
+            {(session && importedAs(session)) ?? path.split(/[/\\]/).slice(-2).join('/')}
+          </p>
+        )
+      },
+      meta: { shownFromPx: 880 },
     }),
     column.display({
       id: 'effect',
       header: t('health.columns.effect'),
       cell: ({ row: { original } }) => <EffectWord effect={original.findings[0]!.effect} />,
-      meta: { width: 132 },
+      meta: { width: 168 },
     }),
   ]
 }
 
-function select(file: FileHealth): void {
+function select(file: JudgedFile): void {
   useHealth.setState({ selected: idOf(file) })
 }
 
-/** The files that DSH would refuse, or that would stop it starting, and what can be done about each. */
+/** What costs every session comes first. */
+function Summary({ health, isIndexing }: { health: Health; isIndexing: boolean }): ReactNode {
+  const { t } = useTranslation()
+  const stoppers = health.files.filter(stopsDsh).length
+  const upgrades = health.files.filter(({ findings }) => findings[0]!.effect === 'upgrade').length
+  return (
+    <div className={styles.summary}>
+      {stoppers > 0 && <p data-tone="failed">{t('health.stoppers', { count: stoppers })}</p>}
+      {upgrades > 0 && <p data-tone="unsure">{t('health.upgrades', { count: upgrades })}</p>}
+      <p className="dim">
+        {joined(
+          t('health.checked', { count: health.checked }),
+          isIndexing && t('search.indexing'),
+          judgedByText(health),
+        )}
+      </p>
+    </div>
+  )
+}
+
+/** The files that DSH would refuse, or that would stop it, and the ways back for each. */
 export function HealthScreen(): ReactNode {
   const { t } = useTranslation()
   const { data, error, isFetching } = useCall('health', [])
   const isIndexing = useCall('status', []).data?.waiting !== 0
-  const { selected: wanted, saved } = useHealth()
+  const originals = useCall('originals', []).data ?? []
+  const run = useCall('repairRun', []).data
+  const { view: wantedView = 'files', selected: wanted, saved, lastRepair } = useHealth()
+  const [question, ask] = useState<Question>()
   const columns = useMemo(() => columnsOf(t), [t])
   if (error) return <Broken error={error} />
 
   const { files = [], checked = 0 } = data ?? {}
-  const selected = files.find((file) => idOf(file) === wanted) ?? files[0]
-  const again = (
-    <Button icon={RefreshCw} isPending={isFetching} onPress={() => refresh('health', 'repairPlan')}>
-      {t('health.again')}
-    </Button>
+  const view = originals.length > 0 ? wantedView : 'files'
+  const selected = view === 'files' ? (files.find((file) => idOf(file) === wanted) ?? files[0]) : undefined
+  const inHome = files.filter(({ isInHome }) => isInHome)
+  const last = originals.find(({ id, canUndo }) => id === lastRepair && canUndo)
+  const end = (
+    <>
+      {selected && inHome.length > 0 && (
+        <Button isDisabled={run?.state === 'running'} onPress={() => ask({ kind: 'all', files: inHome })}>
+          {t('health.all')}
+        </Button>
+      )}
+      <IconButton
+        icon={RefreshCw}
+        label={t('health.again')}
+        isPending={isFetching}
+        onPress={() => refresh('health', 'repairs', 'originals')}
+      />
+    </>
   )
   const list = (
-    <main style={{ display: 'flex', flexDirection: 'column', height: '100%' }}>
-      <Bar title={t('screens.health')} end={again}>
-        <span className="dim">
-          {data && joined(t('health.checked', { count: checked }), isIndexing && t('search.indexing'))}
-        </span>
+    <main className={styles.screen}>
+      <Bar title={t('screens.health')} end={end}>
+        {originals.length > 0 && (
+          <Segments
+            label={t('health.views.label')}
+            value={view}
+            options={[
+              ['files', t('health.views.files')],
+              ['originals', t('health.views.originals', { kept: originals.length })],
+            ]}
+            onChange={(next) => useHealth.setState({ view: next })}
+          />
+        )}
       </Bar>
+      {data && view === 'files' && <Summary health={data} isIndexing={isIndexing} />}
+      {view === 'originals' && <Originals rows={originals} ask={ask} />}
       {selected && (
         <DataTable
           name="files"
@@ -101,21 +153,31 @@ export function HealthScreen(): ReactNode {
           onOpen={select}
         />
       )}
-      {data && !selected && !isIndexing && (
+      {data && view === 'files' && !selected && !isIndexing && (
         <Empty
           icon={CircleCheck}
           title={t(checked > 0 ? 'health.none' : 'health.noLogs')}
-          hint={t('health.noneHint')}
+          hint={checked > 0 && t(`verdict.checked.${data.dsh ?? 'current'}`)}
         />
       )}
-      {saved && <SavedCopy saved={saved} />}
+      <div className={styles.strips}>
+        {run && (run.state === 'running' || !last) && <RunReport run={run} />}
+        {last && <LastRepair original={last} onUndo={() => ask({ kind: 'undo', original: last })} />}
+        {saved && <SavedCopy saved={saved} />}
+      </div>
     </main>
   )
-  return selected ? (
-    <Panes id="health" at="end" sizePx={460} side={<FilePane key={idOf(selected)} file={selected} />}>
-      {list}
-    </Panes>
-  ) : (
-    list
+  return (
+    <>
+      <Panes
+        id="health"
+        at="end"
+        sizePx={520}
+        side={selected && <FilePane key={idOf(selected)} file={selected} ask={ask} />}
+      >
+        {list}
+      </Panes>
+      {question && <ConfirmDialog question={question} onClose={() => ask(undefined)} />}
+    </>
   )
 }

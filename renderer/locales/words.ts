@@ -1,7 +1,6 @@
 import { t } from 'i18next'
 import { inOneLine, type Problem } from '#shared/errors.ts'
 import type { Finding } from '#shared/findings.ts'
-import type { Repair, Step } from '#shared/health.ts'
 import type { Change, Loss } from '#shared/verdict.ts'
 import { decisions, endings, goalPhases, hitLabels, todoStates } from '#shared/locales/en.ts'
 import type { Origin } from '#shared/origin.ts'
@@ -52,10 +51,6 @@ export function changeText(change: Change): string {
 
 export function lossText(loss: Loss): string {
   return translate(`verdict.losses.${loss.kind}`, { replace: loss })
-}
-
-export function stepText(step: Step, repair: Repair & { copy: string }): string {
-  return translate(`health.steps.${step}`, { replace: repair })
 }
 
 const OPEN_GROUPS = { endings, decisions, goalPhases, todoStates, hitLabels }

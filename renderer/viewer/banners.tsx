@@ -3,9 +3,11 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { FINDINGS } from '#shared/findings.ts'
 import type { Overview } from '#shared/session.ts'
+import { isRefused } from '#shared/verdict.ts'
 import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
 import { showHealthOf } from '../health/store.ts'
-import { percent } from '../locales/format.ts'
+import { joined, percent } from '../locales/format.ts'
 import { findingText } from '../locales/words.ts'
 import { Progress } from '../ui/progress.tsx'
 import { attempt } from '../window/notices.ts'
@@ -20,6 +22,8 @@ export function Banners({ overview: { reading, findings, allows } }: { overview:
   const { t } = useTranslation()
   const { key, jump, select } = useViewing()
   const { inspector } = useSideParts()
+  // DSH refuses much that is no trouble to read, such as an old log that it cannot convert.
+  const refusal = useCall('sessionHealth', allows.repair ? [key] : undefined).data?.findings.find(isRefused)
   const done = percent(reading?.fraction ?? 1, 1)
   return (
     <>
@@ -41,9 +45,12 @@ export function Banners({ overview: { reading, findings, allows } }: { overview:
           )}
         </div>
       )}
-      {findings.length > 0 && (
+      {(findings.length > 0 || refusal) && (
         <div className={styles.warning}>
           <TriangleAlert data-tone="damage" />
+          {refusal && findings.length === 0 && (
+            <span className="clip">{joined(t('health.refusedBanner'), findingText(refusal).title)}</span>
+          )}
           {findings.slice(0, SHOWN).map((finding) => (
             <button key={`${finding.kind} ${finding.rowId}`} className="clip" onClick={() => jump(finding.rowId)}>
               {findingText(finding).title} <span className="mono dim">{FINDINGS[finding.kind].code}</span>
@@ -60,7 +67,7 @@ export function Banners({ overview: { reading, findings, allows } }: { overview:
               {t('session.moreFindings', { count: findings.length - SHOWN })}
             </button>
           )}
-          {allows.repair && findings.some(({ kind }) => kind !== 'long-line') && (
+          {allows.repair && (refusal || findings.some(({ kind }) => kind !== 'long-line')) && (
             <button className={`link ${styles.repair}`} onClick={() => showHealthOf(key)}>
               {t('health.fromSession')}
             </button>

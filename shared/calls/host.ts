@@ -1,7 +1,8 @@
 import { z } from 'zod'
-import type { Repair } from '../health.ts'
+import type { Repairs } from '../health.ts'
 import type { FailureFilter } from '../library.ts'
 import { action, body, text, type ApiOf } from './declare.ts'
+import { moment } from './health.ts'
 import { failureFilter } from './library.ts'
 
 /** What only Electron's main process can do. The `save` calls return the chosen path, if the user chose one. */
@@ -16,7 +17,9 @@ export const HOST_CALLS = {
   saveReport: action<(report: string) => string | undefined>([body]),
   saveFailures: action<(filter: FailureFilter) => string | undefined>([failureFilter]),
   saveMarkdown: action<(name: string, markdown: string) => string | undefined>([body, body]),
-  saveRepair: action<(key: string) => (Repair & { copy: string }) | undefined>([text]),
+  saveRepair: action<
+    (id: string, plan: string, modifiedMs: number | undefined) => (Repairs & { copy: string }) | undefined
+  >([text, text, moment]),
   reveal: action<(key: string) => void>([text]),
   revealTask: action<(id: string) => void>([text]),
   openLink: action<(url: string) => void>([body]),

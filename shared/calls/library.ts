@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import type { Cost, SessionCost } from '../cost.ts'
 import { CONCERN_KINDS, type ConcernFilter, type Judgement, type SessionConcern } from '../concerns.ts'
-import type { Health } from '../health.ts'
 import {
   SORT_KEYS,
   STATES,
@@ -100,7 +99,6 @@ export const LIBRARY_CALLS = {
   taskCosts: query<(taskIds: string[]) => Record<string, Cost>>([z.array(text)], PRICED),
   /** What all sessions cost in that time, such as a day. */
   costBetween: query<(dates: Dates) => Cost>([z.object(dates)], PRICED),
-  health: query<() => Health>([], INDEXED),
   /** Live sessions first. */
   sessionsWithId: query<(id: string) => SessionEntry[]>([text], INDEXED),
   importPaths: action<(paths: string[], signal: AbortSignal) => ImportResult>([z.array(text.min(1)), signal]),

@@ -2,7 +2,6 @@ import { z } from 'zod'
 import type { Agenda, ConversationItem, ConversationPlace, ConversationView } from '../conversation.ts'
 import type { Cost } from '../cost.ts'
 import type { Carried, ChangedFiles, Compaction, FileEdit, ModelContext } from '../explain.ts'
-import type { Repair } from '../health.ts'
 import type { Page } from '../library.ts'
 import {
   LEDGER_FILTERS,
@@ -126,8 +125,6 @@ export const SESSION_CALLS = {
   referredRow: action<(key: string, reference: Reference) => number | undefined>([key, reference]),
   /** The call that started a subagent or a task, once the log has been read. */
   startingRow: action<(key: string, childKey: string) => number | undefined>([key, key]),
-  /** What a repair would change. It fails with the reason if a repair would be declined. */
-  repairPlan: query<(key: string) => Repair>([key], WHOLE),
   cancelReading: action<(key: string) => void>([key]),
   resumeReading: action<(key: string) => void>([key]),
 }

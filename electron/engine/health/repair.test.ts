@@ -109,17 +109,17 @@ describe('the copy', () => {
     expect([readFileSync(taken, 'utf8'), readdirSync(dirname(path))]).toEqual(['mine', ['session.v4.jsonl.zstd']])
   })
 
-  test('is private, and is written only after its changes are listed', async () => {
+  test('is private', async () => {
     const { box, path } = broken()
-    const seen = []
-    await repair(box, path, 'copy', { onPlan: () => seen.push(...readdirSync(box.root)) })
-    expect(seen).toEqual(['dsh'])
+    await repair(box, path, 'copy')
     expect(statSync(join(box.root, 'copy')).mode & 0o777).toBe(0o600)
   })
 
   test('is not kept if the log was written to meanwhile', async () => {
     const { box, path } = broken()
-    const problem = await problemOf(repair(box, path, 'copy', { onPlan: () => utimesSync(path, 1, 1) }))
+    const modifiedMs = statSync(path).mtimeMs
+    utimesSync(path, 1, 1)
+    const problem = await problemOf(repair(box, path, 'copy', { modifiedMs }))
     expect([problem.code, readdirSync(box.root)]).toEqual(['SESSION_SOURCE_CHANGED', ['dsh']])
   })
 

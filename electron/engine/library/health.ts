@@ -9,6 +9,17 @@ import type { Library } from './library.ts'
 /** DSH passes over a file whose header it does not recognise, so where that file lies cannot stop it. */
 const UNLISTED: HealthFinding['kind'][] = ['no-header', 'bad-header', 'byte-order-mark', 'unreadable']
 
+/** What the index holds against one session's log, without what its neighbours add. */
+export function healthOfSession(library: Library, key: string): FileHealth | undefined {
+  const { id, entry } = library.catalog.get(key) ?? {}
+  if (!entry) return undefined
+  const [row] = library.withIndex(() =>
+    library.index.all<{ findings: string }>('SELECT findings FROM health WHERE session = ?', id!),
+  )
+  const findings = 'agent' in entry.origin ? [] : (JSON.parse(row?.findings ?? '[]') as HealthFinding[])
+  return { path: entry.path, session: { key, title: entry.title, origin: entry.origin }, findings }
+}
+
 /**
  * Every log in the library and every file that is out of place in a home of DSH, the worst first. The findings are the
  * index's. With `settle`, a log that the index has left undecided is read again, as one that nobody is writing.

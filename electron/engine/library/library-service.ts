@@ -4,10 +4,12 @@ import type { LibraryApi } from '#shared/calls/library.ts'
 import { compareCosts } from '#shared/cost.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { fail, toProblem, type Problem } from '#shared/errors.ts'
+import type { FileHealth } from '#shared/health.ts'
 import { fileOf, folderOf } from '#shared/keys.ts'
 import type { Page, SessionEntry, TaskTranscript } from '#shared/library.ts'
 import { can, type Origin } from '#shared/origin.ts'
 import type { PriceSettings } from '#shared/prices.ts'
+import { planner, type Planner } from '../health/repair.ts'
 import type { LogSource } from '../log/log.ts'
 import { DocumentBuilder } from '../share/builder.ts'
 import { addGroup } from '../share/failures.ts'
@@ -22,7 +24,7 @@ import { setDismissed } from './dismissals.ts'
 import { pathOf } from './discovery.ts'
 import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
 import { newestFirst } from './family.ts'
-import { healthOf } from './health.ts'
+import { healthOf, healthOfSession } from './health.ts'
 import { snapshotOf } from './indexer.ts'
 import { Library } from './library.ts'
 import { search, searchedTools } from './search.ts'
@@ -46,7 +48,12 @@ export interface Relatives {
 }
 
 /** What the other threads ask of the library. */
-export interface LibraryLinks {
+export interface LibraryLinks extends Planner {
+  /** The files with findings for any DSH, and how many were checked. */
+  findings(): { checked: number; files: FileHealth[] }
+  findingsOf(key: string): FileHealth | undefined
+  /** Returns once the index has what is on the disk now. */
+  lookAgain(): void
   locate(key: string): Location
   relatives(key: string): Relatives
   /** An open session has changed, whether or not its folder is watched. */
@@ -205,7 +212,10 @@ export function serveLibrary(
     },
     taskCosts: async (taskIds) => costs.ofTasks(taskIds, await engine.priceSettings()),
     costBetween: async (dates) => costs.between(dates, await engine.priceSettings()),
-    async health() {
+    ...planner,
+    findingsOf: (key) => healthOfSession(library, key),
+    lookAgain: () => watcher.sweep().then(() => watcher.update()),
+    async findings() {
       const files = await healthOf(library)
       return { checked: files.length, files: files.filter(({ findings }) => findings.length > 0) }
     },

@@ -65,6 +65,7 @@ export function dotted(wire: Wire): Protocol {
       call('session.prompt', sessionId, { mode, content: [{ type: 'text', text }] }, ACCEPTED, id),
     cancel: (sessionId) => call('session.cancel', sessionId, {}, ACCEPTED),
     load: (sessionId) => call('session.models', sessionId, {}, z.unknown()),
+    peek: ({ sessionId }) => call('session.history', sessionId, { maxMessages: 1 }, z.unknown()),
     removeParked: (sessionId, itemId) =>
       call('session.updateQueue', sessionId, { itemId, action: { kind: 'remove' } }, ACCEPTED),
     fork: (sessionId, atSeq) => call('session.fork', sessionId, { atSeq }, NEW_SESSION),

@@ -7,6 +7,7 @@ import type { Settings } from '#shared/settings.ts'
 import type { Places } from '../places.ts'
 import { throttle } from '../threads/throttle.ts'
 import { messagingChecks } from './checks.ts'
+import type { Connection } from './connection.ts'
 import { Inbox } from './inbox.ts'
 import { LiveAnswers } from './live-answers.ts'
 import { Messenger, type SendOptions } from './messenger.ts'
@@ -30,6 +31,7 @@ export interface MessagingOptions {
 
 export interface Messaging {
   api: Served<MessagingApi>
+  connection: Connection
   /** Some log has changed, or the folders that hold them. */
   logsChanged(): void
   checks(): Promise<Check[]>
@@ -104,6 +106,7 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
   }
 
   return {
+    connection,
     checks: () => messagingChecks(parts),
     logsChanged() {
       watch.wake()

@@ -93,6 +93,8 @@ export interface Protocol {
   cancel(sessionId: string): Promise<unknown>
   /** Has a cold session loaded without starting a turn. It may return before the session is ready. */
   load(sessionId: string): Promise<unknown>
+  /** Has DSH check a session's whole log, without loading it. It fails with DSH's reason. */
+  peek(row: SessionRow): Promise<unknown>
   removeParked(sessionId: string, itemId: string): Promise<unknown>
   fork(sessionId: string, atSeq: number | undefined): Promise<z.infer<typeof NEW_SESSION>>
   rename(sessionId: string, title: string): Promise<unknown>

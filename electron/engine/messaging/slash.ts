@@ -10,6 +10,7 @@ import {
   type Extras,
   type Listener,
   type Protocol,
+  type SessionRow,
 } from './protocol.ts'
 import { readShelves, slashKeeping } from './slash-keeping.ts'
 import { openStream } from './slash-streams.ts'
@@ -20,6 +21,13 @@ const ASK_KINDS = new Map<unknown, Ask['kind']>([
   ['approval/request', 'approval'],
   ['user-questions/request', 'question'],
 ])
+
+function addressOf({ sessionId, origin, parentSessionId, projections }: SessionRow): object {
+  const mode = projections?.values.subagent.mode ?? 'continuable'
+  return origin === 'subagent'
+    ? { kind: 'subagent', parentSessionId, childSessionId: sessionId, mode }
+    : { kind: 'session', sessionId }
+}
 
 /** The protocol of DSH 0.1.5 and later. */
 export function slash(wire: Wire): Protocol {
@@ -37,13 +45,8 @@ export function slash(wire: Wire): Protocol {
       await openStream(wire, 'workspace/follow', {}, { onItem }, signal)
     },
     unarchive: (sessionId) => call('workspace/unarchiveSession', { sessionId }, z.unknown()),
-    followSession({ sessionId, origin, parentSessionId, projections }, listener, signal) {
-      const mode = projections?.values.subagent.mode ?? 'continuable'
-      const address =
-        origin === 'subagent'
-          ? { kind: 'subagent', parentSessionId, childSessionId: sessionId, mode }
-          : { kind: 'session', sessionId }
-      const request = { address, maxMessages: 1, assistantStream: true }
+    followSession(row, listener, signal) {
+      const request = { address: addressOf(row), maxMessages: 1, assistantStream: true }
       return openStream(wire, 'session/follow', { request }, listener, signal)
     },
   }
@@ -71,6 +74,12 @@ export function slash(wire: Wire): Protocol {
       const request = { address: { kind: 'session', sessionId }, maxMessages: 1, activate: true }
       await openStream(wire, 'session/follow', { request }, { onItem() {} }, stop.signal).finally(() => stop.abort())
     },
+    peek: (row) =>
+      wire.call(
+        'session/page',
+        { args: { request: { address: addressOf(row), throughSeq: 0, maxMessages: 1 } } },
+        z.unknown(),
+      ),
     removeParked: (sessionId, itemId) =>
       call('session/updateQueue', { sessionId, itemId, action: { kind: 'remove' } }, ACCEPTED),
     fork: (sessionId, atSeq) => call('session/fork', { sessionId, atSeq }, NEW_SESSION),

@@ -2,13 +2,11 @@ import { setTimeout } from 'node:timers/promises'
 import type { Remote, Served } from '#shared/api.ts'
 import type { SessionApi } from '#shared/calls/session.ts'
 import { fail } from '#shared/errors.ts'
-import type { Repair } from '#shared/health.ts'
 import { importOf } from '#shared/keys.ts'
 import type { PriceSettings } from '#shared/prices.ts'
 import type { SpawnedTask } from '#shared/session.ts'
 import { SessionLogs, type LogFacts } from '../messaging/session-logs.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
-import { repairLog } from '../health/repair.ts'
 import type { Log } from '../log/log.ts'
 import { reportFile } from '../report/report-file.ts'
 import { CALL_LIMIT, printReport } from '../report/report.ts'
@@ -22,7 +20,7 @@ import { groupFailures } from '../views/failures.ts'
 import { summaryOf } from '../views/summary.ts'
 import { turnCost } from '../views/turn-cost.ts'
 import { ownText } from '../views/texts.ts'
-import { foundHomes, rootsOf, sessionsIn, type Places } from '../places.ts'
+import { rootsOf, type Places } from '../places.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
 import { FileHistory } from './changed-files.ts'
@@ -44,8 +42,6 @@ export interface ViewerControls {
   relativesChanged(): void
   closeImports(): void
   setFolders(folders: string[]): void
-  /** Writes a corrected copy of a session's log. */
-  repair(key: string, out: string): Repair
 }
 
 const EVENT_MS = 100
@@ -115,9 +111,6 @@ export function serveViewer(
     }
   }
 
-  const repair = (key: string, out?: string): Promise<Repair> =>
-    using(key, ({ source }) => repairLog(source, { roots: foundHomes(places).map(sessionsIn), out }))
-
   return {
     openSession: (key, signal) => followers.subscribe(key, signal),
     overview: (key) => using(key, overviewOf),
@@ -151,8 +144,6 @@ export function serveViewer(
     referredRow: (key, reference) => usingWhole(key, ({ session }) => rowOf(session, reference)),
     startingRow: (key, childKey) =>
       usingWhole(key, (log, { children }) => startingRow(log.session, children, childKey)),
-    repairPlan: (key) => repair(key),
-    repair,
     report: (key) =>
       using(key, async ({ source }) =>
         printReport(await reportFile(source, { limit: CALL_LIMIT.default, salvage: true })),

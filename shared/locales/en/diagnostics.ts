@@ -8,6 +8,7 @@ export const diagnostics = {
     data: 'Data folder',
     settings: 'Settings file',
     sessions: "DSH's home",
+    layout: 'Nothing stops DSH from serving sessions',
     messages: 'Sent messages',
     connection: 'Connection to DSH',
     'same-home': "DSH's sessions are read here",

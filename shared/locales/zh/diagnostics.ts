@@ -9,6 +9,7 @@ export const diagnostics: Catalogue['diagnostics'] = {
     versions: '版本',
     data: '数据文件夹',
     settings: '设置文件',
+    layout: '没有文件妨碍 DSH 提供会话',
     messages: '已发消息',
     sessions: 'DSH 主目录',
     connection: '与 DSH 的连接',
