@@ -2,6 +2,7 @@ import { AGENT_CALLS } from './calls/agents.ts'
 import type { ApiOf, Declaration } from './calls/declare.ts'
 import { HEALTH_CALLS } from './calls/health.ts'
 import { HOST_CALLS } from './calls/host.ts'
+import { INBOX_CALLS } from './calls/inbox.ts'
 import { LIBRARY_CALLS } from './calls/library.ts'
 import { MESSAGING_CALLS } from './calls/messaging.ts'
 import { PLUGIN_CALLS } from './calls/plugin.ts'
@@ -18,6 +19,7 @@ export const ENGINE_CALLS = {
   ...MESSAGING_CALLS,
   ...AGENT_CALLS,
   ...PLUGIN_CALLS,
+  ...INBOX_CALLS,
 }
 
 /** Everything that the window can call. */

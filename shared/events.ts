@@ -1,5 +1,5 @@
 import type { UnfinishedStatus } from './agents.ts'
-import type { InboxItem } from './messaging.ts'
+import type { WaitingAsk } from './messaging.ts'
 import type { Screen } from './screens.ts'
 
 export type Thread = 'engine' | 'viewer' | 'library'
@@ -26,11 +26,12 @@ export type AppEvent =
   | { kind: 'link-changed' }
   | { kind: 'receipts-changed' }
   | { kind: 'answer-changed'; key: string }
-  | { kind: 'inbox-changed'; waiting: number }
+  | { kind: 'inbox-changed' }
+  | { kind: 'asks-changed'; waiting: number }
   | { kind: 'agents-changed'; waiting: number }
   | {
       kind: 'asked'
-      what: InboxItem['kind'] | `agent-${'blocked' | 'finished' | UnfinishedStatus}`
+      what: WaitingAsk['kind'] | `agent-${'blocked' | 'finished' | UnfinishedStatus}`
       title: string | undefined
     }
   | { kind: 'restarted'; thread: Thread }

@@ -130,7 +130,7 @@ export interface AskContext {
   call?: { text: string; language: string; lines: number; omittedChars: number }
 }
 
-export type InboxItem = Ask & { since: number; context: AskContext | undefined }
+export type WaitingAsk = Ask & { since: number; context: AskContext | undefined }
 
 export interface Check {
   id: keyof typeof diagnostics.checks

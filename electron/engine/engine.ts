@@ -11,6 +11,7 @@ import { agentChecks } from './agents/checks.ts'
 import { spawnedBy } from './agents/spawned.ts'
 import { taskTranscripts } from './agents/task-transcripts.ts'
 import { appChecks, problemReport, type FailedCall } from './diagnostics.ts'
+import { serveInbox } from './inbox/inbox-service.ts'
 import { parseAddress } from '#shared/address.ts'
 import { serveMessaging } from './messaging/messaging-service.ts'
 import { SignInFile } from './messaging/sign-in-file.ts'
@@ -37,8 +38,13 @@ export interface Engine extends EngineApi, HealthControls {
  * The engine keeps the settings, and talks to DSH and herdr. It passes all else to two reader threads: the viewer has
  * the open sessions, and the library has the index. It does no long work itself, so it always answers.
  */
-export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent) => void): Served<Engine> {
+export function serveEngine(places: Places, scripts: URL, tell: (event: AppEvent) => void): Served<Engine> {
   const store = new SettingsStore(places.data)
+  const inbox = serveInbox(() => api, tell)
+  const emit = (event: AppEvent): void => {
+    tell(event)
+    inbox.hear(event)
+  }
 
   const priceSettings = (): PriceSettings => ({ prices: store.values.prices, currency: store.values.currency })
 
@@ -144,6 +150,7 @@ export function serveEngine(places: Places, scripts: URL, emit: (event: AppEvent
     ...messaging.api,
     ...agents.api,
     ...plugin,
+    ...inbox.api,
     ...health,
     async removeImport(key) {
       // Windows cannot delete a file that is open.

@@ -76,7 +76,7 @@ async function start(): Promise<void> {
         broadcast(event)
         if (event.kind === 'settings-changed') void applySettings()
         if (event.kind === 'asked') void app.whenReady().then(() => notify(event, words.notifications, showInbox))
-        if (event.kind === 'inbox-changed' || event.kind === 'agents-changed') countWaiting(event.kind, event.waiting)
+        if (event.kind === 'asks-changed' || event.kind === 'agents-changed') countWaiting(event.kind, event.waiting)
       },
     },
   })

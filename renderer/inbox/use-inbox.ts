@@ -1,9 +1,9 @@
-import type { InboxItem, Undelivered } from '#shared/messaging.ts'
+import type { WaitingAsk, Undelivered } from '#shared/messaging.ts'
 import { useWaitingAgents } from '../agents/store.ts'
 import { useCall } from '../engine/queries.ts'
 
 interface Inbox {
-  asks: InboxItem[]
+  asks: WaitingAsk[]
   agents: ReturnType<typeof useWaitingAgents>
   undelivered: Undelivered[]
   /** Undelivered too, but the user has seen them. They are not counted. */
@@ -12,7 +12,7 @@ interface Inbox {
 }
 
 export function useInbox(): Inbox {
-  const asks = useCall('inbox', []).data ?? []
+  const asks = useCall('asks', []).data ?? []
   const agents = useWaitingAgents()
   const texts = useCall('undelivered', []).data ?? []
   const undelivered = texts.filter(({ isDismissed }) => !isDismissed)

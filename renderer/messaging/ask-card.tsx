@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { DRAFTS } from '#shared/drafts.ts'
 import { toProblem, type Problem } from '#shared/errors.ts'
-import type { Answer, AskContext, InboxItem } from '#shared/messaging.ts'
+import type { Answer, AskContext, WaitingAsk } from '#shared/messaging.ts'
 import { api } from '../engine/api.ts'
 import { joined, when } from '../locales/format.ts'
 import { Code } from '../text/code.tsx'
@@ -19,7 +19,7 @@ const SHORT_LINES = 3
 const BLANK_RUN = /\n(?:[ \t]*\n){3,}/g
 
 /** An approval or a question, answerable in place. With `named`, it says which session asks. */
-export function AskCard({ item, named }: { item: InboxItem; named?: boolean }): ReactNode {
+export function AskCard({ item, named }: { item: WaitingAsk; named?: boolean }): ReactNode {
   const { t } = useTranslation()
   const [isAnswering, setAnswering] = useState(false)
   const [refusal, setRefusal] = useState<Problem>()

@@ -31,7 +31,7 @@ export function Composer({ sessionId, overview }: { sessionId: string; overview:
   const box = useComposerFocus(useViewing().key)
   const [mode, setMode] = useSendMode()
   const { presence, refusal } = useCall('target', [sessionId]).data ?? {}
-  const inbox = useCall('inbox', []).data ?? []
+  const inbox = useCall('asks', []).data ?? []
   const undelivered = useCall('undelivered', []).data ?? []
   const asks = inbox.filter((item) => item.sessionId === sessionId)
   const answers = undelivered.filter(

@@ -3,7 +3,7 @@ import type { Problem } from '../errors.ts'
 import {
   SEND_MODES,
   type Answer,
-  type InboxItem,
+  type WaitingAsk,
   type Link,
   type LiveAnswer,
   type Outgoing,
@@ -31,7 +31,7 @@ export const MESSAGING_CALLS = {
   sendAgain: action<(id: string) => void>([text]),
   /** Lets a message that is unconfirmed or went wrong join the earlier ones. */
   dismissMessage: action<(id: string) => void>([text]),
-  undelivered: query<() => Undelivered[]>([], { on: ['receipts-changed', 'inbox-changed'] }),
+  undelivered: query<() => Undelivered[]>([], { on: ['receipts-changed', 'asks-changed'] }),
   /** Moves one of those into the draft of its session, or of a new one if that is gone, and returns its text. */
   takeBack: action<(id: string) => string | undefined>([text]),
   /** Deletes one of those for good. */
@@ -59,7 +59,7 @@ export const MESSAGING_CALLS = {
   >([text, body, index.optional(), text]),
   /** Why a side question about the session as it is now would be refused. */
   asideRefusal: query<(sessionId: string) => Problem | null>([text], { on: ['link-changed', 'library-changed'] }),
-  inbox: query<() => InboxItem[]>([], { on: ['inbox-changed'] }),
+  asks: query<() => WaitingAsk[]>([], { on: ['asks-changed'] }),
   answer: action<(id: string, answer: Answer) => void>([text, answer]),
 }
 

@@ -8,7 +8,7 @@ import type { Places } from '../places.ts'
 import { throttle } from '../threads/throttle.ts'
 import { messagingChecks } from './checks.ts'
 import type { Connection } from './connection.ts'
-import { Inbox } from './inbox.ts'
+import { Asks } from './asks.ts'
 import { LiveAnswers } from './live-answers.ts'
 import { Messenger, type SendOptions } from './messenger.ts'
 import { askAside, startSession } from './new-sessions.ts'
@@ -55,7 +55,7 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
     onAsks() {
       answers.update()
       linkChanged()
-      inbox.update()
+      asks.update()
     },
   })
   const { connection, store, find } = parts
@@ -66,7 +66,7 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
       watch.wake()
     },
   })
-  const inbox = new Inbox(parts, emit)
+  const asks = new Asks(parts, emit)
   const answers: LiveAnswers = new LiveAnswers(connection, (key) => emit({ kind: 'answer-changed', key }))
   const watch: ReceiptWatch = new ReceiptWatch(messenger, (sessionId) => find(sessionId)?.stamp)
   void connection.keepUp()
@@ -87,7 +87,7 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
 
   /** Takes a text off the list of those not delivered, into a draft or for good. */
   function withdraw(id: string, into?: (item: Undelivered) => string): Undelivered | undefined {
-    const item = undelivered(parts, inbox).find((listed) => listed.id === id)
+    const item = undelivered(parts, asks).find((listed) => listed.id === id)
     const draft = item && into && { name: into(item), text: item.text }
     if (item?.from === 'message') store.withdraw(id, draft)
     if (item?.from === 'draft') store.withdrawDraft(id, draft)
@@ -110,7 +110,7 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
     checks: () => messagingChecks(parts),
     logsChanged() {
       watch.wake()
-      inbox.lookAgain()
+      asks.lookAgain()
       // The command line or the plugin may have sent something.
       receiptsChanged()
       if (connection.link.problem) connection.checkHome()
@@ -121,7 +121,7 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
       target: (sessionId) => messenger.target(sessionId),
       send: (message, draft) => fromDraft(draft, (options) => messenger.send(message, options)),
       sendAgain: (id) => messenger.sendAgain(id),
-      undelivered: () => undelivered(parts, inbox),
+      undelivered: () => undelivered(parts, asks),
       takeBack: (id) => withdraw(id, draftFor)?.text,
       discard: (id) => void withdraw(id),
       dismissMessage(id) {
@@ -151,8 +151,8 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
       },
       askAside: (sessionId, question, atSeq, draft) =>
         fromDraft(draft, (options) => askAside(messenger, sessionId, question, atSeq, options)).then(keyOf),
-      inbox: () => inbox.items,
-      answer: (id, answer) => inbox.answer(id, answer),
+      asks: () => asks.items,
+      answer: (id, answer) => asks.answer(id, answer),
     },
   }
 }

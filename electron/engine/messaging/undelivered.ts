@@ -1,10 +1,10 @@
 import { answerText, draftOwner } from '#shared/drafts.ts'
 import type { Receipt, Undelivered } from '#shared/messaging.ts'
-import type { Inbox } from './inbox.ts'
+import type { Asks } from './asks.ts'
 import type { MessengerParts } from './messenger.ts'
 
 /** Every text that no model has been given, and that is on its way to none, whether or not its session exists. */
-export function undelivered({ store, connection, find }: MessengerParts, inbox: Inbox): Undelivered[] {
+export function undelivered({ store, connection, find }: MessengerParts, asks: Asks): Undelivered[] {
   const { state: link } = connection.link
   const messages = store.unread().flatMap((receipt): Undelivered[] => {
     const { id, sessionId, text, sentAt, dismissedAt } = receipt
@@ -19,7 +19,7 @@ export function undelivered({ store, connection, find }: MessengerParts, inbox: 
     if (sessionId === undefined) return []
     const draft = { from: 'draft', id, sessionId, key: find(sessionId)?.key } as const
     if (askId === undefined) return draft.key === undefined ? [{ ...draft, cause: 'no-session', text }] : []
-    const typed = link === 'connecting' || inbox.isOpen(askId) ? '' : answerText(text)
+    const typed = link === 'connecting' || asks.isOpen(askId) ? '' : answerText(text)
     return typed === '' ? [] : [{ ...draft, cause: 'ask-gone', text: typed }]
   })
   return [...messages, ...drafts]

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { AppEvent } from '#shared/events.ts'
 import { fail, toProblem } from '#shared/errors.ts'
 import { draftOwner, DRAFTS, typedWords } from '#shared/drafts.ts'
-import type { Answer, Ask, AskContext, InboxItem } from '#shared/messaging.ts'
+import type { Answer, Ask, AskContext, WaitingAsk } from '#shared/messaging.ts'
 import type { Host } from './host.ts'
 import type { MessengerParts } from './messenger.ts'
 import { until } from '../until.ts'
@@ -21,7 +21,7 @@ function isComplete(ask: Ask, { call, key }: AskContext): boolean {
 }
 
 /** Spells out what is invisible in an approval's other words, as reading the log has in its command. */
-function shown(item: InboxItem): InboxItem {
+function shown(item: WaitingAsk): WaitingAsk {
   if (item.kind !== 'approval' || item.isUnreadable) return item
   const { tool, reason, context } = item
   return {
@@ -33,7 +33,7 @@ function shown(item: InboxItem): InboxItem {
 }
 
 /** Everything that any session waits for the user to answer. Only `answer` ever answers. */
-export class Inbox {
+export class Asks {
   readonly #parts: MessengerParts
   readonly #emit: (event: AppEvent) => void
   /** Kept through a lost connection, so that an ask which is told again is no news. */
@@ -46,7 +46,7 @@ export class Inbox {
     this.#emit = emit
   }
 
-  get items(): InboxItem[] {
+  get items(): WaitingAsk[] {
     return this.#asks.map((ask) => shown({ ...ask, since: Date.now(), context: undefined, ...this.#seen.get(ask.id) }))
   }
 
@@ -138,7 +138,7 @@ export class Inbox {
   }
 
   #changed(): void {
-    this.#emit({ kind: 'inbox-changed', waiting: this.#asks.length })
+    this.#emit({ kind: 'asks-changed', waiting: this.#asks.length })
   }
 
   #look(ask: Ask): Promise<AskContext> {
