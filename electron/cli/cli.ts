@@ -80,6 +80,16 @@ withScope(program.command('failures'))
   .option('--json', 'print one JSON value')
   .action(async (options: object) => (await library()).listFailures(options, signal))
 
+withScope(program.command('concerns'))
+  .description('list what went wrong without an error: loops, hidden failures, unsupported claims and the like')
+  .argument('[sessions...]', 'ids, the starts of ids, titles, logs or exports (default: all sessions)')
+  .option('--imports', 'include imported logs')
+  .option('--all', 'include those that you dismissed')
+  .option('--json', 'print one JSON value')
+  .action(async (names: string[], options: object) =>
+    (await import('./concerns.ts')).listConcerns(names, options, signal),
+  )
+
 withScope(program.command('usage'))
   .description('total the tokens of all sessions, and estimate their cost')
   .addOption(new Option('--by <what>', 'what each row is').choices(GROUPINGS).default('day'))
