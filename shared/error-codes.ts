@@ -86,6 +86,10 @@ export const ERROR_CODES = {
   'task-unsent': 'AGENT_BLOCKED',
   'nothing-to-send': 'VALIDATION_ERROR',
   'not-stopped': 'TIMEOUT',
+  'still-running': 'TIMEOUT',
+  'out-of-reach': 'NOT_STOPPABLE',
+  'notifications-refused': 'NOTIFICATIONS_REFUSED',
+  'no-notifications': 'NOTIFICATIONS_REFUSED',
   'dialog-changed': 'AGENT_BLOCKED',
   'pane-size-unknown': 'VALIDATION_ERROR',
   'agent-stalled': 'AGENT_STALLED',
@@ -204,6 +208,7 @@ export const ERROR_CODES = {
   // A value that is refused as it is set, and what can be wrong with `settings.json`.
   'bad-setting': 'SETTING_INVALID',
   'bad-setting-line': 'SETTING_INVALID',
+  'bad-amount': 'SETTING_INVALID',
   'bad-number': 'SETTING_INVALID',
   'bad-folder': 'SETTING_INVALID',
   'settings-unreadable': 'SETTINGS_UNREADABLE',

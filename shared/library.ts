@@ -17,6 +17,8 @@ export interface SessionFacts {
   project: string | undefined
   startedAt: number | undefined
   lastAt: number | undefined
+  /** When it was last sent a prompt that no goal, schedule or other agent of its own made. */
+  promptedAt?: number
   turns: number
   toolCalls: number
   failedTools: number

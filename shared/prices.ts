@@ -48,3 +48,9 @@ export const PRICE_STEPS = [100_000, 128_000, 199_999, 200_000, 256_000, 272_000
 export function priceStepOf(promptTokens: number): number {
   return PRICE_STEPS.findLastIndex((step) => promptTokens > step) + 1
 }
+
+/** One sign for all the ways of writing dollars, and one for yuan. */
+export function currencyOf(sign: string): string {
+  if (/^(?:\$|US\$|USD|美元) ?$/i.test(sign)) return '$'
+  return /^(?:[¥￥元]|CN[¥￥Y]|RMB|人民币) ?$/i.test(sign) ? '¥' : sign.trim().toUpperCase()
+}

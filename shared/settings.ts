@@ -21,6 +21,15 @@ export const SECTIONS = {
     prices: { control: 'lines', default: [], pattern: PRICE_LINE },
     currency: { control: 'text', default: '$', pattern: /^.{0,4}$/ },
   },
+  alerts: {
+    sessionLimit: { control: 'money', default: '' },
+    dayLimit: { control: 'money', default: '' },
+    atLimit: { control: 'choice', default: 'stop', choices: ['notify', 'stop'] },
+    notifyWaiting: { control: 'switch', default: true },
+    notifyGoingWrong: { control: 'switch', default: true },
+    notifyEndedBadly: { control: 'switch', default: true },
+    notifyFinished: { control: 'switch', default: true },
+  },
   // The names, defaults and ranges of these two sections are dsh-cross-session's, but for the consents.
   messaging: {
     defaultSendMode: { control: 'choice', default: 'queue', choices: SEND_MODES },
@@ -80,6 +89,7 @@ export const SECTIONS = {
 export const SETTINGS = {
   ...SECTIONS.general,
   ...SECTIONS.usage,
+  ...SECTIONS.alerts,
   ...SECTIONS.messaging,
   ...SECTIONS.tools,
   ...SECTIONS.agents,
@@ -96,6 +106,7 @@ type Plain = {
   lines: string[]
   address: string
   text: string
+  money: string
   switch: boolean
   number: number
   choice: never

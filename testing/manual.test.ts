@@ -16,11 +16,17 @@ A restriction that cannot be read stays in force. The window, the commands and t
 | In the file | Until it is corrected |
 | --- | --- |
 | A trailing comma or a comment | Every setting applies |
-| A setting with a wrong value, two values, or a misspelled or nested key | It has its default. But \`enabled\`, \`agentsEnabled\` and \`allowResume\` are off, \`allowCwd\` turns \`agentsEnabled\` off, and a limit on agents or on the tools' messages is at its least. |
+| A setting with a wrong value, two values, or a misspelled or nested key | It has its default. But \`enabled\`, \`agentsEnabled\` and \`allowResume\` are off, \`allowCwd\` turns \`agentsEnabled\` off, and a limit on agents or on the tools' messages is at its least. A spending limit stays what it was. |
 | Anything else that is not a JSON object in UTF-8 | Those three switches and every consent are off. Changing a setting in the window keeps the file as \`settings.unreadable-<time>.json\`, and starts a new one from what is in force. |`
 
 function valuesOf({ control, choices, min, max }) {
-  const plain = { switch: 'true or false', folders: 'a list', lines: 'a list', number: `${min} to ${max}` }
+  const plain = {
+    switch: 'true or false',
+    folders: 'a list',
+    lines: 'a list',
+    money: 'an amount',
+    number: `${min} to ${max}`,
+  }
   return choices?.join(', ') ?? plain[control] ?? 'text'
 }
 

@@ -56,6 +56,7 @@ function Control({ name, value, label }: Props & { label: string }): ReactNode {
         />
       )
     case 'text':
+    case 'money':
     case 'lines':
     case 'number':
       return <TypedField name={name} label={label} value={[value].flat().join('\n')} />

@@ -1,4 +1,5 @@
 export * from './en/agents.ts'
+export { limits, tray } from './en/alerts.ts'
 export * from './en/common.ts'
 export * from './en/concerns.ts'
 export * from './en/conversation.ts'

@@ -1,4 +1,5 @@
 export * from './zh/agents.ts'
+export { limits, tray } from './zh/alerts.ts'
 export * from './zh/common.ts'
 export * from './zh/concerns.ts'
 export * from './zh/conversation.ts'

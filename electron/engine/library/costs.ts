@@ -20,7 +20,7 @@ export class Costs {
 
   /** In the order of `entries`. A copy has the cost of what its own log holds. */
   async ofSessions(entries: SessionEntry[], settings: PriceSettings): Promise<SessionCost[]> {
-    const families = entries.map((entry) => this.#withSubagents([entry]))
+    const families = entries.map((entry) => this.withSubagents([entry]))
     const own = await this.#price(families.flat(), settings)
     return families.map((family) => {
       const costs = family.map((member) => own.get(member) ?? noCost())
@@ -37,7 +37,7 @@ export class Costs {
   async ofTasks(taskIds: string[], settings: PriceSettings): Promise<Record<string, Cost>> {
     const { catalog } = this.#library
     const byTask = Map.groupBy(catalog.entries(), ({ origin }) => origin.kind === 'task' && origin.taskId)
-    const families = taskIds.map((id) => this.#withSubagents(catalog.distinct(byTask.get(id) ?? [])))
+    const families = taskIds.map((id) => this.withSubagents(catalog.distinct(byTask.get(id) ?? [])))
     const own = await this.#price(families.flat(), settings)
     return Object.fromEntries(
       taskIds.map((id, at) => [id, sumCosts(families[at]!.flatMap((member) => own.get(member) ?? []))]),
@@ -54,7 +54,8 @@ export class Costs {
     )
   }
 
-  #withSubagents(entries: SessionEntry[]): SessionEntry[] {
+  /** Parents before their children. */
+  withSubagents(entries: SessionEntry[]): SessionEntry[] {
     // Copies can make parents lead in a circle.
     const family = new Map(entries.map((entry) => [identityOf(entry), entry]))
     for (const { key } of family.values()) {

@@ -10,6 +10,7 @@ import type { Page, SessionEntry, TaskTranscript } from '#shared/library.ts'
 import { can, type Origin } from '#shared/origin.ts'
 import type { PriceSettings } from '#shared/prices.ts'
 import { planner, type Planner } from '../health/repair.ts'
+import type { Spender } from '#shared/spending.ts'
 import type { LogSource } from '../log/log.ts'
 import { DocumentBuilder } from '../share/builder.ts'
 import { addGroup } from '../share/failures.ts'
@@ -30,6 +31,7 @@ import { Library } from './library.ts'
 import { search, searchedTools } from './search.ts'
 import { listItems, tableRows } from './session-list.ts'
 import { sourcesOfOccurrence } from './sources.ts'
+import { spendersOf } from './spenders.ts'
 import { usageTable } from './usage.ts'
 import { Watcher } from './watcher.ts'
 
@@ -61,6 +63,9 @@ export interface LibraryLinks extends Planner {
   /** The user is waiting for a log to be read, so indexing pauses for a moment. */
   hold(forMs: number): void
   setFolders(folders: string[]): void
+  spenders(query: { atWork: string[]; since: number }): Spender[]
+  /** Whether the logs show work under way: a turn that has moved since then, or a job of a session that is loaded. */
+  showsWork(loaded: string[], since: number): boolean
 }
 
 /** What the library asks of the engine. */
@@ -264,6 +269,15 @@ export function serveLibrary(
       const path = pathOf(key)
       if (path !== undefined) watcher.touch(path)
     },
+    spenders: async (query) => spendersOf(library, costs, query, await engine.priceSettings()),
+    showsWork: (loaded, since) =>
+      catalog
+        .entries()
+        .filter((entry) => can(entry, 'count'))
+        .some(
+          ({ id = '', ending, lastAt = 0, inBackground }) =>
+            (ending === 'open' && lastAt >= since) || (inBackground > 0 && loaded.includes(id)),
+        ),
     hold(forMs) {
       heldUntil = performance.now() + forMs
     },

@@ -1,5 +1,5 @@
 import { addCost, noCost, type Cost } from '#shared/cost.ts'
-import { parsePrices, type Price, type PriceSettings } from '#shared/prices.ts'
+import { currencyOf, parsePrices, type Price, type PriceSettings } from '#shared/prices.ts'
 import { promptTokens, totalTokens } from '#shared/usage.ts'
 import type { Tokens } from '../log/events/event.ts'
 import { deepSeekPrice, isDeepSeek } from './deepseek.ts'
@@ -16,9 +16,6 @@ export interface Bill extends Tokens {
 
 export type Pricer = (bill: Bill) => Cost
 
-const DOLLARS = /^(?:\$|US\$|USD) ?$/i
-const YUAN = /^(?:[¥￥元]|CN[¥￥Y]|RMB|人民币) ?$/i
-
 let others: Promise<OtherProviders> | undefined
 
 function amountOf({ inputTokens, cachedTokens, outputTokens, cacheWriteTokens }: Tokens, price: Price): number {
@@ -33,8 +30,8 @@ function amountOf({ inputTokens, cachedTokens, outputTokens, cacheWriteTokens }:
  */
 export async function pricerFor(bills: Bill[], { prices, currency }: PriceSettings): Promise<Pricer> {
   const own = parsePrices(prices)
-  const isYuan = YUAN.test(currency)
-  const dollar = DOLLARS.test(currency) ? currency : '$'
+  const isYuan = currencyOf(currency) === '¥'
+  const dollar = currencyOf(currency) === '$' ? currency : '$'
   const needsLibrary = ({ provider, model, loggedDollars }: Bill): boolean =>
     provider !== undefined && !isDeepSeek(provider) && !own.has(model) && loggedDollars === undefined
   const library = bills.some(needsLibrary) ? await (others ??= OtherProviders.load()) : undefined

@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path'
 import { z } from 'zod'
 import { SETTINGS, type SettingName, type Settings } from '#shared/settings.ts'
 import { parseAddress } from '#shared/address.ts'
+import { parseLimit } from '#shared/spending.ts'
 import { expandTilde } from '../places.ts'
 
 const FOLDER = z.string().trim().transform(expandTilde).refine(isAbsolute)
@@ -15,6 +16,7 @@ const LINE = z
   .trim()
   .max(4096)
   .regex(/^\P{Cc}*$/u)
+const MONEY = z.union([z.number().transform(String), LINE]).refine((text) => parseLimit(text) !== undefined)
 
 export function schemaOf(name: SettingName): z.ZodType<Settings[SettingName]> {
   const spec = SETTINGS[name]
@@ -27,6 +29,8 @@ export function schemaOf(name: SettingName): z.ZodType<Settings[SettingName]> {
       return z.int().min(spec.min).max(spec.max)
     case 'address':
       return ADDRESS
+    case 'money':
+      return MONEY
     case 'text':
       return LINE.regex(spec.pattern)
     case 'lines':

@@ -12,6 +12,7 @@ import {
   type SettingName,
   type Settings,
 } from '#shared/settings.ts'
+import { LIMIT_SETTINGS } from '#shared/spending.ts'
 import { readRegularFile } from '../places.ts'
 import { schemaOf, sortItems } from './schema.ts'
 import { lineAt, parseSettings, type Entry } from './settings-text.ts'
@@ -97,6 +98,7 @@ function faultIn(file: string, name: SettingName, { path, value, line }: Entry, 
 function exampleOf(name: SettingName): string {
   const spec = SETTINGS[name]
   if (spec.control === 'number') return `${spec.min} … ${spec.max}`
+  if (spec.control === 'money') return '"5" / "$5 + ¥30"'
   if (spec.control === 'switch') return 'true / false'
   if (spec.control === 'choice') return spec.choices.map((choice) => `"${choice}"`).join(' / ')
   return Array.isArray(spec.default) ? '["…", "…"]' : JSON.stringify(spec.default || '…')
@@ -118,6 +120,7 @@ function holdBack(file: SettingsFile, name: SettingName, value: unknown, fault: 
 function distrust(file: SettingsFile, fault: Problem): void {
   file.values.faults = {}
   for (const name of Object.values(SWITCHED_OFF_BY)) impose(file, name, false, fault)
+  for (const name of Object.values(LIMIT_SETTINGS)) impose(file, name, file.values[name], fault)
   for (const name of CONSENTS) file.values[name] = false
   Object.assign(file, { isBroken: true, problems: [fault] })
 }

@@ -79,6 +79,7 @@ export class SettingsStore {
 function refuse(name: SettingName, input: unknown): never {
   const spec = SETTINGS[name]
   if (spec.control === 'number') fail('bad-number', { min: spec.min, max: spec.max })
+  if (spec.control === 'money') fail('bad-amount')
   const [wrong] = sortItems(name, input).wrong
   if (typeof wrong === 'string') fail('bad-setting-line', { detail: wrong.slice(0, 200) })
   // An address is not repeated, since it may hold a token.

@@ -1,7 +1,7 @@
 import { FINDINGS } from '#shared/findings.ts'
 import type { SessionFacts } from '#shared/library.ts'
 import { COMMAND_FAILURES, countOf, withSeverity } from '#shared/outcomes.ts'
-import type { CallRow, Row, TurnRow } from '#shared/rows.ts'
+import type { CallRow, Row, TextRow, TurnRow } from '#shared/rows.ts'
 import { totalTokens } from '#shared/usage.ts'
 import { onBranch } from '../log/model/branches.ts'
 import { findingsOf } from '../log/model/findings.ts'
@@ -39,6 +39,13 @@ export function troubledRows(session: Session, from = session.lineage.ownFrom): 
   return rowIds.map((rowId) => session.rows[rowId]!)
 }
 
+/** A prompt counts from when it was sent, however long it waits in a queue. */
+function promptedAt({ rows, queues }: Session): number | undefined {
+  const read = rows.findLast((row): row is TextRow => row.kind === 'prompt' && row.from === undefined)
+  const sent = queues.sent.values().reduce((latest, { sentAt = 0 }) => Math.max(latest, sentAt), 0)
+  return Math.max(sent, read?.sentAt ?? read?.time ?? 0) || undefined
+}
+
 /** `recordedParentId` stands in where the log names no parent. */
 export function factsOf(session: Session, recordedParentId?: string): SessionFacts {
   const { header, rows, totals, lineage, activity } = session
@@ -59,6 +66,7 @@ export function factsOf(session: Session, recordedParentId?: string): SessionFac
     project: header?.cwd,
     startedAt: header?.createdAt ?? activity.stretches[0]?.start,
     lastAt: lastEventAt || undefined,
+    promptedAt: promptedAt(session),
     turns: totals.turns,
     toolCalls: totals.calls,
     failedTools: troubled.filter(isFailedTool).length,

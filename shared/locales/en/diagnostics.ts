@@ -7,6 +7,8 @@ export const diagnostics = {
     versions: 'Versions',
     data: 'Data folder',
     settings: 'Settings file',
+    limits: 'Spending limits',
+    notifications: 'Notifications',
     sessions: "DSH's home",
     layout: 'Nothing stops DSH from serving sessions',
     messages: 'Sent messages',

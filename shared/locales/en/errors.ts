@@ -1,5 +1,6 @@
 import type { Reason } from '../../error-codes.ts'
 import { agentErrors } from './agent-errors.ts'
+import { alertErrors } from './alerts.ts'
 import { messagingErrors } from './messaging-errors.ts'
 import { pluginErrors } from './plugin-errors.ts'
 import { repairErrors } from './repair-errors.ts'
@@ -11,6 +12,7 @@ const PICK_A_LOG =
 export const errors: Record<Reason, { message: string; fix: string }> = {
   ...messagingErrors,
   ...agentErrors,
+  ...alertErrors,
   ...repairErrors,
   ...pluginErrors,
   ...settingsErrors,

@@ -13,6 +13,10 @@ export const settingsErrors = {
     message: '"{{detail}}" cannot be in this list.',
     fix: `The text above the field says what it takes. ${EARLIER_VALUE}`,
   },
+  'bad-amount': {
+    message: 'A limit is an amount above zero, with no commas, such as 5, $2.50 or $5 + ¥30.',
+    fix: EARLIER_VALUE,
+  },
   'bad-number': {
     message: 'That is not a whole number from {{min, number}} to {{max, number}}.',
     fix: EARLIER_VALUE,

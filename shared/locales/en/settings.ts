@@ -1,7 +1,9 @@
 import { agentSettings } from './agent-settings.ts'
+import { alertSettings } from './alerts.ts'
 
 export const settings = {
   ...agentSettings,
+  ...alertSettings,
   notSaved: '“{{label}}” was not changed. What you typed is still in Settings, with the reason.',
   advanced: 'Advanced',
   changed: '{{count}} changed',
@@ -32,6 +34,7 @@ export const settings = {
   pages: {
     general: 'General',
     usage: 'Prices',
+    alerts: 'Alerts',
     messaging: 'Messages',
     agents: 'Agents',
     herdr: 'herdr',
@@ -84,6 +87,8 @@ export const settings = {
   maxReadMessages: { label: 'Messages in a read', hint: 'The default and the most.' },
   maxMessageChars: { label: 'Characters of each message read', hint: 'The rest is cut, and marked.' },
   choices: {
+    notify: 'Notify',
+    stop: 'Stop and notify',
     queue: 'Queue',
     steer: 'Steer',
     on: 'On',

@@ -11,6 +11,8 @@ export const diagnostics: Catalogue['diagnostics'] = {
     settings: '设置文件',
     layout: '没有文件妨碍 DSH 提供会话',
     messages: '已发消息',
+    limits: '费用限额',
+    notifications: '通知',
     sessions: 'DSH 主目录',
     connection: '与 DSH 的连接',
     'same-home': 'DSH 的会话可在此读取',

@@ -1,5 +1,6 @@
 import type { Catalogue } from '../catalogue.ts'
 import { agentErrors } from './agent-errors.ts'
+import { alertErrors } from './alerts.ts'
 import { messagingErrors } from './messaging-errors.ts'
 import { pluginErrors } from './plugin-errors.ts'
 import { repairErrors } from './repair-errors.ts'
@@ -12,6 +13,7 @@ const SALVAGE = '加上 --salvage 可报告能读出的部分，也可以在窗�
 export const errors: Catalogue['errors'] = {
   ...messagingErrors,
   ...agentErrors,
+  ...alertErrors,
   ...repairErrors,
   ...pluginErrors,
   ...settingsErrors,

@@ -6,6 +6,7 @@ const CORRECT_ONE = '请在文件中修正，或在设置中重新设定。在�
 export const settingsErrors = {
   'bad-setting': { message: '此设置不能取这个值。', fix: WHAT_IT_TAKES },
   'bad-setting-line': { message: '此列表中不能有“{{detail}}”。', fix: WHAT_IT_TAKES },
+  'bad-amount': { message: '限额须是大于零且不含逗号的金额，如 5、$2.50 或 $5 + ¥30。', fix: '仍沿用之前的值。' },
   'bad-number': { message: '这不是 {{min, number}} 到 {{max, number}} 之间的整数。', fix: '仍沿用之前的值。' },
   'bad-folder': { message: '{{name}} 不是这台电脑上的文件夹。', fix: '请给出一个已存在的文件夹的完整路径。' },
   'settings-unreadable': { message: '无法读取 {{name}}：{{detail}}。', fix: `请确保它是你有权读取的文件。${HELD}` },

@@ -1,8 +1,10 @@
 import type { Catalogue } from '../catalogue.ts'
 import { agentSettings } from './agent-settings.ts'
+import { alertSettings } from './alerts.ts'
 
 export const settings: Catalogue['settings'] = {
   ...agentSettings,
+  ...alertSettings,
   notSaved: '“{{label}}”未更改。你输入的内容和原因仍在设置中。',
   advanced: '高级',
   changed: '{{count}} 项已更改',
@@ -29,6 +31,7 @@ export const settings: Catalogue['settings'] = {
   pages: {
     general: '常规',
     usage: '价格',
+    alerts: '提醒',
     messaging: '消息',
     agents: '代理',
     herdr: 'herdr',
@@ -66,6 +69,8 @@ export const settings: Catalogue['settings'] = {
   maxReadMessages: { label: '一次读取的消息数', hint: '既是默认值，也是上限。' },
   maxMessageChars: { label: '每条消息读取的字符数', hint: '其余部分会被截断并标出。' },
   choices: {
+    notify: '通知',
+    stop: '停止并通知',
     queue: '排队',
     steer: '引导',
     on: '开',
