@@ -3,6 +3,7 @@ import type { ApiOf, Declaration } from './calls/declare.ts'
 import { HEALTH_CALLS } from './calls/health.ts'
 import { HOST_CALLS } from './calls/host.ts'
 import { INBOX_CALLS } from './calls/inbox.ts'
+import { KEEPING_CALLS } from './calls/keeping.ts'
 import { LIBRARY_CALLS } from './calls/library.ts'
 import { MESSAGING_CALLS } from './calls/messaging.ts'
 import { PLUGIN_CALLS } from './calls/plugin.ts'
@@ -17,6 +18,7 @@ export const ENGINE_CALLS = {
   ...HEALTH_CALLS,
   ...SETTINGS_CALLS,
   ...MESSAGING_CALLS,
+  ...KEEPING_CALLS,
   ...AGENT_CALLS,
   ...PLUGIN_CALLS,
   ...INBOX_CALLS,

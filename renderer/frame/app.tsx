@@ -3,6 +3,7 @@ import { I18nProvider } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
 import { NewAgentDialog } from '../agents/new-agent-dialog.tsx'
 import { AsideDialog } from '../messaging/aside-dialog.tsx'
+import { ArchiveDialog, RenameDialog } from '../messaging/keeping.tsx'
 import { NewSessionDialog } from '../messaging/new-session-dialog.tsx'
 import { RelayDialog } from '../messaging/relay-dialog.tsx'
 import { Palette } from '../search/palette.tsx'
@@ -63,6 +64,8 @@ export function App(): ReactNode {
       {overlay?.kind === 'new-agent' && <NewAgentDialog {...overlay} />}
       {overlay?.kind === 'share' && <ShareDialog subject={overlay.subject} />}
       {overlay?.kind === 'aside' && <AsideDialog {...overlay} />}
+      {overlay?.kind === 'rename' && <RenameDialog {...overlay} />}
+      {overlay?.kind === 'archive' && <ArchiveDialog {...overlay} />}
       {overlay?.kind === 'relay' && <RelayDialog {...overlay} />}
     </I18nProvider>
   )

@@ -19,6 +19,9 @@ const SHORTCUTS = {
   pan: ['A', 'D'],
   fit: ['F'],
   deselect: ['Esc'],
+  rename: ['F2'],
+  pin: ['Shift T'],
+  archive: ['Shift E'],
   history: ['Alt ←', 'Alt →'],
 } as const
 

@@ -1,9 +1,11 @@
 import { FolderOpen, ListFilter, Plus, Search, Table2 } from 'lucide-react'
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { ListItem } from '#shared/library.ts'
+import type { ListItem, SessionEntry } from '#shared/library.ts'
 import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
 import { useWindow } from '../engine/use-window.ts'
+import { usePresences } from '../messaging/loaded.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { MOD } from '../ui/use-keys.ts'
 import { VirtualList } from '../ui/virtual-list.tsx'
@@ -14,6 +16,7 @@ import { NoSessionMatches, SessionFilters } from './filters.tsx'
 import { FolderOffers } from './folder-offers.tsx'
 import { ListRow } from './list-row.tsx'
 import styles from './session-list.module.css'
+import { SessionMenu } from './session-menu.tsx'
 import { releaseSubagents, setFold, useSessionFilter, useSessions } from './store.ts'
 
 export function SessionList(): ReactNode {
@@ -22,14 +25,16 @@ export function SessionList(): ReactNode {
   const { folds } = useSessions()
   const { filter, isFiltering } = useSessionFilter()
   const [showsFilters, setShowsFilters] = useKept('shows filters', false)
-  const query = { filter, folds, selected }
+  const { data: shelves, isPending } = useCall('shelves', [])
+  const query = { filter, folds, selected, shelves, presences: usePresences() }
   const window = useWindow('list', [query])
+  const [menu, setMenu] = useState<{ entry: SessionEntry; at: DOMRect }>()
 
   // A session that was just imported is listed a moment after it opens, so this is tried until it is found.
   const [target, setTarget] = useState<{ index: number }>()
   const [found, setFound] = useKept<string | undefined>('list found', undefined)
   const findSelected = useEffectEvent(async (signal: AbortSignal) => {
-    if (selected === undefined || found === selected) return
+    if (selected === undefined || found === selected || isPending) return
     const index = await api.listIndexOf(query).catch(() => -1)
     if (signal.aborted) return
     if (index < 0) return releaseSubagents()
@@ -40,7 +45,7 @@ export function SessionList(): ReactNode {
     const outdated = new AbortController()
     void findSelected(outdated.signal)
     return () => outdated.abort()
-  }, [selected, window.total])
+  }, [selected, window.total, isPending])
 
   function pick(item: ListItem): void {
     if (item.kind !== 'session') return setFold(item.id, !item.open)
@@ -75,7 +80,7 @@ export function SessionList(): ReactNode {
           <SessionFilters />
         </div>
       )}
-      {window.total > 0 && (
+      {window.total > 0 && !isPending && (
         <VirtualList
           name="list"
           label={t('list.label')}
@@ -88,10 +93,13 @@ export function SessionList(): ReactNode {
             'aria-level': item.kind === 'project' ? 1 : item.depth + 2,
             ...(item.kind === 'session' ? { 'aria-selected': item.id === selected } : { 'aria-expanded': item.open }),
           })}
+          idOf={({ id }) => id}
           onPick={pick}
+          onMenu={(item, at) => item.kind === 'session' && setMenu({ entry: item.entry, at })}
         />
       )}
       {window.total === 0 && isFiltering && selected !== undefined && <NoSessionMatches />}
+      {menu && <SessionMenu {...menu} onClose={() => setMenu(undefined)} />}
       <FolderOffers />
     </aside>
   )

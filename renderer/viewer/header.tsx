@@ -19,11 +19,13 @@ import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { compact, duration, joined, lastPart, percent } from '../locales/format.ts'
 import { originText, outcomeTone } from '../locales/words.ts'
+import { useKeepingActions } from '../messaging/keeping.tsx'
 import { InBackground } from '../messaging/loaded.tsx'
 import { isAtWork, PresenceWord, usePresence } from '../messaging/presence.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import { MoreMenu, type MenuAction } from '../ui/menu.tsx'
+import { useKeys } from '../ui/use-keys.ts'
 import { COMMANDS, share } from '../window/commands.ts'
 import { openSessionAt, showAgent, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
@@ -87,7 +89,10 @@ export function Header({ overview, onFind }: { overview: Overview; onFind: () =>
   const canGoForward = useNavigation(({ later }) => later.length > 0)
   const { liveId, title, directory, kind, parent, origin, live, totals } = overview
   const inBackground = isLoaded ? (totals.outcomes.background ?? 0) : 0
+  const keeping = useKeepingActions({ ...overview, inBackground })
+  useKeys(Object.fromEntries(keeping.map(({ shortcut, run }) => [shortcut!.toLowerCase(), run])))
   const actions: (MenuAction | false)[] = [
+    ...keeping,
     tab === 'conversation' && { icon: Search, label: t('session.find'), shortcut: '/', run: onFind },
     liveId !== undefined && {
       icon: MessagesSquare,
@@ -114,13 +119,13 @@ export function Header({ overview, onFind }: { overview: Overview; onFind: () =>
           <h1 className="clip selectable" title={title}>
             {title ?? t('untitled')}
           </h1>
-          <ConcernCount className={styles.tag} />
           {directory && (
             <span className={`mono dim clip selectable ${styles.folder}`} title={directory}>
               {lastPart(directory)}
             </span>
           )}
           <CostButton />
+          <ConcernCount className={styles.tag} />
           {origin.kind !== 'task' && originText(origin) && <span className={styles.tag}>{originText(origin)}</span>}
           {(isAtWork(presence) || inBackground > 0) && (
             <span className={styles.tag}>

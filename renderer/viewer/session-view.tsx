@@ -2,6 +2,7 @@ import { use, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 
 import { useTranslation } from 'react-i18next'
 import { importOf } from '#shared/keys.ts'
 import type { Overview } from '#shared/session.ts'
+import { AgendaBar } from '../conversation/agenda.tsx'
 import { Conversation } from '../conversation/conversation.tsx'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
@@ -114,17 +115,17 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
     <main className={styles.work}>
       <Header overview={overview} onFind={() => setFinding(true)} />
       <Panes id="session" at="end" sizePx={380} side={inspector.isShown && <Inspector overview={overview} />}>
-        <Banners overview={overview} />
-        {timeline.isShown && <Timeline />}
-        {isTalk && !findsOnDemand && <Bar end={<FindField onLeave={() => setFinding(false)} />} />}
-        {(tab === 'all' || tab === 'tools') && (
-          <Bar end={<FindField />}>
-            <Toggle value={tab === 'tools'} onChange={(isOn) => set({ tab: isOn ? 'tools' : 'all', reveals: true })}>
-              {t('session.tabs.tools')}
-            </Toggle>
-          </Bar>
-        )}
         <div className={styles.content}>
+          <Banners overview={overview} />
+          {timeline.isShown && <Timeline />}
+          {isTalk && !findsOnDemand && <Bar end={<FindField onLeave={() => setFinding(false)} />} />}
+          {(tab === 'all' || tab === 'tools') && (
+            <Bar end={<FindField />}>
+              <Toggle value={tab === 'tools'} onChange={(isOn) => set({ tab: isOn ? 'tools' : 'all', reveals: true })}>
+                {t('session.tabs.tools')}
+              </Toggle>
+            </Bar>
+          )}
           {isTalk && <Conversation key={String(inherited)} overview={overview} />}
           {(tab === 'all' || tab === 'tools') && (
             <Ledger key={JSON.stringify(ledgerViewOf(viewing))} overview={overview} />
@@ -133,6 +134,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
           {tab === 'files' && <FileList />}
         </div>
         <div className={styles.dock} data-reading={isTalk || undefined}>
+          {isTalk && <AgendaBar overview={overview} />}
           {overview.liveId !== undefined && <Composer sessionId={overview.liveId} overview={overview} />}
         </div>
       </Panes>

@@ -1,5 +1,6 @@
 import type { Remote, Served } from '#shared/api.ts'
 import type { AppEvent } from '#shared/events.ts'
+import type { KeepingApi } from '#shared/calls/keeping.ts'
 import type { MessagingApi } from '#shared/calls/messaging.ts'
 import { draftFor } from '#shared/drafts.ts'
 import type { Check, Receipt, Undelivered } from '#shared/messaging.ts'
@@ -9,6 +10,7 @@ import { throttle } from '../threads/throttle.ts'
 import { messagingChecks } from './checks.ts'
 import type { Connection } from './connection.ts'
 import { Asks } from './asks.ts'
+import { serveKeeping } from './keeping-service.ts'
 import { LiveAnswers } from './live-answers.ts'
 import { Messenger, type SendOptions } from './messenger.ts'
 import { askAside, startSession } from './new-sessions.ts'
@@ -30,7 +32,7 @@ export interface MessagingOptions {
 }
 
 export interface Messaging {
-  api: Served<MessagingApi>
+  api: Served<KeepingApi & MessagingApi>
   connection: Connection
   /** Some log has changed, or the folders that hold them. */
   logsChanged(): void
@@ -116,6 +118,7 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
       if (connection.link.problem) connection.checkHome()
     },
     api: {
+      ...serveKeeping(parts),
       link: () => connection.link,
       reconnect: () => connection.restart(),
       target: (sessionId) => messenger.target(sessionId),
