@@ -99,7 +99,12 @@ for (const { kind, choice, asked, start } of KINDS) {
     // An approval, and a follow-up that meets it.
     expect(await say('REMOVE it', '--wait')).toMatchObject({ delivered: true, status: 'blocked' })
     expect(await say('yes', '--go-ahead')).toMatchObject({ code: 'AGENT_BLOCKED' })
-    expect(await result()).toMatchObject({ blocked: { question: expect.stringContaining('rm migrate.sql') } })
+    await eventually(async () => {
+      const { question } = (await result()).blocked
+      expect(question).toContain('rm migrate.sql')
+      expect(question).toMatch(/(?:[→›❯] (?:1\. )?Yes|Marked: Allow once)/)
+      expect(question).not.toContain('Not wholly')
+    })
     expect(has('migrate.sql')).toBe(true)
     await eventually(async () => {
       // For a moment after a dialog appears, an agent ignores keys.

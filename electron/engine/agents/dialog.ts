@@ -8,6 +8,7 @@ import type { Fleet } from './fleet.ts'
 import { checkOurs, livePane } from './follow-up.ts'
 import type { Agent } from './herdr/records.ts'
 import { withKeyboard } from './keyboard.ts'
+import { kindOf } from './kinds/kinds.ts'
 import { HERE, readText } from './machine.ts'
 import type { Task } from './task.ts'
 import { waitingCalls } from './waiting-calls.ts'
@@ -33,6 +34,7 @@ export function dialogIn(
   screen: string,
   agent: Pick<Agent, 'terminal_id' | 'state_change_seq'>,
   calls: string[] = [],
+  marked?: string,
 ): Dialog {
   const parts = screen
     .replaceAll('\r\n', '\n')
@@ -42,7 +44,9 @@ export function dialogIn(
     .filter((part) => !STYLE.test(part))
     .join('')
     .split('\n')
-  const text = lines.flatMap((line) => (ORNAMENT.test(line) ? [] : line.trimEnd())).join('\n')
+  const text = [...lines, marked ? `Marked: ${marked}` : '']
+    .flatMap((line) => (ORNAMENT.test(line) ? [] : line.trimEnd()))
+    .join('\n')
   // The counter tells a question from an earlier one in the same words.
   const steady = [agent.terminal_id, agent.state_change_seq, text.replace(MOVING, ' ').replace(/ +/g, ' ')]
   const stamp = createHash('sha256').update(JSON.stringify(steady)).digest('hex')
@@ -50,8 +54,9 @@ export function dialogIn(
   return { text, styled: parts.join(''), cutOff: calls.filter((call) => !shown.includes(unwrapped(call))), stamp }
 }
 
-async function dialogAt(fleet: Fleet, { machine }: Task, agent: Agent, calls?: string[]): Promise<Dialog> {
-  return dialogIn(await fleet.herdr(machine).screen(agent.pane_id, 'ansi'), agent, calls)
+async function dialogAt(fleet: Fleet, { machine, kind }: Task, agent: Agent, calls?: string[]): Promise<Dialog> {
+  const screen = await fleet.herdr(machine).screen(agent.pane_id, 'ansi')
+  return dialogIn(screen, agent, calls, kindOf(kind).readScreen?.(screen).marked)
 }
 
 export async function readDialog(fleet: Fleet, task: Task): Promise<Dialog> {

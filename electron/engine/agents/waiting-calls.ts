@@ -1,4 +1,5 @@
 import { prettyJson } from '../json.ts'
+import type { Action } from '../log/events/event.ts'
 import { readExcerpt, type Excerpt } from '../log/log.ts'
 import { onBranch } from '../log/model/branches.ts'
 import { callOf } from '../views/texts.ts'
@@ -15,6 +16,11 @@ const TAIL_BYTES = 2 * 1024 * 1024
 /** A dialog is looked at every second, and its transcript stands still meanwhile. */
 const lastRead = new Map<string, { version: string; calls: string[] }>()
 
+function commandOf(action: Action | undefined): string | undefined {
+  if (action?.kind === 'program') return action.command ?? action.code
+  return action?.kind === 'shell' ? action.command : undefined
+}
+
 /** The calls of the model's last answer that have no result yet, each as a command or as its arguments. */
 function waitingCallsIn(log: Excerpt): string[] {
   const { rows, requests } = log.session
@@ -22,8 +28,7 @@ function waitingCallsIn(log: Excerpt): string[] {
   return rows.slice(request?.rowId ?? rows.length).flatMap((row) => {
     const call = row.kind === 'call' && row.resultPosition === undefined && callOf(log, row)
     if (!call) return []
-    const command = call.action?.kind === 'shell' ? call.action.command : undefined
-    return visible(command ?? `${call.tool} ${prettyJson(call.args) ?? ''}`)
+    return visible(commandOf(call.action) ?? `${call.tool} ${prettyJson(call.args) ?? ''}`)
   })
 }
 

@@ -38,6 +38,8 @@ export interface Screen {
   isLoading?: boolean
   /** In spite of its dialog, Enter sends the text in its editor. */
   enterSends?: boolean
+  /** The choice that Enter would take, where only its colour shows that. */
+  marked?: string
   /** What to type to end the commands that are still running after its turn. */
   stopCommand?: string
 }

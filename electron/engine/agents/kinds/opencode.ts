@@ -21,6 +21,22 @@ function editorIn(lines: string[], edge: number): Screen['editor'] {
     : 'draft'
 }
 
+const BUTTON = /^(?:Allow once|Allow always|Reject|Confirm|Cancel)$/
+
+/** In an approval's row of buttons, the marked one has a background that the gaps between them have not. */
+function markedIn(styledRow: string): string | undefined {
+  let background = ''
+  const runs = styledRow.split('\x1b[').map((run) => {
+    const [, codes = '', text = run] = /^([\d;:]*)m([^]*)/.exec(run) ?? []
+    background = /\b48;(?:5;\d+|2;\d+;\d+;\d+)/.exec(codes)?.[0] ?? (/^(?:0|49)\b/.test(codes) ? '' : background)
+    return { background, text }
+  })
+  const width = (own: string): number =>
+    runs.reduce((sum, run) => sum + (run.background === own ? run.text.length : 0), 0)
+  const buttons = runs.filter(({ text }) => BUTTON.test(text.trim()))
+  return buttons.toSorted((a, b) => width(a.background) - width(b.background))[0]?.text.trim()
+}
+
 function readScreen(screen: string): Screen {
   const lines = linesOf(screen)
   const edge = lines.findLastIndex((line) => /^ *╹▀+/.test(line))
@@ -29,6 +45,10 @@ function readScreen(screen: string): Screen {
     editor: editorIn(lines, edge),
     isWorking: edge >= 0 && /^ *[■⬝]/.test(lines[edge + 1] ?? ''),
     queued: [],
+    marked:
+      edge < 0
+        ? markedIn(screen.split('\n')[lines.findLastIndex((line) => /Allow once|Confirm +Cancel/.test(line))] ?? '')
+        : undefined,
   }
 }
 

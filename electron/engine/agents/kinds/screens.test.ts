@@ -73,3 +73,12 @@ test("opencode's picker, draft and shell mode are in the way, and its sidebar is
   expect(barred([''], [''], 'Shell').editor).toBe('draft')
   expect(barred([''], [`${' '.repeat(44)}~/shop:main`]).editor).toBe('empty')
 })
+
+test('the button that opencode marks only by its colour is named', () => {
+  const button = (text, colour) => `\x1b[0m\x1b[48;5;${colour}m ${text} \x1b[0;48;5;234m  `
+  const row = button('Allow once', 234) + button('Allow always', 215) + button('Reject', 234)
+  expect(read('opencode', '  ┃  △ Permission required', row)).toMatchObject({
+    editor: 'dialog',
+    marked: 'Allow always',
+  })
+})

@@ -66,8 +66,8 @@ export interface CallKey {
 /** What a call does, with those of its arguments that the app understands. */
 export type Action =
   | { kind: 'shell'; command: string | undefined; language: 'shellscript' | 'powershell'; directory?: string }
-  /** One that `logsCommands` cannot start a process without a call of its own in the log. */
-  | { kind: 'program' | 'workflow'; code: string | undefined; logsCommands?: boolean }
+  /** One that `logsCommands` cannot start a process without a call of its own in the log. One with a `command` only runs that. */
+  | { kind: 'program' | 'workflow'; code: string | undefined; logsCommands?: boolean; command?: string }
   | { kind: 'delegate'; task: string | undefined }
   /** `target` is the job's id, or the subagent's id or name. */
   | { kind: 'read-job' | 'stop-job' | 'message' | 'interrupt'; target: string | undefined }

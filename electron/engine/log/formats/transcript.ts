@@ -42,7 +42,7 @@ export function textBlocks(text: unknown): Block[] {
 
 /** The wrappings in which a task and a follow-up reach an agent in herdr. */
 const TASK = /^\[DSH-HERDR TASK [^]*?\n## Objective\n([^]*)\n## Deliverable \(required\)\n/
-const FOLLOW_UP = /^<agent-message [^\n]*>\n([^]*)\n<\/agent-message>$/
+const FOLLOW_UP = /^<agent-message [^\n]*>\n([^]*)\n<\/agent-message>\s*$/
 
 function unwrapped(block: Block): Block {
   if (block.type !== 'text') return block

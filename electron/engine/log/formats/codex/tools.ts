@@ -13,11 +13,20 @@ function shellOf({ cmd, command = cmd, workdir }: Json): Action {
   return { kind: 'shell', command: text, language, directory: string(workdir) }
 }
 
+const PROGRAM_CHARS = 4096
+/** Codex's approval shows the command, and not the program around it. */
+const ONE_COMMAND =
+  /^(?:\/\/.*\n)*\s*text\(await tools\.exec_command\(\{\s*"?cmd"?\s*:\s*("(?:\\.|[^"\\])*")(?:\s*,\s*"?(?!cmd)\w+"?\s*:\s*(?:\w+|"(?:\\.|[^"\\])*"))*\s*\}\)\);?\s*$/
+
+function onlyCommandOf(code: string): string | undefined {
+  return code.length > PROGRAM_CHARS ? undefined : string(parseJson(ONE_COMMAND.exec(code)?.[1] ?? ''))
+}
+
 function actionOf(tool: string, args: Json): Action {
   switch (tool) {
     case 'exec':
     case 'js_repl':
-      return { kind: 'program', code: string(args.input) }
+      return { kind: 'program', code: string(args.input), command: onlyCommandOf(string(args.input) ?? '') }
     case 'exec_command':
     case 'shell':
     case 'shell_command':
@@ -56,7 +65,6 @@ function actionOf(tool: string, args: Json): Action {
   }
 }
 
-const PROGRAM_CHARS = 4096
 const NAMED_IN_PROGRAM = /\bcmd["']?\s*:\s*("(?:\\.|[^"\\])*")|\*\*\* (?:Add|Update|Delete) File: (.+?)(?:\\n|$)/gm
 
 /** Most programs only run a command or apply a patch, which says more than their code. */
