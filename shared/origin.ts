@@ -6,8 +6,8 @@ export type Origin =
   | { kind: 'backup' }
   /** Our copy of a file, which had this name and path. */
   | { kind: 'import'; name: string; path: string | undefined }
-  /** Another agent's transcript, in a watched folder. */
-  | { kind: 'transcript'; agent: string }
+  /** Another agent's transcript, in a watched folder. It has a `title` here if its agent keeps that apart from it. */
+  | { kind: 'transcript'; agent: string; title?: string }
   /**
    * The transcript of a herdr task, which may no longer be on record. Of one on another machine, our copy.
    * It `isCurrent` while it is the one that the task's agent would write to.
@@ -38,4 +38,8 @@ export function workIdOf(session: { id: string | undefined; origin: Origin }): s
 /** For an import, the name of the file that it came from. */
 export function importedAs({ origin }: { origin: Origin }): string | undefined {
   return origin.kind === 'import' ? origin.name : undefined
+}
+
+export function titleGivenBy(origin: Origin | undefined): string | undefined {
+  return origin?.kind === 'transcript' ? origin.title : undefined
 }

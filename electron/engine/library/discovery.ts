@@ -8,6 +8,7 @@ import { currentLogName, folderNameOf } from '../log/formats/dsh/file-names.ts'
 import type { Transcripts } from '../log/formats/format.ts'
 import { FORMATS } from '../log/formats/formats.ts'
 import type { LogSource } from '../log/log.ts'
+import { previewOf } from '../log/model/session.ts'
 import { expandTilde, isWithin, readRegularFile, statsOf } from '../places.ts'
 
 /** A log that belongs in the library. */
@@ -22,8 +23,6 @@ export interface Found {
   origin: Origin
   /** Stands in for the folder that the log names. */
   project?: string
-  /** From an agent that keeps it apart from the log. */
-  title?: string
 }
 
 /** The file or folder that a key stands for, unless it is an import's. */
@@ -155,9 +154,9 @@ function* transcriptsAmong(folder: string, names: string[], { root, agents }: Wa
         yield* storedIn(join(folder, name), origin, id)
         continue
       }
-      const log = transcriptAt(join(folder, name), origin)
       const title = isOwnFolder ? titleOf(name, agent) : undefined
-      if (log) yield { log: title ? { ...log, title, stamp: `${log.stamp} ${title}` } : log }
+      const log = transcriptAt(join(folder, name), title ? { ...origin, title: previewOf(title) } : origin)
+      if (log) yield { log }
     }
   }
 }

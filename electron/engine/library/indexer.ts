@@ -2,9 +2,10 @@ import { basename, dirname } from 'node:path'
 import { toProblem } from '#shared/errors.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import { openToCheck } from '../health/check.ts'
+import { titleGivenBy } from '#shared/origin.ts'
 import { hasSettled, type Log } from '../log/log.ts'
 import { newSession } from '../log/model/new-session.ts'
-import { previewOf, type Session } from '../log/model/session.ts'
+import type { Session } from '../log/model/session.ts'
 import { Pacer } from '../log/pacer.ts'
 import { factsOf } from '../views/facts.ts'
 import type { Catalog } from './catalog.ts'
@@ -26,7 +27,7 @@ function entryOf(found: Found, session: Session, forks: Forks): SessionEntry {
   const id = session.header?.id ?? (origin.kind === 'live' ? basename(dirname(source.path)) : undefined)
   const facts = factsOf(session, forks.parentIds.get(id ?? ''))
   const lastAt = facts.lastAt ?? modifiedMs
-  const title = found.title ? previewOf(found.title) : facts.title
+  const title = titleGivenBy(origin) ?? facts.title
   return { ...facts, id, title, project: project ?? facts.project, lastAt, key, path: source.path, origin }
 }
 

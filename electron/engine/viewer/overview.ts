@@ -1,4 +1,4 @@
-import { can } from '#shared/origin.ts'
+import { can, titleGivenBy } from '#shared/origin.ts'
 import type { Overview } from '#shared/session.ts'
 import { fileHolding } from '../log/databases.ts'
 import { findingsOf } from '../log/model/findings.ts'
@@ -10,8 +10,12 @@ import type { Follower } from './follower.ts'
 import type { OpenLog } from './open-log.ts'
 
 /** A workflow member's label is not in its own log. */
-export function shownTitle({ log: { session }, parent }: OpenLog): string | undefined {
-  return parent?.memberLabels?.find(([id]) => id === session.header?.id)?.[1] ?? titleOf(session)
+export function shownTitle({ log: { session }, parent, listed }: OpenLog): string | undefined {
+  return (
+    parent?.memberLabels?.find(([id]) => id === session.header?.id)?.[1] ??
+    titleGivenBy(listed?.origin) ??
+    titleOf(session)
+  )
 }
 
 export function overviewOf(open: OpenLog, follower: Follower): Overview {
