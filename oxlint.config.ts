@@ -18,6 +18,7 @@ const ENGINE: Record<string, string[]> = {
   messaging: ['threads', 'log', 'views', 'library', 'plugin-setup'],
   rescue: ['threads', 'log', 'health', 'library', 'messaging'],
   agents: ['threads', 'secrets', 'log', 'prices', 'views'],
+  spending: ['threads', 'messaging', 'agents'],
   inbox: ['threads', 'library'],
   tools: ['secrets', 'settings', 'log', 'prices', 'views', 'report', 'share', 'library', 'messaging', 'agents'],
   viewer: ['threads', 'log', 'prices', 'views', 'health', 'report', 'share', 'library', 'messaging'],

@@ -1,4 +1,5 @@
 import type { UnfinishedStatus } from './agents.ts'
+import type { Destination } from './inbox.ts'
 import type { WaitingAsk } from './messaging.ts'
 import type { Screen } from './screens.ts'
 
@@ -27,7 +28,7 @@ export type AppEvent =
   | { kind: 'receipts-changed' }
   | { kind: 'answer-changed'; key: string }
   | { kind: 'inbox-changed' }
-  | { kind: 'asks-changed'; waiting: number }
+  | { kind: 'asks-changed' }
   | { kind: 'agents-changed'; waiting: number }
   | {
       kind: 'asked'
@@ -35,5 +36,7 @@ export type AppEvent =
       title: string | undefined
     }
   | { kind: 'restarted'; thread: Thread }
+  | { kind: 'limits-changed' }
   | { kind: 'files-waiting' }
+  | { kind: 'go-to'; destination: Destination }
   | { kind: 'menu'; command: MenuCommand }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { ENGINE_CALLS, type EngineApi, type Served } from '#shared/api.ts'
+import { ENGINE_CALLS, type EngineApi, type Remote, type Served } from '#shared/api.ts'
 import { LIBRARY_CALLS, type LibraryApi } from '#shared/calls/library.ts'
 import { SESSION_CALLS, type SessionApi } from '#shared/calls/session.ts'
 import type { SettingsApi } from '#shared/calls/settings.ts'
@@ -10,6 +10,7 @@ import { serveAgents } from './agents/agents-service.ts'
 import { agentChecks } from './agents/checks.ts'
 import { spawnedBy } from './agents/spawned.ts'
 import { taskTranscripts } from './agents/task-transcripts.ts'
+import { isAtWork } from './at-work.ts'
 import { appChecks, problemReport, type FailedCall } from './diagnostics.ts'
 import { serveInbox } from './inbox/inbox-service.ts'
 import { parseAddress } from '#shared/address.ts'
@@ -24,6 +25,9 @@ import { layoutChecks } from './rescue/checks.ts'
 import { serveHealth, type HealthControls } from './rescue/health-service.ts'
 import { Rescue } from './rescue/rescue.ts'
 import { SettingsStore } from './settings/settings-store.ts'
+import { LimitWatch } from './spending/limit-watch.ts'
+import { workOf } from './spending/work.ts'
+import type { Upstream } from './threads/channel.ts'
 import { Supervisor } from './threads/supervisor.ts'
 import type { ViewerControls, ViewerLinks } from './viewer/viewer-service.ts'
 
@@ -32,18 +36,25 @@ export interface Engine extends EngineApi, HealthControls {
   relay(method: string, ...args: unknown[]): string
   /** Returns once all that was said to the engine before has been heard. */
   flush(): void
+  /** Whether anything runs, waits or is queued. */
+  isAtWork(): boolean
 }
+
+/** What the engine asks of its host. */
+export type EngineNeeds = Upstream & { checks(): Check[] }
 
 /**
  * The engine keeps the settings, and talks to DSH and herdr. It passes all else to two reader threads: the viewer has
  * the open sessions, and the library has the index. It does no long work itself, so it always answers.
  */
-export function serveEngine(places: Places, scripts: URL, tell: (event: AppEvent) => void): Served<Engine> {
+export function serveEngine(places: Places, scripts: URL, host: Remote<EngineNeeds>): Served<Engine> {
+  const tell = (event: AppEvent): void => void host.emit(event)
   const store = new SettingsStore(places.data)
   const inbox = serveInbox(() => api, tell)
   const emit = (event: AppEvent): void => {
     tell(event)
     inbox.hear(event)
+    limits.hear(event)
   }
 
   const priceSettings = (): PriceSettings => ({ prices: store.values.prices, currency: store.values.currency })
@@ -96,6 +107,13 @@ export function serveEngine(places: Places, scripts: URL, tell: (event: AppEvent
       if (event.kind === 'agents-changed') viewer.call('relativesChanged').catch(() => {})
     },
   )
+  const work = workOf(messaging, agents, library.forward({ spenders: true, costBetween: true }))
+  const limits: LimitWatch = new LimitWatch(
+    places.data,
+    () => store.values,
+    work,
+    () => emit({ kind: 'limits-changed' }),
+  )
   const plugin = servePlugin(places)
   const logs = library.forward({
     findings: true,
@@ -111,6 +129,8 @@ export function serveEngine(places: Places, scripts: URL, tell: (event: AppEvent
     (
       await Promise.all([
         appChecks(places),
+        host.checks(),
+        limits.checks(),
         layoutChecks(rescue),
         messaging.checks(),
         pluginChecks(places),
@@ -161,6 +181,8 @@ export function serveEngine(places: Places, scripts: URL, tell: (event: AppEvent
   return {
     ...api,
     flush() {},
+    isAtWork: async () =>
+      isAtWork(messaging.connection.link, await api.fleet(), library.forward({ showsWork: true }).showsWork),
     repairCopy,
     relay: (method, ...args) =>
       replyText(ENGINE_CALLS, api, method, args, ({ code, message }) => {

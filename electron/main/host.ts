@@ -20,7 +20,7 @@ function fileName(text: string): string {
 export function hostApi(
   window: BrowserWindow,
   engine: Supervisor<Engine>,
-  files: Pick<HostApi, 'takeFiles' | 'addRecent'>,
+  ofApp: Pick<HostApi, 'takeFiles' | 'addRecent' | 'showing'>,
 ): Served<HostApi> {
   async function save(defaultPath: string, content: () => Promise<string>): Promise<string | undefined> {
     const { canceled, filePath } = await dialog.showSaveDialog(window, { defaultPath })
@@ -33,7 +33,7 @@ export function hostApi(
   }
 
   return {
-    ...files,
+    ...ofApp,
     samplePaths: () => SAMPLES,
     // Logs are known by their content, so the dialog offers every file.
     pickLogs: async () =>

@@ -1,20 +1,22 @@
 import { resolve } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { app, BrowserWindow, dialog, nativeTheme } from 'electron'
+import type { Served } from '#shared/api.ts'
 import { CHANNELS } from '#shared/channels.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { toProblem } from '#shared/errors.ts'
-import { catalogueOf, type Catalogue } from '#shared/locales/catalogue.ts'
+import { catalogueOf } from '#shared/locales/catalogue.ts'
 import * as englishMenus from '#shared/locales/en/menus.ts'
-import { languageOf } from '#shared/settings.ts'
-import type { Engine } from '../engine/engine.ts'
+import { defaultSettings, languageOf } from '#shared/settings.ts'
+import type { Engine, EngineNeeds } from '../engine/engine.ts'
 import { placesFrom, privateFolder } from '../engine/places.ts'
 import { Supervisor } from '../engine/threads/supervisor.ts'
 import { APP_ID, ICON } from '../resources.ts'
+import { Background, type Preferences } from './background.ts'
 import { serveBridge } from './bridge.ts'
 import { hostApi } from './host.ts'
 import { setMenu } from './menu.ts'
-import { countWaiting, notify } from './notify.ts'
+import { notificationCheck } from './notify.ts'
 import { registerScheme, secureSession } from './page.ts'
 import { addRecentFiles } from './recent-files.ts'
 import { createWindow } from './window.ts'
@@ -24,7 +26,7 @@ const QUIT_WAIT_MS = 1000
 const places = placesFrom(process.env)
 /** Makes a window. There is none to make until the engine has started. */
 let openWindow: (() => BrowserWindow) | undefined
-let words: Pick<Catalogue, 'menu' | 'notifications'> = englishMenus
+let preferences: Preferences | undefined
 
 /** The files on a command line. Unpackaged, Electron's first argument is the app itself. */
 const waitingFiles = process.argv
@@ -54,7 +56,10 @@ function openFiles(paths: string[]): void {
 }
 
 function showMenu(): void {
-  setMenu(words.menu, { run: (command) => show({ kind: 'menu', command }), open: openFiles })
+  setMenu((preferences?.words ?? englishMenus).menu, {
+    run: (command) => show({ kind: 'menu', command }),
+    open: openFiles,
+  })
 }
 
 function addRecent(paths: string[]): void {
@@ -62,31 +67,29 @@ function addRecent(paths: string[]): void {
   showMenu()
 }
 
-function showInbox(): void {
-  show({ kind: 'menu', command: 'inbox' })
-}
-
 async function start(): Promise<void> {
+  const needs: Served<EngineNeeds> = {
+    emit(event) {
+      broadcast(event)
+      if (event.kind === 'settings-changed') void applySettings()
+      if (event.kind === 'inbox-changed' || event.kind === 'restarted') void ready.then(() => background.inboxChanged())
+    },
+    checks: async () => [await notificationCheck()],
+  }
   const engine: Supervisor<Engine> = new Supervisor({
     thread: 'engine',
     script: new URL('engine.js', import.meta.url),
     workerData: () => ({ places, scripts: import.meta.url }),
-    local: {
-      emit(event) {
-        broadcast(event)
-        if (event.kind === 'settings-changed') void applySettings()
-        if (event.kind === 'asked') void app.whenReady().then(() => notify(event, words.notifications, showInbox))
-        if (event.kind === 'asks-changed' || event.kind === 'agents-changed') countWaiting(event.kind, event.waiting)
-      },
-    },
+    local: needs,
   })
+  const background = new Background(engine, () => preferences!, show)
 
   async function applySettings(): Promise<void> {
     // If they cannot be read, the window asks too, and shows why.
-    const settings = await engine.call('settings').catch(() => undefined)
+    const { values: settings } = await engine.call('settings').catch(() => ({ values: defaultSettings() }))
     await app.whenReady()
-    nativeTheme.themeSource = settings?.values.theme ?? 'system'
-    words = await catalogueOf(languageOf(settings?.values.language ?? 'system', app.getLocale()))
+    nativeTheme.themeSource = settings.theme
+    preferences = { settings, words: await catalogueOf(languageOf(settings.language, app.getLocale())) }
     showMenu()
   }
 
@@ -97,11 +100,20 @@ async function start(): Promise<void> {
     void Promise.race([closing, setTimeout(QUIT_WAIT_MS)]).then(() => app.quit())
   })
 
-  await applySettings()
+  app.on('window-all-closed', () => void background.windowClosed())
+
+  const ready = applySettings()
+  await ready
   secureSession()
   openWindow = () => {
     const window = createWindow()
-    serveBridge(window, engine, hostApi(window, engine, { takeFiles: () => waitingFiles.splice(0), addRecent }))
+    background.windowOpened()
+    const host = hostApi(window, engine, {
+      takeFiles: () => waitingFiles.splice(0),
+      addRecent,
+      showing: (place) => void (background.showing = place),
+    })
+    serveBridge(window, engine, host)
     return window
   }
   show()
@@ -126,7 +138,5 @@ if (app.requestSingleInstanceLock({ files: waitingFiles })) {
     openFiles([path])
   })
   app.on('activate', () => show())
-  // On macOS an app outlives its windows.
-  app.on('window-all-closed', () => process.platform !== 'darwin' && app.quit())
   void start()
 } else app.quit()

@@ -1,36 +1,38 @@
-import { app, Notification } from 'electron'
-import type { AppEvent } from '#shared/events.ts'
-import type { Catalogue } from '#shared/locales/catalogue.ts'
+import { Notification } from 'electron'
+import { fail } from '#shared/errors.ts'
+import type { Check } from '#shared/messaging.ts'
+import { check } from '../engine/diagnostics.ts'
 
-/** Held until they close: one that is collected stops answering clicks. */
-const shown = new Set<Notification>()
+/** Held until they are taken down: one that is collected stops answering clicks. */
+const held = new Set<Notification>()
+/** Why the system refused the last one. */
+let refusal: string | undefined
 
-/** It names the session and no more, since notifications show on locked screens. */
-export function notify(
-  { what, title = '' }: Extract<AppEvent, { kind: 'asked' }>,
-  titles: Catalogue['notifications'],
-  onClick: () => void,
-): void {
+/** Shows one of the system's notifications, and returns what takes it down. */
+export function notify(title: string, text: string, onClick: () => void, onShown?: () => void): () => void {
   // Linux desktops read the body as markup.
-  const body = process.platform === 'linux' ? title.replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`) : title
-  const notification = new Notification({ title: titles[what], body })
-  shown.add(notification)
+  const body = process.platform === 'linux' ? text.replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`) : text
+  const notification = new Notification({ title, body })
+  held.add(notification)
   notification
     .on('click', onClick)
-    .on('close', () => shown.delete(notification))
+    .on('show', () => {
+      refusal = undefined
+      onShown?.()
+    })
+    .on('failed', (_event, error) => (refusal = error))
     .show()
+  return () => {
+    notification.close()
+    held.delete(notification)
+  }
 }
 
-const waitingBySource = new Map<string, number>()
-
-/** Keeps the badge on the app's icon, and takes the notifications down once nothing waits. */
-export function countWaiting(source: string, count: number): void {
-  const total = waitingBySource
-    .set(source, count)
-    .values()
-    .reduce((sum, waiting) => sum + waiting)
-  app.setBadgeCount(total)
-  if (total > 0) return
-  for (const notification of shown) notification.close()
-  shown.clear()
+export function notificationCheck(): Promise<Check> {
+  const test = (): string => {
+    if (!Notification.isSupported()) fail('no-notifications')
+    if (refusal !== undefined) fail('notifications-refused', { detail: refusal })
+    return ''
+  }
+  return check('notifications', test, 'warn')
 }

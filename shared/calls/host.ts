@@ -1,9 +1,17 @@
 import { z } from 'zod'
 import type { Repairs } from '../health.ts'
 import type { FailureFilter } from '../library.ts'
+import { SCREENS, type Screen } from '../screens.ts'
 import { action, body, text, type ApiOf } from './declare.ts'
 import { moment } from './health.ts'
 import { failureFilter } from './library.ts'
+
+/** A screen, and the session or the agent that is open on it. */
+export interface Showing {
+  screen: Screen
+  key?: string
+  agent?: string
+}
 
 /** What only Electron's main process can do. The `save` calls return the chosen path, if the user chose one. */
 export const HOST_CALLS = {
@@ -14,6 +22,10 @@ export const HOST_CALLS = {
   takeFiles: action<() => string[]>([]),
   /** Lists them under File > Open Recent. */
   addRecent: action<(paths: string[]) => void>([z.array(text)]),
+  /** Nothing is notified that the user can see. */
+  showing: action<(place: Showing) => void>([
+    z.object({ screen: z.enum(SCREENS), key: text.optional(), agent: text.optional() }),
+  ]),
   saveReport: action<(report: string) => string | undefined>([body]),
   saveFailures: action<(filter: FailureFilter) => string | undefined>([failureFilter]),
   saveMarkdown: action<(name: string, markdown: string) => string | undefined>([body, body]),

@@ -138,7 +138,7 @@ export class Asks {
   }
 
   #changed(): void {
-    this.#emit({ kind: 'asks-changed', waiting: this.#asks.length })
+    this.#emit({ kind: 'asks-changed' })
   }
 
   #look(ask: Ask): Promise<AskContext> {
@@ -152,7 +152,5 @@ export class Asks {
     await until(async () => isComplete(ask, (context = await this.#look(ask))), LOGGED_MS)
     seen.context = context
     this.update()
-    if (this.#parts.connection.host?.asks.has(ask.id))
-      this.#emit({ kind: 'asked', what: ask.kind, title: context.title })
   }
 }
