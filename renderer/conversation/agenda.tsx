@@ -26,7 +26,9 @@ export function AgendaBar({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { key, atWork, isLoaded } = useViewing()
   const isLow = useIsLow()
-  const { data } = useCall('agenda', overview.reading ? undefined : [key])
+  // A side thread has a copy of its parent's list and plan, and does not work on them.
+  const isAside = overview.kind === 'side-thread'
+  const { data } = useCall('agenda', overview.reading || isAside ? undefined : [key])
   // In a low window, what the session asks needs the room.
   if (!data || (isLow && atWork?.presence === 'waiting')) return null
   const { todos, plan, isPlanning, goal } = data

@@ -44,7 +44,9 @@ const highlighter = {
     const shiki = await ready
     await shiki.loadLanguage(found[1] as never)
     const lang = found[0].split(' ')[0]!
-    const lines = shiki.codeToTokensWithThemes(text, { lang, themes: THEMES, tokenizeMaxLineLength: 2000 })
+    // Shiki's own limit counts compiling the grammar, and then paints the rest of the line in one colour. The page has a limit.
+    const limits = { tokenizeMaxLineLength: 2000, tokenizeTimeLimit: 0 }
+    const lines = shiki.codeToTokensWithThemes(text, { lang, themes: THEMES, ...limits })
     if (lines.flat().length > MAX_TOKENS) return null
     return lines.map((line) =>
       line.map(({ content, variants }) => [content, variants.light?.color, variants.dark?.color]),

@@ -19,6 +19,7 @@ import {
   type SessionOccurrence,
   type TableQuery,
 } from '../library.ts'
+import { PRESENCES } from '../messaging.ts'
 import { OUTCOMES } from '../outcomes.ts'
 import { ROLES, type SearchFilter } from '../search.ts'
 import type { Shared, ShareOptions } from '../share.ts'
@@ -28,7 +29,13 @@ import { shareOptions } from './session.ts'
 
 const dates = { from: z.number().optional(), to: z.number().optional() }
 const sessionFilter = z.object({ ...dates, states: z.array(z.enum(STATES)), ending: text.optional() })
-const listQuery = z.object({ filter: sessionFilter, folds: z.record(text, flag), selected: text.optional() })
+const listQuery = z.object({
+  filter: sessionFilter,
+  folds: z.record(text, flag),
+  selected: text.optional(),
+  shelves: z.object({ archived: z.array(text), pinned: z.array(text) }).optional(),
+  presences: z.record(text, z.enum(PRESENCES)).optional(),
+})
 const tableQuery = z.object({ filter: sessionFilter, sortBy: z.enum(SORT_KEYS), descending: flag })
 export const failureFilter = z.object({
   ...dates,
