@@ -17,7 +17,7 @@ test('a fault in the file is named by its line, holds agents back, and goes when
   const app = await launch()
   const { page } = app
   await expect(page.getByRole('alert')).toContainText(/Line 2 of .*settings.json cannot be read/)
-  const reply = await page.evaluate(() => window.companion.call('spawnAgent', [{ prompt: 'Go.', cwd: '/' }]))
+  const reply = await page.evaluate(() => window.companion.call('spawnAgents', [{ prompt: 'Go.', cwd: '/' }, [{}], {}]))
   expect(JSON.stringify(reply)).toContain('SETTINGS_UNREADABLE')
   sandbox.file('data/settings.json', '{\n  "theme": "dark"\n}')
   await expect(page.getByRole('alert')).toHaveCount(0)

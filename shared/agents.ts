@@ -1,3 +1,4 @@
+import type { Attempt, CheckView, RunView } from './attempts.ts'
 import type { Changes, Restored } from './changes.ts'
 import type { Problem } from './errors.ts'
 
@@ -59,6 +60,8 @@ export interface SpawnRequest {
   /** A second spawn with the same key gives the first task. */
   clientTaskId?: string
   isolated?: boolean
+  /** The local branch that its worktree is made from. It implies `isolated`. */
+  from?: string
   machine?: string
   timeoutMs?: number
 }
@@ -85,6 +88,9 @@ export interface AgentRow {
   id: string
   group: (typeof AGENT_GROUPS)[number]
   name: string
+  /** From its objective, if the user gave no name. `name` is then this, after any attempt's letter. */
+  title?: string
+  attempt?: Attempt
   kind: string
   status: TaskStatus
   /** Why it is blocked: something on its screen, a prompt that may not have arrived, a question in its result, or Ctrl+Z. */
@@ -97,6 +103,8 @@ export interface AgentRow {
   project?: string
   machine?: string
   branch?: string
+  /** The branch that its worktree was made from. */
+  from?: string
   worktree?: 'planned' | 'present' | 'removed'
   /** The branches and bundles that keep commits of its removed worktree. */
   rescued?: string[]
@@ -114,6 +122,10 @@ export interface AgentRow {
   error?: string
   problem?: Problem
   changes?: { files: number; added: number; removed: number }
+  workedMs?: number
+  setUp?: RunView
+  /** As on record. Only its `Standing` says whether the files have changed since. */
+  check?: CheckView
   /** It has finished, and the user has not looked yet. */
   unseen: boolean
 }

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { MESSAGE_KINDS, ROLES, THINKING_LEVELS } from '#shared/agents.ts'
+import { MAX_ATTEMPTS } from '#shared/attempts.ts'
 import { KIND_NAMES } from '../engine/agents/kinds/kinds.ts'
 import type { commands } from './agents.ts'
 
@@ -41,6 +42,14 @@ export function addAgentCommands(program: Command, signal: AbortSignal): void {
     )
     .option('--client-task-id <key>', 'a second spawn with this key gives the first task')
     .option('--isolated', 'in a git worktree of its own')
+    .option('--from <branch>', 'in a worktree made from this branch')
+    .option(
+      '--attempts <n>',
+      `start up to ${MAX_ATTEMPTS}, each in a worktree; --kind and --model may then list one for each, with commas`,
+      wholeNumber,
+    )
+    .option('--set-up <command>', "run this in a new worktree first, in place of the folder's own")
+    .option('--check <command>', "run this when a round ends, in place of the folder's own")
     .option('--no-wait', 'return once it has the task')
     .option('--queue', 'do not wait: without a free slot, leave it in the queue for as long as it takes')
     .option(...timeout)
@@ -49,6 +58,11 @@ export function addAgentCommands(program: Command, signal: AbortSignal): void {
     .option('--no-wait', 'print it as it is now')
     .option(...timeout)
     .option(...machine)
+  add('compare', '<target>', 'show a task beside the attempts that were started with it')
+  add('check', '<target>', "run a task's check on its files as they are now").option(
+    '--cancel',
+    'stop its check, or its set-up command',
+  )
   add('message', '<target> <text>', 'send a follow-up')
     .addOption(new Option('--kind <kind>').choices(MESSAGE_KINDS))
     .option('--round <n>', 'the round of a review', wholeNumber)

@@ -1,30 +1,40 @@
 import { resolve } from 'node:path'
 import type { CloseOptions, FollowUp, SpawnRequest } from '#shared/agents.ts'
+import { isPending, type CheckView } from '#shared/attempts.ts'
 import { fail, inOneLine } from '#shared/errors.ts'
 import * as actions from '../engine/agents/actions.ts'
 import { agentResult, foreignResult } from '../engine/agents/agent-result.ts'
 import { deleteOldSnapshots } from '../engine/agents/changes/expiry.ts'
 import { restore } from '../engine/agents/changes/restore.ts'
 import { close } from '../engine/agents/close.ts'
+import { askForCheck, checked, judged, stopCommand } from '../engine/agents/commands/check.ts'
+import { outputOf } from '../engine/agents/commands/runs.ts'
 import { answerPrinted, dialogToPrint } from '../engine/agents/dialog.ts'
 import { listAgents } from '../engine/agents/fleet-list.ts'
 import { latestReceipt, RECEIPT_WORDS, type LatestReceipt } from '../engine/agents/receipts.ts'
 import { settled } from '../engine/agents/reconcile.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
-import { resume, spawn, startAgain } from '../engine/agents/spawn.ts'
+import { attemptsWith, resume, spawnAttempts, startAgain } from '../engine/agents/spawn.ts'
+import { checkText, mergeText } from '../engine/agents/standing-text.ts'
+import { standingOf } from '../engine/agents/standing.ts'
 import { findTarget, ownTask } from '../engine/agents/target.ts'
-import { isBusy, isUnderWay, shownStatus, statusOf, type Task } from '../engine/agents/task.ts'
+import { isBusy, isUnderWay, nameOf, shownStatus, statusOf, type Task } from '../engine/agents/task.ts'
 import { leaveQueue, untilServed } from '../engine/agents/turns.ts'
 import { problemOf } from '../engine/agents/verdict.ts'
 import { expandTilde, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
 import { taskConcerns } from '../engine/tools/concerns.ts'
+import { choicesOf, comparison, type Report } from './attempts.ts'
 import { columns, printJson, printLines, type OutputOptions } from './output.ts'
 
 export interface AgentOptions extends OutputOptions, CloseOptions, Omit<SpawnRequest, 'prompt' | 'cwd' | 'kind'> {
   cwd?: string
   kind?: string
   agentArg?: string[]
+  attempts?: number
+  setUp?: string
+  check?: string
+  cancel?: boolean
   round?: number
   wait?: boolean
   queue?: boolean
@@ -46,11 +56,12 @@ function print({ json }: OutputOptions, value: object, lines: string[]): void {
   else printLines(lines)
 }
 
-async function printTask(task: Task, options: OutputOptions): Promise<void> {
-  const report = {
-    ...(await agentResult(fleet, task)),
-    concerns: await taskConcerns(fleet, task, placesFrom(process.env)),
-  }
+async function reportOn(task: Task): Promise<Report> {
+  return { ...(await agentResult(fleet, task)), concerns: await taskConcerns(fleet, task, placesFrom(process.env)) }
+}
+
+async function printTask(task: Task, options: OutputOptions): Promise<Report> {
+  const report = await reportOn(task)
   // A question in its result is answered in words. Without a pane there is no screen to read, and `keys` says so.
   const isAsking = report.blocked && (report.herdrStatus === 'blocked' || task.state.phase !== 'question')
   const dialog = isAsking && (await dialogToPrint(fleet, task).catch(() => undefined))
@@ -60,31 +71,45 @@ async function printTask(task: Task, options: OutputOptions): Promise<void> {
   const notes = [
     ...(files.length > 0 ? [`Files: ${files.join(', ')}`] : []),
     ...(report.usage?.cost.text ? [`Estimated cost: ${report.usage.cost.text}`] : []),
+    ...(report.check ? [`Check: ${checkText(report.check)}`] : []),
+    ...(report.merge ? [`Merge: ${mergeText(report.merge)}`] : []),
     ...(error ? [inOneLine(error)] : []),
     ...warnings,
     ...(report.concerns ?? []).map(({ message }) => `Concern: ${message}`),
   ]
   print(options, report, [
-    `${task.label ?? task.name} (${task.taskId}): ${task.ticket ? summary : status}`,
+    `${nameOf(task)} (${task.taskId}): ${task.ticket ? summary : status}`,
     ...(summary === status || task.ticket ? [] : [summary]),
     ...notes,
     '',
     ...text.split('\n'),
   ])
+  return report
+}
+
+function exitStatusOfCheck(check: CheckView | undefined, { wait }: AgentOptions): number {
+  if (isPending(check)) return wait ? 2 : 0
+  return !check || (check.status === 'passed' && !check.stale) ? 0 : 3
 }
 
 /** 0 only for work that is done, or that goes on while nobody waits for it. 2 is not over yet, and 3 is over and not done. */
-function exitStatusOf(task: Task, { wait }: AgentOptions): number {
+function exitStatusOf(task: Task, check: CheckView | undefined, options: AgentOptions): number {
   const { state } = task
-  if (isBusy(task)) return wait ? 2 : 0
+  if (isBusy(task)) return options.wait ? 2 : 0
   if (isUnderWay(task)) return 2
   const isDone = state.phase === 'closed' ? !state.wasUnfinished && task.promptedAt : statusOf(task) === 'completed'
-  return isDone ? 0 : 3
+  return isDone ? exitStatusOfCheck(check, options) : 3
 }
 
-function printResult(task: Task, options: AgentOptions): Promise<void> {
-  process.exitCode = exitStatusOf(task, options)
-  return printTask(task, options)
+async function printResult(task: Task, options: AgentOptions): Promise<void> {
+  process.exitCode = exitStatusOf(task, (await printTask(task, options)).check, options)
+}
+
+/** Returns the exit status of the one that did best. */
+async function printAttempts(tasks: Task[], options: AgentOptions): Promise<number> {
+  const attempts = await Promise.all(tasks.map(reportOn))
+  print(options, { attempts }, comparison(tasks, attempts))
+  return Math.min(...tasks.map((task, at) => exitStatusOf(task, attempts[at]!.check, options)))
 }
 
 function printReceipt(receipt: LatestReceipt, more: object, options: OutputOptions, notes: string[] = []): void {
@@ -108,15 +133,15 @@ async function waitFor(
 ): Promise<Task> {
   const until = Date.now() + (wait ? timeoutMs : 0)
   await untilServed(fleet, taskId, until - Date.now(), signal)
-  return settled(fleet, taskId, until - Date.now(), signal)
+  return judged(fleet, taskId, until - Date.now(), { signal, seesThrough: true })
 }
 
 export const commands = {
   async list(_args: string[], options: AgentOptions): Promise<void> {
     const { agents, warnings } = await listAgents(fleet, options)
-    const rows = agents.map(({ taskId = '', name, kind, status, machine, cwd = '' }) => [
+    const rows = agents.map(({ taskId = '', name, title, kind, status, machine, cwd = '' }) => [
       taskId,
-      name,
+      title ?? name,
       kind,
       status,
       machine ? `${machine}:${cwd}` : cwd,
@@ -127,17 +152,53 @@ export const commands = {
 
   async spawn([prompt]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
     const cwd = options.machine === undefined ? resolve(expandTilde(options.cwd ?? '.')) : (options.cwd ?? resolve())
-    const { task, started, isNew } = await spawn(
+    const { setUp, check } = options
+    const all = await spawnAttempts(
       fleet,
-      { ...options, prompt: prompt!, cwd, agentArgs: options.agentArg },
-      { signal, staysQueued: options.queue },
+      {
+        ...options,
+        prompt: prompt!,
+        cwd,
+        agentArgs: options.agentArg,
+        isolated: options.isolated || options.attempts !== undefined,
+      },
+      choicesOf(options),
+      { signal, staysQueued: options.queue, commands: { setUp, check } },
     )
-    await started
-    if (options.queue) return printResult(await settled(fleet, task.taskId, 0), { ...options, wait: false })
-    const ended = await waitFor(task, { timeoutMs: values.defaultTimeoutMs, ...options }, signal)
-    if (!signal.aborted) return printResult(ended, options)
-    if (isNew) await actions.interrupt(fleet, ended)
-    fail('spawn-aborted')
+    const waiting = { timeoutMs: values.defaultTimeoutMs, ...options, wait: options.wait && !options.queue }
+    const ended = await Promise.all(
+      all.map(async ({ task, started, isNew }) => {
+        // An attempt that does not start says so on its record, and the others go on.
+        await (task.attempt ? started.catch(() => {}) : started)
+        const now = await waitFor(task, waiting, signal)
+        if (signal.aborted && isNew && (isUnderWay(now) || now.ticket)) await actions.interrupt(fleet, now)
+        return now
+      }),
+    )
+    if (signal.aborted) fail('spawn-aborted')
+    if (options.attempts === undefined) return printResult(ended[0]!, waiting)
+    process.exitCode = await printAttempts(ended, waiting)
+  },
+
+  async compare([target]: string[], options: AgentOptions): Promise<void> {
+    const task = await settled(fleet, (await ownTask(fleet, target!)).taskId, 0)
+    await printAttempts(attemptsWith(task, await fleet.state.tasks()), options)
+  },
+
+  async check([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
+    const task = await settled(fleet, (await ownTask(fleet, target!)).taskId, 0)
+    if (options.cancel) {
+      const cancelled = await stopCommand(fleet, task)
+      return print(options, { cancelled }, [cancelled ? 'It has been told to stop.' : 'No command is running.'])
+    }
+    await askForCheck(fleet, task)
+    const { check } = await standingOf(
+      fleet,
+      await checked(fleet, task.taskId, Infinity, { signal, seesThrough: true }),
+    )
+    const output = await outputOf(fleet, task, 'check')
+    process.exitCode = exitStatusOfCheck(check, { wait: true })
+    print(options, { check, output }, [...output.split('\n'), `Check: ${checkText(check!)}`])
   },
 
   async result([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
@@ -155,9 +216,13 @@ export const commands = {
     const receipt = task ? await latestReceipt(fleet, task, sent) : sent.receipt
     const awaited = options.wait && receipt !== 'unconfirmed' ? task : undefined
     const trouble = awaited && problemOf(awaited)
-    if (awaited) process.exitCode = exitStatusOf(awaited, options)
-    const report = { startedTurn: sent.startedTurn, status: task && shownStatus(task), target }
-    printReceipt(receipt, report, options, trouble ? [inOneLine(trouble)] : [])
+    const check = awaited && (await standingOf(fleet, awaited)).check
+    if (awaited) process.exitCode = exitStatusOf(awaited, check, options)
+    const report = { startedTurn: sent.startedTurn, status: task && shownStatus(task), target, check }
+    printReceipt(receipt, report, options, [
+      ...(trouble ? [inOneLine(trouble)] : []),
+      ...(check ? [`Check: ${checkText(check)}`] : []),
+    ])
   },
 
   async send([target]: string[], options: AgentOptions): Promise<void> {

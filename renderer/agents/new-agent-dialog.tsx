@@ -54,9 +54,9 @@ export function NewAgentDialog({ preset }: { preset?: Partial<SpawnRequest> }): 
   const ownModel = models?.needsProvider ? `${t('agents.new.own')} (provider/model)` : t('agents.new.own')
 
   async function start(prompt: string): Promise<void> {
-    const id = await api.spawnAgent({ ...request, cwd, prompt })
+    const [id] = await api.spawnAgents({ ...request, cwd, prompt }, [{ kind: request.kind, model, thinking }], {})
     closeOverlay()
-    showAgent(id)
+    showAgent(id!)
   }
 
   const isFull = fleet && fleet.slots.used + fleet.slots.queued >= fleet.slots.max

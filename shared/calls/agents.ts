@@ -15,22 +15,30 @@ import {
   type SpawnRequest,
   type TaskDetail,
 } from '../agents.ts'
+import {
+  COMMAND_NAMES,
+  type AgentChoice,
+  type CommandName,
+  type Project,
+  type ProjectCommands,
+  type Standing,
+} from '../attempts.ts'
 import type { Changes, RestoreRequest } from '../changes.ts'
 import type { WorktreeLoss } from '../worktrees.ts'
-import { action, body, flag, index, query, signal, subscription, text, type ApiOf } from './declare.ts'
+import { action, AS_ASKED, body, flag, index, query, signal, subscription, text, type ApiOf } from './declare.ts'
 
 const option = flag.optional()
+const choice = z.object({ kind: text.optional(), model: text.optional(), thinking: z.enum(THINKING_LEVELS).optional() })
+const commands = z.object({ setUp: text.optional(), check: text.optional(), copy: z.array(text).optional() })
 const spawnRequest = z.object({
   prompt: body,
   cwd: text,
-  kind: text.optional(),
-  model: text.optional(),
-  thinking: z.enum(THINKING_LEVELS).optional(),
   name: text.optional(),
   role: z.enum(ROLES).optional(),
   agentArgs: z.array(text).optional(),
   clientTaskId: text.optional(),
   isolated: option,
+  from: text.optional(),
   machine: text.optional(),
 })
 const followUp = z.object({ text: body, kind: z.enum(MESSAGE_KINDS).optional(), round: index.optional() })
@@ -43,8 +51,26 @@ export const AGENT_CALLS = {
   fleet: query<() => FleetView>([], { on: ['agents-changed'] }),
   refreshFleet: action<() => void>([]),
   modelAliases: query<() => string[]>([], { on: ['settings-changed'] }),
-  /** Returns the task's id once it is on record. It then queues and starts in the background. */
-  spawnAgent: action<(request: SpawnRequest) => string>([spawnRequest]),
+  /** Null for a folder that is in no repository. This machine is null too. */
+  project: query<(folder: string, machine: string | null) => Project | null>([text, text.nullable()], AS_ASKED),
+  /**
+   * Starts one agent, or several attempts. Returns their ids once they are on record, and they then queue and start in
+   * the background. The commands that are given become the folder's own.
+   */
+  spawnAgents: action<(request: SpawnRequest, choices: AgentChoice[], commands: ProjectCommands) => string[]>([
+    spawnRequest,
+    z.array(choice),
+    commands,
+  ]),
+  /** Nothing tells us when the user edits a file or moves a branch. */
+  standing: query<(id: string) => Standing>([text], { on: ['agents-changed'], everyMs: () => 3000 }),
+  commandOutput: query<(id: string, name: CommandName) => string>([text, z.enum(COMMAND_NAMES)], {
+    on: ['agents-changed'],
+    everyMs: () => 1000,
+  }),
+  runCheck: action<(id: string) => void>([text]),
+  /** Stops its set-up command or its check. */
+  stopCommand: action<(id: string) => void>([text]),
   resumeTask: action<(id: string) => void>([text]),
   startAgain: action<(id: string) => void>([text]),
   leaveQueue: action<(id: string) => void>([text]),

@@ -15,7 +15,7 @@ import { freeSlots } from './reconcile.ts'
 import type { Fleet } from './fleet.ts'
 import type { Foreign } from './target.ts'
 import { placeOf, type TaskPane } from './task-pane.ts'
-import { holdsSlot, isBeingSent, type Task } from './task.ts'
+import { holdsSlot, isBeingSent, nameOf, type Task } from './task.ts'
 import { findTranscript } from './transcripts.ts'
 import { leaveQueue, waitForTurn, type Waiting } from './turns.ts'
 import { lookAt, typePrompt, type Consent } from './typing.ts'
@@ -59,7 +59,7 @@ export async function message(
       await setTimeout(SENDING_POLL_MS)
       continue
     }
-    if (task.ticket) fail('already-queued', { name: task.label ?? task.name })
+    if (task.ticket) fail('already-queued', { name: nameOf(task) })
     const sent = await (holdsSlot(task) ? sendNow : sendWithSlot)(fleet, task, written, options)
     if (sent) return sent
   }
@@ -151,7 +151,7 @@ export async function interrupt(fleet: Fleet, found: Task): Promise<{ interrupte
       const agent = await bringToStop(fleet, task, pane.agent)
       // Keys do not reach what it has started in the background.
       if (agent && progressOf(await gather(fleet.machine(task.machine), task)) === 'background')
-        fail('not-stopped', { name: task.label ?? task.name })
+        fail('not-stopped', { name: nameOf(task) })
       await stop(fleet, await fleet.task(task.taskId), { ...pane, agent }, 'interrupted')
     })
   }

@@ -1,13 +1,17 @@
 import { isUnfinished, type Obstacle, type TaskDetail } from '#shared/agents.ts'
+import type { RunView, Standing } from '#shared/attempts.ts'
 import { isAgents, restoreOf, type FileDiff, type Overwritten } from '#shared/changes.ts'
-import { problem } from '#shared/errors.ts'
+import { problem, toProblem } from '#shared/errors.ts'
 import { statsOf } from '../places.ts'
+import { maskSecrets } from '../secrets/mask.ts'
+import { outputPath, runView } from './commands/runs.ts'
 import { screenOf } from './harvest.ts'
 import type { Fleet } from './fleet.ts'
 import { patchPath } from './kept.ts'
+import { standingOf } from './standing.ts'
 import type { Foreign } from './target.ts'
 import { taskDetail } from './task-detail.ts'
-import { isBusy, statusOf, type Task } from './task.ts'
+import { isBusy, statusOf, workedMsOf, type Task } from './task.ts'
 import { usageOf } from './transcript-messages.ts'
 import { problemOf } from './verdict.ts'
 
@@ -86,12 +90,18 @@ function diffPart(fleet: Fleet, task: Task, { changes }: TaskDetail): object | u
   }
 }
 
+/** The output is that of the user's own command, which may print their secrets. */
+function runPart<T extends RunView>(run: T, path: string): T & { outputPath: string } {
+  return { ...run, line: run.line && maskSecrets(run.line), outputPath: path }
+}
+
 export async function agentResult(fleet: Fleet, task: Task) {
   const { taskId, role, kind, name, paneId, tabId, workspaceId, model, thinking, machine, state } = task
   const { createdAt, promptedAt, queuedMs } = task
   const { at: settledAt, summary, problem: ours } = task.ending ?? {}
   const detail = await taskDetail(fleet, task)
   const agent = (await fleet.paneOf(task).catch(() => undefined))?.agent
+  const standing = await standingOf(fleet, task).catch((error: unknown): Standing => ({ problem: toProblem(error) }))
   const status = isBusy(task) ? 'running' : statusOf(task)
   const result = detail.result?.isEarlier ? undefined : detail.result
   const tail = status === 'blocked' ? ((agent && (await screenOf(fleet, machine, agent.pane_id))) ?? '') : undefined
@@ -112,7 +122,8 @@ export async function agentResult(fleet: Fleet, task: Task) {
     task.ticket && 'It waits in the queue for a free slot.',
     !failure && !isBusy(task) && ours?.message,
     state.phase === 'closed' && state.wasUnfinished && 'It did not read completed when it was closed.',
-    detail.problem?.message,
+    standing.isOnlyTests && 'The check passed, but only tests were changed.',
+    (detail.problem ?? standing.problem)?.message,
   ]
   return {
     schemaVersion: 1,
@@ -124,7 +135,12 @@ export async function agentResult(fleet: Fleet, task: Task) {
     agent: { kind, name, paneId, tabId, workspaceId, model, thinking, machine },
     herdrStatus: agent?.agent_status,
     sessionPath: task.session?.kind === 'path' ? task.session.value : undefined,
+    title: task.title,
+    attempt: task.attempt,
     worktree: task.worktree,
+    setUp: task.setUp && runPart(runView(task.commands?.setUp ?? '', task.setUp), outputPath(fleet, task, 'setUp')),
+    check: standing.check && runPart(standing.check, outputPath(fleet, task, 'check')),
+    merge: standing.merge,
     finalMessage: detail.answer?.source === 'transcript' ? detail.answer.text : undefined,
     transcriptTail: detail.answer?.source === 'pane' ? detail.answer.text : undefined,
     result: result && { path: `${task.artifactDir}/result.md`, text: result.body, meta: result.meta },
@@ -149,7 +165,14 @@ export async function agentResult(fleet: Fleet, task: Task) {
       fix: failure.fix,
     },
     warnings: warnings.flatMap((warning) => warning || []),
-    timing: { createdAt, elapsedMs: (settledAt ?? Date.now()) - createdAt, promptedAt, settledAt, queuedMs },
+    timing: {
+      createdAt,
+      elapsedMs: (settledAt ?? Date.now()) - createdAt,
+      promptedAt,
+      settledAt,
+      queuedMs,
+      workedMs: workedMsOf(task),
+    },
   }
 }
 

@@ -11,6 +11,9 @@ import { deleteOldSnapshots } from './changes/expiry.ts'
 import { restore } from './changes/restore.ts'
 import { diffOf, workedAlongside } from './changes/rounds.ts'
 import { close, worktreeLoss } from './close.ts'
+import { askForCheck, stopCommand } from './commands/check.ts'
+import { projectAt, saveCommands } from './commands/projects.ts'
+import { outputOf } from './commands/runs.ts'
 import { readDialog, sendKeys } from './dialog.ts'
 import { foreignId } from './fleet-view.ts'
 import { FleetWatch } from './fleet-watch.ts'
@@ -18,10 +21,11 @@ import { findProgram } from './herdr/locate.ts'
 import { readAliases } from './models.ts'
 import { Panes } from './panes.ts'
 import { Fleet } from './fleet.ts'
-import { resume, spawn, startAgain, type Starting } from './spawn.ts'
+import { resume, spawnAttempts, startAgain, type Starting } from './spawn.ts'
+import { Standings } from './standing.ts'
 import { taskDetail } from './task-detail.ts'
 import { TranscriptCopier } from './task-transcripts.ts'
-import { statusOf, type Task } from './task.ts'
+import { sourceFolder, statusOf, type Task } from './task.ts'
 import { transcriptOf } from './transcripts.ts'
 import { leaveQueue } from './turns.ts'
 
@@ -36,6 +40,7 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
   const fleet: Fleet = new Fleet(settings, () => watch.wakeAll())
   const watch = new FleetWatch(fleet, emit)
   const panes = new Panes(fleet, watch.byMachine)
+  const standings = new Standings(fleet)
   const onTask =
     <A extends unknown[], R>(act: (fleet: Fleet, task: Task, ...rest: A) => Promise<R>) =>
     async (id: string, ...rest: A): Promise<R> =>
@@ -61,7 +66,19 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     fleet: () => watch.view,
     refreshFleet: () => watch.wakeAll(),
     modelAliases: async () => [...(await readAliases(settings())).keys()],
-    spawnAgent: async (request) => inBackground(await spawn(fleet, request, BY_USER)),
+    project: (folder, machine) => projectAt(fleet, folder, machine ?? undefined),
+    async spawnAgents(request, choices, commands) {
+      const all = await spawnAttempts(fleet, request, choices, { ...BY_USER, commands })
+      const ids = all.map(inBackground)
+      if (Object.keys(commands).length > 0) saveCommands(fleet, request.machine, sourceFolder(all[0]!.task), commands)
+      return ids
+    },
+    standing: onTask((_fleet, task) => standings.of(task)),
+    commandOutput: onTask(outputOf),
+    runCheck: onTask(askForCheck),
+    stopCommand: async (id) => {
+      await onTask(stopCommand)(id)
+    },
     resumeTask: async (id) => void inBackground(await resume(fleet, id, BY_USER)),
     startAgain: async (id) => void inBackground(await onTask(startAgain)(id, BY_USER)),
     leaveQueue: onTask(leaveQueue),

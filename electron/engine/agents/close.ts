@@ -13,7 +13,7 @@ import { kindOf } from './kinds/kinds.ts'
 import { lossText } from './loss-text.ts'
 import { reconcile } from './reconcile.ts'
 import type { Fleet } from './fleet.ts'
-import { hasLiveOwner, holdsSlot, isUnderWay, sourceFolder, type Task, type TaskState } from './task.ts'
+import { hasLiveOwner, holdsSlot, isUnderWay, nameOf, sourceFolder, type Task, type TaskState } from './task.ts'
 import { leaveQueue } from './turns.ts'
 
 /** Closing a task, and removing its worktree. */
@@ -59,7 +59,7 @@ async function checkUnused(fleet: Fleet, task: Task, path: string): Promise<void
       (isUnderWay(one) || one.ticket) &&
       (isInside(one.cwd) || (one.promptedAt === undefined && isInside(sourceFolder(one)))),
   )
-  if (other) fail('worktree-in-use', { name: other.label ?? other.name })
+  if (other) fail('worktree-in-use', { name: nameOf(other) })
   const stranger = (seen && 'agents' in seen ? seen.agents : []).find(
     ({ cwd, agent_status: status, terminal_id: id, name }) =>
       isInside(cwd) &&

@@ -8,7 +8,8 @@ export async function listAgents(fleet: Fleet, options: { ownedOnly?: boolean; m
     fleet,
     options.machine === undefined ? undefined : [fleet.herdr(options.machine).machine],
   )
-  const view = fleetView(await fleet.state.tasks(), byMachine, fleet.settings.maxParallelAgents, [])
+  const tasks = await fleet.state.tasks()
+  const view = fleetView(tasks, byMachine, fleet.settings.maxParallelAgents, [])
   const shown = view.agents.filter(
     ({ group, machine }) =>
       group !== 'closed' && !(options.ownedOnly && group === 'foreign') && (options.machine ?? machine) === machine,
@@ -16,12 +17,14 @@ export async function listAgents(fleet: Fleet, options: { ownedOnly?: boolean; m
   const agents = shown.map(({ id, group, name, kind, model, status, folder, pane, role, machine, createdAt }) => {
     const seen = byMachine.get(machine)
     const live = seen && 'agents' in seen ? seen.agents.find((agent) => agent.pane_id === pane?.id) : undefined
+    const task = tasks.find(({ taskId }) => taskId === id)
     const owned = group !== 'foreign'
     const place = { cwd: folder, paneId: pane?.id, tabId: live?.tab_id, machine }
     return {
       owned,
       taskId: owned ? id : undefined,
-      name,
+      name: task?.title ? task.name : name,
+      title: task?.title && name,
       kind,
       model,
       role,

@@ -1,11 +1,23 @@
 import type { AgentRow, FleetView, TaskStatus } from '#shared/agents.ts'
 import { problem, type Problem } from '#shared/errors.ts'
 import { isWithin, statsOf } from '../places.ts'
+import { checkView } from './commands/check.ts'
+import { runView } from './commands/runs.ts'
 import type { Agent, Snapshot } from './herdr/records.ts'
 import { kindOf, KINDS } from './kinds/kinds.ts'
 import type { HerdrByMachine } from './reconcile.ts'
 import { panesOf, type TaskPane } from './task-pane.ts'
-import { canStartAgain, holdsSlot, isUnderWay, shownStatus, sourceFolder, statusOf, type Task } from './task.ts'
+import {
+  canStartAgain,
+  holdsSlot,
+  isUnderWay,
+  nameOf,
+  shownStatus,
+  sourceFolder,
+  statusOf,
+  workedMsOf,
+  type Task,
+} from './task.ts'
 import { problemOf } from './verdict.ts'
 
 const FOREIGN_STATUSES: Record<Agent['agent_status'], TaskStatus> = {
@@ -74,7 +86,9 @@ function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[], byMachi
   const hasFolder = !isFolderGone(task, owners)
   return {
     id: task.taskId,
-    name: task.label ?? task.name,
+    name: nameOf(task),
+    title: task.title,
+    attempt: task.attempt,
     kind,
     status,
     role: task.role,
@@ -95,6 +109,7 @@ function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[], byMachi
     project: projectOf(task, owners),
     branch: task.worktree?.branch,
     worktree: worktreeState(task),
+    from: task.worktree?.from,
     rescued: task.worktree?.rescued,
     baseline: task.baseline?.head,
     pane: pane && { id: pane.pane_id, claim: pane.claim, hasAgent: pane.agent !== undefined },
@@ -108,6 +123,9 @@ function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[], byMachi
       !canStartAgain(task),
     canStartAgain: canStartAgain(task),
     changes: task.changed,
+    workedMs: workedMsOf(task),
+    setUp: task.setUp && runView(task.commands?.setUp ?? '', task.setUp),
+    check: checkView(task),
     unseen: ending?.unseen === true && status !== 'blocked',
   }
 }

@@ -1,7 +1,9 @@
 import { isActive, isUnfinished, wantsAttention, type FleetView } from '#shared/agents.ts'
+import { isPending } from '#shared/attempts.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { toProblem } from '#shared/errors.ts'
 import { throttle } from '../threads/throttle.ts'
+import { serveChecks } from './commands/check.ts'
 import { fleetView } from './fleet-view.ts'
 import { News } from './herdr/news.ts'
 import { reconcile, type HerdrByMachine } from './reconcile.ts'
@@ -12,7 +14,7 @@ import { serveQueue } from './turns.ts'
 const POLL_MS = { busy: 1500, calm: 10_000 }
 const LEAST_GAP_MS = 150
 
-/** Harvests and serves the queue in the background, and keeps the window's view of the fleet. Each machine is asked at its own pace. */
+/** Harvests, serves the queue and runs checks in the background, and keeps the window's view of the fleet. Each machine is asked at its own pace. */
 export class FleetWatch {
   view: FleetView
   /** The latest word from each machine. */
@@ -83,11 +85,13 @@ export class FleetWatch {
     }
     // A start takes seconds, and the looking must go on meanwhile.
     serveQueue(this.#fleet, this.byMachine).catch(() => {})
+    serveChecks(this.#fleet, (task) => task.machine === machine).catch(() => {})
     await this.publish()
     loop.isLooking = false
 
     const isBusy = this.view.agents.some(
-      (agent) => agent.machine === machine && (isActive(agent.status) || agent.status === 'queued'),
+      (agent) =>
+        agent.machine === machine && (isActive(agent.status) || agent.status === 'queued' || isPending(agent.check)),
     )
     const isTold = machine === undefined && this.#news.isListening
     if (loop.again) loop.soon()
@@ -98,7 +102,8 @@ export class FleetWatch {
   /** Then herdr's events tell of every change. Doubts, dead processes and some dialogs are found only by looking. */
   get #isOnlyWorking(): boolean {
     return this.view.agents.every(
-      ({ status, waitsFor }) => status !== 'starting' && status !== 'queued' && (waitsFor ?? 'answer') === 'answer',
+      ({ status, waitsFor, check }) =>
+        !isPending(check) && status !== 'starting' && status !== 'queued' && (waitsFor ?? 'answer') === 'answer',
     )
   }
 }

@@ -8,7 +8,7 @@ import { isStopped } from './herdr/transports.ts'
 import { machineOf, type Machine } from './machine.ts'
 import { StateFile } from './state-file.ts'
 import { panesOf, type TaskPane } from './task-pane.ts'
-import type { Task } from './task.ts'
+import { nameOf, type Task } from './task.ts'
 
 /** What all work with agents starts from: the settings, the shared record, and the way to each machine. */
 export class Fleet {
@@ -66,12 +66,14 @@ export class Fleet {
     return machineOf(label, this.settings)
   }
 
-  /** By task id, then name, then pane id, the newest first. Names and pane ids repeat from one machine to another. */
+  /** By task id, then name, then pane id, then title, the newest first. Names and pane ids repeat from one machine to another. */
   async findTask(target: string, machine?: string): Promise<Task | undefined> {
     const tasks = (await this.state.tasks()).filter((task) => machine === undefined || task.machine === machine)
-    return (['taskId', 'name', 'label', 'paneId'] as const)
-      .map((field) => tasks.find((task) => task[field] === target))
-      .find(Boolean)
+    return (
+      (['taskId', 'name', 'label', 'paneId'] as const)
+        .map((field) => tasks.find((task) => task[field] === target))
+        .find(Boolean) ?? tasks.find((task) => nameOf(task) === target)
+    )
   }
 
   async task(target: string): Promise<Task> {
@@ -95,6 +97,6 @@ export class Fleet {
     const server = pane?.claim === 'ours' ? undefined : this.otherServerOf(task)
     if (server === undefined) return pane
     const isThere = await this.at(server).paneIfAny(task)
-    return isThere ? fail('other-herdr', { name: task.label ?? task.name, detail: server }) : undefined
+    return isThere ? fail('other-herdr', { name: nameOf(task), detail: server }) : undefined
   }
 }

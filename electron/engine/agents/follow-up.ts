@@ -8,7 +8,7 @@ import { settleFollowUps, type Sent } from './receipts.ts'
 import { settled } from './reconcile.ts'
 import type { Fleet } from './fleet.ts'
 import type { TaskPane } from './task-pane.ts'
-import { holdsSlot, isBusy, isUnsent, type Task } from './task.ts'
+import { holdsSlot, isBusy, isUnsent, nameOf, type Task } from './task.ts'
 import { checkEditor, type Consent } from './typing.ts'
 
 /** Sending a follow-up to a task that has a slot for it. */
@@ -19,7 +19,7 @@ export async function current(fleet: Fleet, { taskId }: Task): Promise<Task> {
 }
 
 export async function livePane(fleet: Fleet, task: Task): Promise<TaskPane & { agent: Agent }> {
-  if (task.state.phase === 'suspended') fail('agent-suspended', { name: task.label ?? task.name })
+  if (task.state.phase === 'suspended') fail('agent-suspended', { name: nameOf(task) })
   const pane = await fleet.paneOf(task)
   return pane?.agent ? { ...pane, agent: pane.agent } : fail('pane-gone')
 }

@@ -52,9 +52,10 @@ export async function harvest(fleet: Fleet, task: Task, pane: TaskPane | undefin
   // An agent that was cut off may have written files after its last line.
   const hasFinished =
     evidence.round !== undefined && (state.phase === 'question' || statusOf({ state }) === 'completed')
-  const transcript = hasFinished ? await findTranscript(machine, task) : undefined
-  const endedMs = transcript && transcript.modifiedMs + AFTERMATH_MS
-  const snapshots = await endRound(machine, task, { promptedAt, endedMs }).catch(() => task.snapshots)
+  const transcript = evidence.round && (await findTranscript(machine, task))
+  const endedMs = transcript && hasFinished ? transcript.modifiedMs + AFTERMATH_MS : undefined
+  const workedMs = transcript && promptedAt ? Math.max(0, Math.round(transcript.modifiedMs - promptedAt)) : undefined
+  const snapshots = await endRound(machine, task, { promptedAt, endedMs, workedMs }).catch(() => task.snapshots)
   const end = snapshots?.rounds.at(-1)?.end
   const diff =
     end === undefined

@@ -7,7 +7,7 @@ import type { Fleet } from './fleet.ts'
 import { isReady, type Agent } from './herdr/records.ts'
 import type { Screen } from './kinds/kind.ts'
 import { kindOf } from './kinds/kinds.ts'
-import type { Task } from './task.ts'
+import { nameOf, type Task } from './task.ts'
 import { agentNow, lookAt, typeThenEnter } from './typing.ts'
 import { progressOf } from './verdict.ts'
 
@@ -99,5 +99,5 @@ export async function bringToStop(fleet: Fleet, task: Task, found: Agent): Promi
     }
     return undefined
   }, STOP_MS)
-  return stopped ? stopped.agent : fail('not-stopped', { name: task.label ?? task.name })
+  return stopped ? stopped.agent : fail('not-stopped', { name: nameOf(task) })
 }

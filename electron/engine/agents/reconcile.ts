@@ -13,7 +13,7 @@ import type { Fleet } from './fleet.ts'
 import { isSuspended } from './suspension.ts'
 import { settleFollowUps } from './receipts.ts'
 import { panesOf, unrecordedPane, type TaskPane } from './task-pane.ts'
-import { hasLiveOwner, isAbandoned, isBusy, isInRound, isUnderWay, type Task } from './task.ts'
+import { hasLiveOwner, isAbandoned, isBusy, isInRound, isUnderWay, nameOf, type Task } from './task.ts'
 import { agentNow, lookAt } from './typing.ts'
 import { progressOf } from './verdict.ts'
 
@@ -137,7 +137,7 @@ async function followAll(fleet: Fleet, tasks: Task[], snapshot: Snapshot | undef
       note(error)
       elsewhere.push(...itsTasks.map(({ taskId }) => taskId))
     }
-    const underWay = itsTasks.filter(isUnderWay).map(({ label, name }) => label ?? name)
+    const underWay = itsTasks.filter(isUnderWay).map(nameOf)
     problems.push(...underWay.map((name) => problem('other-herdr', { name, detail: server })))
   }
   return { problems, elsewhere }

@@ -1,25 +1,25 @@
 import type { SpawnRequest } from '#shared/agents.ts'
+import { letterOf, MAX_ATTEMPTS, type AgentChoice, type Attempt, type ProjectCommands } from '#shared/attempts.ts'
 import { fail } from '#shared/errors.ts'
 import { checkOn } from '#shared/settings.ts'
+import { commandsFor } from './commands/projects.ts'
 import { checkLength, whenFree } from './delivery.ts'
 import { typable } from './envelope.ts'
 import { checkOurs, current } from './follow-up.ts'
 import { orFail } from './git/git.ts'
-import { repositoryOf } from './git/repository.ts'
+import { baselineOf, repositoryOf } from './git/repository.ts'
 import { kindOf } from './kinds/kinds.ts'
 import { chooseModel, readAliases } from './models.ts'
+import { namesFrom, titleOf } from './names.ts'
 import { enqueue, type Enqueued } from './queue.ts'
 import { freeSlots } from './reconcile.ts'
 import type { Fleet } from './fleet.ts'
 import { allowedFolder, checkNameFree, checkResumable } from './start.ts'
 import { isSuspended } from './suspension.ts'
-import { canStartAgain, hexDigits, holdsSlot, isUnderWay, newTaskId, type Task, type Work } from './task.ts'
+import { canStartAgain, holdsSlot, isUnderWay, nameOf, newTaskId, type Task, type Work } from './task.ts'
 import { launchInTurn, waitForTurn, type Waiting } from './turns.ts'
 
 /** Asking for an agent: the checks, and its place in the queue. `start.ts` has what happens at its turn. */
-
-const NAME_CHARS = 32
-const LABEL_CHARS = 64
 
 /** A task that is on record, and the rest of its start, which can take minutes. */
 export interface Starting {
@@ -32,29 +32,15 @@ type Plan = Omit<Task, 'state'>
 
 export interface SpawnOptions extends Waiting {
   origin?: Task['origin']
+  /** In place of the folder's own. They are no part of the request, so that no argument of a tool can become one. */
+  commands?: ProjectCommands
   /** Has the last word, once all else is checked. `folder` is the one asked for, with its links resolved. */
   admit?: (task: Plan, folder: string) => Promise<void>
 }
 
-function nameFrom(text: string, maxChars: number): string {
-  return text
-    .toLowerCase()
-    .replace(/[^a-z0-9_-]+/g, '-')
-    .replace(/^[^a-z]+|-+$/g, '')
-    .slice(0, maxChars)
-}
-
-/** herdr's names are ASCII. One that cannot be spelled so becomes the task's label, and the agent gets `standIn`. */
-function namesFrom(typed: string, standIn: string): Pick<Task, 'name' | 'label'> {
-  if (typed === '') return { name: standIn }
-  const name = /^[ -~]*$/.test(typed) ? nameFrom(typed, NAME_CHARS) : ''
-  if (name !== '') return { name }
-  if (typed.length > LABEL_CHARS || /\p{Cc}/u.test(typed)) fail('bad-name', { max: LABEL_CHARS })
-  return { name: standIn, label: typed }
-}
-
 /** Checks all that can be checked, and makes nothing. */
-async function plan(fleet: Fleet, request: SpawnRequest, { origin, admit }: SpawnOptions): Promise<Plan> {
+async function plan(fleet: Fleet, request: SpawnRequest, options: SpawnOptions, attempt?: Attempt): Promise<Plan> {
+  const { origin, admit } = options
   const { settings } = fleet
   const record = kindOf(request.kind ?? settings.defaultKind)
   const kind = record.name
@@ -65,8 +51,8 @@ async function plan(fleet: Fleet, request: SpawnRequest, { origin, admit }: Spaw
   if (agentArgs?.some((argument) => /\p{Cc}/u.test(argument))) fail('bad-spawn', { name: 'agent_args' })
   checkLength(objective)
   const { alias, model, thinking } = chooseModel(record, request, settings, await readAliases(settings))
-  const standIn = `${nameFrom(`${role}-${alias ?? kind}`, NAME_CHARS - 5)}-${hexDigits()}`
-  const names = namesFrom(request.name?.trim() ?? '', standIn)
+  const typed = request.name?.trim() ?? ''
+  const names = namesFrom(typed, `${role}-${alias ?? kind}`, attempt && letterOf(attempt))
   await checkNameFree(fleet, names.name, label)
 
   const machine = fleet.machine(label)
@@ -75,9 +61,14 @@ async function plan(fleet: Fleet, request: SpawnRequest, { origin, admit }: Spaw
   const taskId = newTaskId()
   const artifactDir = machine.join(home ? machine.join(home, 'tasks') : fleet.path('artifactsRoot'), taskId)
   const now = Date.now()
+  const commands = commandsFor(fleet, label, folder, options.commands)
   const task: Plan = {
     taskId,
     ...names,
+    title: typed === '' ? titleOf(objective) : undefined,
+    attempt,
+    // A reviewer changes nothing, so the folder's own check has nothing to say of it.
+    commands: role === 'reviewer' && !options.commands?.check ? { ...commands, check: undefined } : commands,
     kind,
     model,
     thinking,
@@ -93,15 +84,23 @@ async function plan(fleet: Fleet, request: SpawnRequest, { origin, admit }: Spaw
     origin,
   }
   await admit?.(task, folder)
-  if (!request.isolated) return task
-  const found = orFail(await repositoryOf(machine, folder))
-  if (found.kind === 'no-commit') fail('no-commit', { name: folder })
-  const { repo, inside, head: base } = found
+  if (!request.isolated && request.from === undefined) {
+    const isUncheckable = task.commands?.check && (await baselineOf(machine, folder)).kind === 'no-repository'
+    return isUncheckable ? fail('check-needs-git', { name: folder }) : task
+  }
+  const found = orFail(await repositoryOf(machine, folder, request.from))
+  if (found.kind === 'no-commit')
+    fail(request.from === undefined ? 'no-commit' : 'no-such-branch', { name: request.from ?? folder })
+  const { repo, inside, head: base, branch: from } = found
   const path = machine.join(
     home ? machine.join(home, 'worktrees') : fleet.path('worktreesRoot'),
     `${repo.split('/').at(-1)}-${taskId}`,
   )
-  return { ...task, cwd: machine.join(path, inside, '.'), worktree: { path, branch: `dsh/${taskId}`, repo, base } }
+  return {
+    ...task,
+    cwd: machine.join(path, inside, '.'),
+    worktree: { path, branch: `dsh/${taskId}`, repo, base, from },
+  }
 }
 
 export async function spawn(
@@ -128,6 +127,59 @@ export async function spawn(
   return queued.task.taskId === planned.taskId
     ? { ...starting(fleet, queued, options), isNew: true }
     : { task: queued.task, started: Promise.resolve(), isNew: false }
+}
+
+/**
+ * Starts an agent of each choice on one objective, each in a worktree of the same commit. All are queued or none, and
+ * they stay queued for as long as it takes. A single one is an ordinary task.
+ */
+export async function spawnAttempts(
+  fleet: Fleet,
+  request: SpawnRequest,
+  choices: AgentChoice[],
+  options: SpawnOptions = {},
+): Promise<(Starting & { isNew: boolean })[]> {
+  if (choices.length < 1 || choices.length > MAX_ATTEMPTS) fail('bad-attempts', { max: MAX_ATTEMPTS })
+  if (choices.length === 1) return [await spawn(fleet, { ...request, ...choices[0] }, options)]
+  checkOn(fleet.settings, 'agentsEnabled', 'spawning-off')
+  const earlier = (tasks: Task[]): Enqueued[] | undefined => {
+    const first = tasks.find(({ clientTaskId }) => clientTaskId && clientTaskId === request.clientTaskId)
+    return first && attemptsWith(first, tasks).map((task) => ({ task }))
+  }
+  const group = newTaskId()
+  const plans: Plan[] = []
+  let queued = earlier(await fleet.state.tasks())
+  if (!queued) {
+    for (const [index, choice] of choices.entries()) {
+      const planned = await plan(fleet, { ...request, ...choice, isolated: true }, options, { group, index })
+      const { base, from } = (plans[0] ?? planned).worktree!
+      plans.push({ ...planned, worktree: { ...planned.worktree!, base, from } })
+    }
+    await freeSlots(fleet)
+    const work: Work = { kind: 'start', timeoutMs: request.timeoutMs }
+    queued = await fleet.state.edit(
+      (edit) =>
+        earlier(edit.tasks) ??
+        plans.map((planned) => {
+          checkNameUnused(edit.tasks, planned)
+          const one = enqueue(fleet, edit, { ...planned, state: { phase: 'unstarted' } }, work, true)
+          // The next must count it among those that have a slot or wait for one.
+          edit.tasks.push(one.task)
+          return one
+        }),
+    )
+  }
+  return queued.map((one) => ({
+    ...starting(fleet, one, { ...options, staysQueued: true }),
+    isNew: one.task.attempt?.group === group,
+  }))
+}
+
+/** The task and those that were started with it, in the order of their letters. */
+export function attemptsWith(task: Task, tasks: Task[]): Task[] {
+  if (!task.attempt) return [task]
+  const members = tasks.filter(({ attempt }) => attempt?.group === task.attempt!.group)
+  return members.toSorted((a, b) => a.attempt!.index - b.attempt!.index)
 }
 
 function checkNameUnused(tasks: Task[], { taskId, name, label, machine }: Plan): void {
@@ -171,11 +223,11 @@ async function requeue(fleet: Fleet, task: Task, work: Work, waiting: Waiting): 
 export async function startAgain(fleet: Fleet, found: Task, waiting: Waiting = {}): Promise<Starting> {
   await freeSlots(fleet)
   const task = await current(fleet, found)
-  if (!canStartAgain(task)) fail('already-started', { name: task.label ?? task.name })
+  if (!canStartAgain(task)) fail('already-started', { name: nameOf(task) })
   const pane = await fleet.paneOf(task)
   checkOurs(pane)
   // Its pane is about to be closed, and the user may have put its agent to other work.
-  if (pane?.agent?.agent_status === 'working') fail('pane-in-use', { name: task.label ?? task.name })
+  if (pane?.agent?.agent_status === 'working') fail('pane-in-use', { name: nameOf(task) })
   return requeue(fleet, task, { kind: 'start' }, waiting)
 }
 
@@ -186,9 +238,9 @@ export async function resume(fleet: Fleet, target: string, waiting: Waiting = {}
   await checkResumable(fleet, task)
   // A second agent would write to the same conversation, and the same files.
   const pane = await fleet.paneOf(task)
-  if (await isSuspended(fleet, task, pane)) fail('agent-suspended', { name: task.label ?? task.name })
+  if (await isSuspended(fleet, task, pane)) fail('agent-suspended', { name: nameOf(task) })
   if (holdsSlot(task)) fail('agent-busy', { name: task.name })
-  if (pane?.agent) fail('already-open', { name: task.label ?? task.name })
+  if (pane?.agent) fail('already-open', { name: nameOf(task) })
   await checkNameFree(fleet, task.name, task.machine)
   return requeue(fleet, task, { kind: 'resume' }, waiting)
 }

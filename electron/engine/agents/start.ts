@@ -1,11 +1,10 @@
 import { fail, messageOf, toProblem } from '#shared/errors.ts'
 import { isWithin } from '../places.ts'
+import { prepareWorktree } from './commands/set-up.ts'
 import { deliverOrHold } from './delivery.ts'
 import { envelope } from './envelope.ts'
 import { resultPath } from './evidence.ts'
-import { orFail } from './git/git.ts'
 import { baselineOf } from './git/repository.ts'
-import { addWorktree } from './git/worktree.ts'
 import { kindOf } from './kinds/kinds.ts'
 import { launch } from './launch.ts'
 import type { Machine } from './machine.ts'
@@ -50,8 +49,7 @@ export async function start(fleet: Fleet, { task, ticket }: Turn, signal?: Abort
     await allowedFolder(fleet, machine, sourceFolder(task))
     await closeEarlierPane(fleet, task)
     await checkNameFree(fleet, name, task.machine)
-    const worktree = task.worktree && { ...task.worktree, removedAt: undefined }
-    if (worktree) orFail(await addWorktree(machine, worktree))
+    const worktree = task.worktree && (await prepareWorktree(fleet, task, signal))
     const cwd = (await machine.realFolder(task.cwd)) ?? fail('no-such-folder', { name: task.cwd })
     const paths = { result: resultPath(machine, task), inbox: machine.join(task.artifactDir, 'inbox.ndjson') }
     const prompt = envelope({ ...task, cwd }, paths, Date.now() + timeoutMs)
@@ -67,10 +65,12 @@ export async function start(fleet: Fleet, { task, ticket }: Turn, signal?: Abort
     stage = 'prompt'
     while (!(await deliverOrHold(fleet, await fleet.task(taskId), agent, prompt)));
   } catch (error) {
-    state.audit(signal?.aborted ? 'spawn-aborted' : 'spawn-failed', { taskId, name, error: messageOf(error), stage })
+    const problem = toProblem(error)
+    const isCancelled = signal?.aborted || problem.reason === 'spawn-aborted'
+    state.audit(isCancelled ? 'spawn-aborted' : 'spawn-failed', { taskId, name, error: messageOf(error), stage })
     await state.patch(task, {
-      state: { phase: 'ended', outcome: signal?.aborted ? 'interrupted' : 'failed' },
-      ending: { at: Date.now(), problem: toProblem(error), unseen: !ticket.caller || undefined },
+      state: { phase: 'ended', outcome: isCancelled ? 'interrupted' : 'failed' },
+      ending: { at: Date.now(), problem, unseen: !(ticket.caller || isCancelled) || undefined },
     })
     throw error
   }

@@ -2,6 +2,7 @@ import { win32 } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import { MESSAGE_KINDS, OBSTACLES, PROMPT_RECEIPTS, STORED_STATUSES } from '#shared/agents.ts'
+import { RUN_OUTCOMES } from '#shared/attempts.ts'
 import { ERROR_CODES } from '#shared/error-codes.ts'
 import type { Problem } from '#shared/errors.ts'
 import { isUnsent, settledSeqOf, statusOf, type Task, type TaskState } from './task.ts'
@@ -24,6 +25,7 @@ const SNAPSHOTS = z.object({
       promptedAt: number,
       startedAt: number,
       endedAt: number,
+      workedMs: number,
       isApproximate: flag,
       paths: z.array(z.string()).optional(),
     }),
@@ -40,6 +42,18 @@ const AWAITED = z.object({
 })
 
 export const OWNER = z.object({ pid: z.number(), run: z.string(), since: z.number() })
+const texts = z.array(z.string()).optional()
+export const COMMANDS = z.object({ setUp: text, check: text, copy: texts })
+const RUN = z.object({
+  startedAt: z.number(),
+  owner: OWNER.optional(),
+  isStopAsked: flag,
+  outcome: z.enum(RUN_OUTCOMES).optional(),
+  durationMs: number,
+  exitCode: number,
+  line: text,
+})
+
 /** One that a newer version knows and this one does not is shown in the English of `error`. */
 const PROBLEM = z.looseObject({ reason: z.enum(Object.keys(ERROR_CODES)), message: z.string() })
 
@@ -70,6 +84,7 @@ const PLAIN = z.object({
       branch: z.string(),
       repo: z.string(),
       base: text,
+      from: text,
       namedLoss: text,
       removedAt: number,
       rescued: z.array(z.string()).optional(),
@@ -80,6 +95,12 @@ const PLAIN = z.object({
   server: text,
   laterSession: text,
   label: text,
+  title: text,
+  attempt: z.object({ group: z.string(), index: z.number() }).optional(),
+  commands: COMMANDS.optional(),
+  setUp: RUN.optional(),
+  check: RUN.extend({ round: z.number(), snapshot: objectId, made: texts, changedMeanwhile: texts }).optional(),
+  isCheckAsked: flag,
   requeuesAfterCrash: z.boolean().optional(),
   snapshots: SNAPSHOTS.optional(),
   objective: text,

@@ -7,6 +7,7 @@ import {
   type TaskStatus,
   type UnfinishedStatus,
 } from '#shared/agents.ts'
+import { letterOf, type Attempt, type ProjectCommands, type RunOutcome } from '#shared/attempts.ts'
 import type { Problem } from '#shared/errors.ts'
 import type { AgentSession } from './herdr/records.ts'
 import { isRunning, type Owner } from './owner.ts'
@@ -97,6 +98,8 @@ export interface Worktree {
   branch: string
   repo: string
   base?: string
+  /** The branch whose commit that was, and that its work is meant for. */
+  from?: string
   /** The stamp of the loss that its removal was last refused for. */
   namedLoss?: string
   removedAt?: number
@@ -120,6 +123,8 @@ export interface Round {
   /** When its snapshots were taken, by our clock. */
   startedAt?: number
   endedAt?: number
+  /** From its prompt to the last write of its transcript. */
+  workedMs?: number
   /** Its start or its end was not seen when it came. */
   isApproximate?: boolean
   /** Of a round without a start, whose end was taken later: the files that it had changed. */
@@ -136,11 +141,35 @@ export interface Snapshots {
   isDeleted?: boolean
 }
 
+/** One run of a command of the user's. It has an owner until it has an outcome. */
+export interface CommandRun {
+  startedAt: number
+  owner?: Owner
+  isStopAsked?: boolean
+  outcome?: RunOutcome
+  durationMs?: number
+  exitCode?: number
+  line?: string
+}
+
+export interface CheckRun extends CommandRun {
+  /** How many rounds there had been. */
+  round: number
+  /** Of the files just before it ran. */
+  snapshot?: string
+  /** The files that appeared while it ran, and the others that changed then. */
+  made?: string[]
+  changedMeanwhile?: string[]
+}
+
 export interface Task {
   taskId: string
   name: string
   /** The name that the user gave, if herdr cannot take it. */
   label?: string
+  /** From its objective, if the user gave no name. */
+  title?: string
+  attempt?: Attempt
   kind: string
   role: string
   objective?: string
@@ -157,6 +186,12 @@ export interface Task {
   worktree?: Worktree
   baseline?: Baseline
   snapshots?: Snapshots
+  /** As they were when it was asked for. */
+  commands?: ProjectCommands
+  setUp?: CommandRun
+  check?: CheckRun
+  /** The user wants the check run again. */
+  isCheckAsked?: boolean
   paneId?: string
   tabId?: string
   workspaceId?: string
@@ -191,6 +226,20 @@ export interface Task {
   updatedAt: number
   promptedAt?: number
   queuedMs?: number
+}
+
+/** What the user knows it by. An attempt's letter comes first, where a narrow list does not cut it off. */
+export function nameOf({ name, label, title, attempt }: Task): string {
+  return label ?? (title && attempt ? `${letterOf(attempt)} · ${title}` : (title ?? name))
+}
+
+/** How long its agent worked in the rounds that have ended. */
+export function workedMsOf({ snapshots }: Task): number | undefined {
+  const times = (snapshots?.rounds ?? []).flatMap(({ startedAt, endedAt, workedMs = Infinity }) =>
+    // Its end may have been seen hours late, and its transcript may have been written to since.
+    startedAt === undefined || endedAt === undefined ? [] : Math.min(workedMs, endedAt - startedAt),
+  )
+  return times.length > 0 ? times.reduce((sum, time) => sum + time) : undefined
 }
 
 /** The word for a state in the file, on the screen and in results. */

@@ -4,7 +4,7 @@ import { markedHead } from '#shared/text.ts'
 import { declaredInAnswer } from './envelope.ts'
 import type { Evidence } from './evidence.ts'
 import type { Agent } from './herdr/records.ts'
-import { isInRound, statusOf, type Outcome, type Task, type TaskState } from './task.ts'
+import { isInRound, nameOf, statusOf, type Outcome, type Task, type TaskState } from './task.ts'
 
 const SUMMARY_CHARS = 160
 
@@ -92,8 +92,8 @@ export function verdictOf(task: Task, evidence: Evidence, agent: Agent | undefin
 
 /** What went wrong with a task, and what to do next. */
 export function problemOf(task: Task): Problem | undefined {
-  const { ending, state, label, name } = task
-  if (state.phase === 'suspended') return problem('agent-suspended', { name: label ?? name })
+  const { ending, state } = task
+  if (state.phase === 'suspended') return problem('agent-suspended', { name: nameOf(task) })
   const status = statusOf(task)
   if (ending?.problem || !isUnfinished(status)) return ending?.problem
   return problem(REASONS[status], status === 'failed' ? { detail: ending?.error ?? ending?.summary ?? '' } : {})

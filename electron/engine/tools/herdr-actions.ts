@@ -9,6 +9,7 @@ import { checkOurs } from '../agents/follow-up.ts'
 import { KIND_NAMES } from '../agents/kinds/kinds.ts'
 import { lossText } from '../agents/loss-text.ts'
 import { latestReceipt, RECEIPT_WORDS, type Sent } from '../agents/receipts.ts'
+import { judged } from '../agents/commands/check.ts'
 import { settled } from '../agents/reconcile.ts'
 import { resume, spawn } from '../agents/spawn.ts'
 import { ownTask } from '../agents/target.ts'
@@ -53,7 +54,7 @@ function seeThrough<T>(
   return whileAwaiting(call, taskId, async () => {
     const started = await start()
     await fleet.state.patch(await fleet.task(taskId), { owed: owedTo(call) })
-    const task = await settled(fleet, taskId, waitMs, signal)
+    const task = await judged(fleet, taskId, waitMs, { signal })
     if (!signal.aborted) return [started, await resultFor(call, task)]
     await fleet.state.patch(task, { owed: undefined })
     await actions.interrupt(fleet, task)

@@ -7,6 +7,7 @@ import { agentChecks } from '../agents/checks.ts'
 import { listAgents } from '../agents/fleet-list.ts'
 import { takeFromInboxes } from '../agents/inboxes.ts'
 import { readAliases } from '../agents/models.ts'
+import { judged } from '../agents/commands/check.ts'
 import { settled } from '../agents/reconcile.ts'
 import { findTarget, ownTask } from '../agents/target.ts'
 import type { Task } from '../agents/task.ts'
@@ -67,7 +68,7 @@ const RESULT = tool(
     const result =
       'taskId' in found
         ? await whileAwaiting(call, found.taskId, async () => {
-            const now = await settled(fleet, found.taskId, waitMs, signal)
+            const now = await judged(fleet, found.taskId, waitMs, { signal })
             signal.throwIfAborted()
             return resultFor(call, now)
           })

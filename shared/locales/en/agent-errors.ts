@@ -249,6 +249,35 @@ export const agentErrors = {
     message: '{{name}} is still at work on these files.',
     fix: 'Wait until its round ends, or interrupt it.',
   },
+  'no-such-branch': {
+    message: 'The repository has no local branch {{name}}.',
+    fix: 'Choose one that "git branch" lists.',
+  },
+  'bad-attempts': { message: 'There can be 1 to {{max}} attempts.', fix: 'Ask for a number in that range.' },
+  'bad-attempt-list': {
+    message: '{{name}} must have one value, or one for each of the {{max}} attempts.',
+    fix: 'Separate them with commas. An empty one stands for the usual.',
+  },
+  'set-up-failed': {
+    message: 'The set-up command failed, so the agent was not started: {{detail}}',
+    fix: 'Its output is in {{name}}. Put that right, and start the task again.',
+  },
+  'set-up-timeout': {
+    message: 'The set-up command did not finish in time, so the agent was not started.',
+    fix: 'Its output is in {{name}}. If it needs longer, raise the limit in Settings.',
+  },
+  'check-needs-git': {
+    message: 'A check needs a git repository, and {{name}} is in none.',
+    fix: 'Run "git init" there, or start the task without a check.',
+  },
+  'no-check': {
+    message: '{{name}} was started without a check.',
+    fix: 'Give one in New agent, or with --check, when you start a task.',
+  },
+  'cannot-check': {
+    message: '{{name}} is at work, has not begun, or has been closed.',
+    fix: 'A check runs on an open task whose round has ended.',
+  },
   'no-commit': {
     message: 'The repository of {{name}} has no commit.',
     fix: 'A worktree needs one. Commit something, or work without a worktree.',

@@ -21,6 +21,7 @@ export const agentSettings = {
     label: 'Longest wait for a result',
     hint: 'In milliseconds, for commands and tools that wait. The agent goes on after it.',
   },
+  commandTimeoutMs: { label: 'Longest set-up command or check', hint: 'In milliseconds. It is stopped after that.' },
   maxResultChars: { label: 'Longest answer', hint: 'In characters. The rest is cut, and marked.' },
   maxDiffBytes: { label: 'Largest diff', hint: 'In bytes. Files past it are listed without their lines.' },
   editorCommand: { label: 'Editor', hint: 'The program that “Open in editor” starts, such as code.' },

@@ -180,6 +180,29 @@ export const agentErrors = {
     message: '{{name}} 仍在处理这些文件。',
     fix: '请等它这一轮结束，或中断它。',
   },
+  'no-such-branch': { message: '仓库中没有本地分支 {{name}}。', fix: '请选择“git branch”列出的分支。' },
+  'bad-attempts': { message: '尝试的数量只能是 1 到 {{max}}。', fix: '请给出这个范围内的数量。' },
+  'bad-attempt-list': {
+    message: '{{name}} 只能有一个值，或为 {{max}} 个尝试各给一个值。',
+    fix: '请用逗号分隔。留空表示使用默认值。',
+  },
+  'set-up-failed': {
+    message: '准备命令失败，因此没有启动代理：{{detail}}',
+    fix: '它的输出在 {{name}}。请修正后重新启动任务。',
+  },
+  'set-up-timeout': {
+    message: '准备命令没有按时结束，因此没有启动代理。',
+    fix: '它的输出在 {{name}}。如果需要更长时间，请在设置中提高上限。',
+  },
+  'check-needs-git': {
+    message: '检查需要 git 仓库，而 {{name}} 不在仓库中。',
+    fix: '请在那里运行“git init”，或不带检查启动任务。',
+  },
+  'no-check': { message: '{{name}} 启动时没有指定检查。', fix: '请在启动任务时，在“新建代理”中或用 --check 指定。' },
+  'cannot-check': {
+    message: '{{name}} 正在工作、尚未开始或已经关闭。',
+    fix: '只有未关闭且一轮工作已结束的任务才能检查。',
+  },
   'no-commit': {
     message: '{{name}} 所在的仓库还没有提交。',
     fix: '工作树需要至少一个提交。请先提交，或不使用工作树。',

@@ -12,6 +12,7 @@ export const agentSettings = {
   },
   startTimeoutMs: { label: '等待代理启动的最长时间', hint: '以毫秒计。' },
   defaultTimeoutMs: { label: '等待结果的最长时间', hint: '以毫秒计，用于需要等待的命令和工具。超时后代理仍继续工作。' },
+  commandTimeoutMs: { label: '准备命令或检查的最长时间', hint: '以毫秒计。超时后会被停止。' },
   maxResultChars: { label: '回答的最大长度', hint: '以字符计。其余部分会被截断并标出。' },
   maxDiffBytes: { label: '差异的最大大小', hint: '以字节计。超出部分的文件只列出名称。' },
   editorCommand: { label: '编辑器', hint: '“在编辑器中打开”启动的程序，如 code。' },

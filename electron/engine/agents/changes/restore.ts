@@ -9,7 +9,7 @@ import { withLock } from '../../lock.ts'
 import { privateFolder } from '../../places.ts'
 import type { Fleet } from '../fleet.ts'
 import { HERE, readText, type Entry, type RawPath } from '../machine.ts'
-import { isInRound, type Task } from '../task.ts'
+import { isInRound, nameOf, type Task } from '../task.ts'
 import { joinEdits, type ReadRound } from './edits.ts'
 import { overwrittenIn } from './overwritten.ts'
 import { readRounds, sharesFolder } from './rounds.ts'
@@ -112,7 +112,7 @@ export function restore(fleet: Fleet, task: Task, requests: RestoreRequest[]): P
 /** What is restored under any agent would count as its change, and it could overwrite that without a word. */
 async function checkNobodyAtWork(fleet: Fleet, task: Task): Promise<void> {
   const atWork = [task, ...(await fleet.state.tasks()).filter((other) => sharesFolder(task, other))].find(isInRound)
-  if (atWork) fail('restore-at-work', { name: atWork.label ?? atWork.name })
+  if (atWork) fail('restore-at-work', { name: nameOf(atWork) })
 }
 
 async function putBack(fleet: Fleet, task: Task, requests: RestoreRequest[]): Promise<Restored[]> {

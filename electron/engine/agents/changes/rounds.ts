@@ -2,7 +2,7 @@ import type { Changes } from '#shared/changes.ts'
 import { fail } from '#shared/errors.ts'
 import { gitWith } from '../git/git.ts'
 import type { Machine, RawPath } from '../machine.ts'
-import { isInRound, type Round, type Snapshots, type Task } from '../task.ts'
+import { isInRound, nameOf, type Round, type Snapshots, type Task } from '../task.ts'
 import { describe } from './describe.ts'
 import { joinEdits, readRound, type ReadRound } from './edits.ts'
 import { excludesFor } from './listing.ts'
@@ -50,7 +50,7 @@ export function workedAlongside(task: Task, tasks: Task[], only?: number): strin
   return tasks
     .filter((other) => other.taskId !== task.taskId && sharesFolder(task, other))
     .filter((other) => roundsOf(other).some((theirs) => own.some((round) => overlap(round, theirs))))
-    .map(({ label, name }) => label ?? name)
+    .map(nameOf)
 }
 
 /** Undefined outside a repository. A task that was prompted without snapshots has a round without a start. */
@@ -69,7 +69,7 @@ async function snapshotsOf(machine: Machine, task: Task): Promise<Snapshots | un
   }
 }
 
-async function snapshot(
+export async function snapshot(
   store: Store,
   task: Task,
   snapshots: Snapshots,
@@ -147,7 +147,7 @@ export async function beginRound(
 export async function endRound(
   machine: Machine,
   task: Task,
-  { promptedAt, endedMs }: { promptedAt?: number; endedMs?: number } = {},
+  { promptedAt, endedMs, workedMs }: { promptedAt?: number; endedMs?: number; workedMs?: number } = {},
 ): Promise<Snapshots | undefined> {
   if (task.promptedAt === undefined) return task.snapshots
   const found = await snapshotsOf(machine, task)
@@ -156,7 +156,7 @@ export async function endRound(
   if (!found || (last?.end !== undefined && promptedAt !== undefined && promptedAt === last.promptedAt)) return found
   return withStore(machine, found, { keeps: true }, async (store) => {
     const begun = last?.end === undefined ? found : await opened(store, task, found, promptedAt ?? 0)
-    return closed(store, task, begun, true, { promptedAt, endedMs })
+    return closed(store, task, begun, true, { promptedAt, endedMs, workedMs })
   })
 }
 

@@ -1,24 +1,39 @@
 import { fail } from '#shared/errors.ts'
 import type { Machine } from '../machine.ts'
 import type { Baseline } from '../task.ts'
-import { dirtyLines, inFolder, type Git, type GitFailure } from './git.ts'
+import { dirtyLines, gitWith, inFolder, type Git, type GitFailure } from './git.ts'
 
 async function headOf(git: Git): Promise<string | undefined> {
   const { status, stdout } = await git.run(['rev-parse', '--verify', 'HEAD'])
   return status === 0 ? String(stdout).trim() : undefined
 }
 
-export type Repository =
-  /** `inside` is the folder's place in it. */
-  { kind: 'repository'; repo: string; inside: string; head: string } | { kind: 'no-commit' } | GitFailure
+const BRANCHES = 'refs/heads/'
 
-export function repositoryOf(machine: Machine, folder: string): Promise<Repository> {
+export type Repository =
+  /** `inside` is the folder's place in it. A detached `head` has no `branch`. */
+  | { kind: 'repository'; repo: string; inside: string; head: string; branch: string | undefined }
+  | { kind: 'no-commit' }
+  | GitFailure
+
+/** At a local branch, or else at what is checked out. */
+export function repositoryOf(machine: Machine, folder: string, from?: string): Promise<Repository> {
   return inFolder(machine, folder, async (git): Promise<Repository> => {
     const repo = await git.output(['rev-parse', '--show-toplevel'])
-    const head = await headOf(git)
+    const ask = async (...args: string[]): Promise<string | undefined> =>
+      String((await git.run(args)).stdout).trim() || undefined
+    const head = from === undefined ? await headOf(git) : await ask('show-ref', '--verify', '--hash', BRANCHES + from)
     if (head === undefined) return { kind: 'no-commit' }
-    return { kind: 'repository', repo, inside: await git.output(['rev-parse', '--show-prefix']), head }
+    const branch = from ?? (await ask('symbolic-ref', '--quiet', 'HEAD'))?.slice(BRANCHES.length)
+    return { kind: 'repository', repo, inside: await git.output(['rev-parse', '--show-prefix']), head, branch }
   })
+}
+
+/** The local ones, those with the latest commits first. */
+export async function branchesOf(machine: Machine, folder: string): Promise<string[]> {
+  const args = ['for-each-ref', '--sort=-committerdate', '--format=%(refname:lstrip=2)', BRANCHES]
+  const { stdout } = await gitWith(machine, ['-C', folder]).run(args)
+  return String(stdout).split('\n').filter(Boolean)
 }
 
 /** What a shell or `env` exits with where git is not installed. */
