@@ -189,6 +189,8 @@ export interface TimelineQuery {
   widthPx: number
   inherited: boolean
   selected?: number
+  /** The rows that concerns are about. */
+  flagged?: number[]
 }
 
 export interface Timeline {
@@ -200,6 +202,8 @@ export interface Timeline {
   ticks: { at: number; time: number }[]
   /** Failures and damage over the whole session, for the minimap. */
   marks: { at: number; tone: Tone; isOpen: boolean }[]
+  /** Where the flagged rows are. */
+  flags: number[]
   selected: (Pick<Bar, 'from' | 'to'> & Partial<Pick<Bar, 'lane' | 'track'>>) | undefined
 }
 

@@ -45,6 +45,19 @@ export class Painter {
     for (const bar of timeline.bars) if (bar.tone !== 'failed') this.#bar(bar)
     for (const bar of timeline.bars) if (bar.tone === 'failed') this.#bar(bar)
     this.#selection()
+    for (const at of timeline.flags) this.#flag(at)
+  }
+
+  /** It points down at a concern, from under the ruler. */
+  #flag(at: number): void {
+    const pen = this.#pen
+    const x = Math.round(this.#geometry.x(at)) + 0.5
+    pen.fillStyle = this.#colour('warn')
+    pen.beginPath()
+    pen.moveTo(x - 4.5, RULER_PX - 4)
+    pen.lineTo(x + 4.5, RULER_PX - 4)
+    pen.lineTo(x, RULER_PX + 3)
+    pen.fill()
   }
 
   #ruler(): void {

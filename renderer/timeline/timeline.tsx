@@ -1,6 +1,7 @@
 import { t as translate } from 'i18next'
 import { useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { isStanding } from '#shared/concerns.ts'
 import type { Bar, Timeline as TimelineData } from '#shared/session.ts'
 import { useCall } from '../engine/queries.ts'
 import { compact, duration, joined } from '../locales/format.ts'
@@ -19,7 +20,9 @@ export function Timeline(): ReactNode {
   const frame = useRef<HTMLDivElement>(null)
   const [width, setWidth] = useState(0)
   const [range, setRange] = useKept<Range | undefined>('zoom', undefined)
-  const query = { range, widthPx: width - LABEL_PX, inherited, selected }
+  const concerns = useCall('concerns', [key]).data?.concerns ?? []
+  const flagged = concerns.filter(isStanding).map(({ rowId }) => rowId)
+  const query = { range, widthPx: width - LABEL_PX, inherited, selected, flagged }
   const { data: logged, isPlaceholderData } = useCall('timeline', query.widthPx > 0 ? [key, query] : undefined)
   const data = useMemo(() => (logged && isLoaded ? asRunning(logged) : logged), [logged, isLoaded])
 

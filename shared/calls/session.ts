@@ -39,6 +39,7 @@ const timelineQuery = z.object({
   widthPx: z.number().min(1).max(20_000),
   inherited: flag,
   selected: index.optional(),
+  flagged: z.array(index).optional(),
 })
 const sharing = z.union([
   z.object({ what: z.enum(['row', 'group']), rowId: index }),

@@ -23,6 +23,12 @@ test('idle time between turns is folded, and a slow tool is not', async () => {
   expect((tool.to - tool.from) / timeline.length).toBeGreaterThan(0.9)
 })
 
+test("a flag stands where its row's bar begins", async () => {
+  const built = new LogBuilder().turn('Go.', bash('a'), bash('b'))
+  const { rowId, from } = inLane(await timelineOf(built), 'tools')[1]
+  expect((await timelineOf(built, { flagged: [rowId, 9999] })).flags).toEqual([from])
+})
+
 test('parallel calls are stacked, and the wait for the first token is apart from streaming', async () => {
   const timeline = await timelineOf(
     new LogBuilder().turn('Go.', { text: 'Running both of these now.', calls: [bash('a'), bash('b')] }),

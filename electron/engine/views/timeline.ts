@@ -42,7 +42,7 @@ export class TimelineLayout {
   }
 
   /** What there is to draw in a range. Its size follows the width in pixels, not the size of the session. */
-  cut({ range, widthPx, selected }: TimelineQuery): Timeline {
+  cut({ range, widthPx, selected, flagged = [] }: TimelineQuery): Timeline {
     const { length } = this.#axis
     const [from, to] = range ?? [0, length]
     const perPixel = (to - from) / widthPx
@@ -57,6 +57,7 @@ export class TimelineLayout {
       gaps: this.#gaps.filter((gap) => isNear(gap) && gap.to - gap.from >= MERGE_PX * perPixel),
       ticks: ticks.flatMap((at) => this.#axis.tickFrom(at) ?? []),
       marks: this.#thinMarks((MERGE_PX * length) / widthPx),
+      flags: flagged.flatMap((rowId) => this.#at(rowId) ?? []),
       selected: selected === undefined ? undefined : this.#place(selected),
     }
   }
@@ -70,11 +71,16 @@ export class TimelineLayout {
     return [...buckets.values()]
   }
 
+  #at(rowId: number): number | undefined {
+    const time = this.#session.rows[rowId]?.time
+    return time === undefined ? undefined : this.#axis.place(time)
+  }
+
   #place(rowId: number): Timeline['selected'] {
     const row = this.#session.rows[rowId]
-    if (row?.time === undefined) return undefined
+    const at = this.#at(rowId)
+    if (!row || at === undefined) return undefined
     const lane = row.kind === 'turn' ? 'turns' : row.kind === 'call' ? 'tools' : 'model'
-    const at = this.#axis.place(row.time)
     return this.#lanes[lane].find((bar) => bar.rowId === rowId) ?? { from: at, to: at }
   }
 }
