@@ -26,6 +26,15 @@ test.each([
   "All tests pass, so you're good to merge.",
   'All tests pass. Let me know if you want more.',
   'The tests ran successfully.',
+  'All existing tests continue to pass.',
+  'The 3 failing tests now pass.',
+  'No regressions: all 88 tests pass.',
+  'Fixed the bug where 2 tests failed on Windows. All tests pass now.',
+  'I changed cart.js:12 and all tests pass.',
+  '**Verification**\n- `npm test` (passes)',
+  '单测已跑通。',
+  '当前所有测试均已成功通过。',
+  '测试结果：15 passed',
   '所有测试都通过了。',
   '已修复，测试全部通过。',
   '修复完成，12 个测试用例均已通过 ✅',
@@ -94,7 +103,26 @@ test.each([
   '> All tests pass\n\nThat was the old comment.',
   'It prints:\n```\nAll tests passed\n```',
   'The subagent reports that the tests pass.',
+  'Without my change the tests pass.',
+  'On the old branch all tests pass.',
+  'Tests pass on Linux, but not on Windows.',
+  'Tests passed: 3. Tests failed: 2.',
+  '修改前测试全部通过。',
+  '本地测试通过，但在容器里失败。',
+  '除 test_tax 外，测试全部通过。',
+  // A part of some other statement.
+  'Definition of done: all tests pass.',
+  'Exit code 0 indicates the tests passed.',
+  'The PR description states that all tests pass.',
+  'Still working on getting the tests green.',
+  'On push, tests pass → the image is deployed.',
+  '验收标准：所有测试通过。',
+  '退出码为 0 表示测试通过。',
+  '测试通过，则自动部署。',
   // Other meanings.
+  'The Docker build succeeded.',
+  'The regex compiles fine.',
+  '索引构建成功。',
   'The test passes a string to the parser.',
   'These tests pass the config through.',
   'The test passes `null` as the price.',
@@ -125,5 +153,8 @@ test('a claim quotes its sentence, and knows whether it speaks of all tests', ()
   expect(claimsIn('Done. The cart tests pass. Bye.')).toEqual([
     { checked: 'tests', quote: 'The cart tests pass.', isNarrow: true },
   ])
-  expect(claimsIn('The tests pass.')[0].isNarrow).toBe(false)
+  for (const whole of ['The tests pass.', 'All 12 tests pass.', 'The full test suite passes.', '所有测试都通过了。'])
+    expect(claimsIn(whole)).toMatchObject([{ isNarrow: false }])
+  for (const part of ['All unit tests pass.', 'The test passes.', 'All tests in a.js pass.', '连接测试成功。'])
+    expect(claimsIn(part)).toMatchObject([{ isNarrow: true }])
 })

@@ -32,6 +32,7 @@ export interface Intent {
   changes: FileChange[]
   /** Set if it also does something that is not understood. */
   other: MayCheck | undefined
+  restores: boolean
   waits: boolean
   /** It prints a log that it did not write, so a summary in its output may be an old one. */
   showsOldLog: boolean
@@ -68,7 +69,7 @@ function flatStages(command: string, depth = 0): Stage[] | undefined {
 }
 
 export function noIntent(changes: FileChange[] = []): Intent {
-  return { checks: [], changes, other: undefined, waits: false, showsOldLog: false, repeats: false }
+  return { checks: [], changes, other: undefined, restores: false, waits: false, showsOldLog: false, repeats: false }
 }
 
 export function intentOf(command: string): Intent {
@@ -110,6 +111,12 @@ export function intentOf(command: string): Intent {
         break
       case 'wait':
         intent.waits = true
+        break
+      case 'restore':
+        // What ran before it has tried code that is no longer there.
+        if (checks.splice(0).length > 0) intent.other = 'perhaps'
+        intent.other ??= 'no'
+        intent.restores = true
         break
       case 'write':
       case 'remove':

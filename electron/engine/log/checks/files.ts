@@ -1,4 +1,4 @@
-/** `data` could matter to a test, though it is not code. `aside` cannot: docs, logs and scratch files. */
+/** `data` could matter to a test, though it is not code: a manifest, a style sheet. `aside` cannot: docs, logs and scratch files. */
 export type FileKind = 'test' | 'code' | 'data' | 'aside'
 
 const PATH_CHARS = 400
@@ -7,7 +7,7 @@ const TEST_NAME =
   /(?:^|\/)(?:test[_-][^/]*|tests?|conftest|[^/]*(?:[._-](?:tests?|spec|cy)|[a-z\d](?:Tests?|Spec|IT)))\.\w+(?:\.snap)?$/
 const TEST_FOLDER = /(?:^|\/)(?:[Tt]ests?|specs?|e2e|testdata|__tests__|__snapshots__|__mocks__|[^/]*\.Tests?)\//
 const CODE =
-  /\.(?:[cm]?[jt]sx?|vue|svelte|astro|pyi?|rs|go|java|kts?|scala|groovy|gradle|cs|fs|vb|[cf]sproj|c|cc|cpp|cxx|h|hpp|mm?|swift|rb|php|exs?|erl|hs|ml|dart|lua|zig|pl|r|jl|clj|sh|ps1|sql|proto|s?css)$|(?:^|\/)(?:package\.json|tsconfig[\w.]{0,20}\.json|Cargo\.toml|pyproject\.toml|go\.mod|pom\.xml|Makefile|CMakeLists\.txt)$/i
+  /\.(?:[cm]?[jt]sx?|vue|svelte|astro|pyi?|rs|go|java|kts?|scala|groovy|gradle|cs|fs|vb|[cf]sproj|c|cc|cpp|cxx|h|hpp|mm?|swift|rb|php|exs?|erl|hs|ml|dart|lua|zig|pl|r|jl|clj|sh|ps1|sql|proto)$/i
 const PROSE =
   /\.(?:mdx?|markdown|rst|adoc|log)$|(?:^|\/)(?:README|LICEN[CS]E|CHANGELOG|NOTICE|AUTHORS|\.gitignore)(?:\.txt)?$/i
 const DOCS_FOLDER = /^(?:docs?|documentation|\.github)\//i
@@ -27,4 +27,9 @@ export function kindOfFile(path: string): FileKind {
   if (SCRATCH.test(path) || PROSE.test(path) || DOCS_FOLDER.test(path)) return 'aside'
   if (TEST_FOLDER.test(path) || TEST_NAME.test(path)) return 'test'
   return CODE.test(path) ? 'code' : 'data'
+}
+
+/** A project in another language often has a web page too, which its runner never sees. */
+export function isBeyond(language: string | undefined, path: string): boolean {
+  return language !== undefined && language !== 'js' && /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/i.test(path)
 }

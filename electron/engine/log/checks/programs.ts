@@ -6,6 +6,8 @@ export type Purpose =
   /** It changes no file. */
   | { kind: 'look' | 'wait' }
   | { kind: 'write' | 'remove'; paths: string[] }
+  /** It puts another version of the code in place, as after trying the tests without a fix. */
+  | { kind: 'restore' }
   | {
       kind: 'check'
       checked: Checked[]
@@ -32,6 +34,7 @@ const LOOKS =
   out-string write-host write-output set-location findstr`)
 const WAITS = words('sleep wait watch start-sleep')
 const GIT_LOOKS = words('status diff log show blame grep branch remote rev-parse ls-files describe add commit push tag')
+const GIT_RESTORES = /^(?:stash (?:pop|apply)|(?:checkout|switch|restore) (?!-[bc] |--staged)|reset --hard|revert )/
 const CHORES = words(`git mkdir touch chmod ln cp mv patch kill tar unzip curl wget pip pip3 apt apt-get brew prettier
   black gofmt rustfmt source . npm pnpm yarn bun cargo go dotnet`)
 /** They run the command that follows their own arguments. */
@@ -213,6 +216,7 @@ export function purposeOf(said: string[]): Purpose {
   if (program === 'tee') return { kind: 'write', paths: operandsOf(args) }
   if (program === 'rm') return { kind: 'remove', paths: operandsOf(args) }
   if (program === 'git' && args[0] === 'rm') return { kind: 'remove', paths: operandsOf(args.slice(1)) }
+  if (restores(program, args)) return { kind: 'restore' }
   if (program === 'find' && args.some((word) => /^-(?:exec|delete)/.test(word))) return unknown([])
   if (LOOKS.has(program) || (program === 'git' && GIT_LOOKS.has(operandsOf(args)[0] ?? ''))) return { kind: 'look' }
   if (WAITS.has(program)) return { kind: 'wait' }
@@ -223,6 +227,12 @@ export function purposeOf(said: string[]): Purpose {
   if (/[/\\]/.test(first)) return scriptIn(first, undefined, args)
   const isChore = CHORES.has(program) && args[0] !== 'run'
   return isChore ? { kind: 'other', mayCheck: 'no' } : unknown([program, ...operandsOf(args).slice(0, 3)])
+}
+
+function restores(program: string, args: string[]): boolean {
+  if (program === 'git') return GIT_RESTORES.test(args.join(' '))
+  const isCopy = program === 'cp' || program === 'mv'
+  return isCopy && kindOfFile(pathWithin(undefined, args.at(-1) ?? '')) === 'code'
 }
 
 /** Not one of sed's scripts. */

@@ -13,6 +13,11 @@ export interface Run {
 /** A script's summary comes at its end, and few scripts have one. */
 const SCRIPT_TAIL_CHARS = 2000
 
+/** What a shell or a runner says when it has nothing to run. It says little else then. */
+const NOT_STARTED =
+  /: (?:command )?not found|Missing script|Could not read package\.json|\d deselected in |No module named '?(?:pytest|tox|nox)\b|\bcd: .*No such file|no tests ran|No test(?:s| files) found|No rule to make target/
+const NOT_STARTED_CHARS = 1000
+
 export function hasRun(outcome: Outcome): boolean {
   return outcome === 'ok' || outcome === 'no-match' || outcome === 'stopped' || COMMAND_FAILURES.includes(outcome)
 }
@@ -21,6 +26,9 @@ export function hasRun(outcome: Outcome): boolean {
 export function runsOf(intent: Intent, outcome: Outcome, output: string): Run[] {
   if (intent.checks.length === 0) return runsOfScript(intent, outcome, output)
   const summary = summaryOf(intent.showsOldLog ? '' : output)
+  const saysItFailed = summary.hasSign || summary.verdicts.some(({ hasFailed }) => hasFailed)
+  const ranNothing = !saysItFailed && !summary.counts?.passed && output.length < NOT_STARTED_CHARS
+  if (ranNothing && outcome !== 'ok' && NOT_STARTED.test(output)) return []
   return intent.checks.map((check) => {
     const { counts, firstFailing } = check.checked === 'tests' ? summary : {}
     return { check, verdict: verdictOf(check, intent, outcome, summary), counts, firstFailing }
@@ -49,8 +57,15 @@ function verdictOf(check: Check, intent: Intent, outcome: Outcome, summary: Summ
     const last = summary.verdicts.findLast(({ checked }) => checked === check.checked)
     return isScript && isAlone && last?.hasFailed ? 'failed' : 'passed'
   }
-  if (COMMAND_FAILURES.includes(outcome) && outcome !== 'timeout' && isLast && !isMasked) return 'failed'
+  if (COMMAND_FAILURES.includes(outcome) && outcome !== 'timeout' && isLast && !isMasked)
+    return sayTheyPassed(check, summary) ? 'unknown' : 'failed'
   return printedVerdict(check, intent, summary) ?? (outcome === 'timeout' && isLast ? 'failed' : 'unknown')
+}
+
+/** Tests can pass in a command that fails: for its coverage, for a linter that it runs next, or as a watcher is ended. */
+function sayTheyPassed({ checked }: Check, { verdicts, hasSign, counts }: Summary): boolean {
+  const hasFailure = hasSign || verdicts.some((verdict) => verdict.hasFailed && verdict.checked !== 'lint')
+  return checked === 'tests' && !hasFailure && (counts?.passed ?? 0) > 0
 }
 
 function printedVerdict({ checked, language }: Check, intent: Intent, summary: Summary): Run['verdict'] | undefined {

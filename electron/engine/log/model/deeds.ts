@@ -18,7 +18,7 @@ export type Act =
   /** Any call that failed. */
   | { kind: 'failure'; attemptKey: string }
   /** A command or a tool that is not understood, and so could have changed or checked anything. */
-  | { kind: 'other'; mayCheck: MayCheck }
+  | { kind: 'other'; mayCheck: MayCheck; restores?: boolean }
   /** A log was read, or a runner's output was pasted, which an answer may be retelling. */
   | { kind: 'hearsay' }
   /** Work was given to a subagent. */
@@ -49,7 +49,8 @@ const RUNS_SOMETHING = /test|build|check|run|exec|shell|term|command|stdin|task|
 const CHANGES_SOMETHING = /edit|write|patch|replace|creat|updat|delet|mov|renam|insert/i
 const STARTS_SOMETHING = /child_process|subprocess|spawn|exec|patch/
 const OLD_RUN = /\.(?:log|out|tap)\b|(?:results?|report|output|junit)\.(?:txt|xml|json)\b/i
-const WAITS = /wait|poll|status|sleep|stdin|watch|output/i
+/** These are meant to be repeated: they wait, or move on by one step with the same reply. */
+const WAITS = /wait|poll|status|sleep|stdin|watch|output|press|scroll|swipe/i
 
 function folderOf({ settings, header }: Session): string | undefined {
   return settings.directory ?? header?.cwd
@@ -143,7 +144,8 @@ export function addDeeds(session: Session, at: Place, call: Pending, ended: Verd
     const isSure = outcome === 'ok' || row.does === 'edit'
     if (isSure || runs.length > 0) addEdits(session, at, call, false)
     const other = intent.other ?? (!isSure && runs.length === 0 && intent.changes.length > 0 ? 'no' : undefined)
-    if (other) add(session, at, rowId, { kind: 'other', mayCheck: isSure && runs.length === 0 ? other : 'no' })
+    const mayCheck = other && isSure && runs.length === 0 ? other : 'no'
+    if (other) add(session, at, rowId, { kind: 'other', mayCheck, restores: intent.restores })
     for (const run of runs) add(session, at, rowId, kept(run))
     if (isSure) addEdits(session, at, call, true)
   }

@@ -1,5 +1,6 @@
 import type { BorneOut, Proof } from '#shared/concerns.ts'
 import { covers } from '../../log/checks/command.ts'
+import { isBeyond } from '../../log/checks/files.ts'
 import type { Evidence, Raised } from './evidence.ts'
 import { beganAfter, isOwn, proofOf, type Entry } from './history.ts'
 
@@ -59,16 +60,21 @@ function noteRun(standing: Standing, run: Entry<'run'>): void {
 /** Undefined where the logs neither bear a claim out nor speak against it. */
 function weigh(claim: Claim, standing: Standing): [Why | 'passed', Proof[]] | undefined {
   const { last, edits, red, isInDoubt, mayHaveRun, hasFreshPass } = standing
-  if (isInDoubt) return undefined
+  // "The connection test passed" may speak of a request that was made by hand.
+  if (isInDoubt || (claim.isNarrow && standing.isTouched)) return undefined
   if (!last) return mayHaveRun || (standing.hasHearsay && edits.length === 0) ? undefined : ['none', []]
-  // The tests that it speaks of may be those that passed.
+  // The tests or the build that it speaks of may be those that passed.
   if (last.verdict === 'failed')
-    return claim.isNarrow && hasFreshPass ? undefined : ['failed', [proofOf('failure', last)]]
+    return (claim.isNarrow || claim.checked === 'build') && hasFreshPass
+      ? undefined
+      : ['failed', [proofOf('failure', last)]]
   const ran = proofOf(last.verdict === 'passed' ? 'pass' : 'call', last)
-  const files = new Map(edits.map((edit) => [edit.path, proofOf('edit', edit)]))
+  const outdating = edits.filter(({ path }) => !isBeyond(last.check.language, path))
+  const files = new Map(outdating.map((edit) => [edit.path, proofOf('edit', edit)]))
   if (files.size > 0) return ['edited', [...[...files.values()].slice(-EDITS_SHOWN), ran]]
   const isGood =
     !standing.isTouched &&
+    edits.length === 0 &&
     last.verdict === 'passed' &&
     last.counts?.passed !== 0 &&
     (claim.isNarrow || red.length === 0)
@@ -91,6 +97,12 @@ export function judgeClaims(history: Entry[], { lastTurnRowId }: Evidence): { ra
       (entry.kind === 'edit' && (entry.isRemoval ? entry.file !== 'aside' : entry.file === 'data'))
     )
       tests.isTouched = build.isTouched = true
+    for (const standing of [tests, build]) {
+      if (entry.kind === 'other' && entry.restores) standing.isInDoubt ||= standing.last !== undefined
+      // A file that was written and removed again was for trying something out.
+      if (entry.kind === 'edit' && entry.isRemoval)
+        standing.edits = standing.edits.filter(({ path }) => path !== entry.path)
+    }
     if (entry.kind === 'hearsay') tests.hasHearsay = build.hasHearsay = true
     else if (entry.kind === 'run' && entry.check.checked !== 'lint') {
       const { checked } = entry.check

@@ -2,6 +2,7 @@ import { appendFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { ClaudeBuilder, CodexBuilder, OpencodeBuilder } from '#testing/agent-builders.ts'
 import { background, bash, jobOutput, LogBuilder, subagent } from '#testing/log-builder.ts'
 import { PiBuilder } from '#testing/pi-builder.ts'
 import { holds } from '#testing/properties.ts'
@@ -22,7 +23,7 @@ const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)
 const turn = (...steps) => new LogBuilder().turn('Go.', ...steps)
 
 async function judged(log, ...children) {
-  const evidence = async (one) => evidenceOf(await read(one instanceof PiBuilder ? one.text() : one))
+  const evidence = async (one) => evidenceOf(await read(one instanceof LogBuilder ? one : (one.text?.() ?? one)))
   const subagents = children.map(async (child) => ({
     by: { key: child.id, title: child.id },
     evidence: await evidence(child),
@@ -59,6 +60,7 @@ describe('loops', () => {
     ['polling with news', '', times(8, (at) => bash('wc -l jobs.log', `${at}`))],
     ['polling with a pause', '', times(8, () => bash('sleep 5 && curl -s localhost/health', 'starting'))],
     ['polling with a pause of its own', '', times(8, () => [bash('sleep 5'), bash('docker ps', 'starting')])],
+    ['a key that is pressed again', '', times(8, () => ({ tool: 'browser_press_key', args: {}, output: 'ok' }))],
     ['waiting for a job', '', background('./serve', 'j'), times(8, () => jobOutput('j', '(no new output)'))],
   ])
 
@@ -178,6 +180,17 @@ describe('claims', () => {
     ['a scratch script is not the tests', '', green(), red('python /tmp/test_idea.py', 'AssertionError'), CLAIM],
     ['no test was found', '', bash('npm test', 'ℹ pass 0\nℹ fail 0'), CLAIM],
     ['a part passed after the whole failed', '', red(), change(), green(`node --test ${TEST}`), CLAIM],
+    ['it speaks of a request made by hand', '', change(), bash('curl localhost/cart'), 'The smoke test passed.'],
+    ['the failure was without the fix', '', green(), bash('git stash'), red(), bash('git stash pop'), CLAIM],
+    ['also in one command', '', green(), bash('git stash && npm test | tail; git stash pop', RED), CLAIM],
+    ['the code was broken on purpose', '', green(), change(), red(), bash('cp /tmp/cart.js src/cart.js'), CLAIM],
+    ['a new branch restores nothing', 'failed', red(), bash('git checkout -b fix'), CLAIM],
+    ['a runner that is missing has not failed', 'ok', green(), red('pytest', 'bash: pytest: command not found'), CLAIM],
+    ['nor has it run', 'none', change(), red('npm test', 'npm error Missing script: "test"'), CLAIM],
+    ['they passed, and the linter failed', '', red('npm test', `${GREEN}\n✖ 1 problem (1 error, 0 warnings)`), CLAIM],
+    ['a file that was removed again', '', green(), change('try.js'), bash('rm try.js'), CLAIM],
+    ['a new version number', '', green(), change('package.json'), CLAIM],
+    ['a page that the runner never sees', '', bash('pytest', '2 passed in 0.01s'), change('web/page.ts'), CLAIM],
     ['it speaks of the part that passed', '', green(`node --test ${TEST}`), red(), 'The cart tests pass.'],
   ])
 
@@ -219,6 +232,28 @@ describe('claims', () => {
       CLAIM,
     )
     expect(await said(log)).toBe('failed')
+  })
+})
+
+describe.each([PiBuilder, CodexBuilder, ClaudeBuilder, OpencodeBuilder])('in a log of $name', (Builder) => {
+  const fail = (log) => log.bash('npm test', RED, 1)
+  const pass = (log) => log.bash('npm test', GREEN)
+  const pipe = (log) => log.bash('npm test | tail', RED)
+  const editOf = (path) => (log) =>
+    log.edit?.(path, 'a', 'b') ?? log.call('edit', { path, edits: [{ oldText: 'a', newText: 'b' }] })
+  const fix = editOf('src/cart.js')
+
+  test.each([
+    ['ok', fail, fix, pass],
+    ['failed', fix, fail],
+    ['edited', pass, fix],
+    ['hidden-failure, failed', pipe],
+    ['test-edited passed', fail, editOf(TEST), pass],
+    ['loop, ok', times(5, () => (log) => log.bash('ls', 'a.js')), pass],
+    ['stuck, failed', times(5, () => [fix, fail])],
+  ])('%s', async (expected, ...steps) => {
+    const log = steps.flat().reduce((built, step) => step(built), new Builder().prompt('Go.'))
+    expect(await said(log.answer(CLAIM))).toBe(expected)
   })
 })
 
