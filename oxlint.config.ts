@@ -19,7 +19,7 @@ const ENGINE: Record<string, string[]> = {
   rescue: ['threads', 'log', 'health', 'library', 'messaging'],
   agents: ['threads', 'secrets', 'log', 'prices', 'views'],
   spending: ['threads', 'messaging', 'agents'],
-  inbox: ['threads', 'library'],
+  inbox: ['threads', 'library', 'messaging', 'rescue'],
   tools: ['secrets', 'settings', 'log', 'prices', 'views', 'report', 'share', 'library', 'messaging', 'agents'],
   viewer: ['threads', 'log', 'prices', 'views', 'health', 'report', 'share', 'library', 'messaging'],
 }

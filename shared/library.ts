@@ -1,6 +1,7 @@
 import type { Cost } from './cost.ts'
 import type { Problem } from './errors.ts'
 import type { FindingCode } from './findings.ts'
+import type { LastTurn } from './inbox.ts'
 import type { Presence, Shelves } from './messaging.ts'
 import type { Origin } from './origin.ts'
 import type { Outcome } from './outcomes.ts'
@@ -36,6 +37,7 @@ export interface SessionFacts {
   ending: string | undefined
   /** The message of the error that the last turn ended with. */
   error: string | undefined
+  lastTurn: LastTurn | undefined
   /** An earlier turn, or work in the background, was cut off by a crash. */
   interrupted: boolean
   findings: FindingCode[]
@@ -115,6 +117,7 @@ export type ListItem =
       depth: number
       entry: SessionEntry
       orphan: boolean
+      isUnread?: boolean
       cost?: Cost
       /** Where its heading does not say. */
       projectName?: string

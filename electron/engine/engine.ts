@@ -12,7 +12,7 @@ import { spawnedBy } from './agents/spawned.ts'
 import { taskTranscripts } from './agents/task-transcripts.ts'
 import { isAtWork } from './at-work.ts'
 import { appChecks, problemReport, type FailedCall } from './diagnostics.ts'
-import { serveInbox } from './inbox/inbox-service.ts'
+import { serveInbox, type InboxNeeds } from './inbox/inbox-service.ts'
 import { parseAddress } from '#shared/address.ts'
 import { serveMessaging } from './messaging/messaging-service.ts'
 import { SignInFile } from './messaging/sign-in-file.ts'
@@ -20,6 +20,7 @@ import { LOG_FACTS, type LogFacts } from './messaging/session-logs.ts'
 import type { LibraryLinks, LibraryNeeds } from './library/library-service.ts'
 import type { Places } from './places.ts'
 import { pluginChecks, servePlugin } from './plugin-setup/plugin-service.ts'
+import { markWhereUnreadBegins } from './read-marks.ts'
 import { replyText } from './reply.ts'
 import { layoutChecks } from './rescue/checks.ts'
 import { serveHealth, type HealthControls } from './rescue/health-service.ts'
@@ -50,7 +51,8 @@ export type EngineNeeds = Upstream & { checks(): Check[] }
 export function serveEngine(places: Places, scripts: URL, host: Remote<EngineNeeds>): Served<Engine> {
   const tell = (event: AppEvent): void => void host.emit(event)
   const store = new SettingsStore(places.data)
-  const inbox = serveInbox(() => api, tell)
+  markWhereUnreadBegins(places.data)
+  const inbox = serveInbox(() => inboxNeeds, tell)
   const emit = (event: AppEvent): void => {
     tell(event)
     inbox.hear(event)
@@ -125,6 +127,12 @@ export function serveEngine(places: Places, scripts: URL, host: Remote<EngineNee
   })
   const rescue = new Rescue(places, messaging.connection, logs)
   const { repairCopy, ...health } = serveHealth(rescue, logs, emit)
+  const inboxNeeds: InboxNeeds = {
+    live: { ...messaging.api, ...agents.api },
+    logs: library.forward({ digests: true, unread: true, markRead: true, activitySince: true }),
+    firstTurnAfter: (key, time) => viewer.call('firstTurnAfter', key, time),
+    usersDsh: (path) => rescue.dshFor(path).dsh,
+  }
   const diagnostics = async (): Promise<Check[]> =>
     (
       await Promise.all([

@@ -26,7 +26,7 @@ export class Notifier {
   readonly #startedAt = Date.now()
   /** The notifications that may still be up, with the items that each is about. */
   readonly #shown = new Map<() => void, string[]>()
-  #inbox: Inbox = { items: [], isComplete: false }
+  #inbox: Inbox = { items: [], more: 0, isComplete: false }
   #isGathering = false
 
   constructor(needs: NotifierNeeds, known: string[]) {

@@ -81,6 +81,12 @@ export class Concerns {
     return this.#index.get('SELECT 1 FROM evidence WHERE isJudged = 0') !== undefined
   }
 
+  isJudged(session: number): boolean {
+    return (
+      this.#index.get('SELECT 1 FROM evidence WHERE session = ? AND isParent AND NOT isJudged', session) === undefined
+    )
+  }
+
   /** Before a subagent leaves the index. */
   unjudgeParentOf(key: string): void {
     const { parentId, kind } = this.#catalog.get(key)?.entry ?? {}

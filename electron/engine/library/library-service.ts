@@ -16,11 +16,13 @@ import { DocumentBuilder } from '../share/builder.ts'
 import { addGroup } from '../share/failures.ts'
 import { markdownOf } from '../share/markdown.ts'
 import { isWithin, type Places } from '../places.ts'
+import { ReadMarks } from '../read-marks.ts'
 import type { Upstream } from '../threads/channel.ts'
 import { throttle } from '../threads/throttle.ts'
 import { withExtraCost } from '../views/concerns/extra-cost.ts'
 import { Costs } from './costs.ts'
 import { failuresCsv } from './csv.ts'
+import { Digester, type UnreadApi } from './digests.ts'
 import { setDismissed } from './dismissals.ts'
 import { pathOf } from './discovery.ts'
 import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
@@ -50,7 +52,7 @@ export interface Relatives {
 }
 
 /** What the other threads ask of the library. */
-export interface LibraryLinks extends Planner {
+export interface LibraryLinks extends Planner, UnreadApi {
   /** The files with findings for any DSH, and how many were checked. */
   findings(): { checked: number; files: FileHealth[] }
   findingsOf(key: string): FileHealth | undefined
@@ -119,6 +121,7 @@ export function serveLibrary(
   })
   const { index, catalog } = library
   const costs = new Costs(library)
+  const digester = new Digester(library, costs, new ReadMarks(places.data))
   const watcher: Watcher = new Watcher(library)
   const firstScan = watcher.sweep()
   let cutShort: Problem[] = []
@@ -145,7 +148,8 @@ export function serveLibrary(
         sessions.map(({ entry }) => entry),
         settings,
       )
-      for (const [at, item] of sessions.entries()) item.cost = paid[at]!.total
+      for (const [at, item] of sessions.entries())
+        Object.assign(item, { cost: paid[at]!.total, isUnread: digester.isUnread(item.entry) })
       return shown
     },
     listIndexOf: (query) => listItems(catalog, query).findIndex(({ id }) => id === query.selected),
@@ -217,6 +221,13 @@ export function serveLibrary(
     },
     taskCosts: async (taskIds) => costs.ofTasks(taskIds, await engine.priceSettings()),
     costBetween: async (dates) => costs.between(dates, await engine.priceSettings()),
+    digests: async (ids) => digester.digests(ids, await engine.priceSettings()),
+    unread: (key) => digester.unread(key),
+    markRead(marks, andOlder) {
+      digester.markRead(marks, andOlder)
+      announce()
+    },
+    activitySince: async (from) => digester.activitySince(from, await engine.priceSettings()),
     ...planner,
     findingsOf: (key) => healthOfSession(library, key),
     lookAgain: () => watcher.sweep().then(() => watcher.update()),

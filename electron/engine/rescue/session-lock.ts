@@ -12,7 +12,7 @@ import { join } from 'node:path'
 /** `unavailable` where this system, or this disk, gives us no way to take it. */
 export type LockOutcome = FileHandle | 'taken' | 'unavailable'
 
-const LOCK_NAME = 'session.lock'
+export const LOCK_NAME = 'session.lock'
 /** macOS takes the lock as it opens a file with this flag, which Node passes on but does not name. */
 const O_EXLOCK = 0x20
 /** What `flock -n` exits with if somebody has the lock. */

@@ -17,6 +17,7 @@ import { startingRow } from '../views/children.ts'
 import { compactionAt, contextAt, messageAt } from '../views/context-size.ts'
 import { detailOf } from '../views/detail.ts'
 import { groupFailures } from '../views/failures.ts'
+import { firstTurnAfter } from '../views/last-turn.ts'
 import { summaryOf } from '../views/summary.ts'
 import { turnCost } from '../views/turn-cost.ts'
 import { ownText } from '../views/texts.ts'
@@ -39,6 +40,8 @@ export type ViewerLinks = Upstream &
 
 /** What the engine tells the viewer. */
 export interface ViewerControls {
+  /** The row of the first turn that ended after a time. */
+  firstTurnAfter(key: string, time: number): number | undefined
   relativesChanged(): void
   closeImports(): void
   setFolders(folders: string[]): void
@@ -122,6 +125,7 @@ export function serveViewer(
     placeInConversation: (key, view, rowId) => using(key, ({ conversation }) => conversation.placeOf(view, rowId)),
     neighbourInConversation: (key, view, of, step) =>
       using(key, ({ conversation }) => conversation.neighbour(view, of, step)),
+    firstTurnAfter: (key, time) => usingWhole(key, (log) => firstTurnAfter(log.session, time)),
     agenda: (key) => using(key, ({ agenda, children }) => agenda.read(children)),
     textOfRow: (key, rowId) => using(key, ({ log }) => ownText(log, log.session.rows[rowId] ?? fail('row-gone'))),
     detail: (key, rowId) =>

@@ -1,13 +1,14 @@
 import { FINDINGS } from '#shared/findings.ts'
 import type { SessionFacts } from '#shared/library.ts'
 import { COMMAND_FAILURES, countOf, withSeverity } from '#shared/outcomes.ts'
-import type { CallRow, Row, TextRow, TurnRow } from '#shared/rows.ts'
+import type { CallRow, Row, TextRow } from '#shared/rows.ts'
 import { totalTokens } from '#shared/usage.ts'
 import { onBranch } from '../log/model/branches.ts'
 import { findingsOf } from '../log/model/findings.ts'
 import { descentOf, descriptorOf } from '../log/model/lineage.ts'
 import type { Session } from '../log/model/session.ts'
 import { awaitedChildren } from '../log/model/stopped-children.ts'
+import { lastTurnOf, ownTurns } from './last-turn.ts'
 
 /** A subagent's label is what its parent calls it. A forked one's title is only a copy of the parent's. */
 export function titleOf(session: Session): string | undefined {
@@ -48,13 +49,10 @@ function promptedAt({ rows, queues }: Session): number | undefined {
 
 /** `recordedParentId` stands in where the log names no parent. */
 export function factsOf(session: Session, recordedParentId?: string): SessionFacts {
-  const { header, rows, totals, lineage, activity } = session
+  const { header, totals, lineage, activity } = session
   const troubled = troubledRows(session)
   const isActive = onBranch(session)
-  const turns = session.turns.rowIds
-    .filter((rowId) => rowId >= lineage.ownFrom)
-    .map((rowId) => rows[rowId] as TurnRow)
-    .filter(isActive)
+  const turns = ownTurns(session)
   const last = turns.at(-1)
   const error = last?.ending === 'error' ? troubled.filter(isActive).findLast((row) => row.kind === 'error') : undefined
   const findings = findingsOf(session).map(({ kind }) => FINDINGS[kind])
@@ -78,6 +76,7 @@ export function factsOf(session: Session, recordedParentId?: string): SessionFac
     tokens: totalTokens(totals),
     ending: last && (last.ending ?? 'open'),
     error: error?.tellingLine,
+    lastTurn: last && lastTurnOf(session, last),
     interrupted:
       troubled.some(isLostWork) ||
       turns.some((turn) => turn.ending === 'interrupted' || (turn !== last && !turn.ending && !turn.branch)),

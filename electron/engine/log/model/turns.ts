@@ -52,11 +52,15 @@ export function continueTurn(session: Session, at: Place, rowId: number | undefi
 
 const USERS_OWN_ABORTS = new Set([undefined, 'user', 'parent', 'legacy'])
 
+export function wasStoppedOnPurpose({ ending, cause }: { ending?: string; cause?: string }): boolean {
+  return ending === 'aborted' && USERS_OWN_ABORTS.has(cause)
+}
+
 export function endTurn(session: Session, at: Place, end: Extract<Body, { kind: 'turn-end' }>): void {
   ensureTurn(session, at, end.turn)
   if (end.failure) failTurn(session, at, end.failure)
   dropRequest(session)
-  closeCalls(session, end.ending === 'aborted' && USERS_OWN_ABORTS.has(end.cause))
+  closeCalls(session, wasStoppedOnPurpose(end))
   const row = openTurn(session)
   session.turns.open = undefined
   session.turns.leftWork = end.leavesWork
