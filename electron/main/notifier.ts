@@ -23,6 +23,8 @@ export interface NotifierNeeds {
 export class Notifier {
   readonly #needs: NotifierNeeds
   readonly #known: Set<string>
+  /** A task's next round can have the same news, so its items are known only while they are there. */
+  readonly #knownOfTasks = new Set<string>()
   readonly #startedAt = Date.now()
   /** The notifications that may still be up, with the items that each is about. */
   readonly #shown = new Map<() => void, string[]>()
@@ -38,13 +40,14 @@ export class Notifier {
     // What happened while the app was closed is in the window that has just opened.
     const isStarting = !this.#inbox.isComplete
     this.#inbox = inbox
+    const present = new Set(inbox.items.map(({ id }) => id))
+    if (inbox.isComplete) for (const id of this.#knownOfTasks) if (!present.has(id)) this.#knownOfTasks.delete(id)
     if (isStarting) this.#know(this.#fresh.filter(({ at = 0 }) => at < this.#startedAt))
     if (this.#fresh.length > 0 && !this.#isGathering) {
       this.#isGathering = true
       setTimeout(() => this.#tell(), GATHER_MS)
     }
 
-    const present = new Set(inbox.items.map(({ id }) => id))
     for (const [takeDown, ids] of this.#shown) {
       if (ids.some((id) => present.has(id))) continue
       takeDown()
@@ -54,7 +57,7 @@ export class Notifier {
 
   /** An ask has no name until its session's log has been looked at. */
   get #fresh(): InboxItem[] {
-    return this.#inbox.items.filter(({ id, news }) => !this.#known.has(id) && (news.is !== 'ask' || news.ask.context))
+    return this.#inbox.items.filter(({ id, news }) => !this.#known.has(id) && !this.#knownOfTasks.has(id) && (news.is !== 'ask' || news.ask.context))
   }
 
   #tell(): void {
@@ -74,7 +77,7 @@ export class Notifier {
 
   #know(items: InboxItem[]): void {
     if (items.length === 0) return
-    for (const { id } of items) this.#known.add(id)
+    for (const { id, taskId } of items) (taskId === undefined ? this.#known : this.#knownOfTasks).add(id)
     const present = new Set(this.#inbox.items.map(({ id }) => id))
     const gone = [...this.#known].filter((id) => !present.has(id))
     for (const id of gone.slice(0, -REMEMBERED)) this.#known.delete(id)
