@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, rmdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { test as base, expect } from './support/app.ts'
+import { watchDesktop } from './support/desktop.ts'
 import { agentsCommand, herdr as herdrFixture, write } from './support/running-herdr.ts'
 
 const test = base.extend({ herdr: herdrFixture })
@@ -92,20 +93,14 @@ test('a blocked agent reaches the Inbox and is answered with keys; typing needs 
   launch,
 }) => {
   const { app, row, tile, press, start } = await agentsScreen(launch)
-  await app.electron.evaluate(({ BrowserWindow, Notification }) => {
-    globalThis.notified = []
-    Notification.isSupported = () => true
-    BrowserWindow.prototype.isFocused = () => false
-    Notification.prototype.show = function () {
-      globalThis.notified.push(`${this.title}: ${this.body}`)
-    }
-  })
+  const desktop = await watchDesktop(app)
+  await desktop.goBehind()
   await start('migrator', 'RISKY change', herdr.repo)
   await app.goTo('Inbox')
   await herdr.startByHand('stranger')
   const card = app.page.getByRole('article', { name: 'migrator' })
   await expect(card).toContainText('showing a dialog', STARTED)
-  expect(await app.electron.evaluate(() => globalThis.notified)).toEqual(['An agent needs you: migrator'])
+  await expect.poll(desktop.notified).toEqual(['An agent needs you: migrator'])
   expect(streamsOf(app)).toBe(0)
 
   await press('Show', card)
@@ -254,12 +249,8 @@ test('a stop of herdr cuts a task off, and after the restart its pane is known b
   await agentsCommand(sandbox, 'spawn', 'RISKY', '--name', 'keeper', '--cwd', herdr.repo)
   const { app, task, row, tile, press } = await agentsScreen(launch)
   await row('keeper').click()
-  await app.electron.evaluate(({ Notification }) => {
-    globalThis.notified = []
-    Notification.prototype.show = function () {
-      globalThis.notified.push(this.title)
-    }
-  })
+  const desktop = await watchDesktop(app)
+  await desktop.goBehind()
   await herdr.kill()
   await expect(row('keeper')).toContainText('cut off')
   await expect(app.page.getByText('0 of 3 slots')).toBeVisible()
@@ -267,7 +258,7 @@ test('a stop of herdr cuts a task off, and after the restart its pane is known b
   await expect(task).toContainText('send a follow-up to let it go on')
   await expect(tile('keeper').getByRole('button', { name: 'Take control' })).toBeVisible(STARTED)
   await expect(row('keeper')).toContainText('cut off')
-  expect(await app.electron.evaluate(() => globalThis.notified)).toEqual(['An agent was cut off. Tell it to go on'])
+  await expect.poll(desktop.notified).toEqual(['An agent was cut off. Tell it to go on: keeper'])
   await press('Close')
   await press('Close the task', app.page.getByRole('dialog'))
   await expect.poll(async () => (await herdr.snapshot()).panes).toEqual([])

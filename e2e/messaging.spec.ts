@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { LogBuilder } from '#testing/log-builder.ts'
+import { watchDesktop } from './support/desktop.ts'
 import { expect, test } from './support/running-dsh.ts'
 
 test('messages are queued, steered and removed, each with its receipt, and a turn is cancelled', async ({
@@ -137,12 +138,8 @@ test('approvals and questions of all sessions are answered in the inbox', async 
   for (const title of ['Allowed', 'Rejected', 'Curious', 'Elsewhere']) ids[title] = await dsh.session(title)
   await dsh.prompt(ids.Allowed, 'ESCALATE.')
   const app = await launch()
-  await app.electron.evaluate(({ Notification }) => {
-    globalThis.notified = []
-    Notification.prototype.show = function show() {
-      globalThis.notified.push(`${this.title}: ${this.body}`)
-    }
-  })
+  const desktop = await watchDesktop(app)
+  await desktop.goBehind()
   for (const [title, text] of [
     ['Rejected', 'ESCALATE.'],
     ['Curious', 'ASK.'],
@@ -151,9 +148,7 @@ test('approvals and questions of all sessions are answered in the inbox', async 
     await dsh.prompt(ids[title], text)
   await expect(app.listed('Curious')).toContainText('needs you')
   await app.goTo('Inbox 4')
-  await expect
-    .poll(() => app.electron.evaluate(() => globalThis.notified))
-    .toContain('A session has a question: Curious')
+  await expect.poll(desktop.notified).toContain('A session has a question: Curious')
 
   const card = (title) => app.page.getByRole('article', { name: title })
   await expect(card('Allowed')).toContainText(/echo granted > granted\.txt.*It writes a report\./s)

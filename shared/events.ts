@@ -1,6 +1,4 @@
-import type { UnfinishedStatus } from './agents.ts'
 import type { Destination } from './inbox.ts'
-import type { WaitingAsk } from './messaging.ts'
 import type { Screen } from './screens.ts'
 
 export type Thread = 'engine' | 'viewer' | 'library'
@@ -29,12 +27,7 @@ export type AppEvent =
   | { kind: 'answer-changed'; key: string }
   | { kind: 'inbox-changed' }
   | { kind: 'asks-changed' }
-  | { kind: 'agents-changed'; waiting: number }
-  | {
-      kind: 'asked'
-      what: WaitingAsk['kind'] | `agent-${'blocked' | 'finished' | UnfinishedStatus}`
-      title: string | undefined
-    }
+  | { kind: 'agents-changed' }
   | { kind: 'restarted'; thread: Thread }
   | { kind: 'limits-changed' }
   | { kind: 'files-waiting' }

@@ -10,7 +10,6 @@ export async function watchDesktop(app) {
       if (globalThis.desktop.refusal) this.emit('failed', {}, globalThis.desktop.refusal)
       else this.emit('show')
     }
-    // oxlint-disable-next-line typescript/unbound-method -- it is called on its tray below
     const { setContextMenu } = Tray.prototype
     Tray.prototype.setContextMenu = function record(menu) {
       Object.assign(globalThis.desktop, { tray: this, menu })
@@ -29,6 +28,11 @@ export async function watchDesktop(app) {
       ),
     refuse: (reason) =>
       run((_electron, refusal) => Object.assign(globalThis.desktop, { refusal }) && undefined, reason),
+    /** As if another program's window were in front. */
+    async goBehind() {
+      await run(({ BrowserWindow }) => void (BrowserWindow.prototype.isFocused = () => false))
+      await app.page.evaluate(() => void (document.hasFocus = () => false))
+    },
     /** The labels of the tray's menu, or none while there is no tray. */
     tray: () =>
       run(() => {

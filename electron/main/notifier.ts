@@ -57,7 +57,9 @@ export class Notifier {
 
   /** An ask has no name until its session's log has been looked at. */
   get #fresh(): InboxItem[] {
-    return this.#inbox.items.filter(({ id, news }) => !this.#known.has(id) && !this.#knownOfTasks.has(id) && (news.is !== 'ask' || news.ask.context))
+    return this.#inbox.items.filter(
+      ({ id, news }) => !this.#known.has(id) && !this.#knownOfTasks.has(id) && (news.is !== 'ask' || news.ask.context),
+    )
   }
 
   #tell(): void {

@@ -1,4 +1,4 @@
-import { isActive, isUnfinished, wantsAttention, type FleetView } from '#shared/agents.ts'
+import { isActive, type FleetView } from '#shared/agents.ts'
 import { isPending } from '#shared/attempts.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { toProblem } from '#shared/errors.ts'
@@ -26,7 +26,6 @@ export class FleetWatch {
     string | undefined,
     { soon: () => void; timer?: NodeJS.Timeout; isLooking: boolean; again: boolean }
   >()
-  #attended: Map<string, string> | undefined
 
   constructor(fleet: Fleet, emit: (event: AppEvent) => void) {
     this.#fleet = fleet
@@ -57,15 +56,7 @@ export class FleetWatch {
     const view = fleetView(Array.isArray(tasks) ? tasks : [], this.byMachine, settings.maxParallelAgents, problems)
     if (JSON.stringify(view) === JSON.stringify(this.view)) return
     this.view = view
-
-    const attended = new Map(view.agents.filter(wantsAttention).map(({ id, status }) => [id, status]))
-    for (const { id, name, status } of view.agents) {
-      const isNews = this.#attended !== undefined && attended.has(id) && this.#attended.get(id) !== status
-      const how = isUnfinished(status) ? status : status === 'completed' ? 'finished' : 'blocked'
-      if (isNews) this.#emit({ kind: 'asked', what: `agent-${how}`, title: name })
-    }
-    this.#attended = attended
-    this.#emit({ kind: 'agents-changed', waiting: attended.size })
+    this.#emit({ kind: 'agents-changed' })
   }
 
   async #look(machine: string | undefined): Promise<void> {

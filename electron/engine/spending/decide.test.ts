@@ -23,7 +23,12 @@ function night(initial) {
     state = { ...state, now: state.now + 1000, ...change }
     const total = state.total ?? spenders.reduce((sum, one) => sum + (one.cost.money.$ ?? 0), 0)
     const limits = { session: parseLimit(state.session), day: parseLimit(state.day) }
-    const { marks, steps } = decide({ ...state, limits, spenders, today: { from: state.from, cost: cost({ $: total }) } })
+    const { marks, steps } = decide({
+      ...state,
+      limits,
+      spenders,
+      today: { from: state.from, cost: cost({ $: total }) },
+    })
     state = { ...state, marks, records: [...state.records, ...steps] }
     return steps.map((step) => `${step.scope} ${step.stops ? 'stop' : step.outcome} ${step.spender?.id ?? ''}`.trim())
   }
@@ -36,7 +41,10 @@ test.each([
   ['$2.50', { $: 2.5 }],
   ['５ USD + 30元', { $: 5, '¥': 30 }],
   ['￥.5', { '¥': 0.5 }],
-  ...['0', '-1', '1,500', '5k', '5万', '$', '$5 + 6 USD', '$5 +', '1e3', '$5¥', '5 dollars'].map((text) => [text, undefined]),
+  ...['0', '-1', '1,500', '5k', '5万', '$', '$5 + 6 USD', '$5 +', '1e3', '$5¥', '5 dollars'].map((text) => [
+    text,
+    undefined,
+  ]),
 ])('the limit "%s" is %o', (text, limit) => expect(parseLimit(text)).toEqual(limit))
 
 describe("a session's limit", () => {
@@ -102,7 +110,9 @@ describe("a day's limit", () => {
     const idle = spender('idle', 1, { isRunning: false })
     expect(look([spender('a', 3), spender('b', 1), idle])).toEqual(['day stop a', 'day stop b'])
     const promptedAt = look.justNow()
-    expect(look([spender('a', 3.1), spender('b', 1.1, { promptedAt }), spender('new', 1, { promptedAt })])).toEqual(['day stop a'])
+    expect(look([spender('a', 3.1), spender('b', 1.1, { promptedAt }), spender('new', 1, { promptedAt })])).toEqual([
+      'day stop a',
+    ])
   })
 
   test('stops a task that was queued before it was reached', () => {

@@ -25,7 +25,12 @@ function setUp() {
     stop: session.stop,
   }
   function start() {
-    const watch = new LimitWatch(box.places.data, () => store.values, work, () => {})
+    const watch = new LimitWatch(
+      box.places.data,
+      () => store.values,
+      work,
+      () => {},
+    )
     async function spend(dollars) {
       const before = looks
       session.dollars = dollars
@@ -61,12 +66,15 @@ test('a stop that fails is recorded as that, with its cause', async () => {
   expect(watch.records).toMatchObject([{ outcome: 'not-stopped', problem: { reason: 'still-running' } }])
 })
 
-test.each(['{"sessionLimit": "5,00"}', '{"sessionLim'])('the limit stays in force with the settings %s', async (text) => {
-  const { box, start } = setUp()
-  await start().spend(1)
-  box.file('data/settings.json', text)
-  expect(await start().spend(5)).toEqual(['stopped'])
-})
+test.each(['{"sessionLimit": "5,00"}', '{"sessionLim'])(
+  'the limit stays in force with the settings %s',
+  async (text) => {
+    const { box, start } = setUp()
+    await start().spend(1)
+    box.file('data/settings.json', text)
+    expect(await start().spend(5)).toEqual(['stopped'])
+  },
+)
 
 test('a limit is a number or a text in the file, and a slip is refused by name', () => {
   const { box, store } = setUp()
