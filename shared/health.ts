@@ -45,6 +45,11 @@ export function canSwap({ session }: FileHealth): boolean {
   return !session || can(session, 'message')
 }
 
+/** The files that Repair all looks at, in its order. */
+export function takenByRepairAll(files: JudgedFile[]): JudgedFile[] {
+  return files.filter(({ isInHome, findings }) => isInHome && findings.length > 0).toSorted(worstFileFirst)
+}
+
 export function stopsDsh({ findings }: FileHealth): boolean {
   return findings.some(({ effect }) => effect === 'stops')
 }
@@ -124,6 +129,8 @@ export interface Original {
   target: string | undefined
   title: string | undefined
   plan: PlanName
+  /** Names the Repair all that it was part of. */
+  batch: string | undefined
   repairedAt: number
 }
 
@@ -146,6 +153,12 @@ export interface RepairRun {
   skipped: Skipped[]
   /** What kept it from beginning. */
   problem?: Problem
+}
+
+/** What the Undo of a Repair all did, by path. */
+export interface UndoneRun {
+  restored: string[]
+  left: { path: string; problem: Problem }[]
 }
 
 /** What the user has confirmed. */

@@ -109,15 +109,22 @@ program
 program
   .command('repair')
   .description('repair a log, in place or in a copy, or every log that can be repaired without loss')
-  .argument('[file]', 'the log')
-  .addOption(new Option('--dry-run', 'only list the plans, the best first').conflicts(['undo', 'all']))
+  .argument('[file]', 'the log, or its session’s id or title')
+  .addOption(new Option('--dry-run', 'only list the plans, the best first').conflicts('undo'))
   .option('--plan <name>', 'the plan to take (default: the best one, if it is lossless)')
   .addOption(
     new Option('--in-place', 'swap the log, and keep the original in the data folder').conflicts(['out', 'entry']),
   )
   .option('--out <file>', 'write a copy: compressed if it ends in .zstd, and plain if in .jsonl')
   .option('--entry <name>', 'which log of a ZIP: its path there, or its session id')
-  .addOption(new Option('--undo', 'put the original back').conflicts(['plan', 'inPlace', 'out', 'entry', 'all']))
+  .addOption(
+    new Option('--undo', 'put the original back, or with --all those of the last --all').conflicts([
+      'plan',
+      'inPlace',
+      'out',
+      'entry',
+    ]),
+  )
   .addOption(new Option('--all', 'take every lossless plan, in place').conflicts(['plan', 'out', 'entry']))
   .option('--for-upgrade', 'repair for DSH 0.1.5 and later, whichever DSH you seem to run')
   .option('--yes', 'confirm that DSH is stopped, where nothing proves that it has not loaded the session')

@@ -2,9 +2,10 @@ import { useEffect, useRef, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import { idOf, needsUpgrade, type JudgedFile, type ListedOriginal } from '#shared/health.ts'
-import type { Plan } from '#shared/verdict.ts'
+import { opensIn, type Plan } from '#shared/verdict.ts'
 import { api } from '../engine/api.ts'
 import { refresh } from '../engine/queries.ts'
+import { dateAndTime } from '../locales/format.ts'
 import { Button } from '../ui/button.tsx'
 import { Checkbox } from '../ui/checkbox.tsx'
 import { Dialog } from '../ui/dialog.tsx'
@@ -20,9 +21,10 @@ export type Question =
   | { kind: 'repair'; file: JudgedFile; plan: Plan; modifiedMs: number | undefined }
   | { kind: 'undo'; original: ListedOriginal }
   | { kind: 'all'; files: JudgedFile[] }
+  | { kind: 'undo-all'; originals: ListedOriginal[] }
 
 interface Props {
-  kind: 'repair' | 'aside' | 'undo' | 'all'
+  kind: 'repair' | 'aside' | 'undo' | 'all' | 'undoAll'
   mustBeStopped: boolean
   isDisabled?: boolean
   act: (isDshStopped: boolean) => Promise<void>
@@ -90,8 +92,10 @@ function Confirm({ kind, mustBeStopped, isDisabled, act, onClose, children }: Pr
 function ConfirmAll({ files, onClose }: { files: JudgedFile[]; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   const [forUpgrade, setForUpgrade] = useState(false)
-  const upgrades = files.filter((file) => file.dsh === undefined && needsUpgrade(file)).length
-  const count = files.length - (forUpgrade ? 0 : upgrades)
+  const upgrades = files.filter((file) => file.dsh === undefined && needsUpgrade(file))
+  // A log that every DSH refuses is repaired either way.
+  const onlyForUpgrade = upgrades.filter(({ findings }) => opensIn(findings, 'old'))
+  const count = files.length - (forUpgrade ? 0 : onlyForUpgrade.length)
   return (
     <Confirm
       kind="all"
@@ -104,10 +108,10 @@ function ConfirmAll({ files, onClose }: { files: JudgedFile[]; onClose: () => vo
     >
       {count > 0 && <p>{t('health.confirm.each', { count })}</p>}
       <p className="dim">{t('health.confirm.keeps')}</p>
-      {upgrades > 0 && (
+      {upgrades.length > 0 && (
         <section>
           <Checkbox value={forUpgrade} onChange={setForUpgrade}>
-            {t('health.confirm.upgrade', { count: upgrades })}
+            {t('health.confirm.upgrade', { count: upgrades.length })}
           </Checkbox>
           <p className="dim">{t('health.confirm.upgradeHint')}</p>
         </section>
@@ -116,9 +120,30 @@ function ConfirmAll({ files, onClose }: { files: JudgedFile[]; onClose: () => vo
   )
 }
 
+function ConfirmUndoAll({ originals, onClose }: { originals: ListedOriginal[]; onClose: () => void }): ReactNode {
+  const { t } = useTranslation()
+  const { batch, repairedAt } = originals[0]!
+  const act = async (isDshStopped: boolean): Promise<void> => {
+    const { restored, left } = await api.undoRepairAll(batch!, { isDshStopped })
+    tell(t('health.run.undone', { restored: restored.length, total: restored.length + left.length }))
+    if (left[0]) warn(left[0].problem)
+  }
+  return (
+    <Confirm
+      kind="undoAll"
+      mustBeStopped={originals.some(({ mustBeStopped }) => mustBeStopped)}
+      act={act}
+      onClose={onClose}
+    >
+      <p>{t('health.confirm.undoesAll', { count: originals.length, when: dateAndTime(repairedAt) })}</p>
+    </Confirm>
+  )
+}
+
 export function ConfirmDialog({ question, onClose }: { question: Question; onClose: () => void }): ReactNode {
   const { t } = useTranslation()
   if (question.kind === 'all') return <ConfirmAll files={question.files} onClose={onClose} />
+  if (question.kind === 'undo-all') return <ConfirmUndoAll originals={question.originals} onClose={onClose} />
   if (question.kind === 'undo') {
     const { id, title, path, mustBeStopped } = question.original
     const act = (isDshStopped: boolean): Promise<void> =>

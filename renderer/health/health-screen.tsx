@@ -2,8 +2,9 @@ import type { TFunction } from 'i18next'
 import { CircleCheck, RefreshCw } from 'lucide-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { idOf, stopsDsh, type Health, type JudgedFile } from '#shared/health.ts'
+import { idOf, stopsDsh, takenByRepairAll, type Health, type JudgedFile, type ListedOriginal } from '#shared/health.ts'
 import { importedAs } from '#shared/origin.ts'
+import type { Effect } from '#shared/verdict.ts'
 import { refresh, useCall } from '../engine/queries.ts'
 import { joined } from '../locales/format.ts'
 import { findingText, originText } from '../locales/words.ts'
@@ -16,9 +17,8 @@ import { Panes } from '../ui/panes.tsx'
 import { ConfirmDialog, type Question } from './confirm.tsx'
 import { EffectWord, FilePane } from './file-pane.tsx'
 import styles from './health.module.css'
-import { Originals } from './originals.tsx'
-import { LastRepair, RunReport } from './outcomes.tsx'
-import { SavedCopy } from './saved-copy.tsx'
+import { Originals, UndoAll } from './originals.tsx'
+import { Outcomes } from './outcomes.tsx'
 import { useHealth } from './store.ts'
 import { judgedByText, nameOf } from './words.ts'
 
@@ -73,10 +73,13 @@ function select(file: JudgedFile): void {
 function Summary({ health, isIndexing }: { health: Health; isIndexing: boolean }): ReactNode {
   const { t } = useTranslation()
   const stoppers = health.files.filter(stopsDsh).length
-  const upgrades = health.files.filter(({ findings }) => findings[0]!.effect === 'upgrade').length
+  const having = (effect: Effect): number =>
+    health.files.filter(({ findings }) => findings[0]!.effect === effect).length
+  const [refused, upgrades] = [having('refused'), having('upgrade')]
   return (
     <div className={styles.summary}>
       {stoppers > 0 && <p data-tone="failed">{t('health.stoppers', { count: stoppers })}</p>}
+      {refused > 0 && <p data-tone="unsure">{t('health.refused', { count: refused })}</p>}
       {upgrades > 0 && <p data-tone="unsure">{t('health.upgrades', { count: upgrades })}</p>}
       <p className="dim">
         {joined(
@@ -89,14 +92,32 @@ function Summary({ health, isIndexing }: { health: Health; isIndexing: boolean }
   )
 }
 
+/** Repair all, or among the kept originals its Undo. */
+function AllButton(props: {
+  view: 'files' | 'originals'
+  files: JudgedFile[]
+  originals: ListedOriginal[]
+  ask: (question: Question) => void
+}): ReactNode {
+  const { view, originals, ask } = props
+  const { t } = useTranslation()
+  const isRunning = useCall('repairRun', []).data?.state === 'running'
+  const files = takenByRepairAll(props.files)
+  if (isRunning) return null
+  if (view === 'originals') {
+    const last = originals.find(({ batch, canUndo }) => batch && canUndo)
+    return <UndoAll originals={originals} batch={last?.batch} ask={ask} />
+  }
+  return files.length > 0 && <Button onPress={() => ask({ kind: 'all', files })}>{t('health.all')}</Button>
+}
+
 /** The files that DSH would refuse, or that would stop it, and the ways back for each. */
 export function HealthScreen(): ReactNode {
   const { t } = useTranslation()
   const { data, error, isFetching } = useCall('health', [])
   const isIndexing = useCall('status', []).data?.waiting !== 0
   const originals = useCall('originals', []).data ?? []
-  const run = useCall('repairRun', []).data
-  const { view: wantedView = 'files', selected: wanted, saved, lastRepair } = useHealth()
+  const { view: wantedView = 'files', selected: wanted } = useHealth()
   const [question, ask] = useState<Question>()
   const columns = useMemo(() => columnsOf(t), [t])
   if (error) return <Broken error={error} />
@@ -104,15 +125,9 @@ export function HealthScreen(): ReactNode {
   const { files = [], checked = 0 } = data ?? {}
   const view = originals.length > 0 ? wantedView : 'files'
   const selected = view === 'files' ? (files.find((file) => idOf(file) === wanted) ?? files[0]) : undefined
-  const inHome = files.filter(({ isInHome }) => isInHome)
-  const last = originals.find(({ id, canUndo }) => id === lastRepair && canUndo)
   const end = (
     <>
-      {selected && inHome.length > 0 && (
-        <Button isDisabled={run?.state === 'running'} onPress={() => ask({ kind: 'all', files: inHome })}>
-          {t('health.all')}
-        </Button>
-      )}
+      <AllButton view={view} files={files} originals={originals} ask={ask} />
       <IconButton
         icon={RefreshCw}
         label={t('health.again')}
@@ -160,11 +175,7 @@ export function HealthScreen(): ReactNode {
           hint={checked > 0 && t(`verdict.checked.${data.dsh ?? 'current'}`)}
         />
       )}
-      <div className={styles.strips}>
-        {run && (run.state === 'running' || !last) && <RunReport run={run} />}
-        {last && <LastRepair original={last} onUndo={() => ask({ kind: 'undo', original: last })} />}
-        {saved && <SavedCopy saved={saved} />}
-      </div>
+      <Outcomes originals={originals} ask={ask} />
     </main>
   )
   return (

@@ -47,6 +47,18 @@ function columnsOf(t: TFunction, undo: (original: ListedOriginal) => void): Colu
   ]
 }
 
+/** Undoes what is left of one Repair all. */
+export function UndoAll(props: {
+  originals: ListedOriginal[]
+  batch: string | undefined
+  ask: (question: Question) => void
+}): ReactNode {
+  const { t } = useTranslation()
+  const originals = props.originals.filter(({ batch, canUndo }) => canUndo && batch && batch === props.batch)
+  if (originals.length === 0) return null
+  return <Button onPress={() => props.ask({ kind: 'undo-all', originals })}>{t('health.run.undo')}</Button>
+}
+
 /** The files that repairs took out of DSH's folders. */
 export function Originals({ rows, ask }: { rows: ListedOriginal[]; ask: (question: Question) => void }): ReactNode {
   const { t } = useTranslation()

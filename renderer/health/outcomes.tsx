@@ -3,18 +3,20 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ListedOriginal, RepairRun, Skipped } from '#shared/health.ts'
 import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
 import { problemLine } from '../locales/words.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { Progress } from '../ui/progress.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { attempt } from '../window/notices.ts'
+import type { Question } from './confirm.tsx'
 import styles from './health.module.css'
+import { UndoAll } from './originals.tsx'
+import { SavedCopy } from './saved-copy.tsx'
 import { showHealthOf, useHealth } from './store.ts'
 import { afterwardsText, afterwardsTone, nameOf } from './words.ts'
 
-/** What became of a repair. It stands under the list, from which the file has gone. */
-
-export function LastRepair({ original, onUndo }: { original: ListedOriginal; onUndo: () => void }): ReactNode {
+function LastRepair({ original, onUndo }: { original: ListedOriginal; onUndo: () => void }): ReactNode {
   const { t } = useTranslation()
   const { title, path, target, afterwards } = original
   return (
@@ -37,7 +39,7 @@ export function LastRepair({ original, onUndo }: { original: ListedOriginal; onU
 
 const SKIPPED_SHOWN = 50
 
-export function RunReport({ run }: { run: RepairRun }): ReactNode {
+function RunReport({ run, undo }: { run: RepairRun; undo: ReactNode }): ReactNode {
   const { t } = useTranslation()
   const { state, total, done, repaired, skipped, problem } = run
   const end = (): void => attempt(api.endRepairRun())
@@ -62,6 +64,7 @@ export function RunReport({ run }: { run: RepairRun }): ReactNode {
     <section role="status" className={`scroll selectable ${styles.strip}`} tabIndex={0}>
       <header>
         <strong>{t(`health.run.${state}`, { repaired: repaired.length, total })}</strong>
+        {undo}
         <IconButton icon={X} label={t('health.dismiss')} onPress={end} />
       </header>
       {problem && <Refusal problem={problem} />}
@@ -83,5 +86,27 @@ export function RunReport({ run }: { run: RepairRun }): ReactNode {
         ))}
       </ul>
     </section>
+  )
+}
+
+/** What became of a repair. It stands under the list, from which the file has gone. */
+export function Outcomes({
+  originals,
+  ask,
+}: {
+  originals: ListedOriginal[]
+  ask: (question: Question) => void
+}): ReactNode {
+  const run = useCall('repairRun', []).data
+  const { view, saved, lastRepair } = useHealth()
+  const last = originals.find(({ id, canUndo }) => id === lastRepair && canUndo)
+  // Among the originals, the bar has this button.
+  const undo = view !== 'originals' && <UndoAll originals={originals} batch={run?.repaired[0]?.batch} ask={ask} />
+  return (
+    <div className={styles.strips}>
+      {run && (run.state === 'running' || !last) && <RunReport run={run} undo={undo} />}
+      {last && <LastRepair original={last} onUndo={() => ask({ kind: 'undo', original: last })} />}
+      {saved && <SavedCopy saved={saved} />}
+    </div>
   )
 }

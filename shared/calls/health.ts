@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Consent, Health, JudgedFile, ListedOriginal, Repaired, RepairRun, Repairs } from '../health.ts'
+import type { Consent, Health, JudgedFile, ListedOriginal, Repaired, RepairRun, Repairs, UndoneRun } from '../health.ts'
 import { action, flag, query, text, type ApiOf } from './declare.ts'
 
 export const moment = z.number().optional()
@@ -29,6 +29,8 @@ export const HEALTH_CALLS = {
   /** The newest first. */
   originals: query<() => ListedOriginal[]>([], { on: ['library-changed', 'link-changed', 'originals-changed'] }),
   undoRepair: action<(originalId: string, consent: Consent) => void>([text, consent]),
+  /** It fails only if it puts back none. */
+  undoRepairAll: action<(batch: string, consent: Consent) => UndoneRun>([text, consent]),
 }
 
 export type HealthApi = ApiOf<typeof HEALTH_CALLS>

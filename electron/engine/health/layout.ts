@@ -1,15 +1,16 @@
-import { readdirSync, realpathSync, type Dirent } from 'node:fs'
+import { globSync, readdirSync, realpathSync, type Dirent } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { FindingKind } from '#shared/findings.ts'
 import { withEffect, type HealthFinding } from '#shared/verdict.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import { folderNameOf, generationOf, projectNameOf } from '../log/formats/dsh/file-names.ts'
 import { Pacer } from '../log/pacer.ts'
+import { readRegularFile } from '../places.ts'
 
 /** What DSH demands of its `sessions` folder as a whole. One file out of place there stops it starting. */
 
 export interface Layout {
-  /** DSH's default, unless most of the logs are plain. */
+  /** DSH's default, unless most of the logs are plain and DSH may have been told to write them so. */
   isCompressed: boolean
   /** The logs that DSH comes to. It looks two folders deep, and follows no link to a folder. */
   logs: Set<string>
@@ -42,6 +43,19 @@ export function isSameFolder(a: string, b: string): boolean {
   }
 }
 
+/** DSH takes plain logs only if it is configured to. A home without profiles does not show how it is configured. */
+function mayBePlain(home: string): boolean {
+  const profiles = globSync('profiles/*/cordis*.yml', { cwd: home })
+  const setsCompression = (name: string): boolean => {
+    try {
+      return /^[^#\n]*\bcompression\b/m.test(readRegularFile(join(home, name)).toString())
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code !== 'ENOENT'
+    }
+  }
+  return profiles.length === 0 || ['cordis.patch.yml', ...profiles].some(setsCompression)
+}
+
 export async function layoutOf(
   root: string,
   sessions: Pick<SessionEntry, 'id' | 'project' | 'path'>[] = [],
@@ -65,7 +79,7 @@ export async function layoutOf(
   const { compressed = [], plain = [] } = Object.groupBy(logs, (path) =>
     path.endsWith('.zstd') ? 'compressed' : 'plain',
   )
-  const isCompressed = compressed.length >= plain.length
+  const isCompressed = compressed.length >= plain.length || !mayBePlain(dirname(root))
   for (const path of isCompressed ? plain : compressed)
     report(path, isCompressed ? 'plain-among-compressed' : 'compressed-among-plain')
 

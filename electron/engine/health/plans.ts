@@ -1,5 +1,5 @@
 import { open, type FileHandle } from 'node:fs/promises'
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve, sep } from 'node:path'
 import { promisify } from 'node:util'
 import { constants, zstdCompress } from 'node:zlib'
 import { AppError, fail } from '#shared/errors.ts'
@@ -23,6 +23,8 @@ export interface PlanOptions {
   compress?: boolean
   /** Whose plans come first. Without it, the current DSH's. */
   dsh?: Dsh
+  /** Those of the roots that the caller has looked at. Looking again for each of many files would take longer than the repairs. */
+  layouts?: Map<string, Layout>
   signal?: AbortSignal
 }
 
@@ -50,7 +52,11 @@ interface Home {
   original: string | undefined
 }
 
-async function homeOf({ path, entry }: LogSource, roots: string[], header?: Log['session']['header']): Promise<Home> {
+async function homeOf(
+  { path, entry }: LogSource,
+  { roots, layouts }: PlanOptions,
+  header?: Log['session']['header'],
+): Promise<Home> {
   const file = resolve(path)
   // A log in the folder that its header names belongs to that home, which need not be this user's.
   const above = resolve(file, '../../..')
@@ -58,7 +64,7 @@ async function homeOf({ path, entry }: LogSource, roots: string[], header?: Log[
   const home = isInPlace ? above : (roots.find((folder) => isWithin(file, folder)) ?? roots[0]!)
   return {
     home,
-    layout: await layoutOf(home),
+    layout: layouts?.get(home) ?? (await layoutOf(home)),
     original: entry === undefined && isWithin(file, home) ? file : undefined,
   }
 }
@@ -76,8 +82,9 @@ function setAside(isCopy: boolean): Plan {
 /** Whether the home has this session in its right place without this file. */
 async function hasTwin({ home, layout, original }: Home, id: string, target: string): Promise<boolean> {
   if (original !== target && layout.logs.has(target)) return true
+  const folderName = folderNameOf(id)
   for (const path of layout.logs) {
-    if (basename(dirname(path)) !== folderNameOf(id) || dirname(path) === dirname(original!)) continue
+    if (basename(dirname(path)) !== folderName || dirname(path) === dirname(original!)) continue
     const header = await headerIn(path)
     if (header?.id === id && dirname(path) === folderFor(home, id, header.cwd)) return true
   }
@@ -111,7 +118,7 @@ async function prospectOf(log: Log, source: LogSource, options: PlanOptions): Pr
   const findings = checkLog(log)
   const { name } = log.reading
   if (!log.format.allows.repair || findings.some(({ kind }) => kind === 'newer-version')) fail('other-writer', { name })
-  const place = await homeOf(source, options.roots, log.session.header)
+  const place = await homeOf(source, options, log.session.header)
   const { home, layout, original } = place
   const { isCompressed } = layout
   const compress = options.compress ?? isCompressed
@@ -120,8 +127,8 @@ async function prospectOf(log: Log, source: LogSource, options: PlanOptions): Pr
   const survey = await surveyOf(log, pacer)
   if (!survey.header && survey.lines.length === 0) fail('would-invent', { name: 'no-header' })
   const changes = new Notes<Change>()
-  const project = resolve(source.path, '../..')
-  const neighbours = [...layout.logs].filter((path) => path !== original && resolve(path, '../..') === project)
+  const project = resolve(source.path, '../..') + sep
+  const neighbours = [...layout.logs].filter((path) => path !== original && path.startsWith(project))
   const header = await headerFor(log, survey, source.path, neighbours, changes)
   const id = header.id as string
   const folder = folderFor(home, id, string(header.cwd))
@@ -158,11 +165,11 @@ async function prospectOf(log: Log, source: LogSource, options: PlanOptions): Pr
 /** A file that is no log that we can mend can still be taken out of DSH's way. */
 async function prospectOfOther(
   source: LogSource,
-  roots: string[],
+  options: PlanOptions,
   error: unknown,
 ): Promise<Omit<Prospect, 'modifiedMs'>> {
   if (!(error instanceof AppError) || !statsOf(source.path)) throw error
-  const { home, layout, original } = await homeOf(source, roots)
+  const { home, layout, original } = await homeOf(source, options)
   if (original === undefined) throw error
   const { code, reason } = error.problem
   const mayBeSound = code === 'SESSION_LIMIT' || reason === 'other-writer'
@@ -196,7 +203,7 @@ async function withProspect<T>(
       log = await openToCheck(source, { signal, strict: true })
       await log.read({ signal, settled: true })
       return prospectOf(log, source, options)
-    })().catch((error: unknown) => prospectOfOther(source, options.roots, error))
+    })().catch((error: unknown) => prospectOfOther(source, options, error))
     return await then({ ...prospect, modifiedMs })
   } finally {
     log?.close()

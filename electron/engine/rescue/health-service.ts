@@ -119,5 +119,11 @@ export function serveHealth(
       await rescue.undo({ id }, consent)
       await noteSwaps()
     },
+    async undoRepairAll(batch, consent) {
+      const undone = await rescue.undoAll(batch, consent)
+      if (run?.repaired[0]?.batch === batch) show(undefined)
+      await noteSwaps()
+      return undone
+    },
   }
 }

@@ -28,6 +28,8 @@ const RECORD = z.object({
   repairedAt: z.number(),
   plan: z.string(),
   title: z.string().optional(),
+  /** The same for all the files of one Repair all. */
+  batch: z.string().optional(),
   original: CONTENT.extend({ mode: z.number(), uid: z.number(), gid: z.number(), mtimeMs: z.number() }),
   /** Absent if the file was only set aside. */
   repaired: CONTENT.optional(),
@@ -99,9 +101,9 @@ export class Originals {
   }
 
   shown(kept: Kept): Original {
-    const { id, original, repaired, title, plan, repairedAt } = kept
+    const { id, original, repaired, title, plan, batch, repairedAt } = kept
     const places = { path: original.path, kept: this.fileOf(kept), target: repaired?.path }
-    return { id, ...places, title, plan: plan as PlanName, repairedAt }
+    return { id, ...places, title, plan: plan as PlanName, batch, repairedAt }
   }
 
   async standingOf({ original, repaired, siblings }: Kept): Promise<Standing> {

@@ -137,6 +137,75 @@ test('Repair all goes on past a file that is refused, and stops when it is cance
   expect(await rescue.originals()).toHaveLength(1)
 })
 
+describe('Repair all', () => {
+  const { signal } = new AbortController()
+  async function filesOf(rescue, paths) {
+    return rescue.judge(await Promise.all(paths.map(async (path) => ({ path, findings: await checkFile(path) }))))
+  }
+  async function repairAll(box, ...paths) {
+    const { rescue } = rescueIn(box)
+    return rescue.repairAll(await filesOf(rescue, paths), {}, signal, () => {})
+  }
+
+  test('can be tried without a change', async () => {
+    const box = sandbox()
+    const { path, bytes } = damagedIn(box)
+    const junk = box.session(ordinary({ id: 'junk' }), 'Not a log.')
+    const { rescue } = rescueIn(box)
+    expect(await rescue.planAll(await filesOf(rescue, [path, junk]), false, signal)).toMatchObject({
+      taken: [{ path, plan: { name: 'mend' } }],
+      skipped: [{ path: junk, reservation: 'lossy' }],
+    })
+    expect([readFileSync(path), await rescue.originals()]).toEqual([bytes, []])
+  })
+
+  test('sees where it has moved a log, and moves no second copy onto it', async () => {
+    const box = sandbox()
+    const log = ordinary()
+    const copies = ['a', 'b'].map((name) =>
+      box.file(`dsh/sessions/--${name}--/${log.id}/${log.fileName}.zstd`, frame(log.text())),
+    )
+    expect(await repairAll(box, ...copies)).toMatchObject({
+      repaired: [{ path: copies[0] }],
+      skipped: [{ path: copies[1], reservation: 'lossy' }],
+    })
+  })
+
+  test('is undone as one after a restart, the last first, but for a session that went on', async () => {
+    const box = sandbox()
+    const [earlier, kept, wentOn, single] = ['a', 'b', 'c', 'd'].map((id) => damagedIn(box, { id }))
+    const undoAll = (batch) => rescueIn(box).rescue.undoAll(batch, {})
+    const areOriginal = () => [earlier, kept, wentOn, single].map(({ path, bytes }) => readFileSync(path).equals(bytes))
+    expect(await reasonOf(undoAll())).toBe('no-repair-to-undo')
+    const first = await repairAll(box, earlier.path)
+    await repairAll(box, kept.path, wentOn.path)
+    await rescueIn(box).repair(single.path)
+    appendFileSync(wentOn.path, frame('{}\n'))
+
+    expect(await undoAll()).toMatchObject({
+      restored: [kept.path],
+      left: [{ path: wentOn.path, problem: { reason: 'changed-since-repair' } }],
+    })
+    expect(areOriginal()).toEqual([false, true, false, false])
+    expect(await reasonOf(undoAll())).toBe('changed-since-repair')
+    await undoAll(first.repaired[0].batch)
+    expect(areOriginal()).toEqual([true, true, false, false])
+  })
+})
+
+test.for([
+  ['no profile', undefined, []],
+  ['a profile that leaves compression on', '# compression: none\n[]', ['plain-among-compressed']],
+  ['a profile that turns it off', '- id: session-persistence-jsonl\n  config:\n    compression: none', []],
+])('a plain log, alone in a home with %s', async ([, patch, kinds]) => {
+  const box = sandbox()
+  const log = ordinary()
+  box.file(`dsh/sessions/--work-shop--/${log.id}/${log.fileName}`, log.text())
+  if (patch) box.file('dsh/profiles/web/cordis.patch.yml', patch)
+  const stoppers = await stoppersIn(join(box.places.home, 'sessions'), 'current')
+  expect(stoppers.map(({ findings }) => findings[0].kind)).toEqual(kinds)
+})
+
 describe('what proves a session unloaded', () => {
   const [old, current] = ['session.jsonl.zstd', 'session.v4.jsonl.zstd'].map((name) => `/sessions/p/s/${name}`)
   const says = (dsh, ids, servesHome = true) => ({ dsh, servesHome, loaded: new Set(ids) })

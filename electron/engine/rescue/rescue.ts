@@ -1,11 +1,12 @@
+import { randomUUID } from 'node:crypto'
 import { basename, dirname, relative, resolve, sep } from 'node:path'
 import type { Remote } from '#shared/api.ts'
-import { fail, toProblem } from '#shared/errors.ts'
+import { AppError, fail, toProblem } from '#shared/errors.ts'
 import {
   canSwap,
   idOf,
   safePlan,
-  worstFileFirst,
+  takenByRepairAll,
   type Consent,
   type FileHealth,
   type JudgedFile,
@@ -14,9 +15,12 @@ import {
   type Repaired,
   type RepairRun,
   type Repairs,
+  type Skipped,
+  type UndoneRun,
   type UsersDsh,
 } from '#shared/health.ts'
 import { judgedBy, type Plan } from '#shared/verdict.ts'
+import { layoutOf, type Layout } from '../health/layout.ts'
 import type { PlanOptions } from '../health/plans.ts'
 import { isNamedCompressed, type Planner } from '../health/repair.ts'
 import type { LogSource } from '../log/log.ts'
@@ -30,6 +34,15 @@ import { usersDsh } from './users-dsh.ts'
 
 /** DSH looks at a project's folder, a session's, and the files in each. */
 const DEPTH_READ = 3
+
+export interface PlannedRun {
+  taken: { path: string; plan: Plan }[]
+  skipped: Skipped[]
+}
+
+function named(file: FileHealth): Pick<Skipped, 'id' | 'path' | 'title'> {
+  return { id: idOf(file), path: file.path, title: file.session?.title }
+}
 
 function once<T>(work: (key: string | undefined) => T): (key: string | undefined) => T {
   const known = new Map<string | undefined, T>()
@@ -94,8 +107,27 @@ export class Rescue {
     consent: Consent,
     signal?: AbortSignal,
   ): Promise<Repaired> {
-    const original = await this.#originals.exclusively(() => this.#swap(file, repairs, plan, consent, signal))
+    const original = await this.#originals.exclusively(() => this.#swap(file, repairs, plan, consent, { signal }))
     return (await this.#withAfterwards([original]))[0]!
+  }
+
+  /** What Repair all would do with each file, as things are. */
+  async planAll(files: JudgedFile[], forUpgrade: boolean, signal: AbortSignal): Promise<PlannedRun> {
+    const layouts = await this.#layouts()
+    const planned: PlannedRun = { taken: [], skipped: [] }
+    for (const file of takenByRepairAll(files)) {
+      try {
+        const { plans } = await this.#repairsAmong(layouts, file, signal)
+        if (plans.length === 0) continue
+        const plan = safePlan(plans, file.dsh, forUpgrade)
+        if (typeof plan === 'string') planned.skipped.push({ ...named(file), reservation: plan })
+        else planned.taken.push({ path: file.path, plan })
+      } catch (error) {
+        signal.throwIfAborted()
+        planned.skipped.push({ ...named(file), problem: toProblem(error) })
+      }
+    }
+    return planned
   }
 
   /** Takes every lossless plan of the user's homes that their DSH accepts. A file that fails holds up no other. */
@@ -105,30 +137,27 @@ export class Rescue {
     signal: AbortSignal,
     onProgress: (run: RepairRun) => void,
   ): Promise<RepairRun> {
-    const wanted = files.filter(({ isInHome, findings }) => isInHome && findings.length > 0).toSorted(worstFileFirst)
+    const wanted = takenByRepairAll(files)
     const run: RepairRun = { state: 'running', total: wanted.length, done: 0, repaired: [], skipped: [] }
     const swapped: Original[] = []
-    const take = async (file: JudgedFile): Promise<void> => {
-      const named = { id: idOf(file), path: file.path, title: file.session?.title }
-      try {
-        const repairs = await this.#planner.repairLog(
-          { path: file.path },
-          { ...this.#planOptions(file.path), dsh: file.dsh },
-          signal,
-        )
-        if (repairs.plans.length === 0) return
-        const plan = safePlan(repairs.plans, file.dsh, consent.forUpgrade ?? false)
-        if (typeof plan === 'string') run.skipped.push({ ...named, reservation: plan })
-        else swapped.push(await this.#swap(file, repairs, plan, consent, signal))
-      } catch (error) {
-        if (!signal.aborted) run.skipped.push({ ...named, problem: toProblem(error) })
-      }
-    }
+    const batch = randomUUID()
     onProgress(run)
     await this.#originals.exclusively(async () => {
+      let layouts = await this.#layouts()
+      const take = async (file: JudgedFile): Promise<void> => {
+        const repairs = await this.#repairsAmong(layouts, file, signal)
+        if (repairs.plans.length === 0) return
+        const plan = safePlan(repairs.plans, file.dsh, consent.forUpgrade ?? false)
+        if (typeof plan === 'string') return void run.skipped.push({ ...named(file), reservation: plan })
+        const original = await this.#swap(file, repairs, plan, consent, { signal, layouts, batch })
+        swapped.push(original)
+        if (original.target !== original.path) layouts = await this.#layouts()
+      }
       for (const file of wanted) {
         if (signal.aborted) break
-        await take(file)
+        await take(file).catch((error: unknown) => {
+          if (!signal.aborted) run.skipped.push({ ...named(file), problem: toProblem(error) })
+        })
         run.done++
         onProgress(run)
       }
@@ -161,6 +190,34 @@ export class Rescue {
       await undo(originals, this.#guardFor(kept.original.path, consent), kept)
       return originals.shown(kept)
     })
+  }
+
+  /** Puts back the originals of one Repair all: without `batch`, of the last. A file that is refused holds up no other. */
+  undoAll(batch: string | undefined, consent: Consent): Promise<UndoneRun> {
+    const originals = this.#originals
+    return originals.exclusively(async () => {
+      const batched = originals.all().filter((kept) => kept.batch !== undefined)
+      const wanted = batched.filter((kept) => kept.batch === (batch ?? batched[0]?.batch))
+      if (wanted.length === 0) fail('no-repair-to-undo', { name: '--all' })
+      const undone: UndoneRun = { restored: [], left: [] }
+      for (const kept of wanted) {
+        const { path } = kept.original
+        await undo(originals, this.#guardFor(path, consent), kept).then(
+          () => undone.restored.push(path),
+          (error: unknown) => undone.left.push({ path, problem: toProblem(error) }),
+        )
+      }
+      if (undone.restored.length === 0) throw new AppError(undone.left[0]!.problem)
+      return undone
+    })
+  }
+
+  async #layouts(): Promise<Map<string, Layout>> {
+    return new Map(await Array.fromAsync(this.roots, async (root) => [root, await layoutOf(root)] as const))
+  }
+
+  #repairsAmong(layouts: Map<string, Layout>, { path, dsh }: JudgedFile, signal: AbortSignal): Promise<Repairs> {
+    return this.#planner.repairLog({ path }, { ...this.#planOptions(path), dsh, layouts }, signal)
   }
 
   /** The `sessions` folder in which a DSH comes to this file: one of the user's, or one that its path shows. */
@@ -196,20 +253,20 @@ export class Rescue {
     repairs: Repairs,
     plan: Plan,
     consent: Consent,
-    signal?: AbortSignal,
+    { signal, layouts, batch }: Pick<PlanOptions, 'signal' | 'layouts'> & { batch?: string },
   ): Promise<Original> {
     const { path, session } = file
     if (!canSwap(file)) fail('not-in-place', { name: path })
     const { modifiedMs } = repairs
     const target = this.#rootOf(path) === undefined ? path : repairs.target
     const compress = isNamedCompressed(target) ?? true
-    const options = { ...this.#planOptions(path), compress, modifiedMs }
+    const options = { ...this.#planOptions(path), compress, modifiedMs, layouts }
     const write = (draft: string): Promise<unknown> =>
       this.#planner.writePlan({ path }, plan.name, draft, options, signal)
     const result = plan.name === 'set-aside' ? undefined : { target, compress, write }
     const guard = this.#guardFor(path, consent)
     return this.#originals.shown(
-      await swap(this.#originals, guard, { path, title: session?.title, plan: plan.name, modifiedMs, result }),
+      await swap(this.#originals, guard, { path, title: session?.title, plan: plan.name, batch, modifiedMs, result }),
     )
   }
 

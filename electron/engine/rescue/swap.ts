@@ -26,6 +26,7 @@ export interface Swap {
   path: string
   title: string | undefined
   plan: PlanName
+  batch: string | undefined
   /** When the file was last written, as the plan saw it. */
   modifiedMs: number | undefined
   /** Where the repaired log belongs, and how it is written. Without it, the file is only set aside. */
@@ -70,7 +71,7 @@ async function naming<T>(name: string, work: () => Promise<T>): Promise<T> {
 export function swap(
   originals: Originals,
   guard: Guard,
-  { path, title, plan, modifiedMs, result }: Swap,
+  { path, title, plan, batch, modifiedMs, result }: Swap,
 ): Promise<Kept> {
   const target = result?.target ?? path
   const overtaken = (): never => fail('repair-overtaken', { name: basename(path) })
@@ -89,7 +90,7 @@ export function swap(
     const { size, mode, uid, gid, mtimeMs } = before
     const original = { path, size, sha256: await sha256Of(path), mode: mode & 0o777, uid, gid, mtimeMs }
     const siblings = siblingsOf(target, path)
-    const kept = await originals.keep({ repairedAt: Date.now(), plan, title, original, repaired, siblings })
+    const kept = await originals.keep({ repairedAt: Date.now(), plan, title, batch, original, repaired, siblings })
     let isCleared = false
     const check = async (): Promise<void> => {
       await recheck()

@@ -15,6 +15,8 @@ export const health = {
   },
   stoppers_one: '{{count, number}} file stops DSH from serving any session. Deal with it first.',
   stoppers_other: '{{count, number}} files stop DSH from serving any session. Deal with them first.',
+  refused_one: 'DSH will not open {{count, number}} log.',
+  refused_other: 'DSH will not open {{count, number}} logs.',
   upgrades_one: 'Your DSH opens {{count, number}} log that it will refuse after an upgrade.',
   upgrades_other: 'Your DSH opens {{count, number}} logs that it will refuse after an upgrade.',
   reservations: {
@@ -62,8 +64,13 @@ export const health = {
     aside: { title: 'Set this file aside?', button: 'Set aside' },
     undo: { title: 'Put the original back?', button: 'Undo' },
     all: { title: 'Repair all?', button: 'Repair all' },
+    undoAll: { title: 'Undo Repair all?', button: 'Undo all' },
     keeps: 'The original is kept in this app’s data folder. You can undo this until the session goes on.',
     undoes: 'The file goes back as it was, with what was wrong with it.',
+    undoesAll_one:
+      '{{count, number}} log that was repaired at {{when}} goes back as it was, with what was wrong with it.',
+    undoesAll_other:
+      '{{count, number}} logs that were repaired at {{when}} go back as they were, with what was wrong with them.',
     each_one: '{{count, number}} log is repaired if that loses no conversation and your DSH accepts the result.',
     each_other:
       'Each of {{count, number}} logs is repaired if that loses no conversation and your DSH accepts the result.',
@@ -73,7 +80,8 @@ export const health = {
       'I run DSH 0.1.5 or later, or am about to: also repair the {{count, number}} logs that must change for it.',
     upgradeHint: 'DSH 0.1.0 may refuse a log after that.',
     stopped: 'DSH is stopped',
-    stoppedHint: 'No DSH is connected to say what it has loaded, and one that has a session loaded would corrupt it.',
+    stoppedHint:
+      'No DSH is connected to say what it has loaded. A running DSH corrupts a log that is swapped under it.',
   },
   all: 'Repair all…',
   run: {
@@ -81,6 +89,8 @@ export const health = {
     done: 'Repaired {{repaired, number}} of {{total, number}}.',
     cancelled: 'Cancelled. Repaired {{repaired, number}} of {{total, number}}.',
     opens: 'The running DSH opens {{opened, number}} of them now.',
+    undo: 'Undo all…',
+    undone: 'Put back {{restored, number}} of {{total, number}} originals.',
     skipped: 'Left as they were: {{skipped, number}}',
   },
   originals: {

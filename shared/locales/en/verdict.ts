@@ -32,7 +32,7 @@ export const verdict = {
     event: 'The "{{type}}" in line {{line}}, which cannot be made to fit: {{text}}',
     more: 'Other lines like these: {{events, number}}.',
     copy: 'DSH no longer sees this file. It has another log of this session, which may lack what this one has. The file is kept.',
-    session: 'DSH no longer has this session. The file is kept.',
+    session: 'DSH no longer sees this file, or any session in it. The file is kept.',
   },
   effects: {
     stops: 'stops DSH starting',

@@ -16,6 +16,7 @@ export const health: Catalogue['health'] = {
     unknown: '无法得知你运行的 DSH 版本，因此按 {{dsh}} 判断。',
   },
   stoppers_other: '有 {{count, number}} 个文件使 DSH 无法提供任何会话，请先处理。',
+  refused_other: '有 {{count, number}} 个日志 DSH 打不开。',
   upgrades_other: '有 {{count, number}} 个日志现在能打开，但 DSH 升级后会拒绝加载。',
   reservations: {
     lossy: '每种方案都有损失，请自行选择。',
@@ -60,8 +61,10 @@ export const health: Catalogue['health'] = {
     aside: { title: '移走此文件？', button: '移走' },
     undo: { title: '放回原文件？', button: '撤销' },
     all: { title: '全部修复？', button: '全部修复' },
+    undoAll: { title: '撤销“全部修复”？', button: '全部撤销' },
     keeps: '原文件会保留在本应用的数据文件夹中。会话继续之前，都可以撤销。',
     undoes: '文件将恢复原样，原有的问题也会回来。',
+    undoesAll_other: '于 {{when}} 修复的 {{count, number}} 个日志将恢复原样，原有的问题也会回来。',
     each_other: '在这 {{count, number}} 个日志中，凡是不丢失对话、且你的 DSH 接受其结果的，都会修复。',
     upgrade_other: '我正在或即将使用 DSH 0.1.5 及更高版本：一并修复需要为它而改动的 {{count, number}} 个日志。',
     upgradeHint: '此后 DSH 0.1.0 可能拒绝加载这些日志。',
@@ -74,6 +77,8 @@ export const health: Catalogue['health'] = {
     done: '已修复 {{repaired, number}} 个，共 {{total, number}} 个。',
     cancelled: '已取消。已修复 {{repaired, number}} 个，共 {{total, number}} 个。',
     opens: '正在运行的 DSH 现在能打开其中 {{opened, number}} 个。',
+    undo: '全部撤销…',
+    undone: '已放回 {{restored, number}} 个原文件，共 {{total, number}} 个。',
     skipped: '保持原样：{{skipped, number}} 个',
   },
   originals: {

@@ -32,7 +32,7 @@ export const verdict: Catalogue['verdict'] = {
     event: '第 {{line}} 行无法修正的“{{type}}”：{{text}}',
     more: '另有 {{events, number}} 行同类内容。',
     copy: 'DSH 将不再看到这个文件。它还有这个会话的另一份日志，但那份可能缺少这份里的内容。文件会保留。',
-    session: 'DSH 中将不再有这个会话。文件会保留。',
+    session: 'DSH 将不再看到此文件及其中的会话。文件会保留。',
   },
   effects: {
     stops: 'DSH 无法启动',
