@@ -70,7 +70,7 @@ test('with no DSH, a misplaced file comes first, and Repair all asks about the u
   await expect(confirm).toBeDisabled()
   await dialog.getByRole('checkbox', { name: 'DSH is stopped' }).check()
   await confirm.click()
-  await expect(main).toContainText(/Repaired 1 of 2.*Outdated This repair is for DSH 0.1.5/)
+  await expect(main).toContainText(/Repaired 1 of 2.*Outdated · This repair is for DSH 0.1.5/)
   await main.getByRole('button', { name: 'Repair all…' }).click()
   await dialog.getByRole('checkbox', { name: 'DSH is stopped' }).check()
   await expect(confirm).toBeDisabled()

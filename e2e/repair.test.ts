@@ -121,7 +121,12 @@ test('the commands check single files, list changes before writing, and decline 
   const sound = sandbox.file('sound.jsonl', ordinary().text())
   const unknown = sandbox.file('unknown.jsonl.zstd', ordinary().event('acme/note').zstd())
   const broken = sandbox.file('broken.jsonl', ordinary().text().replace('"turn/start"', 'turn/start'))
-  expect(await json(sandbox, 'check', sound)).toEqual({ status: 0, files: [{ path: sound, findings: [] }] })
+  expect(await json(sandbox, 'check', sound)).toEqual({
+    status: 0,
+    dsh: null,
+    knownBy: null,
+    files: [{ path: sound, findings: [] }],
+  })
   expect(sandbox.run('check', sound, unknown)).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(/unknown-event, refused by DSH.*"acme\/note" in line \d+.*refuse 1/s),
