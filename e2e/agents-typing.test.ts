@@ -43,6 +43,7 @@ test('inside herdr no pane gets too narrow, and in one that the user narrows the
 })
 
 test('a draft, a shell command and a picker are left alone, and the message goes once they are cleared', async ({
+  sandbox,
   herdr,
   agents,
 }) => {
@@ -62,7 +63,11 @@ test('a draft, a shell command and a picker are left alone, and the message goes
   const long = `QUICK two\n\t税 /etc/hosts\n${'and so on, '.repeat(5000)}`
   expect(await agents('message', taskId, long, '--wait')).toMatchObject({ delivered: true, status: 'completed' })
 
-  expect(await agents('message', taskId, 'DROPPED once')).toMatchObject({ receipt: 'unconfirmed' })
+  // The round before it has ended well, which says nothing of this message.
+  expect(await sandbox.runAsync('agents', 'message', taskId, 'DROPPED once', '--wait')).toMatchObject({
+    status: 2,
+    stdout: expect.stringMatching(/^Unconfirmed/),
+  })
   await herdr.type(paneId, 'mine')
   await herdr.shown(paneId, 'mine')
   expect(await agents('send', taskId)).toMatchObject(refusedFor('holds text'))

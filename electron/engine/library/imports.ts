@@ -11,6 +11,7 @@ import { parseJson } from '../json.ts'
 import { Log } from '../log/log.ts'
 import { passedOver, zipContents } from '../log/zip-logs.ts'
 import { privateFolder, readRegularFile, savePrivately, statsOf } from '../places.ts'
+import { isAlive } from '../processes.ts'
 import { whenReleased } from '../replace-file.ts'
 import type { Found, Sighting } from './discovery.ts'
 
@@ -101,7 +102,7 @@ export class Imports {
     for (const folder of this.#names()) {
       const owner = Number(UNFINISHED.exec(folder)?.[1])
       // This runs as the importing thread starts, so one of our own is from a thread that died.
-      if (!owner || (owner !== process.pid && isRunning(owner))) continue
+      if (!owner || (owner !== process.pid && isAlive(owner))) continue
       const name = RECORD.safeParse(this.#stored(folder)).data?.originalPath
       if (name !== undefined) problems.push(problem('import-cut-short', { name }))
       await this.remove(folder)
@@ -135,14 +136,6 @@ export class Imports {
         origin: { kind: 'import', name, path: originalPath },
       }
     })
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
   }
 }
 
