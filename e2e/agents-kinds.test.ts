@@ -94,6 +94,7 @@ for (const { kind, choice, asked, start } of KINDS) {
     expect(model.latest.body).toMatchObject(asked)
     expect(model.latest.prompt.replace(/\s/g, '')).toContain(TASK.replace(/\s/g, ''))
     expect(model.latest.prompt.includes('result.md')).toBe(kind === 'pi')
+    expect((await sandbox.runAsync('session', done.sessionPath)).stdout).toContain('The total is wrong')
     expect((await sandbox.runAsync('failures', '--json')).stdout).toContain('sh check.sh')
 
     // An approval, and a follow-up that meets it.
@@ -137,8 +138,10 @@ for (const { kind, choice, asked, start } of KINDS) {
     // A 401, and a follow-up.
     expect(await say('UNAUTHORISED now', '--wait')).toMatchObject({ delivered: true, status: 'failed' })
     expect(await result()).toMatchObject({ error: { message: expect.stringContaining('Invalid API key') } })
-    expect(await say('/help with tax', '--wait')).toMatchObject({ delivered: true, status: 'completed' })
-    expect(await result()).toMatchObject({ finalMessage: 'Done with: /help with tax' })
+    expect(await sandbox.runAsync('agents', 'message', taskId, '/help with tax', '--wait')).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/^Delivered\.\n.*: completed\n[^]*Done with: \/help with tax\n$/),
+    })
 
     // A close in the middle of a command.
     await startTicking()

@@ -20,7 +20,6 @@ import { standingOf } from '../engine/agents/standing.ts'
 import { findTarget, ownTask } from '../engine/agents/target.ts'
 import { isBusy, isUnderWay, nameOf, shownStatus, statusOf, type Task } from '../engine/agents/task.ts'
 import { leaveQueue, untilServed } from '../engine/agents/turns.ts'
-import { problemOf } from '../engine/agents/verdict.ts'
 import { expandTilde, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
 import { taskConcerns } from '../engine/tools/concerns.ts'
@@ -112,11 +111,11 @@ async function printAttempts(tasks: Task[], options: AgentOptions): Promise<numb
   return Math.min(...tasks.map((task, at) => exitStatusOf(task, attempts[at]!.check, options)))
 }
 
-function printReceipt(receipt: LatestReceipt, more: object, options: OutputOptions, notes: string[] = []): void {
+function printReceipt(receipt: LatestReceipt, more: object, options: OutputOptions): void {
   const message = RECEIPT_WORDS[receipt]
   if (receipt === 'unconfirmed') process.exitCode = 2
   if (receipt === 'unsent') process.exitCode = 3
-  print(options, { delivered: receipt === 'delivered', receipt, ...more, message }, [message, ...notes])
+  print(options, { delivered: receipt === 'delivered', receipt, ...more, message }, [message])
 }
 
 /** A task of ours, with its pane confirmed if the user says so. */
@@ -215,14 +214,11 @@ export const commands = {
     const task = 'taskId' in to ? await waitFor(to, options, signal) : undefined
     const receipt = task ? await latestReceipt(fleet, task, sent) : sent.receipt
     const awaited = options.wait && receipt !== 'unconfirmed' ? task : undefined
-    const trouble = awaited && problemOf(awaited)
     const check = awaited && (await standingOf(fleet, awaited)).check
     if (awaited) process.exitCode = exitStatusOf(awaited, check, options)
     const report = { startedTurn: sent.startedTurn, status: task && shownStatus(task), target, check }
-    printReceipt(receipt, report, options, [
-      ...(trouble ? [inOneLine(trouble)] : []),
-      ...(check ? [`Check: ${checkText(check)}`] : []),
-    ])
+    printReceipt(receipt, report, options)
+    if (awaited && !options.json) await printTask(awaited, options)
   },
 
   async send([target]: string[], options: AgentOptions): Promise<void> {

@@ -8,6 +8,7 @@ import { outputPath, runView } from './commands/runs.ts'
 import { screenOf } from './harvest.ts'
 import type { Fleet } from './fleet.ts'
 import { patchPath } from './kept.ts'
+import { kindOf } from './kinds/kinds.ts'
 import { standingOf } from './standing.ts'
 import type { Foreign } from './target.ts'
 import { taskDetail } from './task-detail.ts'
@@ -95,6 +96,11 @@ function runPart<T extends RunView>(run: T, path: string): T & { outputPath: str
   return { ...run, line: run.line && maskSecrets(run.line), outputPath: path }
 }
 
+/** On the task's machine. */
+async function sessionPathOf(fleet: Fleet, { kind, session, machine }: Task): Promise<string | undefined> {
+  return session && kindOf(kind).locateTranscript(session, fleet.machine(machine))
+}
+
 export async function agentResult(fleet: Fleet, task: Task) {
   const { taskId, role, kind, name, paneId, tabId, workspaceId, model, thinking, machine, state } = task
   const { createdAt, promptedAt, queuedMs } = task
@@ -134,7 +140,7 @@ export async function agentResult(fleet: Fleet, task: Task) {
     nextAction: failure ? 'inspect' : (NEXT_ACTIONS[status] ?? 'none'),
     agent: { kind, name, paneId, tabId, workspaceId, model, thinking, machine },
     herdrStatus: agent?.agent_status,
-    sessionPath: task.session?.kind === 'path' ? task.session.value : undefined,
+    sessionPath: await sessionPathOf(fleet, task).catch(() => undefined),
     title: task.title,
     attempt: task.attempt,
     worktree: task.worktree,

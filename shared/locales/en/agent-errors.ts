@@ -36,7 +36,7 @@ export const agentErrors = {
   },
   'pane-gone': {
     message: 'The agent is no longer in its pane.',
-    fix: 'Resume the task if it is a pi task, or start a new one.',
+    fix: 'Resume the task, or start a new one if its kind cannot be resumed.',
   },
   'agent-blocked': {
     message: 'The agent is showing a dialog or a picker, so nothing was sent.',

@@ -19,7 +19,7 @@ export const agentErrors = {
   'herdr-refused': { message: 'herdr 拒绝了：{{detail}}', fix: '请改正它指出的问题后重试。' },
   'herdr-timeout': { message: 'herdr 未能按时完成：{{detail}}', fix: LOOK_FIRST },
   'agent-not-found': { message: 'herdr 中没有这个代理：{{detail}}', fix: '它可能已经退出。请查看代理列表。' },
-  'pane-gone': { message: '代理已不在它的窗格中。', fix: '如果是 pi 任务，可以恢复它；否则请新建任务。' },
+  'pane-gone': { message: '代理已不在它的窗格中。', fix: '请恢复该任务；如果这种代理无法恢复，请新建任务。' },
   'agent-blocked': { message: '代理正在显示对话框或选择列表，因此没有发送。', fix: '请先在窗格中回答或关闭它。' },
   'editor-not-empty': {
     message: '{{name}} 的输入框里已有文字，提示会和它连在一起，因此没有发送。',
