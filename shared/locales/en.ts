@@ -1,5 +1,6 @@
 export * from './en/agents.ts'
 export { limits, tray } from './en/alerts.ts'
+export * from './en/attempts.ts'
 export * from './en/common.ts'
 export * from './en/concerns.ts'
 export * from './en/conversation.ts'

@@ -1,5 +1,6 @@
 export * from './zh/agents.ts'
 export { limits, tray } from './zh/alerts.ts'
+export * from './zh/attempts.ts'
 export * from './zh/common.ts'
 export * from './zh/concerns.ts'
 export * from './zh/conversation.ts'
