@@ -69,7 +69,7 @@ test('killed during a send, it finds out what became of the message, and keeps t
   const id = await dsh.session('Fragile')
   const first = await launch()
   await first.open('Fragile')
-  await expect(first.composer).toContainText('starts a turn now')
+  await expect(first.page.getByText('DSH connected')).toBeVisible()
   dsh.process.kill('SIGSTOP')
   await first.composer.getByRole('textbox').fill('Did this arrive?')
   await first.page.keyboard.press('Enter')

@@ -11,7 +11,7 @@ test('a frozen DSH is noticed, and a message sent again as it thaws runs once', 
   const link = await linkTo(dsh)
   let app = await launch()
   await app.open('Frozen')
-  await expect(app.composer).toContainText('starts a turn now')
+  await expect(app.page.getByText('DSH connected')).toBeVisible()
   link.before['session/prompt'] = () => void dsh.process.kill('SIGSTOP')
   await app.send('First.')
   await app.goTo('Inbox')
@@ -150,7 +150,7 @@ test('an archived session refuses a message until it is unarchived, and one that
   await app.page.keyboard.press('Enter')
   await expect(app.composer.getByRole('alert')).toContainText('is archived')
   await app.composer.getByRole('button', { name: 'Unarchive' }).click()
-  await expect(app.composer).toContainText('starts a turn now')
+  await expect(app.page.getByText('DSH connected')).toBeVisible()
   await app.composer.getByRole('textbox').press('Enter')
   await expect(app.receipt('Back to work.')).toContainText('answered')
 

@@ -1,4 +1,5 @@
 import { AGENT_CALLS } from './calls/agents.ts'
+import { COMPOSING_CALLS } from './calls/composing.ts'
 import type { ApiOf, Declaration } from './calls/declare.ts'
 import { HEALTH_CALLS } from './calls/health.ts'
 import { HOST_CALLS } from './calls/host.ts'
@@ -19,6 +20,7 @@ export const ENGINE_CALLS = {
   ...SETTINGS_CALLS,
   ...MESSAGING_CALLS,
   ...KEEPING_CALLS,
+  ...COMPOSING_CALLS,
   ...AGENT_CALLS,
   ...PLUGIN_CALLS,
   ...INBOX_CALLS,

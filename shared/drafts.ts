@@ -10,17 +10,22 @@ export const DRAFTS = {
   newSession: 'new session',
   newSessionFolder: 'new session folder',
   task: (taskId: string) => `task ${taskId}`,
+  newSessionSetup: 'new session setup',
+  edit: (sessionId: string, promptIndex: number) => `edit ${sessionId} ${promptIndex}`,
+  /** Holds a line from when it leaves its box until it is known to have run. */
+  command: (sessionId: string, sentAt: number) => `command ${sessionId} ${sentAt}`,
   aside: (sessionId: string) => `aside ${sessionId}`,
   relay: (fromId: string, answer: string) => `relay ${fromId} ${answer.length} ${head(answer, NAMING_CHARS)}`,
   answer: ({ sessionId, id }: Ask) => `answer ${sessionId} ${id}`,
 }
 
 /** The session, and the ask, without which a draft has no box to show in. */
-export function draftOwner(name: string): { sessionId?: string; askId?: string } {
-  const [kind, sessionId, askId] = name.split(' ')
-  if (kind === 'answer') return { sessionId, askId }
-  if (kind === 'aside' || kind === 'relay') return { sessionId }
-  return sessionId === undefined ? { sessionId: name } : {}
+export function draftOwner(name: string): { sessionId?: string; askId?: string; sentAt?: number } {
+  const [kind, sessionId, third] = name.split(' ')
+  if (sessionId === undefined) return { sessionId: name }
+  if (kind === 'answer') return { sessionId, askId: third }
+  if (kind === 'command') return { sessionId, sentAt: Number(third) }
+  return kind === 'aside' || kind === 'relay' || kind === 'edit' ? { sessionId } : {}
 }
 
 /** The box that an undelivered text can be written on in: its session's, or that of a new session. */
@@ -60,5 +65,5 @@ export function withoutSent(draft: string, sent: string): string {
 
 /** A refused text goes ahead of what was typed meanwhile. */
 export function withRefused(draft: string, refused: string): string {
-  return draft === '' ? refused : `${refused}\n\n${draft}`
+  return [refused, draft].filter(Boolean).join('\n\n')
 }

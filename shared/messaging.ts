@@ -4,12 +4,16 @@ import type { Problem } from './errors.ts'
 export const SEND_MODES = ['queue', 'steer'] as const
 export type SendMode = (typeof SEND_MODES)[number]
 
-/** The longest message that the user may send. Messages between sessions have a setting of their own. */
+/** The longest message that the user may send or relay. Those that agents send each other have a setting of their own. */
 export const OWN_MESSAGE_CHARS = 40_000
 
 /** What DSH says of a session. Some versions do not say whether an idle one is loaded. */
 export const PRESENCES = ['running', 'waiting', 'live', 'cold', 'idle'] as const
 export type Presence = (typeof PRESENCES)[number]
+
+export function isAtWork(presence: Presence | undefined): presence is 'running' | 'waiting' {
+  return presence === 'running' || presence === 'waiting'
+}
 
 /** The connection to a running DSH. It never holds the token. */
 export interface Link {
@@ -45,6 +49,8 @@ export interface Outgoing {
   mode: SendMode
   /** The session that it is relayed from. The user's own messages have none. */
   fromId?: string
+  /** It is meant for the model, even if it reads as one of DSH's commands. */
+  asText?: boolean
 }
 
 /** `sent` and `unconfirmed` are all that is known without the target's log. The other states are read from it. */
@@ -62,6 +68,8 @@ export interface Progress {
 export interface Receipt extends Outgoing, Progress {
   id: string
   sentAt: number
+  /** How many it has, if any. */
+  images?: number
   /** The user has seen that it went wrong. */
   dismissedAt?: number
 }
@@ -81,8 +89,9 @@ export interface Undelivered {
   from: 'message' | 'draft'
   /** The message's id, or the draft's name. */
   id: string
-  cause: 'unconfirmed' | 'never-read' | 'ask-gone' | 'no-session'
+  cause: 'unconfirmed' | 'never-read' | 'ask-gone' | 'no-session' | 'command'
   text: string
+  images?: number
   sessionId: string
   /** Undefined if the session has no log here. */
   key: string | undefined

@@ -93,9 +93,10 @@ export class App {
   }
 
   async send(text) {
-    await this.composer.getByRole('textbox').fill(text)
-    await this.composer.getByRole('textbox').press('Enter')
-    await expect(this.composer.getByRole('textbox')).toHaveValue('')
+    const box = this.composer.getByRole('textbox', { name: 'Message this session' })
+    await box.fill(text)
+    await box.press('Enter')
+    await expect(box).toHaveValue('')
   }
 
   listed(title) {
@@ -115,13 +116,17 @@ export class App {
   }
 
   /** Drags files onto the window as the system would. */
-  async drop(...files) {
+  drop(...files) {
+    return this.dropAt({ x: 600, y: 400 }, files)
+  }
+
+  async dropAt({ x, y }, files) {
     const devtools = await this.page.context().newCDPSession(this.page)
     for (const type of ['dragEnter', 'dragOver', 'drop']) {
       await devtools.send('Input.dispatchDragEvent', {
         type,
-        x: 600,
-        y: 400,
+        x,
+        y,
         data: { items: [], files, dragOperationsMask: 1 },
       })
     }

@@ -31,7 +31,7 @@ function scriptFor(prompt) {
 }
 
 const ADDED_BY_DSH =
-  /^(Current runtime context|The working directory changed|Time sampled|\[model changed|Image sha256:|Your parent agent id|<system-reminder>)/
+  /^(Current runtime context|The working directory changed|Time sampled|\[model changed|Image (?:".*" \()?sha256:|Your parent agent id|<system-reminder>)/
 const isPrompt = ({ role, text }) => role === 'user' && !ADDED_BY_DSH.test(text)
 
 /** Where the prompt to answer is. An agent's news can be steered into any turn, and does not displace that turn's prompt. */
@@ -45,6 +45,8 @@ function promptIndex(entries) {
 export class ScriptedModel {
   /** For each session, the prompts in its latest request: what the model has really been given. */
   prompts = new Map()
+  /** For each session, its latest request for an answer, as it came. */
+  requests = new Map()
   /** The names of the tools in the latest request, and for each prompt the result of its call. */
   tools = []
   results = new Map()
@@ -65,7 +67,13 @@ export class ScriptedModel {
 
   forget() {
     this.dictation?.end()
-    Object.assign(this, { prompts: new Map(), tools: [], results: new Map(), dictation: undefined })
+    Object.assign(this, {
+      prompts: new Map(),
+      requests: new Map(),
+      tools: [],
+      results: new Map(),
+      dictation: undefined,
+    })
   }
 
   async #serve(request, response) {
@@ -74,6 +82,7 @@ export class ScriptedModel {
     const body = dialect && (await json(request).catch(() => undefined))
     if (!body) return void response.writeHead(404).end()
     const sessionId = request.headers['x-deepseek-harness-session-id']
+    if (body.tools) this.requests.set(sessionId, body)
     const answer = this.#answer(sessionId, dialect.entries(body), dialect.toolNames(body))
     if (answer.error) return void response.writeHead(402).end(JSON.stringify(answer))
     await dialect.write(response.writeHead(200, { 'content-type': 'text/event-stream' }), answer)

@@ -1,5 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
-import { isSettled, type Receipt, type SendMode } from '#shared/messaging.ts'
+import { fail } from '#shared/errors.ts'
+import { isAtWork, isSettled, type Receipt, type SendMode } from '#shared/messaging.ts'
+import { Commands } from '../engine/messaging/commands.ts'
 import { Messenger } from '../engine/messaging/messenger.ts'
 import { assemble } from '../engine/messaging/parts.ts'
 import { SessionLogs } from '../engine/messaging/session-logs.ts'
@@ -32,7 +34,7 @@ async function follow(messenger: Messenger, sent: Receipt, toTheEnd: boolean, si
     await messenger.settle([sent])
     const receipt = store.get(sent.id) ?? { ...sent, state: 'removed' }
     const presence = connection.host?.presence(sent.sessionId)
-    if (presence === 'running' || presence === 'waiting') busyAt = performance.now()
+    if (isAtWork(presence)) busyAt = performance.now()
     const isStuck = performance.now() - busyAt > IDLE_MS
     const isEnough = toTheEnd || receipt.state === 'unconfirmed' ? isSettled(receipt) || isStuck : true
     // After Ctrl+C the message is still on its way, so its receipt is what the user needs.
@@ -42,17 +44,35 @@ async function follow(messenger: Messenger, sent: Receipt, toTheEnd: boolean, si
   }
 }
 
+async function runCommand(
+  messenger: Messenger,
+  sessionId: string,
+  line: string,
+  { json }: OutputOptions,
+): Promise<void> {
+  const { isConfirmed, text } = await new Commands(messenger).run(sessionId, line)
+  const state = isConfirmed ? 'ran' : 'unconfirmed'
+  if (!isConfirmed) process.exitCode = 2
+  if (json) printJson({ state, reply: text })
+  else printLines([state, ...(text === undefined ? [] : ['', ...text.split('\n')])])
+}
+
 export function send(
   session: string,
   text: string,
-  options: OutputOptions & { mode?: SendMode; wait?: boolean },
+  options: OutputOptions & { mode?: SendMode; wait?: boolean; as?: 'command' | 'text' },
   signal: AbortSignal,
 ): Promise<void> {
   return withMessenger(async (messenger) => {
     const { logs, settings, find } = messenger.parts
     // A whole id needs no index.
     const sessionId = find(session) ? session : await idNamed(session, options, signal)
-    const sent = await messenger.send({ sessionId, text, mode: options.mode ?? settings().defaultSendMode })
+    if (options.as === 'command') {
+      if (options.wait || options.mode) fail('usage', { detail: '--wait and --mode are for a message, not a command.' })
+      return runCommand(messenger, sessionId, text, options)
+    }
+    const mode = options.mode ?? settings().defaultSendMode
+    const sent = await messenger.send({ sessionId, text, mode, asText: options.as === 'text' })
     const { id, state, turn, ending, error } = await follow(messenger, sent, options.wait ?? false, signal)
     const reply = state === 'answered' ? await logs.reply(sessionId, id) : undefined
     const isDone = options.wait

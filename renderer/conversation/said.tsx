@@ -3,17 +3,19 @@ import { useTranslation } from 'react-i18next'
 import type { TextRow } from '#shared/rows.ts'
 import type { LedgerRow, Overview } from '#shared/session.ts'
 import { Footnote, RowContent, Sender } from '../ledger/row-view.tsx'
+import { EditButton } from '../messaging/edit-prompt.tsx'
 import { LongText } from '../text/lines.tsx'
 import { Markdown } from '../text/markdown.tsx'
 import { useViewing } from '../window/viewing.ts'
 import styles from './conversation.module.css'
+import { Pictures } from './pictures.tsx'
 
 /** More than about a screenful. */
 const LONG_PROMPT = { chars: 1500, lines: 16 }
 
 /** A row that shows while the steps are folded. */
 export function Said({ row, overview }: { row: LedgerRow; overview: Overview }): ReactNode {
-  if (row.kind === 'prompt') return <Prompt row={row} />
+  if (row.kind === 'prompt') return <Prompt row={row} overview={overview} />
   if (row.kind !== 'answer' && row.kind !== 'report')
     return <RowContent row={row} isLastCut={row.id === overview.ownFrom - 1} />
   return (
@@ -25,7 +27,7 @@ export function Said({ row, overview }: { row: LedgerRow; overview: Overview }):
   )
 }
 
-function Prompt({ row }: { row: TextRow & LedgerRow }): ReactNode {
+function Prompt({ row, overview: { liveId, kind } }: { row: TextRow & LedgerRow; overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { find, terms, rowId } = useViewing()
   const [isWanted, setWanted] = useState(false)
@@ -33,9 +35,16 @@ function Prompt({ row }: { row: TextRow & LedgerRow }): ReactNode {
   const isLong = text.length > LONG_PROMPT.chars || text.split('\n', LONG_PROMPT.lines + 1).length > LONG_PROMPT.lines
   // What was looked for may be in the part that is out of sight.
   const isFound = rowId === row.id && (find !== '' || terms.length > 0)
+  const isOwn = (kind === 'session' || kind === 'fork') && row.from === undefined && !row.frame && !row.branch
   return (
     <div className={styles.prompt}>
+      {isOwn && liveId !== undefined && (
+        <span className={styles.edit}>
+          <EditButton sessionId={liveId} rowId={row.id} />
+        </span>
+      )}
       <Sender row={row} />
+      {row.attachments && <Pictures rowId={row.id} />}
       <p className="selectable" data-cut={(isLong && !isWanted && !isFound) || undefined}>
         <LongText text={text} />
       </p>

@@ -1,6 +1,7 @@
 import { CircleAlert, Copy, Forward, MessagesSquare, PanelRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { hasFailed } from '#shared/composing.ts'
 import type { EndItem } from '#shared/conversation.ts'
 import { conversation } from '#shared/locales/en.ts'
 import type { Overview } from '#shared/session.ts'
@@ -8,6 +9,7 @@ import { api } from '../engine/api.ts'
 import { clock, dateAndTime, joined } from '../locales/format.ts'
 import { endingTone } from '../locales/words.ts'
 import { PresenceWord } from '../messaging/presence.tsx'
+import { RetryButton } from '../messaging/retry-button.tsx'
 import { ViewedConcerns } from '../messaging/turn-concerns.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { attempt, tell } from '../window/notices.ts'
@@ -43,13 +45,19 @@ export function TurnEnd({ item, overview, thought }: Props): ReactNode {
   return (
     <>
       {concerns}
-      {!isQuiet && <Ending item={item} />}
+      {!isQuiet && <Ending item={item} sessionId={overview.kind === 'subagent' ? undefined : overview.liveId} />}
       <TurnActions item={item} sessionId={overview.liveId} />
     </>
   )
 }
 
-function Ending({ item: { turn, error } }: { item: EndItem }): ReactNode {
+function Ending({
+  item: { turn, error, isLast },
+  sessionId,
+}: {
+  item: EndItem
+  sessionId: string | undefined
+}): ReactNode {
   const { t } = useTranslation()
   const { ending = 'open' } = turn
   const tone = endingTone(ending)
@@ -64,6 +72,9 @@ function Ending({ item: { turn, error } }: { item: EndItem }): ReactNode {
         </strong>{' '}
         {error?.tellingLine} <span className="mono dim">{error?.detail}</span>
       </p>
+      {isLast && hasFailed(turn.ending) && sessionId !== undefined && turn.turn !== undefined && (
+        <RetryButton sessionId={sessionId} turn={turn.turn} />
+      )}
     </div>
   )
 }
@@ -91,11 +102,11 @@ function TurnActions({ item, sessionId }: { item: EndItem; sessionId: string | u
           onPress={withAnswer((text) => showOverlay({ kind: 'relay', fromId: sessionId, text }))}
         />
       )}
-      {endSeq !== undefined && sessionId !== undefined && (
+      {endSeq !== undefined && turn.turn !== undefined && sessionId !== undefined && (
         <IconButton
           icon={MessagesSquare}
           label={t('aside.fromTurn', { turn: turn.turn })}
-          onPress={() => showOverlay({ kind: 'aside', sessionId, turn: { number: turn.turn, endSeq } })}
+          onPress={() => showOverlay({ kind: 'aside', sessionId, turn: turn.turn })}
         />
       )}
       <IconButton

@@ -4,6 +4,7 @@ import { useTranslation } from 'react-i18next'
 import { NewAgentDialog } from '../agents/new-agent-dialog.tsx'
 import { AsideDialog } from '../messaging/aside-dialog.tsx'
 import { ArchiveDialog, RenameDialog } from '../messaging/keeping.tsx'
+import { EditDialog } from '../messaging/edit-prompt.tsx'
 import { NewSessionDialog } from '../messaging/new-session-dialog.tsx'
 import { RelayDialog } from '../messaging/relay-dialog.tsx'
 import { Palette } from '../search/palette.tsx'
@@ -66,6 +67,7 @@ export function App(): ReactNode {
       {overlay?.kind === 'aside' && <AsideDialog {...overlay} />}
       {overlay?.kind === 'rename' && <RenameDialog {...overlay} />}
       {overlay?.kind === 'archive' && <ArchiveDialog {...overlay} />}
+      {overlay?.kind === 'edit' && <EditDialog {...overlay} />}
       {overlay?.kind === 'relay' && <RelayDialog {...overlay} />}
     </I18nProvider>
   )

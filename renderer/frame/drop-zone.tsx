@@ -2,11 +2,12 @@ import { FileDown } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { bridge } from '../engine/api.ts'
+import { hasImages } from '../messaging/images.tsx'
 import { importFiles } from '../window/commands.ts'
 import { attempt, tell } from '../window/notices.ts'
 import styles from './drop-zone.module.css'
 
-/** Takes files and folders that are dropped anywhere on the window. */
+/** Takes files and folders that are dropped anywhere on the window, but for images on a message box. */
 export function DropZone(): ReactNode {
   const { t } = useTranslation()
   const [isOver, setOver] = useState(false)
@@ -17,11 +18,14 @@ export function DropZone(): ReactNode {
       const listener = (event: DragEvent): void => {
         if (!event.dataTransfer?.types.includes('Files')) return
         event.preventDefault()
+        if (hasImages(event.dataTransfer) && (event.target as Element).closest('[data-takes-images]'))
+          return setOver(false)
         handle(event)
       }
       window.addEventListener(type, listener, { signal: listening.signal, capture: true })
     }
-    on('dragover', () => setOver(true))
+    // Over an image's way to a message box, this would hide the box.
+    on('dragover', ({ dataTransfer }) => setOver(!hasImages(dataTransfer!)))
     on('dragleave', ({ relatedTarget }) => setOver(relatedTarget !== null))
     on('drop', ({ dataTransfer }) => {
       setOver(false)

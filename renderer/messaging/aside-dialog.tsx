@@ -12,9 +12,9 @@ import { useDraft } from './use-draft.ts'
 export function AsideDialog({ sessionId, turn }: Extract<Overlay, { kind: 'aside' }>): ReactNode {
   const { t } = useTranslation()
   const draft = useDraft(DRAFTS.aside(sessionId))
-  const refusal = useCall('asideRefusal', turn ? undefined : [sessionId]).data ?? undefined
+  const refusal = useCall('asideRefusal', turn === undefined ? [sessionId] : undefined).data ?? undefined
   return (
-    <Dialog wide title={turn ? t('aside.fromTurn', { turn: turn.number }) : t('aside.title')} onClose={closeOverlay}>
+    <Dialog wide title={turn === undefined ? t('aside.title') : t('aside.fromTurn', { turn })} onClose={closeOverlay}>
       <MessageBox
         inDialog
         label={t('aside.question')}
@@ -22,7 +22,7 @@ export function AsideDialog({ sessionId, turn }: Extract<Overlay, { kind: 'aside
         hint={t('aside.hint')}
         refusal={refusal}
         draft={draft}
-        send={(text, name) => openWhenSent(api.askAside(sessionId, text, turn?.endSeq, name), name)}
+        send={(text, name) => openWhenSent(api.askAside(sessionId, text, turn, name), name)}
       />
     </Dialog>
   )

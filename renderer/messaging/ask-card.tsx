@@ -12,6 +12,7 @@ import { Refusal } from '../ui/refusal.tsx'
 import { openSession } from '../window/navigation.ts'
 import styles from './ask-card.module.css'
 import { Questions } from './questions.tsx'
+import { useUntilLinkIsBack } from './use-link.ts'
 import { useSteady } from './use-steady.ts'
 
 /** A longer command may not be in view all at once. */
@@ -23,6 +24,7 @@ export function AskCard({ item, named }: { item: WaitingAsk; named?: boolean }):
   const { t } = useTranslation()
   const [isAnswering, setAnswering] = useState(false)
   const [refusal, setRefusal] = useState<Problem>()
+  useUntilLinkIsBack(refusal, () => setRefusal(undefined))
   const { context } = item
   const { ref, isSteady, isSteadyNow } = useSteady<HTMLElement>(context?.call?.text)
   // Unlike a disabled button, a pending one keeps the keyboard's focus.
@@ -36,7 +38,12 @@ export function AskCard({ item, named }: { item: WaitingAsk; named?: boolean }):
   const lines = context?.call?.lines ?? 0
 
   function answer(value: Answer): void {
-    if (!isSteadyNow()) return
+    if (isSteadyNow()) submit(value)
+  }
+
+  /** Unlike a click, a key cannot land on a card that has just moved there. */
+  function submit(value: Answer): void {
+    if (isAnswering) return
     setAnswering(true)
     void api
       .answer(item.id, value)
@@ -45,7 +52,12 @@ export function AskCard({ item, named }: { item: WaitingAsk; named?: boolean }):
   }
 
   return (
-    <article ref={ref} className={styles.card} aria-label={joined(heading, context?.title)}>
+    <article
+      ref={ref}
+      className={styles.card}
+      data-own={named ? undefined : item.kind}
+      aria-label={joined(heading, context?.title)}
+    >
       <header>
         {item.kind === 'approval' ? <ShieldAlert data-tone="unsure" /> : <MessageCircleQuestion data-tone="unsure" />}
         <strong>{heading}</strong>
@@ -68,6 +80,7 @@ export function AskCard({ item, named }: { item: WaitingAsk; named?: boolean }):
           questions={item.questions}
           isPending={isPending}
           onAnswer={(answers) => answer({ answers })}
+          onEnter={(answers) => submit({ answers })}
         />
       ) : (
         <>

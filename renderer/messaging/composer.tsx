@@ -1,41 +1,42 @@
-import { ArchiveRestore, CircleStop } from 'lucide-react'
+import { ArchiveRestore, Square } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { commandIn } from '#shared/composing.ts'
 import { DRAFTS } from '#shared/drafts.ts'
-import type { SendMode } from '#shared/messaging.ts'
+import { isAtWork, type Parked, type Presence, type SendMode } from '#shared/messaging.ts'
 import type { Overview } from '#shared/session.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
-import { Button } from '../ui/button.tsx'
+import { Button, IconButton } from '../ui/button.tsx'
 import { attempt } from '../window/notices.ts'
 import { useViewing } from '../window/viewing.ts'
 import { AskCard } from './ask-card.tsx'
 import { useComposerFocus } from './composer-focus.ts'
 import styles from './composer.module.css'
-import { Effect, MessageBox, ModeChoice } from './message-box.tsx'
-import { Outbox } from './outbox.tsx'
-import { isAtWork } from './presence.tsx'
+import { Effect, ModeChoice } from './message-box.tsx'
+import { Action, Outbox } from './outbox.tsx'
+import { PromptBox } from './prompt-box.tsx'
 import { UndeliveredCard } from './undelivered-card.tsx'
+import { useControls } from './use-controls.ts'
 import { useDraft } from './use-draft.ts'
+import { useHasControls } from './use-link.ts'
 
-export function useSendMode(): [SendMode, (mode: SendMode) => void] {
+/** There is a choice only while a turn runs. At other times a message takes its place behind any that are parked. */
+export function useSendMode(presence: Presence | undefined): [SendMode, (mode: SendMode) => void] {
   const [chosen, setChosen] = useState<SendMode>()
   const usual = useCall('settings', []).data?.values.defaultSendMode ?? 'queue'
-  return [chosen ?? usual, setChosen]
+  return [isAtWork(presence) ? (chosen ?? usual) : 'queue', setChosen]
 }
 
 /** Under a session's ledger: what it waits for, what was sent to it, and the box to write in. */
 export function Composer({ sessionId, overview }: { sessionId: string; overview: Overview }): ReactNode {
   const { t } = useTranslation()
-  const draft = useDraft(DRAFTS.session(sessionId))
-  const box = useComposerFocus(useViewing().key)
-  const [mode, setMode] = useSendMode()
-  const { presence, refusal } = useCall('target', [sessionId]).data ?? {}
+  const { refusal } = useCall('target', [sessionId]).data ?? {}
   const inbox = useCall('asks', []).data ?? []
   const undelivered = useCall('undelivered', []).data ?? []
   const asks = inbox.filter((item) => item.sessionId === sessionId)
-  const answers = undelivered.filter(
-    (item) => item.sessionId === sessionId && !item.isDismissed && item.cause === 'ask-gone',
+  const held = undelivered.filter(
+    (item) => item.sessionId === sessionId && (item.cause === 'ask-gone' || item.cause === 'command'),
   )
   const { parked, kind } = overview
   const isSubagent = kind === 'subagent' || refusal?.reason === 'not-messageable'
@@ -46,7 +47,7 @@ export function Composer({ sessionId, overview }: { sessionId: string; overview:
         {asks.map((item) => (
           <AskCard key={item.id} item={item} />
         ))}
-        {answers.map((item) => (
+        {held.map((item) => (
           <UndeliveredCard key={item.id} item={item} />
         ))}
       </div>
@@ -58,28 +59,85 @@ export function Composer({ sessionId, overview }: { sessionId: string; overview:
           {t('errors.not-messageable.message')} {t('errors.not-messageable.fix')}
         </p>
       ) : (
-        <MessageBox
-          label={t('composer.placeholder')}
-          action={t('composer.send')}
-          draft={draft}
-          ref={box}
-          hint={presence && <Effect presence={presence} mode={mode} parked={parked} />}
-          refusal={refusal}
-          send={(text, name) => api.send({ sessionId, text, mode }, name)}
-        >
-          {refusal?.reason === 'archived' && (
-            <Button icon={ArchiveRestore} onPress={() => attempt(api.unarchive(sessionId).then(draft.forgetRefusal))}>
-              {t('composer.unarchive')}
-            </Button>
-          )}
-          {isAtWork(presence) && (
-            <Button icon={CircleStop} onPress={() => attempt(api.cancelTurn(sessionId))}>
-              {t('composer.cancelTurn')}
-            </Button>
-          )}
-          <ModeChoice mode={mode} onChange={setMode} />
-        </MessageBox>
+        <SessionBox key={sessionId} sessionId={sessionId} parked={parked} />
       )}
     </section>
+  )
+}
+
+function SessionBox({ sessionId, parked }: { sessionId: string; parked: Parked[] }): ReactNode {
+  const { t } = useTranslation()
+  const { key } = useViewing()
+  const draft = useDraft(DRAFTS.session(sessionId))
+  const box = useComposerFocus(key)
+  const { presence, refusal } = useCall('target', [sessionId]).data ?? {}
+  const [mode, setMode] = useSendMode(presence)
+  const hasControls = useHasControls()
+  const { controls, choose } = useControls(key, sessionId)
+  /** What the latest command is doing, or has said. */
+  const [said, setSaid] = useState<string>()
+
+  async function send(text: string, draftName: string, asText: boolean): Promise<unknown> {
+    const command = asText ? undefined : commandIn(text)
+    const name = `/${command?.name}`
+    setSaid(command && t('slash.running', { name }))
+    if (!command) return api.send({ sessionId, text, mode, asText }, draftName)
+    const outcome = await api.runCommand(sessionId, text, draftName).finally(() => setSaid(undefined))
+    return outcome.isConfirmed && setSaid(outcome.text ?? t('slash.ran', { name }))
+  }
+
+  const canRunParked = hasControls && !isAtWork(presence) && parked.some(({ requestId }) => requestId !== undefined)
+  const effect = presence && (
+    <>
+      <Effect presence={presence} mode={mode} parked={parked} />
+      {canRunParked && (
+        <>
+          {' '}
+          <Action run={() => api.runParked(sessionId)}>{t('composer.runParked', { count: parked.length })}</Action>
+        </>
+      )}
+    </>
+  )
+  return (
+    <>
+      {said !== undefined && (
+        <output className={`scroll selectable dim ${styles.said}`} tabIndex={0}>
+          {said}
+        </output>
+      )}
+      <PromptBox
+        label={t('composer.placeholder')}
+        action={t('composer.send')}
+        draft={draft}
+        ref={box}
+        hint={effect}
+        refusal={refusal}
+        sessionId={sessionId}
+        controls={controls}
+        onChoose={(setup) => {
+          setSaid(undefined)
+          choose(setup).then(draft.forgetRefusal, draft.refuse)
+        }}
+        send={send}
+      >
+        {refusal?.reason === 'archived' && (
+          <Button icon={ArchiveRestore} onPress={() => attempt(api.unarchive(sessionId).then(draft.forgetRefusal))}>
+            {t('composer.unarchive')}
+          </Button>
+        )}
+        {isAtWork(presence) && (
+          <>
+            <span className={styles.stop}>
+              <IconButton
+                icon={Square}
+                label={t('composer.cancelTurn')}
+                onPress={() => attempt(api.cancelTurn(sessionId))}
+              />
+            </span>
+            <ModeChoice mode={mode} onChange={setMode} />
+          </>
+        )}
+      </PromptBox>
+    </>
   )
 }

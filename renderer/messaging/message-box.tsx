@@ -1,14 +1,14 @@
-import type { ReactNode, Ref } from 'react'
+import type { ComponentProps, KeyboardEvent, ReactNode, Ref } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Problem } from '#shared/errors.ts'
-import { SEND_MODES, type Parked, type Presence, type SendMode } from '#shared/messaging.ts'
+import { isAtWork, SEND_MODES, type Parked, type Presence, type SendMode } from '#shared/messaging.ts'
 import { problemLine } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import styles from './message-box.module.css'
-import { isAtWork } from './presence.tsx'
 import type { Draft, Send } from './use-draft.ts'
+import { useUntilLinkIsBack } from './use-link.ts'
 
 interface Props {
   label: string
@@ -21,16 +21,38 @@ interface Props {
   /** Why sending would be refused now. It takes the hint's place. */
   refusal?: Problem
   ref?: Ref<HTMLTextAreaElement>
+  /** Its `onKeyDown` comes first, and keeps a key to itself by preventing its default. */
+  field?: ComponentProps<'textarea'>
+  /** Inside the box: what stands over the text, and at the start of the row under it. */
+  above?: ReactNode
+  tools?: ReactNode
+  /** Takes the place of the draft's refusal. */
+  question?: ReactNode
   /** Controls that stand before the button. */
   children?: ReactNode
 }
 
-export function MessageBox({ label, action, draft, send, inDialog, hint, refusal, ref, children }: Props): ReactNode {
-  const words = refusal ? problemLine(refusal) : hint
+export function MessageBox(props: Props): ReactNode {
+  const { label, action, draft, send, inDialog, hint, refusal, ref, field, above, tools, question, children } = props
+  useUntilLinkIsBack(draft.refusal, draft.forgetRefusal)
+
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    // During composition the keys are the input method's: Enter picks a candidate, and Escape drops them.
+    if (event.nativeEvent.isComposing) return event.stopPropagation()
+    field?.onKeyDown?.(event)
+    if (event.defaultPrevented) return
+    if (event.key === 'Escape' && !inDialog) event.currentTarget.blur()
+    if (event.key !== 'Enter' || event.shiftKey) return
+    event.preventDefault()
+    draft.submit(send)
+  }
+
   return (
     <div className={styles.message}>
       <div className={styles.box} data-tall={inDialog}>
+        {above}
         <textarea
+          {...field}
           ref={ref}
           aria-label={label}
           placeholder={label}
@@ -38,22 +60,24 @@ export function MessageBox({ label, action, draft, send, inDialog, hint, refusal
           rows={1}
           value={draft.text}
           onChange={({ target }) => draft.write(target.value)}
-          onKeyDown={(event) => {
-            if (event.key === 'Escape' && !inDialog) event.currentTarget.blur()
-            // During composition, Enter picks a candidate.
-            if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
-            event.preventDefault()
-            draft.submit(send)
-          }}
+          onKeyDown={onKeyDown}
         />
         <div className={styles.controls}>
+          <div className={styles.tools}>{tools}</div>
           {children}
           <Button primary isDisabled={draft.isSending} onPress={() => draft.submit(send)}>
             <span className="clip">{action}</span>
           </Button>
         </div>
       </div>
-      {draft.refusal ? <Refusal problem={draft.refusal} /> : words && <p className="dim">{words}</p>}
+      {question ||
+        (draft.refusal ? (
+          <Refusal problem={draft.refusal} />
+        ) : refusal ? (
+          <p className="dim">{problemLine(refusal)}</p>
+        ) : (
+          <p className={`dim ${styles.hint}`}>{hint}</p>
+        ))}
     </div>
   )
 }
@@ -70,7 +94,7 @@ export function ModeChoice({ mode, onChange }: { mode: SendMode; onChange: (mode
   )
 }
 
-/** What sending will do to a session in its present state. */
+/** What sending will do, where that is anything but to start a turn. */
 export function Effect({
   presence,
   mode,
@@ -82,14 +106,5 @@ export function Effect({
 }): ReactNode {
   const { t } = useTranslation()
   if (isAtWork(presence)) return t(`composer.effects.${presence}.${mode}`)
-  // A turn opens with everything that was steered, in order, and then the first message of the queue.
-  const overtaken = mode === 'steer' ? parked.filter((waiting) => waiting.mode === 'queue').length : 0
-  const ahead = parked.length - overtaken
-  return (
-    <>
-      {t(`composer.effects.${presence}`)}
-      {ahead > 0 && <span data-tone="unsure"> {t('composer.parkedFirst', { count: ahead })}</span>}
-      {overtaken > 0 && <span data-tone="unsure"> {t('composer.parkedAfter', { count: overtaken })}</span>}
-    </>
-  )
+  return parked.length > 0 && <span data-tone="unsure">{t('composer.parkedFirst', { count: parked.length })}</span>
 }

@@ -56,6 +56,7 @@ export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parke
           <q className="clip" title={receipt.text.slice(0, 1000)}>
             {receipt.text.slice(0, 300)}
           </q>
+          {receipt.images && <span>{t('images.count', { count: receipt.images })}</span>}
           {receipt.fromId !== undefined && (
             <span className={styles.peer}>
               {t(receipt.fromId === sessionId ? 'receipts.to' : 'receipts.from')}
@@ -74,7 +75,7 @@ export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parke
 }
 
 /** Rows come and go by themselves, and what these do cannot be undone. */
-function Action({ run, children }: { run: () => Promise<unknown>; children: ReactNode }): ReactNode {
+export function Action({ run, children }: { run: () => Promise<unknown>; children: ReactNode }): ReactNode {
   const { ref, isSteady, isSteadyNow } = useSteady<HTMLButtonElement>()
   const [isBusy, setBusy] = useState(false)
   function onClick(): void {
@@ -103,7 +104,7 @@ async function goTo(id: string): Promise<void> {
   if (place) openSession(place.key, place.rowId)
 }
 
-/** Only what the target's log proves gets a tick. */
+/** Only what the target's log proves gets a tick, and only the furthest step. */
 function Steps({ receipt: { id, text, state, turn, ending, error } }: { receipt: Receipt }): ReactNode {
   const { t } = useTranslation()
   const copy = (
@@ -144,8 +145,8 @@ function Steps({ receipt: { id, text, state, turn, ending, error } }: { receipt:
     default:
       return (
         <>
-          <Step done>{t('receipts.accepted')}</Step>
-          {state !== 'accepted' && <Step done>{t('receipts.read', { turn: turn ?? '?' })}</Step>}
+          {state === 'accepted' && <Step done>{t('receipts.accepted')}</Step>}
+          {state === 'read' && <Step done>{t('receipts.read', { turn: turn ?? '?' })}</Step>}
           {state === 'read' && ending !== undefined && (
             <span data-tone={endingTone(ending)}>{t('receipts.noAnswer', { ending: wordFor('endings', ending) })}</span>
           )}

@@ -31,9 +31,7 @@ export function usePresence(session: { id: string | undefined; origin: Origin } 
   return Object.hasOwn(link.presences, id) ? link.presences[id] : link.others
 }
 
-export function isAtWork(presence: Presence | undefined): presence is 'running' | 'waiting' {
-  return presence === 'running' || presence === 'waiting'
-}
+export { isAtWork } from '#shared/messaging.ts'
 
 export function Dot({ tone, hollow, children }: { tone: string; hollow?: boolean; children: ReactNode }): ReactNode {
   return (

@@ -1,4 +1,4 @@
-import { useId, type ReactNode } from 'react'
+import { useId, type KeyboardEvent, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { DraftedReply as Reply } from '#shared/drafts.ts'
 import type { Question } from '#shared/messaging.ts'
@@ -14,11 +14,13 @@ export function Questions({
   questions,
   isPending,
   onAnswer,
+  onEnter,
 }: {
   draftName: string
   questions: Question[]
   isPending: boolean
   onAnswer: (replies: Reply[]) => void
+  onEnter: (replies: Reply[]) => void
 }): ReactNode {
   const { t } = useTranslation()
   const draft = useDraft(draftName)
@@ -27,20 +29,40 @@ export function Questions({
     drafted[index]?.id === id ? drafted[index] : { id, selected: [] },
   )
   const answers = replies.map(({ id, selected, custom }) => ({ id, selected, custom: custom?.trim() || undefined }))
-  const isComplete = answers.every(({ selected, custom }) => selected.length > 0 || custom)
+  const skipped = questions.map(({ id }) => ({ id, selected: [] }))
+  const answered = answers.filter(({ selected, custom }) => selected.length > 0 || custom).length
+  const isComplete = answered === answers.length
+
+  /** Enter answers, or goes on to the next question that has no answer. */
+  function onKeyDown({ key, nativeEvent, target, currentTarget }: KeyboardEvent): void {
+    if (key !== 'Enter' || nativeEvent.isComposing || !(target instanceof HTMLInputElement)) return
+    const open = answers.findIndex(({ selected, custom }) => selected.length === 0 && !custom)
+    if (open === -1) onEnter(answers)
+    else currentTarget.children[open]?.querySelector('input')?.focus()
+  }
   return (
     <>
-      {questions.map((question, index) => (
-        <QuestionFields
-          key={question.id}
-          question={question}
-          reply={replies[index]!}
-          onChange={(reply) =>
-            draft.write(JSON.stringify(replies.with(index, { ...reply, question: question.question })))
-          }
-        />
-      ))}
+      <div className={styles.questions} onKeyDown={onKeyDown}>
+        {questions.map((question, index) => (
+          <QuestionFields
+            key={question.id}
+            question={question}
+            reply={replies[index]!}
+            onChange={(reply) =>
+              draft.write(JSON.stringify(replies.with(index, { ...reply, question: question.question })))
+            }
+          />
+        ))}
+      </div>
       <footer>
+        {/* To DSH, a question with nothing chosen is skipped. Typed words are never thrown away with it. */}
+        <Button
+          isDisabled={isComplete && answers.some(({ custom }) => custom)}
+          isPending={isPending}
+          onPress={() => onAnswer(isComplete ? skipped : answers)}
+        >
+          {t(answered > 0 && !isComplete ? 'inbox.skipRest' : 'inbox.skip')}
+        </Button>
         <Button primary isDisabled={!isComplete} isPending={isPending} onPress={() => onAnswer(answers)}>
           {t('inbox.answer')}
         </Button>

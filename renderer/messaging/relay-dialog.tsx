@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react'
 import { ListBox, ListBoxItem } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
 import { DRAFTS } from '#shared/drafts.ts'
+import { isAtWork } from '#shared/messaging.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { lastPart } from '../locales/format.ts'
@@ -19,7 +20,6 @@ import { useDraft } from './use-draft.ts'
 export function RelayDialog({ fromId, text }: Extract<Overlay, { kind: 'relay' }>): ReactNode {
   const { t } = useTranslation()
   const draft = useDraft(DRAFTS.relay(fromId, text), text)
-  const [mode, setMode] = useSendMode()
   const [search, setSearch] = useState('')
   const [chosenKey, setChosenKey] = useState<string>()
   const choices = useCall('recipients', [search]).data?.filter(({ id }) => id !== fromId) ?? []
@@ -28,6 +28,7 @@ export function RelayDialog({ fromId, text }: Extract<Overlay, { kind: 'relay' }
   if (chosenKey !== undefined && !recipient) setChosenKey(undefined)
   const parked = useCall('overview', recipient && [recipient.key]).data?.parked ?? []
   const { presence, refusal } = useCall('target', recipient?.id === undefined ? undefined : [recipient.id]).data ?? {}
+  const [mode, setMode] = useSendMode(presence)
 
   return (
     <Dialog wide title={t('relay.title')} onClose={closeOverlay}>
@@ -63,7 +64,7 @@ export function RelayDialog({ fromId, text }: Extract<Overlay, { kind: 'relay' }
             )
           }
         >
-          <ModeChoice mode={mode} onChange={setMode} />
+          {isAtWork(presence) && <ModeChoice mode={mode} onChange={setMode} />}
         </MessageBox>
       )}
     </Dialog>

@@ -24,11 +24,8 @@ export function RowActions({
           {t('relay.title')}
         </Button>
       )}
-      {endSeq !== undefined && (
-        <Button
-          icon={MessagesSquare}
-          onPress={() => showOverlay({ kind: 'aside', sessionId, turn: { number: row.turn, endSeq } })}
-        >
+      {endSeq !== undefined && row.turn !== undefined && (
+        <Button icon={MessagesSquare} onPress={() => showOverlay({ kind: 'aside', sessionId, turn: row.turn })}>
           {t('aside.fromTurn', { turn: row.turn })}
         </Button>
       )}

@@ -15,6 +15,7 @@ import styles from './ask-card.module.css'
 import { focusComposer } from './composer-focus.ts'
 import { SessionLink } from './session-link.tsx'
 import { giveBack } from './use-draft.ts'
+import { useUntilLinkIsBack } from './use-link.ts'
 import { useSteady } from './use-steady.ts'
 
 async function edit(item: Undelivered): Promise<void> {
@@ -32,8 +33,9 @@ export function UndeliveredCard({ item, named }: { item: Undelivered; named?: bo
   const [isBusy, setBusy] = useState(false)
   const [isDiscarding, setDiscarding] = useState(false)
   const [refusal, setRefusal] = useState<Problem>()
+  useUntilLinkIsBack(refusal, () => setRefusal(undefined))
   const { ref, isSteady, isSteadyNow } = useSteady<HTMLElement>(isDiscarding)
-  const { id, cause, text, key, sessionId, sentAt, canSendAgain } = item
+  const { id, cause, text, images, key, sessionId, sentAt, canSendAgain } = item
   const heading = t(`undelivered.causes.${cause}`)
 
   const action = (label: string, work: () => Promise<unknown>, primary = true): ReactNode => {
@@ -58,6 +60,7 @@ export function UndeliveredCard({ item, named }: { item: Undelivered; named?: bo
         <strong>{heading}</strong>
         {named && key !== undefined && <SessionLink sessionId={sessionId} />}
         <span className="dim clip">{key === undefined && t('undelivered.noSession')}</span>
+        {images && <strong>{t('images.count', { count: images })}</strong>}
         {sentAt !== undefined && <time className="dim">{when(sentAt)}</time>}
       </header>
       <blockquote className={`scroll selectable ${styles.typed}`} tabIndex={0}>

@@ -9,12 +9,15 @@ import { attempt, warn } from '../window/notices.ts'
 export type Send = (text: string, draftName: string) => Promise<unknown>
 
 export interface Draft {
+  name: string
   text: string
   isSending: boolean
   refusal: Problem | undefined
   write: (text: string) => void
   /** Hands the text over. It leaves the box once it is stored or sent, and comes back if it is refused. */
   submit: (send: Send) => void
+  /** Says beside the box why something that was tried there failed. */
+  refuse: (error: unknown) => void
   forgetRefusal: () => void
 }
 
@@ -116,7 +119,16 @@ export function draftOf(key: string, name: string | undefined, initial = ''): Dr
   }
 
   const forgetRefusal = (): void => change(key, { refusal: undefined })
-  return { text, isSending, refusal, write, forgetRefusal, submit: (send) => void submit(send) }
+  return {
+    name: key,
+    text,
+    isSending,
+    refusal,
+    write,
+    refuse: (error) => refuse(key, error),
+    forgetRefusal,
+    submit: (send) => void submit(send),
+  }
 }
 
 /** A text that is being written. With a name it is stored at each keystroke, and outlives the app. */

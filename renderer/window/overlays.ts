@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import type { SpawnRequest } from '#shared/agents.ts'
+import type { Edit } from '#shared/composing.ts'
 import type { Cause, FailureFilter } from '#shared/library.ts'
 
 export type ShareSubject =
@@ -12,7 +13,8 @@ export type Overlay =
   | { kind: 'search' | 'help' | 'new-session' }
   | { kind: 'new-agent'; preset?: Partial<SpawnRequest> }
   | { kind: 'share'; subject: ShareSubject }
-  | { kind: 'aside'; sessionId: string; turn?: { number: number | undefined; endSeq: number } }
+  | { kind: 'aside'; sessionId: string; turn?: number }
+  | ({ kind: 'edit'; sessionId: string } & Edit)
   | { kind: 'rename' | 'archive'; sessionId: string; title: string }
   | { kind: 'relay'; fromId: string; text: string }
 

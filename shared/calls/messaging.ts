@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Opening } from '../composing.ts'
 import type { Problem } from '../errors.ts'
 import {
   SEND_MODES,
@@ -11,9 +12,16 @@ import {
   type Receipt,
   type Undelivered,
 } from '../messaging.ts'
-import { action, body, index, query, signal, subscription, text, type ApiOf } from './declare.ts'
+import { opening } from './composing.ts'
+import { action, body, flag, index, query, signal, subscription, text, type ApiOf } from './declare.ts'
 
-const outgoing = z.object({ sessionId: text, text: body, mode: z.enum(SEND_MODES), fromId: text.optional() })
+const outgoing = z.object({
+  sessionId: text,
+  text: body,
+  mode: z.enum(SEND_MODES),
+  fromId: text.optional(),
+  asText: flag.optional(),
+})
 const answers = z.array(z.object({ id: text, selected: z.array(text), custom: body.optional() }))
 const answer = z.union([z.enum(['allowed-once', 'rejected']), z.object({ answers })])
 
@@ -53,9 +61,9 @@ export const MESSAGING_CALLS = {
   cancelTurn: action<(sessionId: string) => void>([text]),
   removeParked: action<(sessionId: string, id: string) => void>([text, text]),
   /** These two return the new session's key, once it has a log. If it gets none, the text is `undelivered`. */
-  startSession: action<(folder: string, text: string, draft: string) => string | undefined>([text, body, text]),
+  startSession: action<(folder: string, opening: Opening, draft: string) => string | undefined>([text, opening, text]),
   askAside: action<
-    (sessionId: string, question: string, atSeq: number | undefined, draft: string) => string | undefined
+    (sessionId: string, question: string, turn: number | undefined, draft: string) => string | undefined
   >([text, body, index.optional(), text]),
   /** Why a side question about the session as it is now would be refused. */
   asideRefusal: query<(sessionId: string) => Problem | null>([text], { on: ['link-changed', 'library-changed'] }),

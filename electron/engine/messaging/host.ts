@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { toProblem } from '#shared/errors.ts'
+import { fail, toProblem } from '#shared/errors.ts'
 import type { Ask, Presence, Shelves } from '#shared/messaging.ts'
-import type { Protocol, SessionRow } from './protocol.ts'
+import type { Extras, Protocol, SessionRow } from './protocol.ts'
 import { until } from '../until.ts'
 
 /** A process that is stopped or hangs keeps its sockets open, so only asking it shows that. */
@@ -68,6 +68,11 @@ export class Host {
   /** Aborted when the connection ends. */
   get signal(): AbortSignal {
     return this.#stop.signal
+  }
+
+  /** For what cannot be done without them. */
+  get extras(): Extras {
+    return this.protocol.extras ?? fail('old-dsh')
   }
 
   get isOpen(): boolean {

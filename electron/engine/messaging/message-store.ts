@@ -1,49 +1,37 @@
-import { join } from 'node:path'
-import { DatabaseSync, type SQLInputValue } from 'node:sqlite'
-import { AppError, fail, messageOf } from '#shared/errors.ts'
+import type { Attached } from '#shared/composing.ts'
 import { withoutSent, withRefused } from '#shared/drafts.ts'
 import { hasMiscarried, isSettled, type Progress, type Receipt } from '#shared/messaging.ts'
-import { privateFolder } from '../places.ts'
-import { nulled, withoutNulls } from '../sql.ts'
+import { BeginningStore } from './beginning-store.ts'
+import { ImageStore, type Image } from './image-store.ts'
+import { MessageFile } from './message-file.ts'
 
-const MESSAGES_FORMAT = 1
 const LISTED = 50
+const RECEIPT = `
+  SELECT id, sessionId, fromId, mode, text, sentAt, state, turn, ending, error, dismissedAt,
+    nullif((SELECT count(*) FROM images WHERE messageId = messages.id), 0) AS images
+  FROM messages`
 
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS messages (
-    id TEXT PRIMARY KEY, sessionId TEXT NOT NULL, fromId TEXT, mode TEXT NOT NULL, text TEXT NOT NULL,
-    delivered TEXT NOT NULL, sentAt INTEGER NOT NULL,
-    state TEXT NOT NULL, turn INTEGER, ending TEXT, error TEXT, settled INTEGER NOT NULL DEFAULT 0, dismissedAt INTEGER
-  );
-  CREATE INDEX IF NOT EXISTS messages_by_session ON messages (sessionId);
-  CREATE INDEX IF NOT EXISTS messages_by_sender ON messages (fromId);
-  CREATE INDEX IF NOT EXISTS messages_unsettled ON messages (id) WHERE NOT settled;
-  CREATE TABLE IF NOT EXISTS drafts (name TEXT PRIMARY KEY, text TEXT NOT NULL);
-  PRAGMA user_version = ${MESSAGES_FORMAT};
-`
-/** What a record of format 1 may lack. A program that does not know these is not hindered by them. */
-const ADDITIONS = `
-  CREATE TABLE IF NOT EXISTS first_messages (id TEXT PRIMARY KEY, folder TEXT NOT NULL);
-  CREATE INDEX IF NOT EXISTS messages_never_read ON messages (id) WHERE state = 'failed' AND turn IS NULL;
-`
-const RECEIPT =
-  'SELECT id, sessionId, fromId, mode, text, sentAt, state, turn, ending, error, dismissedAt FROM messages'
-
-/** The draft that a message is sent from, and its text as typed. */
+/** The draft that a message is sent from, with its text as typed. */
 export interface SentDraft {
   name: string
   text: string
+  images?: Attached[]
 }
 
-/** What the user has sent, and what they are writing. None of it can be rebuilt, so a fault here is never wiped away. */
+/** What the user has sent, and what they are writing. */
 export class MessageStore {
-  readonly path: string
-  readonly #folder: string
-  #database: DatabaseSync | undefined
+  readonly images: ImageStore
+  readonly beginnings: BeginningStore
+  readonly #file: MessageFile
 
   constructor(dataFolder: string) {
-    this.#folder = dataFolder
-    this.path = join(dataFolder, 'messages', 'messages.sqlite')
+    this.#file = new MessageFile(dataFolder)
+    this.images = new ImageStore(this.#file)
+    this.beginnings = new BeginningStore(this.#file)
+  }
+
+  get path(): string {
+    return this.#file.path
   }
 
   /** `delivered` is the text as DSH gets it. Once this returns, the message is on the disk and out of its draft. */
@@ -54,151 +42,171 @@ export class MessageStore {
     folder?: string,
   ): void {
     const sql = `INSERT INTO messages (id, sessionId, fromId, mode, text, delivered, sentAt, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'sent')`
-    this.#durably(() => {
-      this.#query(sql, id, sessionId, fromId, mode, text, delivered, sentAt)
-      if (folder !== undefined) this.#query('INSERT INTO first_messages VALUES (?, ?)', id, folder)
-      if (draft) this.saveDraft(draft.name, withoutSent(this.draft(draft.name), draft.text))
+    this.#file.durably(() => {
+      this.#file.query(sql, id, sessionId, fromId, mode, text, delivered, sentAt)
+      if (folder !== undefined) this.#file.query('INSERT INTO first_messages VALUES (?, ?)', id, folder)
+      if (draft) this.#take(draft)
+      this.images.move(draft?.images ?? [], { messageId: id })
     })
+  }
+
+  /** The same for a message that is copied from a log. */
+  addLogged(receipt: Receipt, images: Image[]): void {
+    this.#file.durably(() => {
+      this.add(receipt, receipt.text)
+      this.images.add({ messageId: receipt.id }, images)
+    })
+  }
+
+  /** The same for a parked message that is about to be taken out of its queue and sent again. It may be one of ours. */
+  addRequeued(receipt: Receipt, images: Image[]): void {
+    const { id, text: delivered } = receipt
+    const { text = delivered, fromId } = this.get(id) ?? {}
+    this.#file.durably(() => {
+      this.withdraw(id)
+      this.add({ ...receipt, text, fromId }, delivered)
+      this.images.add({ messageId: id }, images)
+      this.#file.query('INSERT INTO requeued_messages VALUES (?)', id)
+    })
+  }
+
+  /** Whether a log that shows it removed shows only our own doing. */
+  isRequeued(id: string): boolean {
+    return this.#file.query('SELECT 1 FROM requeued_messages WHERE id = ?', id).length > 0
+  }
+
+  forgetRequeued(id: string): void {
+    this.#file.query('DELETE FROM requeued_messages WHERE id = ?', id)
   }
 
   /** Undoes `add`, for a message that DSH refused or the user takes back. Without a draft to go to, its text is gone. */
   withdraw(id: string, draft?: SentDraft): void {
-    this.#durably(() => {
-      this.#query('DELETE FROM messages WHERE id = ?', id)
-      this.#query('DELETE FROM first_messages WHERE id = ?', id)
-      if (draft) this.#giveBack(draft)
+    this.#file.durably(() => {
+      this.#file.query('DELETE FROM messages WHERE id = ?', id)
+      this.#file.query('DELETE FROM first_messages WHERE id = ?', id)
+      this.forgetRequeued(id)
+      this.#giveBack(this.images.of({ messageId: id }), draft)
     })
   }
 
   /** The same for a draft. */
   withdrawDraft(name: string, into?: SentDraft): void {
-    this.#durably(() => {
+    this.#file.durably(() => {
       this.saveDraft(name, '')
-      if (into) this.#giveBack(into)
+      this.#giveBack(this.images.of({ draft: name }), into)
+    })
+  }
+
+  /** Takes a text out of its draft as `add` does, and into another. */
+  moveToDraft(from: SentDraft, name: string): void {
+    this.#file.durably(() => {
+      this.#take(from)
+      this.#giveBack(from.images ?? [], { name, text: from.text })
+    })
+  }
+
+  /** Fills a draft, unless it holds something. */
+  beginDraft(name: string, text: string, images: Image[]): void {
+    this.#file.durably(() => {
+      if (this.draft(name) !== '' || this.images.of({ draft: name }).length > 0) return
+      this.saveDraft(name, text)
+      this.images.add({ draft: name }, images)
     })
   }
 
   /** Takes an unconfirmed message for sending again. Of two processes that try at once, one gets its text. */
   claim(id: string): string | undefined {
     const sql = `UPDATE messages SET state = 'sent', sentAt = ?, dismissedAt = NULL WHERE id = ? AND state = 'unconfirmed' RETURNING delivered`
-    return this.#durably(() => this.#query<{ delivered: string }>(sql, Date.now(), id))[0]?.delivered
+    return this.#file.durably(() => this.#file.query<{ delivered: string }>(sql, Date.now(), id))[0]?.delivered
   }
 
   dismiss(id: string): void {
-    this.#query('UPDATE messages SET dismissedAt = ? WHERE id = ?', Date.now(), id)
+    this.#file.query('UPDATE messages SET dismissedAt = ? WHERE id = ?', Date.now(), id)
   }
 
   /** Evidence that came first is not overruled. */
   doubt(id: string): void {
-    this.#query(`UPDATE messages SET state = 'unconfirmed' WHERE id = ? AND state = 'sent'`, id)
+    this.#file.query(`UPDATE messages SET state = 'unconfirmed' WHERE id = ? AND state = 'sent'`, id)
   }
 
   advance(id: string, progress: Progress): void {
     const { state, turn, ending, error } = progress
     const sql =
       'UPDATE messages SET state = ?, turn = ?, ending = ?, error = ?, settled = ? WHERE id = ? AND NOT settled'
-    this.#query(sql, state, turn, ending, error, Number(isSettled(progress)), id)
+    this.#file.query(sql, state, turn, ending, error, Number(isSettled(progress)), id)
+    if (!isSettled(progress)) return
+    this.forgetRequeued(id)
+    // One that was never read can still be put back in its box.
+    if (state !== 'failed' || turn !== undefined) this.images.release(this.images.of({ messageId: id }))
   }
 
   get(id: string): Receipt | undefined {
-    return this.#query<Receipt>(`${RECEIPT} WHERE id = ?`, id)[0]
+    return this.#file.query<Receipt>(`${RECEIPT} WHERE id = ?`, id)[0]
   }
 
   /** The latest messages to and from a session, and all older ones that are open, or went wrong and are not dismissed. */
   of(sessionId: string): Receipt[] {
     const latest = `SELECT id FROM messages WHERE sessionId = ?1 OR fromId = ?1 ORDER BY rowid DESC LIMIT ${LISTED}`
     const sql = `${RECEIPT} WHERE (sessionId = ?1 OR fromId = ?1) AND (state != 'answered' OR id IN (${latest})) ORDER BY rowid`
-    return this.#query<Receipt>(sql, sessionId).filter(
-      (receipt, index, { length }) =>
-        index >= length - LISTED || !isSettled(receipt) || (hasMiscarried(receipt) && !receipt.dismissedAt),
-    )
+    return this.#file
+      .query<Receipt>(sql, sessionId)
+      .filter(
+        (receipt, index, { length }) =>
+          index >= length - LISTED || !isSettled(receipt) || (hasMiscarried(receipt) && !receipt.dismissedAt),
+      )
   }
 
   countSent(fromId: string, sessionId: string, since: number): number {
     const sql = 'SELECT count(*) AS count FROM messages WHERE fromId = ? AND sessionId = ? AND sentAt >= ?'
-    return this.#query<{ count: number }>(sql, fromId, sessionId, since)[0]!.count
+    return this.#file.query<{ count: number }>(sql, fromId, sessionId, since)[0]!.count
   }
 
   unsettled(): Receipt[] {
-    return this.#query(`${RECEIPT} WHERE NOT settled`)
+    return this.#file.query(`${RECEIPT} WHERE NOT settled`)
   }
 
   /** The messages that no model is known to have been given, without those that were removed on purpose. */
   unread(): Receipt[] {
     const where = `NOT settled AND state != 'read' UNION ALL ${RECEIPT} WHERE state = 'failed' AND turn IS NULL`
-    return this.#query(`${RECEIPT} WHERE ${where} ORDER BY sentAt`)
+    return this.#file.query(`${RECEIPT} WHERE ${where} ORDER BY sentAt`)
   }
 
   /** Where the session that a message was to begin works. */
   folderOf(id: string): string | undefined {
-    return this.#query<{ folder: string }>('SELECT folder FROM first_messages WHERE id = ?', id)[0]?.folder
+    return this.#file.query<{ folder: string }>('SELECT folder FROM first_messages WHERE id = ?', id)[0]?.folder
   }
 
   /** Whether we have put words of our own, with this opening, before a message to a session. */
   hasWrapped(sessionId: string, opening: string): boolean {
     const sql = 'SELECT 1 FROM messages WHERE sessionId = ? AND delivered != text AND instr(delivered, ?) = 1 LIMIT 1'
-    return this.#query(sql, sessionId, opening).length > 0
+    return this.#file.query(sql, sessionId, opening).length > 0
   }
 
   drafts(): SentDraft[] {
-    return this.#query('SELECT name, text FROM drafts')
+    const imagesOnly = `SELECT DISTINCT draft, '' FROM images WHERE draft IS NOT NULL AND draft NOT IN (SELECT name FROM drafts)`
+    return this.#file.query(`SELECT name, text FROM drafts UNION ALL ${imagesOnly}`)
   }
 
   draft(name: string): string {
-    return this.#query<{ text: string }>('SELECT text FROM drafts WHERE name = ?', name)[0]?.text ?? ''
+    return this.#file.query<{ text: string }>('SELECT text FROM drafts WHERE name = ?', name)[0]?.text ?? ''
   }
 
   saveDraft(name: string, text: string): void {
-    if (text === '') this.#query('DELETE FROM drafts WHERE name = ?', name)
-    else this.#query('INSERT OR REPLACE INTO drafts VALUES (?, ?)', name, text)
+    if (text === '') this.#file.query('DELETE FROM drafts WHERE name = ?', name)
+    else this.#file.query('INSERT OR REPLACE INTO drafts VALUES (?, ?)', name, text)
   }
 
   close(): void {
-    this.#database?.close()
-    this.#database = undefined
+    this.#file.close()
   }
 
-  #giveBack({ name, text }: SentDraft): void {
-    this.saveDraft(name, withRefused(this.draft(name), text))
+  #take({ name, text }: SentDraft): void {
+    this.saveDraft(name, withoutSent(this.draft(name), text))
   }
 
-  /** One transaction. Other writes outlive a crash of the app, and these a power cut too. */
-  #durably<T>(write: () => T): T {
-    this.#query('PRAGMA synchronous = FULL')
-    try {
-      this.#query('BEGIN IMMEDIATE')
-      const result = write()
-      this.#query('COMMIT')
-      return result
-    } finally {
-      if (this.#database?.isTransaction) this.#query('ROLLBACK')
-      this.#query('PRAGMA synchronous = NORMAL')
-    }
-  }
-
-  #query<T extends object>(sql: string, ...values: (SQLInputValue | undefined)[]): T[] {
-    try {
-      const rows = (this.#database ??= this.#open()).prepare(sql).all(...nulled(values))
-      return (rows as T[]).map(withoutNulls)
-    } catch (error) {
-      if (error instanceof AppError) throw error
-      fail('store-unusable', { name: this.path, detail: messageOf(error) })
-    }
-  }
-
-  #open(): DatabaseSync {
-    privateFolder(this.#folder, 'messages')
-    const database = new DatabaseSync(this.path, { timeout: 5000 })
-    try {
-      const version = Number(database.prepare('PRAGMA user_version').get()!.user_version)
-      if (version > MESSAGES_FORMAT) fail('newer-data', { name: this.path })
-      database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL')
-      if (version === 0) database.exec(`BEGIN IMMEDIATE; ${SCHEMA} COMMIT`)
-      database.exec(ADDITIONS)
-      return database
-    } catch (error) {
-      database.close()
-      throw error
-    }
+  #giveBack(images: Attached[], into: SentDraft | undefined): void {
+    if (!into) return this.images.remove(images)
+    this.saveDraft(into.name, withRefused(this.draft(into.name), into.text))
+    this.images.move(images, { draft: into.name })
   }
 }

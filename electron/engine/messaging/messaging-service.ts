@@ -1,9 +1,10 @@
 import type { Remote, Served } from '#shared/api.ts'
 import type { AppEvent } from '#shared/events.ts'
 import type { KeepingApi } from '#shared/calls/keeping.ts'
+import type { ComposingApi } from '#shared/calls/composing.ts'
 import type { MessagingApi } from '#shared/calls/messaging.ts'
 import { draftFor } from '#shared/drafts.ts'
-import type { Check, Receipt, Undelivered } from '#shared/messaging.ts'
+import type { Check, Undelivered } from '#shared/messaging.ts'
 import type { Settings } from '#shared/settings.ts'
 import type { Places } from '../places.ts'
 import { throttle } from '../threads/throttle.ts'
@@ -11,9 +12,12 @@ import { messagingChecks } from './checks.ts'
 import type { Connection } from './connection.ts'
 import { Asks } from './asks.ts'
 import { serveKeeping } from './keeping-service.ts'
+import { Commands } from './commands.ts'
+import { serveComposing } from './composing-service.ts'
+import { LeftOvers } from './left-overs.ts'
 import { LiveAnswers } from './live-answers.ts'
 import { Messenger, type SendOptions } from './messenger.ts'
-import { askAside, startSession } from './new-sessions.ts'
+import { NewSessions, type Begun } from './new-sessions.ts'
 import { assemble } from './parts.ts'
 import { ReceiptWatch } from './receipt-watch.ts'
 import { asideRefusal } from './side-threads.ts'
@@ -32,7 +36,7 @@ export interface MessagingOptions {
 }
 
 export interface Messaging {
-  api: Served<KeepingApi & MessagingApi>
+  api: Served<ComposingApi & KeepingApi & MessagingApi>
   connection: Connection
   /** Some log has changed, or the folders that hold them. */
   logsChanged(): void
@@ -44,6 +48,7 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
   const receiptsChanged = throttle(EVENT_MS, () => emit({ kind: 'receipts-changed' }))
   const parts = assemble(places, settings, logs, {
     onLink() {
+      void leftOvers.clear()
       answers.update()
       linkChanged()
       receiptsChanged()
@@ -68,6 +73,9 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
       watch.wake()
     },
   })
+  const commands = new Commands(messenger)
+  const sessions = new NewSessions(messenger, commands)
+  const leftOvers: LeftOvers = new LeftOvers(parts)
   const asks = new Asks(parts, emit)
   const answers: LiveAnswers = new LiveAnswers(connection, (key) => emit({ kind: 'answer-changed', key }))
   const watch: ReceiptWatch = new ReceiptWatch(messenger, (sessionId) => find(sessionId)?.stamp)
@@ -75,8 +83,8 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
   watch.wake()
 
   /** A new session is opened once its log has its first message, which is the first proof that both will last. */
-  async function keyOf(receipt: Receipt): Promise<string | undefined> {
-    const { id, sessionId } = receipt
+  async function keyOf({ sessionId, messageId: id }: Begun): Promise<string | undefined> {
+    if (id === undefined) return find(sessionId)?.key
     const isOver = async (): Promise<boolean> => !connection.host || id in (await logs.progress(sessionId, [id]))
     await until(isOver, NEW_LOG_MS)
     const key = find(sessionId)?.key
@@ -89,11 +97,12 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
 
   /** Takes a text off the list of those not delivered, into a draft or for good. */
   function withdraw(id: string, into?: (item: Undelivered) => string): Undelivered | undefined {
-    const item = undelivered(parts, asks).find((listed) => listed.id === id)
+    const item = undelivered(parts, asks, commands).find((listed) => listed.id === id)
     const draft = item && into && { name: into(item), text: item.text }
     if (item?.from === 'message') store.withdraw(id, draft)
     if (item?.from === 'draft') store.withdrawDraft(id, draft)
     receiptsChanged()
+    emit({ kind: 'receipts-changed' })
     return item
   }
 
@@ -101,10 +110,20 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
   function fromDraft<T>(name: string, send: (options: SendOptions) => Promise<T>): Promise<T> {
     const { promise, resolve } = Promise.withResolvers<boolean>()
     takings.set(name, promise)
-    return send({ draft: { name, onTaken: () => resolve(true) } }).finally(() => {
+    const imagesChanged = (): void => emit({ kind: 'receipts-changed' })
+    const onTaken = (): void => {
+      resolve(true)
+      imagesChanged()
+    }
+    return send({ draft: { name, onTaken } }).finally(() => {
       resolve(false)
       takings.delete(name)
+      imagesChanged()
     })
+  }
+
+  function begin(draft: string, make: (options: SendOptions) => Promise<Begun>): Promise<string | undefined> {
+    return leftOvers.during(() => fromDraft(draft, make)).then(keyOf)
   }
 
   return {
@@ -113,18 +132,25 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
     logsChanged() {
       watch.wake()
       asks.lookAgain()
+      void leftOvers.clear()
+      // A record that cannot be read is reported where the user sends, and in Diagnostics.
+      commands.forgetRun().catch(() => {})
       // The command line or the plugin may have sent something.
       receiptsChanged()
       if (connection.link.problem) connection.checkHome()
     },
     api: {
       ...serveKeeping(parts),
+      ...serveComposing(messenger, commands, emit),
+      runCommand: (sessionId, line, draft) => fromDraft(draft, (options) => commands.run(sessionId, line, options)),
+      branch: (sessionId, index, opening, draft) =>
+        begin(draft, (options) => sessions.branch(sessionId, index, opening, options)),
       link: () => connection.link,
       reconnect: () => connection.restart(),
       target: (sessionId) => messenger.target(sessionId),
       send: (message, draft) => fromDraft(draft, (options) => messenger.send(message, options)),
       sendAgain: (id) => messenger.sendAgain(id),
-      undelivered: () => undelivered(parts, asks),
+      undelivered: () => undelivered(parts, asks, commands),
       takeBack: (id) => withdraw(id, draftFor)?.text,
       discard: (id) => void withdraw(id),
       dismissMessage(id) {
@@ -146,14 +172,13 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
       unarchive: (sessionId) => messenger.unarchive(sessionId),
       cancelTurn: (sessionId) => messenger.cancelTurn(sessionId),
       removeParked: (sessionId, id) => messenger.removeParked(sessionId, id),
-      startSession: (folder, text, draft) =>
-        fromDraft(draft, (options) => startSession(messenger, folder, text, options)).then(keyOf),
+      startSession: (folder, opening, draft) => begin(draft, (options) => sessions.start(folder, opening, options)),
       async asideRefusal(sessionId) {
         const { host, link } = connection
         return link.problem ?? (host && asideRefusal(host, await logs.standing(sessionId))) ?? null
       },
-      askAside: (sessionId, question, atSeq, draft) =>
-        fromDraft(draft, (options) => askAside(messenger, sessionId, question, atSeq, options)).then(keyOf),
+      askAside: (sessionId, question, turn, draft) =>
+        begin(draft, (options) => sessions.askAside(sessionId, question, turn, options)),
       asks: () => asks.items,
       answer: (id, answer) => asks.answer(id, answer),
     },

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout } from 'node:timers/promises'
 import type { Remote } from '#shared/api.ts'
+import { commandIn, type Attached, type Setup } from '#shared/composing.ts'
 import { AppError, fail, toProblem, type Problem } from '#shared/errors.ts'
 import type { Outgoing, Presence, Receipt } from '#shared/messaging.ts'
 import type { Settings } from '#shared/settings.ts'
@@ -8,9 +9,11 @@ import type { Found } from '../library/discovery.ts'
 import type { Places } from '../places.ts'
 import type { Connection } from './connection.ts'
 import type { Host } from './host.ts'
+import { checkImages } from './image-store.ts'
 import type { MessageStore } from './message-store.ts'
 import { checkText, framed, isAsleep, refusalFor, tidied } from './policy.ts'
-import { isSideThread, secureSideThread } from './side-threads.ts'
+import { apply, setUp } from './set-up.ts'
+import { isSideThread } from './side-threads.ts'
 import { until } from '../until.ts'
 import type { LogFacts } from './session-logs.ts'
 
@@ -43,6 +46,8 @@ export class Messenger {
   readonly parts: MessengerParts
   /** The prompts that DSH has not replied to yet, by their ids. */
   readonly #awaited = new Map<string, Promise<unknown>>()
+  /** By session: the latest choice of a model or of permissions, until DSH has it. */
+  readonly #choosing = new Map<string, Promise<void>>()
 
   constructor(parts: MessengerParts) {
     this.parts = parts
@@ -62,19 +67,32 @@ export class Messenger {
     }
   }
 
+  /** Refuses what is wrong whatever DSH would say. Returns the images that go with the message. */
+  check(message: Omit<Outgoing, 'mode'>, { draft }: SendOptions, among?: Attached[]): Attached[] {
+    const attached = draft ? this.parts.store.images.of({ draft: draft.name }) : []
+    const images = attached.filter(({ id }) => among?.some((image) => image.id === id) ?? true)
+    checkText(message, { hasImages: images.length > 0 })
+    checkImages(images)
+    if (images.length > 0 && this.parts.connection.host?.protocol.name === 'dotted') fail('old-dsh')
+    return images
+  }
+
   /** A refusal leaves the target and the record untouched. Any other ending leaves a receipt. */
-  async send(message: Outgoing, { draft, wrap, folder }: SendOptions = {}): Promise<Receipt> {
+  async send({ asText, ...message }: Outgoing, options: SendOptions = {}): Promise<Receipt> {
     const { store, logs, settings } = this.parts
-    checkText(message, settings())
-    const host = await this.#admitToSend(message.sessionId)
+    const { draft, wrap, folder } = options
+    const attached = this.check(message, options)
+    const host = await this.admitToSend(message.sessionId)
+    if (!asText && message.fromId === undefined) await refuseCommand(host, message)
     const text = tidied(message.text)
     const isFramed = message.fromId !== undefined && settings().frameMessages
     const delivered = isFramed ? framed(message, (await logs.context(message.fromId!)).title) : (wrap?.(text) ?? text)
     const receipt: Receipt = { ...message, text, id: randomUUID(), sentAt: Date.now(), state: 'sent' }
-    const typed = draft && { name: draft.name, text: message.text }
+    // The box stays in use meanwhile, so an image may have been removed, or added for the next message.
+    const typed = draft && { name: draft.name, text: message.text, images: this.check(message, options, attached) }
     store.add(receipt, delivered, typed, folder)
     draft?.onTaken()
-    await this.#deliver(host, receipt, delivered, () => store.withdraw(receipt.id, typed))
+    await this.deliver(host, receipt, delivered, () => store.withdraw(receipt.id, typed))
     return store.get(receipt.id)!
   }
 
@@ -100,8 +118,11 @@ export class Messenger {
     const receipt = store.get(id) ?? fail('not-parked')
     const { sessionId } = receipt
     const folder = store.folderOf(id)
-    if (folder !== undefined && !find(sessionId)) await (await connection.require()).protocol.create(sessionId, folder)
-    const host = await this.#admitToSend(sessionId)
+    if (folder !== undefined && !find(sessionId))
+      await (
+        await connection.require()
+      ).protocol.create(sessionId, folder, store.beginnings.planOf(sessionId)?.agentPreset)
+    const host = await this.admitToSend(sessionId)
     await this.#awaited.get(id)?.catch(() => {})
     await host.load(sessionId)
     const isProved = async (): Promise<boolean> => {
@@ -113,7 +134,7 @@ export class Messenger {
     await host.load(sessionId)
     await this.settle([receipt])
     const delivered = store.claim(id)
-    if (delivered !== undefined) await this.#deliver(host, receipt, delivered, () => store.doubt(id))
+    if (delivered !== undefined) await this.deliver(host, receipt, delivered, () => store.doubt(id))
   }
 
   /** Looks in the logs for what became of some messages. */
@@ -128,11 +149,28 @@ export class Messenger {
         const before = store.get(id)
         const progress = proved[id]
         if (!before) continue
-        if (progress) store.advance(id, progress)
+        const isTakenOut = progress?.state === 'removed' && store.isRequeued(id)
+        if (isTakenOut && before.state === 'accepted') store.advance(id, { state: 'sent' })
+        if (progress && !isTakenOut) store.advance(id, progress)
         else if (Date.now() - before.sentAt > CONFIRM_MS) store.doubt(id)
         if (JSON.stringify(store.get(id)) !== JSON.stringify(before)) onReceipts?.()
       }
     }
+  }
+
+  /** Choices are made in order. A message that is sent meanwhile waits for them, and is refused if they are. */
+  choose(sessionId: string, setup: Setup): Promise<void> {
+    const make = async (): Promise<void> => {
+      const isSide = isSideThread(this.parts, sessionId, await this.parts.logs.standing(sessionId))
+      if (isSide && (setup.permission ?? 'read-only') !== 'read-only') fail('stays-read-only')
+      await apply(await this.admit(sessionId), sessionId, setup)
+      this.parts.store.beginnings.amend(sessionId, setup)
+    }
+    const made = (this.#choosing.get(sessionId)?.then(make) ?? make()).finally(() => {
+      if (this.#choosing.get(sessionId) === made) this.#choosing.delete(sessionId)
+    })
+    this.#choosing.set(sessionId, made)
+    return made
   }
 
   async cancelTurn(sessionId: string): Promise<void> {
@@ -145,29 +183,33 @@ export class Messenger {
 
   /** DSH changes only the queues of a loaded session. Loading one starts no turn. */
   async removeParked(sessionId: string, id: string): Promise<void> {
-    const host = await this.#admit(sessionId)
+    const host = await this.admit(sessionId)
     if (isAsleep(host.presence(sessionId))) await host.load(sessionId)
     await host.protocol.removeParked(sessionId, id)
+    for (const receipt of this.parts.store.of(sessionId))
+      if (receipt.state === 'accepted') this.parts.store.forgetRequeued(receipt.id)
   }
 
-  async #admit(sessionId: string): Promise<Host> {
+  async admit(sessionId: string): Promise<Host> {
     const host = await this.parts.connection.require()
     const { refusal } = await this.target(sessionId)
     if (refusal) throw new AppError(refusal)
     return host
   }
 
-  async #admitToSend(sessionId: string): Promise<Host> {
-    const host = await this.#admit(sessionId)
-    if (isSideThread(this.parts, sessionId, await this.parts.logs.standing(sessionId)))
-      await secureSideThread(this.parts, host, sessionId)
+  async admitToSend(sessionId: string): Promise<Host> {
+    await this.#choosing.get(sessionId)
+    const host = await this.admit(sessionId)
+    await setUp(this.parts, host, sessionId)
     return host
   }
 
-  async #deliver(host: Host, { id, sessionId, mode }: Receipt, text: string, onRefusal: () => void): Promise<void> {
+  /** Hands a stored message to DSH. */
+  async deliver(host: Host, { id, sessionId, mode }: Receipt, text: string, onRefusal: () => void): Promise<void> {
     const { store, onReceipts } = this.parts
     onReceipts?.()
-    const reply = host.protocol.prompt(id, sessionId, mode, text).finally(() => this.#awaited.delete(id))
+    const images = store.images.read(store.images.of({ messageId: id }))
+    const reply = host.protocol.prompt(id, sessionId, mode, text, images).finally(() => this.#awaited.delete(id))
     this.#awaited.set(id, reply)
     try {
       // A slow call is left to go on, since DSH may be loading a long session.
@@ -183,4 +225,10 @@ export class Messenger {
       onReceipts?.()
     }
   }
+}
+
+async function refuseCommand({ protocol }: Host, { sessionId, text }: Outgoing): Promise<void> {
+  const { name } = commandIn(text) ?? {}
+  const known = name === undefined ? undefined : await protocol.extras?.commands(sessionId)
+  if (known?.some((command) => command.name === name)) fail('is-command', { name: `/${name}` })
 }

@@ -21,10 +21,12 @@ export function tidied(text: string): string {
 }
 
 /** Refuses a text that is empty or too long, or that between sessions could pass for the frame. Nothing is ever cut. */
-export function checkText({ text, sessionId, fromId }: Omit<Outgoing, 'mode'>, settings: Settings): void {
+export function checkText(
+  { text, sessionId, fromId }: Omit<Outgoing, 'mode'>,
+  { max = OWN_MESSAGE_CHARS, hasImages = false } = {},
+): void {
   const body = tidied(text)
-  if (body === '') fail('empty-body')
-  const max = fromId === undefined ? OWN_MESSAGE_CHARS : settings.maxSendChars
+  if (body === '' && !hasImages) fail('empty-body')
   const length = body.length <= max ? body.length : Array.from(body).length
   if (length > max) fail('too-long', { length, max })
   if (fromId === undefined) return

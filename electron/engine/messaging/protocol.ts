@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import type { Answer, Ask, SendMode, Shelves } from '#shared/messaging.ts'
 import type { Keeping } from './slash-keeping.ts'
+import type { Image } from './image-store.ts'
+import type { SessionControls } from './slash-controls.ts'
 import type { StreamListener } from './slash-streams.ts'
 import type { Wire } from './wire.ts'
 
@@ -24,6 +26,7 @@ const ROW = z.object({
     .object({ values: z.object({ subagent: z.object({ mode: z.string() }) }) })
     .optional()
     .catch(undefined),
+  formatStatus: TEXT,
   /** Whether it is loaded. Only later versions say. */
   agentAvailable: or(z.boolean(), undefined),
 })
@@ -69,7 +72,7 @@ export interface Listener {
 }
 
 /** What only the slash protocol has. */
-export interface Extras {
+export interface Extras extends SessionControls {
   /** Resolves once it has told which sessions are archived and pinned, and tells again at each change. */
   followShelves(onChange: (change: Partial<Shelves>) => void, signal: AbortSignal): Promise<void>
   keeping: Keeping
@@ -87,9 +90,9 @@ export interface Protocol {
   /** Resolves once it listens. Waiting asks are told again to each new listener. */
   listen(listener: Listener, signal: AbortSignal): Promise<void>
   list(): Promise<SessionRow[]>
-  create(sessionId: string, cwd: string): Promise<z.infer<typeof NEW_SESSION>>
+  create(sessionId: string, cwd: string, agentPreset?: string): Promise<z.infer<typeof NEW_SESSION>>
   /** `id` is logged with the message, which is what makes receipts possible. */
-  prompt(id: string, sessionId: string, mode: SendMode, text: string): Promise<unknown>
+  prompt(id: string, sessionId: string, mode: SendMode, text: string, images?: Image[]): Promise<unknown>
   cancel(sessionId: string): Promise<unknown>
   /** Has a cold session loaded without starting a turn. It may return before the session is ready. */
   load(sessionId: string): Promise<unknown>
@@ -98,6 +101,6 @@ export interface Protocol {
   removeParked(sessionId: string, itemId: string): Promise<unknown>
   fork(sessionId: string, atSeq: number | undefined): Promise<z.infer<typeof NEW_SESSION>>
   rename(sessionId: string, title: string): Promise<unknown>
-  execute(sessionId: string, line: string): Promise<z.infer<typeof COMMAND_RESULT>>
+  execute(sessionId: string, line: string, images?: Image[]): Promise<z.infer<typeof COMMAND_RESULT>>
   answer(ask: Ask, answer: Answer): Promise<void>
 }

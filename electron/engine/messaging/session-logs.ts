@@ -1,15 +1,26 @@
 import type { Remote } from '#shared/api.ts'
 import type { AskContext, Progress } from '#shared/messaging.ts'
-import type { CallRow } from '#shared/rows.ts'
+import type { CallRow, TurnRow } from '#shared/rows.ts'
 import { head } from '#shared/text.ts'
 import { findSession } from '../library/discovery.ts'
 import { prettyJson } from '../json.ts'
 import { Log } from '../log/log.ts'
 import { descentOf } from '../log/model/lineage.ts'
+import type { Session } from '../log/model/session.ts'
 import { progressOf } from '../views/delivery.ts'
 import { titleOf } from '../views/facts.ts'
 import { callOf, outputText, ownText } from '../views/texts.ts'
 import { visible } from '../visible.ts'
+import {
+  editablePrompt,
+  hasRun,
+  lastParked,
+  lastTurn,
+  promptIndex,
+  type EditablePrompt,
+  type LastTurn,
+  type ParkedPrompt,
+} from './logged-prompts.ts'
 
 /** What the logs say about the sessions of a running DSH. Reading a log never loads its session. */
 export interface LogFacts {
@@ -20,6 +31,14 @@ export interface LogFacts {
   /** The session's name, and the unanswered call that an approval is about. */
   context(sessionId: string, call?: { tool: string; callId?: string }): AskContext
   standing(sessionId: string): Standing | undefined
+  /** The `seq` of the event that ends a turn. */
+  endOfTurn(sessionId: string, turn: number): number | undefined
+  promptIndex(sessionId: string, rowId: number): number | undefined
+  editablePrompt(sessionId: string, index: number): EditablePrompt | undefined
+  lastTurn(sessionId: string): LastTurn | undefined
+  lastParked(sessionId: string): ParkedPrompt | undefined
+  /** Whether a command of this name has run since a time. */
+  hasRun(sessionId: string, name: string, since: number): boolean
 }
 
 /** Their names, for passing them on to another thread. */
@@ -28,15 +47,29 @@ export const LOG_FACTS: Record<keyof LogFacts, true> = {
   reply: true,
   context: true,
   standing: true,
+  endOfTurn: true,
+  promptIndex: true,
+  editablePrompt: true,
+  lastTurn: true,
+  lastParked: true,
+  hasRun: true,
 }
 
 /** What matters about a session for sending to it, and for forking it. */
 export interface Standing {
   isSideThread: boolean
   isReadOnly: boolean
+  settings: Session['settings']
   /** The messages that a fork took over from its parent's queues, and would run. */
   inheritedIds: string[]
   hasFinishedTurn: boolean
+  /** One that it did not inherit, finished or not. */
+  hasOwnTurn: boolean
+  createdAt: number | undefined
+  /** Where it was started, which is the root of its sandbox. */
+  folder: string | undefined
+  /** That of the first event which the log does not have yet. */
+  nextSeq: number
   /** What the model was told in reply to its latest question. Empty while that waits. */
   told: string
   /** What it was asked, and the last event at which it has no call under way. */
@@ -79,6 +112,17 @@ export class SessionLogs {
     context: async (sessionId, call) =>
       (await this.ask(sessionId, (log, key) => ({ key, ...contextOf(log, call) }))) ?? {},
     standing: (sessionId) => this.ask(sessionId, standingOf),
+    endOfTurn: (sessionId, number) =>
+      this.ask(
+        sessionId,
+        ({ session: { rows, turns } }) =>
+          turns.rowIds.map((id) => rows[id] as TurnRow).findLast(({ turn }) => turn === number)?.endSeq,
+      ),
+    promptIndex: (sessionId, rowId) => this.ask(sessionId, (log) => promptIndex(log, rowId)),
+    editablePrompt: (sessionId, index) => this.ask(sessionId, (log) => editablePrompt(log, index)),
+    lastTurn: (sessionId) => this.ask(sessionId, lastTurn),
+    lastParked: (sessionId) => this.ask(sessionId, lastParked),
+    hasRun: async (sessionId, name, since) => (await this.ask(sessionId, (log) => hasRun(log, name, since))) ?? false,
   }
 
   /** One question at a time, since each may reopen a log. A log that is missing or unreadable proves nothing. */
@@ -115,6 +159,11 @@ export class SessionLogs {
   }
 }
 
+/** Until a fork's log says where the copy ends, all of it is its parent's. */
+function hasOwnTurn({ header, lineage, totals }: Session): boolean {
+  return totals.turns > 0 && (!header?.inherited || lineage.cutSeq !== undefined)
+}
+
 function standingOf(log: Log): Standing {
   const { session } = log
   const { rows, turns, queues, settings } = session
@@ -131,8 +180,13 @@ function standingOf(log: Log): Standing {
   return {
     isSideThread: descentOf(session).kind === 'side-thread',
     isReadOnly: settings.sandbox === 'read-only',
+    settings,
     inheritedIds: [...queues.steer, ...queues.queue].filter(({ inherited }) => inherited).map(({ id }) => id),
     hasFinishedTurn: turns.rowIds.some((rowId) => rowId !== turns.open),
+    hasOwnTurn: hasOwnTurn(session),
+    createdAt: session.header?.createdAt,
+    folder: session.header?.cwd,
+    nextSeq: session.sequence.next ?? 0,
     told: asked ? outputText(log, asked) : '',
     openTurn: open[0] && { prompts: prompts.map((row) => ownText(log, row)), cutSeq: cutSeq < 0 ? undefined : cutSeq },
   }

@@ -1,51 +1,25 @@
-import { fail, messageOf, problem, toProblem, type Problem } from '#shared/errors.ts'
+import { problem, type Problem } from '#shared/errors.ts'
 import { head } from '#shared/text.ts'
 import type { Host } from './host.ts'
 import type { MessengerParts } from './messenger.ts'
-import { until } from '../until.ts'
 import type { Standing } from './session-logs.ts'
 
 /** A side thread is a fork that shares its parent's folder, and must never change anything there. */
 
 const BOUNDARY = 'Side conversation boundary.'
 const QUOTED_CHARS = 4000
-const LOGGED_MS = 5000
 
-/** Its title can be changed, or lost with a DSH that is killed, so a question that we asked in it counts too. */
+/** Its title can be changed, or lost with a DSH that is killed, so our own record of it counts too. */
 export function isSideThread(
   { store }: Pick<MessengerParts, 'store'>,
   sessionId: string,
   standing: Standing | undefined,
 ): boolean {
-  return standing?.isSideThread === true || store.hasWrapped(sessionId, BOUNDARY)
-}
-
-/**
- * Returns once the thread's log shows it read-only, and nothing waits in it that was meant for its parent. DSH's word is
- * not enough: what it has not yet written is lost if it is killed, and the thread then wakes with its parent's rights.
- */
-export async function secureSideThread({ logs }: MessengerParts, host: Host, sessionId: string): Promise<void> {
-  const { protocol } = host
-  const proof = async (): Promise<Standing | undefined> => {
-    const standing = await logs.standing(sessionId)
-    return standing?.isReadOnly ? standing : undefined
-  }
-  try {
-    let standing = await proof()
-    if (!standing) {
-      const { result } = await protocol.execute(sessionId, '/permission read-only')
-      if (result.kind !== 'success') fail('rejected', { detail: result.text ?? result.kind })
-      standing = (await until(proof, LOGGED_MS)) ?? fail('not-read-only')
-    }
-    if (standing.inheritedIds.length > 0) await host.load(sessionId)
-    for (const id of standing.inheritedIds) {
-      await protocol.removeParked(sessionId, id).catch((error: unknown) => {
-        if (toProblem(error).reason !== 'not-parked') throw error
-      })
-    }
-  } catch (error) {
-    fail('side-unsafe', { detail: messageOf(error) })
-  }
+  return (
+    standing?.isSideThread === true ||
+    store.beginnings.planOf(sessionId)?.isSideThread === true ||
+    store.hasWrapped(sessionId, BOUNDARY)
+  )
 }
 
 /** Known from the parent's log, so that the user need not write a question to find out. */

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Ask } from '#shared/messaging.ts'
 import { fields, items, string } from '../json.ts'
+import { base64Of, type Image } from './image-store.ts'
 import {
   ACCEPTED,
   COMMAND_RESULT,
@@ -13,6 +14,7 @@ import {
   type SessionRow,
 } from './protocol.ts'
 import { readShelves, slashKeeping } from './slash-keeping.ts'
+import { slashControls } from './slash-controls.ts'
 import { openStream } from './slash-streams.ts'
 import type { Wire } from './wire.ts'
 
@@ -29,6 +31,13 @@ function addressOf({ sessionId, origin, parentSessionId, projections }: SessionR
     : { kind: 'session', sessionId }
 }
 
+/** `/compact` replies only when the model has written its summary. Node itself waits no longer than five minutes. */
+const COMMAND_MS = 290_000
+
+function blockOf(image: Image): object {
+  return { type: 'image', mediaType: image.mediaType, name: image.name, data: base64Of(image) }
+}
+
 /** The protocol of DSH 0.1.5 and later. */
 export function slash(wire: Wire): Protocol {
   let clientId: string | undefined
@@ -39,6 +48,7 @@ export function slash(wire: Wire): Protocol {
   ): Promise<T> => wire.call(method, { args: { request } }, schema, { about: request.sessionId })
 
   const extras: Extras = {
+    ...slashControls(wire),
     keeping: slashKeeping(wire),
     async followShelves(onChange, signal) {
       const onItem = (item: unknown): void => onChange({ ...readShelves(fields(item).value), ...readShelves(item) })
@@ -65,9 +75,11 @@ export function slash(wire: Wire): Protocol {
       return openStream(wire, '$events', {}, { onItem, onEnd: (error) => listener.onEnd(error) }, signal)
     },
     list: async () => (await wire.call('session/list', { args: { _request: {} } }, LISTING)).items,
-    create: (sessionId, cwd) => call('session/create', { sessionId, cwd }, NEW_SESSION),
-    prompt: (requestId, sessionId, mode, text) =>
-      call('session/prompt', { requestId, sessionId, mode, content: [{ type: 'text', text }] }, ACCEPTED),
+    create: (sessionId, cwd, agentPreset) => call('session/create', { sessionId, cwd, agentPreset }, NEW_SESSION),
+    prompt(requestId, sessionId, mode, text, images = []) {
+      const content = [...images.map(blockOf), ...(text === '' ? [] : [{ type: 'text', text }])]
+      return call('session/prompt', { requestId, sessionId, mode, content }, ACCEPTED)
+    },
     cancel: (sessionId) => call('session/cancel', { sessionId }, ACCEPTED),
     async load(sessionId) {
       const stop = new AbortController()
@@ -84,8 +96,11 @@ export function slash(wire: Wire): Protocol {
       call('session/updateQueue', { sessionId, itemId, action: { kind: 'remove' } }, ACCEPTED),
     fork: (sessionId, atSeq) => call('session/fork', { sessionId, atSeq }, NEW_SESSION),
     rename: (sessionId, title) => call('session/rename', { sessionId, title }, z.unknown()),
-    execute: (agentId, line) =>
-      wire.call('commands/execute', { args: { agentId, line, submittedAttachments: [] } }, COMMAND_RESULT),
+    execute(agentId, line, images = []) {
+      const args = { agentId, line, submittedAttachments: images.map(blockOf) }
+      const timeoutMs = line.startsWith('/permission') ? undefined : COMMAND_MS
+      return wire.call('commands/execute', { args }, COMMAND_RESULT, { about: agentId, timeoutMs })
+    },
     async answer({ id: eventId }, value) {
       const outcome = { kind: 'result', value }
       await wire.call('$events/result', { args: { clientId, eventId, outcome } }, z.unknown())

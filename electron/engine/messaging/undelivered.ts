@@ -1,23 +1,32 @@
 import { answerText, draftOwner } from '#shared/drafts.ts'
 import type { Receipt, Undelivered } from '#shared/messaging.ts'
+import type { Commands } from './commands.ts'
 import type { Asks } from './asks.ts'
 import type { MessengerParts } from './messenger.ts'
 
 /** Every text that no model has been given, and that is on its way to none, whether or not its session exists. */
-export function undelivered({ store, connection, find }: MessengerParts, asks: Asks): Undelivered[] {
+export function undelivered(
+  { store, connection, find }: MessengerParts,
+  asks: Asks,
+  commands: Commands,
+): Undelivered[] {
   const { state: link } = connection.link
   const messages = store.unread().flatMap((receipt): Undelivered[] => {
-    const { id, sessionId, text, sentAt, dismissedAt } = receipt
+    const { id, sessionId, text, images, sentAt, dismissedAt } = receipt
     const key = find(sessionId)?.key
     const cause = causeOf(receipt, key !== undefined)
     const canSendAgain = receipt.state === 'unconfirmed' && (key !== undefined || store.folderOf(id) !== undefined)
     const isDismissed = dismissedAt !== undefined
-    return cause ? [{ from: 'message', id, cause, text, sessionId, key, sentAt, canSendAgain, isDismissed }] : []
+    return cause
+      ? [{ from: 'message', id, cause, text, images, sessionId, key, sentAt, canSendAgain, isDismissed }]
+      : []
   })
   const drafts = store.drafts().flatMap(({ name: id, text }): Undelivered[] => {
-    const { sessionId, askId } = draftOwner(id)
+    const { sessionId, askId, sentAt } = draftOwner(id)
     if (sessionId === undefined) return []
-    const draft = { from: 'draft', id, sessionId, key: find(sessionId)?.key } as const
+    const images = store.images.of({ draft: id }).length || undefined
+    const draft = { from: 'draft', id, sessionId, images, key: find(sessionId)?.key } as const
+    if (sentAt !== undefined) return commands.isRunning(id) ? [] : [{ ...draft, cause: 'command', text, sentAt }]
     if (askId === undefined) return draft.key === undefined ? [{ ...draft, cause: 'no-session', text }] : []
     const typed = link === 'connecting' || asks.isOpen(askId) ? '' : answerText(text)
     return typed === '' ? [] : [{ ...draft, cause: 'ask-gone', text: typed }]

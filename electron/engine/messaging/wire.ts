@@ -22,6 +22,7 @@ const REFUSALS = new Map<string, Reason>([
   ['model-unavailable', 'no-model'],
   ['writer-held', 'writer-held'],
   ['fork-unavailable', 'no-fork'],
+  ['attachment-invalid', 'image-refused'],
   ['queue-item-not-found', 'not-parked'],
 ])
 
@@ -72,8 +73,8 @@ export class Wire {
     )
   }
 
-  async post<T>(path: string, body: unknown, schema: z.ZodType<T>): Promise<T> {
-    const { status, json } = await this.request(path, body)
+  async post<T>(path: string, body: unknown, schema: z.ZodType<T>, timeoutMs = CALL_TIMEOUT_MS): Promise<T> {
+    const { status, json } = await this.request(path, body, AbortSignal.timeout(timeoutMs))
     if (status === 401 || status === 403)
       fail(status === 401 ? 'dsh-signed-out' : 'dsh-forbidden', { name: this.origin })
     if (status !== 200) fail('dsh-unknown-reply', { name: this.origin, detail: `status ${status} from ${path}` })
@@ -85,10 +86,10 @@ export class Wire {
     method: string,
     payload: object,
     schema: z.ZodType<T>,
-    options: { rpcId?: string; about?: string } = {},
+    options: { rpcId?: string; about?: string; timeoutMs?: number } = {},
   ): Promise<T> {
     const request = { type: 'client-request', rpcId: options.rpcId ?? randomUUID(), method, payload }
-    const { result } = await this.post(`/api/${method}`, request, ENVELOPE)
+    const { result } = await this.post(`/api/${method}`, request, ENVELOPE, options.timeoutMs)
     if (result.ok) return this.parse(method, result.value, schema)
     const { code, message } = result.error
     const reason = refusalOf(code)

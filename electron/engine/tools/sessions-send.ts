@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
+import { SANDBOXES } from '#shared/composing.ts'
 import { AppError, fail, inOneLine, toProblem } from '#shared/errors.ts'
 import { SEND_MODES, type Outgoing } from '#shared/messaging.ts'
 import { checkText, framed, refusalFor, tidied } from '../messaging/policy.ts'
@@ -14,7 +15,6 @@ import { tool, type Call, type ToolContext } from './tool.ts'
 const AUTOMATIC = 'agent-'
 /** How many messages one session may send another until a person writes in either. Any loop repeats some pair. */
 const UNATTENDED_MESSAGES = 10
-const SANDBOXES = ['read-only', 'workspace-write', 'danger-full-access']
 
 /** Finds a session that may be prompted. */
 export async function messageable({ dsh, fleet, store, logs }: ToolContext, sessionId: string): Promise<ListedSession> {
@@ -82,7 +82,7 @@ export const SESSIONS_SEND = tool(
     const message = { sessionId, text, mode, fromId: caller.sessionId }
     try {
       if (sessionId === '') fail('bad-arguments', { detail: 'session_id is blank' })
-      checkText(message, fleet.settings)
+      checkText(message, { max: fleet.settings.maxSendChars })
       const target = await messageable(call, sessionId)
       await checkNoWider(call, target)
       await checkNoLoop(call, sessionId)

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import type { Location } from '../library/library-service.ts'
 import { Zip } from '../log/bytes/zip.ts'
+import { attachmentPath, digestOf } from '../log/formats/dsh/file-names.ts'
 import { statsOf } from '../places.ts'
 
 const MAX_BYTES = 20 * 1024 * 1024
@@ -9,7 +10,7 @@ const EXTENSIONS = ['png', 'jpg', 'webp', 'gif']
 
 /** An image by its id, from the export that holds the log, the home that the log is in, or the user's own homes. */
 export async function imageUrl(location: Location, homes: string[], attachmentId: string): Promise<string | null> {
-  const digest = /^sha256:([0-9a-f]{64})$/.exec(attachmentId)?.[1]
+  const digest = digestOf(attachmentId)
   if (digest === undefined || 'file' in location) return null
   const imported = location.origin.kind === 'import' ? location.origin : undefined
   const packed =
@@ -27,9 +28,7 @@ export async function imageUrl(location: Location, homes: string[], attachmentId
 }
 
 function placesFor(digest: string, folder: string, homes: string[]): string[] {
-  const stored = [join(folder, '../../..'), ...homes].map((root) =>
-    join(root, 'attachments/v1/objects', digest.slice(0, 2), digest),
-  )
+  const stored = [join(folder, '../../..'), ...homes].map((root) => attachmentPath(root, digest))
   // An unpacked export. Windows does not allow the colon, and unpackers put an underscore there.
   const names = [':', '_'].flatMap((mark) => EXTENSIONS.map((extension) => `sha256${mark}${digest}.${extension}`))
   return [...stored, ...['media', '../../media'].flatMap((media) => names.map((name) => join(folder, media, name)))]

@@ -13,6 +13,8 @@ export const inbox = {
   allow: 'Allow once',
   reject: 'Reject',
   answer: 'Answer',
+  skip: 'Skip',
+  skipRest: 'Skip the rest',
   other: 'Something else',
   yourAnswer: 'Your answer',
   readingCall: 'Reading the call from the log…',

@@ -1,6 +1,9 @@
+import { composingErrors } from './composing-errors.ts'
+
 const PASTE_THE_URL = 'Paste the address that "dsh web" printed when it started, with its token, in Settings.'
 
 export const messagingErrors = {
+  ...composingErrors,
   'dsh-unreachable': {
     message: 'No DSH answers at {{name}}.',
     fix: 'Start "dsh web". If it runs at another address, paste that in Settings.',

@@ -19,8 +19,8 @@ export const composer = {
   unarchive: 'Unarchive',
   parkedFirst_one: 'The parked message will run first.',
   parkedFirst_other: 'The {{count}} parked messages will run first.',
-  parkedAfter_one: 'It goes ahead of the queued message, which joins the same turn.',
-  parkedAfter_other: 'It goes ahead of the {{count}} queued messages, and the first of them joins the same turn.',
+  runParked_one: 'Run it now',
+  runParked_other: 'Run them now',
   effects: {
     running: {
       queue: 'It gets a turn of its own after this one.',
@@ -30,9 +30,6 @@ export const composer = {
       queue: 'It gets a turn of its own after this one, which is waiting for you.',
       steer: 'It joins this turn, and stays unread until you have answered.',
     },
-    live: 'The session is idle, so either way it starts a turn now.',
-    idle: 'The session is idle, so either way it starts a turn now.',
-    cold: 'The session is cold, so either way DSH loads it and starts a turn.',
   },
 }
 
@@ -71,6 +68,7 @@ export const undelivered = {
     unconfirmed: 'Message not confirmed',
     'never-read': 'Message never read',
     'ask-gone': 'Answer not delivered',
+    command: 'Command not confirmed',
     'no-session': 'Text without a session',
   },
   noSession: 'Its session has no log here.',

@@ -14,6 +14,8 @@ export const inbox: Catalogue['inbox'] = {
   allow: '允许一次',
   reject: '拒绝',
   answer: '回答',
+  skip: '跳过',
+  skipRest: '跳过其余',
   other: '其他答案',
   yourAnswer: '你的回答',
   readingCall: '正在从日志读取这次调用…',

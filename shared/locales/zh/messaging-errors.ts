@@ -1,7 +1,10 @@
+import { composingErrors } from './composing-errors.ts'
+
 const PASTE_THE_URL = '请把“dsh web”启动时打印的地址连同令牌粘贴到设置中。'
 const REFUSED = 'DSH 拒绝了：{{detail}}'
 
 export const messagingErrors = {
+  ...composingErrors,
   'dsh-unreachable': {
     message: '{{name}} 上没有 DSH 应答。',
     fix: '请启动“dsh web”。如果它在别的地址运行，请把地址粘贴到设置中。',

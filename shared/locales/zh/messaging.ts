@@ -26,16 +26,13 @@ export const composer: Catalogue['composer'] = {
   cancelTurn: '取消本轮',
   unarchive: '取消归档',
   parkedFirst_other: '{{count}} 条待处理的消息会先运行。',
-  parkedAfter_other: '它会排在 {{count}} 条排队的消息之前，其中第一条会加入同一轮。',
+  runParked_other: '立即运行',
   effects: {
     running: { queue: '本轮结束后，它会单独占一轮。', steer: '正在运行的工具结束后，它会在下一步加入本轮。' },
     waiting: {
       queue: '本轮正在等你处理；本轮结束后，它会单独占一轮。',
       steer: '它会加入本轮，但在你答复之前不会被读到。',
     },
-    live: '会话空闲，两种方式都会立即开始新的一轮。',
-    idle: '会话空闲，两种方式都会立即开始新的一轮。',
-    cold: '会话未加载，两种方式都会让 DSH 加载它并开始新的一轮。',
   },
 }
 
@@ -74,6 +71,7 @@ export const undelivered: Catalogue['undelivered'] = {
     unconfirmed: '消息未确认',
     'never-read': '消息未被读到',
     'ask-gone': '回答未送达',
+    command: '命令未确认',
     'no-session': '没有会话的文本',
   },
   noSession: '这里没有它所属会话的日志。',

@@ -1,3 +1,5 @@
+import { join } from 'node:path'
+
 const LOG_NAME = /^session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?$/
 
 /** The format that a file's name claims, if it is named as DSH names logs. */
@@ -37,6 +39,16 @@ export function projectNameOf(cwd: string | undefined): string {
 
 export function logNameOf(version: number, isCompressed: boolean): string {
   return `session${version > 0 ? `.v${version}` : ''}.jsonl${isCompressed ? '.zstd' : ''}`
+}
+
+/** The digest in an attachment's id, which is all that may go into a path. */
+export function digestOf(attachmentId: string): string | undefined {
+  return /^sha256:([0-9a-f]{64})$/.exec(attachmentId)?.[1]
+}
+
+/** Where a home keeps an attachment. */
+export function attachmentPath(home: string, digest: string): string {
+  return join(home, 'attachments/v1/objects', digest.slice(0, 2), digest)
 }
 
 function escapeUnit(unit: string): string {
