@@ -139,6 +139,7 @@ program
   .argument('<session>', 'its id, the start of that, its title or its file')
   .argument('<text>', 'the message')
   .addOption(new Option('--mode <mode>', 'get a turn of its own, or join the running one').choices(SEND_MODES))
+  .addOption(new Option('--as <kind>', 'what a line such as /plan is meant as').choices(['command', 'text']))
   .option('--wait', 'wait for the answer, and print it')
   .option('--json', 'print one JSON value')
   .action(async (id: string, text: string, options: object) => (await harness()).send(id, text, options, signal))

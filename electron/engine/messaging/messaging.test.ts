@@ -9,7 +9,7 @@ import { parkedOf } from '../log/model/queues.ts'
 import { progressOf } from '../views/delivery.ts'
 import { rootsOf } from '../places.ts'
 import { chooseAddress } from './address.ts'
-import { Inbox } from './inbox.ts'
+import { Asks } from './asks.ts'
 import { MessageStore } from './message-store.ts'
 import { checkText, framed } from './policy.ts'
 import { isSideThread } from './side-threads.ts'
@@ -231,7 +231,7 @@ describe('the record of messages', () => {
     for (const [id, custom] of Object.entries(typed))
       store.saveDraft(`answer session-test ${id}`, JSON.stringify([{ id: 'q', selected: [], custom }]))
     const logs = new SessionLogs(() => rootsOf(box.places, [])).facts
-    new Inbox({ store, logs, connection: { host: { asks: new Map() } } }, () => {}).lookAgain()
+    new Asks({ store, logs, connection: { host: { asks: new Map() } } }, () => {}).lookAgain()
     await expect.poll(() => store.drafts().map(({ name }) => name)).toEqual(['answer session-test lost'])
 
     // The same words, typed into a later question, prove nothing.
