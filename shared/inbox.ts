@@ -3,6 +3,7 @@ import type { Concern } from './concerns.ts'
 import type { Cost } from './cost.ts'
 import type { Finding } from './findings.ts'
 import type { Undelivered, WaitingAsk } from './messaging.ts'
+import type { LimitRecord } from './spending.ts'
 
 export const INBOX_GROUPS = ['waiting', 'going-wrong', 'ended-badly', 'finished'] as const
 export type InboxGroup = (typeof INBOX_GROUPS)[number]
@@ -43,6 +44,7 @@ export interface ReadMark {
 export const MARKS = {
   session: (sessionId: string) => `session ${sessionId}`,
   silence: (id: string) => `silence ${id}`,
+  limit: (recordId: string) => `limit ${recordId}`,
   refusal: (key: string, { kind, line, frame }: Finding) => `refusal ${key} ${kind} ${line ?? frame ?? ''}`,
 }
 
@@ -67,6 +69,7 @@ export type News =
   | { is: 'lost-work'; count: number }
   | { is: 'undelivered'; text: Undelivered }
   | { is: 'refused'; finding: Finding }
+  | { is: 'limit'; record: LimitRecord }
   | { is: 'answer'; text: string | undefined; isChecked: boolean }
 
 /** Where a click on an item leads: to its task, or else to its session. With neither, that is the Inbox itself. */

@@ -1,6 +1,7 @@
 import { moneyText, type Cost, type Money } from './cost.ts'
 import type { Problem } from './errors.ts'
 import { currencyOf } from './prices.ts'
+import type { TurnRow } from './rows.ts'
 
 /** The settings that are limits, by what they limit. */
 export const LIMIT_SETTINGS = { session: 'sessionLimit', day: 'dayLimit' } as const
@@ -61,6 +62,12 @@ export interface LimitRecord {
   spent: Cost
   /** Why it was not stopped. */
   problem?: Problem
+}
+
+/** The stop that came while a turn ran. */
+export function stopOf(stops: LimitRecord[], key: string, turn: TurnRow): LimitRecord | undefined {
+  const { time = Infinity, durationMs = 0 } = turn
+  return stops.findLast(({ spender, at }) => spender?.key === key && time <= at && at <= time + durationMs)
 }
 
 export function limitText(limit: Money): string {

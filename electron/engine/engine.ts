@@ -20,7 +20,7 @@ import { LOG_FACTS, type LogFacts } from './messaging/session-logs.ts'
 import type { LibraryLinks, LibraryNeeds } from './library/library-service.ts'
 import type { Places } from './places.ts'
 import { pluginChecks, servePlugin } from './plugin-setup/plugin-service.ts'
-import { markWhereUnreadBegins } from './read-marks.ts'
+import { markWhereUnreadBegins, ReadMarks } from './read-marks.ts'
 import { replyText } from './reply.ts'
 import { layoutChecks } from './rescue/checks.ts'
 import { serveHealth, type HealthControls } from './rescue/health-service.ts'
@@ -130,6 +130,8 @@ export function serveEngine(places: Places, scripts: URL, host: Remote<EngineNee
   const inboxNeeds: InboxNeeds = {
     live: { ...messaging.api, ...agents.api },
     logs: library.forward({ digests: true, unread: true, markRead: true, activitySince: true }),
+    limitRecords: () => limits.records,
+    marks: new ReadMarks(places.data),
     firstTurnAfter: (key, time) => viewer.call('firstTurnAfter', key, time),
     usersDsh: (path) => rescue.dshFor(path).dsh,
   }

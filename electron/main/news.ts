@@ -30,12 +30,13 @@ function isOnScreen({ leadsTo, taskId }: InboxItem, showing: Showing | undefined
   return showing?.screen === 'inbox'
 }
 
-/** `showing` is undefined unless the window is in front. */
+/** `showing` is undefined unless the window is in front. To set a limit is to ask to hear of it. */
 export function isToNotify(item: InboxItem, settings: Settings, showing: Showing | undefined): boolean {
-  return settings[SWITCHES[item.group]] && !isOnScreen(item, showing)
+  return (item.news.is === 'limit' || settings[SWITCHES[item.group]]) && !isOnScreen(item, showing)
 }
 
-function headlineOf({ kind, group, news }: InboxItem, { notifications }: Words): string {
+function headlineOf({ kind, group, news }: InboxItem, { notifications, limits }: Words): string {
+  if (news.is === 'limit') return limits.outcomes[news.record.outcome][news.record.scope]
   if (news.is === 'undelivered') return notifications.undelivered
   if (news.is === 'task') {
     const { status } = news.agent

@@ -5,9 +5,12 @@ import { hasFailed } from '#shared/composing.ts'
 import type { EndItem } from '#shared/conversation.ts'
 import { conversation } from '#shared/locales/en.ts'
 import type { Overview } from '#shared/session.ts'
+import { stopOf } from '#shared/spending.ts'
 import { api } from '../engine/api.ts'
+import { useCall } from '../engine/queries.ts'
 import { clock, dateAndTime, joined } from '../locales/format.ts'
 import { endingTone } from '../locales/words.ts'
+import { LimitFacts } from '../messaging/limit-card.tsx'
 import { PresenceWord } from '../messaging/presence.tsx'
 import { RetryButton } from '../messaging/retry-button.tsx'
 import { ViewedConcerns } from '../messaging/turn-concerns.tsx'
@@ -61,15 +64,20 @@ function Ending({
   const { t } = useTranslation()
   const { ending = 'open' } = turn
   const tone = endingTone(ending)
+  const { key } = useViewing()
+  const stop = stopOf(useCall('limitStops', ending === 'aborted' ? [] : undefined).data ?? [], key, turn)
   return (
     <div className={styles.ending} data-ending={tone}>
       {tone && <CircleAlert data-tone={tone} />}
       <p className="selectable">
         <strong data-tone={tone}>
-          {Object.hasOwn(conversation.ended, ending)
-            ? t(`conversation.ended.${ending as keyof typeof conversation.ended}`)
-            : ending}
+          {stop
+            ? t(`limits.outcomes.stopped.${stop.scope}`)
+            : Object.hasOwn(conversation.ended, ending)
+              ? t(`conversation.ended.${ending as keyof typeof conversation.ended}`)
+              : ending}
         </strong>{' '}
+        {stop && <LimitFacts record={stop} />}
         {error?.tellingLine} <span className="mono dim">{error?.detail}</span>
       </p>
       {isLast && hasFailed(turn.ending) && sessionId !== undefined && turn.turn !== undefined && (

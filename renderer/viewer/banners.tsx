@@ -9,6 +9,7 @@ import { useCall } from '../engine/queries.ts'
 import { showHealthOf } from '../health/store.ts'
 import { joined, percent } from '../locales/format.ts'
 import { findingText } from '../locales/words.ts'
+import { LimitCards } from '../messaging/limit-card.tsx'
 import { Progress } from '../ui/progress.tsx'
 import { attempt } from '../window/notices.ts'
 import { useViewing } from '../window/viewing.ts'
@@ -27,6 +28,9 @@ export function Banners({ overview: { reading, findings, allows } }: { overview:
   const done = percent(reading?.fraction ?? 1, 1)
   return (
     <>
+      <div className={styles.limits}>
+        <LimitCards of={key} />
+      </div>
       {reading && (
         <div className={styles.banner}>
           {reading.cancelled ? (

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Activity, Inbox, ReadMark } from '../inbox.ts'
+import type { LimitRecord } from '../spending.ts'
 import { action, flag, query, text, type ApiOf } from './declare.ts'
 
 /** Everything that needs the user. The engine keeps it current, with or without a window. */
@@ -14,6 +15,8 @@ export const INBOX_CALLS = {
     z.array(z.object({ name: text, upTo: z.number() })),
     flag,
   ]),
+  /** Every time that a session or a task was stopped at a limit, which its log does not say. */
+  limitStops: query<() => LimitRecord[]>([], { on: ['limits-changed'] }),
   activitySince: query<(from: number) => Activity>([z.number()], { on: ['library-changed', 'settings-changed'] }),
 }
 

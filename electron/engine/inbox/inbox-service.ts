@@ -6,9 +6,12 @@ import type { MessagingApi } from '#shared/calls/messaging.ts'
 import type { AppEvent } from '#shared/events.ts'
 import type { Inbox } from '#shared/inbox.ts'
 import type { Undelivered } from '#shared/messaging.ts'
+import type { LimitRecord } from '#shared/spending.ts'
 import type { UnreadApi } from '../library/digests.ts'
+import type { ReadMarks } from '../read-marks.ts'
 import { throttle } from '../threads/throttle.ts'
 import { idsOfInterest, itemsOf, type Sources } from './items.ts'
+import { limitNews } from './limit-items.ts'
 import { isLoadedAnywhere } from './loaded-elsewhere.ts'
 
 const EVENT_MS = 100
@@ -20,6 +23,7 @@ const OUTDATED_BY = new Set<AppEvent['kind']>([
   'library-changed',
   'status-changed',
   'settings-changed',
+  'limits-changed',
 ])
 /** A timer stands still while the machine sleeps, and a log's clock can be far ahead of ours. */
 const LONGEST_WAIT_MS = 60_000
@@ -27,6 +31,8 @@ const LONGEST_WAIT_MS = 60_000
 export interface InboxNeeds extends Pick<Sources, 'usersDsh'> {
   live: Served<Pick<MessagingApi, 'asks' | 'undelivered' | 'link'> & Pick<AgentsApi, 'fleet'>>
   logs: Remote<UnreadApi>
+  limitRecords: () => LimitRecord[]
+  marks: ReadMarks
   firstTurnAfter: (key: string, time: number) => Promise<number | undefined>
 }
 
@@ -44,11 +50,12 @@ export function serveInbox(needs: () => InboxNeeds, emit: (event: AppEvent) => v
   let isOutdated = true
 
   async function look(): Promise<Inbox> {
-    const { live, logs, usersDsh } = needs()
+    const { live, logs, usersDsh, limitRecords, marks } = needs()
     const [link, fleet, asks] = [await live.link(), await live.fleet(), await live.asks()]
     // A record of messages that cannot be read is reported where the user sends, and in Diagnostics.
     const undelivered = await (async () => live.undelivered())().catch((): Undelivered[] => [])
-    const heard = { link, asks, undelivered, agents: fleet.agents }
+    const limits = limitNews(limitRecords(), marks.current.upTo)
+    const heard = { link, asks, undelivered, agents: fleet.agents, limits }
     const { more, isComplete: isIndexed, ...logged } = await logs.digests(idsOfInterest(heard))
     const now = Date.now()
     const { items, nextAt } = itemsOf({ ...heard, ...logged, isLoaded: isLoadedAnywhere, usersDsh, now })
@@ -98,6 +105,10 @@ export function serveInbox(needs: () => InboxNeeds, emit: (event: AppEvent) => v
         await needs().logs.markRead(marks, andMore)
         outdate()
       },
+      limitStops: () =>
+        needs()
+          .limitRecords()
+          .filter(({ outcome }) => outcome === 'stopped'),
       activitySince: (from) => needs().logs.activitySince(from),
     },
   }

@@ -5,6 +5,7 @@ import { workIdOf } from '#shared/origin.ts'
 import { isRefused, judgedBy, type Dsh } from '#shared/verdict.ts'
 import type { Digest, Refusal } from '../library/digests.ts'
 import { isAsleep } from '../messaging/policy.ts'
+import { withLimits, type LimitNews } from './limit-items.ts'
 import { lastWordAt, silentAt } from './trouble.ts'
 import { hasUnendedWork, sessionItems, subjectOf, UNSEEN_MS, type Signs } from './session-items.ts'
 import { isAtWork, taskItems } from './task-items.ts'
@@ -18,6 +19,7 @@ export interface Heard {
   asks: WaitingAsk[]
   undelivered: Undelivered[]
   agents: AgentRow[]
+  limits: LimitNews[]
 }
 
 /** All that the Inbox is worked out from. */
@@ -30,11 +32,12 @@ export interface Sources extends Heard {
 }
 
 /** The sessions and tasks whose logs are needed, whether or not they are unread. */
-export function idsOfInterest({ link, asks, undelivered, agents }: Heard): string[] {
+export function idsOfInterest({ link, asks, undelivered, agents, limits }: Heard): string[] {
   return [
     ...Object.keys(link.presences).filter((id) => link.presences[id] !== 'live' && !isAsleep(link.presences[id]!)),
     ...[...asks, ...undelivered].map(({ sessionId }) => sessionId),
     ...agents.filter((agent) => agent.unseen || agent.group === 'needs-you' || isAtWork(agent)).map(({ id }) => id),
+    ...limits.flatMap(({ record, isRead }) => (isRead ? [] : (record.spender?.id ?? []))),
   ]
 }
 
@@ -142,5 +145,8 @@ export function itemsOf(sources: Sources): { items: InboxItem[]; nextAt: number 
       .flatMap(({ id }) => byId.get(id) ?? [])
       .map(silentAt),
   ].filter((time): time is number => time !== undefined && time > now)
-  return { items: inOrder(items), nextAt: times.length > 0 ? Math.min(...times) : undefined }
+  return {
+    items: inOrder(withLimits(items, sources.limits, digests)),
+    nextAt: times.length > 0 ? Math.min(...times) : undefined,
+  }
 }

@@ -1,0 +1,47 @@
+import { watchDesktop } from './support/desktop.ts'
+import { expect, test as base } from './support/running-dsh.ts'
+import { agentsCommand, herdr as herdrFixture } from './support/running-herdr.ts'
+
+const test = base.extend({ herdr: herdrFixture })
+
+/** The scripted models take 1,000 tokens for each request, which then costs a dollar. */
+const prices = ['deepseek-flash', 'demo'].map((model) => `${model} = 1000, 0, 0`)
+const running = async (dsh) => (await dsh.list()).filter((row) => row.running).map(({ sessionId }) => sessionId)
+
+test('with the window closed, a session is stopped at its limit with its subagent, and goes on at a word', async ({
+  sandbox,
+  sharedDsh: dsh,
+  launch,
+}) => {
+  sandbox.file('data/settings.json', JSON.stringify({ prices, sessionLimit: '$3.50' }))
+  const [costly, thrifty] = [await dsh.blank('Costly'), await dsh.blank('Thrifty')]
+  await dsh.prompt(thrifty, 'SLOW')
+  const app = await launch({ reads: 'conversation' })
+  const desktop = await watchDesktop(app)
+  await expect(app.listed('Thrifty')).toContainText('running')
+  await desktop.closeWindow()
+
+  await dsh.tool(costly, 'subagent', { description: 'Audit', prompt: 'Audit it. SLOW' })
+  await dsh.prompt(costly, 'SLOW too')
+  await expect.poll(desktop.notified).toContain('Stopped at its spending limit: Costly')
+  expect(await running(dsh)).toEqual([thrifty])
+
+  await desktop.clickLatest()
+  const card = app.page.getByRole('article', { name: 'Stopped at its spending limit' })
+  await expect(card).toContainText('It had cost $4.00, and the limit was $3.50.')
+  await app.send('Carry on.')
+  await expect(app.conversation).toContainText(/Stopped at its spending limit It had cost \$4\.00.*You said: /s)
+  await expect(card).toBeHidden()
+})
+
+test('a task is stopped at the day’s limit', async ({ sandbox, herdr, launch }) => {
+  sandbox.file('data/settings.json', JSON.stringify({ prices, dayLimit: '1' }))
+  const app = await launch()
+  const desktop = await watchDesktop(app)
+  await desktop.goBehind()
+  await agentsCommand(sandbox, 'spawn', 'WAIT', '--name', 'spender', '--cwd', herdr.repo)
+  await expect.poll(desktop.notified).toEqual(['Stopped at the day’s spending limit: spender'])
+  expect((await herdr.agent('spender')).agent_status).not.toBe('working')
+  await app.goTo('Agents')
+  await expect(app.page.getByRole('treeitem').filter({ hasText: 'spender' })).toContainText('interrupted')
+})
