@@ -1,4 +1,5 @@
 import type { Dates } from './library.ts'
+import type { Content } from './session.ts'
 import { withoutControls } from './text.ts'
 
 /** Whose words a text is. A call's are its arguments, and its output stands apart. */
@@ -61,4 +62,24 @@ export function patternOf(terms: string[], flags = 'i'): RegExp {
   // A term always finds itself, also in the rare letters whose other spellings are not known here.
   const all = terms.flatMap((term) => (NOT_ASCII.test(term) ? [ofTerm(term), escaped(term)] : ofTerm(term)))
   return new RegExp(all.join('|'), flags)
+}
+
+function shownText(content: Content): string {
+  switch (content.kind) {
+    case 'diff':
+      return [content.path, ...content.lines.map(({ text }) => text)].join('\n')
+    case 'fields':
+      return content.fields.flat().join('\n')
+    case 'todos':
+      return content.todos.map(({ text }) => text).join('\n')
+    case 'image':
+      return content.name ?? ''
+    default:
+      return content.text
+  }
+}
+
+/** How often a pattern with the flag `g` matches in what some parts show. */
+export function matchCount(parts: { content: Content }[], pattern: RegExp): number {
+  return parts.reduce((sum, { content }) => sum + (shownText(content).match(pattern)?.length ?? 0), 0)
 }

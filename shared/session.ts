@@ -94,6 +94,9 @@ export type Content =
   | { kind: 'image'; attachmentId: string; name: string | undefined }
   | { kind: 'todos'; todos: { text: string; status: string }[] }
 
+/** The rows that hold a text, in order, each with how often it does. */
+export type Found = [rowId: number, matches: number][]
+
 export interface Section {
   label:
     | 'command'

@@ -9,11 +9,12 @@ import { NothingYet } from '../ledger/ledger.tsx'
 import { UNLOGGED } from '../ledger/live-rows.ts'
 import { RowContent } from '../ledger/row-view.tsx'
 import { useSent } from '../ledger/use-sent.ts'
-import { firstMatch } from '../text/use-highlight.ts'
+import { placeOfMatch } from '../text/matches.ts'
 import { Broken } from '../ui/empty.tsx'
 import { VirtualList, type Target } from '../ui/virtual-list.tsx'
 import { useKept } from '../window/kept.ts'
 import { openChild } from '../window/navigation.ts'
+import { soughtIn } from '../window/place.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './conversation.module.css'
 import { withLive } from './live-items.ts'
@@ -35,7 +36,7 @@ interface Props {
 
 export function Conversation({ overview, firstUnread }: Props): ReactNode {
   const { t } = useTranslation()
-  const { key, rowId: selected, reveals, inherited, unfolded, find, terms, set } = useViewing()
+  const { key, rowId: selected, reveals, inherited, unfolded, latest, set } = useViewing()
   const { liveId, origin, reading, ownFrom } = overview
   const window = useWindow('conversation', [key, { inherited, unfolded }])
   const answers = useCall('liveAnswers', liveId === undefined ? undefined : [liveId]).data ?? []
@@ -54,8 +55,8 @@ export function Conversation({ overview, firstUnread }: Props): ReactNode {
     const place = await api.placeInConversation(key, { inherited, unfolded }, wanted).catch(() => undefined)
     if (signal.aborted || !place) return
     if ('unfold' in place) return set({ unfolded: [...unfolded, place.unfold] })
-    const words = find ? [find] : terms
-    setTarget({ index: place.index, atTop: !reveals, spot: (row) => firstMatch(row, words) })
+    const sought = soughtIn(latest())
+    setTarget({ index: place.index, atTop: !reveals, spot: (row) => placeOfMatch(row, sought) })
     setPlaced(true)
     set({ reveals: false })
   })
@@ -122,7 +123,12 @@ export function Conversation({ overview, firstUnread }: Props): ReactNode {
       onPick={pick}
       onOpen={open}
       render={(item) => (
-        <div role="gridcell" className={styles.item} data-kind={item.kind}>
+        <div
+          role="gridcell"
+          className={styles.item}
+          data-kind={item.kind}
+          data-whole-row={(item.kind === 'said' && item.row.id === selected) || undefined}
+        >
           {draw(item)}
         </div>
       )}

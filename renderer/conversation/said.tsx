@@ -45,7 +45,7 @@ function Prompt({ row, overview: { liveId, kind } }: { row: TextRow & LedgerRow;
       )}
       <Sender row={row} />
       {row.attachments && <Pictures rowId={row.id} />}
-      <p className="selectable" data-cut={(isLong && !isWanted && !isFound) || undefined}>
+      <p className="selectable" data-logged data-cut={(isLong && !isWanted && !isFound) || undefined}>
         <LongText text={text} />
       </p>
       {isLong && !isFound && (

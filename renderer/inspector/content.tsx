@@ -49,7 +49,7 @@ function Body({ content, tellingLine }: { content: Content; tellingLine: string 
       return <Markdown text={content.text} />
     case 'text':
       return (
-        <p className={`selectable ${styles.text}`}>
+        <p className={`selectable ${styles.text}`} data-logged>
           <LongText text={content.text} />
         </p>
       )
@@ -80,7 +80,7 @@ function findLine(text: string, tellingLine: string | undefined): [number, numbe
 function Terminal({ text, tellingLine }: { text: string; tellingLine: string | undefined }): ReactNode {
   const [start, end] = findLine(text, tellingLine) ?? [text.length, text.length]
   return (
-    <pre className={`mono scroll selectable ${box.box} ${styles.terminal}`} tabIndex={0}>
+    <pre className={`mono scroll selectable ${box.box} ${styles.terminal}`} tabIndex={0} data-logged>
       <LongText text={text.slice(0, start)} />
       {end > start && (
         <strong ref={scrollPastPreamble} className={styles.telling}>
@@ -100,7 +100,7 @@ function scrollPastPreamble(line: HTMLElement | null): void {
 
 function Fields({ fields }: { fields: [string, string][] }): ReactNode {
   return (
-    <dl className={`mono selectable ${box.box} ${styles.fields}`}>
+    <dl className={`mono selectable ${box.box} ${styles.fields}`} data-logged>
       {fields.map(([name, value]) => (
         <Fragment key={name}>
           <dt className="dim">{name}</dt>

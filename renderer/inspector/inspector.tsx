@@ -1,5 +1,5 @@
 import { Copy, Share, X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { useRef, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { isAttempt } from '#shared/rows.ts'
 import type { Content, Detail, Overview } from '#shared/session.ts'
@@ -23,10 +23,9 @@ import { useRunning, useViewing } from '../window/viewing.ts'
 import { CostView } from './carried.tsx'
 import { ContentView, plainText } from './content.tsx'
 import { Explanation } from './explanation.tsx'
+import { useSeeking, Whereabouts, type View } from './found.tsx'
 import { CompactionView, ModelContextView } from './model-context.tsx'
 import { SessionSummary } from './summary.tsx'
-
-type View = 'result' | 'arguments' | 'raw' | 'context'
 
 export function Inspector({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
@@ -100,6 +99,8 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
   )
   const view = views.includes(wanted) ? wanted : (views[0] ?? 'result')
   const scroll = useKeptScroll(`${view} ${row.id}`)
+  const shown = useRef<HTMLDivElement>(null)
+  useSeeking(shown, row.id)
   const isCompaction = row.kind === 'note' && row.topic === 'compaction'
   const name =
     row.kind === 'call'
@@ -160,16 +161,19 @@ function RowDetail({ detail, overview, view: wanted, onView }: RowDetailProps): 
             onChange={onView}
           />
         )}
+        <Whereabouts rowId={row.id} parts={parts} view={view} onView={onView} />
       </header>
       <div ref={scroll} className={`scroll ${styles.body}`} tabIndex={0}>
         {overview.liveId !== undefined && <RowActions detail={detail} sessionId={overview.liveId} />}
         {view === 'result' && <Explanation detail={detail} overview={overview} isRunning={running !== undefined} />}
         {view === 'context' && <ModelContextView rowId={row.id} />}
-        {isCompaction && view === 'result' && overview.allows.modelView ? (
-          <CompactionView rowId={row.id}>{body}</CompactionView>
-        ) : (
-          body
-        )}
+        <div ref={shown} data-whole-row>
+          {isCompaction && view === 'result' && overview.allows.modelView ? (
+            <CompactionView rowId={row.id}>{body}</CompactionView>
+          ) : (
+            body
+          )}
+        </div>
       </div>
     </>
   )

@@ -22,7 +22,9 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
   const name = (
     <>
       {origin === 'nested' && <CornerDownRight className="dim" />}
-      <span className="clip">{tool || t('ledger.unnamed')}</span>
+      <span className="clip" data-logged={tool !== '' || undefined}>
+        {tool || t('ledger.unnamed')}
+      </span>
     </>
   )
   const status = (
@@ -71,7 +73,9 @@ export function CallLine({ row }: { row: CallRow & LedgerRow }): ReactNode {
           <ChildLink key={child.key} child={child} isCallRunning={running !== undefined && row.work !== undefined} />
         ))
       ) : (
-        <span className={`mono ${styles.subject}`}>{subject}</span>
+        <span className={`mono ${styles.subject}`} data-logged>
+          {subject}
+        </span>
       )}
     </Line>
   )
@@ -89,7 +93,7 @@ export function ChildName({ child }: { child: Child }): ReactNode {
         openChild(child.key)
       }}
     >
-      {title}
+      <span data-logged>{title}</span>
       <ArrowUpRight />
     </button>
   )
@@ -134,7 +138,9 @@ export function ErrorLine({ row }: { row: ErrorRow }): ReactNode {
   )
   return (
     <Line row={row} name={outcome === 'turn-error' ? 'DSH' : t('ledger.model')} tone={tone} status={status}>
-      {row.tellingLine} <span className="mono dim">{row.detail}</span>
+      <span data-logged>
+        {row.tellingLine} <span className="mono dim">{row.detail}</span>
+      </span>
     </Line>
   )
 }

@@ -38,7 +38,7 @@ export function RowContent({ row, isLastCut }: { row: LedgerRow; isLastCut: bool
     case 'context':
       return (
         <Line row={row} quiet name={t(`ledger.${row.kind}`)} time={duration(row.durationMs)}>
-          {joined(row.source, row.preview)}
+          <span data-logged>{joined(row.source, row.preview)}</span>
         </Line>
       )
     case 'call':
@@ -90,7 +90,13 @@ function Message({ row }: { row: TextRow & LedgerRow }): ReactNode {
   return (
     <div className={kind === 'prompt' ? styles.prompt : kind === 'report' ? styles.report : styles.answer}>
       <Sender row={row} />
-      {kind === 'prompt' ? <p className="selectable">{body.trim()}</p> : <Markdown text={body} />}
+      {kind === 'prompt' ? (
+        <p className="selectable" data-logged>
+          {body.trim()}
+        </p>
+      ) : (
+        <Markdown text={body} />
+      )}
       <Footnote row={row} />
     </div>
   )
@@ -154,7 +160,9 @@ function Note({ row }: { row: NoteRow }): ReactNode {
   return (
     <div className={styles.note}>
       <span data-tone={isWarning ? 'unsure' : undefined}>{t(`ledger.topics.${topic}`)}</span>
-      <span className="clip">{joined(text, approval && wordFor('decisions', approval.decision ?? 'waiting'))}</span>
+      <span className="clip" data-logged>
+        {joined(text, approval && wordFor('decisions', approval.decision ?? 'waiting'))}
+      </span>
       <hr />
       <time title={dateAndTime(row.time)}>{clock(row.time)}</time>
     </div>

@@ -41,7 +41,7 @@ export function Code({ text, language, firstLine }: { text: string; language: st
   }, [isColoured, text, language])
   const lines = text.split(/\r?\n/).map((line, index) => coloured(line, isColoured ? tokens?.[index] : undefined))
   return (
-    <pre className={`mono selectable ${styles.box}`}>
+    <pre className={`mono selectable ${styles.box}`} data-logged>
       <Lines lines={lines} plain={textOf} draw={(line, index) => drawLine(line, index, firstLine)} />
     </pre>
   )

@@ -5,7 +5,7 @@ import { Lines } from './lines.tsx'
 
 export function Diff({ path, lines }: { path: ReactNode; lines: DiffLine[] }): ReactNode {
   return (
-    <div className={`mono selectable ${styles.diff}`}>
+    <div className={`mono selectable ${styles.diff}`} data-logged>
       <p>{path}</p>
       <Lines
         lines={lines}

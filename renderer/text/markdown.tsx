@@ -85,7 +85,7 @@ function Blocks({ text }: { text: string }): ReactNode {
 /** A log's prose. HTML in it stays text, nothing in it is ever loaded, and past a bound all of it is shown plain. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
   return (
-    <div className={`selectable ${styles.markdown}`}>
+    <div className={`selectable ${styles.markdown}`} data-logged>
       <Boundary fallback={<Plain text={text} />}>
         <Blocks text={text} />
       </Boundary>

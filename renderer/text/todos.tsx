@@ -19,7 +19,9 @@ export function Todos({ todos, isAtWork }: { todos: Todo[]; isAtWork: boolean })
         return (
           <li key={index}>
             <Mark status={status} />
-            <span className="selectable">{text}</span>
+            <span className="selectable" data-logged>
+              {text}
+            </span>
             <span className="dim">{wordFor('todoStates', status)}</span>
           </li>
         )

@@ -1,31 +1,36 @@
 import { ChevronDown, ChevronUp } from 'lucide-react'
 import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { partitionPoint } from '#shared/sorted.ts'
 import { useCall } from '../engine/queries.ts'
 import { IconButton } from '../ui/button.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import { useKeys } from '../ui/use-keys.ts'
-import { useViewing } from '../window/viewing.ts'
+import { soughtIn, type Look } from '../window/place.ts'
+import { ledgerViewOf, useViewing } from '../window/viewing.ts'
+import { stepFrom, tallyOf, type Spot } from './stepping.ts'
+
+function spotOf(look: Look): Spot | undefined {
+  return look.rowId === undefined ? undefined : { rowId: look.rowId, index: soughtIn(look).index }
+}
 
 /** With `onLeave` it was asked for, and so takes the keyboard. */
 export function FindField({ onLeave }: { onLeave?: () => void }): ReactNode {
   const { t } = useTranslation()
-  const { key, find, rowId: selected, set, jump } = useViewing()
+  const viewing = useViewing()
+  const { key, find, latest, set } = viewing
   const input = useRef<HTMLInputElement>(null)
-  const { data, isPlaceholderData } = useCall('find', find === '' ? undefined : [key, find])
+  const { data, isPlaceholderData } = useCall(
+    'find',
+    find === '' ? undefined : [key, find, ledgerViewOf(viewing).filter],
+  )
   const found = isPlaceholderData ? undefined : data
   const focus = (): void => input.current?.select()
   useKeys({ '/': focus, 'mod+f': focus })
 
   /** With a step of 0, the selected row stays if it matches. */
   function move(step: -1 | 0 | 1): void {
-    if (!found?.length) return
-    const index = partitionPoint(
-      found,
-      (rowId) => rowId < (selected ?? 0) + Number(step === 1 && selected !== undefined),
-    )
-    jump(found.at((index - Number(step === -1)) % found.length))
+    const spot = stepFrom(found ?? [], spotOf(latest()), step)
+    if (spot) set({ rowId: spot.rowId, reveals: true, match: { ...spot, isUnseen: true } })
   }
   const answered = found && find
   // A text that came back with its place has been looked for already, and the view stays as it was left.
@@ -45,10 +50,8 @@ export function FindField({ onLeave }: { onLeave?: () => void }): ReactNode {
     onLeave?.()
   }
 
-  const place = found?.indexOf(selected ?? -1) ?? -1
-  const tally = found?.length
-    ? t('session.matches', { index: place < 0 ? '–' : place + 1, count: found.length })
-    : t(found ? 'session.noMatches' : 'session.finding')
+  const { index = '–', count } = tallyOf(found ?? [], spotOf(viewing))
+  const tally = count > 0 ? t('session.matches', { index, count }) : t(found ? 'session.noMatches' : 'session.finding')
   return (
     <>
       <TextField

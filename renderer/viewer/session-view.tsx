@@ -11,7 +11,7 @@ import { Ledger } from '../ledger/ledger.tsx'
 import { Composer } from '../messaging/composer.tsx'
 import { isLoaded } from '../messaging/loaded.tsx'
 import { isAtWork, usePresence } from '../messaging/presence.tsx'
-import { useHighlight } from '../text/use-highlight.ts'
+import { useHighlight } from '../text/matches.ts'
 import { Timeline } from '../timeline/timeline.tsx'
 import { Bar } from '../ui/bar.tsx'
 import { Button } from '../ui/button.tsx'
@@ -23,7 +23,7 @@ import { KeyScope, useKeys, useKeyScope } from '../ui/use-keys.ts'
 import { COMMANDS, share } from '../window/commands.ts'
 import { KeptScope, useKept } from '../window/kept.ts'
 import { attempt } from '../window/notices.ts'
-import { FIRST_LOOK, sessionScope } from '../window/place.ts'
+import { FIRST_LOOK, sessionScope, soughtIn } from '../window/place.ts'
 import { ledgerViewOf, useViewing, ViewedContext } from '../window/viewing.ts'
 import { Banners } from './banners.tsx'
 import { FailureTable } from './failure-table.tsx'
@@ -80,11 +80,8 @@ function ViewFrame({ sessionKey: key, overview }: { sessionKey: string; overview
     }),
     [key, presence, fromRow],
   )
-  const [{ find, terms }] = useKept('', FIRST_LOOK)
-  useHighlight(
-    root,
-    useMemo(() => (find ? [find] : terms), [find, terms]),
-  )
+  const [look] = useKept('', FIRST_LOOK)
+  useHighlight(root, soughtIn(look))
   return (
     <div ref={root} className={styles.session}>
       <ViewedContext value={viewed}>

@@ -39,6 +39,8 @@ export interface Look {
   find: string
   /** Words to highlight, after a search led here. */
   terms: string[]
+  /** Which of a row's matches a search or find led to, and whether the inspector has yet to bring it into view. */
+  match?: { rowId: number; index: number; isUnseen: boolean }
 }
 
 export const FIRST_LOOK: Look = {
@@ -64,6 +66,16 @@ export function keeping(place: Place, name: string, value: unknown): Place {
   return { ...place, kept: { ...place.kept, [name]: value } }
 }
 
+/** The words that are looked for, and which of their matches in the selected row is the current one. */
+export interface Sought {
+  words: string[]
+  index: number
+}
+
+export function soughtIn({ find, terms, match, rowId }: Look): Sought {
+  return { words: find ? [find] : terms, index: match && match.rowId === rowId ? match.index : 0 }
+}
+
 /** A row can be shown in the conversation, and among all the steps. */
 export function readingTab({ tab }: Look): Tab | undefined {
   return tab === 'tools' ? 'all' : tab === 'failures' || tab === 'files' ? undefined : tab
@@ -84,6 +96,7 @@ export function withSession(place: Place, key: string | undefined, rowId?: numbe
     tab: readingTab(look),
     find,
     terms,
+    match: rowId !== undefined && terms.length > 0 ? { rowId, index: 0, isUnseen: true } : undefined,
   })
 }
 

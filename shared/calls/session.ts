@@ -6,6 +6,7 @@ import type { Page } from '../library.ts'
 import {
   LEDGER_FILTERS,
   type Detail,
+  type Found,
   type LedgerRow,
   type LedgerView,
   type Overview,
@@ -100,8 +101,10 @@ export const SESSION_CALLS = {
     [key, flag, flag],
     WHOLE,
   ),
-  /** The rows that hold a text. */
-  find: query<(key: string, text: string, signal: AbortSignal) => number[]>([key, text.min(1), signal], WHOLE),
+  find: query<(key: string, text: string, filter: LedgerView['filter'], signal: AbortSignal) => Found>(
+    [key, text.min(1), view.shape.filter, signal],
+    WHOLE,
+  ),
   /** What the model was given at a row's step, with its last `count` messages. Without a row, what it sees now. */
   modelContext: query<(key: string, rowId: number | undefined, count: number) => ModelContext>(
     [key, index.optional(), index.min(1)],

@@ -1,5 +1,5 @@
 import type { SessionEntry } from '#shared/library.ts'
-import type { Child } from '#shared/session.ts'
+import type { Child, Found, LedgerView } from '#shared/session.ts'
 import type { Log, LogSource } from '../log/log.ts'
 import { learnOfChild } from '../log/model/stopped-children.ts'
 import { AgendaReader } from '../views/agenda.ts'
@@ -93,9 +93,9 @@ export class OpenLog {
     return this.derive(`layout ${inherited}`, () => new TimelineLayout(this.log.session, inherited, this.children))
   }
 
-  find(text: string, signal: AbortSignal): Promise<number[]> {
+  find(text: string, filter: LedgerView['filter'], signal: AbortSignal): Promise<Found> {
     if (this.#finder?.text !== text) this.#finder = new Finder(this.log, text)
-    return this.#finder.find(AbortSignal.any([signal, this.#closed.signal]))
+    return this.#finder.find(filter, AbortSignal.any([signal, this.#closed.signal]))
   }
 
   close(): void {

@@ -137,7 +137,7 @@ export function serveViewer(
     summary: (key) => using(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),
     sessionFailures: (key, withBenign, isLoaded) =>
       using(key, ({ log }) => groupFailures(log.session, withBenign, isLoaded)),
-    find: (key, text, signal) => using(key, (open) => open.find(text, signal)),
+    find: (key, text, filter, signal) => using(key, (open) => open.find(text, filter, signal)),
     modelContext: (key, rowId, count) => usingWhole(key, (log) => contextAt(log, rowId, count)),
     message: (key, position) => using(key, ({ log }) => messageAt(log, position)),
     compaction: (key, rowId, count) => usingWhole(key, (log) => compactionAt(log, rowId, count)),

@@ -14,7 +14,7 @@ import { ownText } from './texts.ts'
 /** Of a text that is shown whole, as much as is still drawn as Markdown. The inspector has what is beyond. */
 const BODY_CHARS = { start: 3000, whole: 200_000 }
 
-const SHOWN: Record<LedgerView['filter'], (row: Row) => boolean> = {
+export const SHOWN: Record<LedgerView['filter'], (row: Row) => boolean> = {
   all: () => true,
   tools: (row) => isAttempt(row) || row.kind === 'turn' || row.kind === 'cut' || row.kind === 'finding',
 }

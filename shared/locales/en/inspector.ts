@@ -32,6 +32,8 @@ export const inspector = {
     presented: 'Files presented',
     thinking: 'Thinking',
   },
+  matchUnder: 'The match is under {{tab}}',
+  matchLeftOut: 'The match is in the part that is not shown.',
   omittedChars: '{{count, number}} characters in the middle are not shown.',
   omittedLines: '{{count, number}} more lines are not shown.',
   image: 'Attached image',

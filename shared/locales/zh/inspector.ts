@@ -34,6 +34,8 @@ export const inspector: Catalogue['inspector'] = {
     report: '汇报',
     presented: '交付的文件',
   },
+  matchUnder: '匹配项在“{{tab}}”中',
+  matchLeftOut: '匹配项在未显示的部分中。',
   omittedChars: '中间有 {{count, number}} 个字符未显示。',
   omittedLines: '另有 {{count, number}} 行未显示。',
   image: '附带的图片',
