@@ -33,6 +33,7 @@ const RENDERER: Record<string, string[]> = {
   viewer: [...COMMON, 'conversation', 'failures', 'health', 'inspector', 'ledger', 'timeline'],
   sessions: [...COMMON, 'viewer'],
   agents: [...COMMON, 'viewer'],
+  review: [...COMMON, 'agents'],
   inbox: [...COMMON, 'agents'],
   frame: foldersIn('renderer'),
 }

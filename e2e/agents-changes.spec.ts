@@ -22,12 +22,6 @@ test('overwritten work is restored in the window, and each round has its own dif
   await app.goTo('Agents')
   await app.page.getByRole('treeitem').filter({ hasText: 'one' }).click()
   const task = app.page.getByRole('complementary', { name: 'Task' })
-  const changes = task.getByRole('region', { name: 'Changes' })
-  await task.getByRole('radio', { name: 'Diff' }).click()
-  await expect(changes).toContainText(
-    /cart\.js · now executable.*docs\.md · renamed from README\.md.*logo\.png · new · binary/,
-  )
-
   await task.getByRole('button', { name: 'Restore cart.js' }).click()
   await expect(task).toContainText('Your uncommitted work was restored')
   expect(readFileSync(cart, 'utf8')).toBe('mine\n')
@@ -35,7 +29,13 @@ test('overwritten work is restored in the window, and each round has its own dif
   await expect(task).toContainText('Your uncommitted work was overwritten')
   expect(readFileSync(cart, 'utf8')).toBe('theirs\n')
 
-  await task.getByRole('button', { name: 'Rounds' }).click()
+  await task.getByRole('button', { name: 'logo.png' }).click()
+  const heading = app.page.getByRole('region', { name: 'Changes' }).getByRole('heading')
+  await expect(heading).toContainText('logo.png · new · binary')
+  await app.page.keyboard.press('[')
+  await expect(heading).toHaveText('docs.md · renamed from README.md')
+  await app.page.getByRole('button', { name: 'Changes to show' }).click()
   await app.page.getByRole('option', { name: 'Round 2' }).click()
-  await expect(changes).toHaveText('Changescart.js · now executable')
+  await expect(app.list).toHaveText('Changedcart.js')
+  await expect(heading).toHaveText('cart.js · now executable')
 })

@@ -53,11 +53,11 @@ test('pi edits a repository, and its pane, transcript, diff and result show, als
   await expect(row('summer')).toContainText('completed')
   await expect(row('summer')).toContainText('2 files +2 −1')
 
-  await tab('Diff')
-  await expect(task.getByRole('region', { name: 'Changes' })).toContainText(
-    /cart\.js.*\+export const total = \(items\).*new notes\.md · new/,
-  )
-  await expect(task).not.toContainText('README.md')
+  await tab('Review')
+  const review = app.page.getByRole('main', { name: 'Review' })
+  await expect(review).toContainText(/cart\.js.*new notes\.md.*\+export const total = \(items\)/)
+  await expect(review).not.toContainText('README.md')
+  await press('Agents', review)
   expect(herdr.git('status', '--porcelain')).toBe(' M README.md\n?? "new notes.md"\n')
 
   await tab('Result')

@@ -8,6 +8,7 @@ import { KEEPING_CALLS } from './calls/keeping.ts'
 import { LIBRARY_CALLS } from './calls/library.ts'
 import { MESSAGING_CALLS } from './calls/messaging.ts'
 import { PLUGIN_CALLS } from './calls/plugin.ts'
+import { REVIEW_CALLS } from './calls/review.ts'
 import { SESSION_CALLS } from './calls/session.ts'
 import { SETTINGS_CALLS } from './calls/settings.ts'
 import type { Problem } from './errors.ts'
@@ -22,6 +23,7 @@ export const ENGINE_CALLS = {
   ...KEEPING_CALLS,
   ...COMPOSING_CALLS,
   ...AGENT_CALLS,
+  ...REVIEW_CALLS,
   ...PLUGIN_CALLS,
   ...INBOX_CALLS,
 }

@@ -14,6 +14,7 @@ export const DRAFTS = {
   edit: (sessionId: string, promptIndex: number) => `edit ${sessionId} ${promptIndex}`,
   /** Holds a line from when it leaves its box until it is known to have run. */
   command: (sessionId: string, sentAt: number) => `command ${sessionId} ${sentAt}`,
+  review: (taskId: string) => `review ${taskId}`,
   aside: (sessionId: string) => `aside ${sessionId}`,
   relay: (fromId: string, answer: string) => `relay ${fromId} ${answer.length} ${head(answer, NAMING_CHARS)}`,
   answer: ({ sessionId, id }: Ask) => `answer ${sessionId} ${id}`,

@@ -13,13 +13,12 @@ import inspector from '../ui/inspector.module.css'
 import { Refusal } from '../ui/refusal.tsx'
 import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { useKept } from '../window/kept.ts'
-import { openSession } from '../window/navigation.ts'
+import { openSession, showReview } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { ActionButton } from './action-button.tsx'
 import { CloseDialog } from './close-dialog.tsx'
 import { OverwrittenWork } from './overwritten-work.tsx'
 import { AgentStatus } from './status.tsx'
-import { TaskChanges } from './task-changes.tsx'
 import { TaskConcerns } from './task-concerns.tsx'
 import { TaskMessages } from './task-messages.tsx'
 import { NextStep } from './task-next-step.tsx'
@@ -27,7 +26,7 @@ import { TaskFacts, TaskOverview } from './task-overview.tsx'
 import { TaskResult } from './task-result.tsx'
 import styles from './task.module.css'
 
-type Tab = 'task' | 'transcript' | 'diff' | 'result'
+type Tab = 'task' | 'transcript' | 'review' | 'result'
 
 export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
@@ -53,12 +52,19 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
     return () => window.removeEventListener('focus', see)
   }, [id, unseen])
 
+  /** A transcript and a review each need a whole screen. */
+  function show(next: Tab): void {
+    if (next === 'transcript') attempt(api.transcriptKey(id).then(openSession))
+    else if (next === 'review') showReview(id)
+    else setTab(next)
+  }
+
   const files = detail?.changes?.files.filter(isAgents).length
-  const tabs = (['task', 'transcript', 'diff', 'result'] as const)
+  const tabs = (['task', 'transcript', 'review', 'result'] as const)
     .filter((value) => value !== 'transcript' || detail?.hasTranscript)
     .map((value): [Tab, string] => [
       value,
-      `${t(`agents.tabs.${value}`)}${value === 'diff' && files ? ` ${files}` : ''}`,
+      value === 'review' ? `${t('review.title')}${files ? ` ${files}` : ''}` : t(`agents.tabs.${value}`),
     ])
   const problem = error ? toProblem(error) : detail?.problem
   return (
@@ -78,24 +84,15 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
         <p>
           <AgentStatus agent={agent} />
         </p>
-        {isOurs && (
-          <Segments
-            label={t('inspector.tabs.label')}
-            value={tab}
-            options={tabs}
-            onChange={(next) =>
-              next === 'transcript' ? attempt(api.transcriptKey(id).then(openSession)) : setTab(next)
-            }
-          />
-        )}
+        {isOurs && <Segments label={t('inspector.tabs.label')} value={tab} options={tabs} onChange={show} />}
       </header>
       <div ref={scroll} className={`scroll ${inspector.body}`} tabIndex={0}>
         {problem && <Refusal problem={problem} />}
         <NextStep agent={agent} detail={detail} />
         <OverwrittenWork id={id} detail={detail} />
-        {detail?.hasTranscript && tab !== 'diff' && <TaskConcerns key={id} agent={agent} />}
+        {detail?.hasTranscript && <TaskConcerns key={id} agent={agent} />}
         {!isOurs && <TaskFacts agent={agent} />}
-        {detail && <TabBody tab={tab} agent={agent} detail={detail} onDiff={() => setTab('diff')} />}
+        {detail && <TabBody tab={tab} agent={agent} detail={detail} />}
       </div>
       {isClosing && <CloseDialog agent={agent} onDone={() => setClosing(false)} />}
     </aside>
@@ -106,15 +103,13 @@ interface TabProps {
   tab: Tab
   agent: AgentRow
   detail: TaskDetail
-  onDiff: () => void
 }
 
-function TabBody({ tab, agent, detail, onDiff }: TabProps): ReactNode {
-  if (tab === 'diff') return <TaskChanges key={agent.id} id={agent.id} changes={detail.changes} />
+function TabBody({ tab, agent, detail }: TabProps): ReactNode {
   if (tab === 'result') return <TaskResult agent={agent} detail={detail} />
   return (
     <>
-      <TaskOverview agent={agent} detail={detail} onDiff={onDiff} />
+      <TaskOverview agent={agent} detail={detail} />
       <TaskMessages agent={agent} messages={detail.messages} />
     </>
   )

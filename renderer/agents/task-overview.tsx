@@ -11,21 +11,14 @@ import { SessionLink } from '../messaging/session-link.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { CostText } from '../ui/cost.tsx'
 import { Part } from '../ui/part.tsx'
+import { showReview } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { LineCounts } from './status.tsx'
 import styles from './task.module.css'
 
 const FILES_SHOWN = 8
 
-export function TaskOverview({
-  agent,
-  detail,
-  onDiff,
-}: {
-  agent: AgentRow
-  detail: TaskDetail
-  onDiff: () => void
-}): ReactNode {
+export function TaskOverview({ agent, detail }: { agent: AgentRow; detail: TaskDetail }): ReactNode {
   const { t } = useTranslation()
   const files = detail.changes?.files.filter(isAgents) ?? []
   return (
@@ -47,13 +40,13 @@ export function TaskOverview({
       {files.length > 0 && (
         <Part label={t('agents.task.changes')}>
           {files.slice(0, FILES_SHOWN).map((file) => (
-            <button key={file.path} className={`mono ${styles.file}`} onClick={onDiff}>
+            <button key={file.path} className={`mono ${styles.file}`} onClick={() => showReview(agent.id, file.path)}>
               <span className="clip">{file.path}</span>
               <LineCounts {...file} />
             </button>
           ))}
           {files.length > FILES_SHOWN && (
-            <button className="link" onClick={onDiff}>
+            <button className="link" onClick={() => showReview(agent.id)}>
               {t('agents.task.allFiles', { count: files.length })}
             </button>
           )}

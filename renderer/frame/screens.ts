@@ -10,10 +10,10 @@ import {
 } from 'lucide-react'
 import type { ComponentType } from 'react'
 import type { Screen } from '#shared/screens.ts'
-import { AgentsScreen } from '../agents/agents-screen.tsx'
 import { FailuresScreen } from '../failures/failures-screen.tsx'
 import { HealthScreen } from '../health/health-screen.tsx'
 import { InboxScreen } from '../inbox/inbox-screen.tsx'
+import { AgentsOrReview } from '../review/review-screen.tsx'
 import { SessionsScreen } from '../sessions/sessions-screen.tsx'
 import { SettingsScreen } from '../settings/settings-screen.tsx'
 import { UsageScreen } from '../usage/usage-screen.tsx'
@@ -23,7 +23,7 @@ export const SCREEN_PARTS: Record<Screen, { Icon: LucideIcon; View: ComponentTyp
   failures: { Icon: TriangleAlert, View: FailuresScreen },
   usage: { Icon: ChartColumn, View: UsageScreen },
   health: { Icon: HeartPulse, View: HealthScreen },
-  agents: { Icon: LayoutGrid, View: AgentsScreen },
+  agents: { Icon: LayoutGrid, View: AgentsOrReview },
   inbox: { Icon: Inbox, View: InboxScreen },
   settings: { Icon: Settings, View: SettingsScreen },
 }

@@ -58,6 +58,15 @@ interface Props<T> {
   header?: ReactNode
 }
 
+function useKeptCursor(name: string): [number, (index: number) => void] {
+  return useKept(`${name} cursor`, -1)
+}
+
+/** The index of the row that the keyboard is at in the list of this name, or -1. */
+export function useCursor(name: string): number {
+  return useKeptCursor(name)[0]
+}
+
 /** A list of any length that renders only what is in view, and works with the keyboard. */
 export function VirtualList<T>(props: Props<T>): ReactNode {
   const {
@@ -82,7 +91,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
   const { t } = useTranslation()
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
-  const [cursor, setCursor] = useKept(`${name} cursor`, -1)
+  const [cursor, setCursor] = useKeptCursor(name)
   const [part, setPart] = useState(0)
   const base = Math.min(part, Math.max(0, Math.ceil(total / PART_ROWS) - 1)) * PART_ROWS
   const count = Math.min(PART_ROWS, total - base)

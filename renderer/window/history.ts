@@ -36,6 +36,7 @@ export function visited(history: History, next: Place): History {
   const { place, earlier } = history
   const isSame =
     (['screen', 'key', 'agent', 'settingsPage'] as const).every((part) => place[part] === next[part]) &&
+    place.kept.isReview === next.kept.isReview &&
     lookAt(place).rowId === lookAt(next).rowId
   return isSame ? amended(history, next) : moved(history, next, [...earlier, place].slice(-MAX_PLACES), [])
 }

@@ -3,7 +3,7 @@ import { persist } from 'zustand/middleware'
 import { taskIdOf } from '#shared/keys.ts'
 import type { Screen } from '#shared/screens.ts'
 import { amended, placeOn, startAt, travelled, visited, type History } from './history.ts'
-import { fromStored, lookAt, toStored, withSession, type Place, type SettingsPage } from './place.ts'
+import { fromStored, keeping, lookAt, toStored, withSession, type Place, type SettingsPage } from './place.ts'
 
 export const useNavigation = create<History>()(
   persist(() => startAt(fromStored(undefined)), {
@@ -29,7 +29,19 @@ export function showSettings(settingsPage: SettingsPage): void {
 }
 
 export function showAgent(agent: string | undefined): void {
-  go('agents', (place) => ({ ...place, agent }))
+  go('agents', (place) => keeping({ ...place, agent }, 'isReview', undefined))
+}
+
+/** Opens the review of a task's work, at one of its files or where it was left. */
+export function showReview(agent: string, path?: string): void {
+  go('agents', (place) =>
+    keeping({ ...(path === undefined ? place : keeping(place, reviewedFile(agent), path)), agent }, 'isReview', true),
+  )
+}
+
+/** What the file that shows in a task's review is kept under. */
+export function reviewedFile(taskId: string): string {
+  return `review ${taskId} file`
 }
 
 export function openSession(key: string | undefined, rowId?: number, terms?: string[]): void {

@@ -23,7 +23,7 @@ import {
   type ProjectCommands,
   type Standing,
 } from '../attempts.ts'
-import type { Changes, RestoreRequest } from '../changes.ts'
+import type { RestoreRequest } from '../changes.ts'
 import type { WorktreeLoss } from '../worktrees.ts'
 import { action, AS_ASKED, body, flag, index, query, signal, subscription, text, type ApiOf } from './declare.ts'
 
@@ -81,8 +81,6 @@ export const AGENT_CALLS = {
     on: ['agents-changed'],
     everyMs: (task) => task !== undefined && isActive(task.status) && 2500,
   }),
-  /** The changes of one round, from 1. */
-  roundChanges: query<(id: string, round: number) => Changes | null>([text, index], { on: ['agents-changed'] }),
   restoreFile: action<(id: string, request: RestoreRequest) => void>([text, restoreRequest]),
   /** Without a free slot it waits in the queue. `goAhead` is the user's word for a screen that cannot be checked. */
   followUp: action<(id: string, message: FollowUp, goAhead: boolean) => void>([text, followUp, flag]),

@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import spawnProgram from 'cross-spawn'
 import type { AgentsApi } from '#shared/calls/agents.ts'
+import type { ReviewApi } from '#shared/calls/review.ts'
 import type { Served } from '#shared/api.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { fail, messageOf } from '#shared/errors.ts'
@@ -9,7 +10,6 @@ import type { Settings } from '#shared/settings.ts'
 import { confirmPane, interrupt, markIdle, markSeen, message, sendWaiting } from './actions.ts'
 import { deleteOldSnapshots } from './changes/expiry.ts'
 import { restore } from './changes/restore.ts'
-import { diffOf, workedAlongside } from './changes/rounds.ts'
 import { close, worktreeLoss } from './close.ts'
 import { askForCheck, stopCommand } from './commands/check.ts'
 import { projectAt, saveCommands } from './commands/projects.ts'
@@ -21,6 +21,7 @@ import { findProgram } from './herdr/locate.ts'
 import { readAliases } from './models.ts'
 import { Panes } from './panes.ts'
 import { Fleet } from './fleet.ts'
+import { serveReview } from './review/review-service.ts'
 import { resume, spawnAttempts, startAgain, type Starting } from './spawn.ts'
 import { Standings } from './standing.ts'
 import { taskDetail } from './task-detail.ts'
@@ -32,7 +33,7 @@ import { leaveQueue } from './turns.ts'
 const BY_USER = { staysQueued: true }
 
 export interface Agents {
-  api: Served<AgentsApi>
+  api: Served<AgentsApi & ReviewApi>
   fleet: Fleet
 }
 
@@ -84,10 +85,6 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     leaveQueue: onTask(leaveQueue),
     worktreeLoss: onTask(worktreeLoss),
     task: onTask(async (_site, task) => ({ ...(await taskDetail(fleet, task)), status: statusOf(task) })),
-    roundChanges: onTask(async (_fleet, task, round: number) => {
-      const diff = await diffOf(fleet.machine(task.machine), task, settings().maxDiffBytes, round)
-      return diff ? { ...diff.changes, alongside: workedAlongside(task, await fleet.state.tasks(), round) } : null
-    }),
     async restoreFile(id, request) {
       await onTask(restore)(id, [request])
     },
@@ -136,5 +133,5 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     paneFrames: (streamId) => panes.take(streamId),
     paneInput: (streamId, input) => panes.input(streamId, input),
   }
-  return { api, fleet }
+  return { api: { ...api, ...serveReview(fleet) }, fleet }
 }

@@ -1,9 +1,9 @@
 /** Attempts, set-up and checks, with the real git and shell, against a herdr whose state each test sets. */
 import { execFileSync, spawn as spawnProcess } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { fleetSetUp } from '#testing/fleet.ts'
+import { attemptsSetUp as setUp, put } from '#testing/attempts.ts'
 import { problemOf } from '#testing/reading.ts'
 import { message } from './actions.ts'
 import { askForCheck, checkView, serveChecks, stopCommand } from './commands/check.ts'
@@ -13,57 +13,10 @@ import { Fleet } from './fleet.ts'
 import { tryMerge } from './git/merge.ts'
 import { HERE } from './machine.ts'
 import { titleOf } from './names.ts'
-import { reconcile } from './reconcile.ts'
-import { spawnAttempts } from './spawn.ts'
-import { standingOf } from './standing.ts'
 import { nameOf, shownStatus } from './task.ts'
 
 vi.setConfig({ testTimeout: 60_000 })
 const eventually = (look) => vi.waitFor(look, { timeout: 30_000 })
-
-function put(folder, files) {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true })
-    writeFileSync(join(folder, name), text)
-  }
-}
-
-function setUp(files = {}) {
-  const parts = fleetSetUp()
-  const { fleet, box, herdr, live } = parts
-  const repo = join(box.root, 'shop')
-  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid']
-  const git = (...args) => execFileSync('git', ['-C', repo, ...identity, ...args], { encoding: 'utf8', stdio: 'pipe' })
-  const commit = (more) => (put(repo, more), git('add', '.'), git('commit', '-qm', 'More'))
-  mkdirSync(repo)
-  git('init', '-qb', 'main')
-  commit({ 'tax.js': 'old\n', ...files })
-  const setStatus = (paneId, status) => {
-    const agent = live.agents.find((one) => one.pane_id === paneId)
-    Object.assign(agent, { agent_status: status, state_change_seq: agent.state_change_seq + 1 })
-  }
-  const { prompt } = herdr
-  herdr.prompt = (paneId, text) => (setStatus(paneId, 'working'), prompt(paneId, text))
-  herdr.shellPid = async () => undefined
-  herdr.closePane = async (paneId) => (live.agents = live.agents.filter((agent) => agent.pane_id !== paneId))
-  const now = ({ taskId }) => fleet.task(taskId)
-  const ask = (commands, request, choices = [{}]) =>
-    spawnAttempts(fleet, { prompt: 'Round the tax.', cwd: repo, isolated: true, ...request }, choices, { commands })
-  const start = async (...args) => {
-    const [{ task, started }] = await ask(...args)
-    await started.catch(() => {})
-    return now(task)
-  }
-  const finish = async (task, edits = {}) => {
-    put(task.cwd, edits)
-    put(task.artifactDir, { 'result.md': `---\nstatus: completed\n---\n${parts.prompts.length}` })
-    setStatus(task.paneId, 'idle')
-    await reconcile(fleet)
-    return now(task)
-  }
-  const standing = async (task) => standingOf(fleet, await now(task))
-  return { ...parts, repo, git, commit, now, ask, start, finish, standing }
-}
 
 test.each([
   ['Round the tax once. It is rounded for each line.', 'Round the tax once'],
