@@ -39,6 +39,7 @@ export async function watchDesktop(app) {
         const { tray, menu } = globalThis.desktop
         return tray && !tray.isDestroyed() ? menu.items.flatMap(({ label }) => label || []) : []
       }),
+    renderers: () => run((electron) => electron.app.getAppMetrics().filter(({ type }) => type === 'Tab').length),
     closeWindow: () =>
       run(({ BrowserWindow }) => {
         const [window] = BrowserWindow.getAllWindows()

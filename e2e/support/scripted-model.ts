@@ -21,6 +21,9 @@ const SCRIPTS = {
   WRITE: ['write', { file_path: 'written.txt', content: 'x' }],
 }
 
+/** `CIRCLE` makes the same call this often, and then leaves its turn open as `DICTATE` does. */
+const LAPS = 6
+
 /** `CALL ["tool", {…}]` makes any call. A framed message that begins with `SAY` is answered with its rest, and one with `ECHO` with itself. */
 function scriptFor(prompt) {
   const [, sender, reply] = /from-session: (\S+)[^]*begins ---\n(?:SAY |(?=ECHO))(.*)/.exec(prompt) ?? []
@@ -31,7 +34,7 @@ function scriptFor(prompt) {
 }
 
 const ADDED_BY_DSH =
-  /^(Current runtime context|The working directory changed|Time sampled|\[model changed|Image (?:".*" \()?sha256:|Your parent agent id|<system-reminder>)/
+  /^(Current runtime context|The working directory changed|Time sampled|\[model changed|Image (?:".*" \()?sha256:|Your parent agent id|You are repeating|Repeated tool call|<system-reminder>)/
 const isPrompt = ({ role, text }) => role === 'user' && !ADDED_BY_DSH.test(text)
 
 /** Where the prompt to answer is. An agent's news can be steered into any turn, and does not displace that turn's prompt. */
@@ -100,13 +103,20 @@ export class ScriptedModel {
     )
     this.tools = tools
     if (last.includes('BROKE')) return { error: { message: 'Insufficient Balance' } }
-    if (last.startsWith('DICTATE')) return { texts: (this.dictation = new PassThrough({ objectMode: true })) }
+    const isCircling = last.includes('CIRCLE')
+    if (isCircling && round.filter(({ role }) => role === 'tool').length < LAPS) return this.#call(bash('cat lock'))
+    if (isCircling || last.startsWith('DICTATE'))
+      return { texts: (this.dictation = new PassThrough({ objectMode: true })) }
     const result = round.findLast(({ role }) => role === 'tool')
     if (result) {
       this.results.set(prompt, result.text)
       return { texts: [`The tool said: ${result.text}`] }
     }
-    const [name, args] = scriptFor(prompt) ?? []
-    return name ? { call: { id: `call_${++this.#calls}`, name, args } } : { texts: [`You said: ${last}`] }
+    const script = scriptFor(prompt)
+    return script ? this.#call(script) : { texts: [`You said: ${last}`] }
+  }
+
+  #call([name, args]) {
+    return { call: { id: `call_${++this.#calls}`, name, args } }
   }
 }
