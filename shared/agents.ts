@@ -1,6 +1,7 @@
 import type { Attempt, CheckView, RunView } from './attempts.ts'
 import type { Changes, Restored } from './changes.ts'
 import type { Problem } from './errors.ts'
+import type { Landed } from './landing.ts'
 
 export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const
 export type ThinkingLevel = (typeof THINKING_LEVELS)[number]
@@ -108,6 +109,10 @@ export interface AgentRow {
   worktree?: 'planned' | 'present' | 'removed'
   /** The branches and bundles that keep commits of its removed worktree. */
   rescued?: string[]
+  isBranchRemoved?: boolean
+  landed?: Landed
+  /** A landing or its Undo was stopped halfway, and nothing has looked since. */
+  isLandingCutShort?: boolean
   /** What waits for a slot, with the text if that is a follow-up. */
   queued?: { for: 'start' | 'resume' | 'message'; text?: string }
   /** The commit that its diff starts from. */

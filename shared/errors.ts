@@ -2,6 +2,7 @@ import { ERROR_CODES, type ErrorCode, type Reason } from './error-codes.ts'
 import { LIMITS, type Bound } from './limits.ts'
 import { commandFixes } from './locales/en/agent-errors.ts'
 import { errors } from './locales/en/errors.ts'
+import { landingFixes } from './locales/en/landing-errors.ts'
 import { fill } from './text.ts'
 
 export type { ErrorCode, Reason }
@@ -28,10 +29,12 @@ export interface Problem extends Details {
   fix: string
 }
 
+const COMMAND_FIXES: Partial<Record<Reason, string>> = { ...commandFixes, ...landingFixes }
+
 export function problem(reason: Reason, details: Details = {}): Problem {
   const code = ERROR_CODES[reason]
   const { message } = errors[reason]
-  const fix = (commandFixes as Partial<Record<Reason, string>>)[reason] ?? errors[reason].fix
+  const fix = COMMAND_FIXES[reason] ?? errors[reason].fix
   return { code, message: fill(message, { ...details }), fix: fill(fix, { ...details }), reason, ...details }
 }
 

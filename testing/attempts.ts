@@ -18,11 +18,12 @@ export function attemptsSetUp(files = {}) {
   const parts = fleetSetUp()
   const { fleet, box, herdr, live } = parts
   const repo = join(box.root, 'shop')
-  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid']
-  const git = (...args) => execFileSync('git', ['-C', repo, ...identity, ...args], { encoding: 'utf8', stdio: 'pipe' })
+  const git = (...args) => execFileSync('git', ['-C', repo, ...args], { encoding: 'utf8', stdio: 'pipe' })
   const commit = (more) => (put(repo, more), git('add', '.'), git('commit', '-qm', 'More'))
   mkdirSync(repo)
   git('init', '-qb', 'main')
+  git('config', 'user.name', 'Test')
+  git('config', 'user.email', 'test@example.invalid')
   commit({ 'tax.js': 'old\n', ...files })
   const setStatus = (paneId, status) => {
     const agent = live.agents.find((one) => one.pane_id === paneId)

@@ -24,9 +24,10 @@ import { expandTilde, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
 import { taskConcerns } from '../engine/tools/concerns.ts'
 import { choicesOf, comparison, type Report } from './attempts.ts'
+import { cleanUpCommand, landCommand, type LandOptions } from './land.ts'
 import { columns, printJson, printLines, type OutputOptions } from './output.ts'
 
-export interface AgentOptions extends OutputOptions, CloseOptions, Omit<SpawnRequest, 'prompt' | 'cwd' | 'kind'> {
+export interface AgentOptions extends LandOptions, CloseOptions, Omit<SpawnRequest, 'prompt' | 'cwd' | 'kind'> {
   cwd?: string
   kind?: string
   agentArg?: string[]
@@ -41,7 +42,6 @@ export interface AgentOptions extends OutputOptions, CloseOptions, Omit<SpawnReq
   confirm?: boolean
   goAhead?: boolean
   staged?: boolean
-  undo?: boolean
 }
 
 const WAIT_MS = 600_000
@@ -255,6 +255,12 @@ export const commands = {
     )
     print(options, { restored }, lines)
   },
+
+  land: ([target]: string[], options: AgentOptions, signal: AbortSignal) =>
+    landCommand(fleet, target!, options, signal),
+
+  'clean-up': ([target]: string[], options: AgentOptions, signal: AbortSignal) =>
+    cleanUpCommand(fleet, target!, options, signal),
 
   async start([target]: string[], options: AgentOptions, signal: AbortSignal): Promise<void> {
     const { task, started } = await startAgain(fleet, await ownTask(fleet, target!), { signal })

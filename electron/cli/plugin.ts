@@ -1,25 +1,16 @@
 import { resolve } from 'node:path'
-import { createInterface } from 'node:readline/promises'
 import { fail, inOneLine } from '#shared/errors.ts'
 import { diagnostics } from '#shared/locales/en/diagnostics.ts'
 import type { PluginAction } from '#shared/plugin.ts'
 import { expandTilde, foundHomes, placesFrom, statsOf } from '../engine/places.ts'
 import { Installer } from '../engine/plugin-setup/installer.ts'
 import { pluginChecks } from '../engine/plugin-setup/plugin-service.ts'
+import { isAgreed } from './confirm.ts'
 import { printJson, printLines, type OutputOptions } from './output.ts'
 
 const DONE = {
   install: 'Installed. A running DSH loads it within a moment, and takes an update at its next start.',
   remove: 'Removed.',
-}
-
-async function isAgreed(signal: AbortSignal): Promise<boolean> {
-  const lines = createInterface({ input: process.stdin, output: process.stderr })
-  const ended = new Promise<string>((settle) => lines.once('close', () => settle('')))
-  const answer = await Promise.race([lines.question('Make this change? [y/N] ', { signal }), ended]).finally(() =>
-    lines.close(),
-  )
-  return /^y(?:es)?$/i.test(answer.trim())
 }
 
 export async function plugin(
@@ -36,7 +27,7 @@ export async function plugin(
     // With --json, standard error holds one error or nothing.
     if (!json)
       printLines(changes.flatMap(({ path, lines }) => [path, ...lines.map(({ sign, text }) => `${sign} ${text}`)]))
-    if (changes.length > 0 && !yes && (json || !(await isAgreed(signal)))) fail('not-confirmed')
+    if (changes.length > 0 && !yes && (json || !(await isAgreed('Make this change?', signal)))) fail('not-confirmed')
     for (const installer of installers) installer.apply(action)
   }
   if (json) {

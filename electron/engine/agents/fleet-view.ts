@@ -5,6 +5,7 @@ import { checkView } from './commands/check.ts'
 import { runView } from './commands/runs.ts'
 import type { Agent, Snapshot } from './herdr/records.ts'
 import { kindOf, KINDS } from './kinds/kinds.ts'
+import { isRunning } from './owner.ts'
 import type { HerdrByMachine } from './reconcile.ts'
 import { panesOf, type TaskPane } from './task-pane.ts'
 import {
@@ -80,7 +81,7 @@ function isInSight({ machine, taskId }: Task, byMachine: HerdrByMachine): boolea
 }
 
 function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[], byMachine: HerdrByMachine): AgentRow {
-  const { kind, ending, ticket } = task
+  const { kind, ending, ticket, landing, moving } = task
   const status = shownStatus(task)
   const isAtWork = isUnderWay(task) || ticket !== undefined
   const hasFolder = !isFolderGone(task, owners)
@@ -111,6 +112,9 @@ function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[], byMachi
     worktree: worktreeState(task),
     from: task.worktree?.from,
     rescued: task.worktree?.rescued,
+    isBranchRemoved: task.worktree?.isBranchRemoved,
+    landed: landing && { branch: landing.branch, commit: landing.commit },
+    isLandingCutShort: moving && !(moving.owner && isRunning(moving.owner)),
     baseline: task.baseline?.head,
     pane: pane && { id: pane.pane_id, claim: pane.claim, hasAgent: pane.agent !== undefined },
     canResume:

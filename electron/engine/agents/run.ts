@@ -7,6 +7,8 @@ export interface RunOptions {
   timeoutMs?: number
   /** The program is stopped once it has printed this much, and `truncated` is set. */
   maxBytes?: number
+  /** It gets a process group of its own, so that what ends us does not stop it halfway. */
+  outlivesUs?: boolean
 }
 
 export interface Ran {
@@ -29,7 +31,7 @@ const GRACE_MS = 1000
  */
 export function run(
   [program, ...args]: string[],
-  { input = '', env, timeoutMs = 120_000, maxBytes = 64 * 1024 * 1024 }: RunOptions = {},
+  { input = '', env, timeoutMs = 120_000, maxBytes = 64 * 1024 * 1024, outlivesUs }: RunOptions = {},
 ): Promise<Ran> {
   const ran: Ran = { status: null, stdout: Buffer.alloc(0), stderr: '', truncated: false, notStarted: undefined }
   const chunks: Buffer[] = []
@@ -42,6 +44,7 @@ export function run(
     try {
       const child = spawn(program!, args, {
         env: { ...process.env, ...env },
+        detached: outlivesUs,
         windowsHide: true,
       }) as ChildProcessWithoutNullStreams
       // Node's own time-out only signals the child, and `close` then waits for all that inherited its pipes.

@@ -13,7 +13,11 @@ const STALE_PATHS = 20
 /** An answer is given again for ten times as long as it took, so that watching a large repository stays cheap. */
 const REUSE = { factor: 10, mostMs: 20_000 }
 
-async function checkNow(fleet: Fleet, task: Task, hasFolder: boolean): Promise<Pick<Standing, 'check' | 'problem'>> {
+export async function checkNow(
+  fleet: Fleet,
+  task: Task,
+  hasFolder: boolean,
+): Promise<Pick<Standing, 'check' | 'problem'>> {
   const check = checkView(task)
   // What is left of a task without its folder is its diff, and the verdict was on that.
   if (!check?.snapshot || !hasVerdict(check) || check.stale || !hasFolder) return { check }

@@ -54,6 +54,8 @@ const RUN = z.object({
   line: text,
 })
 
+const LANDING = z.object({ branch: z.string(), before: z.hex(), commit: z.hex(), head: z.hex(), work: z.hex() })
+
 /** One that a newer version knows and this one does not is shown in the English of `error`. */
 const PROBLEM = z.looseObject({ reason: z.enum(Object.keys(ERROR_CODES)), message: z.string() })
 
@@ -88,6 +90,8 @@ const PLAIN = z.object({
       namedLoss: text,
       removedAt: number,
       rescued: z.array(z.string()).optional(),
+      isBranchRemoved: flag,
+      hooks: z.record(z.string(), z.string()).optional(),
     })
     .optional(),
   // The rest is ours.
@@ -101,6 +105,8 @@ const PLAIN = z.object({
   setUp: RUN.optional(),
   check: RUN.extend({ round: z.number(), snapshot: objectId, made: texts, changedMeanwhile: texts }).optional(),
   isCheckAsked: flag,
+  landing: LANDING.optional(),
+  moving: z.object({ landing: LANDING, isUndo: flag, owner: OWNER.optional() }).optional(),
   requeuesAfterCrash: z.boolean().optional(),
   snapshots: SNAPSHOTS.optional(),
   objective: text,

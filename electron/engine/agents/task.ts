@@ -105,6 +105,27 @@ export interface Worktree {
   removedAt?: number
   /** The branches and bundles that its removal made. */
   rescued?: string[]
+  isBranchRemoved?: boolean
+  /** The repository's hooks just before its agent started. */
+  hooks?: Record<string, string>
+}
+
+/** Its work on the branch that it was meant for. */
+export interface Landing {
+  branch: string
+  /** The branch's commit before, and after. */
+  before: string
+  commit: string
+  /** The worktree's commit before, and the one that has all of its work. */
+  head: string
+  work: string
+}
+
+/** A landing, or its Undo, that is moving the branch. It was cut short unless its owner lives. */
+export interface Moving {
+  landing: Landing
+  isUndo?: boolean
+  owner?: Owner
 }
 
 /** The commit that a task started from, and the lines of `git status` then. */
@@ -192,6 +213,9 @@ export interface Task {
   check?: CheckRun
   /** The user wants the check run again. */
   isCheckAsked?: boolean
+  /** The last, unless that was undone. */
+  landing?: Landing
+  moving?: Moving
   paneId?: string
   tabId?: string
   workspaceId?: string

@@ -1,6 +1,7 @@
 import type { Reason } from '../../error-codes.ts'
 import { agentErrors } from './agent-errors.ts'
 import { alertErrors } from './alerts.ts'
+import { landingErrors } from './landing-errors.ts'
 import { messagingErrors } from './messaging-errors.ts'
 import { pluginErrors } from './plugin-errors.ts'
 import { repairErrors } from './repair-errors.ts'
@@ -13,6 +14,7 @@ export const errors: Record<Reason, { message: string; fix: string }> = {
   ...messagingErrors,
   ...agentErrors,
   ...alertErrors,
+  ...landingErrors,
   ...repairErrors,
   ...pluginErrors,
   ...settingsErrors,

@@ -1,6 +1,7 @@
 import type { Catalogue } from '../catalogue.ts'
 import { agentErrors } from './agent-errors.ts'
 import { alertErrors } from './alerts.ts'
+import { landingErrors } from './landing-errors.ts'
 import { messagingErrors } from './messaging-errors.ts'
 import { pluginErrors } from './plugin-errors.ts'
 import { repairErrors } from './repair-errors.ts'
@@ -14,6 +15,7 @@ export const errors: Catalogue['errors'] = {
   ...messagingErrors,
   ...agentErrors,
   ...alertErrors,
+  ...landingErrors,
   ...repairErrors,
   ...pluginErrors,
   ...settingsErrors,

@@ -56,8 +56,8 @@ async function verdictOn(fleet: Fleet, task: Task, signal: AbortSignal | undefin
   if (ended.outcome !== 'passed' && ended.outcome !== 'failed') return ended
   // A report that it writes was no part of what it checked, and neither is the one from its last run.
   const changed = await changedSince(machine, task, snapshot)
-  const earlier = new Set(task.check?.made)
-  const made = changed.flatMap(({ path, isNew }) => (isNew || earlier.has(path) ? path : [])).slice(0, PATHS)
+  const added = changed.flatMap(({ path, isNew }) => (isNew ? path : []))
+  const made = [...new Set([...added, ...(task.check?.made ?? [])])].slice(0, PATHS)
   const others = changed.flatMap(({ path }) => (made.includes(path) ? [] : path)).slice(0, PATHS)
   return { ...ended, snapshot, made, changedMeanwhile: others.length > 0 ? others : undefined }
 }

@@ -5,35 +5,64 @@ import type { Machine } from '../machine.ts'
 import { run } from '../run.ts'
 
 /**
- * Runs `$2` in the folder `$1`, and ends all that it started as soon as our end of its input closes. That happens when
+ * Runs the rest of its arguments in the folder `$1`, and ends all that it started as soon as our end of its input closes. That happens when
  * we stop it, when it has finished, when the connection drops and when we are killed, so nothing runs on unwatched.
  */
 const WATCHED = `exec 3<&0 </dev/null 2>&1
 (trap '' TERM; cat <&3; kill -s TERM 0; sleep 2; kill -s KILL 0) >/dev/null 2>&1 &
 exec 3<&-
-cd -- "$1" && sh -c "$2"`
+cd -- "$1" && shift && "$@"`
 
 /** For what was told to stop to do so, and for what has left its process group to let go of the pipe. */
 const GRACE_MS = 3000
 
-function launch(machine: Machine, folder: string, command: string): ChildProcessWithoutNullStreams {
+/** A line for the shell, or a program and its arguments. */
+type Command = string | string[]
+
+interface Running {
+  onOutput: (text: string) => void
+  signal: AbortSignal
+  /** Only on this machine. */
+  env?: Record<string, string>
+}
+
+function launch(
+  machine: Machine,
+  folder: string,
+  command: Command,
+  more: Running['env'],
+): ChildProcessWithoutNullStreams {
   // The installed command sets this, and an Electron that the user's command starts would take it for its own.
-  const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env
+  const { ELECTRON_RUN_AS_NODE: _, ...inherited } = process.env
+  const env = { ...inherited, ...more }
+  const isLine = typeof command === 'string'
   if (machine.isHere && process.platform === 'win32')
-    return spawn(command, { cwd: folder, env, shell: true, windowsHide: true })
-  const [program, ...args] = machine.command(['sh', '-c', WATCHED, 'sh', folder, command])
+    return spawn(isLine ? command : command[0]!, isLine ? [] : command.slice(1), {
+      cwd: folder,
+      env,
+      shell: isLine,
+      windowsHide: true,
+    })
+  const [program, ...args] = machine.command([
+    'sh',
+    '-c',
+    WATCHED,
+    'sh',
+    folder,
+    ...(isLine ? ['sh', '-c', command] : command),
+  ])
   return spawn(program!, args, { env, detached: true, windowsHide: true })
 }
 
-/** Runs a command that the user wrote. Returns its exit status, or null if a signal ended it. */
+/** Runs a command or a hook of the user's. Returns its exit status, or null if a signal ended it. */
 export async function runInShell(
   machine: Machine,
   folder: string,
-  command: string,
-  { onOutput, signal }: { onOutput: (text: string) => void; signal: AbortSignal },
+  command: Command,
+  { onOutput, signal, env }: Running,
 ): Promise<number | null> {
   signal.throwIfAborted()
-  const child = launch(machine, folder, command)
+  const child = launch(machine, folder, command, env)
   const grace = (): Promise<void> => setTimeout(GRACE_MS, undefined, { ref: false })
   const stop = (): void => {
     if (process.platform === 'win32') void run(['taskkill', '/pid', String(child.pid), '/t', '/f'])

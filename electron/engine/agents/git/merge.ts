@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import type { Mergeability } from '#shared/attempts.ts'
-import { records } from '../changes/store.ts'
-import type { Machine } from '../machine.ts'
+import { records, shownPath } from '../changes/store.ts'
+import type { Machine, RawPath } from '../machine.ts'
 import { GitError, gitWith, inFolder, rawOutput, withoutFilters, type Git } from './git.ts'
 
-const NOBODY = ['-c', 'user.name=DSH Companion', '-c', 'user.email=nobody@invalid']
+export const NOBODY = ['-c', 'user.name=DSH Companion', '-c', 'user.email=nobody@invalid']
 
 /** A merge driver is a program that `.gitattributes` picks. git's own merge of text stands in for each. */
 async function withoutDrivers(git: Git): Promise<string[]> {
@@ -27,13 +27,38 @@ async function apart(machine: Machine, git: Git, folder: string, scratch: string
   })
 }
 
-/** A commit of all that is in the worktree. `git add` would look into submodules, with their own filters. */
+/** The tree of the index, once it has these paths as they are now. `git add` would look into submodules. */
+export async function treeWith(git: Git, changes: { path: RawPath; isDeleted: boolean }[]): Promise<string> {
+  const update = (some: typeof changes = [], ...flags: string[]): Promise<string> => {
+    const input = Buffer.from(some.map(({ path }) => `${path}\0`).join(''), 'latin1')
+    return git.output(['update-index', ...flags, '-z', '--stdin'], { input })
+  }
+  const { gone, there } = Object.groupBy(changes, ({ isDeleted }) => (isDeleted ? 'gone' : 'there'))
+  // git refuses to look for a file whose folder has become a link.
+  await update(gone, '--force-remove')
+  await update(there, '--add', '--remove', '--replace')
+  return git.output(['write-tree'])
+}
+
+/** A commit of all that is in the worktree. */
 async function commitOfFiles(git: Git): Promise<string> {
   const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=dirty']
-  const paths = records(await rawOutput(git, ['status', ...flags])).map((line) => `${line.slice(3)}\0`)
-  const input = Buffer.from(paths.join(''), 'latin1')
-  await git.output(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input })
-  return git.output(['commit-tree', '--no-gpg-sign', '-p', 'HEAD', '-m', 'Trial', await git.output(['write-tree'])])
+  const lines = records(await rawOutput(git, ['status', ...flags]))
+  const changes = lines.map((line) => ({ path: line.slice(3), isDeleted: /^(?:D |.D)/.test(line) }))
+  return git.output(['commit-tree', '--no-gpg-sign', '-p', 'HEAD', '-m', 'Trial', await treeWith(git, changes)])
+}
+
+/** Merges two commits, and touches no index or file. A conflict need not be in any one file. */
+export async function mergeTrees(
+  git: Git,
+  ours: string,
+  theirs: string,
+): Promise<{ tree: string; conflicts?: RawPath[] }> {
+  const flags = ['--write-tree', '--name-only', '--no-messages', '-z']
+  const { status, stdout, stderr } = await git.run(['merge-tree', ...flags, ours, theirs])
+  const [tree, ...paths] = records(stdout.toString('latin1'))
+  if (tree === undefined) throw new GitError(stderr.trim())
+  return { tree, conflicts: status === 0 ? undefined : paths }
 }
 
 /**
@@ -54,11 +79,8 @@ export async function tryMerge(
     if (found.status !== 0) return { kind: 'no-branch', branch }
     const tip = String(found.stdout).trim()
     const git = await apart(machine, own, folder, scratch)
-    const flags = ['--write-tree', '--name-only', '--no-messages', '-z']
-    const { status, stdout, stderr } = await git.run(['merge-tree', ...flags, tip, await commitOfFiles(git)])
-    const [tree, ...paths] = records(String(stdout))
-    if (tree === undefined) throw new GitError(stderr.trim())
-    if (status !== 0) return { kind: 'conflicts', branch, paths }
+    const { tree, conflicts } = await mergeTrees(git, tip, await commitOfFiles(git))
+    if (conflicts) return { kind: 'conflicts', branch, paths: conflicts.map(shownPath) }
     return { kind: tree === (await git.output(['rev-parse', `${tip}^{tree}`])) ? 'nothing-to-merge' : 'clean', branch }
   }).finally(() => machine.remove(scratch))
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { shortId } from '#shared/landing.ts'
 import type { LostPath, WorktreeCommit, WorktreeLoss } from '#shared/worktrees.ts'
 import { listFiles } from '../file-listing.ts'
 import { readText, type Machine } from '../machine.ts'
@@ -7,7 +8,6 @@ import { gitWith, inFolder, type Git, type GitFailure } from './git.ts'
 import { OWN_COMMITS, unsavedFiles, withoutCopies, type Unsaved } from './worktree-files.ts'
 
 const NAMED = { paths: 200, commits: 20 }
-const SHORT_ID = 8
 
 /** By the file or folder that git keeps while it is in the middle of one. */
 const UNFINISHED = {
@@ -19,6 +19,12 @@ const UNFINISHED = {
 } as const
 /** Files that may hold the only mention of a commit. An autostash is uncommitted work that git has set aside. */
 const COMMIT_FILES = ['rebase-merge/autostash', 'rebase-apply/autostash', 'MERGE_AUTOSTASH', 'MERGE_HEAD']
+
+/** What git is in the middle of, in the checkout that has this git folder. */
+export async function unfinishedIn(machine: Machine, gitFolder: string): Promise<WorktreeLoss['unfinished']> {
+  const marks = await listFiles(machine, gitFolder, Object.keys(UNFINISHED))
+  return Object.values(UNFINISHED).find((_, at) => marks[at]!.files.length > 0)
+}
 
 /** git writes the index last, and has the worktree locked until then. */
 async function isCheckedOut(machine: Machine, git: Git, path: string): Promise<boolean> {
@@ -117,8 +123,7 @@ export async function inspectWorktree(
       (await machine.realFolder(worktree.repo)) ??
       (await linesOf(git, ['worktree', 'list', '--porcelain']))[0]!.replace(/^worktree /, '')
     const gitFolder = await git.output(['rev-parse', '--absolute-git-dir'])
-    const marks = await listFiles(machine, gitFolder, Object.keys(UNFINISHED))
-    const unfinished = Object.values(UNFINISHED).find((_, at) => marks[at]!.files.length > 0)
+    const unfinished = await unfinishedIn(machine, gitFolder)
 
     const { unsaved: all, repositories } = await unsavedFiles(machine, git, path)
     const unsaved = await withoutCopies(machine, git, repo, all)
@@ -128,7 +133,7 @@ export async function inspectWorktree(
     const commits = (await linesOf(git, log, [...head, `refs/heads/${branch}`, ...detached.tips, '^HEAD'])).map(
       (line): WorktreeCommit => {
         const [id = '', ...words] = line.split(' ')
-        return { id: id.slice(0, SHORT_ID), subject: words.join(' '), isDetached: detached.ids.has(id) }
+        return { id: shortId(id), subject: words.join(' '), isDetached: detached.ids.has(id) }
       },
     )
     const loss: WorktreeLoss = {
@@ -161,7 +166,7 @@ export function removeWorktree(
   return inFolder(machine, repo, async (git) => {
     const rescued: Rescued = { branches: [], bundles: [] }
     for (const id of detachedTips) {
-      const name = `${branch}-kept-${id.slice(0, SHORT_ID)}`
+      const name = `${branch}-kept-${shortId(id)}`
       await git.output(['branch', '--', name, id])
       rescued.branches.push(name)
     }
@@ -178,5 +183,21 @@ export function removeWorktree(
     // git's own check knows less than the inspection, and refuses any worktree with a submodule.
     await git.output(['worktree', 'remove', '--force', ...unlock, '--', path])
     return { kind: 'removed', ...rescued }
+  })
+}
+
+/** Deletes the branch of a worktree that has gone. If no other branch has its commits, they get a ref that is not listed. */
+export function removeBranch(
+  machine: Machine,
+  { repo, branch }: Worktree,
+): Promise<{ kind: 'removed'; kept?: string[] } | GitFailure> {
+  return inFolder(machine, repo, async (git) => {
+    const [tip] = await linesOf(git, ['for-each-ref', '--format=%(objectname)', `refs/heads/${branch}`])
+    if (tip === undefined) return { kind: 'removed' }
+    const holders = await linesOf(git, ['for-each-ref', '--count=2', '--contains', tip, 'refs/heads'])
+    const kept = holders.length > 1 ? [] : [`refs/kept/${branch}-${shortId(tip)}`]
+    for (const ref of kept) await git.output(['update-ref', ref, tip])
+    await git.output(['branch', '--quiet', '-D', '--', branch])
+    return { kind: 'removed', kept }
   })
 }
