@@ -73,14 +73,19 @@ test('a review is read by keyboard, its comments outlive a kill and reach the ag
   expect(await lines.getByRole('row').count()).toBeLessThan(100)
   await keys.press('Enter')
   await keys.type('Too many')
+  await expect(cursor.getByRole('article')).toBeInViewport({ ratio: 1 })
   await expect
     .poll(() => readFileSync(join(sandbox.env.HOME, '.dsh/herdr/tasks', taskId, 'review.json'), 'utf8'))
     .toContain('Too many')
   await app.kill()
 
   app = await launch()
-  await openReview(app)
   ;({ review, lines, cursor, keys } = screenOf(app))
+  // Chromium may not have written the window's place before the kill.
+  await app.page.evaluate(() => localStorage.removeItem('place'))
+  await app.page.reload()
+  await openReview(app)
+  await app.page.reload()
   await review.getByRole('button', { name: 'Send 2 comments' }).click()
   const dialog = app.page.getByRole('dialog')
   await expect(dialog).toContainText(/tax\.js:13.*A refund.*zones\.js:10000.*Too many/)

@@ -1,5 +1,3 @@
-import type { DiffLine } from './session.ts'
-
 /** What an agent changed in its folder. Paths are from the top of the repository. */
 
 export interface FileDiff {
@@ -20,7 +18,6 @@ export interface FileDiff {
   /** It was written after the agent had finished and before anything had looked, so perhaps by the user. */
   changedLater?: boolean
   untracked: boolean
-  lines: DiffLine[]
 }
 
 /** The other files are set apart. */

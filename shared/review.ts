@@ -16,7 +16,7 @@ export interface ReviewState {
 /** All the changes, those since the snapshot of an earlier review, or those of one round, from 1. */
 export type ReviewScope = 'all' | { since: string } | { round: number }
 
-export interface ReviewFile extends Omit<FileDiff, 'lines'> {
+export interface ReviewFile extends FileDiff {
   /** Its part of git's patch. */
   patch: string
   /** No round changed it: a set-up command did, or a check, or the user. */

@@ -47,6 +47,8 @@ export function ChangedFiles({ taskId, view, changes, comments, sent, chooser }:
   useKeys({ ']': () => pick(beside(1)), '[': () => pick(beside(-1)), u: () => setSplit(!isSplit) })
 
   const { file, group = 'changed' } = selected ?? {}
+  const hasSides =
+    file !== undefined && file.change !== 'added' && file.change !== 'deleted' && file.patch.includes('\n@@')
   const layouts = (
     <Segments
       label={t('review.layout')}
@@ -63,6 +65,7 @@ export function ChangedFiles({ taskId, view, changes, comments, sent, chooser }:
           <FileList files={files} selected={selected} comments={all} onPick={pick} />
         </KeptScope>
       )}
+      {files.length > 0 && all.length === 0 && <p className={`dim ${styles.hint}`}>{t('review.howToComment')}</p>}
     </aside>
   )
   const scope = `review ${taskId} ${view} ${selected?.path}/`
@@ -70,7 +73,7 @@ export function ChangedFiles({ taskId, view, changes, comments, sent, chooser }:
     <Panes id="review" at="start" sizePx={272} side={side}>
       {selected ? (
         <section className={styles.shown} aria-label={t('agents.task.changes')}>
-          <Bar end={file?.patch.includes('\n@@') && layouts}>
+          <Bar end={hasSides && layouts}>
             <h2 className={`selectable ${styles.heading}`}>
               <span className="mono">{selected.path}</span>
               <span className="dim">{file && notesOf(file, t, i18n.language).map((note) => ` · ${note}`)}</span>
@@ -82,7 +85,8 @@ export function ChangedFiles({ taskId, view, changes, comments, sent, chooser }:
               taskId={taskId}
               path={selected.path}
               patch={file?.patch ?? ''}
-              isSplit={isSplit}
+              isSplit={isSplit && hasSides}
+              isSince={view === 'since'}
               comments={comments}
               sent={sent}
               entered={entered}

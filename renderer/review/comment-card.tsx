@@ -22,7 +22,8 @@ export function Quote({ comment: { path, line, quote } }: { comment: LineComment
 export function CommentCard({ comment, comments, isApart, onLeave }: Props): ReactNode {
   const { t } = useTranslation()
   const isDraft = comments.drafts.includes(comment)
-  const isOpen = isDraft && comments.editing === comment.id
+  const { editing } = comments
+  const isOpen = isDraft && editing?.id === comment.id
   const label = t('review.commentOn', { line: comment.line })
 
   function close(): void {
@@ -40,6 +41,7 @@ export function CommentCard({ comment, comments, isApart, onLeave }: Props): Rea
       {isApart && <Quote comment={comment} />}
       {isOpen ? (
         <Box
+          request={editing}
           label={label}
           text={comment.text}
           onChange={(text) => comments.write({ ...comment, text })}
@@ -65,21 +67,26 @@ export function CommentCard({ comment, comments, isApart, onLeave }: Props): Rea
   )
 }
 
+/** A box is drawn anew whenever it is scrolled back to, and must not then take the keys from the list. */
+const answered = new WeakSet<object>()
+
 interface BoxProps {
+  request: object
   label: string
   text: string
   onChange: (text: string) => void
   onDone: () => void
 }
 
-function Box({ label, text, onChange, onDone }: BoxProps): ReactNode {
+function Box({ request, label, text, onChange, onDone }: BoxProps): ReactNode {
   const box = useRef<HTMLTextAreaElement>(null)
   useEffect(() => {
+    if (answered.has(request) && document.activeElement !== document.body) return
+    answered.add(request)
     const element = box.current!
-    // It is drawn anew whenever it is scrolled back to, and must not pull the list along.
     element.focus({ preventScroll: true })
     element.setSelectionRange(element.value.length, element.value.length)
-  }, [])
+  }, [request])
   return (
     <textarea
       ref={box}

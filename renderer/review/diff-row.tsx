@@ -18,10 +18,10 @@ interface Props {
 export function DiffRow({ row, coloursOf, onComment, onUnfold }: Props): ReactNode {
   const { t } = useTranslation()
   if (row.kind === 'gap') {
-    const { count, heading } = row.gap
+    const { count, heading, blob } = row.gap
     return (
-      <button className={styles.gap} tabIndex={-1} onClick={() => onUnfold(row.gap)}>
-        <UnfoldVertical />
+      <button className={styles.gap} tabIndex={-1} disabled={!blob} onClick={() => onUnfold(row.gap)}>
+        {blob && <UnfoldVertical />}
         <span>{count === undefined ? t('review.rest') : t('review.unchanged', { count })}</span>
         <span className="mono clip">{heading}</span>
       </button>
@@ -33,7 +33,7 @@ export function DiffRow({ row, coloursOf, onComment, onUnfold }: Props): ReactNo
         <button
           className={styles.numbers}
           tabIndex={-1}
-          aria-label={t(line.new === undefined ? 'review.commentOnRemoved' : 'review.commentOn', {
+          title={t(line.new === undefined ? 'review.commentOnRemoved' : 'review.commentOn', {
             line: line.new ?? line.old,
           })}
           onClick={() => onComment(line)}

@@ -32,7 +32,9 @@ interface Props {
   patch: string
   isSplit: boolean
   comments: Comments
-  /** Those of the last review, where its state is the old side. */
+  /** The old side is the state of the last review. */
+  isSince: boolean
+  /** The comments of the last review. */
   sent: LineComment[]
   /** The keys have led here from the file before, or from the one after. */
   entered: 1 | -1 | undefined
@@ -41,7 +43,7 @@ interface Props {
 }
 
 /** One file's lines, with their comments. */
-export function FileDiff({ taskId, path, patch, isSplit, comments, sent, entered, onPast }: Props): ReactNode {
+export function FileDiff({ taskId, path, patch, isSplit, isSince, comments, sent, entered, onPast }: Props): ReactNode {
   const { t } = useTranslation()
   const root = useRef<HTMLDivElement>(null)
   const [unfolded, setUnfolded] = useKept<Record<string, Line[]>>('unfolded', {})
@@ -64,7 +66,7 @@ export function FileDiff({ taskId, path, patch, isSplit, comments, sent, entered
   const byLine = Map.groupBy(
     [...sent, ...comments.drafts].filter((comment) => comment.path === path),
     (comment) => {
-      if (!sent.includes(comment)) return lineFor(entries, comment)
+      if (!isSince || !sent.includes(comment)) return lineFor(entries, comment)
       return comment.side === 'new' ? lineFor(entries, comment, 'old') : undefined
     },
   )
@@ -86,6 +88,7 @@ export function FileDiff({ taskId, path, patch, isSplit, comments, sent, entered
   function unfold(gap: Gap): void {
     const show = (text: string): void => setUnfolded({ ...unfolded, [gapName(gap)]: linesIn(gap, text) })
     if (gap.blob) attempt(api.reviewedText(taskId, gap.blob).then(show))
+    focus()
   }
 
   function open(row: Row | undefined, side: 0 | -1 = -1): void {
@@ -125,18 +128,22 @@ export function FileDiff({ taskId, path, patch, isSplit, comments, sent, entered
   })
   useEffect(() => follow(), [rows])
 
-  const cards = (list: LineComment[], isApart = false): ReactNode =>
-    list.length > 0 && (
-      <div className={`${styles.comments} ${isApart ? `scroll ${styles.apart}` : ''}`}>
-        {list.map((comment) => (
-          <CommentCard key={comment.id} comment={comment} comments={comments} isApart={isApart} onLeave={focus} />
+  const cards = (line?: Line): ReactNode =>
+    byLine.has(line) && (
+      <div
+        key={line?.sign}
+        className={`${styles.comments} ${line ? '' : `scroll ${styles.apart}`}`}
+        data-side={isSplit && line && line.sign !== '-' ? 'new' : undefined}
+      >
+        {byLine.get(line)!.map((comment) => (
+          <CommentCard key={comment.id} comment={comment} comments={comments} isApart={!line} onLeave={focus} />
         ))}
       </div>
     )
 
   return (
     <div ref={root} className={styles.diff} style={{ '--digits': digits } as CSSProperties}>
-      {cards(byLine.get(undefined) ?? [], true)}
+      {cards()}
       {rows.length > 0 && (
         <VirtualList
           name={LIST}
@@ -152,7 +159,7 @@ export function FileDiff({ taskId, path, patch, isSplit, comments, sent, entered
             // A double click selects a word.
             <div role="gridcell" onDoubleClick={(event) => event.stopPropagation()}>
               <DiffRow row={row} coloursOf={coloursOf} onComment={startComment} onUnfold={unfold} />
-              {cards(linesOf(row).flatMap((line) => byLine.get(line) ?? []))}
+              {linesOf(row).map(cards)}
             </div>
           )}
         />

@@ -15,7 +15,7 @@ export interface Gap {
   old: number
   new: number
   count?: number
-  /** The version of the file that has them. */
+  /** The version of the file that has them, if that was kept. */
   blob: string | undefined
   /** The function or section that the next hunk is in. */
   heading: string
@@ -45,7 +45,7 @@ function parseEdit(edit: string): Entry[] {
   }
   const tail = entries.slice(-CONTEXT_LINES)
   const mayGoOn = tail.length === CONTEXT_LINES && tail.every((entry) => entry.sign === ' ' && !entry.isUnended)
-  return mayGoOn ? [...entries, { sign: 'gap', old, new: next, blob, heading: '' }] : entries
+  return mayGoOn && blob ? [...entries, { sign: 'gap', old, new: next, blob, heading: '' }] : entries
 }
 
 /** A file that somebody else changed between two rounds has one edit after another. */

@@ -5,17 +5,18 @@ import { isActive, type AgentRow } from '#shared/agents.ts'
 import { toProblem } from '#shared/errors.ts'
 import type { ReviewScope } from '#shared/review.ts'
 import { AgentsScreen } from '../agents/agents-screen.tsx'
-import { AgentStatus } from '../agents/status.tsx'
+import { Attempts } from '../agents/attempts.tsx'
 import { useFleet } from '../agents/store.ts'
 import { useCall } from '../engine/queries.ts'
 import { joined, lastPart, when } from '../locales/format.ts'
 import { Button } from '../ui/button.tsx'
 import { Select } from '../ui/choices.tsx'
 import { Broken, Empty } from '../ui/empty.tsx'
+import { Progress } from '../ui/progress.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { useKeys } from '../ui/use-keys.ts'
 import { useKept } from '../window/kept.ts'
-import { showAgent, useNavigation } from '../window/navigation.ts'
+import { showAgent, showReview, useNavigation } from '../window/navigation.ts'
 import { ChangedFiles } from './changed-files.tsx'
 import styles from './review.module.css'
 import { SendDialog } from './send-dialog.tsx'
@@ -24,7 +25,7 @@ import { useReviewState } from './use-review-state.ts'
 
 /** A review takes the whole of the Agents screen. */
 export function AgentsOrReview(): ReactNode {
-  const id = useNavigation(({ place }) => (place.kept.isReview ? place.agent : undefined))
+  const id = useNavigation(({ place }) => (place.isReview ? place.agent : undefined))
   const fleet = useFleet()
   const agent = fleet?.agents.find((row) => row.id === id)
   return agent ? <ReviewScreen key={agent.id} agent={agent} /> : <AgentsScreen />
@@ -32,7 +33,7 @@ export function AgentsOrReview(): ReactNode {
 
 function ReviewScreen({ agent }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
-  const { id, name, project, from, check } = agent
+  const { id, name, title = name, project, from, check } = agent
   const { state, error, changedFiles, renew } = useReviewState(id)
   const comments = useComments(id)
   const [isSending, setSending] = useState(false)
@@ -90,7 +91,7 @@ function ReviewScreen({ agent }: { agent: AgentRow }): ReactNode {
           <ArrowLeft />
           {t('screens.agents')}
         </button>
-        <h1 className="clip selectable">{name}</h1>
+        <h1 className="clip selectable">{title}</h1>
         <span className={`dim clip ${styles.facts}`}>
           {joined(
             project && lastPart(project),
@@ -98,9 +99,11 @@ function ReviewScreen({ agent }: { agent: AgentRow }): ReactNode {
             check && t('review.check', { command: check.command }),
           )}
         </span>
-        <AgentStatus agent={agent} />
         {count > 0 && <Button onPress={send}>{t('review.send', { count })}</Button>}
       </header>
+      <div className={styles.attempts}>
+        <Attempts agent={agent} onPick={showReview} />
+      </div>
       <div role="status" className={styles.notes}>
         {changedFiles > 0 ? (
           <p>
@@ -134,17 +137,19 @@ function ReviewScreen({ agent }: { agent: AgentRow }): ReactNode {
         </Broken>
       ) : changes === null ? (
         <Empty icon={FileQuestion} title={t('review.noRepository')} />
+      ) : changes ? (
+        <ChangedFiles
+          taskId={id}
+          view={view}
+          changes={changes}
+          comments={comments}
+          sent={view === 'since' || (view === 'all' && !since) ? (sent?.comments ?? []) : []}
+          chooser={chooser}
+        />
       ) : (
-        changes && (
-          <ChangedFiles
-            taskId={id}
-            view={view}
-            changes={changes}
-            comments={comments}
-            sent={view === 'since' ? sent!.comments : []}
-            chooser={chooser}
-          />
-        )
+        <div className={styles.waiting}>
+          <Progress label={t('review.reading')} />
+        </div>
       )}
       {isSending && (
         <SendDialog agent={agent} snapshot={state?.snapshot} comments={comments} onClose={() => setSending(false)} />

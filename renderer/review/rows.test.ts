@@ -9,7 +9,9 @@ import { commentOn, lineFor, linesOf, nextChange, rowsOf } from './rows.ts'
 
 const textOf = (lines) => lines.map((line) => `${line}\n`).join('')
 const diff = (before, after) =>
-  parsePatch(createTwoFilesPatch('a', 'a', textOf(before), textOf(after), '', '', { context: 3 }))
+  parsePatch(
+    `index 1111..2222\n${createTwoFilesPatch('a', 'a', textOf(before), textOf(after), '', '', { context: 3 })}`,
+  )
 const numbered = (count) => Array.from({ length: count }, (_, at) => `line number ${at + 1}`)
 
 test('with its gaps unfolded, either layout of any diff has both files whole, and each line its number', async () => {

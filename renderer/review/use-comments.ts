@@ -7,8 +7,8 @@ import { attempt } from '../window/notices.ts'
 export interface Comments extends ReviewComments {
   isLoading: boolean
   error: Error | null
-  /** The id of the draft whose box is open. */
-  editing: string | undefined
+  /** The draft whose box is open. It is a new object each time that the user asks for the box. */
+  editing: { id: string } | undefined
   /** Opens the box of a draft, which may be a new one. Without one, closes the box. */
   edit: (comment?: LineComment) => void
   /** Stores a draft. One without a text is removed once its box is closed. */
@@ -20,18 +20,18 @@ export interface Comments extends ReviewComments {
 export function useComments(id: string): Comments {
   const { data: stored = { drafts: [] }, isLoading, error } = useCall('reviewComments', [id])
   const [typed, setTyped] = useState<Record<string, LineComment>>({})
-  const [editing, setEditing] = useState<string>()
+  const [editing, setEditing] = useState<Comments['editing']>()
   const show = (comment: LineComment): void => setTyped((others) => ({ ...others, [comment.id]: comment }))
   const all = { ...Object.fromEntries(stored.drafts.map((draft) => [draft.id, draft])), ...typed }
   return {
     ...stored,
     isLoading,
     error,
-    drafts: Object.values(all).filter((draft) => draft.text.trim() !== '' || draft.id === editing),
+    drafts: Object.values(all).filter((draft) => draft.text.trim() !== '' || draft.id === editing?.id),
     editing,
     edit(comment) {
       if (comment) show(comment)
-      setEditing(comment?.id)
+      setEditing(comment && { id: comment.id })
     },
     write(comment) {
       show(comment)

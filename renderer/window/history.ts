@@ -35,8 +35,7 @@ function moved({ place, left }: History, next: Place, earlier: Place[], later: P
 export function visited(history: History, next: Place): History {
   const { place, earlier } = history
   const isSame =
-    (['screen', 'key', 'agent', 'settingsPage'] as const).every((part) => place[part] === next[part]) &&
-    place.kept.isReview === next.kept.isReview &&
+    (['screen', 'key', 'agent', 'isReview', 'settingsPage'] as const).every((part) => place[part] === next[part]) &&
     lookAt(place).rowId === lookAt(next).rowId
   return isSame ? amended(history, next) : moved(history, next, [...earlier, place].slice(-MAX_PLACES), [])
 }

@@ -29,14 +29,16 @@ export function showSettings(settingsPage: SettingsPage): void {
 }
 
 export function showAgent(agent: string | undefined): void {
-  go('agents', (place) => keeping({ ...place, agent }, 'isReview', undefined))
+  go('agents', (place) => ({ ...place, agent, isReview: undefined }))
 }
 
 /** Opens the review of a task's work, at one of its files or where it was left. */
 export function showReview(agent: string, path?: string): void {
-  go('agents', (place) =>
-    keeping({ ...(path === undefined ? place : keeping(place, reviewedFile(agent), path)), agent }, 'isReview', true),
-  )
+  go('agents', (place) => ({
+    ...(path === undefined ? place : keeping(place, reviewedFile(agent), path)),
+    agent,
+    isReview: true,
+  }))
 }
 
 /** What the file that shows in a task's review is kept under. */

@@ -15,6 +15,8 @@ export interface Place {
   key?: string
   /** The agent that is selected. */
   agent?: string
+  /** Its work is open for review. */
+  isReview?: true
   settingsPage?: SettingsPage
   /** What the parts of the screen keep, by name: filters, tabs, folds, zoom, scroll. */
   kept: Record<string, unknown>
@@ -106,26 +108,28 @@ const STORED = z.object({
   key: z.string().optional().catch(undefined),
   rowId: z.int().nonnegative().optional().catch(undefined),
   agent: z.string().optional().catch(undefined),
+  isReview: z.literal(true).optional().catch(undefined),
   settingsPage: z.enum(SETTINGS_PAGES).optional().catch(undefined),
 })
 
-export function toStored(place: Place, sessions: Place, { agent }: Place): z.infer<typeof STORED> {
+export function toStored(place: Place, sessions: Place, { agent, isReview }: Place): z.infer<typeof STORED> {
   return {
     screen: place.screen,
     key: sessions.key,
     rowId: lookAt(sessions).rowId,
     agent,
+    isReview,
     settingsPage: place.settingsPage,
   }
 }
 
 /** The places that a window starts with. It shows the last. */
 export function fromStored(stored: unknown): Place[] {
-  const { screen, key, rowId, agent, settingsPage } = STORED.safeParse(stored).data ?? { screen: 'sessions' }
+  const { screen, key, rowId, agent, isReview, settingsPage } = STORED.safeParse(stored).data ?? { screen: 'sessions' }
   const places: Place[] = [
     // Version 0.1.0 stored a task's key for its transcript.
     withSession({ screen: 'sessions', kept: {} }, taskIdOf(key ?? '') ? undefined : key, rowId),
-    { screen: 'agents', agent, kept: {} },
+    { screen: 'agents', agent, isReview, kept: {} },
   ]
   return [...places, places.find((place) => place.screen === screen) ?? { screen, settingsPage, kept: {} }]
 }

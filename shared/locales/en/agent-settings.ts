@@ -23,7 +23,7 @@ export const agentSettings = {
   },
   commandTimeoutMs: { label: 'Longest set-up command or check', hint: 'In milliseconds. It is stopped after that.' },
   maxResultChars: { label: 'Longest answer', hint: 'In characters. The rest is cut, and marked.' },
-  maxDiffBytes: { label: 'Largest diff', hint: 'In bytes. Files past it are listed without their lines.' },
+  maxDiffBytes: { label: 'Largest diff', hint: 'In bytes, for the patch that is kept and given to agents.' },
   editorCommand: { label: 'Editor', hint: 'The program that “Open in editor” starts, such as code.' },
   editorArgs: { label: 'Editor’s arguments', hint: 'They come before the folder.' },
   herdrBin: {

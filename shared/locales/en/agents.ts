@@ -182,5 +182,3 @@ export const agents = {
     willQueue: 'All slots are in use, so it will wait in the queue.',
   },
 }
-
-export { review } from './review.ts'

@@ -14,7 +14,7 @@ export const agentSettings = {
   defaultTimeoutMs: { label: '等待结果的最长时间', hint: '以毫秒计，用于需要等待的命令和工具。超时后代理仍继续工作。' },
   commandTimeoutMs: { label: '准备命令或检查的最长时间', hint: '以毫秒计。超时后会被停止。' },
   maxResultChars: { label: '回答的最大长度', hint: '以字符计。其余部分会被截断并标出。' },
-  maxDiffBytes: { label: '差异的最大大小', hint: '以字节计。超出部分的文件只列出名称。' },
+  maxDiffBytes: { label: '差异的最大大小', hint: '以字节计，用于保存并提供给代理的补丁。' },
   editorCommand: { label: '编辑器', hint: '“在编辑器中打开”启动的程序，如 code。' },
   editorArgs: { label: '编辑器参数', hint: '放在文件夹之前。' },
   herdrBin: { label: 'herdr 程序', hint: '留空则依次使用 HERDR_BIN、PATH 和 herdr 的常见安装位置。' },

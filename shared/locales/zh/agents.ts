@@ -169,5 +169,3 @@ export const agents: Catalogue['agents'] = {
     willQueue: '名额已满，它会排队等待。',
   },
 }
-
-export { review } from './review.ts'

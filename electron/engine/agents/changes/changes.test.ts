@@ -7,6 +7,7 @@ import { restoreOf } from '#shared/changes.ts'
 import { defaultSettings } from '#shared/settings.ts'
 import { problemOf, sandbox } from '#testing/reading.ts'
 import { Fleet } from '../fleet.ts'
+import { chunksOf } from '../git/patch.ts'
 import { baselineOf } from '../git/repository.ts'
 import { keep, keptOf } from '../kept.ts'
 import { HERE } from '../machine.ts'
@@ -241,18 +242,18 @@ test('a rename, binaries, a mode and a link each say what they are, and a huge f
     { path: 'pic.bin', change: 'changed', hidden: 'binary', bytes: { before: 2, after: 3 } },
     { path: 'run', mode: { before: '100644', after: '100755' } },
     { path: 'swap', mode: { after: '120000' } },
-    { path: 'z', lines: [{ text: 'z' }, { text: 'Z' }] },
+    { path: 'z', added: 1, removed: 1, hidden: undefined },
   ])
 })
 
 test('odd names are listed and restored, in a repository without a commit, from a subfolder', async () => {
   const names = ['-rf', ':(glob)*', 'a\tb "商"', 'line\nbreak', 'sub/x y ']
   const make = `for f in ${names.map((name) => `'${name}'`).join(' ')} "$(printf 'z\\377')"; do echo "$1" >"./$f"; done`
-  const { sh, round, put } = await repository('no: "commit"', `mkdir sub; set mine; ${make}`, 'sub')
+  const { sh, round, put, task } = await repository('no: "commit"', `mkdir sub; set mine; ${make}`, 'sub')
   const found = await round(`set 'diff --git a/x b/x'; ${make}`)
   expect(lost(found)).toEqual([...names, 'z\uFFFD'])
-  expect(found.files.map(({ lines }) => lines.map(({ text }) => text).join())).toEqual(
-    Array(6).fill('mine,diff --git a/x b/x'),
+  expect(chunksOf((await diffOf(HERE, task, 100_000)).patch)).toMatchObject(
+    found.files.map(({ path }) => ({ path, text: expect.stringContaining('-mine\n+diff --git a/x b/x\n') })),
   )
   for (const path of lost(found)) await put(path)
   expect(sh('find . -name .git -prune -o -type f -exec cat {} +')).toBe('mine\n'.repeat(6))

@@ -1,5 +1,5 @@
 import type { FileDiff } from '#shared/changes.ts'
-import { chunksOf, linesOf } from '../git/patch.ts'
+import { chunksOf } from '../git/patch.ts'
 import type { RawPath } from '../machine.ts'
 import type { RoundEdit } from './edits.ts'
 import type { Edit } from './listing.ts'
@@ -138,7 +138,6 @@ export async function describe(
         hidden,
         bytes: hidden && { before: sizeOf(before), after: sizeOf(after) },
         mode: before && after && before.mode !== after.mode ? { before: before.mode, after: after.mode } : undefined,
-        lines: hidden ? [] : linesOf(edits.map(({ patch = '' }) => patch).join('')),
       })
     },
   )
@@ -154,7 +153,6 @@ export async function describe(
       removed: 0,
       hidden: 'not-kept',
       bytes: { before: before?.size ?? sizeOf(first.before), after: after?.size ?? sizeOf(last.after) },
-      lines: [],
     })
   }
   const truncated = shown.size < all.length

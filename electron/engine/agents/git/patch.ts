@@ -1,5 +1,4 @@
 import type { FileDiff } from '#shared/changes.ts'
-import type { DiffLine } from '#shared/session.ts'
 import { parseJson, string } from '../../json.ts'
 
 /** git quotes a path that has odd characters, with octal escapes for bytes. */
@@ -50,23 +49,15 @@ export function chunksOf(patch: string): { path: string; from: string | undefine
     })
 }
 
-export function linesOf(patch: string): DiffLine[] {
-  const lines: DiffLine[] = []
-  let isInHunk = false
-  for (const line of patch.split('\n')) {
-    if (line.startsWith('@@') && lines.length > 0) lines.push({ sign: 'gap', text: '' })
-    if (/^(?:@@|diff --git )/.test(line)) isInHunk = line.startsWith('@@')
-    else if (isInHunk && /^[ +-]/.test(line)) lines.push({ sign: line[0] as DiffLine['sign'], text: line.slice(1) })
-  }
-  return lines
-}
-
 /** For a patch that dsh-herdr wrote. */
 export function parsePatch(patch: string, dirty: string[]): FileDiff[] {
   const wasDirty = dirtyTest(dirty)
   return chunksOf(patch).map(({ path, from, text }) => {
-    const lines = linesOf(text)
-    const count = (sign: string): number => lines.filter((line) => line.sign === sign).length
+    const lines = text
+      .split('\n@@')
+      .slice(1)
+      .flatMap((hunk) => hunk.split('\n').slice(1))
+    const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length
     const has = (heading: string): boolean => text.includes(`\n${heading}`)
     return {
       path,
@@ -77,7 +68,6 @@ export function parsePatch(patch: string, dirty: string[]): FileDiff[] {
       hidden: has('Binary files') ? 'binary' : undefined,
       dirtyAtStart: wasDirty(path),
       untracked: false,
-      lines,
     }
   })
 }

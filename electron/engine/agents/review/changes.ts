@@ -64,7 +64,7 @@ async function convertedAmong({ machine, root }: Store, paths: RawPath[]): Promi
 function withPatches({ changes: { files, truncated, isApproximate }, patch }: Diff): ReviewChanges {
   const chunks = Map.groupBy(chunksOf(patch), ({ path }) => path)
   return {
-    files: files.map(({ lines: _lines, ...file }) => ({
+    files: files.map((file) => ({
       ...file,
       patch: (chunks.get(file.path) ?? []).map(({ text }) => text).join(''),
     })),
@@ -116,7 +116,8 @@ async function keptDiff(fleet: Fleet, task: Task): Promise<Diff | undefined> {
   const { changes } = await keptOf(fleet, task)
   const path = patchPath(fleet, task)
   const size = (await HERE.stat(path))?.size ?? 0
-  return changes && { changes, patch: String(await HERE.read(path, 0, size)) }
+  // The versions that it names may be gone, so its gaps are not offered for unfolding.
+  return changes && { changes, patch: String(await HERE.read(path, 0, size)).replace(/(?<=\n)index .*\n/g, '') }
 }
 
 async function roundChanges(fleet: Fleet, task: Task, only?: number): Promise<ReviewChanges | null> {
