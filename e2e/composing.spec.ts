@@ -30,6 +30,11 @@ test('a command, a model and images reach DSH, and the images outlast a refusal 
   await expect(app.composer.getByRole('button', { name: 'Permissions: Read only' })).toBeVisible()
   await choose(app, 'Permissions', 'Full access')
   await app.page.getByRole('button', { name: 'Keep as it is' }).click()
+  await choose(app, 'Permissions', 'Full access')
+  await app.page.getByRole('button', { name: 'Widen' }).click()
+  await expect(app.ledger).toContainText('Approval policy changed')
+  await expect(app.composer).not.toContainText('parked')
+  await choose(app, 'Permissions', 'Read only')
   await box().fill('/tmp is full')
   await box().press('Enter')
   await app.composer.getByRole('button', { name: 'Send as text' }).click()
@@ -39,7 +44,7 @@ test('a command, a model and images reach DSH, and the images outlast a refusal 
 
   await choose(app, 'Model', /Pro/)
   await expect(app.composer.getByRole('button', { name: /^Model: .*Pro/ })).toBeVisible()
-  await app.dropAt(await box().boundingBox(), [sandbox.file('dropped.png', png())])
+  await app.drop(sandbox.file('dropped.png', png()))
   await expect(app.composer.getByRole('img', { name: 'dropped.png' })).toBeVisible()
   await box().fill('Look.')
   await box().evaluate(

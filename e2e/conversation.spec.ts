@@ -150,6 +150,30 @@ test('jobs and subagents can be stopped, and nothing stays in progress that is n
   await expect(app.page.getByRole('dialog')).toHaveText(/Add the taxnot finished/)
 })
 
+test('a plan is read whole before it is approved, and a goal can be stopped', async ({ sharedDsh: dsh, launch }) => {
+  const id = await dsh.session('Planner')
+  const app = await launch({ reads: 'conversation' })
+  const { page, conversation, composer } = app
+  const agenda = page.getByRole('region', { name: 'Under way' })
+  await page.setViewportSize(SMALL)
+  await app.open('Planner')
+  await app.send('/plan')
+  await expect(composer).toContainText('Plan mode on')
+  const plan = `# The cart\n\n${'1. Read.\n'.repeat(20)}1. Ship.`
+  await dsh.prompt(id, `CALL ${JSON.stringify(['exit_plan_mode', { plan }])}`)
+  await expect(conversation.getByText('Ship.', { exact: true })).toBeInViewport()
+  const approve = composer.getByRole('radio', { name: /^Approve/ })
+  await expect(approve).toBeInViewport({ ratio: 1 })
+  await approve.check()
+  await approve.press('Enter')
+  await expect(agenda).toContainText('The cart')
+
+  await app.send('/goal Make it right')
+  await agenda.getByRole('button', { name: /^Stop the goal/ }).click()
+  await expect(agenda.getByRole('button', { name: 'Resume the goal' })).toBeVisible()
+  expect((await dsh.logged(id, 'goal/change')).at(-1).data.goal.phase).toBe('paused')
+})
+
 test("renaming, pins and the archive are DSH's own", async ({ sharedDsh: dsh, launch }) => {
   const id = await dsh.session('Draft name')
   const other = await dsh.session('Put away')

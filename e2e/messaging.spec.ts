@@ -44,7 +44,8 @@ test('messages are queued, steered and removed, each with its receipt, and a tur
   await app.send('Paid.')
   await expect(app.receipt('Paid.')).toContainText('answered')
   await app.receipt('BROKE').getByRole('button', { name: 'Dismiss' }).click()
-  await expect(app.composer.getByRole('listitem')).toHaveText([/6 earlier/, /Paid/])
+  await expect(app.composer.getByRole('listitem')).toHaveText([/Paid/])
+  await expect(app.composer).toContainText('6 earlier')
 })
 
 test('a cold session stays cold when viewed, shows what is parked, and wakes for a message', async ({

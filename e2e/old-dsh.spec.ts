@@ -30,9 +30,21 @@ test('on DSH 0.1.0, messages are sent, streamed, removed and cancelled, and asks
   await app.composer.getByRole('button', { name: 'Answer', exact: true }).click()
   await expect(app.ledger).toContainText(/The tool said: .*JPY/)
 
+  await app.page.getByRole('radio', { name: 'Conversation' }).click()
+  await app.send('BROKE.')
+  await expect(app.conversation).toContainText('This turn failed')
+  await app.composer.getByRole('textbox').fill('/permission read-only')
+  await app.page.keyboard.press('Enter')
+  await expect(app.composer.getByRole('button', { name: 'Send as text' })).toBeVisible()
+  const newer = /^(Retry|Edit and branch|Add images|Model:|Effort:|Permissions:)/
+  await expect(app.page.getByRole('button', { name: newer }).or(app.page.getByRole('meter'))).toHaveCount(0)
+  await app.page.getByRole('button', { name: 'More actions' }).click()
+  await expect(app.page.getByRole('menuitem').first()).toBeVisible()
+  await expect(app.page.getByRole('menuitem', { name: /Rename|Pin|Archive/ })).toHaveCount(0)
+
   const { stdout } = await sandbox.runAsync('send', id, 'From a shell.', '--wait', '--json')
   expect(JSON.parse(stdout)).toMatchObject({ state: 'answered', reply: 'You said: From a shell.' })
-  expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'DICTATE.', 'ESCALATE.', 'ASK.', 'From a shell.'])
+  expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'DICTATE.', 'ESCALATE.', 'ASK.', 'BROKE.', 'From a shell.'])
 })
 
 test('on DSH 0.1.0, a side thread needs a finished turn, is told of the open one, and is read-only', async ({

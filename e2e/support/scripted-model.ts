@@ -34,7 +34,7 @@ function scriptFor(prompt) {
 }
 
 const ADDED_BY_DSH =
-  /^(Current runtime context|The working directory changed|Time sampled|\[model changed|Image (?:".*" \()?sha256:|Your parent agent id|You are repeating|Repeated tool call|<system-reminder>)/
+  /^(Current runtime context|The working directory changed|Time sampled|The approval policy changed|\[model changed|Image (?:".*" \()?sha256:|Your parent agent id|You are repeating|Repeated tool call|<system-reminder>)/
 const isPrompt = ({ role, text }) => role === 'user' && !ADDED_BY_DSH.test(text)
 
 /** Where the prompt to answer is. An agent's news can be steered into any turn, and does not displace that turn's prompt. */

@@ -1,4 +1,13 @@
-import { ChevronDown, ChevronUp, CircleStop, Flag, ListChecks, Map as MapIcon, type LucideIcon } from 'lucide-react'
+import {
+  ChevronDown,
+  ChevronUp,
+  CirclePlay,
+  CircleStop,
+  Flag,
+  ListChecks,
+  Map as MapIcon,
+  type LucideIcon,
+} from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { Button as AriaButton, Dialog, DialogTrigger, Popover } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
@@ -9,9 +18,10 @@ import { useCall } from '../engine/queries.ts'
 import { ChildName } from '../ledger/attempt-lines.tsx'
 import { wordFor } from '../locales/words.ts'
 import { Dot } from '../messaging/presence.tsx'
+import { useHasControls } from '../messaging/use-link.ts'
 import { Markdown } from '../text/markdown.tsx'
 import { Todos } from '../text/todos.tsx'
-import { Button } from '../ui/button.tsx'
+import { Button, IconButton } from '../ui/button.tsx'
 import { followMedia } from '../window/media.ts'
 import { attempt } from '../window/notices.ts'
 import { useViewing } from '../window/viewing.ts'
@@ -55,6 +65,7 @@ export function AgendaBar({ overview }: { overview: Overview }): ReactNode {
             <p className="selectable">{goal.objective}</p>
           </Part>
         )}
+        {goal && overview.liveId !== undefined && <GoalButton sessionId={overview.liveId} phase={goal.phase} />}
         {plan !== undefined && (
           <Part
             icon={MapIcon}
@@ -116,6 +127,28 @@ function Part({ icon: Icon, name, isBusy, state, gist, children }: PartProps): R
   )
 }
 
+/** A goal begins one round after another, which cancelling a single turn is too slow for. */
+function GoalButton({ sessionId, phase }: { sessionId: string; phase: string }): ReactNode {
+  const { t } = useTranslation()
+  const [isBusy, setBusy] = useState(false)
+  const step = phase === 'active' ? 'pause' : 'resume'
+  function steer(): void {
+    setBusy(true)
+    attempt(api.steerGoal(sessionId, step).finally(() => setBusy(false)))
+  }
+  if (!useHasControls() || (phase !== 'active' && phase !== 'paused')) return null
+  return (
+    <span className={styles.steer}>
+      <IconButton
+        icon={step === 'pause' ? CircleStop : CirclePlay}
+        label={t(`agenda.${step}Goal`)}
+        isPending={isBusy}
+        onPress={steer}
+      />
+    </span>
+  )
+}
+
 function TodoPart({ items, isAtWork }: Pick<NonNullable<Agenda['todos']>, 'items'> & { isAtWork: boolean }): ReactNode {
   const { t } = useTranslation()
   const left = items.filter(({ status }) => status !== 'completed')
@@ -135,7 +168,7 @@ function TodoPart({ items, isAtWork }: Pick<NonNullable<Agenda['todos']>, 'items
 
 function WorkList({ work, sessionId }: { work: OpenWork[]; sessionId: string | undefined }): ReactNode {
   const { t } = useTranslation()
-  const canStop = useCall('link', []).data?.protocol === 'slash' && sessionId !== undefined
+  const canStop = useHasControls() && sessionId !== undefined
   return (
     <div className={styles.work}>
       <ul>

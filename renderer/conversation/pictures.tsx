@@ -1,13 +1,23 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import type { TextRow } from '#shared/rows.ts'
 import { useCall } from '../engine/queries.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './conversation.module.css'
 
+interface Image {
+  attachmentId: string
+  name?: string
+}
+
+export function useImagesOf({ id, attachments }: TextRow): Image[] {
+  const { key } = useViewing()
+  const sections = useCall('detail', attachments ? [key, id] : undefined).data?.sections ?? []
+  return sections.flatMap(({ content }) => (content.kind === 'image' ? [content] : []))
+}
+
 /** The images of a prompt, small. The inspector has them whole. */
-export function Pictures({ rowId }: { rowId: number }): ReactNode {
-  const sections = useCall('detail', [useViewing().key, rowId]).data?.sections ?? []
-  const images = sections.flatMap(({ content }) => (content.kind === 'image' ? [content] : []))
+export function Pictures({ images }: { images: Image[] }): ReactNode {
   return (
     <div className={styles.pictures}>
       {images.map(({ attachmentId, name }, index) => (
@@ -17,8 +27,9 @@ export function Pictures({ rowId }: { rowId: number }): ReactNode {
   )
 }
 
-function Picture({ attachmentId, name }: { attachmentId: string; name: string | undefined }): ReactNode {
+function Picture({ attachmentId, name }: Image): ReactNode {
   const { t } = useTranslation()
   const url = useCall('image', [useViewing().key, attachmentId]).data
-  return url && <img src={url} alt={name ?? t('inspector.image')} title={name} />
+  const alt = name ?? t('inspector.image')
+  return url ? <img src={url} alt={alt} title={name} /> : <span className="dim">{alt}</span>
 }

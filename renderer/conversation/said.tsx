@@ -8,7 +8,7 @@ import { LongText } from '../text/lines.tsx'
 import { Markdown } from '../text/markdown.tsx'
 import { useViewing } from '../window/viewing.ts'
 import styles from './conversation.module.css'
-import { Pictures } from './pictures.tsx'
+import { Pictures, useImagesOf } from './pictures.tsx'
 
 /** More than about a screenful. */
 const LONG_PROMPT = { chars: 1500, lines: 16 }
@@ -30,6 +30,8 @@ export function Said({ row, overview }: { row: LedgerRow; overview: Overview }):
 function Prompt({ row, overview: { liveId, kind } }: { row: TextRow & LedgerRow; overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { find, terms, rowId } = useViewing()
+  const images = useImagesOf(row)
+  const unshown = Math.max(0, (row.attachments ?? 0) - images.length)
   const [isWanted, setWanted] = useState(false)
   const text = row.body?.trim() ?? ''
   const isLong = text.length > LONG_PROMPT.chars || text.split('\n', LONG_PROMPT.lines + 1).length > LONG_PROMPT.lines
@@ -44,7 +46,7 @@ function Prompt({ row, overview: { liveId, kind } }: { row: TextRow & LedgerRow;
         </span>
       )}
       <Sender row={row} />
-      {row.attachments && <Pictures rowId={row.id} />}
+      {images.length > 0 && <Pictures images={images} />}
       <p className="selectable" data-logged data-cut={(isLong && !isWanted && !isFound) || undefined}>
         <LongText text={text} />
       </p>
@@ -53,7 +55,7 @@ function Prompt({ row, overview: { liveId, kind } }: { row: TextRow & LedgerRow;
           {t(isWanted ? 'conversation.showLess' : 'conversation.showAll')}
         </button>
       )}
-      <Footnote row={row} />
+      <Footnote row={{ ...row, attachments: unshown || undefined }} />
     </div>
   )
 }

@@ -14,6 +14,7 @@ import { LimitFacts } from '../messaging/limit-card.tsx'
 import { PresenceWord } from '../messaging/presence.tsx'
 import { RetryButton } from '../messaging/retry-button.tsx'
 import { ViewedConcerns } from '../messaging/turn-concerns.tsx'
+import { Markdown } from '../text/markdown.tsx'
 import { IconButton } from '../ui/button.tsx'
 import { attempt, tell } from '../window/notices.ts'
 import { showOverlay } from '../window/overlays.ts'
@@ -32,13 +33,27 @@ export function TurnEnd({ item, overview, thought }: Props): ReactNode {
   const { turn, pending } = item
   const running = useRunning(turn)
   const concerns = <ViewedConcerns where={({ turnRowId }) => turnRowId === turn.id} />
+  const asks = useCall('asks', running === 'waiting' ? [] : undefined).data ?? []
+  // What a lone question is about, such as a plan to approve, has no room in its card.
+  const details = asks.flatMap((ask) =>
+    ask.sessionId === overview.liveId && ask.kind === 'question' && !ask.isUnreadable && ask.questions.length === 1
+      ? ask.questions[0]!.detail || []
+      : [],
+  )
   if (running) {
     return (
       <>
         {concerns}
+        {details.length > 0 && (
+          <div className={styles.answer}>
+            <Markdown text={details.join('\n\n')} />
+          </div>
+        )}
         <div className={styles.working}>
           <PresenceWord presence={running} />
-          <span className={thought || !pending ? 'clip' : 'clip mono'}>{thought || pending}</span>
+          <span className={thought || !pending ? 'clip' : 'clip mono'}>
+            {details.length === 0 && (thought || pending)}
+          </span>
         </div>
       </>
     )

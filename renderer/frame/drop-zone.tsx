@@ -7,14 +7,14 @@ import { importFiles } from '../window/commands.ts'
 import { attempt, tell } from '../window/notices.ts'
 import styles from './drop-zone.module.css'
 
-/** Takes files and folders that are dropped anywhere on the window, but for images on a message box. */
+/** Takes files and folders that are dropped anywhere on the window, but for images, which go to the message box. */
 export function DropZone(): ReactNode {
   const { t } = useTranslation()
   const [isOver, setOver] = useState(false)
 
   useEffect(() => {
     const listening = new AbortController()
-    const on = (type: 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent) => void): void => {
+    const on = (type: 'dragenter' | 'dragover' | 'dragleave' | 'drop', handle: (event: DragEvent) => void): void => {
       const listener = (event: DragEvent): void => {
         if (!event.dataTransfer?.types.includes('Files')) return
         event.preventDefault()
@@ -25,11 +25,19 @@ export function DropZone(): ReactNode {
       window.addEventListener(type, listener, { signal: listening.signal, capture: true })
     }
     // Over an image's way to a message box, this would hide the box.
-    on('dragover', ({ dataTransfer }) => setOver(!hasImages(dataTransfer!)))
-    on('dragleave', ({ relatedTarget }) => setOver(relatedTarget !== null))
+    for (const type of ['dragenter', 'dragover'] as const)
+      on(type, ({ dataTransfer }) => setOver(!hasImages(dataTransfer!)))
+    on('dragleave', ({ relatedTarget }) => relatedTarget === null && setOver(false))
+    // A drag that ends over a row which has just gone tells the window nothing. During one, the pointer is not reported.
+    window.addEventListener('pointermove', () => setOver(false), { signal: listening.signal })
     on('drop', ({ dataTransfer }) => {
       setOver(false)
-      const paths = Array.from(dataTransfer!.files, (file) => bridge.pathOf(file))
+      // An image is never a log, so one that has missed the box is still meant for it. A dialog's box comes last.
+      const box = [...document.querySelectorAll('[data-takes-images]')].findLast((other) => other.checkVisibility())
+      const { files } = dataTransfer!
+      if (box && hasImages(dataTransfer!) && [...files].every(({ type }) => type.startsWith('image/')))
+        return void box.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }))
+      const paths = Array.from(files, (file) => bridge.pathOf(file))
       // What is dragged out of a mail or an archive may not be a file on disk.
       if (paths.includes('')) tell(t('imports.notOnDisk'))
       attempt(importFiles(paths.filter(Boolean)))

@@ -2,6 +2,7 @@ import type { ComponentProps, KeyboardEvent, ReactNode, Ref } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Problem } from '#shared/errors.ts'
 import { isAtWork, SEND_MODES, type Parked, type Presence, type SendMode } from '#shared/messaging.ts'
+import { joined } from '../locales/format.ts'
 import { problemLine } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
@@ -12,6 +13,8 @@ import { useUntilLinkIsBack } from './use-link.ts'
 
 interface Props {
   label: string
+  /** Follows the label while the box is empty. Unlike a hint it takes no room, so nothing moves as it comes and goes. */
+  aside?: string
   action: string
   draft: Draft
   send: Send
@@ -33,7 +36,8 @@ interface Props {
 }
 
 export function MessageBox(props: Props): ReactNode {
-  const { label, action, draft, send, inDialog, hint, refusal, ref, field, above, tools, question, children } = props
+  const { label, aside, action, draft, send, inDialog, hint, refusal, ref, field, above, tools, question, children } =
+    props
   useUntilLinkIsBack(draft.refusal, draft.forgetRefusal)
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
@@ -55,7 +59,7 @@ export function MessageBox(props: Props): ReactNode {
           {...field}
           ref={ref}
           aria-label={label}
-          placeholder={label}
+          placeholder={joined(label, aside)}
           autoFocus={inDialog}
           rows={1}
           value={draft.text}

@@ -35,42 +35,42 @@ export function Outbox({ sessionId, parked }: { sessionId: string; parked: Parke
       </>
     )
   return (
-    <ul className={styles.outbox} aria-label={t('receipts.label')}>
+    <div className={styles.outbox}>
       {(showsAll || shown.length < receipts.length) && (
-        <li>
-          <button className="link" onClick={() => setShowsAll(!showsAll)}>
-            {showsAll ? t('receipts.fewer') : t('receipts.earlier', { count: receipts.length - shown.length })}
-          </button>
-        </li>
+        <button className="link" onClick={() => setShowsAll(!showsAll)}>
+          {showsAll ? t('receipts.fewer') : t('receipts.earlier', { count: receipts.length - shown.length })}
+        </button>
       )}
-      {foreign.map((waiting) => (
-        <li key={waiting.id}>
-          <q className="clip" title={waiting.preview}>
-            {waiting.preview}
-          </q>
-          {removal(waiting)}
-        </li>
-      ))}
-      {shown.map((receipt) => (
-        <li key={receipt.id}>
-          <q className="clip" title={receipt.text.slice(0, 1000)}>
-            {receipt.text.slice(0, 300)}
-          </q>
-          {receipt.images && <span>{t('images.count', { count: receipt.images })}</span>}
-          {receipt.fromId !== undefined && (
-            <span className={styles.peer}>
-              {t(receipt.fromId === sessionId ? 'receipts.to' : 'receipts.from')}
-              <SessionLink sessionId={receipt.fromId === sessionId ? receipt.sessionId : receipt.fromId} />
-            </span>
-          )}
-          <Steps receipt={receipt} />
-          {wentWrong(receipt) && !receipt.dismissedAt && (
-            <Action run={() => api.dismissMessage(receipt.id)}>{t('dismiss')}</Action>
-          )}
-          {removal(parked.find(({ requestId }) => requestId === receipt.id))}
-        </li>
-      ))}
-    </ul>
+      <ul aria-label={t('receipts.label')}>
+        {foreign.map((waiting) => (
+          <li key={waiting.id}>
+            <q className="clip" title={waiting.preview}>
+              {waiting.preview}
+            </q>
+            {removal(waiting)}
+          </li>
+        ))}
+        {shown.map((receipt) => (
+          <li key={receipt.id}>
+            <q className="clip" title={receipt.text.slice(0, 1000)}>
+              {receipt.text.slice(0, 300)}
+            </q>
+            {receipt.images && <span>{t('images.count', { count: receipt.images })}</span>}
+            {receipt.fromId !== undefined && (
+              <span className={styles.peer}>
+                {t(receipt.fromId === sessionId ? 'receipts.to' : 'receipts.from')}
+                <SessionLink sessionId={receipt.fromId === sessionId ? receipt.sessionId : receipt.fromId} />
+              </span>
+            )}
+            <Steps receipt={receipt} />
+            {wentWrong(receipt) && !receipt.dismissedAt && (
+              <Action run={() => api.dismissMessage(receipt.id)}>{t('dismiss')}</Action>
+            )}
+            {removal(parked.find(({ requestId }) => requestId === receipt.id))}
+          </li>
+        ))}
+      </ul>
+    </div>
   )
 }
 

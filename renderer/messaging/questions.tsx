@@ -95,7 +95,11 @@ function QuestionFields({
   return (
     <fieldset className={styles.question}>
       <legend className="selectable">{question.question}</legend>
-      {detail && <Markdown text={detail} />}
+      {detail && (
+        <div data-detail>
+          <Markdown text={detail} />
+        </div>
+      )}
       {options.map(({ label, description }) => (
         <label key={label} className={styles.option}>
           <input

@@ -30,22 +30,32 @@ function idOf({ provider, model }: ModelChoice): string {
   return `${provider} ${model}`
 }
 
+function Fitted({ full, brief }: { full: string; brief: string }): ReactNode {
+  return (
+    <span className={styles.fitted} data-brief={brief}>
+      <span>{full}</span>
+    </span>
+  )
+}
+
 /** A menu and not a select, whose arrow keys would change DSH's default with no list in sight. */
 function Picker(props: {
   label: string
   chosen: Option
+  /** What stands for its name where room is short. */
+  brief?: string
   options: Option[]
   note?: string
   isDisabled?: boolean
   tone?: string
   onChoose: (id: string) => void
 }): ReactNode {
-  const { label, chosen, options, note, isDisabled, tone, onChoose } = props
+  const { label, chosen, brief = chosen.name, options, note, isDisabled, tone, onChoose } = props
   return (
     <MenuTrigger>
       <Button className={styles.tool} aria-label={`${label}: ${chosen.name}`} isDisabled={isDisabled}>
         <span className="clip" data-tone={tone} title={chosen.name}>
-          {chosen.name}
+          <Fitted full={chosen.name} brief={brief} />
         </span>
         <ChevronDown />
       </Button>
@@ -102,6 +112,7 @@ export function SetupControls({
         <Picker
           label={t('setup.model')}
           chosen={model ? { id: idOf(model), name: listed?.name ?? model.model } : { id: '', name: t('setup.model') }}
+          brief={listed?.name.replace(/^deepseek[- ]/i, '')}
           options={models.map((other) => ({
             id: idOf(other),
             name: other.name,
@@ -120,6 +131,7 @@ export function SetupControls({
         <Picker
           label={t('setup.effort')}
           chosen={{ id: effort.id, name: t('setup.effortOf', { name: effort.name }) }}
+          brief={effort.name}
           options={listed.efforts}
           note={t('setup.becomesDefault')}
           onChoose={(id) => chooseModel(listed, id)}
@@ -151,6 +163,7 @@ export function DefaultNote({ model }: Setup): ReactNode {
 export function ContextGauge({ usedTokens, windowTokens }: NonNullable<Controls['context']>): ReactNode {
   const { t } = useTranslation()
   const percent = Math.min(100, Math.round((100 * usedTokens) / windowTokens))
+  const shown = percent === 0 ? '<1' : percent
   return (
     <span
       role="meter"
@@ -160,7 +173,7 @@ export function ContextGauge({ usedTokens, windowTokens }: NonNullable<Controls[
       title={t('setup.contextTokens', { usedTokens, windowTokens })}
       data-tone={usedTokens >= NEARLY_FULL * windowTokens ? 'unsure' : undefined}
     >
-      {t('setup.contextFull', { percent: percent === 0 ? '<1' : percent })}
+      <Fitted full={t('setup.contextFull', { percent: shown })} brief={`${shown}%`} />
     </span>
   )
 }

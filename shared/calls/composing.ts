@@ -21,6 +21,8 @@ export const COMPOSING_CALLS = {
   commands: query<(sessionId: string | undefined) => Command[]>([text.optional()], AS_ASKED),
   /** Takes the line out of its draft, as `send` does. */
   runCommand: action<(sessionId: string, line: string, draft: string) => CommandOutcome>([text, body, text]),
+  /** Stops a session's goal from beginning more rounds, or lets it go on. */
+  steerGoal: action<(sessionId: string, step: 'pause' | 'resume') => void>([text, z.enum(['pause', 'resume'])]),
   choices: query<() => Choices>([], { on: ['link-changed'] }),
   /** Loads nothing. The key is that of the session's log, whose changes outdate the answer. */
   controls: query<(key: string, sessionId: string) => Controls>([text, text], {

@@ -66,6 +66,9 @@ export function serveComposing(
       emit({ kind: 'receipts-changed' })
     },
     commands: (sessionId) => commands.list(sessionId),
+    async steerGoal(sessionId, step) {
+      await commands.run(sessionId, `/goal ${step}`)
+    },
     choices: async () => (await connection.require()).extras.choices(),
     controls: (_key, sessionId) => controlsOf(sessionId),
     async choose(sessionId, setup) {

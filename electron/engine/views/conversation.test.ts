@@ -69,6 +69,18 @@ test('a steered prompt stands between the steps before and after it, and its tur
   expect(told(itemsOf(await read(builder.text())))).toEqual(['Go.', 'steps', 'Not that.', 'steps', 'Done.', 'end'])
 })
 
+test('a turn that nobody asked for begins with what the model was told, and a compaction is told of once', async () => {
+  const builder = new LogBuilder().turn('Serve.', background('serve', 'bash-1'), 'Started.')
+  builder.start().message('The job has ended.', { kind: 'plugin', plugin: 'tool-jobs' }).step('It is down.').end()
+  const { seq } = builder.rows.find(({ type }) => type === 'user/message')
+  const log = await read(builder.compact('So far.', seq, seq).text())
+  const items = itemsOf(log)
+  expect(told(items)).toEqual(['Serve.', 'steps', 'Started.', 'end', 'context', 'It is down.', 'end', 'note'])
+  expect(items[4].row.preview).toBe('The job has ended.')
+  expect(log.session.rows.some(({ replaced }) => replaced)).toBe(true)
+  expect(items.filter(({ row }) => row?.replaced)).toEqual([])
+})
+
 test('inherited history is its cut until it is unfolded', async () => {
   const log = await read(
     new LogBuilder({ id: 'fork' }).inherit(new LogBuilder().turn('A.', 'B.')).turn('C.', 'D.').text(),

@@ -79,6 +79,8 @@ export function ledgerRow(
   const { session } = log
   const shown: LedgerRow = { ...row, inherited: row.id < session.lineage.ownFrom - 1, children: children.get(row.id) }
   shown.unverified = row.kind !== 'finding' && isUnverified(session, row.position)
+  // The conversation, where prompts are whole, tells of a compaction once and not under every message.
+  if (prompts === 'whole') delete shown.replaced
   if (isLeftBehind(session, row)) shown.replaced = true
   if (row.kind === 'prompt' || row.kind === 'answer' || row.kind === 'report') {
     const { text, frame } = row.kind === 'prompt' ? unframed(ownText(log, row)) : { text: ownText(log, row) }

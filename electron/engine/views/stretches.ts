@@ -37,6 +37,13 @@ export function addToStretches(stretches: Stretch[], rows: Row[], row: Row): voi
     row.kind === 'thinking' ||
     row.kind === 'error' ||
     (row.kind === 'report' && firstStep !== undefined)
+  if ((isStep || row.kind === 'answer') && stretch.turn && said.length === 0 && firstStep === undefined) {
+    // Nobody has asked anything, so what the model was told, such as a job's end, stands in the prompt's place.
+    const cause = rows
+      .slice(stretch.from, row.id)
+      .find((told) => told.kind === 'context' && told.source !== 'system-prompt')
+    if (cause) said.push(cause.id)
+  }
   if (isStep) {
     const last = rows[said.at(-1) ?? -1]
     if (last?.kind === 'answer' && last.id > (firstStep ?? Infinity) && last.preview.length <= REMARK_CHARS)

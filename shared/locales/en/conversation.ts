@@ -62,6 +62,8 @@ export const agenda = {
   planning: 'Plan mode',
   planningHint: 'It proposes a plan before it changes anything.',
   goal: 'Goal',
+  pauseGoal: 'Stop the goal, until you resume it',
+  resumeGoal: 'Resume the goal',
   job: 'Job',
   subagent: 'Subagent',
   running: '{{count, number}} running',

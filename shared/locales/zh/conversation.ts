@@ -54,6 +54,8 @@ export const agenda: Catalogue['agenda'] = {
   planning: '计划模式',
   planningHint: '先提出计划，再做改动。',
   goal: '目标',
+  pauseGoal: '停止目标，直到你恢复它',
+  resumeGoal: '恢复目标',
   job: '后台任务',
   subagent: '子代理',
   running: '{{count, number}} 项运行中',

@@ -232,6 +232,8 @@ export interface Splice {
     text: string
     blocks: Block[]
     isPrompt: boolean
+    /** DSH itself has it to tell the model. */
+    isNote: boolean
     notice?: Notice
   }[]
 }

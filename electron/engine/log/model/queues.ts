@@ -9,6 +9,7 @@ interface Waiting {
   requestId: string | undefined
   preview: string
   inherited?: boolean
+  isNote?: boolean
 }
 
 /** How far a message has come. `taken` has left its queue for the turn in `rowId`; `read` is the prompt in `rowId`. */
@@ -35,13 +36,13 @@ export function splice({ queues, turns }: Session, at: Place, change: Splice): v
     if (requestId !== undefined)
       queues.deliveries.set(requestId, cancelled ? { state: 'removed' } : { state: 'taken', rowId: turns.open })
   }
-  for (const [offset, { id, requestId, text, isPrompt }] of inserted.entries()) {
+  for (const [offset, { id, requestId, text, isPrompt, isNote }] of inserted.entries()) {
     const preview = previewOf(text)
     const hadToWait = turns.open !== undefined || queue.length > 0
     // A message that is edited, or moved to the other queue, is inserted again.
     const sentAt = queues.sent.get(id)?.sentAt ?? at.time
     if (isPrompt) queues.sent.set(id, { mode, preview, sentAt, state: 'waiting', hadToWait })
-    queue.splice(start + offset, 0, { id, requestId, preview })
+    queue.splice(start + offset, 0, { id, requestId, preview, ...(isNote && { isNote }) })
     if (requestId !== undefined) queues.deliveries.set(requestId, { state: 'accepted' })
   }
 }
@@ -63,8 +64,12 @@ export function inheritQueues({ queues, header }: Session): void {
   }
 }
 
+/** A note for the next step, such as that the permissions have changed, waits for nothing and holds nothing up. */
 export function parkedOf({ queues }: Session): Parked[] {
   return (['steer', 'queue'] as const).flatMap((mode) =>
-    queues[mode].slice(0, LISTED).map(({ id, requestId, preview }) => ({ id, requestId, mode, preview })),
+    queues[mode]
+      .filter(({ isNote }) => !isNote || mode === 'queue')
+      .slice(0, LISTED)
+      .map(({ id, requestId, preview }) => ({ id, requestId, mode, preview })),
   )
 }

@@ -102,6 +102,7 @@ export function readSplice(data: Json): Splice {
           text,
           blocks,
           isPrompt: isPrompt(source),
+          isNote: !isPrompt(source) && !readRelayed(producerOf(source), message, blocks),
           notice,
         }
       }),
