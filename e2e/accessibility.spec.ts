@@ -79,7 +79,7 @@ test('axe finds nothing serious on any screen or main dialog, in either theme', 
   await check("A session's failures", main.getByRole('treegrid'))
   await choose('Files')
   await check("A session's files", main.getByText('1 change'))
-  await checkDialog('Share', () => app.more('Share the session'), dialog.getByText('It subtracted'))
+  await checkDialog('Share', () => app.more('Export the session'), dialog.getByTitle('What will leave'))
   await checkDialog('Search', () => app.menu('search'))
   for (const name of ['help', 'new-session', 'new-agent']) await checkDialog(name, () => app.menu(name))
 

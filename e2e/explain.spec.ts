@@ -199,7 +199,8 @@ test('what is shared is what the preview showed, without credentials, and a copi
   async function save(name) {
     const path = join(sandbox.root, name)
     await app.answerDialogs(path)
-    await app.more('Share the session as Markdown…')
+    await app.more('Export the session…')
+    await page.getByRole('radio', { name: 'Markdown' }).click()
     const shown = await preview.textContent()
     await press('Save…')
     await expect(page.getByText(`Saved as ${path}`)).toBeVisible()

@@ -1,10 +1,33 @@
 import type { Row } from './rows.ts'
 import type { Language } from './settings.ts'
 
-/** What to share. A `group` is all the failures in the session that have this row's cause. */
-export type Sharing =
-  | { what: 'row' | 'group'; rowId: number }
-  | { what: 'session'; calls: boolean; background: boolean }
+export const SHARE_FORMATS = ['html', 'md'] as const
+export type ShareFormat = (typeof SHARE_FORMATS)[number]
+
+/** What of a session goes along with its summary, prompts and answers. */
+export interface SessionSharing {
+  what: 'session'
+  format: ShareFormat
+  calls: boolean
+  /** Reasoning and injected context. */
+  background: boolean
+  /** Their own logs. Unless it is chosen, a page has them and Markdown does not. */
+  subagents?: boolean
+  /** Only a page can hold them. */
+  images: boolean
+}
+
+export function hasSubagents({ subagents, format }: SessionSharing): boolean {
+  return subagents ?? format === 'html'
+}
+
+/** A `group` is all the failures in the session that have this row's cause. */
+export interface RowSharing {
+  what: 'row' | 'group'
+  rowId: number
+}
+
+export type Sharing = RowSharing | SessionSharing
 
 export interface ShareOptions {
   redact: boolean
@@ -20,7 +43,7 @@ export function masksIn(text: string): number {
 }
 
 export interface Shared {
-  markdown: string
+  text: string
   /** How many likely secrets were masked. */
   redacted: number
 }

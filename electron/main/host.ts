@@ -47,7 +47,7 @@ export function hostApi(
     },
     saveFailures: (filter) =>
       save('failures.csv', async () => BYTE_ORDER_MARK + (await engine.call('failuresCsv', filter))),
-    saveMarkdown: (name, markdown) => save(`${fileName(name)}.md`, () => Promise.resolve(markdown)),
+    saveShared: (name, format, text) => save(`${fileName(name)}.${format}`, () => Promise.resolve(text)),
     async saveRepair(id, plan, modifiedMs) {
       const { target } = await engine.call('repairs', id, modifiedMs)
       const name = `${fileName(basename(dirname(target)))}.repaired.jsonl${target.endsWith('.zstd') ? '.zstd' : ''}`

@@ -15,6 +15,8 @@ const POLICY = [
   "style-src 'self' 'unsafe-inline'",
   "font-src 'self'",
   "img-src 'self' data:",
+  // The preview of an exported page.
+  'frame-src blob:',
   "base-uri 'none'",
   "form-action 'none'",
 ].join('; ')

@@ -1,8 +1,7 @@
 import i18next, { t } from 'i18next'
+import { roundedDuration } from '#shared/figures.ts'
 
-const MINUTE_MS = 60_000
-const HOUR_MS = 60 * MINUTE_MS
-const DAY_MS = 24 * HOUR_MS
+export { compact } from '#shared/figures.ts'
 
 const formats = new Map<string, Intl.DateTimeFormat>()
 
@@ -43,18 +42,8 @@ export function when(time: number | undefined): string {
 
 export function duration(ms: number | undefined): string {
   if (ms === undefined) return ''
-  const tenths = (value: number): string => value.toFixed(value < 9.95 ? 1 : 0)
-  if (ms < 999.5) return t('units.ms', { value: Math.round(ms) })
-  if (ms < 59.5 * 1000) return t('units.s', { value: tenths(ms / 1000) })
-  if (ms < 59.5 * MINUTE_MS) return t('units.min', { value: tenths(ms / MINUTE_MS) })
-  return ms < 2 * DAY_MS ? t('units.h', { value: tenths(ms / HOUR_MS) }) : t('units.d', { value: tenths(ms / DAY_MS) })
-}
-
-export function compact(value: number): string {
-  if (value < 1000) return String(value)
-  const [scaled, unit] =
-    value < 999_500 ? [value / 1e3, 'k'] : value < 999_500_000 ? [value / 1e6, 'M'] : [value / 1e9, 'B']
-  return `${scaled.toFixed(scaled < 9.95 ? 1 : 0)}${unit}`
+  const { unit, value } = roundedDuration(ms)
+  return t(`units.${unit}`, { value })
 }
 
 export function percent(part: number, whole: number): string {

@@ -1,16 +1,16 @@
 import { ChevronLeft, ChevronRight, Copy, Download } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { useEffect, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { toProblem } from '#shared/errors.ts'
 import type { Language } from '#shared/settings.ts'
-import { masksIn } from '#shared/share.ts'
+import { hasSubagents, masksIn, SHARE_FORMATS, type SessionSharing, type Shared } from '#shared/share.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { joined } from '../locales/format.ts'
 import box from '../text/code.module.css'
 import { LongText } from '../text/lines.tsx'
 import { Button, IconButton } from '../ui/button.tsx'
-import { Toggle } from '../ui/choices.tsx'
+import { Segments, Toggle } from '../ui/choices.tsx'
 import { Dialog } from '../ui/dialog.tsx'
 import { Progress } from '../ui/progress.tsx'
 import { Refusal } from '../ui/refusal.tsx'
@@ -26,7 +26,7 @@ export function ShareDialog({ subject }: { subject: ShareSubject }): ReactNode {
   const { t } = useTranslation()
   return (
     <Dialog wide="very" title={t(`share.titles.${subject.what}`)} onClose={closeOverlay}>
-      {subject.what === 'report' ? <ReportPreview sessionKey={subject.key} /> : <MarkdownPreview subject={subject} />}
+      {subject.what === 'report' ? <ReportPreview sessionKey={subject.key} /> : <SharedPreview subject={subject} />}
     </Dialog>
   )
 }
@@ -37,17 +37,24 @@ function ReportPreview({ sessionKey }: { sessionKey: string }): ReactNode {
   return <Leaving leaving={leaving} error={error} isRedacted save={(report) => api.saveReport(report)} />
 }
 
-function MarkdownPreview({ subject }: { subject: Exclude<ShareSubject, { what: 'report' }> }): ReactNode {
+type Choice = 'calls' | 'background' | 'subagents' | 'images'
+
+function SharedPreview({ subject }: { subject: Exclude<ShareSubject, { what: 'report' }> }): ReactNode {
   const { t, i18n } = useTranslation()
-  const [choices, setChoices] = useState({ redact: true, calls: true, background: false })
-  const { redact, calls, background } = choices
+  const [redact, setRedact] = useState(true)
+  const [whole, setWhole] = useState<SessionSharing>({
+    what: 'session',
+    format: 'html',
+    calls: true,
+    background: false,
+    images: false,
+  })
   const options = { redact, language: i18n.language as Language }
   const isWhole = subject.what === 'session'
+  const isPage = isWhole && whole.format === 'html'
   const ofSession = useCall(
-    'markdown',
-    subject.what === 'cause'
-      ? undefined
-      : [subject.key, subject.what === 'session' ? { what: 'session', calls, background } : subject, options],
+    'shared',
+    subject.what === 'cause' ? undefined : [subject.key, subject.what === 'session' ? whole : subject, options],
   )
   const ofLibrary = useCall(
     'failuresMarkdown',
@@ -56,12 +63,17 @@ function MarkdownPreview({ subject }: { subject: Exclude<ShareSubject, { what: '
   const { data, error, isPlaceholderData } = subject.what === 'cause' ? ofLibrary : ofSession
   const overview = useCall('overview', isWhole ? [subject.key] : undefined).data
   // The text for the choices before is still at hand, and may be the one without redaction.
-  const leaving = data && !isPlaceholderData && !error ? { text: data.markdown, redacted: data.redacted } : undefined
+  const leaving = data && !isPlaceholderData && !error ? data : undefined
+  const chosen = { ...whole, subagents: hasSubagents(whole) }
+  const choices: Choice[] = isWhole ? ['calls', 'background', 'subagents', ...(isPage ? ['images' as const] : [])] : []
   return (
     <>
       <div className={styles.controls}>
-        {(isWhole ? (['redact', 'calls', 'background'] as const) : (['redact'] as const)).map((name) => (
-          <Toggle key={name} value={choices[name]} onChange={(value) => setChoices({ ...choices, [name]: value })}>
+        <Toggle value={redact} onChange={setRedact}>
+          {t('share.redact')}
+        </Toggle>
+        {choices.map((name) => (
+          <Toggle key={name} value={chosen[name]} onChange={(value) => setWhole({ ...whole, [name]: value })}>
             {t(`share.${name}`)}
           </Toggle>
         ))}
@@ -70,22 +82,37 @@ function MarkdownPreview({ subject }: { subject: Exclude<ShareSubject, { what: '
         leaving={leaving}
         error={error}
         isRedacted={redact}
-        save={isWhole ? (markdown) => api.saveMarkdown(overview?.id ?? 'session', markdown) : undefined}
-      />
+        isPage={isPage}
+        hasImages={isPage && whole.images}
+        save={isWhole ? (text) => api.saveShared(overview?.id ?? 'session', whole.format, text) : undefined}
+      >
+        {isWhole && (
+          <Segments
+            label={t('share.format')}
+            value={whole.format}
+            options={SHARE_FORMATS.map((format) => [format, t(`share.formats.${format}`)])}
+            onChange={(format) => setWhole({ ...whole, format })}
+          />
+        )}
+      </Leaving>
     </>
   )
 }
 
 interface LeavingProps {
-  leaving: { text: string; redacted: number } | undefined
+  leaving: Shared | undefined
   error: Error | null
   isRedacted: boolean
+  isPage?: boolean
+  hasImages?: boolean
+  /** Stands beside the buttons. */
+  children?: ReactNode
   /** Resolves to the file's path, unless the user cancels. Without it, the text can only be copied. */
   save: ((text: string) => Promise<string | undefined>) | undefined
 }
 
 /** A text, and the buttons by which it leaves. */
-function Leaving({ leaving, error, isRedacted, save }: LeavingProps): ReactNode {
+function Leaving({ leaving, error, isRedacted, isPage, hasImages, save, children }: LeavingProps): ReactNode {
   const { t } = useTranslation()
 
   async function copy(): Promise<void> {
@@ -103,7 +130,9 @@ function Leaving({ leaving, error, isRedacted, save }: LeavingProps): ReactNode 
 
   return (
     <>
-      {leaving ? (
+      {leaving && isPage ? (
+        <PagePreview html={leaving.text} />
+      ) : leaving ? (
         <Preview key={leaving.text.length} text={leaving.text} />
       ) : (
         <div className={styles.preview}>
@@ -111,15 +140,21 @@ function Leaving({ leaving, error, isRedacted, save }: LeavingProps): ReactNode 
         </div>
       )}
       <div className={styles.controls}>
-        <output data-tone={isRedacted ? 'benign' : 'unsure'}>
+        <output data-tone={isRedacted && !hasImages ? 'benign' : 'unsure'}>
           {leaving &&
             (isRedacted
-              ? joined(t('share.redacted', { count: leaving.redacted }), t('share.caution'))
+              ? joined(
+                  t('share.redacted', { count: leaving.redacted }),
+                  t(hasImages ? 'share.withImages' : 'share.caution'),
+                )
               : t('share.unredacted'))}
         </output>
-        <Button autoFocus={!save} primary={!save} icon={Copy} isPending={!leaving} onPress={() => attempt(copy())}>
-          {t('copy')}
-        </Button>
+        {children}
+        {!isPage && (
+          <Button autoFocus={!save} primary={!save} icon={Copy} isPending={!leaving} onPress={() => attempt(copy())}>
+            {t('copy')}
+          </Button>
+        )}
         {save && (
           <Button autoFocus primary icon={Download} isPending={!leaving} onPress={() => attempt(saveText())}>
             {t('share.save')}
@@ -127,6 +162,30 @@ function Leaving({ leaving, error, isRedacted, save }: LeavingProps): ReactNode 
         )}
       </div>
     </>
+  )
+}
+
+/** The very file, in a frame that may run no script. Its links lead to its rows only at an address whose origin it has. */
+function PagePreview({ html }: { html: string }): ReactNode {
+  const { t } = useTranslation()
+  const [url, setUrl] = useState<string>()
+  useEffect(() => {
+    const made = URL.createObjectURL(new Blob([html], { type: 'text/html' }))
+    setUrl(made)
+    return () => URL.revokeObjectURL(made)
+  }, [html])
+  // A key that is pressed in the frame does not reach the dialog.
+  const closeOnEscape = (frame: HTMLIFrameElement): void =>
+    frame.contentWindow?.addEventListener('keydown', ({ key }) => key === 'Escape' && closeOverlay())
+  return (
+    <iframe
+      onLoad={({ currentTarget }) => closeOnEscape(currentTarget)}
+      key={url}
+      className={styles.preview}
+      title={t('share.preview')}
+      sandbox="allow-same-origin"
+      src={url}
+    />
   )
 }
 

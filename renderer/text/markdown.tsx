@@ -1,13 +1,13 @@
 import { Copy } from 'lucide-react'
 import { createElement, memo, useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
+import { parseMarkdown, type MarkdownNode } from '#shared/markdown-tree.ts'
 import { isWebLink } from '#shared/text.ts'
 import { api } from '../engine/api.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { attempt, tell } from '../window/notices.ts'
 import { Code } from './code.tsx'
 import { LongText } from './lines.tsx'
-import { parseMarkdown, type MarkdownNode } from './markdown-tree.ts'
 import styles from './markdown.module.css'
 
 /** A link is never an `href`, so nothing but a click can follow it. Any other scheme is shown for what it is. */

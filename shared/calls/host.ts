@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { Repairs } from '../health.ts'
 import type { FailureFilter } from '../library.ts'
 import { SCREENS, type Screen } from '../screens.ts'
+import { SHARE_FORMATS, type ShareFormat } from '../share.ts'
 import { action, body, text, type ApiOf } from './declare.ts'
 import { moment } from './health.ts'
 import { failureFilter } from './library.ts'
@@ -28,7 +29,11 @@ export const HOST_CALLS = {
   ]),
   saveReport: action<(report: string) => string | undefined>([body]),
   saveFailures: action<(filter: FailureFilter) => string | undefined>([failureFilter]),
-  saveMarkdown: action<(name: string, markdown: string) => string | undefined>([body, body]),
+  saveShared: action<(name: string, format: ShareFormat, text: string) => string | undefined>([
+    body,
+    z.enum(SHARE_FORMATS),
+    body,
+  ]),
   saveRepair: action<
     (id: string, plan: string, modifiedMs: number | undefined) => (Repairs & { copy: string }) | undefined
   >([text, text, moment]),

@@ -17,7 +17,7 @@ import {
   type TimelineQuery,
 } from '../session.ts'
 import { LANGUAGES } from '../settings.ts'
-import type { Reference, Shared, ShareOptions, Sharing } from '../share.ts'
+import { SHARE_FORMATS, type Reference, type Shared, type ShareOptions, type Sharing } from '../share.ts'
 import {
   action,
   AS_ASKED,
@@ -44,7 +44,14 @@ const timelineQuery = z.object({
 })
 const sharing = z.union([
   z.object({ what: z.enum(['row', 'group']), rowId: index }),
-  z.object({ what: z.literal('session'), calls: flag, background: flag }),
+  z.object({
+    what: z.literal('session'),
+    format: z.enum(SHARE_FORMATS),
+    calls: flag,
+    background: flag,
+    subagents: flag.optional(),
+    images: flag,
+  }),
 ])
 export const shareOptions = z.object({ redact: flag, language: z.enum(LANGUAGES) })
 const reference = z.object({ sessionId: text, kind: text, seq: index, time: z.number() })
@@ -120,7 +127,7 @@ export const SESSION_CALLS = {
     WHOLE,
   ),
   /** This and the report are previews: what the user has read is what they save. */
-  markdown: query<(key: string, sharing: Sharing, options: ShareOptions) => Shared>(
+  shared: query<(key: string, sharing: Sharing, options: ShareOptions) => Shared>(
     [key, sharing, shareOptions],
     AS_ASKED,
   ),

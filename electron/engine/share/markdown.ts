@@ -1,6 +1,6 @@
 import type { Shared } from '#shared/share.ts'
 import { Pacer } from '../log/pacer.ts'
-import { checkLength, type Block, type SharedDocument, type Span } from './document.ts'
+import { checkLength, type Block, type Group, type SharedDocument, type Span } from './document.ts'
 
 const FENCE = /^\s*(`{3,64}|~{3,64}) ?([\w+#.-]{0,32})[^`~]*$/
 /** Code between backticks, after a space. Straight after a web address, they would be read as a part of that. */
@@ -58,8 +58,32 @@ function quoted(lines: string[]): string {
   return blocks.join('\n').replace(/^/gm, '> ').replace(/^> $/gm, '>')
 }
 
+/** Nothing folds here, so the line that stands for some steps is not needed. */
+function headingOf({ role, heading, aside }: Group): string {
+  const line = joined([...heading, ...aside])
+  if (role === 'steps') return ''
+  if (role === 'concern') return `**${line}**`
+  return `${role === 'subagent' ? '#' : role === 'section' || role === 'turn' ? '##' : '###'} ${line}`
+}
+
+function* flattened(blocks: Block[]): Generator<Block> {
+  for (const block of blocks) {
+    yield block
+    if (block.kind === 'group') yield* flattened(block.blocks)
+  }
+}
+
 function written(block: Block): string {
   switch (block.kind) {
+    case 'group':
+      return headingOf(block)
+    case 'figures':
+      return block.items
+        .map(({ label, value, notes }) => `- **${inline(label)}** ${joined([value, ...notes])}`)
+        .join('\n')
+    case 'timeline':
+    case 'image':
+      return ''
     case 'heading':
       return `${'#'.repeat(block.level)} ${joined(block.spans)}`
     case 'line':
@@ -89,11 +113,11 @@ export async function markdownOf({ blocks, redacted }: SharedDocument): Promise<
   const pacer = new Pacer()
   const pieces: string[] = []
   let chars = 0
-  for (const block of blocks) {
+  for (const block of flattened(blocks)) {
     const piece = written(block)
     checkLength((chars += piece.length))
     if (piece !== '') pieces.push(piece)
     if (pacer.isDue) await pacer.pause()
   }
-  return { markdown: `${pieces.join('\n\n')}\n`, redacted }
+  return { text: `${pieces.join('\n\n')}\n`, redacted }
 }

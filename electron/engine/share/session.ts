@@ -1,156 +1,74 @@
-import { fail } from '#shared/errors.ts'
-import { isAttempt, type Row } from '#shared/rows.ts'
-import type { Content } from '#shared/session.ts'
-import type { Reference, ShareOptions, Sharing } from '#shared/share.ts'
-import { causeOf } from '../log/failures/cause.ts'
-import type { Log } from '../log/log.ts'
-import { isLeftBehind } from '../log/model/branches.ts'
-import { isUnverified } from '../log/model/findings.ts'
-import type { Session } from '../log/model/session.ts'
-import { Pacer } from '../log/pacer.ts'
-import { sectionsOf } from '../views/detail.ts'
-import { titleOf } from '../views/facts.ts'
-import { failureRows, occurrenceOf } from '../views/failures.ts'
-import { CUT_MARK } from '../views/sections.ts'
-import { ownText } from '../views/texts.ts'
-import { DocumentBuilder, type Part } from './builder.ts'
-import type { SharedDocument, Span } from './document.ts'
-import { addGroup } from './failures.ts'
-import { sourcesOfRow, sourcesOfTitle } from './sources.ts'
+import { isStanding } from '#shared/concerns.ts'
+import { PRICES_DATE } from '#shared/cost.ts'
+import type { SessionEntry } from '#shared/library.ts'
+import type { SessionSharing, ShareOptions } from '#shared/share.ts'
+import { startingRow } from '../views/children.ts'
+import { DocumentBuilder, linked } from './builder.ts'
+import { addConversation } from './conversation.ts'
+import type { SharedDocument, Target } from './document.ts'
+import { Handover, type Family, type Member } from './family.ts'
+import { addSection, addSummary } from './summary.ts'
 
-const OCCURRENCES = 200
-
-/** The lines on both sides of a cut may be parts of a credential that no pattern would still know. */
-function wholeLines(text: string): string {
-  const start = text.slice(0, text.indexOf(CUT_MARK)).split('\n').slice(0, -1)
-  const end = text
-    .slice(text.lastIndexOf(CUT_MARK) + CUT_MARK.length)
-    .split('\n')
-    .slice(1)
-  return start.join('\n') + CUT_MARK + end.join('\n')
-}
-
-function addContent(builder: DocumentBuilder, content: Content): void {
-  if (content.kind === 'image') return builder.addOmission('image')
-  if (content.kind === 'fields') return builder.addCode(content.text, 'json')
-  if (content.kind === 'todos') {
-    const items = content.todos.map(({ text, status }) => ({
-      isDone: status === 'completed',
-      span: builder.text(text),
-    }))
-    return builder.add({ kind: 'todos', items })
+/** Parents come before their children, so each can be told where it was started. */
+async function addSubagents(handover: Handover): Promise<void> {
+  const { builder, family, profiles } = handover
+  const starts = new Map<string, Target | undefined>()
+  function noteStarts(member: Member): void {
+    for (const { key } of [...member.children.values()].flat()) {
+      const rowId = startingRow(member.log.session, member.children, key)
+      if (rowId !== undefined) starts.set(key, handover.near(member, rowId))
+    }
   }
-  const isCut = (content.kind === 'diff' ? content.omittedLines : content.omittedChars) > 0
-  if (content.kind === 'diff') builder.addDiff(content.lines)
-  else {
-    const text = (isCut ? wholeLines(content.text) : content.text).trimEnd()
-    if (content.kind === 'markdown') builder.addProse(text)
-    else builder.addCode(text, content.kind === 'code' ? content.language : 'text')
+
+  function addOne(subagent: SessionEntry): Promise<void> {
+    const { key, title, ending, failures, toolCalls } = subagent
+    const profile = profiles.get(key)
+    const heading = [
+      builder.label('subagent', { title: handover.titleOf(key, title) }),
+      ending !== undefined && builder.ending(ending),
+      builder.some('failures', failures, 'failed'),
+      builder.some('doubts', profile?.concerns.filter(isStanding).length ?? 0, 'unsure'),
+    ]
+    const aside = [builder.label('calls', { count: toolCalls }), profile && builder.cost(profile.cost.total, 4)]
+    return builder.addGroup({ role: 'subagent', id: handover.subagentAt(key), heading, aside }, async () => {
+      const start = starts.get(key)
+      if (start && handover.choices.format === 'html') builder.addLine(linked(builder.label('startedHere'), start))
+      const wasRead = await family.open(subagent, async (member) => {
+        noteStarts(member)
+        await addConversation(handover, member)
+        return true
+      })
+      if (!wasRead) builder.addOmission('unreadable')
+    })
   }
-  if (isCut) builder.addOmission('shortened')
+
+  noteStarts(family.root)
+  for (const subagent of family.subagents) await addOne(subagent)
 }
 
-function headingOf(builder: DocumentBuilder, log: Log, row: Row): Part[] {
-  const outcome = isAttempt(row) && row.outcome !== 'ok' && builder.outcome(row.outcome, row.detail)
-  switch (row.kind) {
-    case 'turn':
-      return [
-        builder.label('turn', { turn: row.turn }),
-        builder.word('endings', row.ending ?? 'open'),
-        builder.time(row.time),
-      ]
-    case 'call':
-      // A command follows in full. What else a call is about, such as a path, may not.
-      return [builder.text(row.tool), row.does !== 'shell' && builder.code(row.subject, [ownText(log, row)]), outcome]
-    case 'note':
-      return [builder.word('topics', row.topic), row.topic !== 'compaction' && builder.text(row.text)]
-    case 'finding':
-      return [builder.word('findings', row.finding.kind)]
-    default:
-      return [
-        builder.word('kinds', row.kind),
-        outcome,
-        'from' in row && row.from && builder.word('from', row.from),
-        'senderOutcome' in row && row.senderOutcome && builder.outcome(row.senderOutcome),
-        'source' in row && builder.text(row.source ?? ''),
-      ]
-  }
-}
-
-function addRow(builder: DocumentBuilder, log: Log, row: Row): void {
-  const { session } = log
-  const isUnsure = [row.position, row.kind === 'call' ? row.resultPosition : undefined].some((at) =>
-    isUnverified(session, at),
-  )
-  builder.addHeading(
-    row.kind === 'turn' ? 2 : 3,
-    ...headingOf(builder, log, row),
-    'interrupted' in row && row.interrupted && builder.label('unfinished'),
-    isLeftBehind(session, row) && builder.label('replaced'),
-    isUnsure && builder.label('unverified'),
-  )
-  for (const { content } of sectionsOf(log, row)) addContent(builder, content)
-}
-
-function addSource(builder: DocumentBuilder, log: Log, row: Row, title: Span): void {
-  const id = log.session.header?.id
-  // The reference comes first, so that it is found when all of this is pasted into the search.
-  builder.addLine(
-    id !== undefined && builder.reference(id, row),
-    title,
-    row.turn !== undefined && builder.label('turn', { turn: row.turn }),
-    builder.time(row.time),
-  )
-}
-
-async function addSession(
-  builder: DocumentBuilder,
-  log: Log,
-  { calls, background }: Extract<Sharing, { what: 'session' }>,
-  title: Span,
-): Promise<void> {
-  const { header, settings, lineage, rows } = log.session
-  builder.addHeading(1, title.text ? title : builder.label('untitled'))
-  builder.addLine(builder.code(header?.id ?? ''), builder.text(settings.model ?? ''), builder.time(header?.createdAt))
-  if (lineage.ownFrom > 0) builder.addOmission('inherited')
-  const pacer = new Pacer()
-  for (const row of rows.slice(lineage.ownFrom)) {
-    const isWanted = row.kind === 'call' ? calls : row.kind === 'thinking' || row.kind === 'context' ? background : true
-    if (isWanted) addRow(builder, log, row)
-    if (pacer.isDue) await pacer.pause()
-  }
-}
-
-export async function documentOf(
-  log: Log,
-  sharing: Sharing,
+/** A whole session: its summary, its conversation, and its subagents'. */
+export async function sessionDocument(
+  family: Family,
+  sharing: SessionSharing,
   options: ShareOptions,
-  title = titleOf(log.session),
 ): Promise<SharedDocument> {
   const builder = await DocumentBuilder.start(options)
-  const { session } = log
-  const shownTitle = builder.text(title ?? '', sourcesOfTitle(log))
-  if (sharing.what === 'session') {
-    await addSession(builder, log, sharing, shownTitle)
-    return builder.document
-  }
-  const row = session.rows[sharing.rowId] ?? fail('row-gone')
-  addSource(builder, log, row, shownTitle)
-  if (sharing.what === 'group' && isAttempt(row)) {
-    const cause = JSON.stringify(causeOf(row))
-    const group = failureRows(session, true).filter((other) => JSON.stringify(causeOf(other)) === cause)
-    const listed = group
-      .slice(0, OCCURRENCES)
-      .map((other) => ({ ...occurrenceOf(other), sources: sourcesOfRow(log, other) }))
-    addGroup(builder, causeOf(row), group.length, listed)
-  }
-  addRow(builder, log, row)
-  return builder.document
-}
+  const handover = new Handover(builder, family, sharing)
+  const { root, title, subagents } = family
+  const { choices } = handover
+  const { header, settings } = root.log.session
+  await handover.judge()
 
-/** The row that a reference means: by its time and its number, or after a migration, by its time alone. */
-export function rowOf({ rows }: Session, { kind, seq, time }: Reference): number | undefined {
-  const ofKind = rows.filter((row) => row.kind === kind)
-  const timed = ofKind.filter((row) => Math.trunc(row.time ?? 0) === time)
-  return (timed.find((row) => row.seq === seq) ?? (time > 0 ? timed[0] : undefined))?.id
+  builder.addHeading(1, handover.titleOf(root.key, title))
+  builder.addLine(builder.code(header?.id ?? ''), builder.text(settings.model ?? ''), builder.time(header?.createdAt))
+  await addSummary(handover)
+  await addSection(builder, 'conversation', () => addConversation(handover, root))
+  if (choices.subagents && subagents.length > 0) await addSection(builder, 'subagents', () => addSubagents(handover))
+
+  builder.addOmission(options.redact ? 'masked' : 'unmasked')
+  if (!choices.calls) builder.addOmission('withoutCalls')
+  if (!choices.background) builder.addOmission('withoutBackground')
+  if (!choices.subagents && subagents.length > 0) builder.addOmission('withoutSubagents')
+  builder.add({ kind: 'omission', span: builder.label('estimate', { date: builder.text(PRICES_DATE) }) })
+  return builder.document
 }

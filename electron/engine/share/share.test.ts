@@ -8,14 +8,19 @@ import { PiBuilder } from '#testing/pi-builder.ts'
 import { holds } from '#testing/properties.ts'
 import { read, rowsOf } from '#testing/reading.ts'
 import { ordinary } from '#testing/sessions.ts'
+import { alone } from '#testing/sharing.ts'
+import { change, falseClaim, green, red } from '#testing/trouble.ts'
 import { DocumentBuilder } from './builder.ts'
 import { markdownOf } from './markdown.ts'
-import { documentOf, rowOf } from './session.ts'
+import { rowDocument, rowOf } from './row.ts'
+import { sessionDocument } from './session.ts'
 
-const WHOLE = { what: 'session', calls: true, background: true }
+const WHOLE = { what: 'session', format: 'md', calls: true, background: true }
 const REDACTING = { redact: true, language: 'en' }
 const KEY = 'sk-a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f6'
 
+const documentOf = async (log, sharing, options) =>
+  sharing.what === 'session' ? sessionDocument(await alone(log), sharing, options) : rowDocument(log, sharing, options)
 const shareOf = (log, sharing, options) => documentOf(log, sharing, options).then(markdownOf)
 
 /** The tree that a GitHub-flavoured parser makes of a text. */
@@ -57,7 +62,7 @@ test("a log's text never leaves its place, and makes no HTML, image or disguised
     builder.addCode(text, text)
     builder.addProse(text)
     builder.addHeading(1, builder.text('End'))
-    const root = parse((await markdownOf(builder.document)).markdown)
+    const root = parse((await markdownOf(builder.document)).text)
     expect(root.children.map(({ type }) => type)).toEqual(['heading', 'paragraph', 'code', 'blockquote', 'heading'])
     expect(root.children[1].children.map(({ type }) => type)).toEqual(['text', 'inlineCode'])
     for (const { type, url, children } of nodesIn(root)) {
@@ -71,7 +76,7 @@ test("a log's text never leaves its place, and makes no HTML, image or disguised
 test('an answer keeps its emphasis, lists, tables and code', async () => {
   const builder = await DocumentBuilder.start(REDACTING)
   builder.addProse('**Done**, see `a<b>`.\n\n- one\n\n| a |\n| - |\n| 1 |\n\n```js\nx[0] < 1\n```')
-  const nodes = nodesIn(parse((await markdownOf(builder.document)).markdown))
+  const nodes = nodesIn(parse((await markdownOf(builder.document)).text))
   expect(nodes.map(({ type }) => type)).toEqual(expect.arrayContaining(['strong', 'list', 'table']))
   expect(nodes.filter(({ type }) => /code/i.test(type)).map(({ value }) => value)).toEqual(['a<b>', 'x[0] < 1'])
 })
@@ -85,7 +90,9 @@ describe('a credential stays behind', () => {
   async function everyShare(step, options = REDACTING) {
     const log = await read(step instanceof LogBuilder ? step : new LogBuilder().turn('Go.', step))
     const rows = log.session.rows.flatMap(({ id }) => ['row', 'group'].map((what) => ({ what, rowId: id })))
-    const shared = await Promise.all([WHOLE, ...rows].map((sharing) => documentOf(log, sharing, options)))
+    const shared = await Promise.all(
+      [WHOLE, { ...WHOLE, format: 'html' }, ...rows].map((sharing) => documentOf(log, sharing, options)),
+    )
     return JSON.stringify(shared)
   }
 
@@ -107,6 +114,12 @@ describe('a credential stays behind', () => {
       "in a file's ending, which names its language",
       { tool: 'read', args: { file_path: `/keys/openai.${KEY}` }, output: 'none' },
     ],
+    ['in a claim that a concern quotes', new LogBuilder().turn('Go.', red(), `All tests pass with ${url} now.`)],
+    [
+      'in a loop, whose evidence shows one row of a table',
+      new LogBuilder().turn('Go.', ...Array(5).fill(bash('load', 'user,password\nann,hunter22\n[exit code: 1]'))),
+    ],
+    ["in a changed file's name", edit(`keys/${KEY}.js`, 'a', 'b')],
     ['in a to-do', { tool: 'todo_write', args: { todos: [{ content: `Rotate ${KEY}`, status: 'pending' }] } }],
   ])('%s', async (_where, step) => {
     const secret = /hunter22|a1b2c3/
@@ -127,7 +140,8 @@ describe('a credential stays behind', () => {
 test('a document holds texts as they are, under labels in the language that was asked for', async () => {
   const log = await read(new LogBuilder().title('a_b <c>').turn('Go.', bash('make', '[exit code: 2]')))
   const { blocks } = await documentOf(log, WHOLE, { redact: true, language: 'zh' })
-  const headings = blocks.filter(({ kind }) => kind === 'heading').map(({ spans }) => spans.map(({ text }) => text))
+  const within = (block) => [block.heading ?? block.spans ?? [], ...(block.blocks ?? []).flatMap(within)]
+  const headings = blocks.flatMap(within).map((spans) => spans.map(({ text }) => text))
   expect(headings).toEqual(expect.arrayContaining([['a_b <c>'], ['提示词'], ['bash', '命令失败 (2)']]))
 })
 
@@ -135,7 +149,7 @@ test('a session leaves out its inherited history, and calls or reasoning on requ
   const built = new LogBuilder({ id: 'fork' }).inherit(ordinary())
   const log = await read(built.turn('Again.', { thinking: 'Pondering.', calls: [bash('make')] }, 'Made.'))
   const found = async (choices) =>
-    (await shareOf(log, { ...WHOLE, ...choices }, REDACTING)).markdown.match(/Thanks|Again|Pondering|make|Made/g)
+    (await shareOf(log, { ...WHOLE, ...choices }, REDACTING)).text.match(/Thanks|Again|Pondering|make|Made/g)
   expect(await found({})).toEqual(['Again', 'Pondering', 'make', 'Made'])
   expect(await found({ calls: false, background: false })).toEqual(['Again', 'Made'])
 })
@@ -147,7 +161,7 @@ test('a reference finds its row, whatever the id, and after a migration has renu
   built.rows.unshift({ type: 'session/title', seq: 0, time: 1, data: { title: 'First' } })
   const migrated = await read(built)
   for (const row of log.session.rows) {
-    const reference = parseReference((await shareOf(log, { what: 'row', rowId: row.id }, REDACTING)).markdown)
+    const reference = parseReference((await shareOf(log, { what: 'row', rowId: row.id }, REDACTING)).text)
     expect(reference.sessionId).toBe(built.id)
     expect([rowOf(log.session, reference), rowOf(migrated.session, reference)]).toEqual([row.id, row.id])
   }
@@ -156,7 +170,27 @@ test('a reference finds its row, whatever the id, and after a migration has renu
 
 test('a branch that was left is marked as replaced', async () => {
   const log = await read(new PiBuilder().prompt('First try').goTo(null).prompt('Second try').text())
-  const { markdown } = await shareOf(log, WHOLE, REDACTING)
+  const { text: markdown } = await shareOf(log, WHOLE, REDACTING)
   expect(markdown).toMatch(/replaced\s+```text\nFirst try/)
   expect(markdown.slice(markdown.lastIndexOf('First try'))).not.toContain('replaced')
+})
+
+test('Markdown starts with the outcome, the cost, the concerns, the failures and the changed files', async () => {
+  const built = falseClaim().turn('Again.', red('npm run test:unit'), change('src/tax.js'), green('npm run test:unit'))
+  const { text } = await shareOf(await read(built.start('More.').end({ kind: 'aborted' })), WHOLE, REDACTING)
+  const summary = text.slice(0, text.indexOf('## Conversation'))
+  expect(summary).toMatch(/Last turn\*\* cancelled\n.*3 turns.*\n.*cost\*\* \$0\.\d+/)
+  expect(summary).toContain('**Failures** 2 · 1 never passed · 1 passed later')
+  expect(summary).toMatch(/The last test run failed\*\*\s+Turn 1 · The answer says/)
+  expect(summary).toContain('- `src/tax.js` · 1 change · +1 · −1')
+})
+
+test('without the calls, no command, output or path leaves in the summary either', async () => {
+  const log = await read(new LogBuilder().turn('Go.', change(), red(), 'All tests pass.'))
+  const [withCalls, without] = await Array.fromAsync([true, false], async (calls) =>
+    JSON.stringify(await documentOf(log, { ...WHOLE, format: 'html', calls }, REDACTING)),
+  )
+  for (const text of ['npm test', '250 == 500', 'cart.js'])
+    expect([withCalls, without].map((all) => all.includes(text))).toEqual([true, false])
+  expect(without).toContain('The last test run failed')
 })

@@ -1,19 +1,16 @@
-import type { Remote } from '#shared/api.ts'
 import { fail } from '#shared/errors.ts'
 import type { ChangedFile, ChangedFiles, FileEdit } from '#shared/explain.ts'
 import type { Page, SessionEntry } from '#shared/library.ts'
 import { comparablePath } from '#shared/paths.ts'
 import type { CallRow } from '#shared/rows.ts'
 import type { Detail } from '#shared/session.ts'
-import { identityOf } from '../library/copies.ts'
-import type { LibraryLinks } from '../library/library-service.ts'
-import { Log } from '../log/log.ts'
+import type { Log } from '../log/log.ts'
 import { goneBy } from '../views/changes.ts'
 import { editsOf, fileChanges, shortPath, type Edit } from '../views/edits.ts'
 import { EDITS_SHOWN } from '../views/pass.ts'
 import { diff } from '../views/sections.ts'
+import { subagentsOf, withLog, type Library } from './subagents.ts'
 
-type Library = Remote<Pick<LibraryLinks, 'locate' | 'relatives'>>
 type FamilyEdit = Edit & { child: SessionEntry | undefined }
 
 const FILES = 1000
@@ -56,7 +53,7 @@ export class FileHistory {
           shown.set(edit, { ...author, rowId, turn, time, tool, kind, diff: diff(change ?? fail('row-gone')) })
         }
       }
-      if (child) await this.#withLog(child, show)
+      if (child) await withLog(this.#library, child, show)
       else show(log)
     }
     return { total: all.length, items: wanted.map((edit) => shown.get(edit)!) }
@@ -68,7 +65,7 @@ export class FileHistory {
     if (!passed || row.kind !== 'call') return detail
     const [from = 0, to = Infinity] = [row.time, log.session.rows[passed.rowId]?.time]
     const wasAtWork = ({ startedAt = 0, lastAt = Infinity }: SessionEntry): boolean => startedAt <= to && lastAt >= from
-    const { lists, unread } = await this.#editsOfEach(log, (await this.#subagentsOf(key)).filter(wasAtWork))
+    const { lists, unread } = await this.#editsOfEach(log, (await subagentsOf(this.#library, key)).filter(wasAtWork))
     const theirs = lists.flat().filter(({ time = from }) => time >= from && time <= to)
     const named = theirs.map(({ rowId, path, child }) => ({
       rowId,
@@ -94,7 +91,7 @@ export class FileHistory {
       const stamp = JSON.stringify(child)
       try {
         if (known.get(child.key)?.stamp !== stamp)
-          known.set(child.key, { stamp, edits: await this.#withLog(child, editsOf) })
+          known.set(child.key, { stamp, edits: await withLog(this.#library, child, editsOf) })
         lists.push(known.get(child.key)!.edits.map((edit) => ({ ...edit, child })))
       } catch {
         // It is counted as unread.
@@ -105,7 +102,7 @@ export class FileHistory {
 
   async #gather(key: string, log: Log): Promise<{ byPath: Map<string, FamilyEdit[]>; unread: number }> {
     const own: FamilyEdit[] = (await editsOf(log)).map((edit) => ({ ...edit, child: undefined }))
-    const { lists, unread } = await this.#editsOfEach(log, await this.#subagentsOf(key))
+    const { lists, unread } = await this.#editsOfEach(log, await subagentsOf(this.#library, key))
     // Within one log the file's order is right, even where its clock is not.
     const inOrder = [own, ...lists]
       .flatMap((edits) => {
@@ -118,31 +115,6 @@ export class FileHistory {
     return {
       byPath: new Map(byFile.map((edits) => [shortPath(log.session.header?.cwd, edits[0]!.path), edits])),
       unread,
-    }
-  }
-
-  /** Each once, at any depth. */
-  async #subagentsOf(key: string): Promise<SessionEntry[]> {
-    const found = new Map<string, SessionEntry>()
-    const keys = [key]
-    for (const parent of keys) {
-      for (const child of (await this.#library.relatives(parent)).children) {
-        if (child.kind !== 'subagent' || child.key === key || found.has(identityOf(child))) continue
-        found.set(identityOf(child), child)
-        keys.push(child.key)
-      }
-    }
-    return [...found.values()]
-  }
-
-  async #withLog<T>({ key, path }: SessionEntry, work: (log: Log) => T | Promise<T>): Promise<T> {
-    const location = await this.#library.locate(key)
-    const log = await Log.open('source' in location ? location.source : { path }, { snapshot: location.snapshot })
-    try {
-      await log.read({ settled: 'source' in location })
-      return await work(log)
-    } finally {
-      log.close()
     }
   }
 }

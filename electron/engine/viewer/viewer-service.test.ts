@@ -16,6 +16,7 @@ test("a workflow's member is shared under the label that its header shows", asyn
     locate: async () => ({ source: { path: entry.path }, origin: entry.origin }),
     relatives: async () => ({ entry, parent, children: [] }),
     tasksOf: async () => [],
+    priceSettings: async () => ({ prices: [], currency: '$' }),
     emit() {},
   })
   const leaving = new AbortController()
@@ -23,7 +24,7 @@ test("a workflow's member is shared under the label that its header shows", asyn
   void viewer.openSession(entry.key, leaving.signal)
 
   for (const sharing of [{ what: 'session' }, { what: 'row', rowId: 1 }]) {
-    const { markdown } = await viewer.markdown(entry.key, sharing, { redact: true, language: 'en' })
+    const { text: markdown } = await viewer.shared(entry.key, sharing, { redact: true, language: 'en' })
     expect(markdown.split('\n')[0]).toContain('cart module')
   }
   expect((await viewer.overview(entry.key)).title).toBe('cart module')

@@ -11,7 +11,7 @@ import type { Log } from '../log/log.ts'
 import { reportFile } from '../report/report-file.ts'
 import { CALL_LIMIT, printReport } from '../report/report.ts'
 import { markdownOf } from '../share/markdown.ts'
-import { documentOf, rowOf } from '../share/session.ts'
+import { rowDocument, rowOf } from '../share/row.ts'
 import { carriedBy } from '../views/carried.ts'
 import { startingRow } from '../views/children.ts'
 import { compactionAt, contextAt, messageAt } from '../views/context-size.ts'
@@ -143,8 +143,13 @@ export function serveViewer(
     compaction: (key, rowId, count) => usingWhole(key, (log) => compactionAt(log, rowId, count)),
     changedFiles: (key, text) => usingWhole(key, (log) => history.files(key, log, text)),
     fileEdits: (key, path, from, count) => usingWhole(key, (log) => history.edits(key, log, path, from, count)),
-    markdown: (key, sharing, options) =>
-      usingWhole(key, (log, open) => documentOf(log, sharing, options, shownTitle(open))).then(markdownOf),
+    shared: (key, sharing, options) =>
+      usingWhole(key, async (log, open) => {
+        if (sharing.what !== 'session') return markdownOf(await rowDocument(log, sharing, options, shownTitle(open)))
+        const { exportOf, familyOf } = await import('./export.ts')
+        const prices = await engine.priceSettings()
+        return exportOf(await familyOf({ library: engine, places, prices }, key, open), sharing, options)
+      }),
     referredRow: (key, reference) => usingWhole(key, ({ session }) => rowOf(session, reference)),
     startingRow: (key, childKey) =>
       usingWhole(key, (log, { children }) => startingRow(log.session, children, childKey)),

@@ -143,18 +143,19 @@ export class Conversation {
 }
 
 function stepsItem(stretch: Stretch, rows: Row[], isOpen: boolean): StepsItem {
+  const { from: id, to, endsTurn, turn } = stretch
+  return { kind: 'steps', id, to, isOpen, ...stepsIn(rows), turn: endsTurn ? turn : undefined }
+}
+
+/** What some steps come to, in a line. */
+export function stepsIn(rows: Row[]): Pick<StepsItem, 'done' | 'calls' | 'thinkingMs' | 'retries'> {
   const calls = rows.filter((row): row is CallRow => row.kind === 'call' && row.origin !== 'repeat')
   const thoughts = rows.flatMap((row) => (row.kind === 'thinking' ? [row.durationMs ?? 0] : []))
   return {
-    kind: 'steps',
-    id: stretch.from,
-    to: stretch.to,
-    isOpen,
     done: Array.from(Map.groupBy(calls, deedOf), ([deed, some]) => doneBy(deed, some)),
     calls: calls.length,
     thinkingMs: thoughts.length > 0 ? thoughts.reduce((sum, ms) => sum + ms) : undefined,
     retries: rows.filter((row) => row.kind === 'error' && row.outcome === 'retry').length,
-    turn: stretch.endsTurn ? stretch.turn : undefined,
   }
 }
 

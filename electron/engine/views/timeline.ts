@@ -57,7 +57,7 @@ export class TimelineLayout {
       gaps: this.#gaps.filter((gap) => isNear(gap) && gap.to - gap.from >= MERGE_PX * perPixel),
       ticks: ticks.flatMap((at) => this.#axis.tickFrom(at) ?? []),
       marks: this.#thinMarks((MERGE_PX * length) / widthPx),
-      flags: flagged.flatMap((rowId) => this.#at(rowId) ?? []),
+      flags: flagged.flatMap((rowId) => this.placeOf(rowId) ?? []),
       selected: selected === undefined ? undefined : this.#place(selected),
     }
   }
@@ -71,14 +71,14 @@ export class TimelineLayout {
     return [...buckets.values()]
   }
 
-  #at(rowId: number): number | undefined {
+  placeOf(rowId: number): number | undefined {
     const time = this.#session.rows[rowId]?.time
     return time === undefined ? undefined : this.#axis.place(time)
   }
 
   #place(rowId: number): Timeline['selected'] {
     const row = this.#session.rows[rowId]
-    const at = this.#at(rowId)
+    const at = this.placeOf(rowId)
     if (!row || at === undefined) return undefined
     const lane = row.kind === 'turn' ? 'turns' : row.kind === 'call' ? 'tools' : 'model'
     return this.#lanes[lane].find((bar) => bar.rowId === rowId) ?? { from: at, to: at }

@@ -21,7 +21,7 @@ export const commands = {
   failures: 'Failures across sessions',
   usage: 'Usage and cost',
   health: 'Health of the logs, and repair',
-  'share-session': 'Share the session as Markdown…',
+  'share-session': 'Export the session…',
   'share-row': 'Copy the row as Markdown…',
   'save-report': 'Save report',
   samples: 'Open the sample sessions',

@@ -23,7 +23,7 @@ export const commands: Catalogue['commands'] = {
   failures: '所有会话的失败',
   usage: '用量与费用',
   health: '日志健康与修复',
-  'share-session': '以 Markdown 分享会话…',
+  'share-session': '导出会话…',
   'share-row': '将此行复制为 Markdown…',
   'save-report': '保存报告',
   samples: '打开示例会话',
