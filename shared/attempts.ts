@@ -71,6 +71,14 @@ export interface CheckView extends RunView {
   made?: string[]
 }
 
+export function hasPassedItsCheck(check: CheckView | undefined): boolean {
+  return check?.status === 'passed' && !check.stale
+}
+
+export function hasFailedItsCheck(check: CheckView | undefined): boolean {
+  return (check?.status === 'failed' || check?.status === 'timed-out') && !check.stale
+}
+
 /** What merging a worktree, with its uncommitted work, into a branch would do. */
 export type Mergeability =
   | { kind: 'clean'; branch: string }

@@ -20,18 +20,19 @@ export const DRAFTS = {
   answer: ({ sessionId, id }: Ask) => `answer ${sessionId} ${id}`,
 }
 
-/** The session, and the ask, without which a draft has no box to show in. */
-export function draftOwner(name: string): { sessionId?: string; askId?: string; sentAt?: number } {
-  const [kind, sessionId, third] = name.split(' ')
-  if (sessionId === undefined) return { sessionId: name }
-  if (kind === 'answer') return { sessionId, askId: third }
-  if (kind === 'command') return { sessionId, sentAt: Number(third) }
-  return kind === 'aside' || kind === 'relay' || kind === 'edit' ? { sessionId } : {}
+/** The session and the ask, or the task, without which a draft has no box to show in. */
+export function draftOwner(name: string): { sessionId?: string; askId?: string; sentAt?: number; taskId?: string } {
+  const [kind, id, third] = name.split(' ')
+  if (id === undefined) return { sessionId: name }
+  if (kind === 'task' || kind === 'review') return { taskId: id }
+  if (kind === 'answer') return { sessionId: id, askId: third }
+  if (kind === 'command') return { sessionId: id, sentAt: Number(third) }
+  return kind === 'aside' || kind === 'relay' || kind === 'edit' ? { sessionId: id } : {}
 }
 
 /** The box that an undelivered text can be written on in: its session's, or that of a new session. */
 export function draftFor({ key, sessionId }: Undelivered): string {
-  return key === undefined ? DRAFTS.newSession : DRAFTS.session(sessionId)
+  return key === undefined || sessionId === undefined ? DRAFTS.newSession : DRAFTS.session(sessionId)
 }
 
 /** The draft of an answer is the JSON of these, one for each question. */

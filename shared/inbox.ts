@@ -21,6 +21,7 @@ export interface LoggedAsk {
 /** What the index keeps of a session's last turn. */
 export interface LastTurn {
   rowId: number
+  turn: number | undefined
   startedAt: number | undefined
   /** For one that is open or was cut off, the time of its last step. */
   endedAt: number
@@ -49,6 +50,7 @@ export const MARKS = {
 }
 
 export interface Subagent {
+  id: string | undefined
   key: string
   title: string | undefined
 }
@@ -96,6 +98,8 @@ export interface InboxItem {
   failedSubagents?: (Subagent & { error: string | undefined })[]
   /** When it happened, or began. */
   at: number | undefined
+  /** The number of the turn that has ended. */
+  turn?: number
   /** When its turn began. */
   since?: number
   /** Of the session with its subagents, or of the task. */

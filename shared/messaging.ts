@@ -89,10 +89,11 @@ export interface Undelivered {
   from: 'message' | 'draft'
   /** The message's id, or the draft's name. */
   id: string
-  cause: 'unconfirmed' | 'never-read' | 'ask-gone' | 'no-session' | 'command'
+  cause: 'unconfirmed' | 'never-read' | 'ask-gone' | 'no-session' | 'no-task' | 'command'
   text: string
   images?: number
-  sessionId: string
+  /** Undefined if it was for a task. */
+  sessionId: string | undefined
   /** Undefined if the session has no log here. */
   key: string | undefined
   sentAt?: number

@@ -53,6 +53,11 @@ program
     )
   })
 
+withScope(program.command('status'))
+  .description('list what waits for you, goes wrong, has ended badly or is unread')
+  .option('--json', 'print one JSON value')
+  .action(async (options: object) => (await import('./status.ts')).printStatus(options, signal))
+
 withScope(program.command('list'))
   .description('list every session')
   .option('--json', 'print one JSON value')
@@ -173,6 +178,14 @@ for (const moment of ['preAction', 'postAction'] as const) {
       (await import('./settings.ts')).warnOfSettings({ json })
   })
 }
+
+/** These need leave nothing in the data folder. The window marks where unread begins by itself. */
+const NO_MARK = [...NO_WARNING, 'check', 'repair']
+program.hook('preAction', async (_program, command) => {
+  if (NO_MARK.includes(command.name())) return
+  const [marks, places] = await Promise.all([import('../engine/read-marks.ts'), import('../engine/places.ts')])
+  marks.markWhereUnreadBegins(places.placesFrom(process.env).data)
+})
 
 try {
   const min = Number(manifest.engines.node.slice('>='.length))

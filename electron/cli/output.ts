@@ -53,6 +53,10 @@ export function columns(rows: (string | number)[][], isFigure?: (column: number)
   )
 }
 
+export function localTime(time: number | undefined): string {
+  return time === undefined ? '' : new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' })
+}
+
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
 }

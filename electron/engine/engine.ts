@@ -100,6 +100,10 @@ export function serveEngine(places: Places, scripts: URL, host: Remote<EngineNee
     places,
     settings: () => store.values,
     logs: viewer.forward(LOG_FACTS),
+    async tasks() {
+      const fleet = await agents.api.fleet()
+      return fleet.herdr && fleet.agents
+    },
     emit,
   })
   const agents = serveAgents(

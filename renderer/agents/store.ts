@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import { persist } from 'zustand/middleware'
-import { AGENT_GROUPS, wantsAttention, type AgentRow, type FleetView } from '#shared/agents.ts'
+import { AGENT_GROUPS, type AgentRow, type FleetView } from '#shared/agents.ts'
 import { useCall } from '../engine/queries.ts'
 import { screenState } from '../window/kept.ts'
 
@@ -26,10 +26,6 @@ export const useControl = create(() => false)
 
 export function useFleet(): FleetView | undefined {
   return useCall('fleet', []).data
-}
-
-export function useWaitingAgents(): AgentRow[] {
-  return byNeed(useFleet()?.agents.filter(wantsAttention) ?? [])
 }
 
 export function byNeed(agents: AgentRow[]): AgentRow[] {

@@ -17,17 +17,12 @@ const FATES = Object.keys(MESSAGE_FATES) as (keyof typeof MESSAGE_FATES)[]
 
 export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: TaskMessage[] }): ReactNode {
   const { t } = useTranslation()
-  const { id, name, pane, waitsFor, queued } = agent
+  const { id, name, pane, queued } = agent
   const draft = useDraft(DRAFTS.task(id))
-  const box = useComposerFocus(taskKey(id))
-  if (messages.length === 0 && !queued?.text && !pane?.hasAgent) return null
-
   const canSend = pane?.hasAgent && agent.hasFolder
-
-  async function send(text: string, goAhead = false): Promise<void> {
-    await api.followUp(id, { text, kind: waitsFor === 'answer' ? 'ANSWER' : 'NOTE' }, goAhead)
-    refresh('task')
-  }
+  // What was typed stays in reach after its agent has gone.
+  const hasBox = canSend || draft.text !== ''
+  if (messages.length === 0 && !queued?.text && !hasBox) return null
 
   return (
     <Part label={t('agents.task.messages')}>
@@ -51,19 +46,32 @@ export function TaskMessages({ agent, messages }: { agent: AgentRow; messages: T
           {queued.text}
         </p>
       )}
-      {canSend && (
-        <MessageBox
-          label={t('agents.task.followUp')}
-          action={t('composer.send')}
-          draft={draft}
-          ref={box}
-          send={(text) => send(text)}
-        >
-          {draft.refusal?.reason === 'editor-unrecognised' && (
-            <Button onPress={() => draft.submit((text) => send(text, true))}>{t('agents.next.goAhead')}</Button>
-          )}
-        </MessageBox>
-      )}
+      {hasBox && <TaskBox agent={agent} />}
     </Part>
+  )
+}
+
+export function TaskBox({ agent: { id, waitsFor } }: { agent: AgentRow }): ReactNode {
+  const { t } = useTranslation()
+  const draft = useDraft(DRAFTS.task(id))
+  const box = useComposerFocus(taskKey(id))
+
+  async function send(text: string, goAhead = false): Promise<void> {
+    await api.followUp(id, { text, kind: waitsFor === 'answer' ? 'ANSWER' : 'NOTE' }, goAhead)
+    refresh('task')
+  }
+
+  return (
+    <MessageBox
+      label={t('agents.task.followUp')}
+      action={t('composer.send')}
+      draft={draft}
+      ref={box}
+      send={(text) => send(text)}
+    >
+      {draft.refusal?.reason === 'editor-unrecognised' && (
+        <Button onPress={() => draft.submit((text) => send(text, true))}>{t('agents.next.goAhead')}</Button>
+      )}
+    </MessageBox>
   )
 }

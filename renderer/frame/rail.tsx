@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { SCREENS } from '#shared/screens.ts'
-import { useInbox } from '../inbox/use-inbox.ts'
+import { useCall } from '../engine/queries.ts'
 import { showScreen, useNavigation } from '../window/navigation.ts'
 import styles from './rail.module.css'
 import { SCREEN_PARTS } from './screens.ts'
@@ -9,7 +9,8 @@ import { SCREEN_PARTS } from './screens.ts'
 export function Rail(): ReactNode {
   const { t } = useTranslation()
   const current = useNavigation(({ place }) => place.screen)
-  const { count: waiting } = useInbox()
+  const items = useCall('inbox', []).data?.items ?? []
+  const isCalm = items.every(({ group }) => group === 'finished')
   return (
     <nav className={styles.rail} aria-label={t('screens.label')}>
       {SCREENS.map((screen) => {
@@ -22,7 +23,11 @@ export function Rail(): ReactNode {
           >
             <Icon />
             {t(`screens.${screen}`)}
-            {screen === 'inbox' && waiting > 0 && <span className={styles.badge}>{waiting}</span>}
+            {screen === 'inbox' && items.length > 0 && (
+              <span className={styles.badge} data-calm={isCalm || undefined}>
+                {items.length}
+              </span>
+            )}
           </button>
         )
       })}

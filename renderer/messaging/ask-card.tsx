@@ -19,8 +19,16 @@ import { useSteady } from './use-steady.ts'
 const SHORT_LINES = 3
 const BLANK_RUN = /\n(?:[ \t]*\n){3,}/g
 
-/** An approval or a question, answerable in place. With `named`, it says which session asks. */
-export function AskCard({ item, named }: { item: WaitingAsk; named?: boolean }): ReactNode {
+interface Props {
+  item: WaitingAsk
+  /** It says which session asks. */
+  named?: boolean
+  /** Stands after the time. */
+  children?: ReactNode
+}
+
+/** An approval or a question, answerable in place. */
+export function AskCard({ item, named, children }: Props): ReactNode {
   const { t } = useTranslation()
   const [isAnswering, setAnswering] = useState(false)
   const [refusal, setRefusal] = useState<Problem>()
@@ -71,6 +79,7 @@ export function AskCard({ item, named }: { item: WaitingAsk; named?: boolean }):
           {context?.key === undefined ? item.sessionId : context.directory}
         </span>
         <time className="dim">{when(item.since)}</time>
+        {children}
       </header>
       {item.isUnreadable ? (
         <p data-tone="unsure">{t('inbox.unreadable')}</p>

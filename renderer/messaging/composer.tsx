@@ -22,8 +22,8 @@ import { useDraft } from './use-draft.ts'
 import { useHasControls } from './use-link.ts'
 
 /** There is a choice only while a turn runs. At other times a message takes its place behind any that are parked. */
-export function useSendMode(presence: Presence | undefined): [SendMode, (mode: SendMode) => void] {
-  const [chosen, setChosen] = useState<SendMode>()
+export function useSendMode(presence: Presence | undefined, first?: SendMode): [SendMode, (mode: SendMode) => void] {
+  const [chosen, setChosen] = useState(first)
   const usual = useCall('settings', []).data?.values.defaultSendMode ?? 'queue'
   return [isAtWork(presence) ? (chosen ?? usual) : 'queue', setChosen]
 }
@@ -31,6 +31,7 @@ export function useSendMode(presence: Presence | undefined): [SendMode, (mode: S
 /** Under a session's ledger: what it waits for, what was sent to it, and the box to write in. */
 export function Composer({ sessionId, overview }: { sessionId: string; overview: Overview }): ReactNode {
   const { t } = useTranslation()
+  const { key } = useViewing()
   const { refusal } = useCall('target', [sessionId]).data ?? {}
   const inbox = useCall('asks', []).data ?? []
   const undelivered = useCall('undelivered', []).data ?? []
@@ -59,19 +60,26 @@ export function Composer({ sessionId, overview }: { sessionId: string; overview:
           {t('errors.not-messageable.message')} {t('errors.not-messageable.fix')}
         </p>
       ) : (
-        <SessionBox key={sessionId} sessionId={sessionId} parked={parked} />
+        <SessionBox key={sessionId} sessionKey={key} sessionId={sessionId} parked={parked} />
       )}
     </section>
   )
 }
 
-function SessionBox({ sessionId, parked }: { sessionId: string; parked: Parked[] }): ReactNode {
+interface BoxProps {
+  sessionKey: string
+  sessionId: string
+  parked: Parked[]
+  /** In place of the usual one. */
+  firstMode?: SendMode
+}
+
+export function SessionBox({ sessionKey: key, sessionId, parked, firstMode }: BoxProps): ReactNode {
   const { t } = useTranslation()
-  const { key } = useViewing()
   const draft = useDraft(DRAFTS.session(sessionId))
   const box = useComposerFocus(key)
   const { presence, refusal } = useCall('target', [sessionId]).data ?? {}
-  const [mode, setMode] = useSendMode(presence)
+  const [mode, setMode] = useSendMode(presence, firstMode)
   const hasControls = useHasControls()
   const { controls, choose } = useControls(key, sessionId)
   /** What the latest command is doing, or has said. */

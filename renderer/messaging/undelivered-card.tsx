@@ -58,8 +58,10 @@ export function UndeliveredCard({ item, named }: { item: Undelivered; named?: bo
       <header>
         <MailX data-tone="unsure" />
         <strong>{heading}</strong>
-        {named && key !== undefined && <SessionLink sessionId={sessionId} />}
-        <span className="dim clip">{key === undefined && t('undelivered.noSession')}</span>
+        {named && key !== undefined && sessionId !== undefined && <SessionLink sessionId={sessionId} />}
+        <span className="dim clip">
+          {key === undefined && t(cause === 'no-task' ? 'undelivered.noTask' : 'undelivered.noSession')}
+        </span>
         {images && <strong>{t('images.count', { count: images })}</strong>}
         {sentAt !== undefined && <time className="dim">{when(sentAt)}</time>}
       </header>

@@ -5,6 +5,7 @@ import type { ListItem, SessionEntry } from '#shared/library.ts'
 import { importedAs } from '#shared/origin.ts'
 import { dateAndTime, joined, when } from '../locales/format.ts'
 import { originText, problemText } from '../locales/words.ts'
+import { usePresence } from '../messaging/presence.tsx'
 import { SessionOutcome } from '../messaging/session-outcome.tsx'
 import { CostText } from '../ui/cost.tsx'
 import styles from '../ui/list-row.module.css'
@@ -56,6 +57,7 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
   return (
     <div className={styles.session} style={indent}>
       <span className="clip" title={name}>
+        {item.isUnread && <Unread entry={entry} />}
         {name}
       </span>
       <span className={styles.state}>
@@ -80,6 +82,14 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
       </time>
     </div>
   )
+}
+
+/** A turn that still runs has nothing to read yet. */
+function Unread({ entry }: { entry: SessionEntry }): ReactNode {
+  const { t } = useTranslation()
+  const presence = usePresence(entry)
+  if (presence === 'running' || presence === 'waiting') return null
+  return <span role="img" aria-label={t('news.unread')} className={styles.unread} />
 }
 
 function Concerns({ count = 0, isFirst }: { count: number | undefined; isFirst?: boolean }): ReactNode {

@@ -33,6 +33,7 @@ import { Header } from './header.tsx'
 import { RemoveImport } from './remove-import.tsx'
 import styles from './session-view.module.css'
 import { useSideParts } from './side-parts.ts'
+import { useUnread } from './use-unread.ts'
 
 export function SessionView({ sessionKey: key }: { sessionKey: string }): ReactNode {
   const { t } = useTranslation()
@@ -99,6 +100,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
   const { tab, find, inherited, latest, set } = viewing
   const { timeline, inspector } = useSideParts()
   const [isFinding, setFinding] = useState(false)
+  const firstUnread = useUnread(viewing.key)
   useRowKeys()
   // Back comes to the tab that showed, whatever is chosen elsewhere meanwhile.
   useLayoutEffect(() => {
@@ -123,7 +125,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
               </Toggle>
             </Bar>
           )}
-          {isTalk && <Conversation key={String(inherited)} overview={overview} />}
+          {isTalk && <Conversation key={String(inherited)} overview={overview} firstUnread={firstUnread} />}
           {(tab === 'all' || tab === 'tools') && (
             <Ledger key={JSON.stringify(ledgerViewOf(viewing))} overview={overview} />
           )}

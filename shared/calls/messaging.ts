@@ -39,7 +39,7 @@ export const MESSAGING_CALLS = {
   sendAgain: action<(id: string) => void>([text]),
   /** Lets a message that is unconfirmed or went wrong join the earlier ones. */
   dismissMessage: action<(id: string) => void>([text]),
-  undelivered: query<() => Undelivered[]>([], { on: ['receipts-changed', 'asks-changed'] }),
+  undelivered: query<() => Undelivered[]>([], { on: ['receipts-changed', 'asks-changed', 'agents-changed'] }),
   /** Moves one of those into the draft of its session, or of a new one if that is gone, and returns its text. */
   takeBack: action<(id: string) => string | undefined>([text]),
   /** Deletes one of those for good. */

@@ -29,6 +29,11 @@ interface Followed {
   elsewhere: string[]
 }
 
+interface Manner {
+  /** A task that waits to be typed into its pane is left waiting. */
+  typesNothing?: boolean
+}
+
 /** What herdr says on each machine. The local one has no label. */
 export type HerdrByMachine = Map<string | undefined, (Snapshot & Followed) | Problem>
 
@@ -103,18 +108,30 @@ async function carryOut(fleet: Fleet, task: Task, decision: Exclude<Decision, { 
   }
 }
 
-async function follow(fleet: Fleet, found: Task, pane: TaskPane | undefined, snapshot: Snapshot | undefined) {
+async function follow(
+  fleet: Fleet,
+  found: Task,
+  pane: TaskPane | undefined,
+  snapshot: Snapshot | undefined,
+  { typesNothing }: Manner,
+) {
   let task = await withSession(fleet, found)
   task &&= await settleFollowUps(fleet, task)
   for (let step = 0; task && step < STEPS_PER_LOOK; step++) {
     const decision = decide(task, await observe(fleet, task, pane, snapshot))
+    if (decision.action === 'send-task' && typesNothing) return undefined
     if (decision.action !== 'record') return carryOut(fleet, task, decision)
     task = await fleet.state.patch(task, decision.change, { ifUnchanged: true })
   }
 }
 
 /** Follows the tasks of one server, which without a snapshot is not running. */
-async function followAll(fleet: Fleet, tasks: Task[], snapshot: Snapshot | undefined): Promise<Followed> {
+async function followAll(
+  fleet: Fleet,
+  tasks: Task[],
+  snapshot: Snapshot | undefined,
+  manner: Manner,
+): Promise<Followed> {
   const panes = snapshot && panesOf(tasks, snapshot)
   const problems: Problem[] = []
   const elsewhere: string[] = []
@@ -125,13 +142,13 @@ async function followAll(fleet: Fleet, tasks: Task[], snapshot: Snapshot | undef
   )
   for (const [server, itsTasks] of byServer) {
     if (server === undefined) {
-      for (const task of itsTasks) await follow(fleet, task, panes?.get(task.taskId), snapshot).catch(note)
+      for (const task of itsTasks) await follow(fleet, task, panes?.get(task.taskId), snapshot, manner).catch(note)
       continue
     }
     const there = fleet.at(server)
     try {
       const seen = await there.snapshotIfRunning(undefined)
-      problems.push(...(await followAll(there, itsTasks, seen)).problems)
+      problems.push(...(await followAll(there, itsTasks, seen, manner)).problems)
       if (seen) elsewhere.push(...panesOf(itsTasks, seen).keys())
     } catch (error) {
       note(error)
@@ -150,6 +167,7 @@ async function followAll(fleet: Fleet, tasks: Task[], snapshot: Snapshot | undef
 export async function reconcile(
   fleet: Fleet,
   machines: (string | undefined)[] = [undefined, ...fleet.settings.machines],
+  manner: Manner = {},
 ): Promise<HerdrByMachine> {
   const tasks = await fleet.state.tasks()
   const byMachine: HerdrByMachine = new Map()
@@ -162,7 +180,7 @@ export async function reconcile(
       return void byMachine.set(machine, toProblem(error))
     }
     const here = tasks.filter((task) => task.machine === machine)
-    const followed = await followAll(fleet, here, snapshot)
+    const followed = await followAll(fleet, here, snapshot, manner)
     byMachine.set(machine, snapshot ? { ...snapshot, ...followed } : problem('herdr-stopped'))
   }
   await Promise.all(machines.map(visit))

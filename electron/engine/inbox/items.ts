@@ -35,7 +35,7 @@ export interface Sources extends Heard {
 export function idsOfInterest({ link, asks, undelivered, agents, limits }: Heard): string[] {
   return [
     ...Object.keys(link.presences).filter((id) => link.presences[id] !== 'live' && !isAsleep(link.presences[id]!)),
-    ...[...asks, ...undelivered].map(({ sessionId }) => sessionId),
+    ...[...asks, ...undelivered].flatMap(({ sessionId }) => sessionId ?? []),
     ...agents.filter((agent) => agent.unseen || agent.group === 'needs-you' || isAtWork(agent)).map(({ id }) => id),
     ...limits.flatMap(({ record, isRead }) => (isRead ? [] : (record.spender?.id ?? []))),
   ]
@@ -53,7 +53,7 @@ function askItem(ask: WaitingAsk, digest: Digest | undefined): InboxItem {
     // It may have waited since before we connected.
     at: logged ? Math.min(since, own.lastAt ?? since) : since,
     since: digest?.entry.lastTurn?.startedAt,
-    subagent: own && own !== digest?.entry ? { key: own.key, title: own.title } : undefined,
+    subagent: own && own !== digest?.entry ? { id: own.id, key: own.key, title: own.title } : undefined,
     leadsTo: { key, rowId },
     news: { is: 'ask', ask },
   }
@@ -135,7 +135,7 @@ export function itemsOf(sources: Sources): { items: InboxItem[]; nextAt: number 
     ...agents.flatMap((agent) => taskItems(agent, byId.get(agent.id), now)),
     ...undelivered
       .filter(({ isDismissed }) => !isDismissed)
-      .map((text) => undeliveredItem(text, byId.get(text.sessionId))),
+      .map((text) => undeliveredItem(text, byId.get(text.sessionId ?? ''))),
     ...refused,
   ]
   const times = [

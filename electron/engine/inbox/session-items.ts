@@ -55,10 +55,16 @@ function ended(digest: Digest): InboxItem[] {
       kind,
       group: kind === 'finished' ? 'finished' : 'ended-badly',
       at: lastTurn.endedAt,
+      turn: lastTurn.turn,
       since: lastTurn.startedAt,
       leadsTo: { key, rowId: news.is === 'concern' ? news.concern.rowId : undefined },
       mark: { name: MARKS.session(id), upTo: lastTurn.endedAt },
-      failedSubagents: failed.map((subagent) => ({ key: subagent.key, title: subagent.title, error: subagent.error })),
+      failedSubagents: failed.map((subagent) => ({
+        id: subagent.id,
+        key: subagent.key,
+        title: subagent.title,
+        error: subagent.error,
+      })),
       news,
     },
   ]

@@ -1,4 +1,5 @@
 import type { AgentRow } from '#shared/agents.ts'
+import { hasFailedItsCheck, hasPassedItsCheck } from '#shared/attempts.ts'
 import type { InboxItem } from '#shared/inbox.ts'
 import type { Digest } from '../library/digests.ts'
 import { doubtAbout, liveConcerns, silence } from './trouble.ts'
@@ -15,7 +16,10 @@ export function taskItems(agent: AgentRow, digest: Digest | undefined, now: numb
 
   const lastTurn = digest?.entry.lastTurn
   const common = { ...subject, since: lastTurn?.startedAt ?? agent.createdAt, leadsTo: { taskId } }
-  const news = { is: 'task', agent, isChecked: status === 'completed' && digest?.isChecked === true } as const
+  // Where the user has a check of their own, only that counts.
+  const isChecked =
+    status === 'completed' && (agent.check ? hasPassedItsCheck(agent.check) : digest?.isChecked === true)
+  const news = { is: 'task', agent, isChecked } as const
   if (status === 'blocked') {
     const id = `blocked ${taskId} ${waitsFor}`
     return [{ ...common, id, kind: 'blocked', group: 'waiting', at: digest?.entry.lastAt, news }]
@@ -34,6 +38,8 @@ export function taskItems(agent: AgentRow, digest: Digest | undefined, now: numb
         news,
       },
     ]
+  if (hasFailedItsCheck(agent.check))
+    return [{ ...round, id: `${round.id} check`, kind: 'failed', group: 'ended-badly', news }]
   const concern = doubtAbout(digest)
   if (concern) return [{ ...round, kind: 'concern', group: 'ended-badly', news: { is: 'concern', concern } }]
   return [{ ...round, kind: 'finished', group: 'finished', news }]

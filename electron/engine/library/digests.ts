@@ -168,11 +168,11 @@ export class Digester {
     const isSaid = ({ kind }: Concern): boolean => kind === 'stuck' && standing.some((other) => other.kind === kind)
     const theirs = subagents
       .filter((subagent) => subagent.ending === 'open' && subagent.concerns)
-      .flatMap(({ key, title }) =>
+      .flatMap(({ id, key, title }) =>
         concerns
           .of(key)
           .concerns.filter((concern) => concern.isLive && concern.inLastTurn && isStanding(concern) && !isSaid(concern))
-          .map((concern) => ({ concern, by: { key, title } })),
+          .map((concern) => ({ concern, by: { id, key, title } })),
       )
     const read = readUpTo(entry, marks)
     return {

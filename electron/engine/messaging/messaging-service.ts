@@ -32,6 +32,8 @@ export interface MessagingOptions {
   places: Places
   settings: () => Settings
   logs: Remote<LogFacts>
+  /** Undefined until their record has been read. */
+  tasks: () => Promise<{ id: string }[] | undefined>
   emit: (event: AppEvent) => void
 }
 
@@ -43,7 +45,7 @@ export interface Messaging {
   checks(): Promise<Check[]>
 }
 
-export function serveMessaging({ places, settings, logs, emit }: MessagingOptions): Messaging {
+export function serveMessaging({ places, settings, logs, tasks, emit }: MessagingOptions): Messaging {
   const linkChanged = throttle(EVENT_MS, () => emit({ kind: 'link-changed' }))
   const receiptsChanged = throttle(EVENT_MS, () => emit({ kind: 'receipts-changed' }))
   const parts = assemble(places, settings, logs, {
@@ -96,8 +98,8 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
   }
 
   /** Takes a text off the list of those not delivered, into a draft or for good. */
-  function withdraw(id: string, into?: (item: Undelivered) => string): Undelivered | undefined {
-    const item = undelivered(parts, asks, commands).find((listed) => listed.id === id)
+  async function withdraw(id: string, into?: (item: Undelivered) => string): Promise<Undelivered | undefined> {
+    const item = undelivered(parts, asks, commands, await tasks()).find((listed) => listed.id === id)
     const draft = item && into && { name: into(item), text: item.text }
     if (item?.from === 'message') store.withdraw(id, draft)
     if (item?.from === 'draft') store.withdrawDraft(id, draft)
@@ -150,9 +152,11 @@ export function serveMessaging({ places, settings, logs, emit }: MessagingOption
       target: (sessionId) => messenger.target(sessionId),
       send: (message, draft) => fromDraft(draft, (options) => messenger.send(message, options)),
       sendAgain: (id) => messenger.sendAgain(id),
-      undelivered: () => undelivered(parts, asks, commands),
-      takeBack: (id) => withdraw(id, draftFor)?.text,
-      discard: (id) => void withdraw(id),
+      undelivered: async () => undelivered(parts, asks, commands, await tasks()),
+      takeBack: async (id) => (await withdraw(id, draftFor))?.text,
+      async discard(id) {
+        await withdraw(id)
+      },
       dismissMessage(id) {
         store.dismiss(id)
         receiptsChanged()

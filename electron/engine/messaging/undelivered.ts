@@ -4,11 +4,15 @@ import type { Commands } from './commands.ts'
 import type { Asks } from './asks.ts'
 import type { MessengerParts } from './messenger.ts'
 
-/** Every text that no model has been given, and that is on its way to none, whether or not its session exists. */
+/**
+ * Every text that no model has been given, and that is on its way to none, whether or not its session exists.
+ * Without `tasks`, none is known to have gone.
+ */
 export function undelivered(
   { store, connection, find }: MessengerParts,
   asks: Asks,
-  commands: Commands,
+  commands: Pick<Commands, 'isRunning'>,
+  tasks?: { id: string }[],
 ): Undelivered[] {
   const { state: link } = connection.link
   const messages = store.unread().flatMap((receipt): Undelivered[] => {
@@ -22,7 +26,9 @@ export function undelivered(
       : []
   })
   const drafts = store.drafts().flatMap(({ name: id, text }): Undelivered[] => {
-    const { sessionId, askId, sentAt } = draftOwner(id)
+    const { sessionId, askId, sentAt, taskId } = draftOwner(id)
+    if (taskId !== undefined && tasks?.every((task) => task.id !== taskId))
+      return [{ from: 'draft', id, cause: 'no-task', text, sessionId, key: undefined }]
     if (sessionId === undefined) return []
     const images = store.images.of({ draft: id }).length || undefined
     const draft = { from: 'draft', id, sessionId, images, key: find(sessionId)?.key } as const

@@ -39,6 +39,7 @@ export function lastTurnOf(session: Session, turn: TurnRow): LastTurn {
   const isLatest = ask && (turn.ending !== undefined || session.calls.waitingForUser.has(ask.id))
   return {
     rowId: turn.id,
+    turn: turn.turn,
     startedAt: turn.time,
     endedAt: endOf(session, turn),
     wasStopped: wasStoppedOnPurpose(turn) || undefined,
