@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { zipSync } from 'fflate'
 import { expect, test } from './support/app.ts'
 import { exportZip, LogBuilder } from '#testing/log-builder.ts'
@@ -42,9 +43,33 @@ test('an import outlives its file and a restart, is known again, and can be remo
   await app.drop(sandbox.file('again.zip', exportZip([ordinary()])))
   await expect(app.page.getByText('again.zip was already imported.')).toBeVisible()
   await app.page.getByRole('button', { name: 'Remove import' }).click()
+  await expect(app.page.getByRole('dialog')).toContainText(/with this session:Fix the total.*may be the only copy/)
   await app.page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click()
   await expect(app.page.getByText('Drop a DSH log here')).toBeVisible()
   expect(readdirSync(join(sandbox.places.data, 'imports'))).toEqual([])
+})
+
+test('an import says that its file has gone on, and is updated in place', async ({ sandbox, launch }) => {
+  const log = ordinary()
+  const app = await launch({ files: [sandbox.file('growing.jsonl.gz', gzipSync(log.text()))] })
+  await expect(app.title).toHaveText('Fix the total')
+  sandbox.file('growing.jsonl.gz', gzipSync(log.turn('One more thing.', 'The later answer.').text()))
+  const banner = app.page.getByRole('status').filter({ hasText: 'growing.jsonl.gz has changed since.' })
+  await banner.getByRole('button', { name: 'Update' }).click()
+  await expect(app.page.getByText('The copy of growing.jsonl.gz was updated.')).toBeVisible()
+  await expect(app.ledger).toContainText('The later answer.')
+  await expect(banner).toBeHidden()
+  await expect(app.list.getByText('Fix the total')).toHaveCount(1)
+
+  sandbox.file('inbox/bug-123.zip', exportZip([ordinary({ id: 'sent' }).title('From a colleague')]))
+  sandbox.file('inbox/notes.md', '# Notes')
+  await app.goTo('Settings')
+  await app.answerDialogs(join(sandbox.root, 'inbox'))
+  await app.page.getByRole('button', { name: 'Browse' }).click()
+  await expect(app.page.getByText('Skipped 1 file that holds no log: notes.md')).toBeVisible()
+  await app.goTo('Sessions')
+  await app.open('From a colleague')
+  await expect(app.ledger).toContainText('Turn 1')
 })
 
 test('File > Open, a dropped folder and a second launch all open logs', async ({ sandbox, launch }) => {

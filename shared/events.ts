@@ -31,5 +31,7 @@ export type AppEvent =
   | { kind: 'restarted'; thread: Thread }
   | { kind: 'limits-changed' }
   | { kind: 'files-waiting' }
+  /** The session `shown` can be opened, though the import of the path `from` is still under way. */
+  | { kind: 'import-readable'; shown: string; from: string }
   | { kind: 'go-to'; destination: Destination }
   | { kind: 'menu'; command: MenuCommand }

@@ -12,18 +12,27 @@ export function folderOf(key: string): string | undefined {
   return /^file:(.*)$/s.exec(key)?.[1]
 }
 
-/** Another agent's transcript is its file, whether a task or a watched folder leads to it. */
+/** A loose log is its file, and so is another agent's transcript, whether a task or a watched folder leads to it. */
 export function fileKey(path: string): string {
   return `transcript:${path}`
 }
 
-export function fileOf(key: string): string | undefined {
-  return /^transcript:(.*)$/s.exec(key)?.[1]
+/** One of the logs of a ZIP in a watched folder. */
+export function zipEntryKey(path: string, entry: number): string {
+  return `zip:${entry}:${path}`
 }
 
-/** `digest` names our copy of the imported file, and `entry` one of the logs in a ZIP. */
-export function importKey(digest: string, entry = 0): string {
-  return `import:${digest}:${entry}`
+export function isZipEntry(key: string): boolean {
+  return key.startsWith('zip:')
+}
+
+export function fileOf(key: string): string | undefined {
+  return /^(?:transcript|zip:\d+):(.*)$/s.exec(key)?.[1]
+}
+
+/** `id` names our copy of the imported file, and `entry` one of the logs in a ZIP. */
+export function importKey(id: string, entry = 0): string {
+  return `import:${id}:${entry}`
 }
 
 export function importOf(key: string): string | undefined {

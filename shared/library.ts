@@ -146,14 +146,28 @@ export interface LibraryStatus {
   /** Logs that are still to be indexed. Undefined until the folders have been looked through. */
   waiting: number | undefined
   problems: Problem[]
+  /** For each watched folder, the number of its files that hold no log, and the first of their names. */
+  skipped: { folder: string; files: number; detail: string }[]
   importing: { name: string; fraction: number } | undefined
+}
+
+/** Whether a file was new, had been imported as it is, or took the place of an earlier state of itself. */
+export type Imported = 'new' | 'known' | 'updated'
+
+export interface ImportDetails {
+  name: string | undefined
+  path: string | undefined
+  copiedAt: number | undefined
+  /** The file that it is a copy of, judged by its size. */
+  original: 'same' | 'changed' | 'gone'
+  sessions: Page<Pick<SessionEntry, 'key' | 'title' | 'kind'>>
 }
 
 export interface ImportResult {
   /** One for each file, by its first log. `from` is the file or folder that was given. */
-  opened: { key: string; name: string; known: boolean; logs: number; from: string }[]
+  opened: { key: string; name: string; state: Imported | 'listed'; logs: number; from: string }[]
   refused: Problem[]
-  /** What was passed over inside ZIPs. */
+  /** What was passed over in folders and ZIPs. */
   skipped: Problem[]
 }
 

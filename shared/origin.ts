@@ -4,6 +4,8 @@ export type Origin =
   | { kind: 'live' }
   /** In a folder that the user added, and no further along than another copy that is watched. */
   | { kind: 'backup' }
+  /** A log or an export that lies in a folder that the user added, under a name that is not DSH's. */
+  | { kind: 'loose'; name: string }
   /** Our copy of a file, which had this name and path. */
   | { kind: 'import'; name: string; path: string | undefined }
   /** Another agent's transcript, in a watched folder. It has a `title` here if its agent keeps that apart from it. */
@@ -17,11 +19,11 @@ export type Origin =
 const ABILITIES = {
   /** Take it for the session of its id in a running DSH: show its presence, send to it, fork it. */
   message: ['live'],
-  repair: ['live', 'backup', 'import'],
+  repair: ['live', 'backup', 'loose', 'import'],
   /** Show its file in the system's file manager. */
-  reveal: ['live', 'backup', 'transcript', 'task'],
+  reveal: ['live', 'backup', 'loose', 'transcript', 'task'],
   /** Count it as the user's own work, in usage and by default in failures. */
-  count: ['live', 'backup', 'transcript', 'task'],
+  count: ['live', 'backup', 'loose', 'transcript', 'task'],
 } satisfies Record<string, Origin['kind'][]>
 
 export function can({ origin }: { origin: Origin }, ability: keyof typeof ABILITIES): boolean {

@@ -2,6 +2,7 @@ import { basename, resolve } from 'node:path'
 import { toProblem } from '#shared/errors.ts'
 import { FINDINGS } from '#shared/findings.ts'
 import { worstFileFirst, type FileHealth, type UsersDsh } from '#shared/health.ts'
+import { isZipEntry } from '#shared/keys.ts'
 import { isRefused, type HealthFinding } from '#shared/verdict.ts'
 import { verdict } from '#shared/locales/en/verdict.ts'
 import { findings as findingWords } from '#shared/locales/en/findings.ts'
@@ -51,7 +52,7 @@ async function filesToCheck(paths: string[], options: OutputOptions, signal: Abo
   if (paths.length === 0) return known.filter(({ session }) => session?.origin.kind !== 'import')
   const files: Checked[] = []
   for (const path of paths) {
-    const listed = known.find((file) => file.path === path)
+    const listed = known.find((file) => file.path === path && !isZipEntry(file.session?.key ?? ''))
     files.push(...(listed ? [listed] : await logsIn(path, options, signal)))
   }
   return files

@@ -4,7 +4,7 @@ import { losslessFor, safePlan, stepsOf } from '#shared/health.ts'
 import { health as words } from '#shared/locales/en/health.ts'
 import { fill } from '#shared/text.ts'
 import { mustChoose, planNamed, repairLog } from '../engine/health/repair.ts'
-import { zipContents } from '../engine/log/zip-logs.ts'
+import { isPacked } from '../engine/log/open-file.ts'
 import type { Rescue } from '../engine/rescue/rescue.ts'
 import { withOneLog, type OneLogOptions } from './one-log.ts'
 import { printJson, printLines } from './output.ts'
@@ -64,7 +64,7 @@ async function copy(rescue: Rescue, path: string, flags: RepairFlags, signal: Ab
 }
 
 async function inPlace(rescue: Rescue, path: string, flags: RepairFlags, signal: AbortSignal): Promise<void> {
-  if (await zipContents({ path }, signal).catch(() => undefined)) fail('not-in-place', { name: path })
+  if (isPacked(path)) fail('not-in-place', { name: path })
   const { dsh } = rescue.dshFor(path)
   const repairs = await rescue.repairsOf({ path }, signal)
   const { plans } = repairs

@@ -1,4 +1,5 @@
 import { fail } from '#shared/errors.ts'
+import { isZipEntry } from '#shared/keys.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import { can } from '#shared/origin.ts'
 import { Log } from '../engine/log/log.ts'
@@ -8,7 +9,7 @@ import type { OutputOptions } from './output.ts'
 
 /** A command's SESSION: a file, an id, the start of one, or a title. Only what is no file needs the index. */
 
-const LOOKS_LIKE_A_FILE = /^(?:[/\\]|\.\.?[/\\]|[a-z]:[/\\])|\.(?:jsonl|zstd|zip)$/i
+const LOOKS_LIKE_A_FILE = /^(?:[/\\]|\.\.?[/\\]|[a-z]:[/\\])|\.(?:jsonl|zstd|zip|gz)$/i
 
 export function isFile(name: string): boolean {
   return statsOf(name)?.isFile() ?? LOOKS_LIKE_A_FILE.test(name)
@@ -28,8 +29,9 @@ async function lookUp(
 /** The file of a session. A name that fits none is left for the command to refuse as a file. */
 export async function logNamed(name: string, options: OutputOptions, signal: AbortSignal): Promise<string> {
   if (isFile(name)) return name
-  // An import has no file of the user's.
-  return (await lookUp(name, ({ origin }) => origin.kind !== 'import', options, signal))?.path ?? name
+  // An import has no file of the user's, and a ZIP's path does not say which of its logs is meant.
+  const hasFile = ({ origin, key }: SessionEntry): boolean => origin.kind !== 'import' && !isZipEntry(key)
+  return (await lookUp(name, hasFile, options, signal))?.path ?? name
 }
 
 /** DSH's id for a session. A name that fits none is left for DSH, which may know a session that has no log yet. */

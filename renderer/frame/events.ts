@@ -3,7 +3,7 @@ import type { AppEvent } from '#shared/events.ts'
 import type { Destination } from '#shared/inbox.ts'
 import { api, bridge } from '../engine/api.ts'
 import { outdate } from '../engine/queries.ts'
-import { COMMANDS, importFiles } from '../window/commands.ts'
+import { COMMANDS, importFiles, showWhileImporting } from '../window/commands.ts'
 import { openSession, showAgent, showScreen, useNavigation } from '../window/navigation.ts'
 import { attempt, tell } from '../window/notices.ts'
 import type { Place } from '../window/place.ts'
@@ -27,6 +27,7 @@ function handle(event: AppEvent): void {
   outdate(event)
   if (event.kind === 'restarted') tell(t(`restarted.${event.thread}`))
   if (event.kind === 'files-waiting') openWaitingFiles()
+  if (event.kind === 'import-readable') showWhileImporting(event.shown, event.from)
   if (event.kind === 'go-to') goTo(event.destination)
   if (event.kind === 'menu') COMMANDS[event.command]()
 }

@@ -12,7 +12,7 @@ import styles from './folder-list.module.css'
 export function FolderList({ folders }: { folders: string[] }): ReactNode {
   const { t } = useTranslation()
   const { typed, refusal } = useDrafts((drafts) => drafts.folders) ?? {}
-  const { homes = [], offers = [] } = useCall('status', []).data ?? {}
+  const { homes = [], offers = [], skipped = [] } = useCall('status', []).data ?? {}
 
   async function add(path: string | undefined): Promise<void> {
     // Windows puts quotes around a path that is copied from Explorer.
@@ -44,6 +44,13 @@ export function FolderList({ folders }: { folders: string[] }): ReactNode {
                 )
               }
             />
+            {skipped
+              .filter((other) => other.folder === folder)
+              .map(({ files, detail }) => (
+                <p key={folder} className="dim clip selectable" title={detail}>
+                  {t('settings.skipped', { count: files, detail })}
+                </p>
+              ))}
           </li>
         ))}
         {offers.map(({ agent, folder }) => (

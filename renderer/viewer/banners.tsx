@@ -14,12 +14,13 @@ import { Progress } from '../ui/progress.tsx'
 import { attempt } from '../window/notices.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './banners.module.css'
+import { CopyBanner } from './copy-banner.tsx'
 import { useSideParts } from './side-parts.ts'
 
 const SHOWN = 2
 
 /** What a reader must know before trusting the rest: that the log is not all read, or not all sound. */
-export function Banners({ overview: { reading, findings, allows } }: { overview: Overview }): ReactNode {
+export function Banners({ overview: { reading, findings, allows, origin } }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const { key, jump, select } = useViewing()
   const { inspector } = useSideParts()
@@ -31,6 +32,7 @@ export function Banners({ overview: { reading, findings, allows } }: { overview:
       <div className={styles.limits}>
         <LimitCards of={key} />
       </div>
+      {origin.kind === 'import' && <CopyBanner />}
       {reading && (
         <div className={styles.banner}>
           {reading.cancelled ? (

@@ -152,7 +152,7 @@ export function Header({ overview, onFind }: { overview: Overview; onFind: () =>
             aria-expanded={inspector.isShown}
             onPress={inspector.toggle}
           />
-          {origin.kind === 'import' && <RemoveImport sessionKey={key} name={origin.name} />}
+          {origin.kind === 'import' && <RemoveImport sessionKey={key} />}
           <MoreMenu label={t('session.more')} actions={actions.filter((action) => action !== false)} />
         </div>
       </div>

@@ -9,6 +9,7 @@ import {
   type PricedEntry,
   type FailureFilter,
   type FailureTable,
+  type ImportDetails,
   type ImportResult,
   type LibraryStatus,
   type ListItem,
@@ -109,6 +110,7 @@ export const LIBRARY_CALLS = {
   /** Live sessions first. */
   sessionsWithId: query<(id: string) => SessionEntry[]>([text], INDEXED),
   importPaths: action<(paths: string[], signal: AbortSignal) => ImportResult>([z.array(text.min(1)), signal]),
+  importDetails: query<(key: string) => ImportDetails | null>([text], { ...INDEXED, everyMs: () => 2000 }),
   /** Deletes our copy of an import, with every session in it. */
   removeImport: action<(key: string) => void>([text]),
 }

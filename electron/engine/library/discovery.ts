@@ -4,12 +4,13 @@ import { messageOf, problem, toProblem, type Problem } from '#shared/errors.ts'
 import { fileKey, fileOf, folderKey, folderOf } from '#shared/keys.ts'
 import type { Origin } from '#shared/origin.ts'
 import { isStored, sessionsIn, storedAt, type StoredSession } from '../log/databases.ts'
-import { currentLogName, folderNameOf } from '../log/formats/dsh/file-names.ts'
+import { currentLogName, folderNameOf, generationOf } from '../log/formats/dsh/file-names.ts'
 import type { Transcripts } from '../log/formats/format.ts'
 import { FORMATS } from '../log/formats/formats.ts'
 import type { LogSource } from '../log/log.ts'
 import { previewOf } from '../log/model/session.ts'
 import { expandTilde, isWithin, readRegularFile, statsOf } from '../places.ts'
+import { isExpected } from './by-content.ts'
 
 /** A log that belongs in the library. */
 export interface Found {
@@ -30,11 +31,19 @@ export function pathOf(key: string): string | undefined {
   return folderOf(key) ?? fileOf(key)
 }
 
-export type Sighting = { log: Found } | { folder: string } | { problem: Problem }
+/** A `file` may hold logs, which only its content shows. It is in the watched folder `root`. */
+export type Sighting = { log: Found } | { folder: string } | { file: string; root: string } | { problem: Problem }
 
 /** Deep enough for a folder of copied DSH homes, and an end to links that lead in a circle. */
-const MAX_DEPTH = 6
-const SKIPPED = new Set(['node_modules', '.git', '.segments'])
+export const MAX_DEPTH = 6
+export const NEVER_ENTERED = new Set(['node_modules', '.git', '.segments'])
+
+/** A DSH home holds much besides its sessions, credentials included. */
+export function isHome(folder: string): boolean {
+  return (
+    existsSync(join(folder, 'sessions')) && (basename(folder) === '.dsh' || existsSync(join(folder, 'attachments')))
+  )
+}
 
 /** A change of permissions shows only in `ctime`, and it may be what makes the file readable. */
 function stampOf(name: string, stats: Stats | undefined): string {
@@ -77,7 +86,7 @@ function storedLog(
   return { key: fileKey(path), source: { path }, stamp: all, modifiedMs, identity, origin, project }
 }
 
-/** Another agent's transcript as it is now, if it is there. */
+/** Another agent's transcript or a loose file as it is now, if it is there. */
 export function transcriptAt(path: string, origin: Origin, project?: string): Found | undefined {
   if (isStored(path)) {
     try {
@@ -120,6 +129,8 @@ export function agentsIn(env: NodeJS.ProcessEnv): Agent[] {
 export interface Walk {
   root: string
   agents: Agent[]
+  /** The folders in which no file is looked into: DSH's homes, and our own. */
+  closed: string[]
 }
 
 /** A title is a nicety, so a file of them that cannot be read is passed over. */
@@ -161,10 +172,30 @@ function* transcriptsAmong(folder: string, names: string[], { root, agents }: Wa
   }
 }
 
+/** Homes, agents' folders and hidden ones have their logs under known names, and keys beside them. */
+function mayHoldLoose(folder: string, { root, agents, closed }: Walk): boolean {
+  if ([...closed, ...agents.map((agent) => agent.folder)].some((other) => isWithin(folder, other))) return false
+  if (agents.some((agent) => dirname(agent.folder) === folder)) return false
+  for (let above = folder; isWithin(above, root); above = dirname(above)) {
+    if (isHome(above) || (above !== root && basename(above).startsWith('.'))) return false
+    if (above === root) break
+  }
+  return true
+}
+
+/** The files that neither DSH nor another agent knows by their names. */
+function* looseAmong(folder: string, names: string[], walk: Walk): Generator<Sighting> {
+  const unknown = names.filter((name) => generationOf(name) === undefined && !isExpected(name))
+  if (unknown.length === 0 || !mayHoldLoose(folder, walk)) return
+  const claimed = new Set(walk.agents.flatMap((agent) => agent.among(unknown, false, folder)))
+  for (const name of unknown) if (!claimed.has(name)) yield { file: join(folder, name), root: walk.root }
+}
+
 /** Looks at one file, or at one session in a database. */
-function transcriptsAt(path: string, walk: Walk): Generator<Sighting> {
+function* logsAt(path: string, walk: Walk): Generator<Sighting> {
   const [file, id] = isStored(path) ? [dirname(path), basename(path)] : [path]
-  return transcriptsAmong(dirname(file), [basename(file)], walk, id)
+  yield* transcriptsAmong(dirname(file), [basename(file)], walk, id)
+  yield* looseAmong(dirname(file), [basename(file)], walk)
 }
 
 /** A session by its id, without the index: under each root that is a DSH home or its `sessions` folder. */
@@ -190,7 +221,7 @@ export function* discover(folder: string, walk: Walk, depth = 0): Generator<Sigh
     entries = readdirSync(folder, { withFileTypes: true })
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException
-    if (code === 'ENOTDIR' || isStored(folder)) yield* transcriptsAt(folder, walk)
+    if (code === 'ENOTDIR' || isStored(folder)) yield* logsAt(folder, walk)
     else if (code !== 'ENOENT') yield { problem: problem('unreadable', { name: folder, detail: messageOf(error) }) }
     return
   }
@@ -200,14 +231,15 @@ export function* discover(folder: string, walk: Walk, depth = 0): Generator<Sigh
   const log = logAmong(folder, names)
   yield log ? { log } : { folder }
   if (!log) yield* transcriptsAmong(folder, names, walk)
+  const files = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name)
+  yield* looseAmong(folder, files, walk)
   if (names.includes('.segments') && existsSync(join(folder, '.segments', 'sessions.sqlite'))) {
     yield { problem: problem('stale-logs', { name: folder }) }
   }
   if (depth === MAX_DEPTH) return
-  // A DSH home holds much besides its sessions, credentials included.
-  const isHome = names.includes('sessions') && (names.includes('attachments') || basename(folder) === '.dsh')
+  const onlySessions = names.includes('sessions') && isHome(folder)
   for (const entry of entries) {
-    if (SKIPPED.has(entry.name) || (isHome && entry.name !== 'sessions')) continue
+    if (NEVER_ENTERED.has(entry.name) || (onlySessions && entry.name !== 'sessions')) continue
     const path = join(folder, entry.name)
     if (entry.isDirectory() || (entry.isSymbolicLink() && statsOf(path)?.isDirectory()))
       yield* discover(path, walk, depth + 1)

@@ -1,4 +1,3 @@
-import { importOf } from '#shared/keys.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import { identityOf } from './copies.ts'
 
@@ -35,7 +34,7 @@ function foldersOf({ origin, path }: SessionEntry): string[] {
 
 /** How many folders deep two logs were together, before any import. Those of one ZIP are nearest of all. */
 function nearness(a: SessionEntry, b: SessionEntry): number {
-  if (a.origin.kind === 'import' && importOf(a.key) === importOf(b.key)) return Number.MAX_SAFE_INTEGER
+  if (a.path === b.path) return Number.MAX_SAFE_INTEGER
   const theirs = foldersOf(b)
   const ours = foldersOf(a)
   const apart = ours.findIndex((name, depth) => name !== theirs[depth])

@@ -7,11 +7,10 @@ import { fail, toProblem, type Problem } from '#shared/errors.ts'
 import type { FileHealth } from '#shared/health.ts'
 import { fileOf, folderOf } from '#shared/keys.ts'
 import type { Page, SessionEntry, TaskTranscript } from '#shared/library.ts'
-import { can, type Origin } from '#shared/origin.ts'
+import { can } from '#shared/origin.ts'
 import type { PriceSettings } from '#shared/prices.ts'
 import { planner, type Planner } from '../health/repair.ts'
 import type { Spender } from '#shared/spending.ts'
-import type { LogSource } from '../log/log.ts'
 import { DocumentBuilder } from '../share/builder.ts'
 import { addGroup } from '../share/failures.ts'
 import { markdownOf } from '../share/markdown.ts'
@@ -28,21 +27,17 @@ import { pathOf } from './discovery.ts'
 import { failureGroups, failureTable, occurrencesOf } from './failures.ts'
 import { newestFirst } from './family.ts'
 import { healthOf, healthOfSession } from './health.ts'
+import { importDetails } from './import-details.ts'
+import { importAt } from './import-records.ts'
 import { snapshotOf } from './indexer.ts'
 import { Library } from './library.ts'
+import type { Location } from './location.ts'
 import { search, searchedTools } from './search.ts'
 import { listItems, tableRows } from './session-list.ts'
 import { sourcesOfOccurrence } from './sources.ts'
 import { spendersOf } from './spenders.ts'
 import { usageTable } from './usage.ts'
 import { Watcher } from './watcher.ts'
-
-/** How to get at a session: a folder whose current log the reader finds, a file that may grow, or one that never changes. */
-export type Location = { origin: Origin; snapshot: Uint8Array | undefined } & (
-  | { folder: string }
-  | { file: string }
-  | { source: LogSource }
-)
 
 export interface Relatives {
   /** The session itself, once it has been indexed. */
@@ -244,10 +239,13 @@ export function serveLibrary(
     async importPaths(paths, signal) {
       await Promise.all([firstScan, tidied])
       cutShort = []
-      const result = await library.importPaths(paths, signal)
+      const result = await library.importPaths(paths, signal, (shown, from) =>
+        emit({ kind: 'import-readable', shown, from }),
+      )
       void watcher.update()
       return result
     },
+    importDetails: (key) => importDetails(library, key),
     async removeImport(key) {
       await library.removeImport(key)
       void watcher.update()
@@ -260,6 +258,9 @@ export function serveLibrary(
         const isWatched = library.roots.some((root) => isWithin(folder, root))
         return isWatched ? { folder, origin: { kind: 'live' }, snapshot } : fail('session-gone')
       }
+      const imports = library.imports.folder
+      const imported = importAt(imports, key)
+      if (imported) return { source: imported.source, origin: imported.origin, imports, key, snapshot }
       await firstScan
       const file = fileOf(key)
       if (file !== undefined && !library.found.has(key)) {
@@ -268,7 +269,8 @@ export function serveLibrary(
         watcher.touch(file)
       }
       const { source, origin } = library.found.get(key) ?? fail('session-gone')
-      return file === undefined ? { source, origin, snapshot } : { file, origin, snapshot }
+      if (file === undefined) fail('session-gone')
+      return origin.kind === 'loose' ? { file, source, origin, snapshot } : { file, origin, snapshot }
     },
     relatives: (key) =>
       library.withIndex(() => ({

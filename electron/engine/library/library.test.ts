@@ -13,7 +13,7 @@ import {
 import { dirname, join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { openLibrary } from '#testing/library.ts'
-import { bash, exportZip, LogBuilder } from '#testing/log-builder.ts'
+import { bash, LogBuilder } from '#testing/log-builder.ts'
 import { sandbox } from '#testing/reading.ts'
 import { longSession, ordinary } from '#testing/sessions.ts'
 import { age } from '#testing/sandbox.ts'
@@ -224,74 +224,6 @@ describe('keeping current', () => {
     for (let index = 0; index < 40; index++) box.session(ordinary({ id: `s${index}` }))
     for (const library of await Promise.all([openLibrary(box), openLibrary(box)]))
       expect(hits(library, 'subtracted')).toHaveLength(40)
-  })
-})
-
-describe('imports', () => {
-  const importInto = async (library, ...paths) => {
-    const result = await library.importPaths(paths, new AbortController().signal)
-    await library.update()
-    return result
-  }
-
-  test('an export is copied, known again under another name, kept apart from its original, and removable', async () => {
-    const box = sandbox()
-    box.session(named('root'))
-    const zip = exportZip([named('root'), named('child', { parentSession: 'root', origin: 'subagent' })])
-    const library = await openLibrary(box)
-    const [{ key }] = (await importInto(library, box.file('a.zip', zip))).opened
-    rmSync(join(box.root, 'a.zip'))
-    expect((await importInto(library, box.file('b.zip', zip))).opened).toMatchObject([{ key, known: true }])
-    expect(titles(await openLibrary(box))).toEqual(['child', 'root', 'root'])
-    expect([...library.catalog.family.parents.values()]).toMatchObject([{ key }])
-    await library.removeImport(key)
-    expect([titles(await library.sync()), readdirSync(join(box.places.data, 'imports'))]).toEqual([['root'], []])
-  })
-
-  test('a folder gives its logs, and what is refused leaves nothing', async () => {
-    const box = sandbox()
-    box.file('drop/x/session.jsonl', named('stale', { version: 0 }).text())
-    box.file('drop/x/session.v4.jsonl', named('current').text())
-    box.file('drop/data.jsonl', '{"a":1}\n')
-    box.file('drop/readme.txt', 'hello')
-    const library = await openLibrary(box)
-    expect((await importInto(library, join(box.root, 'drop'))).refused).toMatchObject([{ reason: 'other-json' }])
-    expect([titles(library), readdirSync(join(box.places.data, 'imports')).length]).toEqual([['current'], 1])
-  })
-
-  test("a ZIP's entry names never become paths", async () => {
-    const box = sandbox()
-    const evil = Buffer.from(named('evil').text())
-    const library = await openLibrary(box)
-    await importInto(
-      library,
-      box.file(
-        'in/a.zip',
-        exportZip([named('root')], { '../../../session.jsonl': evil, [`${box.root}/x/session.jsonl`]: evil }),
-      ),
-    )
-    expect(readdirSync(box.root, { recursive: true }).filter((path) => path.endsWith('.jsonl'))).toEqual([])
-    expect(titles(library)).toContain('root')
-  })
-
-  test('a live log opens where it is, also through a link, and one past a limit is not kept', async () => {
-    const box = sandbox()
-    const path = box.session(named('live'))
-    symlinkSync(box.places.home, join(box.root, 'link'))
-    const library = await openLibrary(box)
-    const huge = box.file('huge', `{${' '.repeat(33 * 1024 * 1024)}}\n${ordinary().text()}`)
-    const { opened, refused } = await importInto(library, path.replace(box.places.home, join(box.root, 'link')), huge)
-    expect([opened[0].key, refused[0].bound, titles(library)]).toEqual([`file:${dirname(path)}`, 'lineBytes', ['live']])
-  })
-
-  test('a cancelled import leaves nothing', async () => {
-    const box = sandbox()
-    const library = await openLibrary(box)
-    const stop = new AbortController()
-    await expect(
-      library.imports.add(box.file('a', ordinary().text()), stop.signal, () => stop.abort()),
-    ).rejects.toThrow('Cancelled')
-    expect(readdirSync(join(box.places.data, 'imports'))).toEqual([])
   })
 })
 

@@ -21,9 +21,10 @@ import {
 } from './discovery.ts'
 import { filesOf } from './dropped.ts'
 import { Forks } from './forks.ts'
-import { Imports } from './imports.ts'
+import { Imports, type Adding } from './imports.ts'
 import { IndexFile, isDamagedIndex } from './index-file.ts'
 import { Indexer, type IndexerHooks } from './indexer.ts'
+import { LooseFiles } from './loose.ts'
 
 export interface LibraryOptions extends IndexerHooks {
   places: Places
@@ -58,6 +59,7 @@ export class Library {
   folders: string[]
   readonly #options: LibraryOptions
   readonly #agents: Agent[]
+  readonly #loose = new LooseFiles()
   /** By path. */
   #tasks = new Map<string, TaskTranscript>()
   /** The logs that differ from the index, the newest last. */
@@ -105,6 +107,7 @@ export class Library {
       sessions: this.catalog.size,
       waiting,
       problems: [...(this.index.problem ? [this.index.problem] : []), ...this.#problems, ...this.forks.problems],
+      skipped: this.#loose.skipped,
       importing: this.#importing,
     }
   }
@@ -150,18 +153,26 @@ export class Library {
     const identities = new Set(Array.from(others, ({ identity }) => identity))
     const problems: Problem[] = []
     for (const folder of this.branches) if (covers(folder)) this.branches.delete(folder)
+    const goneFiles = new Set(this.#loose.paths.filter(covers))
+    const take = (log: Found): void => {
+      if (identities.has(log.identity)) return
+      identities.add(log.identity)
+      this.found.set(log.key, log)
+      gone.delete(log.key)
+    }
 
     for (const sighting of this.#sightings(under, covers)) {
       if ('problem' in sighting) problems.push(sighting.problem)
       else if ('folder' in sighting) this.branches.add(sighting.folder)
-      else if (!identities.has(sighting.log.identity)) {
-        identities.add(sighting.log.identity)
-        this.found.set(sighting.log.key, sighting.log)
-        gone.delete(sighting.log.key)
+      else if ('log' in sighting) take(sighting.log)
+      else {
+        goneFiles.delete(sighting.file)
+        for (const log of await this.#loose.logsAt(sighting.file, sighting.root, signal)) take(log)
       }
       if (pacer.isDue) await pacer.pause()
     }
     for (const key of gone) this.found.delete(key)
+    for (const path of goneFiles) this.#loose.forget(path)
     if (!under) this.#problems = problems
     this.#scanned ||= !under
     this.forks.refresh()
@@ -230,8 +241,15 @@ export class Library {
     return this.found.values().some((log) => this.#isStale(log)) || this.withIndex(() => this.index.needsScrub)
   }
 
-  /** Copies files and folders into the library. A log that is already in a watched folder opens where it is. */
-  async importPaths(paths: string[], signal: AbortSignal): Promise<ImportResult> {
+  /**
+   * Copies files and folders into the library. A log that is already in a watched folder opens where it is.
+   * `onReadable` is told the first one's key if that can be opened before it is copied.
+   */
+  async importPaths(
+    paths: string[],
+    signal: AbortSignal,
+    onReadable?: (key: string, from: string) => void,
+  ): Promise<ImportResult> {
     const result: ImportResult = { opened: [], refused: [], skipped: [] }
     const attempt = async <T>(work: () => Promise<T>): Promise<T | undefined> => {
       try {
@@ -242,13 +260,19 @@ export class Library {
       }
     }
     for (const path of paths) {
-      for (const file of (await attempt(() => filesOf(resolve(path), signal))) ?? []) {
-        const done = await attempt(() => this.#importFile(file, signal))
+      const { files = [], skipped = [] } = (await attempt(() => filesOf(resolve(path), signal))) ?? {}
+      result.skipped.push(...skipped)
+      for (const file of files) {
+        const isFirst = result.opened.length === 0
+        const adding: Adding = { signal, onReadable: isFirst ? (key) => onReadable?.(key, path) : undefined }
+        const done = await attempt(() => this.#importFile(file, adding))
         if (done) result.opened.push({ ...done.opened, from: path })
         result.skipped.push(...(done?.skipped ?? []))
       }
     }
     this.#importing = undefined
+    // An updated ZIP can have its logs in other places.
+    for (const key of this.found.keys()) if (importOf(key)) this.found.delete(key)
     for (const sighting of this.imports.discover())
       if ('log' in sighting) this.found.set(sighting.log.key, sighting.log)
     this.#plan()
@@ -256,15 +280,15 @@ export class Library {
   }
 
   async removeImport(key: string): Promise<void> {
-    const digest = importOf(key) ?? fail('session-gone')
-    await this.imports.remove(digest)
-    for (const other of this.found.keys()) if (importOf(other) === digest) this.found.delete(other)
+    const id = importOf(key) ?? fail('session-gone')
+    await this.imports.remove(id)
+    for (const other of this.found.keys()) if (importOf(other) === id) this.found.delete(other)
     this.#plan()
   }
 
   async #importFile(
     path: string,
-    signal: AbortSignal,
+    adding: Adding,
   ): Promise<{ opened: Omit<ImportResult['opened'][number], 'from'>; skipped?: Problem[] }> {
     // By its real path, since a link leads to the same live file.
     const real = await realpath(path).catch(() => path)
@@ -272,13 +296,14 @@ export class Library {
     const inPlace = current?.source.path === real ? current.identity : identityOfFile(real)
     const listed = this.found.values().find(({ identity }) => identity === inPlace)
     const isNew = current?.source.path === path && this.ownRoots.some((root) => isWithin(path, root))
-    if (listed || isNew) return { opened: { key: (listed ?? current!).key, name: path, known: false, logs: 1 } }
+    if (listed || isNew) return { opened: { key: (listed ?? current!).key, name: path, state: 'listed', logs: 1 } }
     const name = basename(path)
-    const { logs, known, skipped } = await this.imports.add(path, signal, (fraction) => {
+    const onProgress = (fraction: number): void => {
       this.#importing = { name, fraction }
       this.#options.onStatus?.()
-    })
-    return { opened: { key: logs[0]!.key, name, known, logs: logs.length }, skipped }
+    }
+    const { logs, state, skipped } = await this.imports.add(path, { ...adding, onProgress })
+    return { opened: { key: logs[0]!.key, name, state, logs: logs.length }, skipped }
   }
 
   /** Tasks come first, so that a transcript which is in a watched folder too is listed as its task's. */
@@ -287,10 +312,13 @@ export class Library {
       const log = covers(path) && transcriptAt(path, task.origin, task.project)
       if (log) yield { log }
     }
-    const { roots } = this
+    const { roots, ownRoots } = this
+    const { data, homes } = this.#options.places
     for (const path of under ?? roots) {
       const root = roots.filter((folder) => isWithin(path, folder)).toSorted((a, b) => b.length - a.length)[0]
-      if (root !== undefined) yield* discover(path, { root, agents: this.#agents })
+      if (root === undefined) continue
+      const closed = [data, ...ownRoots, ...homes.filter((home) => isWithin(home, root))]
+      yield* discover(path, { root, agents: this.#agents, closed })
     }
     if (under) return
     yield* this.imports.discover()

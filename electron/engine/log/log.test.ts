@@ -72,7 +72,7 @@ describe('files that are not logs', () => {
     ['empty-file', ''],
     ['empty-file', '\n\n'],
     ['picture', Buffer.from('89504e470d0a1a0a0000', 'hex')],
-    ['other-format', gzipSync('hello')],
+    ['not-a-log', gzipSync('hello')],
     ['utf-16', Buffer.from(`\uFEFF${ordinary().text()}`, 'utf16le')],
     ['other-json', JSON.stringify({ name: 'shop', scripts: {} }, null, 2)],
     ['other-json', '{"type":"click"}\n'.repeat(100)],

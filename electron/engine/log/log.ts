@@ -27,6 +27,8 @@ interface Snapshot {
 export interface OpenOptions {
   signal?: AbortSignal
   snapshot?: Uint8Array
+  /** A log that was read to its end and is about to be closed. If this file begins with the same bytes, its reading is taken over. */
+  continues?: Log
   /** Fail at a line that is past a limit, instead of skipping it. */
   strict?: boolean
   /** It goes on from the `snapshot` too, which must have been taken with it. */
@@ -71,13 +73,15 @@ export class Log {
   /** Opens a log without reading it. A `snapshot` of the same file saves reading again what it covers. */
   static async open(source: LogSource, options: OpenOptions = {}): Promise<Log> {
     await loadZstd()
-    const { file, name, is } = await openFile(source, options.signal)
+    const { file, name, isMade } = await openFile(source, options.signal)
     try {
-      const saved = options.snapshot && restore(options.snapshot)
-      // Lines are made anew each time too, but from a session that can have changed: only their checksums tell.
-      if (saved && is === 'made') Object.assign(saved.seen, { inode: file.stats.ino, changedMs: 0 })
-      // An entry is unpacked anew each time, so what was seen of it says nothing. Exports are only read from our own copies.
-      if (saved?.reading.name === name && (is === 'entry' || (await onlyGrew(file, saved, options.signal)))) {
+      const { continues, snapshot } = options
+      const saved = continues
+        ? { reading: continues.reading, seen: structuredClone(continues.#seen) }
+        : snapshot && restore(snapshot)
+      // In another file than the one that was read, only the checksums tell whether the bytes are the same.
+      if (saved && (isMade || continues)) Object.assign(saved.seen, { inode: file.stats.ino, changedMs: 0 })
+      if (saved?.reading.name === name && (await onlyGrew(file, saved, options.signal))) {
         return new Log(file, saved.reading, saved.seen, options.observer)
       }
       const encoding = sniff(file, name)

@@ -2,9 +2,12 @@ import { basename } from 'node:path'
 import { checkLimit, fail } from '#shared/errors.ts'
 import type { Json } from '../json.ts'
 import { ByteFile } from './bytes/byte-file.ts'
-import { sniff } from './bytes/sniff.ts'
+import { gunzip, isGzip } from './bytes/gzip.ts'
+import { isZip, sniff } from './bytes/sniff.ts'
 import { Zip } from './bytes/zip.ts'
 import { isStored, recordsAt } from './databases.ts'
+import { generationOf } from './formats/dsh/file-names.ts'
+import type { Format } from './formats/format.ts'
 import { FORMATS } from './formats/formats.ts'
 import { Pacer } from './pacer.ts'
 import { contentsOf, oneLogOf } from './zip-logs.ts'
@@ -18,47 +21,74 @@ export interface LogSource {
   entry?: number
 }
 
-/** A log's bytes: the file itself, an entry that was unpacked, or lines that were made from a document or a database. */
+/** A log's bytes: the file itself, or else what `isMade` of it, by unpacking it or as the lines of a document or a database. */
 export interface LogFile {
   file: ByteFile
   name: string
-  is: 'file' | 'entry' | 'made'
+  isMade: boolean
 }
 
 const OPENING_BYTES = 64 * 1024
 const BATCH_CHARS = 256 * 1024
 
+/** DSH reads no gzip, so under one of its own names a gzipped log is refused. */
+function isGzipped(file: ByteFile, name: string): boolean {
+  return isGzip(file) && generationOf(name) === undefined
+}
+
+/** Whether the file is a ZIP, or a gzipped log. */
+export function isPacked(path: string): boolean {
+  const file = ByteFile.open(path)
+  try {
+    return isZip(file) || isGzipped(file, basename(path))
+  } finally {
+    file.close()
+  }
+}
+
 export async function openFile(source: LogSource, signal: AbortSignal | undefined): Promise<LogFile> {
   const { path, name = basename(path), entry } = source
-  if (isStored(path)) return { file: await writeLines(recordsAt(path), signal), name, is: 'made' }
-  const file = ByteFile.open(path, name)
-  let keep = false
+  if (isStored(path)) return { file: await writeLines(recordsAt(path), signal), name, isMade: true }
+  const outer = ByteFile.open(path, name)
+  let file = outer
+  let kept: ByteFile | undefined
   try {
     checkLimit('decodedBytes', file.size)
+    if (isGzipped(outer, name)) file = (await gunzip(outer, name, signal)).dateAs(outer)
     const container = sniff(file, name)
     const records = container === 'jsonl' ? documentIn(file, name) : undefined
-    if (records) return { file: await writeLines(records, signal), name, is: 'made' }
-    keep = container !== 'zip'
-    if (keep) return { file, name, is: 'file' }
+    if (records) return { file: await writeLines(records, signal), name, isMade: true }
+    if (container !== 'zip' || file !== outer) {
+      kept = file
+      return { file, name: file === outer ? name : name.replace(/\.gz$/i, ''), isMade: file !== outer }
+    }
   } finally {
-    if (!keep) file.close()
+    for (const opened of new Set([outer, file])) if (opened !== kept) opened.close()
   }
   return Zip.with(path, name, async (zip) => {
     const log =
       entry === undefined ? oneLogOf(await contentsOf(zip, signal), name) : (zip.entries[entry] ?? fail('session-gone'))
-    return { file: await zip.unpack(log.index, signal), name: log.name, is: 'entry' }
+    return { file: (await zip.unpack(log.index, signal)).dateAs(outer), name: log.name, isMade: true }
   })
 }
 
-/** The records of a log that is one JSON document, if the file is such. */
+function documentKindOf(file: ByteFile): Format['document'] {
+  const opening = new TextDecoder().decode(file.read(0, OPENING_BYTES))
+  return FORMATS.find(({ document }) => document?.opening.test(opening))?.document
+}
+
+/** Whether the file begins as a log that is one JSON document. */
+export function isDocument(file: ByteFile): boolean {
+  return documentKindOf(file) !== undefined
+}
+
+/** The records of such a log. */
 function documentIn(file: ByteFile, name: string): Iterable<Json> | undefined {
-  const decoder = new TextDecoder()
-  const opening = decoder.decode(file.read(0, OPENING_BYTES))
-  const kind = FORMATS.find(({ document }) => document?.opening.test(opening))?.document
+  const kind = documentKindOf(file)
   if (!kind) return undefined
   checkLimit('documentBytes', file.size)
   try {
-    return kind.recordsOf(JSON.parse(decoder.decode(file.read(0, file.size))))
+    return kind.recordsOf(JSON.parse(new TextDecoder().decode(file.read(0, file.size))))
   } catch {
     fail('other-json', { name })
   }

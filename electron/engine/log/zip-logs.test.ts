@@ -64,7 +64,8 @@ test('an export stands for its own session, and its subagents are said to be lef
 test('an import takes every log, also those that an earlier import of the ZIP missed', async () => {
   const box = sandbox()
   const library = await openLibrary(box)
-  const drop = () => library.importPaths([box.file('m.zip', zipOf(MIXED))], new AbortController().signal)
+  const path = box.file('m.zip', zipOf(MIXED))
+  const drop = () => library.importPaths([path], new AbortController().signal)
   expect(await drop()).toMatchObject({ opened: [{ logs: 4 }], refused: [], skipped: [{ files: 3 }] })
   const imports = join(box.places.data, 'imports')
   const record = join(imports, readdirSync(imports)[0], 'import.json')

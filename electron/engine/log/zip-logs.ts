@@ -18,7 +18,7 @@ export interface ZipContents {
 }
 
 /** More than one Zstandard block, so that the header can be decoded whatever the framing. */
-const OPENING_BYTES = 160 * 1024
+export const OPENING_BYTES = 160 * 1024
 /** Images, which are shown where a log refers to them, and what DSH and macOS leave beside files. */
 const EXPECTED = /(?:^|\/)(?:media\/sha256[:_][^/]*|__MACOSX\/.*|\.DS_Store|session\.lock)$/
 /** A packed home has DSH's keys in it. */
@@ -26,7 +26,7 @@ const CREDENTIALS = /^\.(?:credentials|env$)/
 const NAMES_SHOWN = 5
 const NAME_CHARS = 200
 
-function readOpening(file: ByteFile, name: string): Reading | undefined {
+export function readOpening(file: ByteFile, name: string): Reading | undefined {
   const encoding = sniff(file, name)
   if (encoding === 'zip') return undefined
   const reading = newReading(name, encoding)
@@ -111,9 +111,14 @@ export async function zipContents(
   return !isStored(path) && Zip.isAt(path, name) ? Zip.with(path, name, (zip) => contentsOf(zip, signal)) : undefined
 }
 
+/** How many files there are, and the first few. */
+export function namesOf(paths: string[]): { files: number; detail: string } {
+  const names = paths.slice(0, NAMES_SHOWN).map((path) => head(path, NAME_CHARS))
+  return { files: paths.length, detail: [...names, ...(paths.length > NAMES_SHOWN ? ['…'] : [])].join(', ') }
+}
+
 function listOf(entries: ZipEntry[]): { files: number; detail: string } {
-  const names = entries.slice(0, NAMES_SHOWN).map(({ path }) => head(path, NAME_CHARS))
-  return { files: entries.length, detail: [...names, ...(entries.length > NAMES_SHOWN ? ['…'] : [])].join(', ') }
+  return namesOf(entries.map(({ path }) => path))
 }
 
 /**

@@ -1,8 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { fail } from '#shared/errors.ts'
 import type { Overview } from '#shared/session.ts'
-import { logIn, transcriptAt } from '../library/discovery.ts'
-import type { Location } from '../library/library-service.ts'
+import { logAt, type Location } from '../library/location.ts'
 import { isStored } from '../log/databases.ts'
 import { hasSettled, Log, type LogSource } from '../log/log.ts'
 import { OpenLog } from './open-log.ts'
@@ -80,7 +79,7 @@ export class Follower {
 
   async #look(): Promise<void> {
     const { location } = this
-    const found = stateOf(location)
+    const found = logAt(location)
     const live = found !== undefined && !hasSettled(found.modifiedMs)
     const stamp = `${found?.stamp} ${live}`
     if (stamp === this.#stamp && !this.#provesEdited()) return
@@ -118,9 +117,10 @@ export class Follower {
   async #reopenIfChanged(source: LogSource, signal: AbortSignal): Promise<OpenLog> {
     const before = this.#open
     if (before?.source.path === source.path && before.log.refresh(source.path)) return before
-    // A session in a database is opened anew at each change, which mostly only adds to it.
-    const snapshot = before && this.#isWhole && isStored(source.path) ? before.log.snapshot() : this.#snapshot
-    const open = new OpenLog(await Log.open(source, { signal, snapshot }), source)
+    // A session in a database and an import are opened anew at each change, which mostly only adds to them.
+    const isAdded = isStored(source.path) || this.location.origin.kind === 'import'
+    const continues = this.#isWhole && isAdded ? before?.log : undefined
+    const open = new OpenLog(await Log.open(source, { signal, snapshot: this.#snapshot, continues }), source)
     this.#snapshot = undefined
     await this.#events.onOpen(open)
     this.#drop()
@@ -147,10 +147,4 @@ export class Follower {
     this.#open?.close()
     this.#open = undefined
   }
-}
-
-function stateOf(location: Location): { source: LogSource; stamp: string; modifiedMs: number } | undefined {
-  if ('folder' in location) return logIn(location.folder)
-  if ('source' in location) return { source: location.source, stamp: '', modifiedMs: 0 }
-  return transcriptAt(location.file, location.origin)
 }

@@ -47,6 +47,10 @@ export const errors: Record<Reason, { message: string; fix: string }> = {
     message: '{{name}} is a ZIP that cannot be read: {{detail}}',
     fix: 'The download may be incomplete. Export or download it again.',
   },
+  'broken-gzip': {
+    message: '{{name}} is a gzip file that cannot be read: {{detail}}',
+    fix: 'The download may be incomplete. Get the file again, or unpack what is there with zcat.',
+  },
   'several-logs': {
     message: '{{name}} holds {{files, number}} logs that could be meant: {{detail}}',
     fix: 'Choose one with --entry and its path or session id, or open the ZIP in the window, which takes them all.',
@@ -63,6 +67,10 @@ export const errors: Record<Reason, { message: string; fix: string }> = {
     message:
       'Files in {{name}} that are not logs, or that a newer log replaces, were skipped ({{files, number}}): {{detail}}',
     fix: 'If you need one of them, unpack it and open it by itself.',
+  },
+  'folder-skipped': {
+    message: 'Files in {{name}} that hold no log, or an older one, were skipped ({{files, number}}): {{detail}}',
+    fix: 'If you need one of them, drop it by itself.',
   },
   'not-a-file': { message: '{{name}} is not a regular file.', fix: PICK_A_LOG },
   link: {

@@ -12,6 +12,8 @@ export const settings = {
   add: 'Add',
   browse: 'Browse…',
   folderPath: 'Path of a folder',
+  skipped_one: 'Skipped {{count, number}} file that holds no log: {{detail}}',
+  skipped_other: 'Skipped {{count, number}} files that hold no log: {{detail}}',
   removeFolder: 'Stop watching {{folder}}',
   folders: {
     label: 'Folders',

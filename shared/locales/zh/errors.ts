@@ -35,6 +35,10 @@ export const errors: Catalogue['errors'] = {
   'not-a-log': { message: '{{name}} 中既没有 DSH 会话头，也没有会话事件。', fix: PICK_A_LOG },
   'other-zip': { message: '{{name}} 是 ZIP，但不是 DSH 导出包：里面没有会话日志。', fix: PICK_A_LOG },
   'broken-zip': { message: '无法读取 ZIP 文件 {{name}}：{{detail}}', fix: '下载可能不完整，请重新导出或下载。' },
+  'broken-gzip': {
+    message: '无法读取 gzip 文件 {{name}}：{{detail}}',
+    fix: '下载可能不完整，请重新获取，或用 zcat 解出现有的部分。',
+  },
   'several-logs': {
     message: '{{name}} 中有 {{files, number}} 个日志可选：{{detail}}',
     fix: '请用 --entry 加路径或会话 ID 选择其一，或在窗口中打开该 ZIP 以导入全部日志。',
@@ -50,6 +54,10 @@ export const errors: Catalogue['errors'] = {
   'files-skipped': {
     message: '已跳过 {{name}} 中不是日志或属于旧版本日志的文件（{{files, number}} 个）：{{detail}}',
     fix: '如需其中某个文件，请解压后单独打开。',
+  },
+  'folder-skipped': {
+    message: '已跳过 {{name}} 中不含日志或属于旧版本日志的文件（{{files, number}} 个）：{{detail}}',
+    fix: '如需其中某个文件，请单独拖入。',
   },
   'not-a-file': { message: '{{name}} 不是普通文件。', fix: PICK_A_LOG },
   link: { message: '{{name}} 是符号链接。', fix: '请给出它所指向的文件的路径。' },

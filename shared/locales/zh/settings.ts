@@ -13,6 +13,7 @@ export const settings: Catalogue['settings'] = {
   add: '添加',
   browse: '浏览…',
   folderPath: '文件夹路径',
+  skipped_other: '已跳过 {{count, number}} 个不含日志的文件：{{detail}}',
   removeFolder: '不再关注 {{folder}}',
   folders: { label: '文件夹', hint: '这些文件夹（最多六层）中的会话会被列出、搜索和跟踪。应用只会读取它们。' },
   theme: { label: '主题', hint: '浅色、深色，或跟随系统。' },

@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto'
-import { closeSync, constants, fstatSync, openSync, readSync, unlinkSync, writeFileSync, type Stats } from 'node:fs'
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  futimesSync,
+  openSync,
+  readSync,
+  unlinkSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { fail, messageOf } from '#shared/errors.ts'
@@ -72,6 +82,13 @@ export class ByteFile {
   append(bytes: Uint8Array): void {
     inScratchFolder(() => writeFileSync(this.fd, bytes))
     this.refresh()
+  }
+
+  /** Gives a scratch file the age of the file that it was unpacked from, by which a torn end is judged. */
+  dateAs({ stats }: ByteFile): this {
+    inScratchFolder(() => futimesSync(this.fd, stats.atime, stats.mtime))
+    this.refresh()
+    return this
   }
 
   /** Up to `length` bytes, fewer at the end of the file. Small neighbouring reads share one system call. */
