@@ -76,12 +76,13 @@ test('with no DSH, a misplaced file comes first, and Repair all asks about the u
   await expect(confirm).toBeDisabled()
   await dialog.getByRole('checkbox', { name: /^I run DSH 0.1.5/ }).check()
   await confirm.click()
-  await expect(main).toContainText(/DSH should open every log.*Repaired 1 of 1/)
+  await expect(main).toContainText(/DSH should open every log.*Repaired 1 of 1.*The folder \/work\/shop is gone/)
 
   await main.getByRole('button', { name: 'Undo all…' }).click()
   await dialog.getByRole('checkbox', { name: 'DSH is stopped' }).check()
   await dialog.getByRole('button', { name: 'Undo all' }).click()
   await expect(table.getByRole('row')).toHaveText([/File/, /Outdated/])
+  await expect(main).not.toContainText('Repaired 1 of 1')
 })
 
 test('the steps for a saved copy stay until it is in place, or is out of date', async ({ sandbox, launch }) => {

@@ -83,7 +83,11 @@ test('DSH 0.2.1 opens every session of an old home after Repair all, with no res
   expect(await refusedBy(dsh)).toHaveLength(left)
   const { status, repaired, skipped } = await json(sandbox, 'repair', '--all')
   expect([status, skipped, await refusedBy(dsh)]).toEqual([0, [], []])
-  expect(repaired.map(({ afterwards }) => afterwards)).toEqual(Array(left).fill({ state: 'opens' }))
+  expect(repaired.map(({ afterwards }) => afterwards.state)).toEqual(Array(left).fill('opens'))
+  // The recorded sessions worked in a folder of another computer.
+  expect(new Set(repaired.flatMap(({ afterwards }) => afterwards.missingFolder ?? []))).toEqual(
+    new Set(HAS_DATA ? ['/home/dev/demo-shop'] : []),
+  )
   expect((await dsh.list()).filter((row) => row.agentAvailable)).toEqual([])
   expect(await json(sandbox, 'check')).toMatchObject({ status: 0, dsh: 'current', knownBy: 'connection' })
 

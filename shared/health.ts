@@ -117,6 +117,12 @@ export function safePlan(plans: Plan[], dsh: Dsh | undefined, forUpgrade: boolea
 export interface Afterwards {
   state: keyof typeof health.afterwards
   detail?: string
+  /** The folder that the session works in, if it is gone. */
+  missingFolder?: string
+}
+
+export function missingFoldersOf(outcomes: (Afterwards | undefined)[]): string[] {
+  return [...new Set(outcomes.flatMap((afterwards) => afterwards?.missingFolder ?? []))]
 }
 
 /** A file that a repair took out of DSH's folder. */

@@ -1,4 +1,4 @@
-import { isLossless, refusersOf, type Afterwards } from '#shared/health.ts'
+import { isLossless, missingFoldersOf, refusersOf, type Afterwards } from '#shared/health.ts'
 import { health as words } from '#shared/locales/en/health.ts'
 import { verdict } from '#shared/locales/en/verdict.ts'
 import { fill } from '#shared/text.ts'
@@ -32,6 +32,10 @@ export function planLines(plan: Plan, dsh: Dsh | undefined): string[] {
 
 export function afterwardsText({ state, detail }: Afterwards): string {
   return words.afterwards[state] + (detail === undefined ? '' : ` ${fill(words.dshSaid, { detail })}`)
+}
+
+export function missingFolderLines(outcomes: Afterwards[]): string[] {
+  return missingFoldersOf(outcomes).map((folder) => fill(words.missingFolder, { folder }))
 }
 
 export function planJson(plan: Plan | undefined): object {

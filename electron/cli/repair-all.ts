@@ -7,7 +7,7 @@ import type { Rescue } from '../engine/rescue/rescue.ts'
 import { judgedByText } from './health.ts'
 import { ask } from './library.ts'
 import { plural, printJson, printLines, type OutputOptions } from './output.ts'
-import { afterwardsText, planJson, planLines } from './plans.ts'
+import { afterwardsText, missingFolderLines, planJson, planLines } from './plans.ts'
 
 export interface AllFlags extends OutputOptions {
   forUpgrade?: boolean
@@ -101,6 +101,7 @@ export async function repairAll(rescue: Rescue, flags: AllFlags, signal: AbortSi
     '',
     fill(words.run[state === 'cancelled' ? state : 'done'], { repaired: repaired.length, total }),
     ...afterwardsLines(repaired),
+    ...missingFolderLines(repaired.map(({ afterwards }) => afterwards)),
     judgedByText(rescue.dshFor()),
     ...adviceLines(skipped),
     ...(repaired.length > 0 ? ['The originals are kept: "dsh-companion repair --all --undo" puts them back.'] : []),

@@ -8,7 +8,7 @@ import { isPacked } from '../engine/log/open-file.ts'
 import type { Rescue } from '../engine/rescue/rescue.ts'
 import { withOneLog, type OneLogOptions } from './one-log.ts'
 import { printJson, printLines } from './output.ts'
-import { afterwardsText, described, planJson, planLines } from './plans.ts'
+import { afterwardsText, described, missingFolderLines, planJson, planLines } from './plans.ts'
 import { dryRunAll, repairAll, undoAll, type AllFlags } from './repair-all.ts'
 import { withRescue } from './rescue.ts'
 import { logNamed } from './session-names.ts'
@@ -89,6 +89,7 @@ async function inPlace(rescue: Rescue, path: string, flags: RepairFlags, signal:
     ...planLines(plan, dsh),
     target === null ? `Set ${path} aside.` : `Repaired ${target}`,
     afterwardsText(afterwards),
+    ...missingFolderLines([afterwards]),
     `The original is kept as ${kept}`,
     '"dsh-companion repair FILE --undo" puts it back.',
   ])

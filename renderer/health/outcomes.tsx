@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { ListedOriginal, RepairRun, Skipped } from '#shared/health.ts'
+import { missingFoldersOf, type ListedOriginal, type RepairRun, type Skipped } from '#shared/health.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { problemLine } from '../locales/words.ts'
@@ -15,6 +15,15 @@ import { UndoAll } from './originals.tsx'
 import { SavedCopy } from './saved-copy.tsx'
 import { showHealthOf, useHealth } from './store.ts'
 import { afterwardsText, afterwardsTone, nameOf } from './words.ts'
+
+function MissingFolders({ of }: { of: Pick<ListedOriginal, 'afterwards'>[] }): ReactNode {
+  const { t } = useTranslation()
+  return missingFoldersOf(of.map(({ afterwards }) => afterwards)).map((folder) => (
+    <p key={folder} data-tone="unsure">
+      {t('health.missingFolder', { folder })}
+    </p>
+  ))
+}
 
 function LastRepair({ original, onUndo }: { original: ListedOriginal; onUndo: () => void }): ReactNode {
   const { t } = useTranslation()
@@ -33,6 +42,7 @@ function LastRepair({ original, onUndo }: { original: ListedOriginal; onUndo: ()
         />
       </header>
       {afterwards && <p data-tone={afterwardsTone(afterwards)}>{afterwardsText(afterwards)}</p>}
+      <MissingFolders of={[original]} />
     </section>
   )
 }
@@ -74,6 +84,7 @@ function RunReport({ run, undo }: { run: RepairRun; undo: ReactNode }): ReactNod
           {afterwardsText(first!)}
         </p>
       ))}
+      <MissingFolders of={repaired} />
       {skipped.length > 0 && <p>{t('health.run.skipped', { skipped: skipped.length })}</p>}
       <ul>
         {skipped.slice(0, SKIPPED_SHOWN).map((one) => (
@@ -100,11 +111,13 @@ export function Outcomes({
   const run = useCall('repairRun', []).data
   const { view, saved, lastRepair } = useHealth()
   const last = originals.find(({ id, canUndo }) => id === lastRepair && canUndo)
+  const batch = run?.repaired[0]?.batch
   // Among the originals, the bar has this button.
-  const undo = view !== 'originals' && <UndoAll originals={originals} batch={run?.repaired[0]?.batch} ask={ask} />
+  const undo = view !== 'originals' && <UndoAll originals={originals} batch={batch} ask={ask} />
+  const isUndone = batch !== undefined && !originals.some((original) => original.batch === batch)
   return (
     <div className={styles.strips}>
-      {run && (run.state === 'running' || !last) && <RunReport run={run} undo={undo} />}
+      {run && (run.state === 'running' || !(last || isUndone)) && <RunReport run={run} undo={undo} />}
       {last && <LastRepair original={last} onUndo={() => ask({ kind: 'undo', original: last })} />}
       {saved && <SavedCopy saved={saved} />}
     </div>

@@ -5,7 +5,7 @@ import { startsFrame } from '../log/bytes/frames.ts'
 import { Zip } from '../log/bytes/zip.ts'
 import { openFile, type LogSource } from '../log/open-file.ts'
 import { Pacer } from '../log/pacer.ts'
-import { readOpening } from '../log/zip-logs.ts'
+import { headerIn } from '../log/zip-logs.ts'
 
 /** Whether a dropped file is one that was imported before, or a later state of one. Only the bytes prove either. */
 
@@ -48,13 +48,8 @@ export function isSameName(a: string, b: string): boolean {
 
 /** Which session a log is of, by its header. */
 export async function sessionOf(source: LogSource, signal: AbortSignal): Promise<string> {
-  const { file, name } = await openFile(source, signal)
-  try {
-    const { id, createdAt } = readOpening(file, name)?.session.header ?? {}
-    return `${id} ${createdAt}`
-  } finally {
-    file.close()
-  }
+  const { id, createdAt } = (await headerIn(await openFile(source, signal))) ?? {}
+  return `${id} ${createdAt}`
 }
 
 /** A log's text, however it is framed. Damage is an error, since no text stands for it. */

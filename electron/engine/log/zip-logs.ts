@@ -6,6 +6,7 @@ import { sniff } from './bytes/sniff.ts'
 import { Zip, type ZipEntry } from './bytes/zip.ts'
 import { loadZstd } from './bytes/zstd.ts'
 import { isStored } from './databases.ts'
+import type { Header } from './events/event.ts'
 import { currentLogName, folderNameOf, generationOf } from './formats/dsh/file-names.ts'
 import { newReading, readOn, type Reading } from './reader.ts'
 
@@ -35,6 +36,16 @@ export function readOpening(file: ByteFile, name: string): Reading | undefined {
   return reading
 }
 
+/** The header of a log, from its first bytes. It closes the file. */
+export async function headerIn({ file, name }: { file: ByteFile; name: string }): Promise<Header | undefined> {
+  try {
+    await loadZstd()
+    return readOpening(file, name)?.session.header
+  } finally {
+    file.close()
+  }
+}
+
 /**
  * Puts the first log that is not a subagent's at the front, since that one is opened. In a `sessions` folder only its
  * header tells. One that cannot be read is passed over here, and says why when it is read in full.
@@ -43,15 +54,7 @@ export async function topLevelFirst<T>(
   logs: T[],
   open: (log: T) => Promise<{ file: ByteFile; name: string }>,
 ): Promise<T[]> {
-  async function isTopLevel(log: T): Promise<boolean> {
-    const { file, name } = await open(log)
-    try {
-      return readOpening(file, name)?.session.header?.origin !== 'subagent'
-    } finally {
-      file.close()
-    }
-  }
-  await loadZstd()
+  const isTopLevel = async (log: T): Promise<boolean> => (await headerIn(await open(log)))?.origin !== 'subagent'
   for (const log of logs.length > 1 ? logs : [])
     if (await isTopLevel(log).catch(() => false)) return [log, ...logs.filter((other) => other !== log)]
   return logs

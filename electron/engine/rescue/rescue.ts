@@ -27,6 +27,7 @@ import type { LogSource } from '../log/log.ts'
 import type { Connection } from '../messaging/connection.ts'
 import { foundHomes, isWithin, sessionsIn, statsOf, type Places } from '../places.ts'
 import { guardOf, loadable, occupancyOf } from './guard.ts'
+import { missingFolderOf } from './missing-folder.ts'
 import { Originals, type Kept } from './originals.ts'
 import { askAfterwards, askRunning, runningAt } from './running-dsh.ts'
 import { swap, undo, type Guard } from './swap.ts'
@@ -198,7 +199,7 @@ export class Rescue {
     return originals.exclusively(async () => {
       const batched = originals.all().filter((kept) => kept.batch !== undefined)
       const wanted = batched.filter((kept) => kept.batch === (batch ?? batched[0]?.batch))
-      if (wanted.length === 0) fail('no-repair-to-undo', { name: '--all' })
+      if (wanted.length === 0) fail('no-repair-to-undo', { name: 'all logs at once' })
       const undone: UndoneRun = { restored: [], left: [] }
       for (const kept of wanted) {
         const { path } = kept.original
@@ -276,7 +277,9 @@ export class Rescue {
     for (const original of swapped) {
       const { path, target } = original
       const ask = await askerFor(this.#rootOf(path))
-      repaired.push({ ...original, afterwards: await ask(target && basename(dirname(target))) })
+      const said = await ask(target && basename(dirname(target)))
+      const missingFolder = target && this.#rootOf(target) && (await missingFolderOf(target))
+      repaired.push({ ...original, afterwards: { ...said, ...(missingFolder && { missingFolder }) } })
     }
     return repaired
   }

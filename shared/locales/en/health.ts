@@ -31,6 +31,7 @@ export const health = {
     refused: 'The running DSH still refuses it. Restart DSH; if that does not help, undo this and try another plan.',
     unasked: 'No DSH is connected to confirm it.',
   },
+  missingFolder: 'The folder {{folder}} is gone. DSH fails every prompt in its sessions until you create it again.',
   dshSaid: 'It said: {{detail}}',
   table: 'Files with findings',
   pane: 'Findings and repair',

@@ -30,6 +30,7 @@ export const health: Catalogue['health'] = {
     refused: '正在运行的 DSH 仍拒绝加载它。请重启 DSH；如果无效，请撤销并换一种方案。',
     unasked: '没有已连接的 DSH 可供确认。',
   },
+  missingFolder: '文件夹 {{folder}} 已不存在。重新创建之前，DSH 无法处理其会话中的任何提示。',
   dshSaid: '它的答复：{{detail}}',
   table: '有问题的文件',
   pane: '问题与修复',
