@@ -15,9 +15,7 @@ export function CopyBanner(): ReactNode {
   if (original !== 'changed' || path === undefined || copiedAt === undefined) return null
   return (
     <div role="status" className={styles.banner}>
-      <span className="clip" title={path}>
-        {t('imports.isCopy', { name, when: dateAndTime(copiedAt) })}
-      </span>
+      <span title={path}>{t('imports.isCopy', { name, when: dateAndTime(copiedAt) })}</span>
       <button className="link" onClick={() => attempt(importFiles([path]))}>
         {t('imports.update')}
       </button>

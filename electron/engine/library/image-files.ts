@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises'
+import { readdir, readFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { attachmentPath } from '../log/formats/dsh/file-names.ts'
 import { Log } from '../log/log.ts'
@@ -47,10 +47,19 @@ async function digestsIn(path: string, signal: AbortSignal): Promise<Set<string>
   }
 }
 
+/** Finding a log's images takes a reading of all of it. */
+async function mayHaveImages(folder: string): Promise<boolean> {
+  const names = await Promise.all(MEDIA.map((media) => readdir(join(folder, media)).catch(() => [])))
+  return (
+    names.flat().some((name) => name.startsWith('sha256')) ||
+    statsOf(join(folder, '../../../attachments')) !== undefined
+  )
+}
+
 /** Copies the images that a log names, and that lie with it, into its import. */
 export async function keepImages(path: string, importFolder: string, signal: AbortSignal): Promise<void> {
   const folder = dirname(path)
-  if (![...MEDIA, '../../../attachments'].some((place) => statsOf(join(folder, place)))) return
+  if (!(await mayHaveImages(folder))) return
   for (const digest of await digestsIn(path, signal)) {
     const [file, kept] = [imageFile(digest, folder), keptImage(digest, importFolder)]
     if (file === undefined || statsOf(kept)) continue

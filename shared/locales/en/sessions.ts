@@ -9,6 +9,7 @@ export const imports = {
   someUpdated: 'Opened {{count}} logs, of which {{updated}} updated an earlier copy.',
   isCopy: 'This is a copy from {{when}}. {{name}} has changed since.',
   update: 'Update',
+  loose: 'loose file',
   moreRefused: '{{count}} more could not be opened.',
   remove: 'Remove import',
   removeTitle: 'Remove this import?',

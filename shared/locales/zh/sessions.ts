@@ -11,6 +11,7 @@ export const imports: Catalogue['imports'] = {
   someUpdated: '已打开 {{count}} 个日志，其中 {{updated}} 个更新了之前的副本。',
   isCopy: '这是 {{when}} 的副本，{{name}} 此后已有变化。',
   update: '更新',
+  loose: '零散文件',
   moreRefused: '另有 {{count}} 个无法打开。',
   remove: '移除导入',
   removeTitle: '移除这份导入？',
