@@ -31,6 +31,8 @@ export function originText(origin: Origin): string | undefined {
       return undefined
     case 'import':
       return t('session.imported')
+    case 'loose':
+      return t('imports.loose')
     case 'backup':
       return t('session.backup')
     case 'transcript':
