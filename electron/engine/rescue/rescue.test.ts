@@ -32,7 +32,11 @@ describe('a swap', () => {
     const before = statSync(path)
     const { kept, afterwards } = await rescueIn(box).repair(path)
     expect([await checkFile(path), rawRows(readFileSync(path)).length]).toEqual([[], log.rows.length + 1])
-    expect([readFileSync(kept), statSync(path).mode, afterwards]).toEqual([bytes, before.mode, { state: 'unasked' }])
+    expect([readFileSync(kept), statSync(path).mode, afterwards]).toEqual([
+      bytes,
+      before.mode,
+      { state: 'unasked', missingFolder: '/work/shop' },
+    ])
 
     const { rescue } = rescueIn(box)
     expect(await rescue.originals()).toMatchObject([{ path, kept, canUndo: true }])
