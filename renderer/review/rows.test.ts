@@ -67,6 +67,12 @@ test('a comment follows its line, and is never put on another that has taken its
   expect(lineFor(rewritten, onTax, 'old')).toMatchObject({ sign: '-' })
 })
 
+test('a comment on a line that is folded is not put on a line like it', () => {
+  const before = numbered(30).with(1, 'return nothing').with(25, 'return nothing')
+  const comment = commentOn('a', { sign: ' ', text: 'return nothing', old: 2, new: 2 })
+  expect(lineFor(diff(before, before.with(24, 'changed')), comment)).toBeUndefined()
+})
+
 test('the words that differ are marked, and what would not show is spelled out', () => {
   const marked = (before, after) => {
     const [old, line] = diff([before], [after])

@@ -71,5 +71,10 @@ export function lineFor(entries: Entry[], comment: LineComment, side = comment.s
     if (entry.sign === 'gap' || entry[side] === undefined || (nearest && distance(entry) >= distance(nearest))) continue
     if (quoteOf(entry.text) === comment.quote) nearest = entry
   }
-  return nearest && (distance(nearest) === 0 || comment.quote.length >= TELLING_CHARS) ? nearest : undefined
+  if (!nearest || distance(nearest) === 0) return nearest
+  const isFolded = entries.some(
+    (entry) =>
+      entry.sign === 'gap' && comment.line >= entry[side] && comment.line < entry[side] + (entry.count ?? Infinity),
+  )
+  return isFolded || comment.quote.length < TELLING_CHARS ? undefined : nearest
 }
