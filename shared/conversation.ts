@@ -8,7 +8,17 @@ export interface ConversationView {
 }
 
 /** What a reader would say that some calls did. */
-export type Deed = 'read' | 'search' | 'edit' | 'run' | 'delegate' | 'ask' | 'todos' | 'other' | 'refused'
+export type Deed =
+  | 'read'
+  | 'search'
+  | 'edit'
+  | 'run'
+  | 'delegate'
+  | 'ask'
+  | 'todos'
+  | 'other'
+  | 'refused'
+  | 'unapproved'
 
 export const DEEDS: Record<CallKind, Deed> = {
   read: 'read',

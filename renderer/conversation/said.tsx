@@ -16,6 +16,13 @@ const LONG_PROMPT = { chars: 1500, lines: 16 }
 /** A row that shows while the steps are folded. */
 export function Said({ row, overview }: { row: LedgerRow; overview: Overview }): ReactNode {
   if (row.kind === 'prompt') return <Prompt row={row} overview={overview} />
+  if (row.kind === 'context') {
+    return (
+      <p className={`selectable ${styles.told}`} data-logged>
+        {row.preview}
+      </p>
+    )
+  }
   if (row.kind !== 'answer' && row.kind !== 'report')
     return <RowContent row={row} isLastCut={row.id === overview.ownFrom - 1} />
   return (

@@ -81,6 +81,18 @@ test('a turn that nobody asked for begins with what the model was told, and a co
   expect(items.filter(({ row }) => row?.replaced)).toEqual([])
 })
 
+test.each([
+  [undefined, 'unapproved'],
+  ['cancelled', 'refused'],
+  ['allowed-once', 'run'],
+])('a command whose approval is %s reads as %s', async (outcome, deed) => {
+  const builder = new LogBuilder().start('Go.').step(bash('rm x', null))
+  const { callId } = builder.rows.find(({ type }) => type === 'tool/call').data
+  builder.event('approval/asked', { id: 'a', toolName: 'bash', callId })
+  if (outcome) builder.event('approval/decided', { id: 'a', outcome })
+  expect(itemsOf(await read(builder.text()))[1].done).toMatchObject([{ deed }])
+})
+
 test('inherited history is its cut until it is unfolded', async () => {
   const log = await read(
     new LogBuilder({ id: 'fork' }).inherit(new LogBuilder().turn('A.', 'B.')).turn('C.', 'D.').text(),

@@ -159,8 +159,10 @@ export function stepsIn(rows: Row[]): Pick<StepsItem, 'done' | 'calls' | 'thinki
   }
 }
 
-/** A call that was refused or never began did nothing, so it must not read as "edited" or "ran". */
-function deedOf({ does, outcome }: CallRow): Deed {
+/** A call that was refused, never began or waits for approval did nothing, so it must not read as "edited" or "ran". */
+function deedOf({ does, outcome, approval }: CallRow): Deed {
+  if (outcome === 'no-result' && approval && approval.decision === undefined) return 'unapproved'
+  if (approval?.decision === 'cancelled' || approval?.decision === 'unavailable') return 'refused'
   return outcome === 'rejected' || outcome === 'not-started' ? 'refused' : DEEDS[does]
 }
 

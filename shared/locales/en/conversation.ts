@@ -19,6 +19,8 @@ export const conversation = {
     todos_other: 'updated the to-do list',
     other_one: 'made {{count, number}} other call',
     other_other: 'made {{count, number}} other calls',
+    unapproved_one: '{{count, number}} call not approved yet',
+    unapproved_other: '{{count, number}} calls not approved yet',
     refused_one: '{{count, number}} call did not run',
     refused_other: '{{count, number}} calls did not run',
   },

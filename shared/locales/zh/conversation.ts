@@ -12,6 +12,7 @@ export const conversation: Catalogue['conversation'] = {
     ask_other: '向你提问 {{count, number}} 次',
     todos_other: '更新待办清单',
     other_other: '其他调用 {{count, number}} 次',
+    unapproved_other: '{{count, number}} 次调用尚未获批',
     refused_other: '{{count, number}} 次调用未执行',
   },
   verbs: { read: '读取', edit: '编辑', other: '使用' },
