@@ -167,6 +167,7 @@ test('a plan is read whole before it is approved, and a goal can be stopped', as
   await approve.check()
   await approve.press('Enter')
   await expect(agenda).toContainText('The cart')
+  await expect(composer).not.toContainText('Plan mode on')
 
   await app.send('/goal Make it right')
   await agenda.getByRole('button', { name: /^Stop the goal/ }).click()

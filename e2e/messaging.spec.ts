@@ -17,11 +17,11 @@ test('messages are queued, steered and removed, each with its receipt, and a tur
   await expect(app.listed('Work')).toContainText('running')
   await expect(app.ledger.getByRole('row', { name: /^bash/ })).toContainText('running')
 
-  await expect(app.composer).toContainText('a turn of its own')
+  await expect(app.composer.getByPlaceholder('a turn of its own')).toBeVisible()
   await app.send('\n  Afterwards.\n')
   await app.send('Never mind.')
   await app.composer.getByRole('radio', { name: 'Steer' }).click()
-  await expect(app.composer).toContainText('joins this turn')
+  await expect(app.composer.getByPlaceholder('joins this turn')).toBeVisible()
   await app.send('Meanwhile.')
   await app.receipt('Never mind.').getByRole('button', { name: 'Remove' }).click()
   await app.composer.getByRole('button', { name: /earlier/ }).click()
@@ -264,6 +264,8 @@ test('in the smallest window the timeline and the summary give way to the ledger
   await expect(app.title).toHaveText('Of another year')
   await page.setViewportSize({ width: 900, height: 560 })
   await expect(timeline).toBeHidden()
+  // Earlier tests' sessions stand above it.
+  await app.list.press('End')
   await expect(app.listed('Of another year').getByText('Of another year')).toBeInViewport({ ratio: 1 })
 
   await app.open('Small')

@@ -1,4 +1,4 @@
-import { ArchiveRestore, Square } from 'lucide-react'
+import { ArchiveRestore, Square, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { commandIn } from '#shared/composing.ts'
@@ -84,6 +84,12 @@ export function SessionBox({ sessionKey: key, sessionId, parked, firstMode }: Bo
   const { controls, choose } = useControls(key, sessionId)
   /** What the latest command is doing, or has said. */
   const [said, setSaid] = useState<string>()
+  // A turn that has come to an end or to a question may have made it untrue.
+  const [seen, setSeen] = useState(presence)
+  if (seen !== presence) {
+    setSeen(presence)
+    if (isAtWork(seen) && !draft.isSending) setSaid(undefined)
+  }
 
   async function send(text: string, draftName: string, asText: boolean): Promise<unknown> {
     const command = asText ? undefined : commandIn(text)
@@ -94,8 +100,9 @@ export function SessionBox({ sessionKey: key, sessionId, parked, firstMode }: Bo
     return outcome.isConfirmed && setSaid(outcome.text ?? t('slash.ran', { name }))
   }
 
-  const canRunParked = hasControls && !isAtWork(presence) && parked.some(({ requestId }) => requestId !== undefined)
-  const effect = presence && (
+  const canRunParked = hasControls && parked.some(({ requestId }) => requestId !== undefined)
+  const aside = isAtWork(presence) ? t(`composer.effects.${presence}.${mode}`) : undefined
+  const effect = presence && !isAtWork(presence) && parked.length > 0 && (
     <>
       <Effect presence={presence} mode={mode} parked={parked} />
       {canRunParked && (
@@ -109,12 +116,16 @@ export function SessionBox({ sessionKey: key, sessionId, parked, firstMode }: Bo
   return (
     <>
       {said !== undefined && (
-        <output className={`scroll selectable dim ${styles.said}`} tabIndex={0}>
-          {said}
-        </output>
+        <div className={styles.said}>
+          <output className="scroll selectable dim" tabIndex={0}>
+            {said}
+          </output>
+          <IconButton icon={X} label={t('dismiss')} onPress={() => setSaid(undefined)} />
+        </div>
       )}
       <PromptBox
         label={t('composer.placeholder')}
+        aside={aside}
         action={t('composer.send')}
         draft={draft}
         ref={box}
@@ -142,7 +153,9 @@ export function SessionBox({ sessionKey: key, sessionId, parked, firstMode }: Bo
                 onPress={() => attempt(api.cancelTurn(sessionId))}
               />
             </span>
-            <ModeChoice mode={mode} onChange={setMode} />
+            <span className={styles.mode} title={aside}>
+              <ModeChoice mode={mode} onChange={setMode} />
+            </span>
           </>
         )}
       </PromptBox>
