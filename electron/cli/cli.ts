@@ -7,6 +7,7 @@ import { GROUPINGS, type UsageQuery } from '#shared/usage.ts'
 import type { PluginAction } from '#shared/plugin.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { addAgentCommands } from './agents-commands.ts'
+import type { ExportOptions } from './export.ts'
 import { printProblem, type OutputOptions } from './output.ts'
 import { withScope } from './scope.ts'
 
@@ -100,6 +101,24 @@ withScope(program.command('usage'))
   .addOption(new Option('--by <what>', 'what each row is').choices(GROUPINGS).default('day'))
   .option('--json', 'print one JSON value')
   .action(async (options: Pick<UsageQuery, 'by'>) => (await import('./usage.ts')).printUsage(options, signal))
+
+program
+  .command('export')
+  .description('write a session as one web page or Markdown file, for someone without this app')
+  .argument('<session>', 'an id, the start of one, a title, a log or an export')
+  .requiredOption('--out <file>', 'a web page if it ends in .html, and Markdown if in .md')
+  .option('--entry <name>', 'which log of a ZIP: its path there, or its session id')
+  .option('--no-calls', 'leave out the tool calls and the changed files')
+  .option('--reasoning', 'include reasoning and injected context')
+  .option('--subagents', "include the subagents' own logs (default for a page)")
+  .option('--no-subagents', 'leave them out (default for Markdown)')
+  .option('--images', 'include images, which cannot be redacted')
+  .option('--no-redact', 'leave likely credentials in')
+  .option('--force', 'replace the file if it exists')
+  .option('--json', 'print one JSON value')
+  .action(async (name: string, options: ExportOptions) =>
+    (await import('./export.ts')).exportSession(name, options, signal),
+  )
 
 program
   .command('check')

@@ -123,8 +123,8 @@ export const errors: Record<Reason, { message: string; fix: string }> = {
     fix: 'Choose "Read on" above the timeline.',
   },
   'too-long-to-share': {
-    message: 'As Markdown this is longer than {{max, number}} characters.',
-    fix: 'Leave out the tool calls, or copy single rows.',
+    message: 'This would be longer than {{max, number}} characters.',
+    fix: 'Leave out the tool calls, subagents or images, or copy single rows.',
   },
   'stale-logs': {
     message: 'DSH keeps the sessions in {{name}} in a database, so the logs there may be out of date.',

@@ -21,8 +21,8 @@ export const errors: Catalogue['errors'] = {
   ...settingsErrors,
   'partly-read': { message: '这需要完整的日志，而读取已被取消。', fix: '请点击时间线上方的“继续读取”。' },
   'too-long-to-share': {
-    message: '转成 Markdown 后超过 {{max, number}} 个字符。',
-    fix: '请不包含工具调用，或逐行复制。',
+    message: '导出的内容将超过 {{max, number}} 个字符。',
+    fix: '请不包含工具调用、子代理或图片，或逐行复制。',
   },
   'empty-file': { message: '{{name}} 是空文件。', fix: '如果它还在复制或下载，请等完成后再打开。' },
   picture: { message: '{{name}} 是图片，不是 DSH 日志。', fix: PICK_A_LOG },
