@@ -42,6 +42,7 @@ test('a wide dialog is read whole and answered only as it was read, and watching
   await app.page.setViewportSize({ width: 900, height: 560 })
   await app.goTo('Agents')
   const tile = app.page.getByRole('region', { name: 'wide', exact: true })
+  await tile.getByRole('button', { name: 'Show the terminal' }).click()
   await expect.poll(() => isInSight(tile, 'Done with: Hello')).toBe(true)
   await expect(tile.locator('[data-pane-text]')).toHaveCSS('font-size', '12px')
 
@@ -103,7 +104,8 @@ test('a pane that grows is still seen to its end, and one of unknown width is re
   const app = await launch()
   await app.goTo('Agents')
   const tile = app.page.getByRole('region', { name: 'one', exact: true })
-  await expect(tile).toContainText('Done with: Hello')
+  await tile.getByRole('button', { name: 'Show the terminal' }).click()
+  await expect(tile.locator('[data-pane-text]')).toContainText('Done with: Hello')
   await herdr.attach(200, 120)
   await agentsCommand(sandbox, 'message', 'one', 'Once more', '--wait')
   await herdr.type(agent.paneId, 'at the very bottom')

@@ -34,6 +34,8 @@ export interface Project {
   branch?: string
   branches: string[]
   commands: ProjectCommands
+  /** The usual ones for a folder with its files. They are only ever offered. */
+  suggested: ProjectCommands
   hasIncludeFile: boolean
 }
 

@@ -9,7 +9,7 @@ const THINKING_MS = 400
 
 const bash = (command) => ['bash', { command }]
 
-/** The calls that an agent makes, by a word in its prompt. */
+/** The calls that an agent makes, by a word in its prompt. Each is given the path of its result, and its model. */
 const SCRIPTS = {
   EDIT: (result) => [
     ['write', { path: 'cart.js', content: 'export const total = (items) => sum(items)\n' }],
@@ -95,7 +95,7 @@ export class AgentModel {
     if (said.includes('SILENT')) await once(this.#server, 'close')
     const [status, message] = byWord(ERRORS) ?? []
     if (status) return { status, message }
-    const call = byWord(this.scripts)?.(/COMPLETE (.*)/.exec(prompt)?.[1])[step]
+    const call = byWord(this.scripts)?.(/COMPLETE (.*)/.exec(prompt)?.[1], body.model)[step]
     return call
       ? { call: { id: `call_${++this.#calls}`, ...inToolsOf(tools, call) } }
       : { texts: [`Done with: ${said}`] }

@@ -1,4 +1,5 @@
 import { isActive, type FleetView } from '#shared/agents.ts'
+import { isPending } from '#shared/attempts.ts'
 import type { Link } from '#shared/messaging.ts'
 
 /** A DSH that we are not connected to, or another agent, counts as running for this long after its log last moved. */
@@ -12,7 +13,10 @@ export async function isAtWork(
 ): Promise<boolean> {
   return (
     Object.values(presences).some((presence) => presence === 'running' || presence === 'waiting') ||
-    agents.some(({ group, status, queued }) => group !== 'foreign' && (isActive(status) || queued !== undefined)) ||
+    agents.some(
+      ({ group, status, queued, check }) =>
+        group !== 'foreign' && (isActive(status) || queued !== undefined || isPending(check)),
+    ) ||
     logsShowWork(Object.keys(presences), Date.now() - MOVED_MS)
   )
 }

@@ -2,6 +2,7 @@ import { ChevronDown, ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { AGENT_GROUPS, type AgentRow, type FleetView } from '#shared/agents.ts'
+import { hasFailedItsCheck } from '#shared/attempts.ts'
 import { dateAndTime, joined, lastPart, when } from '../locales/format.ts'
 import { Button } from '../ui/button.tsx'
 import rows from '../ui/list-row.module.css'
@@ -10,7 +11,10 @@ import { COMMANDS } from '../window/commands.ts'
 import { useKept } from '../window/kept.ts'
 import { showAgent, useNavigation } from '../window/navigation.ts'
 import styles from './agent-list.module.css'
+import { CheckWord } from './evidence-words.tsx'
+import { useEvidence } from './evidence.ts'
 import { AgentStatus, ChangeCounts } from './status.tsx'
+import { byNeed } from './store.ts'
 
 type Group = AgentRow['group']
 type Item = AgentRow | { heading: Group; count: number; isOpen: boolean }
@@ -20,17 +24,14 @@ export function AgentList({ fleet: { agents, slots } }: { fleet: FleetView }): R
   const selected = useNavigation(({ place }) => place.agent)
   const [folded, setFolded] = useKept<Partial<Record<Group, boolean>>>('folded', { closed: true })
   const items = AGENT_GROUPS.flatMap((heading): Item[] => {
-    const members = agents.filter(({ group }) => group === heading)
+    const members = byNeed(agents.filter(({ group }) => group === heading))
     const isOpen = !folded[heading]
     return members.length === 0 ? [] : [{ heading, count: members.length, isOpen }, ...(isOpen ? members : [])]
   })
   return (
     <aside className={styles.pane} aria-label={t('screens.agents')}>
       <header>
-        <Button primary onPress={COMMANDS['new-agent']}>
-          {t('agents.new.title')}
-        </Button>
-        <span className="dim">{joined(t('agents.slots', slots), slots.queued > 0 && t('agents.queued', slots))}</span>
+        <NewAgent slots={slots} />
       </header>
       {items.length > 0 && (
         <VirtualList
@@ -64,9 +65,27 @@ export function AgentList({ fleet: { agents, slots } }: { fleet: FleetView }): R
   )
 }
 
+export function NewAgent({ slots }: Pick<FleetView, 'slots'>): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <>
+      <Button primary onPress={COMMANDS['new-agent']}>
+        {t('agents.new.title')}
+      </Button>
+      <span className="dim">{joined(t('agents.slots', slots), slots.queued > 0 && t('agents.queued', slots))}</span>
+    </>
+  )
+}
+
+/** "Completed" is the agent's word. Where our check says otherwise, the row says that. */
+function FailedCheck({ agent }: { agent: AgentRow }): ReactNode {
+  return <CheckWord evidence={useEvidence(agent)} />
+}
+
 function Row({ agent }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
-  const { name, kind, group, machine, worktree, folder = '', changes, createdAt, unseen } = agent
+  const { name, kind, group, machine, worktree, folder = '', changes, createdAt, unseen, status, check } = agent
+  const isRefuted = status === 'completed' && hasFailedItsCheck(check)
   const place =
     group === 'foreign'
       ? t('agents.viewOnly')
@@ -75,8 +94,10 @@ function Row({ agent }: { agent: AgentRow }): ReactNode {
         : lastPart(agent.project ?? folder)
   return (
     <div className={rows.session}>
-      <span className={`clip ${unseen ? styles.unseen : ''}`}>{name}</span>
-      <AgentStatus agent={agent} />
+      <span className={`clip ${unseen ? styles.unseen : ''}`} title={name}>
+        {name}
+      </span>
+      {isRefuted ? <FailedCheck agent={agent} /> : <AgentStatus agent={agent} />}
       <span className="dim clip">
         {joined(kind, machine)} · {changes?.files ? <ChangeCounts agent={agent} /> : place}
       </span>

@@ -14,7 +14,7 @@ import { Refusal } from '../ui/refusal.tsx'
 import { COMMANDS } from '../window/commands.ts'
 import { showSettings, useNavigation } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
-import { AgentList } from './agent-list.tsx'
+import { AgentList, NewAgent } from './agent-list.tsx'
 import { AgentTable } from './agent-table.tsx'
 import styles from './agents-screen.module.css'
 import { PaneGrid } from './pane-grid.tsx'
@@ -30,7 +30,8 @@ export function AgentsScreen(): ReactNode {
   const selectedId = useNavigation(({ place }) => place.agent)
   useEffect(() => attempt(api.refreshFleet()), [])
   const selected = fleet?.agents.find(({ id }) => id === selectedId)
-  const { enlarged } = useAgents()
+  const { enlarged, layout = useUsualLayout.getState().layout } = useAgents()
+  useEffect(() => useAgents.setState({ layout }), [layout])
   const isEnlarged = selected?.pane !== undefined && enlarged === selected.id
   const isStale = fleet !== undefined && enlarged !== undefined && !isEnlarged
   useEffect(() => {
@@ -51,32 +52,39 @@ export function AgentsScreen(): ReactNode {
       <TaskInspector agent={selected} />
     </Boundary>
   )
+  // The table has all that the list has, and needs the room.
+  const showsTable = layout === 'table' && fleet.agents.length > 0
+  const hint = !showsTable && <SideHint>{t('agents.selectOne')}</SideHint>
   return (
-    <Panes id="agents" at="start" sizePx={272} side={<AgentList fleet={fleet} />}>
+    <Panes id="agents" at="start" sizePx={272} side={!showsTable && <AgentList fleet={fleet} />}>
       {fleet.agents.length === 0 ? (
-        <Fleet fleet={fleet} />
+        <Fleet fleet={fleet} showsTable={false} />
       ) : (
-        <Panes id="agent" at="end" sizePx={360} side={inspector ?? <SideHint>{t('agents.selectOne')}</SideHint>}>
-          <Fleet fleet={fleet} />
+        <Panes id="agent" at="end" sizePx={360} side={inspector ?? hint}>
+          <Fleet fleet={fleet} showsTable={showsTable} />
         </Panes>
       )}
     </Panes>
   )
 }
 
-function Fleet({ fleet: { agents, problems, herdr } }: { fleet: FleetView }): ReactNode {
+function Fleet({
+  fleet: { agents, problems, herdr, slots },
+  showsTable,
+}: {
+  fleet: FleetView
+  showsTable: boolean
+}): ReactNode {
   const { t } = useTranslation()
-  const { layout = useUsualLayout.getState().layout } = useAgents()
-  useEffect(() => useAgents.setState({ layout }), [layout])
   const trouble = herdr && 'problem' in herdr ? herdr.problem : undefined
   const withPanes = agents.filter(({ pane }) => pane)
-  const showsTable = layout === 'table' && agents.length > 0
   const isFilled = showsTable || withPanes.length > 0
+  const isStarting = agents.some(({ status }) => status === 'starting' || status === 'queued')
   const notes = [...(trouble && isFilled ? [trouble] : []), ...problems]
   const switcher = (
     <Segments
       label={t('agents.layout')}
-      value={layout}
+      value={showsTable ? 'table' : 'panes'}
       options={(['panes', 'table'] as const).map((name) => [name, t(`agents.layouts.${name}`)])}
       onChange={(next) => {
         useAgents.setState({ layout: next })
@@ -86,7 +94,9 @@ function Fleet({ fleet: { agents, problems, herdr } }: { fleet: FleetView }): Re
   )
   return (
     <main className={styles.fleet}>
-      <Bar title={t('screens.agents')} end={agents.length > 0 && switcher} />
+      <Bar title={t('screens.agents')} end={agents.length > 0 && switcher}>
+        {showsTable && <NewAgent slots={slots} />}
+      </Bar>
       {notes.length > 0 && (
         <div className={styles.problems}>
           {notes.map((problem) => (
@@ -106,7 +116,10 @@ function Fleet({ fleet: { agents, problems, herdr } }: { fleet: FleetView }): Re
           <Button onPress={() => showSettings('herdr')}>{t('commands.settings')}</Button>
         </Broken>
       )}
-      {!isFilled && herdr && !trouble && (
+      {!isFilled && !trouble && isStarting && (
+        <Empty icon={LayoutGrid} title={t('attempts.noPanes')} hint={t('attempts.noPanesHint')} />
+      )}
+      {!isFilled && herdr && !trouble && !isStarting && (
         <Empty icon={LayoutGrid} title={t('agents.none')} hint={t('agents.noneHint')}>
           <Button primary onPress={COMMANDS['new-agent']}>
             {t('commands.new-agent')}

@@ -35,7 +35,7 @@ export function CheckWord({ evidence, bare }: { evidence: Evidence; bare?: boole
   return (
     <span data-tone={RUN_TONES[state]} title={check?.command}>
       <span aria-hidden>{MARKS[state]}</span>
-      {bare ? word : t('attempts.named.check', { word })}
+      {bare ? word : t('attempts.named', { word })}
     </span>
   )
 }

@@ -12,3 +12,17 @@ export function Field({ label, children }: { label: string; children: ReactNode 
     </div>
   )
 }
+
+export function Suggestions({ id, values }: { id: string; values: string[] }): ReactNode {
+  return (
+    <datalist id={id}>
+      {values.map((value) => (
+        <option key={value} value={value} />
+      ))}
+    </datalist>
+  )
+}
+
+export function asOptions<T extends string>(values: readonly T[]): [T, string][] {
+  return values.map((value) => [value, value])
+}

@@ -1,10 +1,12 @@
-import { Keyboard, Maximize2, Minimize2 } from 'lucide-react'
+import { Keyboard, Maximize2, Minimize2, SquareTerminal, TextAlignStart } from 'lucide-react'
 import { lazy, Suspense, useEffect, useRef, useState, type ReactNode, type RefObject } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow } from '#shared/agents.ts'
 import { Button, IconButton } from '../ui/button.tsx'
+import { useKept } from '../window/kept.ts'
 import { showAgent } from '../window/navigation.ts'
 import styles from './pane-grid.module.css'
+import { PaneResult } from './pane-result.tsx'
 import { AgentStatus } from './status.tsx'
 import { useAgents, useControl } from './store.ts'
 
@@ -36,7 +38,7 @@ interface Props {
   isEnlarged?: boolean
 }
 
-/** One agent's pane: watched, asking something, or under the user's control. */
+/** One agent's pane: watched, asking something, or under the user's control. Once its task is completed, the result. */
 export function PaneTile({ agent, isSelected = false, isEnlarged = false }: Props): ReactNode {
   const { t } = useTranslation()
   const { id, name, pane, waitsFor } = agent
@@ -45,6 +47,8 @@ export function PaneTile({ agent, isSelected = false, isEnlarged = false }: Prop
   const isInView = useIsInView(tile)
   const isOurs = pane?.claim === 'ours'
   const hasControl = useControl() && isEnlarged && isOurs
+  const hasResult = agent.status === 'completed' && !isEnlarged
+  const [wantsTerminal, setWantsTerminal] = useKept(`terminal ${id}`, false)
 
   function enlarge(withControl: boolean): void {
     showAgent(id)
@@ -59,6 +63,7 @@ export function PaneTile({ agent, isSelected = false, isEnlarged = false }: Prop
 
   function body(): ReactNode {
     if (hasControl) return <Terminal agentId={id} onRelease={release} />
+    if (hasResult && !wantsTerminal) return <PaneResult agent={agent} />
     return TAKES_KEYS.has(waitsFor) ? <AgentDialog agent={agent} /> : <LivePane agentId={id} />
   }
 
@@ -80,6 +85,13 @@ export function PaneTile({ agent, isSelected = false, isEnlarged = false }: Prop
           <Button ref={controlButton} onPress={hasControl ? release : () => enlarge(true)}>
             {t(hasControl ? 'agents.pane.release' : 'agents.pane.control')}
           </Button>
+        )}
+        {hasResult && (
+          <IconButton
+            icon={wantsTerminal ? TextAlignStart : SquareTerminal}
+            label={t(wantsTerminal ? 'attempts.showResult' : 'attempts.showTerminal')}
+            onPress={() => setWantsTerminal(!wantsTerminal)}
+          />
         )}
         {isOurs && !isEnlarged && (
           <IconButton icon={Keyboard} label={t('agents.pane.control')} onPress={() => enlarge(true)} />

@@ -21,9 +21,12 @@ const TONES: Record<TaskStatus, string> = {
   idle: 'benign',
 }
 
-export function AgentStatus({ agent: { status, group, waitsFor } }: { agent: AgentRow }): ReactNode {
+export function AgentStatus({ agent: { status, group, waitsFor, setUp } }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
-  const word = t(`agents.statuses.${waitsFor === 'unconfirmed' || waitsFor === 'suspended' ? waitsFor : status}`)
+  const word =
+    setUp?.status === 'running'
+      ? t('attempts.run.settingUp')
+      : t(`agents.statuses.${waitsFor === 'unconfirmed' || waitsFor === 'suspended' ? waitsFor : status}`)
   return group === 'needs-you' || group === 'working' ? (
     <Dot tone={TONES[status]} hollow={status === 'queued'}>
       {word}

@@ -28,6 +28,10 @@ export function useFleet(): FleetView | undefined {
   return useCall('fleet', []).data
 }
 
+/** Attempts stand together, in the order of their letters. */
 export function byNeed(agents: AgentRow[]): AgentRow[] {
-  return agents.toSorted((a, b) => AGENT_GROUPS.indexOf(a.group) - AGENT_GROUPS.indexOf(b.group))
+  const together = [...Map.groupBy(agents, ({ id, attempt }) => attempt?.group ?? id).values()]
+  return together
+    .flatMap((all) => all.toSorted((a, b) => a.attempt!.index - b.attempt!.index))
+    .toSorted((a, b) => AGENT_GROUPS.indexOf(a.group) - AGENT_GROUPS.indexOf(b.group))
 }

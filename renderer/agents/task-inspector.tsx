@@ -10,15 +10,18 @@ import { useIsWanted } from '../messaging/composer-focus.ts'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import inspector from '../ui/inspector.module.css'
+import { Part } from '../ui/part.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { useKeptScroll } from '../ui/use-kept-scroll.ts'
 import { useKept } from '../window/kept.ts'
-import { openSession, showReview } from '../window/navigation.ts'
+import { openSession, showAgent, showReview } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
 import { ActionButton } from './action-button.tsx'
+import { Attempts } from './attempts.tsx'
 import { CloseDialog } from './close-dialog.tsx'
 import { OverwrittenWork } from './overwritten-work.tsx'
 import { AgentStatus } from './status.tsx'
+import { TaskCommands } from './task-commands.tsx'
 import { TaskConcerns } from './task-concerns.tsx'
 import { TaskMessages } from './task-messages.tsx'
 import { NextStep } from './task-next-step.tsx'
@@ -106,10 +109,19 @@ interface TabProps {
 }
 
 function TabBody({ tab, agent, detail }: TabProps): ReactNode {
+  const { t } = useTranslation()
   if (tab === 'result') return <TaskResult agent={agent} detail={detail} />
+  const hasCommands = agent.setUp !== undefined || agent.check !== undefined
   return (
     <>
+      {agent.attempt && (
+        <Part label={t('attempts.title')}>
+          <Attempts agent={agent} onPick={showAgent} />
+        </Part>
+      )}
+      {hasCommands && <TaskCommands agent={agent} />}
       <TaskOverview agent={agent} detail={detail} />
+      {!hasCommands && <TaskCommands agent={agent} />}
       <TaskMessages agent={agent} messages={detail.messages} />
     </>
   )

@@ -26,7 +26,7 @@ export interface ColumnLook {
   width?: number
   numeric?: boolean
   /** Left out of a table that is narrower than this. */
-  shownFromPx?: 480 | 640 | 880
+  shownFromPx?: 480 | 640 | 780 | 880 | 1120
 }
 
 const features = tableFeatures({

@@ -68,6 +68,8 @@ export const AGENT_CALLS = {
     on: ['agents-changed'],
     everyMs: () => 1000,
   }),
+  /** For a task, its other attempts and its folder. */
+  changeCommands: action<(id: string, commands: ProjectCommands) => void>([text, commands]),
   runCheck: action<(id: string) => void>([text]),
   /** Stops its set-up command or its check. */
   stopCommand: action<(id: string) => void>([text]),

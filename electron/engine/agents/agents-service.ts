@@ -11,6 +11,7 @@ import { confirmPane, interrupt, markIdle, markSeen, message, sendWaiting } from
 import { deleteOldSnapshots } from './changes/expiry.ts'
 import { restore } from './changes/restore.ts'
 import { close, worktreeLoss } from './close.ts'
+import { changeCommands } from './commands/change.ts'
 import { askForCheck, stopCommand } from './commands/check.ts'
 import { projectAt, saveCommands } from './commands/projects.ts'
 import { outputOf } from './commands/runs.ts'
@@ -76,6 +77,7 @@ export function serveAgents(settings: () => Settings, emit: (event: AppEvent) =>
     },
     standing: onTask((_fleet, task) => standings.of(task)),
     commandOutput: onTask(outputOf),
+    changeCommands: onTask(changeCommands),
     runCheck: onTask(askForCheck),
     stopCommand: async (id) => {
       await onTask(stopCommand)(id)

@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { attemptsSetUp as setUp, put } from '#testing/attempts.ts'
 import { problemOf } from '#testing/reading.ts'
 import { message } from './actions.ts'
+import { changeCommands } from './commands/change.ts'
 import { askForCheck, checkView, serveChecks, stopCommand } from './commands/check.ts'
 import { projectAt, saveCommands } from './commands/projects.ts'
 import { outputOf } from './commands/runs.ts'
@@ -188,6 +189,27 @@ describe('the check', () => {
     await eventually(() => expect([reader.exitCode, host.signalCode]).toEqual([0, 'SIGKILL']))
     await serveChecks(fleet)
     expect(checkView(await now(task)).status).toBe('cut-short')
+  })
+
+  test('that is replaced gives no verdict for the new one, in any attempt, even one that is queued', async () => {
+    const { ask, finish, standing, fleet, now, settings, repo } = setUp()
+    settings.maxParallelAgents = 2
+    const all = await ask({ check: 'echo more >> report.txt' }, {}, [{}, {}, {}])
+    await Promise.all(all.map(({ started }) => started))
+    const [first, second, queued] = await Promise.all(all.map(({ task }) => now(task)))
+    await finish(first)
+    await serveChecks(fleet)
+    expect((await standing(first)).check.status).toBe('passed')
+
+    const commands = { setUp: 'make', check: 'echo more >> report.txt; false' }
+    await changeCommands(fleet, await now(second), commands)
+    expect(checkView(await now(first))).toEqual({ command: commands.check, status: 'waiting' })
+    expect((await now(second)).commands).toEqual({ check: commands.check })
+    expect((await now(queued)).commands).toEqual(commands)
+    expect((await projectAt(fleet, repo)).commands).toEqual(commands)
+    await serveChecks(fleet)
+    const { check } = await standing(first)
+    expect([check.status, check.stale]).toEqual(['failed', undefined])
   })
 
   test('keeps the end of a long output, and says so', async () => {

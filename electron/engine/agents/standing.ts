@@ -62,12 +62,12 @@ export class Standings {
     const { taskId, updatedAt, machine } = task
     const known = this.#answers.get(taskId)
     if (known?.updatedAt === updatedAt && Date.now() < known.until) return known.standing
-    const look = async (): Promise<Standing> => {
-      const startedAt = Date.now()
-      return standingOf(this.#fleet, task).finally(() => {
-        answer.until = Date.now() + Math.min(REUSE.mostMs, REUSE.factor * (Date.now() - startedAt))
+    // Its wait counts too, or a table of many tasks would keep git busy without a break.
+    const askedAt = Date.now()
+    const look = (): Promise<Standing> =>
+      standingOf(this.#fleet, task).finally(() => {
+        answer.until = Date.now() + Math.min(REUSE.mostMs, REUSE.factor * (Date.now() - askedAt))
       })
-    }
     const standing = (this.#turns.get(machine) ?? Promise.resolve()).then(look, look)
     const answer = { updatedAt, until: Infinity, standing }
     this.#turns.set(machine, standing)

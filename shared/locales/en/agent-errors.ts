@@ -272,7 +272,7 @@ export const agentErrors = {
   },
   'no-check': {
     message: '{{name}} was started without a check.',
-    fix: 'Give one in New agent, or with --check, when you start a task.',
+    fix: 'Add one to the task in the window, or give --check when you start a task.',
   },
   'cannot-check': {
     message: '{{name}} is at work, has not begun, or has been closed.',

@@ -2,6 +2,10 @@ export const attempts = {
   title: 'Attempts',
   noChanges: 'no changes',
   onlyTests: 'Passed after only tests were changed',
+  noPanes: 'No agent is up yet',
+  noPanesHint: 'Its pane shows here once it has a slot, and its worktree is set up.',
+  showResult: 'Show the result',
+  showTerminal: 'Show the terminal',
   columns: { check: 'Check', time: 'Time', merge: 'Merge' },
   /** In a column that is headed "Check". */
   words: {
@@ -17,7 +21,7 @@ export const attempts = {
     running: 'running',
     'cut-short': 'cut short',
   },
-  named: { check: 'check {{word}}', setUp: 'set-up {{word}}' },
+  named: 'check {{word}}',
   merge: {
     clean: 'merges cleanly',
     conflicts_one: '{{count, number}} conflict',
@@ -56,7 +60,7 @@ export const attempts = {
     none: 'None',
     use: 'Use {{command}}',
     includeFile: 'The ignored files that .worktreeinclude names are copied too.',
-    hint: 'They are kept for this folder. They run as you, outside any sandbox, and the check runs on what the agent wrote.',
+    hint: 'The commands are kept for this folder. They run as you, outside any sandbox, and the check runs on what the agent wrote.',
     applies: 'They apply to this task, to its other attempts, and to new tasks. A changed check is run again.',
     save: 'Save',
   },
@@ -68,7 +72,7 @@ export const attempts = {
     head: 'The checked-out commit',
     each: 'Each attempt gets a git worktree of its own.',
     committed: 'A worktree has what is committed, and none of your uncommitted work.',
-    start: 'Start {{count}} attempts',
+    start: 'Start {{attempts}} attempts',
     someQueue: 'There are not enough free slots, so some will wait in the queue.',
   },
 }

@@ -198,7 +198,10 @@ export const agentErrors = {
     message: '检查需要 git 仓库，而 {{name}} 不在仓库中。',
     fix: '请在那里运行“git init”，或不带检查启动任务。',
   },
-  'no-check': { message: '{{name}} 启动时没有指定检查。', fix: '请在启动任务时，在“新建代理”中或用 --check 指定。' },
+  'no-check': {
+    message: '{{name}} 启动时没有指定检查。',
+    fix: '请在窗口中为该任务添加检查，或在启动任务时用 --check 指定。',
+  },
   'cannot-check': {
     message: '{{name}} 正在工作、尚未开始或已经关闭。',
     fix: '只有未关闭且一轮工作已结束的任务才能检查。',

@@ -4,6 +4,10 @@ export const attempts: Catalogue['attempts'] = {
   title: '尝试',
   noChanges: '没有改动',
   onlyTests: '只改了测试就通过了',
+  noPanes: '还没有代理启动',
+  noPanesHint: '等它得到名额、工作树准备好之后，窗格就会显示在这里。',
+  showResult: '显示结果',
+  showTerminal: '显示终端',
   columns: { check: '检查', time: '用时', merge: '合并' },
   words: {
     passed: '通过',
@@ -18,7 +22,7 @@ export const attempts: Catalogue['attempts'] = {
     running: '运行中',
     'cut-short': '被中断',
   },
-  named: { check: '检查{{word}}', setUp: '准备{{word}}' },
+  named: '检查{{word}}',
   merge: {
     clean: '可顺利合并',
     conflicts_other: '{{count, number}} 处冲突',
@@ -56,7 +60,7 @@ export const attempts: Catalogue['attempts'] = {
     none: '无',
     use: '使用 {{command}}',
     includeFile: '.worktreeinclude 列出的被忽略文件也会复制。',
-    hint: '它们会为这个文件夹保存。它们以你的身份运行，不受任何沙箱限制，而且检查运行的是代理写的代码。',
+    hint: '这些命令会为这个文件夹保存。它们以你的身份运行，不受任何沙箱限制，而且检查运行的是代理写的代码。',
     applies: '它们适用于此任务、它的其他尝试以及新任务。修改过的检查会重新运行。',
     save: '保存',
   },
@@ -68,7 +72,7 @@ export const attempts: Catalogue['attempts'] = {
     head: '当前检出的提交',
     each: '每次尝试都有独立的 git 工作树。',
     committed: '工作树只包含已提交的内容，不含你未提交的改动。',
-    start: '启动 {{count}} 次尝试',
+    start: '启动 {{attempts}} 次尝试',
     someQueue: '空闲名额不够，有些会排队等待。',
   },
 }

@@ -7,6 +7,7 @@ import { readRegularFile, savePrivately, statsOf } from '../../places.ts'
 import type { Fleet } from '../fleet.ts'
 import { INCLUDE_FILE } from '../git/included.ts'
 import { branchesOf, repositoryOf } from '../git/repository.ts'
+import type { Machine } from '../machine.ts'
 import { COMMANDS } from '../stored-task.ts'
 
 /** Each folder's commands. They are kept with our data and never read from a repository, so only the user sets one. */
@@ -53,6 +54,22 @@ export function saveCommands(fleet: Fleet, machine: string | undefined, folder: 
   savePrivately(path, { formatVersion: VERSION, folders })
 }
 
+/** By a file that marks the kind of project. The words are ours, whatever that file says. */
+const USUAL: Record<string, ProjectCommands> = {
+  'pnpm-lock.yaml': { setUp: 'pnpm install', check: 'pnpm test' },
+  'yarn.lock': { setUp: 'yarn install', check: 'yarn test' },
+  'package-lock.json': { setUp: 'npm ci', check: 'npm test' },
+  'uv.lock': { setUp: 'uv sync', check: 'uv run pytest' },
+  'Cargo.toml': { check: 'cargo test' },
+  'go.mod': { check: 'go test ./...' },
+  'package.json': { check: 'npm test' },
+}
+
+async function suggestedFor(machine: Machine, folder: string): Promise<ProjectCommands> {
+  const there = await machine.entries(folder, Object.keys(USUAL))
+  return Object.entries(USUAL).find(([name]) => there.has(name))?.[1] ?? {}
+}
+
 /** Null for what is not a folder in a repository with a commit, as most of a path is while it is being typed. */
 export async function projectAt(fleet: Fleet, typed: string, label: string | undefined): Promise<Project | null> {
   const machine = fleet.machine(label)
@@ -64,6 +81,7 @@ export async function projectAt(fleet: Fleet, typed: string, label: string | und
     branch: found.branch,
     branches: await branchesOf(machine, folder),
     commands: commandsFor(fleet, label, folder),
+    suggested: await suggestedFor(machine, folder),
     hasIncludeFile: (await machine.stat(machine.join(found.repo, INCLUDE_FILE))) !== undefined,
   }
 }
