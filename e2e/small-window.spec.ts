@@ -1,0 +1,32 @@
+import { bash, LogBuilder } from '#testing/log-builder.ts'
+import { red } from '#testing/trouble.ts'
+import { expect, test } from './support/app.ts'
+
+const WHOLE = { ratio: 1 }
+
+test('the smallest window keeps the folder, the failures with how they ended, names and reasons', async ({
+  sandbox,
+  launch,
+}) => {
+  const title = `Billing ${'and all that goes with it, '.repeat(6)}again`
+  const log = new LogBuilder().title(title).turn('Test it.', red(), bash('npm test'), 'Done.')
+  sandbox.session(log.event('plugin/unheard-of'))
+  const app = await launch()
+  const main = app.page.getByRole('main')
+  await app.open(title)
+  await app.page.setViewportSize({ width: 900, height: 560 })
+  await main.getByRole('radio', { name: /Failures/ }).click()
+  await main.getByRole('row', { name: 'npm test' }).click()
+  await expect(app.inspector).toBeVisible()
+  await expect(main.getByText('shop', { exact: true })).toBeInViewport(WHOLE)
+  await expect(main.getByRole('treegrid').getByText('passed later')).toBeInViewport(WHOLE)
+
+  await app.goTo('Usage')
+  await main.getByRole('radio', { name: 'Session' }).click()
+  await expect
+    .poll(async () => (await main.getByRole('gridcell', { name: 'Billing' }).boundingBox()).width)
+    .toBeGreaterThan(250)
+
+  await app.goTo('Health')
+  await expect(main.getByRole('row', { name: 'Billing' }).getByText(/event/)).toBeInViewport()
+})
