@@ -5,7 +5,10 @@ import { LogBuilder } from '#testing/log-builder.ts'
 import { falseClaim } from '#testing/trouble.ts'
 import { MessageStore } from '../electron/engine/messaging/message-store.ts'
 import { markWhereUnreadBegins } from '../electron/engine/read-marks.ts'
-import { expect, test } from './support/running-dsh.ts'
+import { expect, test as base } from './support/running-dsh.ts'
+import { agentsCommand, herdr as herdrFixture } from './support/running-herdr.ts'
+
+const test = base.extend({ herdr: herdrFixture })
 
 const card = (app, title) => app.page.getByRole('article', { name: title })
 const finished = (app, title) =>
@@ -81,4 +84,41 @@ test('a draft for a task that has vanished is in the Inbox', async ({ sandbox, l
   await app.goTo('Inbox 1')
   await card(app, 'Text without a task').getByRole('button', { name: 'Use in a new session' }).click()
   await expect(app.page.getByRole('dialog').getByRole('textbox').last()).toHaveValue('Round the tax once.')
+})
+
+test('a loop is steered and stopped in the Inbox, and is then no news', async ({ sharedDsh: dsh, launch }) => {
+  const app = await launch()
+  await app.goTo('Inbox')
+  const id = await dsh.blank('Circling')
+  await dsh.prompt(id, 'CIRCLE')
+  const loop = card(app, 'Circling')
+  await loop.getByRole('button', { name: 'Steer…' }).click()
+  await expect(loop.getByRole('radio', { name: 'Steer' })).toBeChecked()
+  await expect(loop.getByRole('textbox')).toHaveValue(/ran: `cat lock`/)
+  await loop.getByRole('button', { name: 'Steer…' }).click()
+  await loop.getByRole('button', { name: 'Stop the turn' }).click()
+  await dsh.logged(id, 'turn/end')
+  await expect(app.page.getByRole('heading', { name: 'Nobody is waiting for you' })).toBeVisible()
+})
+
+test('tasks that ended with the app closed are in status and the Inbox, with attempts on one line', async ({
+  sandbox,
+  herdr,
+  launch,
+}) => {
+  const spawn = (...args) => agentsCommand(sandbox, 'spawn', ...args, '--cwd', herdr.repo)
+  await spawn('EDIT', '--name', 'sum', '--attempts', '2', '--check', 'test -e cart.js')
+  await spawn('WAIT', '--name', 'patient', '--no-wait')
+  herdr.release()
+  const status = async () => JSON.parse((await sandbox.runAsync('status', '--json')).stdout).items
+  await expect.poll(status).toMatchObject([{ kind: 'finished', title: 'patient' }, {}, {}])
+
+  const app = await launch()
+  await app.goTo('Inbox 3')
+  await expect(finished(app, 'sum')).toContainText('2 attempts · 2 passed their check')
+  await finished(app, 'patient').getByRole('button', { name: 'Mark as read' }).click()
+  await expect(finished(app, 'patient')).toHaveCount(0)
+  await finished(app, 'sum').getByRole('button', { name: 'Review' }).click()
+  await expect(app.page.getByRole('main', { name: 'Review' })).toContainText('cart.js')
+  await expect(app.page.getByRole('navigation').getByRole('button', { name: 'Inbox' })).toHaveText('Inbox')
 })

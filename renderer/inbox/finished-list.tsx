@@ -51,7 +51,7 @@ function Row({ item }: { item: InboxItem }): ReactNode {
           </span>
         )}
         <TimeAndCost {...item} />
-        {agent?.changes?.files ? <ReviewButton agent={agent} /> : <ReplyButton item={item} />}
+        {agent?.changes?.files ? <ReviewButton agent={agent} items={[item]} /> : <ReplyButton item={item} />}
         <MarkRead items={[item]} />
       </div>
       <FailedSubagents item={item} />
@@ -68,7 +68,8 @@ function Attempts({ group, items }: { group: string; items: InboxItem[] }): Reac
   const costs = useCall('taskCosts', [all.map(({ id }) => id)]).data ?? {}
   const passed = all.filter(({ check }) => hasPassedItsCheck(check))
   const unended = all.filter((agent) => agent.group === 'working' || agent.group === 'needs-you').length
-  const title = latest.title ?? latest.name
+  // A name that the user gave ends in the attempt's letter.
+  const title = latest.title ?? latest.name.replace(/-[a-z]$/, '')
   return (
     <li aria-label={title}>
       <div className={styles.line}>
@@ -81,7 +82,7 @@ function Attempts({ group, items }: { group: string; items: InboxItem[] }): Reac
           )}
         </p>
         <TimeAndCost at={item.at} cost={sumCosts(Object.values(costs))} />
-        <ReviewButton agent={passed[0] ?? latest} />
+        <ReviewButton agent={passed[0] ?? latest} items={items} />
         <MarkRead items={items} />
       </div>
     </li>

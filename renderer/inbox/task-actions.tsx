@@ -6,12 +6,19 @@ import { ActionButton } from '../agents/action-button.tsx'
 import { api } from '../engine/api.ts'
 import { Button } from '../ui/button.tsx'
 import { showReview } from '../window/navigation.ts'
+import { attempt } from '../window/notices.ts'
 import { open } from './item-parts.tsx'
+import { markRead } from './reading.ts'
 import { ReplyButton } from './reply.tsx'
 
-export function ReviewButton({ agent }: { agent: AgentRow }): ReactNode {
+/** Going to review them counts as reading the items. */
+export function ReviewButton({ agent, items }: { agent: AgentRow; items: InboxItem[] }): ReactNode {
   const { t } = useTranslation()
-  return <Button onPress={() => showReview(agent.id)}>{t('news.review')}</Button>
+  function review(): void {
+    showReview(agent.id)
+    attempt(markRead(items))
+  }
+  return <Button onPress={review}>{t('news.review')}</Button>
 }
 
 /** For a task that is blocked, or whose round has ended badly. */
@@ -29,7 +36,7 @@ export function TaskActions({ item, agent }: { item: InboxItem; agent: AgentRow 
     <>
       {canStartAgain && <ActionButton act={() => api.startAgain(id)}>{t('agents.next.startAgain')}</ActionButton>}
       {canResume && <ActionButton act={() => api.resumeTask(id)}>{t('agents.next.resume')}</ActionButton>}
-      {!waitsFor && (changes?.files ?? 0) > 0 && <ReviewButton agent={agent} />}
+      {!waitsFor && (changes?.files ?? 0) > 0 && <ReviewButton agent={agent} items={[item]} />}
       <ReplyButton item={item} />
     </>
   )

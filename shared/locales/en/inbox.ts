@@ -54,7 +54,7 @@ export const news = {
   unended: '{{count}} still at work',
   unread: 'Unread',
   more: 'Not listed, and unread: {{count, number}} more',
-  noDsh: 'DSH is not connected, so nothing can be answered or sent from here.',
+  noDsh: 'DSH is not connected, so its sessions cannot be answered from here.',
   markRead: 'Mark as read',
   markAllRead: 'Mark all as read',
   steer: 'Steer…',

@@ -48,7 +48,7 @@ export const news: Catalogue['news'] = {
   unended: '{{count}} 次仍在进行',
   unread: '未读',
   more: '另有 {{count, number}} 项未读，未列出',
-  noDsh: '未连接 DSH，因此无法在这里答复或发送。',
+  noDsh: '未连接 DSH，因此无法在这里答复它的会话。',
   markRead: '标为已读',
   markAllRead: '全部标为已读',
   steer: '引导…',
