@@ -30,6 +30,7 @@ export default defineConfig({
           plugin: 'electron/plugin/plugin.ts',
           'plugin-engine': 'electron/plugin/plugin-engine.ts',
           'decode-thread': 'electron/engine/log/bytes/decode-thread.ts',
+          'reader-thread': 'electron/engine/library/reader-thread.ts',
         },
         preserveEntrySignatures: 'exports-only',
         // Code finds the package's folder from its own, so all of it stays at one depth.

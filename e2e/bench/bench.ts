@@ -3,9 +3,11 @@ import { cpus, totalmem } from 'node:os'
 import { parseArgs } from 'node:util'
 import { Sandbox } from '#testing/sandbox.ts'
 import { foldCost } from './fold.ts'
+import { growing } from './growing.ts'
 import { manySessions } from './home.ts'
 import { longLog } from './long-log.ts'
 import { twelvePanes } from './panes.ts'
+import { peers } from './peers.ts'
 import { reading, tenTimes } from './reading.ts'
 
 const PARTS = {
@@ -15,6 +17,8 @@ const PARTS = {
   'ten-times': tenTimes,
   panes: twelvePanes,
   home: manySessions,
+  growing,
+  peers,
 }
 
 const { values, positionals } = parseArgs({

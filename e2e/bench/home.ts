@@ -5,7 +5,7 @@ import { DatabaseSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
 import { RealDsh } from '../support/real-dsh.ts'
 import { Sandbox } from '#testing/sandbox.ts'
-import { writeLog } from './logs.ts'
+import { writeHome } from './logs.ts'
 import { callTimes, cpuSeconds, heldMb, withApp } from './measure.ts'
 import { median, percentile, runBaseline } from './processes.ts'
 import { atMost, judge, mb, ms, note, ratio, table, whole } from './table.ts'
@@ -92,14 +92,7 @@ async function idling(app) {
 }
 
 export async function manySessions(sandbox, { sessions, repeats }) {
-  const paths = Array.from({ length: sessions }, (_, index) => {
-    const header = {
-      seed: index + 1,
-      cwd: `/work/project${index % 40}`,
-      createdAt: 1_780_000_000_000 + index * 600_000,
-    }
-    return writeLog(sandbox, `session-${String(index).padStart(6, '0')}`, { events: 300 }, header).path
-  })
+  const paths = writeHome(sandbox, sessions, 4)
   table(`A home of ${whole(sessions)} sessions`)
   await firstIndexing(sandbox, paths)
   await starting(sandbox, repeats)

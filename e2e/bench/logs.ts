@@ -11,6 +11,19 @@ export function writeLog(sandbox, id, size, header = {}) {
   return Object.assign(log, { path: age(path) })
 }
 
+/** Short sessions in forty projects, and the paths of their logs. */
+export function writeHome(sandbox, sessions, version) {
+  return Array.from({ length: sessions }, (_, index) => {
+    const header = {
+      version,
+      seed: index + 1,
+      cwd: `/work/project${index % 40}`,
+      createdAt: 1_780_000_000_000 + index * 600_000,
+    }
+    return writeLog(sandbox, `session-${String(index).padStart(6, '0')}`, { turns: 6 }, header).path
+  })
+}
+
 export function shapeOf({ version, seq, frameCount, path }) {
   return `Format ${version}: ${whole(seq)} events, ${whole(frameCount)} frames, ${mb(statSync(path).size / 1e6)}`
 }

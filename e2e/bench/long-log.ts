@@ -13,15 +13,12 @@ const DSH = "DSH's reader"
 const STARTED_MS = 1500
 /** The page has dropped its answers about a closed session by then. */
 const FORGOTTEN_MS = 2500
-/** An open log is polled, so two of these times can differ this much by chance. */
-const CHANCE_MS = 50
 
 /** From a write to the frame that shows it. */
 async function appendTime(app, log) {
   const times = []
   for (let round = 0; round < 8; round++) {
-    // Each round falls at another moment of the app's polling.
-    await setTimeout(800 + round * 25)
+    await setTimeout(800)
     const text = `Appended as turn ${log.turnNumber + 1}.`
     const bytes = Buffer.concat(log.turn('More.', text).drainFrames())
     const shown = timeFromClick(app.title, [[ROWS, text]])
@@ -127,14 +124,9 @@ export async function longLog(sandbox, { events, repeats }) {
     // Two frames at 60 Hz are 33.3 ms.
     atMost('Frames while scrolling, jumping and zooming, 95%', Math.floor(figures.frameMs), 33)
     judge('Longest task meanwhile', figures.taskMs ? ms(figures.taskMs) : 'under 50 ms', ms(100), figures.taskMs <= 100)
-    const appends = `${ms(appendMs)}; on a small log, ${ms(smallAppendMs)}`
-    judge(
-      'Showing an appended turn',
-      appends,
-      `the same, within ${ms(CHANCE_MS)}`,
-      appendMs - smallAppendMs <= CHANCE_MS,
-    )
+    atMost('Showing an appended turn', appendMs, 50)
+    atMost('The same in a short log', smallAppendMs, 50)
   }
   await measure(log)
-  await measure(writeLog(sandbox, 'newer', { turns }, { version: 3 }))
+  await measure(writeLog(sandbox, 'newer', { turns }, { version: 4 }))
 }

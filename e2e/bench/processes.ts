@@ -35,6 +35,16 @@ export function runNode(args, env, input) {
   return { output: JSON.parse(stdout), ms, cpuMs: (userCPUTime + systemCPUTime) / 1000, peakMb: maxRSS / 1024 }
 }
 
+/** Runs any program with no network, from start to exit. It needs bubblewrap and GNU time. */
+export function runOffline(command, env) {
+  const start = performance.now()
+  const args = ['--unshare-net', '--dev-bind', '/', '/', 'time', '-f', '%M', ...command]
+  const { status, stdout, stderr } = spawnSync('bwrap', args, { env, encoding: 'utf8' })
+  const ms = performance.now() - start
+  assert.equal(status, 0, stderr)
+  return { output: stdout, ms, peakMb: Number(stderr.trim().split('\n').at(-1)) / 1024 }
+}
+
 /** The readers time themselves, without their start. */
 export function runDsh({ env, places }, log) {
   const { output, peakMb } = runNode([READERS, 'dsh'], env, JSON.stringify([join(places.home, 'sessions'), log.id]))

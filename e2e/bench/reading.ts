@@ -17,7 +17,7 @@ function runSession(sandbox, log) {
 
 export function reading(sandbox, { events, repeats }) {
   const log = writeLog(sandbox, 'long', { events })
-  const newer = writeLog(sandbox, 'newer', { turns: log.turnNumber }, { version: 3 })
+  const newer = writeLog(sandbox, 'newer', { turns: log.turnNumber }, { version: 4 })
   const short = writeLog(sandbox, 'short', { turns: 1 })
   const [dsh, start, baseline, session, newerBaseline, newerSession] = inTurns(repeats, [
     () => runDsh(sandbox, log),
@@ -29,9 +29,12 @@ export function reading(sandbox, { events, repeats }) {
   ])
   const print = (plain, ours) => {
     note('Baseline: decode and parse', `${ms(plain.ms)}, ${(plain.ms / dsh.ms).toFixed(2)} ×`)
-    note('`session`, from start to exit', `${ms(ours.ms)}, ${(ours.ms / dsh.ms).toFixed(2)} ×`)
+    ratio('`session`, from start to exit', ms, ours.ms, dsh.ms, 0.6, DSH)
     // DSH's reader is timed without its start too.
-    ratio('`session`, less its time on a log of one turn', ms, ours.ms - start.ms, dsh.ms, 0.6, DSH)
+    note(
+      '`session`, less its time on a log of one turn',
+      `${ms(ours.ms - start.ms)}, ${((ours.ms - start.ms) / dsh.ms).toFixed(2)} ×`,
+    )
     note('`session`, processor time of all threads', `${ms(ours.cpuMs)}, ${(ours.cpuMs / dsh.cpuMs).toFixed(2)} ×`)
     ratio('`session`, peak memory', mb, ours.peakMb, dsh.peakMb, 0.5, DSH)
   }
@@ -50,13 +53,14 @@ export async function tenTimes(sandbox, { events }) {
   }
   const [small, large] = [await measure(events), await measure(10 * events)]
   const growth = Number((large.bytes / small.bytes).toFixed(1))
-  const compare = (what, unit, figure) => ratio(what, unit, large[figure], small[figure], growth, 'a tenth of it')
+  const compare = (what, unit, figure, budget = growth) =>
+    ratio(what, unit, large[figure], small[figure], budget, 'a tenth of it')
   table(large.shape)
   compare('`session`, from start to exit', ms, 'ms')
   compare('`session`, peak memory', mb, 'peakMb')
   compare('First rows, never opened before', ms, 'firstRowsMs')
   compare('Whole log in the window', ms, 'wholeMs')
-  compare('Opening it again after a restart', ms, 'afterRestartMs')
+  compare('Opening it again after a restart', ms, 'afterRestartMs', 1.5)
   note('The End key, to the last row', ms(large.lastRowMs))
   note('Frames while scrolling, jumping and zooming, 95%', ms(large.frameMs))
   note('Showing an appended turn', `${ms(large.appendMs)}; on a small log, ${ms(large.smallAppendMs)}`)

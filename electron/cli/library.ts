@@ -7,6 +7,7 @@ import { Fleet } from '../engine/agents/fleet.ts'
 import { taskTranscripts } from '../engine/agents/task-transcripts.ts'
 import { Costs } from '../engine/library/costs.ts'
 import { failuresCsv } from '../engine/library/csv.ts'
+import type { Depth } from '../engine/library/entry.ts'
 import { failureGroups, unendedIn } from '../engine/library/failures.ts'
 import { newestFirst } from '../engine/library/family.ts'
 import { isInScope, type Scope } from '../engine/library/filters.ts'
@@ -26,7 +27,7 @@ export type LibraryOptions = OutputOptions & ScopeOptions
 /** Brings the index up to date, and then asks it. */
 export async function ask<T>(
   signal: AbortSignal,
-  { json, quiet, ...options }: LibraryOptions & { quiet?: boolean },
+  { json, quiet, depth, ...options }: LibraryOptions & { quiet?: boolean; depth?: Depth },
   query: (library: Library, settings: Settings, scope: Scope) => T | Promise<T>,
 ): Promise<T> {
   const dates = datesOf(options)
@@ -39,7 +40,7 @@ export async function ask<T>(
   const library = new Library({ places, folders: settings.values.folders, tasks, onWait })
   try {
     await library.scan(undefined, signal)
-    await library.update(signal)
+    await library.update(signal, depth)
     if (!quiet) printWarnings([...(problem ? [problem] : []), ...library.status.problems], { json })
     const scope = {
       ...dates,
@@ -50,7 +51,7 @@ export async function ask<T>(
     } catch (error) {
       if (!isDamagedIndex(error)) throw error
       library.startOver()
-      await library.update(signal)
+      await library.update(signal, depth)
       return await query(library, settings.values, scope)
     }
   } finally {

@@ -38,10 +38,14 @@ function costNotes(total: Cost): string[] {
 
 export async function printUsage(options: LibraryOptions & Pick<UsageQuery, 'by'>, signal: AbortSignal): Promise<void> {
   const { by, json } = options
-  const { rows, sum, preferred } = await ask(signal, options, async (library, settings, scope) => ({
-    ...(await usageTable(library, { ...scope, by }, settings)),
-    preferred: settings.currency,
-  }))
+  const { rows, sum, preferred } = await ask(
+    signal,
+    { ...options, depth: 'totals' },
+    async (library, settings, scope) => ({
+      ...(await usageTable(library, { ...scope, by }, settings)),
+      preferred: settings.currency,
+    }),
+  )
   const { cost } = sum.total
   if (json) {
     const signs = Object.keys(cost.money)

@@ -8,8 +8,10 @@ import { Damaged, type IndexFile } from './index-file.ts'
 export interface Listed {
   /** The session's number in the index. */
   id: number
-  /** The state of its file when it was read. */
+  /** The state of its file when all of it was indexed. */
   stamp: string | undefined
+  /** The same, if only its totals were. */
+  totalsStamp?: string
   entry: SessionEntry
 }
 
@@ -45,12 +47,17 @@ export class Catalog {
     this.#copies.clear()
     this.#labels.clear()
     this.#family = this.#spellings = undefined
-    const rows = this.#index.all<{ id: number; stamp: string | null; entry: string }>(
-      'SELECT id, stamp, entry FROM sessions WHERE entry IS NOT NULL',
+    const rows = this.#index.all<{ id: number; stamp: string | null; totalsStamp: string | null; entry: string }>(
+      'SELECT * FROM sessions',
     )
     try {
-      for (const { id, stamp, entry } of rows)
-        this.set({ id, stamp: stamp ?? undefined, entry: JSON.parse(entry) as SessionEntry })
+      for (const { id, stamp, totalsStamp, entry } of rows)
+        this.set({
+          id,
+          stamp: stamp ?? undefined,
+          totalsStamp: totalsStamp ?? undefined,
+          entry: JSON.parse(entry) as SessionEntry,
+        })
     } catch (cause) {
       throw new Damaged('an entry is not JSON', { cause })
     }
@@ -194,7 +201,10 @@ export class Catalog {
   }
 
   #fingerprints(id: number): Fingerprints {
-    const stored = this.#index.get<{ rows: Uint8Array }>('SELECT rows FROM fingerprints WHERE session = ?', id)
-    return new Uint32Array(new Uint8Array(stored?.rows ?? []).buffer)
+    const stored = this.#index.all<{ rows: Uint8Array }>(
+      'SELECT rows FROM fingerprints WHERE session = ? ORDER BY place',
+      id,
+    )
+    return new Uint32Array(new Uint8Array(Buffer.concat(stored.map(({ rows }) => rows))).buffer)
   }
 }

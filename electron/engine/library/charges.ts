@@ -3,16 +3,18 @@ import type { Dates, SessionEntry } from '#shared/library.ts'
 import { quarterOf, type Charge } from '../log/model/charges.ts'
 import type { Bill } from '../prices/prices.ts'
 import type { Catalog, Listed } from './catalog.ts'
-import type { IndexFile } from './index-file.ts'
+import type { IndexFile, Statements } from './index-file.ts'
+import { keepRows, type KeptRow } from './kept-rows.ts'
 
 /** The index's table of what was asked of models. It holds no prices, so a change of them needs no indexing. */
 
-export function addCharges(index: IndexFile, id: number, charges: Charge[], lastAt: number | undefined): void {
-  for (const { time = lastAt, model, provider, turnAt, priceStep, requests, loggedDollars, ...used } of charges) {
-    const tokens = [used.inputTokens, used.cachedTokens, used.outputTokens, used.cacheWriteTokens]
-    const values = [id, time, model, provider, turnAt, priceStep, requests, loggedDollars, ...tokens]
-    index.run('INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', ...values)
-  }
+export function keepCharges(index: Statements, id: number, charges: Charge[], lastAt: number | undefined): void {
+  const rows = charges.map((charge, place): KeptRow => {
+    const { time = lastAt, model, provider, turnAt, priceStep, requests, loggedDollars } = charge
+    const tokens = [charge.inputTokens, charge.cachedTokens, charge.outputTokens, charge.cacheWriteTokens]
+    return [place, time, model, provider, turnAt, priceStep, requests, loggedDollars, ...tokens]
+  })
+  keepRows(index, 'charges', id, rows)
 }
 
 interface StoredBill extends Bill {

@@ -7,7 +7,6 @@ import {
   type SessionConcern,
 } from '#shared/concerns.ts'
 import type { SessionEntry } from '#shared/library.ts'
-import { parseJson } from '../json.ts'
 import { hasHandovers, type Evidence } from '../views/concerns/evidence.ts'
 import type { Subagent } from '../views/concerns/history.ts'
 import { judge } from '../views/concerns/judge.ts'
@@ -15,28 +14,17 @@ import type { Catalog, Listed } from './catalog.ts'
 import { identityOf } from './copies.ts'
 import { dismissedIn } from './dismissals.ts'
 import { isInProject } from './filters.ts'
-import { Damaged, type IndexFile } from './index-file.ts'
+import type { IndexFile, Statements } from './index-file.ts'
+import { keepList, keepRows, keptList, parsed, type KeptRow } from './kept-rows.ts'
 
-function parsed<T>(text: string): T {
-  const value = parseJson(text)
-  if (value === undefined) throw new Damaged('a concern is not JSON')
-  return value as T
-}
-
-function store(index: IndexFile, session: number, { concerns, borneOut }: Judgement): void {
-  for (const table of ['concerns', 'claims']) index.run(`DELETE FROM ${table} WHERE session = ?`, session)
-  for (const concern of concerns) {
-    const { id, kind, time, isSettled, isLive, inLastTurn, proofs } = concern
-    const flags = [isSettled, isLive, inLastTurn].map(Number)
-    index.run(
-      'INSERT INTO concerns VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-      session,
-      id,
-      kind,
-      time,
-      ...flags,
-      JSON.stringify(concern),
-    )
+function store(index: Statements, session: number, { concerns, borneOut }: Judgement): void {
+  const rows = concerns.map((concern, place): KeptRow => {
+    const { id, kind, time, isSettled, isLive, inLastTurn } = concern
+    return [place, id, kind, time, ...[isSettled, isLive, inLastTurn].map(Number), JSON.stringify(concern)]
+  })
+  keepRows(index, 'concerns', session, rows)
+  keepList(index, 'claims', session, borneOut)
+  for (const { kind, proofs } of concerns) {
     // The fold knows this of the session's own edits, but not of a subagent's.
     const failure = kind === 'test-edited' && proofs.find(({ role, by }) => role === 'failure' && !by)
     if (failure) {
@@ -44,25 +32,18 @@ function store(index: IndexFile, session: number, { concerns, borneOut }: Judgem
       index.run(sql, session, failure.rowId)
     }
   }
-  if (borneOut.length > 0) index.run('INSERT INTO claims VALUES (?, ?)', session, JSON.stringify(borneOut))
 }
 
 /** Judges a session that stands alone. One that has relatives waits for `judgeFamilies`, since they may come next. */
-export function addEvidence(index: IndexFile, session: number, entry: SessionEntry, evidence: Evidence): void {
+export function keepEvidence(index: Statements, session: number, entry: SessionEntry, evidence: Evidence): void {
   const isParent = hasHandovers(evidence)
-  if (isParent || entry.kind === 'subagent')
-    index.run(
-      'INSERT OR REPLACE INTO evidence VALUES (?, ?, 0, ?)',
-      session,
-      Number(isParent),
-      JSON.stringify(evidence),
-    )
+  const hasRelatives = isParent || entry.kind === 'subagent'
+  const { facts, ...rest } = evidence
+  const sql = 'INSERT OR REPLACE INTO evidence VALUES (?, ?, 0, ?)'
+  if (hasRelatives) index.run(sql, session, Number(isParent), JSON.stringify(rest))
   else index.run('DELETE FROM evidence WHERE session = ?', session)
+  keepList(index, 'facts', session, hasRelatives ? facts : [])
   if (!isParent) store(index, session, judge(evidence))
-}
-
-export function forgetEvidence(index: IndexFile, session: number): void {
-  for (const table of ['evidence', 'concerns', 'claims']) index.run(`DELETE FROM ${table} WHERE session = ?`, session)
 }
 
 /** The concerns of every session, as the index has them, and which of them the user has dismissed. */
@@ -131,10 +112,9 @@ export class Concerns {
     const id = this.#catalog.get(key)?.id
     const dismissed = dismissedIn(this.#dataFolder)
     const stored = this.#index.all<{ concern: string }>('SELECT concern FROM concerns WHERE session = ?', id)
-    const claims = this.#index.get<{ borneOut: string }>('SELECT borneOut FROM claims WHERE session = ?', id)
     return {
       concerns: stored.map(({ concern }) => this.#read(concern, dismissed)).toSorted((a, b) => a.rowId - b.rowId),
-      borneOut: claims ? parsed<BorneOut[]>(claims.borneOut) : [],
+      borneOut: keptList<BorneOut>(this.#index, 'claims', id),
     }
   }
 
@@ -173,7 +153,7 @@ export class Concerns {
       `SELECT evidence FROM evidence WHERE session = ? ${condition}`,
       listed?.id,
     )
-    return stored && parsed<Evidence>(stored.evidence)
+    return stored && { ...parsed<Evidence>(stored.evidence), facts: keptList(this.#index, 'facts', listed?.id) }
   }
 
   /** Each once, at any depth. */

@@ -9,15 +9,16 @@ import { privateFolder, statsOf, type Places } from '../places.ts'
 import { nulled, SQLITE_CORRUPT, SQLITE_NOTADB, sqliteCode } from '../sql.ts'
 import { removeOlderIndexes, scrub } from './scrub.ts'
 
-/** Raise this when the tables change, and when the session model does, since its snapshots are stored here. */
-const INDEX_VERSION = 21
+/** Raise this when the tables change, and when the session model does, since models are stored here. */
+const INDEX_VERSION = 22
 
 const PRAGMAS =
-  'PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
+  'PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
 
 const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, stamp TEXT, entry TEXT);
-  CREATE TABLE IF NOT EXISTS snapshots (session INTEGER PRIMARY KEY, state BLOB NOT NULL);
+  CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, stamp TEXT, totalsStamp TEXT, entry TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS progress (session INTEGER PRIMARY KEY, lines INTEGER, modelBytes INTEGER, mark TEXT);
+  CREATE TABLE IF NOT EXISTS models (session INTEGER PRIMARY KEY, model BLOB NOT NULL);
   CREATE TABLE IF NOT EXISTS texts (
     id INTEGER PRIMARY KEY, position INTEGER, seq INTEGER, time REAL, role TEXT, label TEXT, body TEXT
   );
@@ -31,19 +32,21 @@ const SCHEMA = `
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS failures_by_cause ON failures (tool, kind, cause);
   CREATE TABLE IF NOT EXISTS charges (
-    session INTEGER, time REAL, model TEXT, provider TEXT, turnAt REAL, priceStep INTEGER, requests INTEGER,
-    loggedDollars REAL, inputTokens REAL, cachedTokens REAL, outputTokens REAL, cacheWriteTokens REAL
-  );
-  CREATE INDEX IF NOT EXISTS charges_by_session ON charges (session);
+    session INTEGER, place INTEGER, time REAL, model TEXT, provider TEXT, turnAt REAL, priceStep INTEGER, requests INTEGER,
+    loggedDollars REAL, inputTokens REAL, cachedTokens REAL, outputTokens REAL, cacheWriteTokens REAL,
+    PRIMARY KEY (session, place)
+  ) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS evidence (session INTEGER PRIMARY KEY, isParent INTEGER, isJudged INTEGER, evidence TEXT);
   CREATE INDEX IF NOT EXISTS unjudged ON evidence (session) WHERE isJudged = 0;
+  CREATE TABLE IF NOT EXISTS facts (session INTEGER, place INTEGER, items TEXT, PRIMARY KEY (session, place));
   CREATE TABLE IF NOT EXISTS concerns (
-    session INTEGER, id TEXT, kind TEXT, time REAL, isSettled INTEGER, isLive INTEGER, inLastTurn INTEGER, concern TEXT
+    session INTEGER, place INTEGER, id TEXT, kind TEXT, time REAL, isSettled INTEGER, isLive INTEGER, inLastTurn INTEGER,
+    concern TEXT, PRIMARY KEY (session, place)
   );
-  CREATE INDEX IF NOT EXISTS concerns_by_session ON concerns (session, isSettled, id);
-  CREATE TABLE IF NOT EXISTS claims (session INTEGER PRIMARY KEY, borneOut TEXT NOT NULL);
-  CREATE TABLE IF NOT EXISTS fingerprints (session INTEGER PRIMARY KEY, rows BLOB NOT NULL);
-  CREATE TABLE IF NOT EXISTS health (session INTEGER PRIMARY KEY, findings TEXT NOT NULL);
+  CREATE INDEX IF NOT EXISTS standing ON concerns (session, id) WHERE NOT isSettled;
+  CREATE TABLE IF NOT EXISTS claims (session INTEGER, place INTEGER, items TEXT, PRIMARY KEY (session, place));
+  CREATE TABLE IF NOT EXISTS fingerprints (session INTEGER, place INTEGER, rows BLOB, PRIMARY KEY (session, place)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS health (session INTEGER, place INTEGER, findings TEXT, PRIMARY KEY (session, place));
 `
 
 const LOCK_TRIES_IN_SILENCE = 10
@@ -66,6 +69,10 @@ export function isDamagedIndex(error: unknown): boolean {
 }
 
 type Parameters = (SQLInputValue | undefined)[]
+export type Statement = [sql: string, ...Parameters]
+
+/** All that it takes to write a session. */
+export type Statements = Pick<IndexFile, 'run' | 'all' | 'get' | 'noteDeletion'>
 
 /** The SQLite index. All of it can be made again from the logs, so a damaged one is thrown away. */
 export class IndexFile {

@@ -29,9 +29,9 @@ import { newestFirst } from './family.ts'
 import { healthOf, healthOfSession } from './health.ts'
 import { importDetails } from './import-details.ts'
 import { importAt } from './import-records.ts'
-import { snapshotOf } from './indexer.ts'
 import { Library } from './library.ts'
 import type { Location } from './location.ts'
+import { snapshotOf } from './progress.ts'
 import { search, searchedTools } from './search.ts'
 import { listItems, tableRows } from './session-list.ts'
 import { sourcesOfOccurrence } from './sources.ts'
@@ -109,10 +109,11 @@ export function serveLibrary(
     folders,
     tasks: () => engine.taskTranscripts(),
     restFactor: 10,
+    listsFirst: true,
     onChange,
     onStatus,
     giveWay,
-    onEmptied: () => queueMicrotask(() => void watcher.update()),
+    onBehind: () => queueMicrotask(() => void watcher.update()),
   })
   const { index, catalog } = library
   const costs = new Costs(library)

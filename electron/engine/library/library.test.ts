@@ -67,10 +67,10 @@ describe('discovery', () => {
 })
 
 describe('keeping current', () => {
-  test('after a restart, only the changed log is read, and only its new bytes', async () => {
+  test('after a restart, only the changed log is read, and of a long one only its new bytes', async () => {
     const box = sandbox()
     const built = ordinary()
-    for (let turn = 0; turn < 20; turn++) built.turn('Padding.', 'x'.repeat(9000))
+    for (let turn = 0; turn < 20; turn++) built.turn('Padding.', 'x'.repeat(90_000))
     const path = box.session(built, Buffer.concat(built.takeFrames()))
     box.session(named('other'))
     await openLibrary(box)

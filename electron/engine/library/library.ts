@@ -20,10 +20,12 @@ import {
   type Sighting,
 } from './discovery.ts'
 import { filesOf } from './dropped.ts'
+import type { Depth } from './entry.ts'
 import { Forks } from './forks.ts'
+import { GrowingLogs } from './growing-logs.ts'
 import { Imports, type Adding } from './imports.ts'
 import { IndexFile, isDamagedIndex } from './index-file.ts'
-import { Indexer, type IndexerHooks } from './indexer.ts'
+import { BACKLOG, Indexer, type IndexerHooks } from './indexer.ts'
 import { LooseFiles } from './loose.ts'
 
 export interface LibraryOptions extends IndexerHooks {
@@ -35,11 +37,13 @@ export interface LibraryOptions extends IndexerHooks {
   tasks?: () => Promise<TaskTranscript[]>
   /** A session that is being written is indexed again no sooner than this many times what it last cost. */
   restFactor?: number
+  /** Somebody is watching the list fill, so a backlog of new logs is listed before the rest of each is indexed. */
+  listsFirst?: boolean
   onStatus?: () => void
   /** Another process has been indexing for a while, and this one is waiting its turn. */
   onWait?: () => void
-  /** The index was thrown away outside an update, and needs one. */
-  onEmptied?: () => void
+  /** The index proved damaged or outdated outside an update, and needs one. */
+  onBehind?: () => void
 }
 
 const MAX_UNDER_WAY = 3
@@ -52,6 +56,7 @@ export class Library {
   readonly concerns: Concerns
   readonly forks: Forks
   readonly imports: Imports
+  readonly growing = new GrowingLogs((key) => this.#doubt(key))
   /** The logs on disk, as of the last scan. */
   readonly found = new Map<string, Found>()
   /** The folders in which a new session could appear. */
@@ -96,8 +101,10 @@ export class Library {
   }
 
   get status(): LibraryStatus {
+    const isWaiting = (log: Found): boolean => !this.#begun.has(log.key) && this.#isStale(log)
+    const halfDone = this.found.values().filter(({ key }) => this.catalog.get(key)?.totalsStamp !== undefined)
     const waiting = this.#scanned
-      ? this.#queue.filter(({ key }) => !this.#begun.has(key)).length + this.#begun.size
+      ? new Set([...this.#queue, ...halfDone].filter(isWaiting)).size + this.#begun.size
       : undefined
     return {
       homes: foundHomes(this.#options.places),
@@ -119,7 +126,7 @@ export class Library {
     } catch (error) {
       if (!isDamagedIndex(error)) throw error
       this.startOver()
-      this.#options.onEmptied?.()
+      this.#options.onBehind?.()
       return query()
     }
   }
@@ -180,17 +187,20 @@ export class Library {
   }
 
   /** Brings the index in line with the last scan, newest first. */
-  async update(signal?: AbortSignal): Promise<void> {
+  async update(signal?: AbortSignal, depth: Depth = 'whole'): Promise<void> {
     const attempt = async (): Promise<void> => {
       this.#catchUp()
       this.#plan()
-      const isCurrent = this.#queue.length === 0 && this.#vanished().length === 0 && !this.concerns.isBehind
+      const isCurrent =
+        !this.#queue.some((log) => this.#isStale(log, depth)) &&
+        this.#vanished().length === 0 &&
+        !this.concerns.isBehind
       if (isCurrent && !this.index.needsScrub) return
       const work = async (): Promise<void> => {
         this.#catchUp()
-        const indexer = new Indexer(this, signal, this.#options)
-        await this.#drain(indexer, [])
-        await indexer.judge()
+        const unlisted = this.#queue.filter(({ key }) => !this.catalog.get(key)).length
+        if (this.#options.listsFirst && unlisted > 2 * BACKLOG) await this.#pass('totals', signal)
+        await this.#pass(depth, signal)
       }
       await this.index.asOwner(work, signal, this.#options.onWait)
     }
@@ -207,6 +217,18 @@ export class Library {
     }
   }
 
+  async #pass(depth: Depth, signal: AbortSignal | undefined): Promise<void> {
+    const indexer = new Indexer(this, depth, signal, this.#options)
+    try {
+      this.#plan()
+      indexer.share(this.#queue)
+      await this.#drain(indexer, [])
+      await indexer.judge()
+    } finally {
+      indexer.close()
+    }
+  }
+
   /** Works through the queue. Inside a long log it is called again for what is newer, which must not wait for that one. */
   async #drain(indexer: Indexer, underWay: Found[]): Promise<void> {
     const outer = underWay.at(-1)
@@ -220,18 +242,19 @@ export class Library {
           else await indexer.remove(key)
         }
       }
+      await indexer.takeShared()
       const log = this.#queue.at(-1)
       if (!log || (outer && (log.modifiedMs <= outer.modifiedMs || underWay.length > MAX_UNDER_WAY))) return
       this.#queue.pop()
       const startedAt = performance.now()
       const isResting = startedAt < (this.#restUntil.get(log.key) ?? 0)
-      if (isResting || isUnderWay(log.key) || !this.found.has(log.key) || !this.#isStale(log)) continue
+      if (isResting || isUnderWay(log.key) || !this.found.has(log.key) || !this.#isStale(log, indexer.depth)) continue
       if (this.catalog.get(log.key)?.stamp === undefined) this.#begun.add(log.key)
       await indexer
         .update(log, () => this.#drain(indexer, [...underWay, log]))
         .finally(() => this.#begun.delete(log.key))
       const restMs = Math.min(MAX_REST_MS, (performance.now() - startedAt) * (this.#options.restFactor ?? 0))
-      this.#restUntil.set(log.key, performance.now() + restMs)
+      if (!this.catalog.get(log.key)?.totalsStamp) this.#restUntil.set(log.key, performance.now() + restMs)
       this.#mayHaveLosses ||= !this.found.has(log.key)
     }
   }
@@ -325,9 +348,16 @@ export class Library {
     for (const name of this.folders) if (!statsOf(name)) yield { problem: problem('missing-file', { name }) }
   }
 
-  #isStale({ key, stamp }: Found): boolean {
+  /** The next update compares the log with what was read of it. */
+  #doubt(key: string): void {
     const listed = this.catalog.get(key)
-    if (listed?.stamp !== stamp) return true
+    if (listed) this.catalog.set({ ...listed, stamp: undefined })
+    this.#options.onBehind?.()
+  }
+
+  #isStale({ key, stamp }: Found, depth: Depth = 'whole'): boolean {
+    const listed = this.catalog.get(key)
+    if (!listed || (listed.stamp !== stamp && (depth === 'whole' || listed.totalsStamp !== stamp))) return true
     // A fork's parent may be recorded after its log was read.
     return listed.entry.parentId === undefined && this.forks.parentIds.has(listed.entry.id ?? '')
   }

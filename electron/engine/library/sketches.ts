@@ -7,7 +7,7 @@
  * number in the session, the length of its sketch, and the sketch.
  */
 import { folded } from '#shared/search.ts'
-import type { IndexFile } from './index-file.ts'
+import type { Statements } from './index-file.ts'
 import { firstId, titleId } from './text-ids.ts'
 
 const BITS_PER_BYTE = 3
@@ -40,13 +40,13 @@ function wordsOf({ buffer, byteOffset, length }: Uint8Array): Int32Array {
 
 /** Adds to one session's sketches. A text that is sketched twice is still found once. */
 export class SketchWriter {
-  readonly #index: IndexFile
+  readonly #index: Statements
   readonly #first: number
   #id: number
   #page = new Int32Array(2 * PAGE_WORDS)
   #used = MASK_WORDS
 
-  constructor(index: IndexFile, session: number) {
+  constructor(index: Statements, session: number) {
     this.#index = index
     this.#first = firstId(session)
     const sql = 'SELECT id, page FROM sketches WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 1'
@@ -86,7 +86,7 @@ export class SketchWriter {
 }
 
 /** Gives a session's texts that may hold all the terms, by their ids and in order. */
-export function sieve(index: IndexFile, terms: string[]): (session: number) => number[] {
+export function sieve(index: Statements, terms: string[]): (session: number) => number[] {
   const mask = new Int32Array(MASK_WORDS)
   const distinct = new Set<number>()
   for (const word of terms.flatMap((term) => folded(term).split(/\s+/)))

@@ -2,7 +2,7 @@ import type { Row } from '#shared/rows.ts'
 import type { Role } from '#shared/search.ts'
 import type { Log } from '../log/log.ts'
 import { rowsChangedSince, searchedOutput, searchedText } from '../views/texts.ts'
-import type { IndexFile } from './index-file.ts'
+import type { Statements } from './index-file.ts'
 import { SketchWriter } from './sketches.ts'
 import { firstId, textId, titleId } from './text-ids.ts'
 
@@ -23,7 +23,7 @@ function roleOf({ kind }: Row): Role | undefined {
 }
 
 /** Whether the session had any. */
-export function forgetTexts(index: IndexFile, session: number): boolean {
+export function forgetTexts(index: Statements, session: number): boolean {
   const range = [firstId(session), titleId(session)]
   if (!index.get('SELECT 1 FROM texts WHERE id BETWEEN ? AND ?', ...range)) return false
   for (const table of ['texts', 'sketches']) index.run(`DELETE FROM ${table} WHERE id BETWEEN ? AND ?`, ...range)
@@ -33,11 +33,11 @@ export function forgetTexts(index: IndexFile, session: number): boolean {
 
 /** Makes what is new in one session searchable. */
 export class TextWriter {
-  readonly #index: IndexFile
+  readonly #index: Statements
   readonly #session: number
   readonly #sketches: SketchWriter
 
-  constructor(index: IndexFile, session: number) {
+  constructor(index: Statements, session: number) {
     this.#index = index
     this.#session = session
     this.#sketches = new SketchWriter(index, session)

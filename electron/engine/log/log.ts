@@ -19,14 +19,23 @@ import { newReading, readOn, readPiece, type Observer, type Reading } from './re
 
 export type { LogSource }
 
-interface Snapshot {
-  reading: Reading
+/** What a file was when it was read, by which to tell later that it has only grown. It is JSON. */
+export interface Mark {
+  name: string
+  /** Its unfinished end was taken for what it is. */
+  sealed: boolean
   seen: Seen
+}
+
+export interface Snapshot {
+  mark: Mark
+  /** A serialised `Reading`, of as much as the mark covers or of less. */
+  model: Uint8Array | undefined
 }
 
 export interface OpenOptions {
   signal?: AbortSignal
-  snapshot?: Uint8Array
+  snapshot?: Snapshot
   /** A log that was read to its end and is about to be closed. If this file begins with the same bytes, its reading is taken over. */
   continues?: Log
   /** Fail at a line that is past a limit, instead of skipping it. */
@@ -59,14 +68,17 @@ export function hasSettled(modifiedMs: number): boolean {
 export class Log {
   readonly file: ByteFile
   readonly reading: Reading
+  /** It was opened from a snapshot, since which its file has only grown. */
+  readonly goesOn: boolean
   readonly #text: ZstdText
   readonly #seen: Seen
   #paused: Generator<void> | undefined
 
-  private constructor(file: ByteFile, reading: Reading, seen: Seen, observer: Observer | undefined) {
+  private constructor(file: ByteFile, reading: Reading, seen: Seen | undefined, observer: Observer | undefined) {
     this.file = file
+    this.goesOn = seen !== undefined
     this.reading = Object.assign(reading, { observer, observed: observer && (reading.observed ?? observer.start()) })
-    this.#seen = seen
+    this.#seen = seen ?? newSeen(file)
     this.#text = new ZstdText(file)
   }
 
@@ -76,17 +88,15 @@ export class Log {
     const { file, name, isMade } = await openFile(source, options.signal)
     try {
       const { continues, snapshot } = options
-      const saved = continues
-        ? { reading: continues.reading, seen: structuredClone(continues.#seen) }
-        : snapshot && restore(snapshot)
+      const saved = structuredClone((continues ?? snapshot)?.mark)
       // In another file than the one that was read, only the checksums tell whether the bytes are the same.
       if (saved && (isMade || continues)) Object.assign(saved.seen, { inode: file.stats.ino, changedMs: 0 })
-      if (saved?.reading.name === name && (await onlyGrew(file, saved, options.signal))) {
-        return new Log(file, saved.reading, saved.seen, options.observer)
-      }
+      const seen = saved?.name === name && (await onlyGrew(file, saved, options.signal)) ? saved.seen : undefined
+      const reading = seen && (continues?.reading ?? restore(snapshot?.model))
+      if (reading) return new Log(file, reading, seen, options.observer)
       const encoding = sniff(file, name)
       if (encoding === 'zip') fail('other-zip', { name })
-      return new Log(file, newReading(name, encoding, options.strict), newSeen(file), options.observer)
+      return new Log(file, newReading(name, encoding, options.strict), seen, options.observer)
     } catch (error) {
       file.close()
       throw error
@@ -142,7 +152,7 @@ export class Log {
     this.file.refresh()
     // A file that was renamed over this one leaves ours open and unchanged.
     if (statSync(path, { throwIfNoEntry: false })?.ino !== this.file.stats.ino) return false
-    return mayOnlyHaveGrown(this.file, { reading: this.reading, seen: this.#seen })
+    return mayOnlyHaveGrown(this.file, this.mark)
   }
 
   /** Whether a part of the file has not been compared since it was last written to. */
@@ -150,8 +160,12 @@ export class Log {
     return isInDoubt(this.#seen)
   }
 
-  snapshot(): Buffer {
-    return serialize({ reading: { ...this.reading, observer: undefined }, seen: this.#seen })
+  get mark(): Mark {
+    return { name: this.reading.name, sealed: this.reading.sealed, seen: this.#seen }
+  }
+
+  snapshot(): Snapshot {
+    return { mark: structuredClone(this.mark), model: serialize({ ...this.reading, observer: undefined }) }
   }
 
   line(position: number): string {
@@ -191,23 +205,23 @@ export function readExcerpt(text: Buffer, format: Format): Excerpt {
   return { session, bodies }
 }
 
-function mayOnlyHaveGrown(file: ByteFile, { reading, seen }: Snapshot): boolean {
-  seen.isEdited ||= reading.sealed && file.size !== seen.size
+function mayOnlyHaveGrown(file: ByteFile, { sealed, seen }: Mark): boolean {
+  seen.isEdited ||= sealed && file.size !== seen.size
   noteWrite(seen, file)
   checkOn(seen, file)
   return !seen.isEdited
 }
 
-async function onlyGrew(file: ByteFile, saved: Snapshot, signal: AbortSignal | undefined): Promise<boolean> {
+async function onlyGrew(file: ByteFile, saved: Mark, signal: AbortSignal | undefined): Promise<boolean> {
   const pacer = new Pacer(signal)
   while (mayOnlyHaveGrown(file, saved) && isInDoubt(saved.seen)) if (pacer.isDue) await pacer.pause()
   return !saved.seen.isEdited
 }
 
-/** A snapshot only saves time. One that is damaged, or from a newer V8, means reading the file again. */
-function restore(snapshot: Uint8Array): Snapshot | undefined {
+/** A stored model only saves time. One that is damaged, or from a newer V8, means reading the file again. */
+function restore(model: Uint8Array | undefined): Reading | undefined {
   try {
-    return deserialize(snapshot) as Snapshot
+    return model && (deserialize(model) as Reading)
   } catch {
     return undefined
   }

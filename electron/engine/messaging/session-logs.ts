@@ -4,7 +4,7 @@ import type { CallRow, TurnRow } from '#shared/rows.ts'
 import { head } from '#shared/text.ts'
 import { findSession } from '../library/discovery.ts'
 import { prettyJson } from '../json.ts'
-import { Log } from '../log/log.ts'
+import { Log, type Snapshot } from '../log/log.ts'
 import { descentOf } from '../log/model/lineage.ts'
 import type { Session } from '../log/model/session.ts'
 import { progressOf } from '../views/delivery.ts'
@@ -82,13 +82,13 @@ const CALL_CHARS = 100_000
 
 export class SessionLogs {
   readonly #roots: () => string[]
-  readonly #snapshotOf: (key: string) => Promise<Uint8Array | undefined>
+  readonly #snapshotOf: (key: string) => Promise<Snapshot | undefined>
   readonly #open = new Map<string, { log: Log; path: string; timer: NodeJS.Timeout }>()
   #turn: Promise<unknown> = Promise.resolve()
 
   constructor(
     roots: () => string[],
-    snapshotOf: (key: string) => Promise<Uint8Array | undefined> = () => Promise.resolve(undefined),
+    snapshotOf: (key: string) => Promise<Snapshot | undefined> = () => Promise.resolve(undefined),
   ) {
     this.#roots = roots
     this.#snapshotOf = snapshotOf

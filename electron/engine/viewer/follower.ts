@@ -1,13 +1,13 @@
-import { setTimeout } from 'node:timers/promises'
 import { fail } from '#shared/errors.ts'
 import type { Overview } from '#shared/session.ts'
 import { logAt, type Location } from '../library/location.ts'
 import { isStored } from '../log/databases.ts'
-import { hasSettled, Log, type LogSource } from '../log/log.ts'
+import { hasSettled, Log, type LogSource, type Snapshot } from '../log/log.ts'
+import { Alarm } from './alarm.ts'
 import { OpenLog } from './open-log.ts'
 
-/** Polling works on every file system, and one `readdir` and one `stat` cost next to nothing. */
-const POLL_MS = 200
+/** A watch misses writes on some file systems, and does not say when a log has gone still. */
+const POLL_MS = { live: 200, still: 1000 }
 
 export interface FollowerEvents {
   /** There is more to show. */
@@ -23,10 +23,11 @@ export class Follower {
   readonly location: Location
   readonly #events: FollowerEvents
   readonly #closed = new AbortController()
+  readonly #alarm = new Alarm()
   #reading = new AbortController()
   #state: PromiseWithResolvers<OpenLog> = Promise.withResolvers()
   #open: OpenLog | undefined
-  #snapshot: Uint8Array | undefined
+  #snapshot: Snapshot | undefined
   #stamp: string | undefined
   #isWhole = false
   #live = false
@@ -60,20 +61,23 @@ export class Follower {
   resume(): void {
     if (this.#reading.signal.aborted) this.#reading = new AbortController()
     this.#stamp = undefined
+    this.#alarm.ring()
     this.#events.onChange()
   }
 
   close(): void {
     this.#closed.abort()
+    this.#alarm.close()
     this.#reading.abort()
     this.#drop()
   }
 
   async #follow(): Promise<void> {
     while (!this.#closed.signal.aborted) {
+      this.#alarm.watch(watchedPath(this.location))
       if (!this.#reading.signal.aborted) await this.#look()
       if (this.#open?.takeDue()) this.#events.onChange()
-      await setTimeout(POLL_MS)
+      await this.#alarm.wait(this.#live || this.#open?.log.isInDoubt ? POLL_MS.live : POLL_MS.still)
     }
   }
 
@@ -147,4 +151,10 @@ export class Follower {
     this.#open?.close()
     this.#open = undefined
   }
+}
+
+/** A session in a database is made anew at each look, so it is only polled. */
+function watchedPath(location: Location): string | undefined {
+  if ('folder' in location) return location.folder
+  return 'file' in location && !isStored(location.file) ? location.file : undefined
 }
