@@ -34,6 +34,7 @@ const RENDERER: Record<string, string[]> = {
   sessions: [...COMMON, 'viewer'],
   agents: [...COMMON, 'viewer'],
   review: [...COMMON, 'agents'],
+  landing: [...COMMON, 'agents'],
   inbox: [...COMMON, 'agents'],
   frame: foldersIn('renderer'),
 }

@@ -5,6 +5,7 @@ import { HEALTH_CALLS } from './calls/health.ts'
 import { HOST_CALLS } from './calls/host.ts'
 import { INBOX_CALLS } from './calls/inbox.ts'
 import { KEEPING_CALLS } from './calls/keeping.ts'
+import { LANDING_CALLS } from './calls/landing.ts'
 import { LIBRARY_CALLS } from './calls/library.ts'
 import { MESSAGING_CALLS } from './calls/messaging.ts'
 import { PLUGIN_CALLS } from './calls/plugin.ts'
@@ -23,6 +24,7 @@ export const ENGINE_CALLS = {
   ...KEEPING_CALLS,
   ...COMPOSING_CALLS,
   ...AGENT_CALLS,
+  ...LANDING_CALLS,
   ...REVIEW_CALLS,
   ...PLUGIN_CALLS,
   ...INBOX_CALLS,

@@ -21,6 +21,8 @@ export interface ReviewFile extends FileDiff {
   patch: string
   /** No round changed it: a set-up command did, or a check, or the user. */
   isOutsideRounds?: boolean
+  /** It is as the set-up command or the check made it, so landing does not commit it. */
+  isByProduct?: boolean
 }
 
 export interface ReviewChanges extends Pick<Changes, 'truncated' | 'isApproximate' | 'alongside'> {

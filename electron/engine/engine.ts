@@ -8,6 +8,7 @@ import type { Check } from '#shared/messaging.ts'
 import type { PriceSettings } from '#shared/prices.ts'
 import { serveAgents } from './agents/agents-service.ts'
 import { agentChecks } from './agents/checks.ts'
+import { serveLanding } from './agents/landing/landing-service.ts'
 import { spawnedBy } from './agents/spawned.ts'
 import { taskTranscripts } from './agents/task-transcripts.ts'
 import { isAtWork } from './at-work.ts'
@@ -183,6 +184,7 @@ export function serveEngine(places: Places, scripts: URL, host: Remote<EngineNee
     ...settings,
     ...messaging.api,
     ...agents.api,
+    ...serveLanding(agents.fleet),
     ...plugin,
     ...inbox.api,
     ...health,

@@ -13,6 +13,7 @@ import { CostText } from '../ui/cost.tsx'
 import { Part } from '../ui/part.tsx'
 import { showReview } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
+import { LandingNote } from './landed.tsx'
 import { LineCounts } from './status.tsx'
 import styles from './task.module.css'
 
@@ -23,6 +24,7 @@ export function TaskOverview({ agent, detail }: { agent: AgentRow; detail: TaskD
   const files = detail.changes?.files.filter(isAgents) ?? []
   return (
     <>
+      <LandingNote agent={agent} className={styles.step} />
       <Part label={t('agents.task.objective')}>
         <p className={`selectable scroll ${styles.objective}`}>{detail.objective}</p>
       </Part>
@@ -102,7 +104,11 @@ export function TaskFacts({ agent }: { agent: AgentRow }): ReactNode {
       )}
       <Part label={t('agents.task.folder')} action={actions}>
         <p className="mono selectable">{hasFolder ? folder : agent.project}</p>
-        {worktree && <p className="dim selectable">{t(`agents.worktrees.${worktree}`, { branch })}</p>}
+        {worktree && (
+          <p className="dim selectable">
+            {agent.isBranchRemoved ? t('landing.removed') : t(`agents.worktrees.${worktree}`, { branch })}
+          </p>
+        )}
         {!worktree && !hasFolder && <p className="dim selectable">{t('agents.task.folderGone', { folder })}</p>}
         {rescued.map((name) => (
           <p key={name} className="dim selectable">

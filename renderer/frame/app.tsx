@@ -2,6 +2,8 @@ import type { ReactNode } from 'react'
 import { I18nProvider } from 'react-aria-components'
 import { useTranslation } from 'react-i18next'
 import { NewAgentDialog } from '../agents/new-agent-dialog.tsx'
+import { CleanUpDialog } from '../landing/clean-up-dialog.tsx'
+import { LandDialog } from '../landing/land-dialog.tsx'
 import { AsideDialog } from '../messaging/aside-dialog.tsx'
 import { ArchiveDialog, RenameDialog } from '../messaging/keeping.tsx'
 import { EditDialog } from '../messaging/edit-prompt.tsx'
@@ -63,6 +65,8 @@ export function App(): ReactNode {
       {overlay?.kind === 'help' && <Help />}
       {overlay?.kind === 'new-session' && <NewSessionDialog />}
       {overlay?.kind === 'new-agent' && <NewAgentDialog {...overlay} />}
+      {overlay?.kind === 'land' && <LandDialog {...overlay} />}
+      {overlay?.kind === 'clean-up' && <CleanUpDialog {...overlay} />}
       {overlay?.kind === 'share' && <ShareDialog subject={overlay.subject} />}
       {overlay?.kind === 'aside' && <AsideDialog {...overlay} />}
       {overlay?.kind === 'rename' && <RenameDialog {...overlay} />}

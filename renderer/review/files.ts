@@ -4,7 +4,7 @@ import { byteSize } from '#shared/text.ts'
 
 /** The files of a review, and what is said of each. */
 
-const GROUPS = ['changed', 'outside', 'dirty', 'later', 'commented', 'ignored'] as const
+const GROUPS = ['changed', 'outside', 'made', 'dirty', 'later', 'commented', 'ignored'] as const
 export type Group = (typeof GROUPS)[number]
 
 export interface Listed {
@@ -16,7 +16,8 @@ export interface Listed {
 const LINK = '120000'
 const EXECUTABLE = '100755'
 
-function groupOf({ isOutsideRounds, dirtyAtStart, changedLater }: ReviewFile): Group {
+function groupOf({ isByProduct, isOutsideRounds, dirtyAtStart, changedLater }: ReviewFile): Group {
+  if (isByProduct) return 'made'
   return isOutsideRounds ? 'outside' : dirtyAtStart ? 'dirty' : changedLater ? 'later' : 'changed'
 }
 

@@ -6,6 +6,7 @@ import { toProblem } from '#shared/errors.ts'
 import type { ReviewScope } from '#shared/review.ts'
 import { AgentsScreen } from '../agents/agents-screen.tsx'
 import { Attempts } from '../agents/attempts.tsx'
+import { LandingNote } from '../agents/landed.tsx'
 import { useFleet } from '../agents/store.ts'
 import { useCall } from '../engine/queries.ts'
 import { joined, lastPart, when } from '../locales/format.ts'
@@ -18,6 +19,7 @@ import { useKeys } from '../ui/use-keys.ts'
 import { useKept } from '../window/kept.ts'
 import { showAgent, showReview, useNavigation } from '../window/navigation.ts'
 import { ChangedFiles } from './changed-files.tsx'
+import { LandButton } from './land-button.tsx'
 import styles from './review.module.css'
 import { SendDialog } from './send-dialog.tsx'
 import { useComments } from './use-comments.ts'
@@ -100,10 +102,12 @@ function ReviewScreen({ agent }: { agent: AgentRow }): ReactNode {
           )}
         </span>
         {count > 0 && <Button onPress={send}>{t('review.send', { count })}</Button>}
+        <LandButton agent={agent} snapshot={changedFiles > 0 ? undefined : snapshot} />
       </header>
       <div className={styles.attempts}>
         <Attempts agent={agent} onPick={showReview} />
       </div>
+      <LandingNote agent={agent} className={styles.landed} />
       <div role="status" className={styles.notes}>
         {changedFiles > 0 ? (
           <p>
@@ -128,6 +132,7 @@ function ReviewScreen({ agent }: { agent: AgentRow }): ReactNode {
             {text}
           </p>
         ))}
+        {agent.machine !== undefined && agent.worktree && <p className="dim">{t('landing.elsewhere')}</p>}
         {comments.error && <Refusal problem={toProblem(comments.error)} />}
       </div>
       {failure ? (

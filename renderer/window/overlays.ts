@@ -12,6 +12,8 @@ export type ShareSubject =
 export type Overlay =
   | { kind: 'search' | 'help' | 'new-session' }
   | { kind: 'new-agent'; preset?: Partial<SpawnRequest> }
+  | { kind: 'land'; id: string; reviewed: string }
+  | { kind: 'clean-up'; id: string }
   | { kind: 'share'; subject: ShareSubject }
   | { kind: 'aside'; sessionId: string; turn?: number }
   | ({ kind: 'edit'; sessionId: string } & Edit)

@@ -23,13 +23,15 @@ export const review = {
   groups: {
     changed: 'Changed',
     outside: 'Changed outside its rounds',
+    made: 'Made by the set-up or the check',
     dirty: 'Already changed at the start',
     later: 'Written after the agent had finished',
     commented: 'Commented on, unchanged',
     ignored: 'Ignored by git',
   },
   hints: {
-    outside: 'The set-up command, the check or you changed this. It is part of the worktree’s work all the same.',
+    outside: 'This was changed while the agent was not at work. It lands with the rest.',
+    made: 'Landing leaves this out, unless it has been committed in the worktree.',
     dirty: 'This had uncommitted changes before the task began, so not all of it is the agent’s.',
     later: 'Nothing was watching when the round ended, so some or all of this may be yours.',
     commented: 'This file is not among the changes that are shown.',

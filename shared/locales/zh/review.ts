@@ -24,13 +24,15 @@ export const review: Catalogue['review'] = {
   groups: {
     changed: '已改动',
     outside: '各轮之外的改动',
+    made: '由准备命令或检查生成',
     dirty: '开始时已有改动',
     later: '代理结束后写入的文件',
     commented: '有评论，无改动',
     ignored: '被 git 忽略',
   },
   hints: {
-    outside: '这是准备命令、检查或你改动的，但同样属于这个工作树的成果。',
+    outside: '这是代理不在工作时改动的，会随其余内容一起合入。',
+    made: '除非已在工作树中提交，否则不会合入。',
     dirty: '这个文件在任务开始前就有未提交的改动，因此不全是代理所为。',
     later: '这一轮结束时没有程序在查看，因此其中部分或全部改动可能是你做的。',
     commented: '当前显示的改动中没有这个文件。',

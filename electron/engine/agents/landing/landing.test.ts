@@ -5,16 +5,17 @@ import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import { attemptsSetUp, put } from '#testing/attempts.ts'
 import { problemOf } from '#testing/reading.ts'
+import { OPENSSH } from '../../../../scripts/test-programs.js'
 import { message } from '../actions.ts'
-import { keepFiles } from '../changes/since.ts'
 import { serveChecks } from '../commands/check.ts'
-import { HERE } from '../machine.ts'
+import { beginReview, reviewChanges } from '../review/changes.ts'
 import { clearAway, leftovers } from './clean-up.ts'
 import { land, planLanding } from './land.ts'
 import { undoLanding } from './undo.ts'
 
 vi.setConfig({ testTimeout: 90_000 })
 
+const KEYGEN = join(OPENSSH, 'bin/ssh-keygen')
 const gitOf = (task, ...args) => execFileSync('git', ['-C', task.cwd, ...args], { encoding: 'utf8', stdio: 'pipe' })
 const read = (folder, name) => readFileSync(join(folder, name), 'utf8')
 
@@ -25,6 +26,7 @@ function setUp(files) {
   return {
     ...parts,
     plan,
+    review: async (task) => reviewChanges(fleet, await now(task), await beginReview(fleet, await now(task)), 'all'),
     done: async (edits = { 'tax.js': 'new\n' }, commands = {}) => finish(await start(commands), edits),
     landIt: async (task, { signal, ...request } = {}) =>
       land(fleet, task, { stamp: (await plan(task, request.reviewed)).stamp, ...request }, signal),
@@ -53,7 +55,7 @@ function setUp(files) {
 
 describe('landing', () => {
   test('commits what the agent left, as the user, around their uncommitted work, and Undo keeps that too', async () => {
-    const { repo, git, done, plan, landIt, undo, soil, uncommitted, now } = setUp()
+    const { repo, git, done, plan, review, landIt, undo, soil, uncommitted, now } = setUp()
     const task = await done({ 'tax.js': 'new\n', '税 "1"/a\nb.js': 'x\n' })
     soil()
     // Its time has changed, and its bytes have not.
@@ -76,6 +78,7 @@ describe('landing', () => {
     expect(git('log', '-1', '--format=%an %cn %P%n%B')).toBe(`Test Test ${tip}#1 $(Round) it\n\n--once\n\n`)
     expect([read(repo, 'tax.js'), uncommitted(), gitOf(task, 'status', '--porcelain')]).toEqual(['new\n', before, ''])
     expect((await problemOf(plan(task))).reason).toBe('nothing-to-land')
+    expect((await review(task)).files).toHaveLength(2)
 
     await undo(task)
     expect([git('rev-parse', 'HEAD'), read(repo, 'tax.js'), uncommitted()]).toEqual([tip, 'old\n', before])
@@ -133,19 +136,21 @@ describe('landing', () => {
   })
 
   test('lands what was reviewed: not what came later, or what the set-up and the check made', async () => {
-    const { fleet, git, done, plan, landIt, now } = setUp()
+    const { fleet, git, done, plan, review, landIt, now } = setUp()
     const task = await done(undefined, { setUp: 'echo x > lock.json', check: 'echo ok > report.txt' })
     expect((await problemOf(plan(task))).reason).toBe('check-under-way')
     await serveChecks(fleet)
     const { stamp, leftOut } = await plan(task)
     expect(leftOut).toEqual(['lock.json', 'report.txt'])
+    const { files } = await review(task)
+    expect(files.flatMap(({ path, isByProduct }) => (isByProduct ? path : []))).toEqual(leftOut)
     gitOf(task, 'update-index', '--assume-unchanged', 'cart.js')
     put(task.cwd, { 'cart.js': 'later\n' })
     expect(await problemOf(land(fleet, task, { stamp }))).toMatchObject({
       reason: 'changed-since-review',
       detail: 'cart.js',
     })
-    await landIt(task, { reviewed: await keepFiles(HERE, await now(task)) })
+    await landIt(task, { reviewed: (await beginReview(fleet, await now(task))).snapshot })
     expect(git('show', '--format=', '--name-only')).toBe('cart.js\ntax.js\n')
   })
 
@@ -158,6 +163,18 @@ describe('landing', () => {
     expect(subjects()).toHaveLength(2)
   })
 })
+
+test.skipIf(!existsSync(KEYGEN))(
+  'the identity that depends on the folder applies, and commits are signed if the user signs',
+  async () => {
+    const { box, repo, git, done, landIt } = setUp()
+    execFileSync(KEYGEN, ['-q', '-t', 'ed25519', '-N', '', '-f', join(box.root, 'key')])
+    const work = `[user]\nname = At Work\nsigningKey = ${box.root}/key\n[gpg]\nformat = ssh\n[gpg "ssh"]\nprogram = ${KEYGEN}\n[commit]\ngpgSign = true\n`
+    git('config', `includeIf.gitdir:${repo}/.path`, box.file('work.gitconfig', work))
+    await landIt(await done())
+    expect(git('cat-file', 'commit', 'HEAD')).toMatch(/author At Work.*committer At Work.*BEGIN SSH SIGNATURE/s)
+  },
+)
 
 describe('a refusal changes nothing, and names the files', () => {
   test('a conflict, which the agent can resolve', async () => {

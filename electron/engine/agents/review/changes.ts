@@ -1,5 +1,6 @@
 import { fail } from '#shared/errors.ts'
 import type { ReviewChanges, ReviewScope, ReviewState } from '#shared/review.ts'
+import { byProducts } from '../changes/by-products.ts'
 import { describe } from '../changes/describe.ts'
 import { readRound, type RoundEdit } from '../changes/edits.ts'
 import { diffOf, readRounds, snapshot, workedAlongside, type Diff } from '../changes/rounds.ts'
@@ -100,9 +101,12 @@ async function wholeChanges(store: Store, task: Task, snapshots: Snapshots, end:
   if (snapshots.rounds.at(-1)?.end === undefined) return changes
   const rounds = await readRounds(store, task, snapshots)
   const agents = new Set(rounds.flatMap((round) => Array.from(round.edits.keys(), shownPath)))
+  const made = new Set(Array.from(await byProducts(store, task, rounds, end), shownPath))
   return {
     ...changes,
-    files: changes.files.map((file) => (agents.has(file.path) ? file : { ...file, isOutsideRounds: true })),
+    files: changes.files.map((file) =>
+      agents.has(file.path) ? file : { ...file, isOutsideRounds: true, isByProduct: made.has(file.path) },
+    ),
   }
 }
 
@@ -143,7 +147,10 @@ export async function reviewChanges(
       scope !== 'all'
         ? await describeEdits(store, [...(await readRound(store, { start, end }, 1, task)).edits.values()])
         : await (isWhole ? wholeChanges(store, task, snapshots, end) : roundChanges(fleet, task))
-    return changes && { ...changes, ignored: await newlyIgnored(store, start, end) }
+    // Its branch has all of it now, and the rounds still show what that was.
+    const isLanded = scope === 'all' && task.landing && changes?.files.every(({ isByProduct }) => isByProduct)
+    const shown = isLanded ? await roundChanges(fleet, task) : changes
+    return shown && { ...shown, ignored: await newlyIgnored(store, start, end) }
   })
 }
 
