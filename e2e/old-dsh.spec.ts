@@ -36,7 +36,7 @@ test('on DSH 0.1.0, messages are sent, streamed, removed and cancelled, and asks
   await app.composer.getByRole('textbox').fill('/permission read-only')
   await app.page.keyboard.press('Enter')
   await expect(app.composer.getByRole('button', { name: 'Send as text' })).toBeVisible()
-  const newer = /^(Retry|Edit and branch|Add images|Model:|Effort:|Permissions:)/
+  const newer = /^(Retry|Edit and branch|Add an image|Model:|Effort:|Permissions:)/
   await expect(app.page.getByRole('button', { name: newer }).or(app.page.getByRole('meter'))).toHaveCount(0)
   await app.page.getByRole('button', { name: 'More actions' }).click()
   await expect(app.page.getByRole('menuitem').first()).toBeVisible()

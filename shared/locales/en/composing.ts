@@ -1,7 +1,7 @@
 export const images = {
   label: 'Images',
   image: 'Image',
-  add: 'Add images',
+  add: 'Add an image',
   limits:
     'Paste, drop or pick up to {{count}} images: PNG, JPEG, WebP or GIF, {{eachMb}} MB each, {{totalMb}} MB together',
   remove: 'Remove {{name}}',
