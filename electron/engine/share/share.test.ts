@@ -3,7 +3,7 @@ import Markdown from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { describe, expect, test } from 'vitest'
 import { parseReference } from '#shared/share.ts'
-import { bash, edit, LogBuilder } from '#testing/log-builder.ts'
+import { bash, edit, LogBuilder, subagent } from '#testing/log-builder.ts'
 import { PiBuilder } from '#testing/pi-builder.ts'
 import { holds } from '#testing/properties.ts'
 import { read, rowsOf } from '#testing/reading.ts'
@@ -183,6 +183,11 @@ test('Markdown starts with the outcome, the cost, the concerns, the failures and
   expect(summary).toContain('**Failures** 2 · 1 never passed · 1 passed later')
   expect(summary).toMatch(/The last test run failed\*\*\s+Turn 1 · The answer says/)
   expect(summary).toContain('- `src/tax.js` · 1 change · +1 · −1')
+})
+
+test("the cost says so where it lacks a subagent's", async () => {
+  const { text } = await shareOf(await read(new LogBuilder().turn('Go.', subagent('kid', 'Help'))), WHOLE, REDACTING)
+  expect(text).toMatch(/cost\*\* .* without 1 subagent whose log is missing/)
 })
 
 test('without the calls, no command, output or path leaves in the summary either', async () => {

@@ -2,7 +2,7 @@ import { isStanding } from '#shared/concerns.ts'
 import { isPriced } from '#shared/cost.ts'
 import type { ChangedFile } from '#shared/explain.ts'
 import { compact } from '#shared/figures.ts'
-import { SEVERITY } from '#shared/outcomes.ts'
+import { SEVERITY, type Outcome } from '#shared/outcomes.ts'
 import type { SessionFailure } from '#shared/session.ts'
 import { findingsOf } from '../log/model/findings.ts'
 import { activeMs } from '../views/axis.ts'
@@ -11,7 +11,7 @@ import { failureRows, groupFailures, hasPassed } from '../views/failures.ts'
 import { linked, spansOf, toned, type DocumentBuilder, type Part } from './builder.ts'
 import { evidenceLines } from './concerns.ts'
 import type { Block, Span, Target } from './document.ts'
-import type { Handover } from './family.ts'
+import type { Handover, Member } from './family.ts'
 import { addContent } from './row.ts'
 import { sourcesOfRow } from './sources.ts'
 import { chartOf } from './timeline.ts'
@@ -45,6 +45,15 @@ function outcomeFigure(handover: Handover): Figure {
   )
 }
 
+/** A log that is given by itself comes without its subagents'. */
+function missingSubagents({ log: { session }, children }: Member): number {
+  const started: Outcome[] = ['ok', 'background', 'subagent-failed']
+  return session.rows
+    .slice(session.lineage.ownFrom)
+    .filter((row) => row.kind === 'call' && row.does === 'delegate' && started.includes(row.outcome))
+    .filter(({ id }) => !children.has(id)).length
+}
+
 function costFigure({ builder, family, profiles }: Handover): Figure {
   const { root, subagents } = family
   const { total, subagents: theirs } = profiles.get(root.key)!.cost
@@ -54,6 +63,7 @@ function costFigure({ builder, family, profiles }: Handover): Figure {
     builder.cost(total) || toned(builder.label('unpriced'), 'quiet'),
     builder.label('tokens', { value: builder.text(compact(tokens)) }),
     isPriced(theirs) && builder.label('ofSubagents', { cost: builder.cost(theirs) || undefined }),
+    builder.some('missingSubagents', missingSubagents(root), 'unsure'),
   )
 }
 

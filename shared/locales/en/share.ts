@@ -42,6 +42,8 @@ export const share = {
     cost: 'Estimated cost',
     unpriced: 'no price',
     ofSubagents: '{{cost}} for subagents',
+    missingSubagents_one: 'without {{count, number}} subagent whose log is missing',
+    missingSubagents_other: 'without {{count, number}} subagents whose logs are missing',
     neverPassed: '{{count, number}} never passed',
     somePassed: '{{count, number}} passed later',
     unended: '{{count, number}} without an outcome',

@@ -43,6 +43,7 @@ export const share: Catalogue['share'] = {
     cost: '估算费用',
     unpriced: '无价格',
     ofSubagents: '其中子代理 {{cost}}',
+    missingSubagents_other: '不含 {{count, number}} 个缺少日志的子代理',
     neverPassed: '{{count, number}} 次始终未通过',
     somePassed: '{{count, number}} 次后来通过',
     unended: '{{count, number}} 次没有结果',
