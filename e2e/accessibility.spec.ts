@@ -1,33 +1,9 @@
-import axe from 'axe-core'
+import { seriousFaults } from './support/axe.ts'
 import { expect, test as base } from './support/running-dsh.ts'
 import { agentsCommand, herdr as herdrFixture } from './support/running-herdr.ts'
 import { ordinary } from '#testing/sessions.ts'
 
 const test = base.extend({ herdr: herdrFixture })
-
-/** Colours are all that a theme changes, so the second one is checked for contrast alone. */
-const THEMES = { dark: {}, light: { runOnly: ['color-contrast'] } }
-
-async function seriousFaults(page) {
-  const found = []
-  for (const [colorScheme, rules] of Object.entries(THEMES)) {
-    await page.emulateMedia({ colorScheme })
-    await page.locator(`html[data-theme=${colorScheme}]`).waitFor()
-    const { violations } = await page.evaluate(async (options) => {
-      const ending = document.getAnimations().filter(({ effect }) => effect.getTiming().iterations !== Infinity)
-      await Promise.allSettled(ending.map(({ finished }) => finished))
-      // React Aria keeps what it has announced for some seconds, even once the button that it names is gone.
-      return globalThis.axe.run(
-        { exclude: ['[data-live-announcer]'] },
-        { ...options, resultTypes: ['violations'], preload: false },
-      )
-    }, rules)
-    for (const { id, impact, nodes } of violations)
-      if (impact === 'serious' || impact === 'critical')
-        found.push(`${colorScheme}, ${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`)
-  }
-  return found
-}
 
 test('axe finds nothing serious on any screen or main dialog, in either theme', async ({
   sandbox,
@@ -42,7 +18,6 @@ test('axe finds nothing serious on any screen or main dialog, in either theme', 
   await spawning
   const app = await launch()
   const { page } = app
-  await page.evaluate(axe.source)
   page.setDefaultTimeout(15_000)
 
   const faults = []

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test as base, expect } from './support/app.ts'
+import { seriousFaults } from './support/axe.ts'
 import { agentsCommand, herdr as herdrFixture, write } from './support/running-herdr.ts'
 
 const test = base.extend({ herdr: herdrFixture })
@@ -64,6 +65,7 @@ test('a review is read by keyboard, its comments outlive a kill and reach the ag
   await keys.type('A refund is <b>negative</b>.')
   await keys.press('Enter')
   await expect(cursor.getByRole('article')).toContainText('A refund is <b>negative</b>.Not sent yet')
+  expect(await seriousFaults(app.page)).toEqual([])
 
   await keys.press('n')
   await expect(cursor).toContainText('rate1 =')
