@@ -35,13 +35,19 @@ test('with the window closed, a session is stopped at its limit with its subagen
 })
 
 test('a task is stopped at the day’s limit', async ({ sandbox, herdr, launch }) => {
-  sandbox.file('data/settings.json', JSON.stringify({ prices, dayLimit: '1' }))
+  sandbox.file('data/settings.json', JSON.stringify({ prices, dayLimit: '$1' }))
   const app = await launch()
   const desktop = await watchDesktop(app)
   await desktop.goBehind()
   await agentsCommand(sandbox, 'spawn', 'WAIT', '--name', 'spender', '--cwd', herdr.repo)
   await expect.poll(desktop.notified).toEqual(['Stopped at the day’s spending limit: spender'])
   expect((await herdr.agent('spender')).agent_status).not.toBe('working')
+  await app.goTo('Inbox')
+  const facts = 'The day had cost $1.00, and the limit was $1.00.'
+  await expect(app.page.getByRole('article', { name: 'spender' })).toContainText(facts)
   await app.goTo('Agents')
-  await expect(app.page.getByRole('treeitem').filter({ hasText: 'spender' })).toContainText('interrupted')
+  const row = app.page.getByRole('treeitem').filter({ hasText: 'spender' })
+  await expect(row).toContainText('interrupted')
+  await row.click()
+  await expect(app.page.getByRole('complementary', { name: 'Task' })).toContainText(facts)
 })

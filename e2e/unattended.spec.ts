@@ -15,6 +15,7 @@ test('with the window closed, what loops, fails, finishes or asks is notified on
 }) => {
   const app = await launch()
   const desktop = await watchDesktop(app)
+  const main = () => app.page.getByRole('main')
   await agentsCommand(sandbox, 'spawn', 'WAIT', '--name', 'patient', '--no-wait', '--cwd', herdr.repo)
   await app.goTo('Agents')
   await expect(app.page.getByRole('treeitem').filter({ hasText: 'patient' })).toContainText('working')
@@ -40,17 +41,42 @@ test('with the window closed, what loops, fails, finishes or asks is notified on
   await desktop.reopening(() => desktop.pickInTray(1))
   await expect(app.title).toHaveText('Inbox')
   expect(await desktop.tray()).toEqual([])
+  for (const [name, news] of Object.entries({
+    'Waiting for you': /Asking.*echo granted/s,
+    'Going wrong now': /Circling.*cat lock/s,
+    'Ended badly': /Broke.*Insufficient Balance/s,
+    Finished: /^(?=.*You said: Hello\.)(?=.*patient)/s,
+  }))
+    await expect(main().getByRole('region', { name })).toContainText(news)
 
+  const later = await dsh.blank('Later')
   await test.step('a click opens the item, and a refusal is in Diagnostics', async () => {
     await desktop.closeWindow()
     await desktop.refuse('Not allowed')
-    await dsh.session('Later')
+    await dsh.prompt(later, 'Hello.')
     await expect.poll(notified).toEqual(told.toSpliced(2, 0, 'A session has finished: Later'))
     await desktop.clickLatest()
     await expect(app.title).toHaveText('Later')
     await app.goTo('Settings')
     await app.page.getByText('Diagnostics').click()
-    await expect(app.page.getByRole('main')).toContainText('The system refused the last notification: Not allowed')
+    await expect(main()).toContainText('The system refused the last notification: Not allowed')
+  })
+
+  await test.step('what is on screen is not notified, nor a kind that is switched off', async () => {
+    await main().getByText('Alerts', { exact: true }).click()
+    const off = main()
+      .getByRole('radiogroup', { name: 'Notify when something finishes' })
+      .getByRole('radio', { name: 'Off' })
+    await off.click()
+    await expect(off).toBeChecked()
+    await app.goTo('Sessions')
+    await desktop.comeForward()
+    const before = await desktop.notified()
+    await dsh.prompt(later, 'BROKE')
+    await expect(main()).toContainText('Insufficient Balance')
+    await dsh.session('Unheard')
+    await dsh.session('Last', 'BROKE')
+    await expect.poll(desktop.notified).toEqual([...before, 'A session has failed: Last'])
   })
 
   await test.step('starting the app again brings the window back, and Quit quits', async () => {

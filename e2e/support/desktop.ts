@@ -18,6 +18,10 @@ export async function watchDesktop(app) {
   })
   const run = (work, argument) => app.electron.evaluate(work, argument)
   const reopening = async (action) => ([app.page] = await Promise.all([app.electron.waitForEvent('window'), action()]))
+  async function focus(isInFront) {
+    await run(({ BrowserWindow }, value) => void (BrowserWindow.prototype.isFocused = () => value), isInFront)
+    await app.page.evaluate((value) => void (document.hasFocus = () => value), isInFront)
+  }
   return {
     /** A line for each item that was notified, whether alone or with others. */
     notified: () =>
@@ -29,10 +33,8 @@ export async function watchDesktop(app) {
     refuse: (reason) =>
       run((_electron, refusal) => Object.assign(globalThis.desktop, { refusal }) && undefined, reason),
     /** As if another program's window were in front. */
-    async goBehind() {
-      await run(({ BrowserWindow }) => void (BrowserWindow.prototype.isFocused = () => false))
-      await app.page.evaluate(() => void (document.hasFocus = () => false))
-    },
+    goBehind: () => focus(false),
+    comeForward: () => focus(true),
     /** The labels of the tray's menu, or none while there is no tray. */
     tray: () =>
       run(() => {

@@ -7,6 +7,7 @@ import { taskKey } from '#shared/keys.ts'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { useIsWanted } from '../messaging/composer-focus.ts'
+import { LimitCards } from '../messaging/limit-card.tsx'
 import { Button } from '../ui/button.tsx'
 import { Segments } from '../ui/choices.tsx'
 import inspector from '../ui/inspector.module.css'
@@ -91,6 +92,9 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
       </header>
       <div ref={scroll} className={`scroll ${inspector.body}`} tabIndex={0}>
         {problem && <Refusal problem={problem} />}
+        <div className={styles.none}>
+          <LimitCards of={id} />
+        </div>
         <NextStep agent={agent} detail={detail} />
         <OverwrittenWork id={id} detail={detail} />
         {detail?.hasTranscript && <TaskConcerns key={id} agent={agent} />}
