@@ -28,6 +28,13 @@ test('status tells what needs the user, with DSH running and killed, and disturb
   expect(await status('--project', dsh.project, '--since', '1h')).toEqual(news)
   expect(await status('--until', '1h')).toEqual([])
   expect((await sandbox.runAsync('status')).stdout).toMatch(new RegExp(`^Finished\\n.*${done} +Done +You said`, 'm'))
+  const listed = (await sandbox.runAsync('list')).stdout
+  expect(listed).toMatch(/ waiting .* Waits$/m)
+  expect(listed).toMatch(/ running .* Busy$/m)
+  expect((await json('list')).sessions.find(({ id }) => id === waits)).toMatchObject({
+    outcome: 'open',
+    state: 'waiting',
+  })
   expect(existsSync(join(dsh.project, 'granted.txt'))).toBe(false)
 
   await dsh.kill()
@@ -38,6 +45,7 @@ test('status tells what needs the user, with DSH running and killed, and disturb
       ...news.slice(1),
     ]),
   )
+  expect((await sandbox.runAsync('list')).stdout).toMatch(/ left open .* Waits$/m)
 })
 
 test('any command that reads the library marks where unread begins', ({ sandbox }) => {

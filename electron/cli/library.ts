@@ -1,6 +1,7 @@
 import { costJson, costText, decimalsFor } from '#shared/cost.ts'
 import { nameOfGroup } from '#shared/failure-groups.ts'
 import type { PricedEntry, SessionEntry } from '#shared/library.ts'
+import { can } from '#shared/origin.ts'
 import type { SearchFilter } from '#shared/search.ts'
 import type { Settings } from '#shared/settings.ts'
 import { Fleet } from '../engine/agents/fleet.ts'
@@ -17,7 +18,16 @@ import { projectNamed } from '../engine/library/named.ts'
 import { search } from '../engine/library/search.ts'
 import { foundHomes, placesFrom } from '../engine/places.ts'
 import { readSettings } from '../engine/settings/settings-file.ts'
-import { columns, parseLimit, plural, printJson, printLines, printWarnings, type OutputOptions } from './output.ts'
+import {
+  columns,
+  localTime,
+  parseLimit,
+  plural,
+  printJson,
+  printLines,
+  printWarnings,
+  type OutputOptions,
+} from './output.ts'
 import { datesOf, isNarrowed, type ScopeOptions } from './scope.ts'
 
 const HIT_LIMIT = { default: 50, min: 0, max: 100_000 }
@@ -59,14 +69,12 @@ export async function ask<T>(
   }
 }
 
-function localTime(time: number | undefined): string {
-  return time === undefined ? '' : new Date(time).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' })
-}
+type Listed = PricedEntry & { state: 'running' | 'waiting' | undefined }
 
-function stateOf({ problem: cause, damaged, inBackground, interrupted, ending = '' }: SessionEntry): string {
+function stateOf({ problem: cause, damaged, inBackground, interrupted, ending = '', state }: Listed): string {
   if (cause) return 'unreadable'
   const words = [
-    ending === 'open' ? 'left open' : ending,
+    ending === 'open' ? (state ?? 'left open') : ending,
     inBackground > 0 && `${inBackground} with no end logged`,
     interrupted && ending !== 'interrupted' && 'was interrupted',
     damaged && 'damaged',
@@ -79,9 +87,12 @@ function kindText({ kind, origin }: SessionEntry): string {
 }
 
 export async function listSessions(options: LibraryOptions, signal: AbortSignal): Promise<void> {
-  const entries = await ask(signal, options, (library, settings, scope) => {
+  const entries = await ask(signal, options, async (library, settings, scope): Promise<Listed[]> => {
     const found = library.catalog.entries().filter((entry) => isInScope(entry, scope))
-    return new Costs(library).priced(found.toSorted(newestFirst), settings)
+    const open = found.filter((entry) => entry.ending === 'open' && can(entry, 'message'))
+    const states = open.length > 0 ? await (await import('./at-work.ts')).statesOf(open, settings) : undefined
+    const priced = await new Costs(library).priced(found.toSorted(newestFirst), settings)
+    return priced.map((entry) => ({ ...entry, state: states?.get(entry.key) }))
   })
   if (options.json) return printJson({ sessions: entries.map(listed) })
   if (entries.length === 0 && isNarrowed(options)) return printLines(['No session was active there and then.'])
@@ -105,7 +116,7 @@ export async function listSessions(options: LibraryOptions, signal: AbortSignal)
   printLines(columns([headings, ...rows], (index) => headings[index] === 'Est. cost'))
 }
 
-function listed(entry: PricedEntry): object {
+function listed(entry: Listed): object {
   const { path, kind, turns, toolCalls, failedTools, processFailures, failures, tokens, interrupted, lastAt } = entry
   const { id = null, title = null, parentId = null, project = null, ending = null, problem: cause, origin } = entry
   return {
@@ -123,6 +134,7 @@ function listed(entry: PricedEntry): object {
     tokens,
     cost: costJson(entry.cost),
     outcome: ending,
+    state: entry.state,
     inBackground: entry.inBackground,
     interrupted,
     lastActive: lastAt === undefined ? null : new Date(lastAt).toISOString(),
