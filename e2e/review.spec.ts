@@ -107,4 +107,8 @@ test('a review is read by keyboard, its comments outlive a kill and reach the ag
   await expect(lines.getByRole('row').filter({ hasText: 'Math.round' })).toContainText('Sent in your last review')
   await expect(review.getByRole('button', { name: /^Send/ })).toBeHidden()
   await expect(review).not.toHaveAttribute('data-snapshot', reviewed)
+
+  // A round that ends before the user's eyes does not wait for them in the Inbox.
+  await expect(review.getByRole('radiogroup', { name: 'Attempts' })).toContainText('completed', { timeout: 40_000 })
+  await expect(app.page.getByRole('navigation').getByRole('button', { name: 'Inbox' })).toHaveText('Inbox')
 })

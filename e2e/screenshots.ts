@@ -25,6 +25,7 @@ async function take(name, arrange, start) {
 async function showAgents(app, page) {
   await app.goTo('Agents')
   await page.getByRole('treeitem').filter({ hasText: 'worker-tax' }).click()
+  await page.getByRole('radio', { name: 'Result' }).click()
   await page.getByText('Waiting for the test database').nth(1).waitFor()
   await page.getByText('Run this command?').waitFor()
   await expect(page.getByRole('button', { name: 'Enter' })).toBeEnabled()

@@ -29,12 +29,13 @@ import { NextStep } from './task-next-step.tsx'
 import { TaskFacts, TaskOverview } from './task-overview.tsx'
 import { TaskResult } from './task-result.tsx'
 import styles from './task.module.css'
+import { useSeen } from './use-seen.ts'
 
 type Tab = 'task' | 'transcript' | 'review' | 'result'
 
 export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
-  const { id, name, status, group, pane, unseen } = agent
+  const { id, name, status, group, pane } = agent
   const isOurs = group !== 'foreign'
   const { data: detail, error } = useCall('task', isOurs ? [id] : undefined)
   const [tab, setTab] = useKept<Tab>(`tab ${id}`, 'task')
@@ -46,15 +47,7 @@ export function TaskInspector({ agent }: { agent: AgentRow }): ReactNode {
     if (isBoxWanted) setTab('task')
   }, [isBoxWanted, setTab])
 
-  useEffect(() => {
-    // A window in the background has shown nobody anything.
-    const see = (): void => {
-      if (unseen && document.hasFocus()) attempt(api.markSeen(id))
-    }
-    see()
-    window.addEventListener('focus', see)
-    return () => window.removeEventListener('focus', see)
-  }, [id, unseen])
+  useSeen(agent)
 
   /** A transcript and a review each need a whole screen. */
   function show(next: Tab): void {

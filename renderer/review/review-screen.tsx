@@ -8,6 +8,7 @@ import { AgentsScreen } from '../agents/agents-screen.tsx'
 import { Attempts } from '../agents/attempts.tsx'
 import { LandingNote } from '../agents/landed.tsx'
 import { useFleet } from '../agents/store.ts'
+import { useSeen } from '../agents/use-seen.ts'
 import { useCall } from '../engine/queries.ts'
 import { joined, lastPart, when } from '../locales/format.ts'
 import { Button } from '../ui/button.tsx'
@@ -38,6 +39,7 @@ function ReviewScreen({ agent }: { agent: AgentRow }): ReactNode {
   const { id, name, title = name, project, from, check } = agent
   const { state, error, changedFiles, renew } = useReviewState(id)
   const comments = useComments(id)
+  useSeen(agent)
   const [isSending, setSending] = useState(false)
 
   const { sent } = comments
