@@ -39,7 +39,7 @@ export async function withEveryView(path, inspect = () => ({})) {
         summaryOf(session),
         factsOf(session),
         groupFailures(session, true, false),
-        await open.find('total', new AbortController().signal),
+        await open.find('total', 'all', new AbortController().signal),
       ],
       buildReport(log, { path: basename(path) }, 100, { whole: true, changed: false }),
       checkLog(log),
