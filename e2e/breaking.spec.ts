@@ -140,6 +140,8 @@ test('on a full disk each write says so, sessions stay readable, and all goes on
     await app.kill()
     disk.fill()
     app = await start()
+    // The last place that could be stored may be Settings.
+    await app.goTo('Sessions')
     await app.open('Fix the total')
     await expect(app.page.locator('html')).toHaveCSS('color-scheme', 'light')
 

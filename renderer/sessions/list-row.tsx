@@ -13,7 +13,7 @@ import styles from '../ui/list-row.module.css'
 const MAX_INDENT = 5
 
 export function nameOf({ title, problem, origin, id }: SessionEntry): string | undefined {
-  return title ?? (problem && (importedAs({ origin }) ?? id))
+  return title ?? (problem && (origin.kind === 'loose' ? origin.name : (importedAs({ origin }) ?? id)))
 }
 
 export function ListRow({ item }: { item: ListItem }): ReactNode {
@@ -74,7 +74,10 @@ export function ListRow({ item }: { item: ListItem }): ReactNode {
             <span data-tone="unsure">{t('list.wasInterrupted')}</span>
           </>
         )}
-        {!problem && item.depth === 0 && entry.origin.kind === 'import' && ` · ${entry.origin.name}`}
+        {!problem &&
+          item.depth === 0 &&
+          (entry.origin.kind === 'import' || entry.origin.kind === 'loose') &&
+          ` · ${entry.origin.name}`}
         {'agent' in entry.origin && ` · ${originText(entry.origin)}`}
       </span>
       <time className="dim" title={dateAndTime(lastAt)}>
