@@ -2,17 +2,20 @@ import { basename } from 'node:path'
 import { checkLog } from '../electron/engine/health/check.ts'
 import { Log } from '../electron/engine/log/log.ts'
 import { buildReport } from '../electron/engine/report/report.ts'
+import { htmlOf } from '../electron/engine/share/html.ts'
+import { markdownOf } from '../electron/engine/share/markdown.ts'
+import { sessionDocument } from '../electron/engine/share/session.ts'
 import { contextAt } from '../electron/engine/views/context-size.ts'
 import { detailOf } from '../electron/engine/views/detail.ts'
 import { editsOf } from '../electron/engine/views/edits.ts'
 import { factsOf } from '../electron/engine/views/facts.ts'
 import { groupFailures } from '../electron/engine/views/failures.ts'
 import { summaryOf } from '../electron/engine/views/summary.ts'
-import { exportOf } from '../electron/engine/viewer/export.ts'
 import { OpenLog } from '../electron/engine/viewer/open-log.ts'
 import { alone } from './sharing.ts'
 
 const ROWS = 64
+const PAGE = { what: 'session', format: 'html', calls: true, background: true }
 
 /**
  * Reads a log and asks of it what the window and the report would. Returns the problem if it is refused, and otherwise
@@ -45,12 +48,8 @@ export async function withEveryView(path, inspect = () => ({})) {
       checkLog(log),
       await editsOf(log),
       await contextAt(log, undefined, ROWS),
-      await Array.fromAsync(['md', 'html'], async (format) =>
-        exportOf(
-          await alone(log),
-          { what: 'session', format, calls: true, background: true },
-          { redact: true, language: 'en' },
-        ),
+      await sessionDocument(await alone(log), PAGE, { redact: true, language: 'en' }).then((document) =>
+        Promise.all([markdownOf(document), htmlOf(document)]),
       ),
     ])
     return inspect(log)
