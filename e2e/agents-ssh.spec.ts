@@ -62,12 +62,19 @@ test('a task on another machine, in a folder with an awkward name, is read and w
     const app = await launch()
     await app.goTo('Agents')
     await app.page.getByRole('treeitem').filter({ hasText: 'build-box' }).click()
+    await app.page.getByRole('radio', { name: /^Review/ }).click()
+    const review = app.page.getByRole('main', { name: 'Review' })
+    await expect(review).toContainText('Landing is not offered for a task on another machine.')
+    await review.getByRole('button', { name: 'Agents' }).click()
     await app.page.getByRole('radio', { name: 'Transcript' }).click()
     await expect(app.ledger).toContainText('Done with: EDIT the cart')
 
     // The copy grows while nothing shows it, and reads with the machine out of reach.
     await app.page.getByRole('button', { name: 'All sessions', exact: true }).click()
     await agentsCommand(sandbox, 'message', 'far', 'WAIT for me')
+    // While it is under way, the list has its project in place of its turns.
+    await expect(app.listed('EDIT the cart')).toContainText('running', { timeout: 30_000 })
+    far.release()
     await expect(app.listed('EDIT the cart')).toContainText(/2 turns.*pi task far on build-box/, { timeout: 30_000 })
     sshd.stop()
     await app.open('EDIT the cart')

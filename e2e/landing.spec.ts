@@ -162,10 +162,18 @@ test('a conflict goes to the agent, a moved branch and a hook stop the landing, 
   expect([herdr.git('log', '-2', '--format=%s'), readFileSync(cart, 'utf8')]).toEqual(['SUM it\nMeanwhile\n', 'both\n'])
 
   await app.kill()
+  // As if it had been killed a moment earlier: the branch has moved, and the record does not know yet.
+  const stateFile = join(home, '.dsh/herdr/state.json')
+  const state = JSON.parse(readFileSync(stateFile, 'utf8'))
+  const [record] = Object.values(state.tasks)
+  Object.assign(record, { moving: { landing: record.landing }, landing: undefined })
+  write(stateFile, JSON.stringify(state))
   app = await launch()
   ;({ review, task, press } = screenOf(app))
   await app.goTo('Agents')
+  await press('Put it right', review)
   await press('Agents', review)
+  await expect(app.page.getByRole('treeitem').filter({ hasText: 'one' })).toContainText('landed', AGENT)
   await press('Undo landing', task)
   await expect(task).not.toContainText('Landed on main', AGENT)
   expect([herdr.git('log', '-1', '--format=%s'), readFileSync(cart, 'utf8')]).toEqual(['Meanwhile\n', 'mine\n'])

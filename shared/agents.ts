@@ -110,7 +110,7 @@ export interface AgentRow {
   /** The branches and bundles that keep commits of its removed worktree. */
   rescued?: string[]
   isBranchRemoved?: boolean
-  landed?: Landed
+  landed?: Landed & { isLastRound: boolean }
   /** A landing or its Undo was stopped halfway, and nothing has looked since. */
   isLandingCutShort?: boolean
   /** What waits for a slot, with the text if that is a follow-up. */

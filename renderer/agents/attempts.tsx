@@ -55,7 +55,7 @@ function Card({ agent }: { agent: AgentRow }): ReactNode {
           {attempt && <b>{letterOf(attempt)} </b>}
           {who}
         </span>
-        {(status !== 'completed' || !check) && <AgentStatus agent={agent} />}
+        {(status !== 'completed' || !check || agent.landed?.isLastRound) && <AgentStatus agent={agent} />}
         {checkState !== 'not-yet' && <CheckWord evidence={evidence} />}
       </span>
       <Measures agent={agent} evidence={evidence} />

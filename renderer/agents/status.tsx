@@ -21,8 +21,10 @@ const TONES: Record<TaskStatus, string> = {
   idle: 'benign',
 }
 
-export function AgentStatus({ agent: { status, group, waitsFor, setUp } }: { agent: AgentRow }): ReactNode {
+export function AgentStatus({ agent: { status, group, waitsFor, setUp, landed } }: { agent: AgentRow }): ReactNode {
   const { t } = useTranslation()
+  if (landed?.isLastRound && (group === 'finished' || group === 'closed'))
+    return <span data-tone="ok">{t('landing.status')}</span>
   const word =
     setUp?.status === 'running'
       ? t('attempts.run.settingUp')

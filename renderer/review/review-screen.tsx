@@ -134,7 +134,7 @@ function ReviewScreen({ agent }: { agent: AgentRow }): ReactNode {
             {text}
           </p>
         ))}
-        {agent.machine !== undefined && agent.worktree && <p className="dim">{t('landing.elsewhere')}</p>}
+        {agent.machine !== undefined && <p className="dim">{t('landing.elsewhere')}</p>}
         {comments.error && <Refusal problem={toProblem(comments.error)} />}
       </div>
       {failure ? (

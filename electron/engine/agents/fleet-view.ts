@@ -113,7 +113,11 @@ function taskRow(task: Task, pane: TaskPane | undefined, owners: Task[], byMachi
     from: task.worktree?.from,
     rescued: task.worktree?.rescued,
     isBranchRemoved: task.worktree?.isBranchRemoved,
-    landed: landing && { branch: landing.branch, commit: landing.commit },
+    landed: landing && {
+      branch: landing.branch,
+      commit: landing.commit,
+      isLastRound: landing.rounds === task.snapshots?.rounds.length,
+    },
     isLandingCutShort: moving && !(moving.owner && isRunning(moving.owner)),
     baseline: task.baseline?.head,
     pane: pane && { id: pane.pane_id, claim: pane.claim, hasAgent: pane.agent !== undefined },

@@ -54,7 +54,14 @@ const RUN = z.object({
   line: text,
 })
 
-const LANDING = z.object({ branch: z.string(), before: z.hex(), commit: z.hex(), head: z.hex(), work: z.hex() })
+const LANDING = z.object({
+  branch: z.string(),
+  before: z.hex(),
+  commit: z.hex(),
+  head: z.hex(),
+  work: z.hex(),
+  rounds: number,
+})
 
 /** One that a newer version knows and this one does not is shown in the English of `error`. */
 const PROBLEM = z.looseObject({ reason: z.enum(Object.keys(ERROR_CODES)), message: z.string() })
@@ -91,6 +98,7 @@ const PLAIN = z.object({
       removedAt: number,
       rescued: z.array(z.string()).optional(),
       isBranchRemoved: flag,
+      made: texts,
       hooks: z.record(z.string(), z.string()).optional(),
     })
     .optional(),

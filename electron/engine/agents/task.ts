@@ -106,6 +106,8 @@ export interface Worktree {
   /** The branches and bundles that its removal made. */
   rescued?: string[]
   isBranchRemoved?: boolean
+  /** Digests of what its set-up command made, which is no loss while it is unchanged. */
+  made?: string[]
   /** The repository's hooks just before its agent started. */
   hooks?: Record<string, string>
 }
@@ -119,6 +121,8 @@ export interface Landing {
   /** The worktree's commit before, and the one that has all of its work. */
   head: string
   work: string
+  /** How many rounds there had been. */
+  rounds?: number
 }
 
 /** A landing, or its Undo, that is moving the branch. It was cut short unless its owner lives. */

@@ -59,6 +59,7 @@ export const landing = {
       'These files have unresolved conflicts: {{detail}}\nResolve them, and mark them resolved with git add.',
   },
   done: 'Landed',
+  status: 'landed',
   landed: 'Landed on {{branch}} as {{commit}}.',
   notPushed: 'Nothing was pushed.',
   laterHook: 'A hook that runs afterwards failed:',

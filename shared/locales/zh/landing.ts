@@ -55,6 +55,7 @@ export const landing: Catalogue['landing'] = {
     'work-unresolved': '这些文件有未解决的冲突：{{detail}}\n请解决冲突，并用 git add 标记为已解决。',
   },
   done: '已合入',
+  status: '已合入',
   landed: '已合入 {{branch}}，提交为 {{commit}}。',
   notPushed: '没有推送。',
   laterHook: '随后运行的钩子失败了：',

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { shortId } from '#shared/landing.ts'
 import type { LostPath, WorktreeCommit, WorktreeLoss } from '#shared/worktrees.ts'
+import { isWithin } from '../../places.ts'
 import { listFiles } from '../file-listing.ts'
 import { readText, type Machine } from '../machine.ts'
 import { hexDigits, type Worktree } from '../task.ts'
@@ -89,6 +90,25 @@ async function detachedCommits(machine: Machine, git: Git, gitFolder: string, re
   return { ids, tips: [...ids].filter((id) => !parents.has(id)) }
 }
 
+function digestOf(entry: Unsaved): string {
+  return createHash('sha256').update(JSON.stringify(entry)).digest('base64url').slice(0, 16)
+}
+
+/** Does some work in a worktree, and returns a digest of each file or folder that it added or was the first to change. */
+export async function madeBy(machine: Machine, { path }: Worktree, work: () => Promise<void>): Promise<string[]> {
+  const look = (): Promise<Unsaved[] | undefined> =>
+    unsavedFiles(machine, gitWith(machine, ['-C', path]), path).then(
+      ({ unsaved }) => unsaved,
+      () => undefined,
+    )
+  const before = await look()
+  await work()
+  if (!before) return []
+  const isNew = (entry: Unsaved): boolean =>
+    !before.some((old) => isWithin(old.path, entry.path) || isWithin(entry.path, old.path))
+  return ((await look()) ?? []).slice(0, NAMED.paths).filter(isNew).map(digestOf)
+}
+
 function lostPath({ path, kind, files, isCut }: Unsaved): LostPath {
   const isFolder = kind !== 'deleted' && files[0]?.path !== path
   const bytes = files.reduce((sum, file) => sum + file.bytes, 0)
@@ -126,7 +146,9 @@ export async function inspectWorktree(
     const unfinished = await unfinishedIn(machine, gitFolder)
 
     const { unsaved: all, repositories } = await unsavedFiles(machine, git, path)
-    const unsaved = await withoutCopies(machine, git, repo, all)
+    const made = new Set(worktree.made)
+    const changed = all.filter((entry) => entry.isCut || !made.has(digestOf(entry)))
+    const unsaved = await withoutCopies(machine, git, repo, changed)
     const detached = await detachedCommits(machine, git, gitFolder, repo, branch)
     const head = await linesOf(git, ['rev-list', '--ignore-missing', '-1', 'HEAD', '--'])
     const log = ['-C', repo, 'rev-list', '--ignore-missing', '--format=oneline', '--stdin', '--']

@@ -10,6 +10,7 @@ import { gitWith } from '../git/git.ts'
 import { unfinishedIn } from '../git/worktree.ts'
 import { HERE, readText, type RawPath } from '../machine.ts'
 import {
+  commonFolder,
   differences,
   gitIn,
   gitPath,
@@ -51,9 +52,11 @@ export async function checkoutOf(repo: string, branch: string): Promise<string |
 
 /** A lock of git's is never ours to remove: nothing tells whether its owner lives. */
 export async function checkUnlocked(folder: string, branch: string): Promise<void> {
-  const names = ['index', 'HEAD', `refs/heads/${branch}`]
-  const locks = await Promise.all(names.map((name) => gitPath(gitIn(folder), `${name}.lock`)))
-  const taken = locks.filter((lock) => statsOf(lock))
+  const git = gitIn(folder)
+  const common = await commonFolder(git)
+  const own = await Promise.all(['index', 'HEAD'].map((name) => gitPath(git, name)))
+  const files = [...own, join(common, 'refs/heads', branch), join(common, 'reftable/tables.list')]
+  const taken = files.map((file) => `${file}.lock`).filter((lock) => statsOf(lock))
   if (taken.length > 0) fail('git-locked', { detail: named(taken) })
 }
 

@@ -88,7 +88,9 @@ export function land(fleet: Fleet, found: Task, request: LandingRequest, signal?
     if ((await tipOf(git, branch)) !== tip) fail('plan-changed', { name: branch })
     const { checkout } = await clearCheckout(fleet, source, await differences(git, tip, made.commit))
     signal?.throwIfAborted()
-    await moveBranch(fleet, task, checkout, { landing: { branch, before: tip, head, ...made } })
+    await moveBranch(fleet, task, checkout, {
+      landing: { branch, before: tip, head, ...made, rounds: task.snapshots!.rounds.length },
+    })
 
     const last = [
       ...(request.squash || uncommitted > 0 ? [['post-commit']] : []),

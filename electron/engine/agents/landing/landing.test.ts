@@ -361,3 +361,12 @@ test('cleaning up asks about work that is nowhere else, keeps every commit, and 
   await undo(best)
   expect(git('show', 'main:tax.js', `${best.worktree.branch}:tax.js`)).toBe('old\nnew\n')
 })
+
+test('what the set-up made is no loss, until it is changed', async () => {
+  const { fleet, done } = setUp({ '.gitignore': 'packages\ndb\n' })
+  const task = await done({}, { setUp: 'mkdir packages db; echo a > packages/a; echo b > db/b; echo c > cart.js' })
+  const lost = async () => (await leftovers(fleet, task))[0].loss?.paths.map(({ path }) => path)
+  expect(await lost()).toBeUndefined()
+  put(task.cwd, { 'db/results.csv': '1\n', 'cart.js': 'd\n' })
+  expect(await lost()).toEqual(['cart.js', 'db/'])
+})

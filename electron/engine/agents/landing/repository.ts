@@ -18,6 +18,11 @@ export function gitPath(git: Git, name: string): Promise<string> {
   return git.output(['rev-parse', '--path-format=absolute', '--git-path', name])
 }
 
+/** The git folder that all worktrees share. */
+export function commonFolder(git: Git): Promise<string> {
+  return git.output(['rev-parse', '--path-format=absolute', '--git-common-dir'])
+}
+
 /** The input and the output are records that end in a NUL, one character for each byte. */
 export async function listOf(git: Git, args: string[], input: RawPath[] = []): Promise<string[]> {
   const bytes = Buffer.from(input.map((record) => `${record}\0`).join(''), 'latin1')

@@ -6,7 +6,7 @@ import { withoutEscapes } from '#shared/text.ts'
 import { runInShell } from '../commands/shell.ts'
 import type { Git } from '../git/git.ts'
 import { HERE } from '../machine.ts'
-import { differences, gitIn, gitPath, pathsOf, refuseAny, SLOW } from './repository.ts'
+import { commonFolder, differences, gitIn, gitPath, pathsOf, refuseAny, SLOW } from './repository.ts'
 
 const OUTPUT_CHARS = 4000
 
@@ -81,7 +81,7 @@ export async function withStage<T>(worktree: string, work: (stage: Stage) => Pro
   const git = gitIn(worktree)
   const folder = await gitPath(git, `landing-${randomUUID()}`)
   try {
-    const common = await git.output(['rev-parse', '--path-format=absolute', '--git-common-dir'])
+    const common = await commonFolder(git)
     const head = await git.output(['rev-parse', '--verify', 'HEAD'])
     await HERE.write(join(folder, 'commondir'), `${common}\n`)
     await HERE.write(join(folder, 'HEAD'), `${head}\n`)
