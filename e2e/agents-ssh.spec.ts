@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs'
+import { globSync, readFileSync, readdirSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { test as base, expect } from './support/app.ts'
 import { observersOf } from './support/observers.ts'
@@ -75,7 +75,13 @@ test('a task on another machine, in a folder with an awkward name, is read and w
     // While it is under way, the list has its project in place of its turns.
     await expect(app.listed('EDIT the cart')).toContainText('running', { timeout: 30_000 })
     far.release()
-    await expect(app.listed('EDIT the cart')).toContainText(/2 turns.*pi task far on build-box/, { timeout: 30_000 })
+    await expect(app.listed('EDIT the cart')).toContainText(/running.*pi task far on build-box/, { timeout: 30_000 })
+    const copies = join(sandbox.root, '.dsh/herdr/transcripts')
+    const copied = () =>
+      globSync(join(copies, '*.jsonl'))
+        .map((path) => readFileSync(path, 'utf8'))
+        .join()
+    await expect.poll(copied, { timeout: 30_000 }).toContain('WAIT for me')
     sshd.stop()
     await app.open('EDIT the cart')
     await expect(app.ledger).toContainText('WAIT for me')
