@@ -157,9 +157,10 @@ export type Imported = 'new' | 'known' | 'updated'
 export interface ImportDetails {
   name: string | undefined
   path: string | undefined
-  copiedAt: number | undefined
-  /** The file that it is a copy of, judged by its size. */
+  /** The file that it is a copy of. */
   original: 'same' | 'changed' | 'gone'
+  /** The first file of the session or its subagents that has changed, and all that an update imports again. */
+  outdated: { name: string; copiedAt: number; paths: string[] } | undefined
   sessions: Page<Pick<SessionEntry, 'key' | 'title' | 'kind'>>
 }
 

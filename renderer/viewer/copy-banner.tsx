@@ -7,16 +7,17 @@ import { attempt } from '../window/notices.ts'
 import { useViewing } from '../window/viewing.ts'
 import styles from './banners.module.css'
 
-/** An import does not follow its file, which matters once that has gone on. */
+/** An import does not follow its file or its subagents', which matters once one has gone on. */
 export function CopyBanner(): ReactNode {
   const { t } = useTranslation()
   const { key } = useViewing()
-  const { name, path, copiedAt, original } = useCall('importDetails', [key]).data ?? {}
-  if (original !== 'changed' || path === undefined || copiedAt === undefined) return null
+  const outdated = useCall('importDetails', [key]).data?.outdated
+  if (!outdated) return null
+  const { name, copiedAt, paths } = outdated
   return (
     <div role="status" className={styles.banner}>
-      <span title={path}>{t('imports.isCopy', { name, when: dateAndTime(copiedAt) })}</span>
-      <button className="link" onClick={() => attempt(importFiles([path]))}>
+      <span title={paths.join('\n')}>{t('imports.isCopy', { name, when: dateAndTime(copiedAt) })}</span>
+      <button className="link" onClick={() => attempt(importFiles(paths))}>
         {t('imports.update')}
       </button>
     </div>

@@ -34,9 +34,9 @@ function Confirm({ sessionKey, onClose }: { sessionKey: string; onClose: () => v
           <li className="dim">{t('imports.more', { count: total - items.length })}</li>
         )}
       </ul>
-      {original === 'gone' && path !== undefined ? (
+      {original && original !== 'same' && path !== undefined ? (
         <p className={styles.hint} data-tone="unsure">
-          {t('imports.onlyCopy', { path })}
+          {t(`imports.onlyCopy.${original}`, { path })}
         </p>
       ) : (
         <p className={styles.hint}>{t('imports.untouched')}</p>

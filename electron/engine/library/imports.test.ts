@@ -155,12 +155,14 @@ describe('a drop', () => {
         .text(),
     )
     const library = await openLibrary(box)
-    let follower
+    let follower, details
     const { opened } = await library.importPaths([path], SIGNAL, (key) => {
       const location = locationOf(library, key)
-      expect([location.source.path, importDetails(library, key)]).toEqual([path, null])
+      expect(location.source.path).toBe(path)
+      details = importDetails(library, key)
       follower = follow(location)
     })
+    await expect(details).resolves.toBeNull()
     writeFileSync(path, 'Overwritten.')
     await shows(follower, { turns: 2, path: locationOf(library, opened[0].key).source.path })
     const { log } = await follower.current
@@ -181,10 +183,10 @@ describe('a file that is dropped again', () => {
     const [{ key }] = (await importInto(library, box.file(name, bytesOf(log)))).opened
     const follower = follow(locationOf(library, key))
     await shows(follower, { turns: 1 })
-    expect(importDetails(library, key).original).toBe('same')
+    expect((await importDetails(library, key)).original).toBe('same')
 
     const path = box.file(name, bytesOf(log.turn('And now?', 'More.')))
-    expect(importDetails(library, key).original).toBe('changed')
+    expect((await importDetails(library, key)).original).toBe('changed')
     expect((await importInto(library, path)).opened).toMatchObject([{ key, state: 'updated' }])
     await shows(follower, { turns: 2 })
     expect((await importInto(library, path)).opened).toMatchObject([{ key, state: 'known' }])
@@ -200,10 +202,42 @@ describe('a file that is dropped again', () => {
     await importInto(library, box.file('e (1).zip', exportZip([root, childOf('root', 'another'), child])))
     expect(titles(library)).toEqual(['another', 'child', 'root'])
     rmSync(join(box.root, 'e (1).zip'))
-    expect(importDetails(library, key)).toMatchObject({
+    expect(await importDetails(library, key)).toMatchObject({
       original: 'gone',
       sessions: { total: 3, items: [{ title: 'root' }, { title: 'another', kind: 'subagent' }, { title: 'child' }] },
     })
+  })
+
+  test('is told from the copy by its bytes, whatever its size and its time', async () => {
+    const box = sandbox()
+    const library = await openLibrary(box)
+    const [first, second] = [named('a').text(), named('b').text()]
+    expect(second).toHaveLength(first.length)
+    const [{ key }] = (await importInto(library, box.file('out.jsonl', first))).opened
+    for (const [text, original] of [
+      [second, 'changed'],
+      [first, 'same'],
+    ]) {
+      box.file('out.jsonl', text)
+      expect(await importDetails(library, key)).toMatchObject({ original })
+    }
+  })
+
+  test("an unpacked export is outdated by its subagent's file too, and is updated with it", async () => {
+    const box = sandbox()
+    const library = await openLibrary(box)
+    const [name, child] = [join('subagents', 'child', 'session.v4.jsonl'), childOf('root')]
+    const own = box.file('unpacked/session.v4.jsonl', named('root').text())
+    box.file(join('unpacked', name), child.text())
+    const [{ key }] = (await importInto(library, dirname(own))).opened
+    expect((await importDetails(library, key)).outdated).toBeUndefined()
+
+    const grown = box.file(join('unpacked', name), child.turn('And now?', 'More.').text())
+    const { outdated } = await importDetails(library, key)
+    expect(outdated).toMatchObject({ name, paths: [own, grown] })
+    await importInto(library, ...outdated.paths)
+    expect(library.catalog.childrenOf(key)).toMatchObject([{ turns: 2 }])
+    expect((await importDetails(library, key)).outdated).toBeUndefined()
   })
 
   test('never replaces an import that has something that it lacks', async () => {

@@ -4,7 +4,7 @@ import { rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { AppError, fail, messageOf, problem, type Problem } from '#shared/errors.ts'
-import type { Imported } from '#shared/library.ts'
+import type { ImportDetails, Imported } from '#shared/library.ts'
 import { ByteFile } from '../log/bytes/byte-file.ts'
 import { Log, type LogSource } from '../log/log.ts'
 import { passedOver, zipContents, type ZipContents } from '../log/zip-logs.ts'
@@ -29,6 +29,8 @@ import {
 const ID = /^[0-9a-f]{64}$/
 /** A smaller file is copied sooner than the window could show it. */
 const SHOWN_EARLY_BYTES = 2 ** 20
+/** How coarse a file's times can be. */
+const CLOCK_STEP_MS = 2000
 
 export interface Adding {
   signal: AbortSignal
@@ -50,6 +52,8 @@ type Held = Stored & { size: number | undefined; session?: string }
 export class Imports {
   readonly folder: string
   readonly #held = new Map<string, Held>()
+  /** By import: whether its file had the copy's bytes, when both were last as the stamp says. */
+  readonly #compared = new Map<string, { stamp: string; isSame: Promise<boolean> }>()
   /** One change is made at a time, or a file that is dropped twice would not be known the second time. */
   #changing: Promise<unknown> = Promise.resolve()
 
@@ -67,6 +71,20 @@ export class Imports {
 
   get(id: string): Stored {
     return storedIn(join(this.folder, id), id)
+  }
+
+  /** What has become of the imported file. It is read only if it was touched since, and still has the copy's size. */
+  async originalOf({ id, copy, record }: Stored): Promise<ImportDetails['original']> {
+    const stats = record && statsOf(record.originalPath)
+    if (!stats?.isFile() || !record) return 'gone'
+    if (stats.size !== statsOf(copy)?.size) return 'changed'
+    if (stats.ctimeMs < record.importedAt - CLOCK_STEP_MS) return 'same'
+    const stamp = `${copy} ${stats.ino} ${stats.ctimeMs}`
+    if (this.#compared.get(id)?.stamp !== stamp) {
+      const isSame = isStartOfFile(copy, record.originalPath, new AbortController().signal).catch(() => false)
+      this.#compared.set(id, { stamp, isSame })
+    }
+    return (await this.#compared.get(id)!.isSame) ? 'same' : 'changed'
   }
 
   /**

@@ -18,7 +18,10 @@ export const imports = {
   sessions: 'Sessions that are removed',
   more: 'and {{count, number}} more',
   untouched: 'The file that you imported is not touched.',
-  onlyCopy: 'The file is no longer at {{path}}, so this may be the only copy.',
+  onlyCopy: {
+    gone: 'The file is no longer at {{path}}, so this may be the only copy.',
+    changed: '{{path}} has changed since, so this may be the only copy of what it held.',
+  },
   confirmRemove: 'Remove',
   thisFile: 'this file',
 }

@@ -19,7 +19,10 @@ export const imports: Catalogue['imports'] = {
   sessions: '将被移除的会话',
   more: '另有 {{count, number}} 个',
   untouched: '你导入的原文件不受影响。',
-  onlyCopy: '原文件已不在 {{path}}，这可能是仅存的副本。',
+  onlyCopy: {
+    gone: '原文件已不在 {{path}}，这可能是仅存的副本。',
+    changed: '{{path}} 此后已有变化，这可能是其原有内容仅存的副本。',
+  },
   confirmRemove: '移除',
   thisFile: '此文件',
 }
