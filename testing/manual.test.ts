@@ -48,7 +48,13 @@ test('the page of settings is what the schema and the panel say (npx vitest run 
 })
 
 const read = (path) => readFileSync(path, 'utf8')
-const PAGES = ['README.md', ...globSync('docs/*.md')]
+const READMES = ['README.md', 'README.zh.md']
+const PAGES = [...READMES, 'CHANGELOG.md', ...globSync('docs/*.md')]
+
+test.each(READMES)('%s leads to every page of the manual', (readme) => {
+  const unlisted = globSync('*.md', { cwd: 'docs' }).filter((page) => !read(readme).includes(`(docs/${page})`))
+  expect(unlisted).toEqual([])
+})
 
 test('the manual explains every code of an error or a finding', () => {
   const manual = PAGES.map(read).join('\n')

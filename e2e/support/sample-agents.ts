@@ -1,8 +1,8 @@
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { AgentModel } from './agent-model.ts'
 import { agentsCommand, RunningHerdr, write } from './running-herdr.ts'
 
-/** A made-up shop and four agents at work on it, for the picture in the manual. */
+/** A made-up shop and four agents at work on it, for the pictures in the manual. */
 
 const FILES = {
   'tax.js': `export function taxOf(lines, rate) {
@@ -59,10 +59,14 @@ const TASKS = {
     [...LOOK, save('db/014-invoices.sql', INVOICES), bash('npm run migrate -- --apply')],
   ],
   'worker-coupons': ['Refuse expired coupons.', [...LOOK, save('coupons.js', COUPONS), WAIT]],
-  'reviewer-tax': [
-    'Review the change to the rounding.',
-    [...LOOK, bash('git diff --stat'), bash('node tax.test.js'), WAIT],
-  ],
+  'flaky-checkout': ['Find out why the checkout tests are flaky.', [...LOOK, bash('cat scripts/checkout-tests'), WAIT]],
+}
+
+const OPTIONS = {
+  'worker-tax': ['--isolated', '--check', 'node tax.test.js'],
+  'migrate-db': [],
+  'worker-coupons': ['--no-wait'],
+  'flaky-checkout': ['--no-wait'],
 }
 
 export async function startSampleAgents(sandbox) {
@@ -70,10 +74,9 @@ export async function startSampleAgents(sandbox) {
   herdr.model = new AgentModel(Object.fromEntries(Object.values(TASKS).map(([prompt, calls]) => [prompt, () => calls])))
   for (const [name, text] of Object.entries(FILES)) write(join(herdr.repo, name), text)
   await herdr.setUp()
-  sandbox.herdr = { PATH: '/usr/bin:/bin' }
-  for (const [name, [prompt, calls]] of Object.entries(TASKS)) {
-    const waiting = calls.includes(WAIT) ? ['--no-wait'] : []
-    await agentsCommand(sandbox, 'spawn', prompt, '--name', name, '--cwd', herdr.repo, ...waiting)
+  sandbox.herdr = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin` }
+  for (const [name, [prompt]] of Object.entries(TASKS)) {
+    await agentsCommand(sandbox, 'spawn', prompt, '--name', name, '--cwd', herdr.repo, ...OPTIONS[name])
   }
   return herdr
 }
