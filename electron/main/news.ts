@@ -4,6 +4,7 @@ import type { Destination, InboxGroup, InboxItem } from '#shared/inbox.ts'
 import type { Catalogue } from '#shared/locales/catalogue.ts'
 import type { Settings } from '#shared/settings.ts'
 import { fill, head, withoutControls } from '#shared/text.ts'
+import { maskExcerpt } from '../engine/secrets/mask.ts'
 
 /** Which of the Inbox's new items are notified, and in what words. */
 
@@ -46,9 +47,13 @@ function headlineOf({ kind, group, news }: InboxItem, { notifications, limits }:
   return notifications[kind === 'blocked' ? 'agent-blocked' : kind]
 }
 
+/** A session that has no title yet goes by the start of its first prompt, which can hold a secret. */
+function nameOf({ title = '' }: InboxItem): string {
+  return head(withoutControls(maskExcerpt(title, [])).replace(/\s+/g, ' '), TITLE_CHARS)
+}
+
 /** It names sessions and no more, since notifications show on locked screens. */
 export function noticeOf(items: InboxItem[], words: Words): Notice {
-  const nameOf = ({ title = '' }: InboxItem): string => head(withoutControls(title).replace(/\s+/g, ' '), TITLE_CHARS)
   const [first] = items
   if (first && items.length === 1)
     return { title: headlineOf(first, words), body: nameOf(first), leadsTo: first.leadsTo }

@@ -90,3 +90,10 @@ test("each of a task's rounds is notified", () => {
   expect(holds(round())).toEqual([])
   expect(holds([], round())).toEqual(['An agent has finished: fixer'])
 })
+
+test('a secret in a title is masked, alone and among others', () => {
+  const { holds } = setUp()
+  const title = 'Migrate mysql://app:Wint3rAb9x@db/shop'
+  expect(holds([finished(title)])).toEqual(['A session has finished: Migrate mysql://app:[redacted]@db/shop'])
+  expect(holds([finished('Cart'), finished(title, { id: 'again' })])[0]).toContain('app:[redacted]@db')
+})
