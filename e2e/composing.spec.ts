@@ -75,6 +75,13 @@ test('a command, a model and images reach DSH, and the images outlast a refusal 
   const { model, output_config: config, messages } = dsh.model.requests.get(id)
   const images = messages.flatMap(({ content }) => content).filter(({ type }) => type === 'image')
   expect([model, config.effort, images.length]).toEqual(['deepseek-flash', 'low', 2])
+
+  // DSH may be back by the time that the line is sent.
+  await dsh.kill()
+  await expect(app.composer).toContainText('No DSH answers')
+  await box().fill('/permission danger-full-access')
+  await box().press('Enter')
+  await expect(app.page.getByRole('button', { name: 'Keep as it is' })).toBeFocused()
 })
 
 test('a session starts as chosen, is retried, answered by Enter and branched, in the smallest window', async ({

@@ -1,6 +1,6 @@
 import { useEffect, useState, type ComponentProps, type DragEvent, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import { commandIn, SANDBOXES, widens, type Controls, type Setup } from '#shared/composing.ts'
+import { commandIn, widens, type Controls, type Setup } from '#shared/composing.ts'
 import { refresh, useCall } from '../engine/queries.ts'
 import { problemText } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
@@ -27,8 +27,9 @@ interface Props extends Omit<ComponentProps<typeof MessageBox>, 'send' | 'field'
 export function PromptBox({ sessionId, controls, onChoose, send, draft, children, ...box }: Props): ReactNode {
   const { t } = useTranslation()
   const hasControls = useHasControls()
+  const isOldDsh = useCall('link', []).data?.protocol === 'dotted'
   // With no DSH at all, an image can still wait in its draft.
-  const takesImages = useCall('link', []).data?.protocol !== 'dotted'
+  const takesImages = !isOldDsh
   const choices = useCall('choices', hasControls ? [] : undefined).data
   // DSH's defaults can be changed in its own page, which no event tells of.
   useEffect(() => (hasControls ? refresh('choices') : undefined), [hasControls])
@@ -61,8 +62,9 @@ export function PromptBox({ sessionId, controls, onChoose, send, draft, children
   }
 
   const command = commandIn(draft.text)
+  // Sending connects, so the command may run in a DSH whose presets are not known here yet.
   const isPreset =
-    hasControls && command?.name === 'permission' && (choices?.permissions ?? SANDBOXES).includes(command.rest)
+    !isOldDsh && command?.name === 'permission' && (choices?.permissions.includes(command.rest) ?? command.rest !== '')
   const { refusal } = draft
   const isNoCommand = command && (refusal?.reason === 'unknown-command' || refusal?.reason === 'old-dsh')
   return (
