@@ -101,6 +101,36 @@ test('a loop is steered and stopped in the Inbox, and is then no news', async ({
   await expect(app.page.getByRole('heading', { name: 'Nobody is waiting for you' })).toBeVisible()
 })
 
+test('a reply keeps its box and the keyboard when its item leaves', async ({ sharedDsh: dsh, launch }) => {
+  const app = await launch()
+  const { keyboard } = app.page
+  await app.goTo('Inbox')
+  const id = await dsh.blank('Circling')
+  await dsh.prompt(id, 'CIRCLE')
+  const loop = card(app, 'Circling')
+  await loop.getByRole('button', { name: 'Steer…' }).click()
+  await loop.getByRole('textbox').fill('Try the')
+  await expect.poll(() => dsh.model.dictation?.writable).toBe(true)
+  dsh.model.dictation.end('I give up.')
+  await expect(loop).toContainText('no longer news')
+  await expect(loop).not.toContainText('same result')
+  await keyboard.type(' other lock?')
+  await keyboard.press('Enter')
+  await expect(loop).toBeHidden()
+
+  const row = finished(app, 'Circling')
+  await expect(row).toContainText('You said: Try the other lock?')
+  await row.getByRole('button', { name: 'Reply…' }).click()
+  await row.getByRole('textbox').fill('And')
+  await dsh.prompt(id, 'SLOW')
+  await expect(row).toContainText('no longer news')
+  for (const _ of 'And') await keyboard.press('Backspace')
+  await keyboard.type('Then')
+  await expect(row.getByRole('textbox')).toHaveValue('Then')
+  await row.getByRole('button', { name: 'Close' }).click()
+  await expect(app.page.getByRole('heading', { name: 'Nobody is waiting for you' })).toBeVisible()
+})
+
 test('tasks that ended with the app closed are in status and the Inbox, with attempts on one line', async ({
   sandbox,
   herdr,

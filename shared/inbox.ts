@@ -125,3 +125,10 @@ export interface Activity {
   agents: number
   cost: Cost
 }
+
+export function inOrder(items: InboxItem[]): InboxItem[] {
+  const rank = ({ group }: InboxItem): number => INBOX_GROUPS.indexOf(group)
+  // A new ask goes below the others, so that none moves under the user's hand.
+  const later = (a: InboxItem, b: InboxItem): number => ((b.at ?? 0) - (a.at ?? 0)) * (a.group === 'waiting' ? -1 : 1)
+  return items.toSorted((a, b) => rank(a) - rank(b) || later(a, b))
+}

@@ -10,8 +10,9 @@ import { useCall } from '../engine/queries.ts'
 import { joined } from '../locales/format.ts'
 import styles from './inbox.module.css'
 import { FailedSubagents, MarkRead, TimeAndCost, Title, useTold } from './item-parts.tsx'
-import { ReplyBox, ReplyButton } from './reply.tsx'
+import { LeftLine, ReplyBox, ReplyButton } from './reply.tsx'
 import { ReviewButton } from './task-actions.tsx'
+import { useHasLeft } from './writing.ts'
 
 function agentOf({ news }: InboxItem): AgentRow | undefined {
   return news.is === 'task' ? news.agent : undefined
@@ -31,10 +32,20 @@ export function FinishedList({ items }: { items: InboxItem[] }): ReactNode {
 
 function Row({ item }: { item: InboxItem }): ReactNode {
   const { t } = useTranslation()
+  return (
+    <li aria-label={item.title ?? t('untitled')}>
+      {useHasLeft(item) ? <LeftLine item={item} /> : <News item={item} />}
+      <ReplyBox item={item} />
+    </li>
+  )
+}
+
+function News({ item }: { item: InboxItem }): ReactNode {
+  const { t } = useTranslation()
   const { detail } = useTold(item)
   const agent = agentOf(item)
   return (
-    <li aria-label={item.title ?? t('untitled')}>
+    <>
       <div className={styles.line}>
         <Title item={item} />
         <p className="dim clip" title={detail}>
@@ -55,8 +66,7 @@ function Row({ item }: { item: InboxItem }): ReactNode {
         <MarkRead items={[item]} />
       </div>
       <FailedSubagents item={item} />
-      <ReplyBox item={item} />
-    </li>
+    </>
   )
 }
 

@@ -22,6 +22,7 @@ import styles from './inbox.module.css'
 import { ItemCard } from './item-card.tsx'
 import { timeText } from './item-parts.tsx'
 import { isPutAwayByReading, markRead } from './reading.ts'
+import { useWithStaying } from './writing.ts'
 
 export function InboxScreen(): ReactNode {
   const { t } = useTranslation()
@@ -32,8 +33,8 @@ export function InboxScreen(): ReactNode {
   const problem = link?.state === 'down' ? link.problem : undefined
   const scroll = useKeptScroll('cards')
   const unread = items.filter(isPutAwayByReading)
-  const groups = Map.groupBy(items, ({ group }) => group)
-  const isEmpty = items.length === 0
+  const groups = Map.groupBy(useWithStaying(items), ({ group }) => group)
+  const isEmpty = groups.size === 0
 
   return (
     <main className={styles.inbox}>
@@ -54,7 +55,7 @@ export function InboxScreen(): ReactNode {
         </Broken>
       )}
       {isEmpty && isComplete && !problem && <Empty icon={Inbox} title={t('inbox.none')} hint={t('inbox.noneHint')} />}
-      {items.length + dismissed.length > 0 && (
+      {(!isEmpty || dismissed.length > 0) && (
         <div ref={scroll} className="scroll">
           <div className={styles.groups}>
             {!isEmpty && problem && <NoDsh problem={problem} />}

@@ -12,7 +12,8 @@ import styles from './inbox.module.css'
 import { ItemActions } from './item-actions.tsx'
 import { FailedSubagents, MarkRead, TimeAndCost, Title, useTold } from './item-parts.tsx'
 import { isPutAwayByReading } from './reading.ts'
-import { ReplyBox } from './reply.tsx'
+import { LeftLine, ReplyBox } from './reply.tsx'
+import { useHasLeft } from './writing.ts'
 
 const AgentDialog = lazy(() => import('../agents/agent-dialog.tsx'))
 
@@ -35,12 +36,22 @@ export function ItemCard({ item }: { item: InboxItem }): ReactNode {
 }
 
 function NewsCard({ item }: { item: InboxItem }): ReactNode {
+  const { headline } = useTold(item)
+  return (
+    <article className={styles.card} aria-label={item.title ?? headline}>
+      {useHasLeft(item) ? <LeftLine item={item} /> : <News item={item} />}
+      <ReplyBox item={item} />
+    </article>
+  )
+}
+
+function News({ item }: { item: InboxItem }): ReactNode {
   const { t } = useTranslation()
   const { headline, detail } = useTold(item)
   const { news, kind, subagent } = item
   const isCommand = news.is === 'silence' || ('ask' in news && news.ask.kind === 'approval')
   return (
-    <article className={styles.card} aria-label={item.title ?? headline}>
+    <>
       <header className={styles.line}>
         <Title item={item} />
         <p className="selectable">
@@ -74,8 +85,7 @@ function NewsCard({ item }: { item: InboxItem }): ReactNode {
           {isPutAwayByReading(item) && <MarkRead items={[item]} />}
         </div>
       </footer>
-      <ReplyBox item={item} />
-    </article>
+    </>
   )
 }
 

@@ -13,6 +13,9 @@ import { addToDraft } from '../messaging/use-draft.ts'
 import { Button } from '../ui/button.tsx'
 import { useKept } from '../window/kept.ts'
 import { attempt } from '../window/notices.ts'
+import styles from './inbox.module.css'
+import { Title } from './item-parts.tsx'
+import { useStayWhileWriting } from './writing.ts'
 
 /** An item can open the message box of its session or task. It is the same box, with the same draft. */
 
@@ -49,14 +52,26 @@ export function ReplyButton({ item, label, text }: { item: InboxItem; label?: st
   )
 }
 
-export function ReplyBox({ item }: { item: InboxItem }): ReactNode {
-  return useIsReplying(item)[0] && <OpenBox item={item} />
+/** Takes the place of all that an item said, once it has left. */
+export function LeftLine({ item }: { item: InboxItem }): ReactNode {
+  const { t } = useTranslation()
+  return (
+    <div className={styles.line}>
+      <Title item={item} />
+      <p className="dim">{t('news.hasLeft')}</p>
+      <ReplyButton item={item} label={t('news.closeBox')} />
+    </div>
+  )
 }
 
-function OpenBox({ item }: { item: InboxItem }): ReactNode {
+export function ReplyBox({ item }: { item: InboxItem }): ReactNode {
   const to = useRecipient(item)
-  const parked = useCall('overview', to && 'sessionId' in to ? [to.key] : undefined).data?.parked ?? []
-  if (!to) return null
+  return useIsReplying(item)[0] && to && <OpenBox item={item} to={to} />
+}
+
+function OpenBox({ item, to }: { item: InboxItem; to: Recipient }): ReactNode {
+  const parked = useCall('overview', 'sessionId' in to ? [to.key] : undefined).data?.parked ?? []
+  useStayWhileWriting(item, to.draftName)
   if ('agent' in to) return <TaskBox agent={to.agent} />
   const mode = item.group === 'going-wrong' ? 'steer' : undefined
   return <SessionBox sessionKey={to.key} sessionId={to.sessionId} parked={parked} firstMode={mode} />

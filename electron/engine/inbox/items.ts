@@ -1,5 +1,5 @@
 import type { AgentRow } from '#shared/agents.ts'
-import { INBOX_GROUPS, MARKS, type InboxItem } from '#shared/inbox.ts'
+import { inOrder, MARKS, type InboxItem } from '#shared/inbox.ts'
 import type { Link, Presence, Undelivered, WaitingAsk } from '#shared/messaging.ts'
 import { workIdOf } from '#shared/origin.ts'
 import { isRefused, judgedBy, type Dsh } from '#shared/verdict.ts'
@@ -105,13 +105,6 @@ function changesAt(digest: Digest, { presence, isLoaded, now }: Signs): (number 
   if (presence !== undefined) return [silentAt(digest)]
   if (!hasUnendedWork(digest.entry) || isLoaded === false) return []
   return [isLoaded ? now + ELSEWHERE_MS : lastWordAt(digest) + UNSEEN_MS]
-}
-
-export function inOrder(items: InboxItem[]): InboxItem[] {
-  const rank = ({ group }: InboxItem): number => INBOX_GROUPS.indexOf(group)
-  // A new ask goes below the others, so that none moves under the user's hand.
-  const later = (a: InboxItem, b: InboxItem): number => ((b.at ?? 0) - (a.at ?? 0)) * (a.group === 'waiting' ? -1 : 1)
-  return items.toSorted((a, b) => rank(a) - rank(b) || later(a, b))
 }
 
 /** The items, and when time alone will next change them. */

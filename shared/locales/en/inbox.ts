@@ -61,6 +61,8 @@ export const news = {
   stop: 'Stop the turn',
   stopSubagent: 'Stop the subagent',
   reply: 'Reply…',
+  hasLeft: 'This is no longer news. Its box stays until you send or close it.',
+  closeBox: 'Close',
   review: 'Review',
   repair: 'Repair…',
 }

@@ -55,6 +55,8 @@ export const news: Catalogue['news'] = {
   stop: '停止本轮',
   stopSubagent: '停止子代理',
   reply: '回复…',
+  hasLeft: '这条消息已经过时。输入框会保留，直到你发送或关闭。',
+  closeBox: '关闭',
   review: '审阅',
   repair: '修复…',
 }
