@@ -1,7 +1,7 @@
 import { UnfoldVertical } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
-import type { Token } from '../text/highlighter.worker.ts'
+import type { Token } from '../text/tokens.ts'
 import { LongText } from '../text/lines.tsx'
 import styles from './diff.module.css'
 import type { Gap, Line } from './patch.ts'

@@ -1,5 +1,5 @@
 import { diffWordsWithSpace } from 'diff'
-import type { Token } from '../text/highlighter.worker.ts'
+import type { Token } from '../text/tokens.ts'
 import type { Line } from './patch.ts'
 
 /** How the text of one line is drawn. */

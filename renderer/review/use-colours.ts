@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from 'react'
 import { highlight } from '../text/highlight.ts'
-import type { Token } from '../text/highlighter.worker.ts'
+import type { Token } from '../text/tokens.ts'
 import type { Entry, Line } from './patch.ts'
 import { withoutReturn } from './pieces.ts'
 

@@ -1,5 +1,6 @@
 import { createBirpc, type BirpcReturn } from 'birpc'
-import type { Highlighter, Token } from './highlighter.worker.ts'
+import type { Highlighter } from './highlighter.worker.ts'
+import type { Token } from './tokens.ts'
 
 /** Includes loading the worker and a grammar on a busy computer. */
 const PATIENCE_MS = 10_000
