@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { zipSync } from 'fflate'
 import { expect, test } from 'vitest'
 import { edit, exportZip, LogBuilder, subagent } from '#testing/log-builder.ts'
 import { sandbox } from '#testing/reading.ts'
@@ -27,6 +28,22 @@ test('export judges a session with its subagents, and quotes their logs only if 
   expect(written('d.md', '--subagents')).toEqual([true, true, true])
   expect(written('e.md', '--entry', 'kid')).toEqual([false, true, true])
   expect(JSON.parse(box.run('list', '--json').stdout).sessions).toEqual([])
+})
+
+test('a ZIP in a watched folder means the same logs to export and concerns as any other', () => {
+  const box = sandbox()
+  const parent = falseClaim({ id: 'parent' })
+  const one = box.file('watched/one.zip', exportZip([parent, parent.child('kid', 'Help').step('Done.').end()]))
+  const logs = ['a', 'b'].map((id) => [`${id}.jsonl`, Buffer.from(falseClaim({ id }).text())])
+  const two = box.file('watched/two.zip', zipSync(Object.fromEntries(logs)))
+  box.file('data/settings.json', JSON.stringify({ formatVersion: 1, folders: [join(box.root, 'watched')] }))
+  const doubted = (zip) => JSON.parse(box.run('concerns', zip, '--json').stdout).concerns.map((each) => each.sessionId)
+  expect(JSON.parse(box.run('list', '--json').stdout).sessions).toHaveLength(4)
+
+  expect(box.run('export', one, '--out', 'one.md').status).toBe(0)
+  expect(readFileSync(join(box.root, 'one.md'), 'utf8')).toMatch(/^# Fix the cart\n/)
+  expect(box.run('export', two, '--out', 'two.md').stderr).toContain('holds 2 logs that could be meant')
+  expect([doubted(one), new Set(doubted(two))]).toEqual([['parent'], new Set(['a', 'b'])])
 })
 
 test('export replaces a file only when told to, and names what is wrong', () => {

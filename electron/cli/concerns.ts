@@ -9,7 +9,7 @@ import { identityOf } from '../engine/library/copies.ts'
 import { dismissedIn } from '../engine/library/dismissals.ts'
 import { isInProject } from '../engine/library/filters.ts'
 import type { Library } from '../engine/library/library.ts'
-import { sessionNamed } from '../engine/library/named.ts'
+import { sessionInFile, sessionNamed } from '../engine/library/named.ts'
 import { Log, type LogSource } from '../engine/log/log.ts'
 import { zipContents } from '../engine/log/zip-logs.ts'
 import { placesFrom } from '../engine/places.ts'
@@ -77,7 +77,7 @@ async function ofNamed({ catalog, concerns }: Library, names: string[], signal: 
       const detail = `"${name}" is no file, and no session has it as its title or at the start of its id`
       return sessionNamed(catalog, name) ?? fail('usage', { detail })
     }
-    const listed = catalog.entries().find(({ path }) => path === resolve(name))
+    const listed = sessionInFile(catalog, resolve(name))
     if (!listed) files.push(resolve(name))
     return listed ?? []
   })

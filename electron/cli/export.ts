@@ -6,7 +6,7 @@ import type { SessionEntry } from '#shared/library.ts'
 import { languageOf } from '#shared/settings.ts'
 import type { SessionSharing, Shared, ShareFormat } from '#shared/share.ts'
 import { Library } from '../engine/library/library.ts'
-import { sessionNamed } from '../engine/library/named.ts'
+import { sessionInFile, sessionNamed } from '../engine/library/named.ts'
 import { oneLogOf, zipContents } from '../engine/log/zip-logs.ts'
 import { placesFrom, statsOf } from '../engine/places.ts'
 import { replaceFile } from '../engine/replace-file.ts'
@@ -97,7 +97,7 @@ export async function exportSession(name: string, options: ExportOptions, signal
   const listed = await ask(signal, { json, quiet: true }, (library) => {
     const { catalog } = library
     if (isFile(name)) {
-      const entry = catalog.entries().find(({ path, origin }) => origin.kind !== 'import' && path === resolve(name))
+      const entry = sessionInFile(catalog, resolve(name))
       return options.entry === undefined ? entry && write(library, entry) : undefined
     }
     if (options.entry !== undefined) fail('usage', { detail: `--entry needs a ZIP, and "${name}" is no file` })

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { fail } from '#shared/errors.ts'
+import { isZipEntry } from '#shared/keys.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import { comparablePath } from '#shared/paths.ts'
 import { statsOf } from '../places.ts'
@@ -46,4 +47,11 @@ export function projectNamed(catalog: Catalog, name: string): string {
   const found = projects.filter((project) => plain(project).endsWith(`/${plain(name)}`))
   if (found.length > 1) fail('usage', { detail: `"${name}" fits several projects: ${listed(found)}` })
   return found[0] ?? resolve(name)
+}
+
+/** The session that is read from this file. A ZIP's logs all have its path, and an import is a copy that may be behind. */
+export function sessionInFile(catalog: Catalog, file: string): SessionEntry | undefined {
+  return catalog
+    .entries()
+    .find(({ key, path, origin }) => path === file && origin.kind !== 'import' && !isZipEntry(key))
 }
