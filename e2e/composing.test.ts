@@ -48,6 +48,19 @@ const imagesGiven = (dsh, id) =>
   dsh.model.requests.get(id).messages.flatMap(({ content }) => content.filter?.(({ type }) => type === 'image') ?? [])
 const sandboxOf = async (dsh, id) => (await dsh.logged(id, 'sandbox/mode')).at(-1).data.mode
 
+test('a command takes the images in its box only if it has a use for them', async ({ dsh, sandbox }) => {
+  const id = await dsh.session('Work')
+  const engine = engineOn(sandbox)
+  const { commands, store } = engine
+  const options = engine.typed(id, '/permission read-only', imageOf('a', png()))
+  await commands.run(id, '/permission read-only', options)
+  expect(await sandboxOf(dsh, id)).toBe('read-only')
+  expect([store.draft(id), store.images.of({ draft: id }).length]).toEqual(['', 1])
+  await commands.run(id, '/plan Look at it.', options)
+  await dsh.logged(id, 'turn/end', 2)
+  expect([imagesGiven(dsh, id).length, store.images.of({ draft: id }).length]).toEqual([1, 0])
+})
+
 test('commands, retries and parked messages run once, whichever reply is lost', async ({ dsh, linkTo, sandbox }) => {
   const id = await dsh.session('Work')
   const link = await linkTo(dsh)

@@ -19,6 +19,7 @@ export interface Command {
   description: string
   /** What may follow its name. Absent for a command that takes nothing. */
   hint?: string
+  takesImages?: boolean
 }
 
 /** Without `isConfirmed`, DSH's reply was lost, and the line is kept until the log shows that it ran. */

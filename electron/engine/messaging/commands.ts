@@ -41,11 +41,15 @@ export class Commands {
     const { store, logs, onReceipts } = this.#messenger.parts
     const { name, rest } = commandIn(line) ?? fail('unknown-command', { name: head(line, 40) })
     checkText({ sessionId, text: line })
-    const typed = draft && { name: draft.name, text: line, images: store.images.of({ draft: draft.name }) }
-    checkImages(typed?.images ?? [])
+    const attached = draft ? store.images.of({ draft: draft.name }) : []
     const host = await this.#messenger.admit(sessionId)
-    if (!(await host.extras.commands(sessionId)).some((command) => command.name === name))
-      fail('unknown-command', { name: `/${name}` })
+    const known = await host.extras.commands(sessionId)
+    const { takesImages } =
+      known.find((command) => command.name === name) ?? fail('unknown-command', { name: `/${name}` })
+    // DSH would refuse the command for them, and they are meant for the next message.
+    const images = takesImages ? attached : []
+    checkImages(images)
+    const typed = draft && { name: draft.name, text: line, images }
     if (FOR_ITS_PAGE.has(name)) fail('page-command', { name: `/${name}` })
     const widens = name === 'permission' && rest !== '' && rest !== 'read-only'
     if (widens && isSideThread({ store }, sessionId, await logs.standing(sessionId))) fail('stays-read-only')
@@ -57,7 +61,7 @@ export class Commands {
     this.#running.add(held)
     draft?.onTaken()
     try {
-      const reply = await host.protocol.execute(sessionId, line.trim(), store.images.read(typed?.images ?? []))
+      const reply = await host.protocol.execute(sessionId, line.trim(), store.images.read(images))
       const { kind, text } = reply.result
       if (kind !== 'success') fail('command-failed', { detail: head(text ?? kind, REASON_CHARS) })
       // What the user has now done to it stands, whatever was chosen for it before.

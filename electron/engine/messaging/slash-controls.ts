@@ -33,7 +33,11 @@ const MODEL = NAMED.extend({ reasoning: ifAny(z.object({ efforts: z.array(NAMED)
 const MODELS = z.object({ default: ifAny(CHOICE), groups: z.array(NAMED.extend({ models: z.array(MODEL) })) })
 const PRESETS = z.object({ options: z.array(z.object({ value: z.string() })), defaultPreset: TEXT })
 const COMMANDS = z.array(
-  z.object({ name: z.string(), description: z.string(), input: ifAny(z.object({ hint: z.string() })) }),
+  z.object({
+    name: z.string(),
+    description: z.string(),
+    input: ifAny(z.object({ hint: z.string(), attachments: ifAny(z.boolean()) })),
+  }),
 )
 const PROJECTIONS = z.object({
   asOfSeq: ifAny(z.number()),
@@ -49,7 +53,12 @@ export function slashControls(wire: Wire): SessionControls {
   return {
     async commands(agentId) {
       const listed = await wire.call('commands/list', { args: { agentId } }, COMMANDS, { about: agentId })
-      return listed.map(({ name, description, input }) => ({ name, description, hint: input?.hint }))
+      return listed.map(({ name, description, input }) => ({
+        name,
+        description,
+        hint: input?.hint,
+        takesImages: input?.attachments,
+      }))
     },
     async choices() {
       const [catalog, presets] = await Promise.all([
