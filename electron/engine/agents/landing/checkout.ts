@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { constants } from 'node:fs'
+import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { fail } from '#shared/errors.ts'
@@ -15,6 +16,7 @@ import {
   gitIn,
   gitPath,
   isMissing,
+  isSubmodule,
   listOf,
   named,
   pathsOf,
@@ -62,9 +64,9 @@ export async function checkUnlocked(folder: string, branch: string): Promise<voi
 
 /** What no commit has and stands where a file is to be added. git itself would replace what is ignored. */
 async function strangers(checkout: string, changes: Difference[]): Promise<RawPath[]> {
-  const added = changes.flatMap(({ path, from, to }) => (isMissing(from) && !to.startsWith('160000') ? path : []))
-  const removed = changes.flatMap(({ path, to }) => (isMissing(to) ? path : []))
-  const folders = new Set(added.flatMap(foldersOf))
+  const added = changes.flatMap(({ path, from }) => (isMissing(from) ? path : []))
+  const removed = changes.flatMap(({ path, from, to }) => (isMissing(to) && !isSubmodule(from) ? path : []))
+  const folders = new Set([...added.flatMap(foldersOf), ...pathsOf(changes.filter(({ to }) => isSubmodule(to)))])
   const entries = await HERE.entries(checkout, [...added, ...folders, ...removed])
   // Where case does not count, a file that goes answers to its new name too.
   const going = new Map(removed.map((path) => [shownPath(path).toLowerCase(), entries.get(path)]))
@@ -85,6 +87,16 @@ async function strangers(checkout: string, changes: Difference[]): Promise<RawPa
   return found
 }
 
+/** The submodules that are checked out where one of these files is to be. git would delete them, history and all. */
+async function submodulesUnder(checkout: string, changes: Difference[], files: Set<RawPath>): Promise<RawPath[]> {
+  const found: RawPath[] = []
+  for (const { path, from, to } of changes) {
+    if (!isSubmodule(from) || isSubmodule(to) || ![path, ...foldersOf(path)].some((one) => files.has(one))) continue
+    if ((await readdir(join(checkout, shownPath(path))).catch(() => [])).length > 0) found.push(path)
+  }
+  return found
+}
+
 /** Refuses if the changes would overwrite anything of the user's. Returns how many files have uncommitted changes. */
 export async function checkClear(checkout: string, changes: Difference[]): Promise<number> {
   const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=all']
@@ -96,7 +108,8 @@ export async function checkClear(checkout: string, changes: Difference[]): Promi
   const touched = [...dirty].filter(
     (path) => changed.has(path) || folders.has(path) || foldersOf(path).some((folder) => files.has(folder)),
   )
-  refuseAny('in-the-way', [...touched, ...(await strangers(checkout, changes))], checkout)
+  const unseen = [...(await strangers(checkout, changes)), ...(await submodulesUnder(checkout, changes, files))]
+  refuseAny('in-the-way', [...touched, ...unseen], checkout)
   return dirty.size
 }
 

@@ -219,6 +219,31 @@ describe('a refusal changes nothing, and names the files', () => {
     expect(git('ls-files', '-v')).toBe(flags)
   })
 
+  test.each([
+    ['vendor', 'vendor/lib'],
+    ['vendor/lib', 'vendor/lib'],
+    ['vendor/lib/a.js', 'vendor/lib/a.js'],
+  ])("the user's work in a submodule that the file %s replaces", async (name, detail) => {
+    const { repo, git, commit, start, finish, landIt } = setUp()
+    const lib = { cwd: join(repo, 'vendor/lib') }
+    put(lib.cwd, { 'a.js': 'a\n' })
+    gitOf(lib, 'init', '-q')
+    gitOf(lib, 'add', '.')
+    gitOf(lib, '-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', 'commit', '-qm', 'Lib')
+    commit({})
+    const task = await start({})
+    gitOf(task, 'rm', '-q', '--cached', 'vendor/lib')
+    rmSync(join(task.cwd, 'vendor'), { recursive: true })
+    put(task.cwd, { [name]: 'agent\n' })
+    gitOf(task, 'add', '.')
+    await finish(task)
+    put(lib.cwd, { 'a.js': 'mine\n' })
+    const tip = git('rev-parse', 'HEAD')
+    const problem = await problemOf(landIt(task))
+    expect([read(lib.cwd, 'a.js'), git('rev-parse', 'HEAD')]).toEqual(['mine\n', tip])
+    expect(problem).toMatchObject({ reason: 'in-the-way', detail })
+  })
+
   test('a rebase of the branch, an agent at work, a repository inside, and another machine', async () => {
     const { fleet, git, commit, start, finish, plan } = setUp()
     const task = await start({})

@@ -48,6 +48,10 @@ export function isMissing(side: string): boolean {
   return side.startsWith('000000')
 }
 
+export function isSubmodule(side: string): boolean {
+  return side.startsWith('160000')
+}
+
 export async function differences(git: Git, from: string, to: string): Promise<Difference[]> {
   const fields = await listOf(git, ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to])
   return Array.from({ length: fields.length / 2 }, (_, at) => {
