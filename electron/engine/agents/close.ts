@@ -12,6 +12,7 @@ import { withKeyboard } from './keyboard.ts'
 import { kindOf } from './kinds/kinds.ts'
 import { lossText } from './loss-text.ts'
 import { reconcile } from './reconcile.ts'
+import { checkNow } from './standing.ts'
 import type { Fleet } from './fleet.ts'
 import { hasLiveOwner, holdsSlot, isUnderWay, nameOf, sourceFolder, type Task, type TaskState } from './task.ts'
 import { leaveQueue } from './turns.ts'
@@ -99,11 +100,15 @@ async function agreed(fleet: Fleet, task: Task, consent: CloseOptions['discardWo
 }
 
 async function remove(fleet: Fleet, task: Task, consent: CloseOptions['discardWork']) {
+  const hasFolder = (await fleet.machine(task.machine).realFolder(task.worktree!.path)) !== undefined
+  // Without the files, nothing could tell any more that the verdict was on others.
+  const stale = (await checkNow(fleet, await fleet.task(task.taskId), hasFolder)).check?.stale
   // The agent could write until its pane had closed.
   const found = await agreed(fleet, task, consent)
   const removed =
     found && orFail(await removeWorktree(fleet.machine(task.machine), task.worktree!, found, task.artifactDir))
-  await fleet.state.patch(task, ({ worktree }) => ({
+  await fleet.state.patch(task, ({ worktree, check }) => ({
+    check: check && stale ? { ...check, changedMeanwhile: stale.paths } : check,
     worktree: worktree && {
       ...worktree,
       namedLoss: undefined,

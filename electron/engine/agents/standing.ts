@@ -19,11 +19,11 @@ export async function checkNow(
   hasFolder: boolean,
 ): Promise<Pick<Standing, 'check' | 'problem'>> {
   const check = checkView(task)
-  // What is left of a task without its folder is its diff, and the verdict was on that.
+  // Whether it held for the files of a worktree was put on record as that was removed.
   if (!check?.snapshot || !hasVerdict(check) || check.stale || !hasFolder) return { check }
   try {
     const changed = await changedSince(fleet.machine(task.machine), task, check.snapshot)
-    const paths = changed.flatMap(({ path }) => (check.made?.includes(path) ? [] : path)).slice(0, STALE_PATHS)
+    const paths = changed.slice(0, STALE_PATHS).map(({ path }) => path)
     return { check: paths.length > 0 ? { ...check, stale: { paths } } : check }
   } catch (error) {
     return { check: { ...check, stale: { paths: [] } }, problem: toProblem(error) }

@@ -180,9 +180,9 @@ export interface CommandRun {
 export interface CheckRun extends CommandRun {
   /** How many rounds there had been. */
   round: number
-  /** Of the files just before it ran. */
+  /** Of the files as it left them. */
   snapshot?: string
-  /** The files that appeared while it ran, and the others that changed then. */
+  /** The files that appeared while it ran, and the others that changed then, or before its worktree was removed. */
   made?: string[]
   changedMeanwhile?: string[]
 }

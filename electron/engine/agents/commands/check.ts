@@ -48,16 +48,26 @@ function nextDue(tasks: Task[], isWanted: (task: Task) => boolean): Task[] {
   return Array.from(Map.groupBy(oldestFirst, projectOf).values(), ([first]) => first!)
 }
 
-async function verdictOn(fleet: Fleet, task: Task, signal: AbortSignal | undefined): Promise<Partial<CheckRun>> {
+/** `last` is the run before this one. */
+async function verdictOn(
+  fleet: Fleet,
+  task: Task,
+  last: CheckRun | undefined,
+  signal: AbortSignal | undefined,
+): Promise<Partial<CheckRun>> {
   const machine = fleet.machine(task.machine)
   if ((await machine.realFolder(task.cwd)) === undefined) fail('no-such-folder', { name: task.cwd })
-  const snapshot = await keepFiles(machine, task)
+  const before = await keepFiles(machine, task)
+  const edited = last?.snapshot && last.made?.length ? await changedSince(machine, task, last.snapshot) : []
   const ended = await runCommand(fleet, task, 'check', { signal, isOvertaken: (now) => !isAtRest(now) })
   if (ended.outcome !== 'passed' && ended.outcome !== 'failed') return ended
+  const snapshot = await keepFiles(machine, task)
   // A report that it writes was no part of what it checked, and neither is the one from its last run.
-  const changed = await changedSince(machine, task, snapshot)
+  const changed = await changedSince(machine, task, before)
+  const isStillItsOwn = (name: string): boolean =>
+    changed.some(({ path }) => path === name) || !edited.some(({ path }) => path === name)
   const added = changed.flatMap(({ path, isNew }) => (isNew ? path : []))
-  const made = [...new Set([...added, ...(task.check?.made ?? [])])].slice(0, PATHS)
+  const made = [...new Set([...added, ...(last?.made ?? []).filter(isStillItsOwn)])].slice(0, PATHS)
   const others = changed.flatMap(({ path }) => (made.includes(path) ? [] : path)).slice(0, PATHS)
   return { ...ended, snapshot, made, changedMeanwhile: others.length > 0 ? others : undefined }
 }
@@ -70,17 +80,18 @@ export async function serveChecks(
 ): Promise<void> {
   if (nextDue(await fleet.state.tasks(), isWanted).length === 0) return
   const claimed = await fleet.state.edit((edit) =>
-    nextDue(edit.tasks, isWanted).map((task) =>
-      edit.put({
+    nextDue(edit.tasks, isWanted).map((task) => ({
+      last: task.check,
+      task: edit.put({
         ...task,
         isCheckAsked: undefined,
         check: { ...newRun(), round: roundsOf(task), made: task.check?.made },
       }),
-    ),
+    })),
   )
   await Promise.all(
-    claimed.map(async (task) => {
-      const verdict = await verdictOn(fleet, task, signal).catch(notRun)
+    claimed.map(async ({ task, last }) => {
+      const verdict = await verdictOn(fleet, task, last, signal).catch(notRun)
       await fleet.state.patch(task, { check: { ...task.check!, owner: undefined, ...verdict } })
     }),
   )

@@ -7,7 +7,7 @@ import { attemptsSetUp, put } from '#testing/attempts.ts'
 import { problemOf } from '#testing/reading.ts'
 import { OPENSSH } from '../../../../scripts/test-programs.js'
 import { message } from '../actions.ts'
-import { serveChecks } from '../commands/check.ts'
+import { askForCheck, serveChecks } from '../commands/check.ts'
 import { beginReview, reviewChanges } from '../review/changes.ts'
 import { clearAway, leftovers } from './clean-up.ts'
 import { land, planLanding } from './land.ts'
@@ -152,6 +152,37 @@ describe('landing', () => {
     })
     await landIt(task, { reviewed: (await beginReview(fleet, await now(task))).snapshot })
     expect(git('show', '--format=', '--name-only')).toBe('cart.js\ntax.js\n')
+  })
+
+  test.each([
+    ['staged', ['lock.json', 'notes.md'], 'tax.js\n'],
+    ['committed', [], 'lock.json\nnotes.md\ntax.js\n'],
+  ])('what the set-up made and the agent %s is said to be left out only if it is', async (how, leftOut, landed) => {
+    const { git, start, finish, plan, review, landIt } = setUp()
+    const task = await start({ setUp: 'echo x > lock.json; echo local > notes.md' })
+    gitOf(task, 'add', '.')
+    if (how === 'committed') gitOf(task, 'commit', '-qm', 'All')
+    await finish(task, { 'tax.js': 'new\n' })
+    expect((await review(task)).files.flatMap(({ path, isByProduct }) => (isByProduct ? path : []))).toEqual(leftOut)
+    expect((await plan(task)).leftOut).toEqual(leftOut)
+    await landIt(task)
+    expect(git('diff', '--name-only', task.worktree.base, 'main')).toBe(landed)
+  })
+
+  test('a file that the check made is work once the user has edited it, and the verdict is not on that', async () => {
+    const { fleet, done, plan, now } = setUp()
+    const task = await done(undefined, { check: 'test -e expected.txt || echo 1079 > expected.txt' })
+    await serveChecks(fleet)
+    put(task.cwd, { 'expected.txt': '1078\n' })
+    expect(await plan(task, (await beginReview(fleet, await now(task))).snapshot)).toMatchObject({
+      leftOut: [],
+      files: [{ path: 'expected.txt' }, { path: 'tax.js' }],
+      check: { stale: { paths: ['expected.txt'] } },
+    })
+    await askForCheck(fleet, await now(task))
+    await serveChecks(fleet)
+    const { leftOut, check } = await plan(task, (await beginReview(fleet, await now(task))).snapshot)
+    expect([leftOut, check.status, check.stale]).toEqual([[], 'passed', undefined])
   })
 
   test('two at once both get their turn, and the later is shown again', async () => {
@@ -394,4 +425,14 @@ test('what the set-up made is no loss, until it is changed', async () => {
   expect(await lost()).toBeUndefined()
   put(task.cwd, { 'db/results.csv': '1\n', 'cart.js': 'd\n' })
   expect(await lost()).toEqual(['cart.js', 'db/'])
+})
+
+test('a verdict that was stale does not hold again when the worktree has gone', async () => {
+  const { fleet, done, landIt, now, standing } = setUp()
+  const task = await done(undefined, { check: 'grep new tax.js' })
+  await serveChecks(fleet)
+  put(task.cwd, { 'tax.js': 'spoiled\n' })
+  await landIt(task, { reviewed: (await beginReview(fleet, await now(task))).snapshot })
+  await clearAway(fleet, await now(task), {})
+  expect((await standing(task)).check.stale).toEqual({ paths: ['tax.js'] })
 })

@@ -5,11 +5,9 @@ import { treeWith } from '../git/merge.ts'
 import { hasOwnCommits } from '../git/worktree-files.ts'
 import { HERE, type RawPath } from '../machine.ts'
 import type { Task } from '../task.ts'
-import { differences, gitIn, listOf, pathsOf, refuseAny } from './repository.ts'
+import { differences, gitIn, isSubmodule, listOf, pathsOf, refuseAny } from './repository.ts'
 
 /** Which of a worktree's files are the work to land. */
-
-const SUBMODULE = '160000'
 
 /** The files that are not as in a snapshot, and whether each is new. */
 export async function changedWork(task: Task, snapshot: string, except: Set<RawPath>) {
@@ -34,6 +32,7 @@ export async function treeOfFiles(
     const path = words.slice({ '?': 1, u: 10 }[words[0]!] ?? 8).join(' ')
     return {
       path,
+      committed: words[0] === '1' ? `${words[3]} ${words[6]}` : undefined,
       isDeleted: /^1 (?:D.|.D)/.test(line),
       isConflict: words[0] === 'u',
       isRepository: path.endsWith('/') || /^1 .. S.(?:M|.U)/.test(line),
@@ -44,10 +43,15 @@ export async function treeOfFiles(
   const taken = entries.filter(({ path }) => !isLeftOut(path))
   refuseAny('work-unresolved', pathsOf(entries.filter(({ isConflict }) => isConflict)))
   refuseAny('work-in-repository', pathsOf(taken.filter(({ isRepository }) => isRepository)))
+  // The agent may have staged what is left out.
+  const unstaged = entries.flatMap(({ path, committed }) =>
+    committed && isLeftOut(path) ? `${committed}\t${path}` : [],
+  )
+  await listOf(git, ['update-index', '-z', '--index-info'], unstaged)
   const tree = await treeWith(git, taken)
   // The branch would point at a commit that goes with the worktree.
   for (const { path, to } of await differences(git, base, tree))
-    if (to.startsWith(SUBMODULE) && (await hasOwnCommits(gitIn(folder), shownPath(path))))
+    if (isSubmodule(to) && (await hasOwnCommits(gitIn(folder), shownPath(path))))
       refuseAny('work-in-repository', [path])
   return { tree, leftOut: pathsOf(entries).filter(isLeftOut) }
 }
