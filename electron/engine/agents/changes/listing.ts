@@ -123,10 +123,13 @@ async function changedSinceHead(git: Git): Promise<Listing['uncommitted']> {
 
 async function changedSince(git: Git, commit: string): Promise<Listing['uncommitted']> {
   const args = ['diff-index', '--raw', '-z', '--no-renames', '--ignore-submodules=all', commit, '--']
-  return editsIn(await rawOutput(git, args, await withoutFilters(git))).map(({ path, before }) => [
-    path,
-    { committed: before },
-  ])
+  const edits = editsIn(await rawOutput(git, args, await withoutFilters(git)))
+  // git does not look at a file that is marked assume-unchanged, so any of those may have changed.
+  const marked = records(await rawOutput(git, ['ls-files', '-v', '--stage', '-z'])).flatMap((record): Edit[] => {
+    const [, mode, id, path] = /^h (\d+) (\w+) 0\t(.*)$/s.exec(record) ?? []
+    return path === undefined ? [] : [{ path, before: versionOf(mode!, id!) }]
+  })
+  return [...new Map([...marked, ...edits].map(({ path, before }) => [path, { committed: before }]))]
 }
 
 /** A file in two states. A side is missing where the file is. */

@@ -185,6 +185,15 @@ describe('landing', () => {
     expect([leftOut, check.status, check.stale]).toEqual([[], 'passed', undefined])
   })
 
+  test('the review shows an edit that --assume-unchanged hides, since it lands', async () => {
+    const { start, finish, plan, review } = setUp()
+    const task = await start({})
+    gitOf(task, 'update-index', '--assume-unchanged', 'cart.js', 'notes.md')
+    await finish(task, { 'tax.js': 'new\n', 'cart.js': 'hidden\n' })
+    for (const { files } of [await plan(task), await review(task)])
+      expect(files.map(({ path }) => path)).toEqual(['cart.js', 'tax.js'])
+  })
+
   test('two at once both get their turn, and the later is shown again', async () => {
     const { fleet, done, plan, subjects } = setUp()
     const tasks = [await done(), await done({ 'cart.js': 'new\n' })]
