@@ -268,6 +268,7 @@ test('in the smallest window the timeline and the summary give way to the ledger
   await app.list.press('End')
   await expect(app.listed('Of another year').getByText('Of another year')).toBeInViewport({ ratio: 1 })
 
+  await app.list.press('Home')
   await app.open('Small')
   await app.send('One more.')
   await expect(app.receipt('One more.')).toContainText('answered')

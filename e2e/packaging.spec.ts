@@ -107,7 +107,7 @@ test('the Linux build has safe fuses, reads compressed logs in its threads, take
   sandbox.file('log.zstd', ordinary().zstd())
   const app = await App.attach(program, [...ELECTRON_FLAGS, DEBUGGING, 'log.zstd'], options)
   try {
-    await expect(app.ledger).toContainText('It subtracted where it should have added.')
+    await expect(app.conversation).toContainText('It subtracted where it should have added.')
     await expect(app.list).toContainText('1 failure')
 
     // Long enough to be decoded in a thread of its own.

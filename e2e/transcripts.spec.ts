@@ -28,7 +28,7 @@ test("a task's transcript is a session from its start until after its task is go
 
   const spawned = agentsCommand(sandbox, 'spawn', 'WAIT for me', '--name', 'summer', '--cwd', herdr.repo, '--isolated')
   await expect(app.listed('WAIT for me')).toContainText('pi task summer', STARTED)
-  await expect(app.list.getByRole('treeitem', { level: 1 })).toHaveText(['shop1'])
+  await expect(app.list.getByRole('treeitem', { level: 1 })).toHaveText(['Active1'])
   await app.open('WAIT for me')
   await expect(app.ledger).toContainText('until [ -e ~/go ]')
   await expect(app.composer).toHaveCount(0)
@@ -42,6 +42,7 @@ test("a task's transcript is a session from its start until after its task is go
   const { taskId } = await spawned
   await agentsCommand(sandbox, 'message', 'summer', 'Now EDIT the cart')
   await expect(app.listed('WAIT for me')).toContainText(/2 turns.*failure/, STARTED)
+  await expect(app.list.getByRole('treeitem', { level: 1 })).toHaveText(['shop1'], STARTED)
   await app.page.getByRole('button', { name: 'pi task summer' }).click()
   await expect(app.page.getByRole('complementary', { name: 'Task' })).toContainText('summer')
   const cost = app.page.getByRole('complementary', { name: 'Task' }).getByRole('region', { name: 'Cost' })
