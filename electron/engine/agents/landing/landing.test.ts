@@ -194,6 +194,27 @@ describe('landing', () => {
       expect(files.map(({ path }) => path)).toEqual(['cart.js', 'tax.js'])
   })
 
+  test('a file that was taken out of git and ignored is shown as deleted, since that lands', async () => {
+    const { start, finish, plan, review } = setUp()
+    const task = await start({})
+    gitOf(task, 'rm', '-q', '--cached', 'notes.md')
+    await finish(task, { '.gitignore': 'notes.md\n' })
+    for (const { files } of [await plan(task), await review(task)])
+      expect(files).toMatchObject([{ path: '.gitignore' }, { path: 'notes.md', change: 'deleted' }])
+  })
+
+  test('a commit that --skip-worktree hides behind another file does not land in its place', async () => {
+    const { repo, start, finish, review, landIt } = setUp()
+    const task = await start({})
+    put(task.cwd, { 'tax.js': 'hidden\n' })
+    gitOf(task, 'commit', '-qam', 'Tax')
+    gitOf(task, 'update-index', '--skip-worktree', 'tax.js')
+    await finish(task, { 'tax.js': 'shown\n' })
+    expect((await review(task)).files[0].patch).toContain('+shown')
+    await landIt(task)
+    expect(read(repo, 'tax.js')).toBe('shown\n')
+  })
+
   test('two at once both get their turn, and the later is shown again', async () => {
     const { fleet, done, plan, subjects } = setUp()
     const tasks = [await done(), await done({ 'cart.js': 'new\n' })]

@@ -15,17 +15,31 @@ export async function changedWork(task: Task, snapshot: string, except: Set<RawP
   return changed.map(({ path, isNew }) => ({ path: rawPath(path), isNew })).filter(({ path }) => !except.has(path))
 }
 
+/**
+ * git does not look at a marked file, but the review has shown it as it is in the folder. One that is marked
+ * skip-worktree is shown only if git has it as changed, and may be missing from a sparse checkout.
+ */
+async function unmark(git: Git, folder: string, base: string): Promise<void> {
+  const lines = await listOf(git, ['ls-files', '-v', '-z'])
+  const marked = (tag: RegExp): RawPath[] => lines.flatMap((line) => (tag.test(line) ? line.slice(2) : []))
+  await listOf(git, ['update-index', '--no-assume-unchanged', '-z', '--stdin'], marked(/^[a-z]/))
+  const changed = new Set(
+    await listOf(git, ['diff-index', '--cached', '--name-only', '--no-renames', '-z', base, '--']),
+  )
+  const skipped = await HERE.entries(
+    folder,
+    marked(/^s/i).filter((path) => changed.has(path)),
+  )
+  await listOf(git, ['update-index', '--no-skip-worktree', '-z', '--stdin'], [...skipped.keys()])
+}
+
 /** The tree of the worktree's files as they are. `git` has an index of our own. */
 export async function treeOfFiles(
   git: Git,
   { path: folder, base }: { path: string; base: string },
   except: Set<RawPath>,
 ): Promise<{ tree: string; leftOut: RawPath[] }> {
-  // git does not look at a file that is marked assume-unchanged, but the review has shown it.
-  const marked = (await listOf(git, ['ls-files', '-v', '-z'])).flatMap((line) =>
-    /^[a-z]/.test(line) ? line.slice(2) : [],
-  )
-  await listOf(git, ['update-index', '--no-assume-unchanged', '-z', '--stdin'], marked)
+  await unmark(git, folder, base)
   const flags = ['--porcelain=v2', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none']
   const entries = (await listOf(git, ['status', ...flags])).map((line) => {
     const words = line.split(' ')

@@ -87,7 +87,10 @@ async function describeEdits(store: Store, edits: RoundEdit[], flags?: string[])
 
 /** `end` was compared with the commit where the worktree parts from its branch. */
 async function wholeChanges(store: Store, task: Task, snapshots: Snapshots, end: string): Promise<ReviewChanges> {
-  const { edits } = await readRound(store, { end }, 1, task)
+  const { edits, end: state } = await readRound(store, { end }, 1, task)
+  // A file that was taken out of git and is ignored now is still in the folder, but the branch would lose it.
+  for (const [path, { committed }] of state.uncommitted)
+    if (committed && wasIgnored(state, path)) edits.set(path, { path, round: 1, before: committed })
   const converted = await convertedAmong(store, [...edits.keys()])
   const { exact = [], loose = [] } = Object.groupBy(edits.values(), ({ path }) =>
     converted.has(path) ? 'loose' : 'exact',
