@@ -9,7 +9,7 @@ import { tryMerge } from './git/merge.ts'
 import { keptOf } from './kept.ts'
 import { isInRound, type Task } from './task.ts'
 
-const STALE_PATHS = 20
+export const STALE_PATHS = 20
 /** An answer is given again for ten times as long as it took, so that watching a large repository stays cheap. */
 const REUSE = { factor: 10, mostMs: 20_000 }
 

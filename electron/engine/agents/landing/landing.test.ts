@@ -215,6 +215,15 @@ describe('landing', () => {
     expect(read(repo, 'tax.js')).toBe('shown\n')
   })
 
+  test('a check is not said to pass on what a merge with the branch would give', async () => {
+    const { fleet, commit, done, plan } = setUp()
+    const task = await done(undefined, { check: 'grep cart cart.js' })
+    await serveChecks(fleet)
+    expect((await plan(task)).check).not.toHaveProperty('stale')
+    commit({ 'cart.js': 'moved\n' })
+    expect((await plan(task)).check.stale).toEqual({ paths: ['cart.js'] })
+  })
+
   test('two at once both get their turn, and the later is shown again', async () => {
     const { fleet, done, plan, subjects } = setUp()
     const tasks = [await done(), await done({ 'cart.js': 'new\n' })]

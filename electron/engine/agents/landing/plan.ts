@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { isPending } from '#shared/attempts.ts'
+import { hasPassedItsCheck, isPending, type CheckView } from '#shared/attempts.ts'
 import { fail } from '#shared/errors.ts'
 import { shortId, type LandingPlan } from '#shared/landing.ts'
 import { byProducts } from '../changes/by-products.ts'
@@ -13,7 +13,7 @@ import { mergeTrees, NOBODY } from '../git/merge.ts'
 import { unfinishedIn } from '../git/worktree.ts'
 import { HERE, type RawPath } from '../machine.ts'
 import { titleOf } from '../names.ts'
-import { checkNow } from '../standing.ts'
+import { checkNow, STALE_PATHS } from '../standing.ts'
 import { isInRound, nameOf, type Task } from '../task.ts'
 import { checkClear, checkoutOf, checkUnlocked } from './checkout.ts'
 import { contains, differences, gitIn, isMissing, pathsOf, refuseAny, tipOf, type Difference } from './repository.ts'
@@ -82,6 +82,12 @@ async function authorIn(git: Git): Promise<string> {
   return isKnown ? String(stdout).replace(/ \d+ \S+\n$/, '') : fail('no-identity')
 }
 
+/** A check that passed in the worktree has not seen what the branch adds to those files. */
+function afterMerge(check: CheckView | undefined, added: Difference[]): CheckView | undefined {
+  if (!hasPassedItsCheck(check) || added.length === 0) return check
+  return { ...check!, stale: { paths: pathsOf(added).slice(0, STALE_PATHS).map(shownPath) } }
+}
+
 /** Refuses unless the task is at rest in a worktree that can be read. Returns its last round's end. */
 export async function checkAtRest(task: Task, { path }: Source): Promise<string> {
   const end = task.snapshots!.rounds.at(-1)?.end
@@ -135,7 +141,7 @@ export async function prepare(fleet: Fleet, task: Task, { git }: Stage, snapshot
     changedHooks: changedHooks(pathsOf(files), digests, task.worktree!.hooks),
     author: await authorIn(git),
     message: titleOf(task.objective ?? nameOf(task)),
-    check: (await checkNow(fleet, task, true)).check,
+    check: afterMerge((await checkNow(fleet, task, true)).check, await differences(git, tree, merged)),
     stamp: createHash('sha256')
       .update(JSON.stringify([tip, head, tree, merged, place.checkout, digests]))
       .digest('hex'),
