@@ -16,11 +16,15 @@ function moveOf({ landing: { branch, before, commit }, isUndo }: Omit<Moving, 'o
   return isUndo ? { branch, from: commit, to: before } : { branch, from: before, to: commit }
 }
 
-/** The worktree gets the commit of what it had uncommitted, so that it is clean, and later work builds on it. */
-async function catchUp(worktree: string, { head, work }: Landing): Promise<void> {
-  if (!(await HERE.stat(join(worktree, '.git')))) return
-  const git = gitIn(worktree)
-  await git.run(['update-ref', '-m', 'landed', 'HEAD', work, head])
+/**
+ * The worktree gets the commit of what it had uncommitted, so that it is clean, and later work builds on it. If it was
+ * switched to another branch than the task's, it leaves that branch where it is.
+ */
+async function catchUp({ worktree }: Task, { head, work }: Landing): Promise<void> {
+  if (!(await HERE.stat(join(worktree!.path, '.git')))) return
+  const git = gitIn(worktree!.path)
+  const isOwn = (await git.output(['branch', '--show-current'])) === worktree!.branch
+  if (work !== head) await git.run(['update-ref', '-m', 'landed', ...(isOwn ? [] : ['--no-deref']), 'HEAD', work, head])
   if ((await git.output(['rev-parse', 'HEAD'])) === work) await git.run(['reset', '--quiet'])
 }
 
@@ -34,7 +38,7 @@ async function keepReachable(fleet: Fleet, task: Task, { commit }: Landing): Pro
 
 /** Ends the move on record: it is either whole, or leaves no trace. Returns whether it is whole. */
 async function settle(fleet: Fleet, task: Task, moving: Omit<Moving, 'owner'>): Promise<boolean> {
-  const { repo, path } = sourceOf(task)
+  const { repo } = sourceOf(task)
   const { landing, isUndo } = moving
   const { branch, from } = moveOf(moving)
   const tip = await tipOf(gitIn(repo), branch)
@@ -45,7 +49,7 @@ async function settle(fleet: Fleet, task: Task, moving: Omit<Moving, 'owner'>): 
     await checkUnlocked(checkout, branch)
     await putBack(checkout, moveOf(moving))
   }
-  if (isDone && !isUndo) await catchUp(path, landing)
+  if (isDone && !isUndo) await catchUp(task, landing)
   await fleet.state.patch(task, { moving: undefined, ...(isDone && { landing: isUndo ? undefined : landing }) })
   if (isDone) fleet.state.audit(isUndo ? 'undo-landing' : 'land', { taskId: task.taskId, ...landing })
   return isDone

@@ -105,6 +105,17 @@ describe('landing', () => {
     expect([read(repo, 'tax.js'), read(repo, 'cart.js'), uncommitted()]).toEqual(['newer\n', 'moved\n', before])
   })
 
+  test('moves no other branch that the worktree was switched to', async () => {
+    const { repo, git, start, finish, landIt, undo } = setUp()
+    git('branch', 'release')
+    const [task, before] = [await start({}), git('rev-parse', 'release')]
+    gitOf(task, 'switch', '-q', 'release')
+    await landIt(await finish(task, { 'tax.js': 'new\n' }))
+    expect([read(repo, 'tax.js'), git('rev-parse', 'release')]).toEqual(['new\n', before])
+    await undo(task)
+    expect([gitOf(task, 'show', 'HEAD:tax.js'), gitOf(task, 'status', '--porcelain')]).toEqual(['new\n', ''])
+  })
+
   test('does not bring back what the branch has dropped', async () => {
     const { git, commit, done, landIt } = setUp()
     commit({ 'key.pem': 'secret\n' })
