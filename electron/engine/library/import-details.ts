@@ -1,7 +1,8 @@
-import { dirname, relative } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { importOf } from '#shared/keys.ts'
 import type { ImportDetails } from '#shared/library.ts'
-import { statsOf } from '../places.ts'
+import { generationOf } from '../log/formats/dsh/file-names.ts'
+import { isWithin, statsOf } from '../places.ts'
 import { logsOf } from './import-records.ts'
 import type { Library } from './library.ts'
 
@@ -24,13 +25,17 @@ async function outdatedOf(library: Library, key: string): Promise<ImportDetails[
   const own = files[0]!.record
   const changed = files.find(({ original }) => original === 'changed')?.record
   if (!own || !changed) return undefined
+  // An unpacked export may have gained a subagent, of which there is no copy yet.
+  const subagents = join(dirname(own.originalPath), 'subagents')
+  const isUnpacked = generationOf(own.name) !== undefined && statsOf(subagents)?.isDirectory()
+  const paths = files
+    // Its own file is among them even if it is the same, since the first one is opened.
+    .filter(({ original }, index) => original === 'changed' || (index === 0 && original === 'same'))
+    .map(({ record }) => record!.originalPath)
   return {
     name: relative(dirname(own.originalPath), changed.originalPath),
     copiedAt: changed.importedAt,
-    // Its own file is among them even if it is the same, since the first one is opened.
-    paths: files
-      .filter(({ original }, index) => original === 'changed' || (index === 0 && original === 'same'))
-      .map(({ record }) => record!.originalPath),
+    paths: isUnpacked ? [...paths.filter((path) => !isWithin(path, subagents)), subagents] : paths,
   }
 }
 

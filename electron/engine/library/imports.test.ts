@@ -223,7 +223,7 @@ describe('a file that is dropped again', () => {
     }
   })
 
-  test("an unpacked export is outdated by its subagent's file too, and is updated with it", async () => {
+  test("an unpacked export is outdated by its subagent's file too, and is updated with it and any new one", async () => {
     const box = sandbox()
     const library = await openLibrary(box)
     const [name, child] = [join('subagents', 'child', 'session.v4.jsonl'), childOf('root')]
@@ -232,11 +232,17 @@ describe('a file that is dropped again', () => {
     const [{ key }] = (await importInto(library, dirname(own))).opened
     expect((await importDetails(library, key)).outdated).toBeUndefined()
 
-    const grown = box.file(join('unpacked', name), child.turn('And now?', 'More.').text())
+    box.file(join('unpacked', name), child.turn('And now?', 'More.').text())
+    box.file('unpacked/subagents/another/session.v4.jsonl', childOf('root', 'another').text())
     const { outdated } = await importDetails(library, key)
-    expect(outdated).toMatchObject({ name, paths: [own, grown] })
+    expect(outdated).toMatchObject({ name, paths: [own, join(dirname(own), 'subagents')] })
     await importInto(library, ...outdated.paths)
-    expect(library.catalog.childrenOf(key)).toMatchObject([{ turns: 2 }])
+    expect(
+      library.catalog
+        .childrenOf(key)
+        .map(({ id, turns }) => `${id} ${turns}`)
+        .toSorted(),
+    ).toEqual(['another 1', 'child 2'])
     expect((await importDetails(library, key)).outdated).toBeUndefined()
   })
 

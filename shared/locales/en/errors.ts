@@ -69,7 +69,8 @@ export const errors: Record<Reason, { message: string; fix: string }> = {
     fix: 'If you need one of them, unpack it and open it by itself.',
   },
   'folder-skipped': {
-    message: 'Files in {{name}} that hold no log, or an older one, were skipped ({{files, number}}): {{detail}}',
+    message:
+      'In {{name}}, older logs, other files, and folders that are links or lie too deep were skipped ({{files, number}}): {{detail}}',
     fix: 'If you need one of them, drop it by itself.',
   },
   'not-a-file': { message: '{{name}} is not a regular file.', fix: PICK_A_LOG },

@@ -56,7 +56,7 @@ export const errors: Catalogue['errors'] = {
     fix: '如需其中某个文件，请解压后单独打开。',
   },
   'folder-skipped': {
-    message: '已跳过 {{name}} 中不含日志或属于旧版本日志的文件（{{files, number}} 个）：{{detail}}',
+    message: '已跳过 {{name}} 中的旧版本日志、其他文件，以及链接或层级过深的文件夹（{{files, number}} 个）：{{detail}}',
     fix: '如需其中某个文件，请单独拖入。',
   },
   'not-a-file': { message: '{{name}} 不是普通文件。', fix: PICK_A_LOG },
