@@ -20,7 +20,7 @@ async function pair({ env }, { path }) {
 
 export async function foldCost(sandbox, { events, repeats }) {
   const older = writeLog(sandbox, 'long', { events })
-  for (const log of [older, writeLog(sandbox, 'newer', { turns: older.turnNumber }, { version: 3 })]) {
+  for (const log of [older, writeLog(sandbox, 'newer', { turns: older.turnNumber }, { version: 4 })]) {
     const { readMs, judgeMs, ratio } = medians(
       await Array.fromAsync({ length: 2 * repeats + 1 }, () => pair(sandbox, log)),
     )
