@@ -58,8 +58,8 @@ test('of three attempts, the one that really passes gets a comment, lands over a
   const choices = ['--kind', 'pi,opencode,pi', '--model', ',scripted/other,scripted/third']
   const flags = ['--attempts', '3', ...choices, '--check', 'sh cart.test.sh', '--cwd', repo]
   const { attempts } = await agentsCommand(sandbox, 'spawn', 'ROUND the tax once', ...flags)
-  const app = await launch()
-  const { dialog, review, press, landNewRound } = screenOf(app)
+  let app = await launch()
+  let { dialog, review, press, landNewRound } = screenOf(app)
   await openReview(app, 'A · ROUND')
   const cards = review.getByRole('radiogroup', { name: 'Attempts' }).getByRole('radio')
   await expect(cards).toContainText(
@@ -84,6 +84,13 @@ test('of three attempts, the one that really passes gets a comment, lands over a
   await landNewRound()
   await expect(dialog).toContainText(/main is fast-forwarded.*work in 2 files stays.*cart\.js/, AGENT)
   await dialog.getByRole('textbox', { name: 'Commit message' }).fill('Round once, refunds too')
+  const stored = (name) => window.companion.call('draft', [name])
+  await expect.poll(() => app.page.evaluate(stored, `landing ${attempts[2].taskId}`)).toContain('refunds too')
+  await app.kill()
+  app = await launch()
+  ;({ dialog, review, press } = screenOf(app))
+  await app.goTo('Agents')
+  await press('Land on main…', review)
   await press('Land')
   await expect(dialog).toContainText('Landed on main as', AGENT)
   expect(herdr.git('show', '--format=%an: %s', '--name-only')).toBe('Test: Round once, refunds too\n\ncart.js\n')

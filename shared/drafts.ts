@@ -15,6 +15,7 @@ export const DRAFTS = {
   /** Holds a line from when it leaves its box until it is known to have run. */
   command: (sessionId: string, sentAt: number) => `command ${sessionId} ${sentAt}`,
   review: (taskId: string) => `review ${taskId}`,
+  landing: (taskId: string) => `landing ${taskId}`,
   aside: (sessionId: string) => `aside ${sessionId}`,
   relay: (fromId: string, answer: string) => `relay ${fromId} ${answer.length} ${head(answer, NAMING_CHARS)}`,
   answer: ({ sessionId, id }: Ask) => `answer ${sessionId} ${id}`,
@@ -24,7 +25,7 @@ export const DRAFTS = {
 export function draftOwner(name: string): { sessionId?: string; askId?: string; sentAt?: number; taskId?: string } {
   const [kind, id, third] = name.split(' ')
   if (id === undefined) return { sessionId: name }
-  if (kind === 'task' || kind === 'review') return { taskId: id }
+  if (kind === 'task' || kind === 'review' || kind === 'landing') return { taskId: id }
   if (kind === 'answer') return { sessionId: id, askId: third }
   if (kind === 'command') return { sessionId: id, sentAt: Number(third) }
   return kind === 'aside' || kind === 'relay' || kind === 'edit' ? { sessionId: id } : {}

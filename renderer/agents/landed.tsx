@@ -18,8 +18,8 @@ export function LandedText({ landed: { branch, commit } }: { landed: Landed }): 
 export function UndoButton({ id, onUndone }: { id: string; onUndone?: () => void }): ReactNode {
   const { t } = useTranslation()
   async function undo(): Promise<void> {
-    await api.undoLanding(id)
-    tell(t('landing.undone'))
+    const { branch } = await api.undoLanding(id)
+    tell(t('landing.undone', { branch }))
     onUndone?.()
   }
   return <ActionButton act={undo}>{t('landing.undo')}</ActionButton>

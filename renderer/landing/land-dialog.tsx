@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { AgentRow } from '#shared/agents.ts'
+import { DRAFTS } from '#shared/drafts.ts'
 import { toProblem, type Problem } from '#shared/errors.ts'
 import { makesCommit, type Landed, type LandingPlan } from '#shared/landing.ts'
 import { Field } from '../agents/form.tsx'
@@ -9,6 +10,7 @@ import { LandedText, UndoButton } from '../agents/landed.tsx'
 import { useFleet } from '../agents/store.ts'
 import { api } from '../engine/api.ts'
 import { refetch, useCall } from '../engine/queries.ts'
+import { useDraft } from '../messaging/use-draft.ts'
 import { Button } from '../ui/button.tsx'
 import { Checkbox } from '../ui/checkbox.tsx'
 import { Segments } from '../ui/choices.tsx'
@@ -45,7 +47,7 @@ function Landing({
   const { id, from: branch } = agent
   const { data, error, isFetching, refetch: lookAgain } = useCall('landingPlan', [id, reviewed])
   const [way, setWay] = useKept<'merge' | 'squash'>('way of landing', 'merge')
-  const [typed, setTyped] = useKept<string | undefined>(`landing message ${id}`, undefined)
+  const { text: message, write } = useDraft(DRAFTS.landing(id), data?.message)
   const [acceptedStamp, setAcceptedStamp] = useState<string>()
   const [running, setRunning] = useState<AbortController>()
   const [refusal, setRefusal] = useState<Problem>()
@@ -54,7 +56,6 @@ function Landing({
   // A hook may change files as it fails, and what it said is the cause.
   const problem = error && refusal?.code !== 'LAND_HOOK_FAILED' ? toProblem(error) : refusal
   const squash = way === 'squash' || plan?.mustSquash === true
-  const message = typed ?? plan?.message ?? ''
   const needsMessage = plan !== undefined && makesCommit(plan, squash)
   const acceptHooks = plan !== undefined && acceptedStamp === plan.stamp
   const isReady = !isFetching && (acceptHooks || !plan?.changedHooks.length) && (!needsMessage || message.trim() !== '')
@@ -66,7 +67,7 @@ function Landing({
     try {
       const landed = await api.land(id, { reviewed, stamp, squash, message, acceptHooks }, stop.signal)
       await refetch('fleet')
-      setTyped(undefined)
+      write('')
       onLanded(landed)
     } catch (failure) {
       if (!stop.signal.aborted) setRefusal(toProblem(failure))
@@ -91,7 +92,7 @@ function Landing({
               maxLength={30_000}
               value={message}
               readOnly={running !== undefined}
-              onChange={({ target }) => setTyped(target.value)}
+              onChange={({ target }) => write(target.value)}
             />
           </Field>
         )}

@@ -67,7 +67,7 @@ export const landing = {
   offerOne: 'Close the task, and remove its worktree and branch? You will see first what would be lost.',
   notNow: 'Not now',
   undo: 'Undo landing',
-  undone: "The landing was undone. The work is on the task's own branch.",
+  undone: 'The landing was undone, and {{branch}} is back where it was. The work stays with the task.',
   cutShort: 'Landing this, or undoing that, was cut short. Some of your files may not match the branch.',
   mend: 'Put it right',
   mended: 'Your files match the branch again, but for your own changes.',

@@ -63,7 +63,7 @@ export const landing: Catalogue['landing'] = {
   offerOne: '要关闭任务并移除它的工作树和分支吗？会先列出将丢失的内容。',
   notNow: '暂不',
   undo: '撤销合入',
-  undone: '已撤销合入。改动保留在任务自己的分支上。',
+  undone: '已撤销合入，{{branch}} 已回到原来的位置。改动仍保留在任务中。',
   cutShort: '合入或撤销合入被中途打断，你的部分文件可能与分支不一致。',
   mend: '修正',
   mended: '除你自己的改动外，文件已与分支一致。',
