@@ -159,7 +159,12 @@ test('the usage counts the whole of a long transcript', async () => {
   const transcript = new PiBuilder()
   for (let turn = 0; turn < 6; turn++) transcript.turn('Go on', 'x'.repeat(1e6))
   const task = await record({ sessionPath: box.file('long.jsonl', transcript.text()) })
-  expect((await agentResult(fleet, task)).usage).toEqual({ assistant: 6, toolCalls: 0, outputTokens: 120 })
+  expect((await agentResult(fleet, task)).usage).toMatchObject({
+    assistant: 6,
+    toolCalls: 0,
+    outputTokens: 120,
+    cost: { unpricedRequests: 6 },
+  })
 })
 
 test('an agent that went to another branch and back is read on the branch that it is on', async () => {
