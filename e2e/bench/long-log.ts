@@ -2,8 +2,9 @@
 import { appendFileSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
+import { Sandbox } from '#testing/sandbox.ts'
 import { shapeOf, writeLog } from './logs.ts'
-import { frameTimes, stallsDuring, timeFromClick, withApp } from './measure.ts'
+import { frameTimes, stallsDuring, timeFromClick, timeFromDrop, withApp } from './measure.ts'
 import { inTurns, median, medians, percentile, runDsh } from './processes.ts'
 import { aboveIdle, atMost, judge, ms, note, ratio, table } from './table.ts'
 
@@ -38,9 +39,25 @@ async function goToEnd(app, log) {
   return performance.now() - start
 }
 
-function timeOpening(app, log) {
-  const whole = ['main header', `${log.turnNumber.toLocaleString('en')} turns`]
-  return timeFromClick(app.listed(log.id), [[ROWS, 'Turn 1'], whole])
+const firstRowsAndWhole = (log) => [
+  [ROWS, 'Turn 1'],
+  ['main header', `${log.turnNumber.toLocaleString('en')} turns`],
+]
+
+const timeOpening = (app, log) => timeFromClick(app.listed(log.id), firstRowsAndWhole(log))
+
+/** Onto the window of someone who has no sessions. */
+async function dropping(log) {
+  const sandbox = new Sandbox()
+  try {
+    return await withApp(sandbox, async (app) => {
+      await setTimeout(STARTED_MS)
+      const [droppedRowsMs, droppedWholeMs] = await timeFromDrop(app, log.path, firstRowsAndWhole(log))
+      return { droppedRowsMs, droppedWholeMs }
+    })
+  } finally {
+    sandbox.remove()
+  }
 }
 
 async function leave(app) {
@@ -97,11 +114,12 @@ export async function inWindow(sandbox, log, repeats = 1) {
     await goToEnd(app, small)
     figures.smallAppendMs = await appendTime(app, small)
   }
+  const dropped = await repeated(repeats, () => dropping(log))
   const first = await repeated(repeats, (more) => firstOpening(sandbox, log, more), scroll)
   const again = await repeated(repeats, (more) => openingAgain(sandbox, log, more), append)
   const short = await repeated(repeats, () => openingAgain(sandbox, small))
   for (const { path } of [log, small]) rmSync(dirname(path), { recursive: true })
-  return { ...figures, ...first, ...again, smallAfterRestartMs: short.afterRestartMs }
+  return { ...figures, ...dropped, ...first, ...again, smallAfterRestartMs: short.afterRestartMs }
 }
 
 export async function longLog(sandbox, { events, repeats }) {
@@ -114,8 +132,10 @@ export async function longLog(sandbox, { events, repeats }) {
     const { idle, appendMs, smallAppendMs } = figures
     table(title)
     note(`${DSH}, on format 0`, ms(dsh.ms))
-    ratio('First rows, never opened before', ms, figures.firstRowsMs, dsh.ms, 0.15, DSH)
-    ratio('Whole log', ms, figures.wholeMs, dsh.ms, 0.6, DSH)
+    ratio('Dropped: the first rows', ms, figures.droppedRowsMs, dsh.ms, 0.15, DSH)
+    ratio('Dropped: the whole log', ms, figures.droppedWholeMs, dsh.ms, 0.6, DSH)
+    ratio('From the list, never opened before: the first rows', ms, figures.firstRowsMs, dsh.ms, 0.15, DSH)
+    ratio('From the list: the whole log', ms, figures.wholeMs, dsh.ms, 0.6, DSH)
     ratio('Opening it again', ms, figures.againMs, dsh.ms, 0.1, DSH)
     ratio('Opening it again after a restart', ms, figures.afterRestartMs, dsh.ms, 0.1, DSH)
     note('A log of two turns after a restart', ms(figures.smallAfterRestartMs))

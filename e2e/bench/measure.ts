@@ -11,20 +11,29 @@ export async function withApp(sandbox, work) {
   }
 }
 
-/** Clicks an element from inside the page, and times each condition from the click to the frame that shows it. */
-export function timeFromClick(locator, conditions) {
-  return locator.evaluate(async (element, wanted) => {
-    const start = performance.now()
-    const times = []
-    element.click()
-    for (const [selector, text] of wanted) {
-      const holds = () => [...document.querySelectorAll(selector)].some((found) => found.textContent.includes(text))
-      do await new Promise(requestAnimationFrame)
-      while (!holds())
-      times.push(performance.now() - start)
-    }
-    return times
-  }, conditions)
+/** Runs in the page. Times each condition from an event to the frame that shows it. */
+async function timeConditions(element, { wanted, isDrop }) {
+  const dropped = (resolve) => addEventListener('drop', resolve, { capture: true, once: true })
+  const start = isDrop ? (await new Promise(dropped)).timeStamp : performance.now()
+  const times = []
+  if (!isDrop) element.click()
+  for (const [selector, text] of wanted) {
+    const holds = () => [...document.querySelectorAll(selector)].some((found) => found.textContent.includes(text))
+    do await new Promise(requestAnimationFrame)
+    while (!holds())
+    times.push(performance.now() - start)
+  }
+  return times
+}
+
+export function timeFromClick(locator, wanted) {
+  return locator.evaluate(timeConditions, { wanted })
+}
+
+export async function timeFromDrop(app, path, wanted) {
+  const body = await app.page.$('body')
+  const [times] = await Promise.all([body.evaluate(timeConditions, { wanted, isDrop: true }), app.drop(path)])
+  return times
 }
 
 /** The longest stall of main's event loop, and the slowest answer of the engine, while something runs. */
