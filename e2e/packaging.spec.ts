@@ -115,6 +115,7 @@ test('the Linux build has safe fuses, reads compressed logs in its threads, take
     sandbox.file('long.zstd', long.zstd())
     execFileSync(program, [...ELECTRON_FLAGS, 'long.zstd'], { ...options, stdio: 'ignore' })
     await expect(app.title).toHaveText('Long')
+    await app.page.getByRole('radio', { name: 'Steps' }).click()
     await expect(app.page.getByRole('main')).toContainText('2,001 turns')
 
     await app.page.keyboard.press('Control+k')

@@ -162,6 +162,7 @@ test('no command, and no window that is closed, settles what a session waits for
   expect(await sandbox.runAsync('send', other, 'Hi.', '--wait')).toMatchObject({ status: 0 })
   for (let time = 0; time < 2; time++) {
     const app = await launch()
+    await app.goTo('Sessions')
     for (const title of ['Approving', 'Asking']) await expect(app.listed(title)).toContainText('needs you')
     await app.goTo('Inbox')
     await app.close()
