@@ -86,7 +86,7 @@ test('of three attempts, the one that really passes gets a comment, lands over a
   await dialog.getByRole('textbox', { name: 'Commit message' }).fill('Round once, refunds too')
   const stored = (name) => window.companion.call('draft', [name])
   await expect.poll(() => app.page.evaluate(stored, `landing ${attempts[2].taskId}`)).toContain('refunds too')
-  await app.kill()
+  await app.close()
   app = await launch()
   ;({ dialog, review, press } = screenOf(app))
   await app.goTo('Agents')
