@@ -51,7 +51,9 @@ function usage({ env, root, places }, repeats) {
   const tokens = new Set()
   const theirs = (isFirst) => () => {
     if (isFirst) remove(join(root, '.config'))
-    const { output, ...cost } = runOffline([tokscale, '--json', '--client', 'dsh', '--no-spinner'], env)
+    // Or it would spend half a second trying to fetch prices.
+    const offline = { ...env, TOKSCALE_PRICING_CACHE_ONLY: '1' }
+    const { output, ...cost } = runOffline([tokscale, '--json', '--client', 'dsh', '--no-spinner'], offline)
     tokens.add(JSON.parse(output).totalOutput)
     return cost
   }
