@@ -1,11 +1,10 @@
 import { QueryClient, skipToken, useQuery, type UseQueryOptions, type UseQueryResult } from '@tanstack/react-query'
-import { useEffect } from 'react'
-import { create } from 'zustand'
 import { CALLS, type Api, type Query } from '#shared/api.ts'
 import { signal as SIGNAL, type Freshness } from '#shared/calls/declare.ts'
 import { toProblem } from '#shared/errors.ts'
 import type { AppEvent } from '#shared/events.ts'
 import { api } from './api.ts'
+import { subscribeAgain, useSubscription } from './subscriptions.ts'
 
 const KEPT_MS = 2000
 
@@ -37,20 +36,10 @@ function ask<M extends Query>(method: M, args: Args<M>, context: { signal: Abort
   return Reflect.apply(api[method], api, all) as Promise<Answer<M>>
 }
 
-/** Goes up when a thread has been started again, and has forgotten who subscribed. */
-const useRestarts = create(() => 0)
-
 /** Shows what `options` ask for with the first argument `subject`, and keeps it as fresh as `method` is declared to be. */
 export function useFresh<T>(method: Query, subject: unknown, options: UseQueryOptions<T>): UseQueryResult<T> {
   const { on, needs, everyMs } = freshnessOf(method)!
-  const restarts = useRestarts()
-  useEffect(() => {
-    if (needs === undefined || typeof subject !== 'string') return undefined
-    const stop = new AbortController()
-    // It fails only with its thread, and is then made again.
-    api[needs](subject, stop.signal).catch(() => {})
-    return () => stop.abort()
-  }, [needs, subject, restarts])
+  useSubscription(needs, subject)
   return useQuery<T>(
     {
       ...options,
@@ -86,7 +75,7 @@ export function fetchCall<M extends Query>(method: M, args: Args<M>): Promise<An
 /** Asks again for every answer that an event has outdated. */
 export function outdate(event: AppEvent): void {
   const isRestart = event.kind === 'restarted'
-  if (isRestart) useRestarts.setState((count) => count + 1)
+  if (isRestart) subscribeAgain()
   for (const { queryKey, queryHash } of queries.getQueryCache().getAll()) {
     const { on, delayMs } = freshnessOf(queryKey[0]) ?? {}
     const isMeant = on?.includes(event.kind) && (!('key' in event) || event.key === queryKey[1])
