@@ -14,7 +14,8 @@ import { Painter } from './paint.ts'
 import styles from './timeline.module.css'
 import { useGestures } from './use-gestures.ts'
 
-export function Timeline(): ReactNode {
+/** It waits for the end of a first reading, which laying out each part that arrives would slow. */
+export function Timeline({ isReading }: { isReading: boolean }): ReactNode {
   const { t } = useTranslation()
   const { key, rowId: selected, inherited, isLoaded } = useViewing()
   const frame = useRef<HTMLDivElement>(null)
@@ -23,7 +24,10 @@ export function Timeline(): ReactNode {
   const concerns = useCall('concerns', [key]).data?.concerns ?? []
   const flagged = concerns.filter(isStanding).map(({ rowId }) => rowId)
   const query = { range, widthPx: width - LABEL_PX, inherited, selected, flagged }
-  const { data: logged, isPlaceholderData } = useCall('timeline', query.widthPx > 0 ? [key, query] : undefined)
+  const { data: logged, isPlaceholderData } = useCall(
+    'timeline',
+    query.widthPx > 0 && !isReading ? [key, query] : undefined,
+  )
   const data = useMemo(() => (logged && isLoaded ? asRunning(logged) : logged), [logged, isLoaded])
 
   useLayoutEffect(() => {
