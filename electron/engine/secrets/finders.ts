@@ -25,10 +25,15 @@ export function pattern(flags = ''): (source: TemplateStringsArray, ...pieces: s
   return (source, ...pieces) => new RegExp(String.raw(source, ...pieces).replace(/\n\s*/g, ''), `dgm${flags}`)
 }
 
+/** As `matchAll`, which copies the pattern at each call. For a short text, that takes longer than the search. */
+export function matchesIn(text: string, search: RegExp): Iterable<RegExpExecArray> {
+  return text.search(search) < 0 ? [] : text.matchAll(search)
+}
+
 /** The secret is the group `secret`, or else the whole match. */
 export function matching(search: RegExp, accept?: (groups: Groups) => boolean): Finder {
   return function* ({ unescaped }) {
-    for (const { groups = {}, indices } of unescaped.matchAll(search)) {
+    for (const { groups = {}, indices } of matchesIn(unescaped, search)) {
       const [start, end] = indices!.groups?.secret ?? indices![0]!
       if (accept?.(groups) ?? true) yield { start, end }
     }
@@ -39,7 +44,7 @@ export function matching(search: RegExp, accept?: (groups: Groups) => boolean): 
 export function following(lead: RegExp, accept: (value: Value, groups: Groups, rest: string) => boolean): Finder {
   return function* ({ text, unescaped }) {
     let takenTo = 0
-    for (const { 0: match, index, groups = {} } of unescaped.matchAll(lead)) {
+    for (const { 0: match, index, groups = {} } of matchesIn(unescaped, lead)) {
       const at = index + match.length
       if (at < takenTo) continue
       const ahead = text.slice(at, at + JUDGED_CHARS)
@@ -52,5 +57,7 @@ export function following(lead: RegExp, accept: (value: Value, groups: Groups, r
 }
 
 export function anyOf(...finders: Finder[]): Finder {
-  return (scan) => finders.values().flatMap((find) => find(scan))
+  return function* (scan) {
+    for (const find of finders) yield* find(scan)
+  }
 }

@@ -28,7 +28,9 @@ function merged(spans: Span[]): Span[] {
 /** Where the likely secrets of a text are, in order. */
 export function findSecrets(text: string, rules: Rule[] = Object.values(RULES)): Span[] {
   const scan = { text, unescaped: text.replace(/\\[nrt]|\r\n?/g, (escape) => UNESCAPED[escape]!) }
-  return merged(rules.flatMap(({ find }) => [...find(scan)]))
+  const spans: Span[] = []
+  for (const { find } of rules) for (const span of find(scan)) spans.push(span)
+  return merged(spans)
 }
 
 /** Replaces each line of each span, so that the text keeps its lines and their indentation. */

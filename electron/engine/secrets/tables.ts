@@ -1,4 +1,4 @@
-import { LINE_PREFIX, NEXT_LINE, pattern, type Scan } from './finders.ts'
+import { LINE_PREFIX, matchesIn, NEXT_LINE, pattern, type Scan } from './finders.ts'
 import { isSecretName } from './names.ts'
 import { isLiteral, type Span } from './values.ts'
 
@@ -66,7 +66,7 @@ const SQL_VALUE = new RegExp(
 /** The strings that SQL's `INSERT` puts into a column whose name says that it holds secrets. */
 export function* insertedSecrets({ unescaped }: Scan): Generator<Span> {
   let readTo = 0
-  for (const { 0: opening, index, groups } of unescaped.matchAll(INSERT)) {
+  for (const { 0: opening, index, groups } of matchesIn(unescaped, INSERT)) {
     if (index < readTo) continue
     const isSecret = groups!.names!.split(',').map((name) => isSecretName(name.replace(/\W/g, '')))
     SQL_VALUE.lastIndex = index + opening.length
