@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8'
 import { Argument, Command, CommanderError, Option } from 'commander'
 import { fail, problem, toProblem } from '#shared/errors.ts'
 import { SEND_MODES } from '#shared/messaging.ts'
@@ -11,9 +10,6 @@ import { addAgentCommands } from './agents-commands.ts'
 import type { ExportOptions } from './export.ts'
 import { printProblem, type OutputOptions } from './output.ts'
 import { withScope } from './scope.ts'
-
-// Parsed lines die young. V8 would give them up to 100 MB, in which reading is no faster.
-setFlagsFromString('--semi-space-growth-factor=1')
 
 const stop = new AbortController()
 const { signal } = stop

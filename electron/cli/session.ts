@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs'
 import { basename } from 'node:path'
+import { setFlagsFromString } from 'node:v8'
 import { fail } from '#shared/errors.ts'
 import { head } from '#shared/text.ts'
 import { failToRead } from '../engine/log/bytes/byte-file.ts'
@@ -24,6 +25,8 @@ export async function reportSession(
 ): Promise<void> {
   const calls = parseLimit(limit, { ...CALL_LIMIT, min: 0 })
   if (isLink(source)) fail('link', { name: basename(source) })
+  // Parsed lines die young. V8 would give them up to 100 MB, in which one log is read no faster.
+  setFlagsFromString('--semi-space-growth-factor=1')
   const report = await withOneLog(source, { json, entry }, signal, (log) =>
     reportFile(log, { limit: calls, salvage, signal }),
   )
