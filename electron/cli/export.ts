@@ -66,7 +66,7 @@ async function withImported<T>(
   try {
     const { refused, skipped } = await library.importPaths([path], signal)
     if (refused[0]) throw new AppError(refused[0])
-    await library.update(signal)
+    await library.update(signal, 'totals')
     const entry = library.catalog.entries().find(({ key }) => library.found.get(key)?.source.entry === wanted?.index)
     const result = await work(library, entry ?? fail(signal.aborted ? 'cancelled' : 'session-gone'))
     printWarnings(skipped, options)
@@ -94,7 +94,7 @@ export async function exportSession(name: string, options: ExportOptions, signal
     )
   }
 
-  const listed = await ask(signal, { json, quiet: true }, (library) => {
+  const listed = await ask(signal, { json, quiet: true, depth: 'totals' }, (library) => {
     const { catalog } = library
     if (isFile(name)) {
       const entry = sessionInFile(catalog, resolve(name))

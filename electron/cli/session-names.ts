@@ -23,7 +23,7 @@ async function lookUp(
 ): Promise<SessionEntry | undefined> {
   const [{ ask }, { sessionNamed }] = await Promise.all([import('./library.ts'), import('../engine/library/named.ts')])
   // What is wrong elsewhere in the library is not this command's news.
-  return ask(signal, { json, quiet: true }, ({ catalog }) => sessionNamed(catalog, name, isEligible))
+  return ask(signal, { json, quiet: true, depth: 'totals' }, ({ catalog }) => sessionNamed(catalog, name, isEligible))
 }
 
 /** The file of a session. A name that fits none is left for the command to refuse as a file. */
