@@ -1,5 +1,5 @@
 /** Twelve agents print while a long log opens. */
-import { renameSync, symlinkSync } from 'node:fs'
+import { renameSync, rmSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { RunningHerdr } from '../support/running-herdr.ts'
@@ -13,7 +13,9 @@ const PANES = 12
 const PRINTING = String.raw`printf '\e[?2004h'; for ((n = 0; ; n++)); do echo "line $n $RANDOM"; read -t 0.1; done`
 
 async function startPrinting(running) {
-  symlinkSync('/bin/bash', join(dirname(running.program), 'codex'))
+  const codex = join(dirname(running.program), 'codex')
+  rmSync(codex)
+  symlinkSync('/bin/bash', codex)
   const start = async (_, index) => {
     const { root_pane: pane } = await running.run('workspace', 'create', '--cwd', running.repo)
     await setTimeout(1000)
