@@ -121,6 +121,17 @@ export class IndexFile {
     return this.#statement(sql).get(...nulled(values)) as T | undefined
   }
 
+  /** Runs many queries on one state of the file. Each would otherwise lock it anew, which takes longer than a small one. */
+  reading<T>(queries: () => T): T {
+    if (this.#database.isTransaction) return queries()
+    this.#database.exec('BEGIN')
+    try {
+      return queries()
+    } finally {
+      if (this.#database.isTransaction) this.#database.exec('COMMIT')
+    }
+  }
+
   /** Changes when another process has written. */
   get foreignVersion(): number {
     return this.get<{ data_version: number }>('PRAGMA data_version')!.data_version

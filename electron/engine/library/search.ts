@@ -31,7 +31,11 @@ const SNIPPET_CHARS = 160
 const ID_CHARS = 8
 
 /** The texts that hold every term, newest session first. It looks no further than its limit. */
-export function search(
+export function search(index: IndexFile, catalog: Catalog, query: string, options: SearchOptions): SearchResult {
+  return index.reading(() => hitsOf(index, catalog, query, options))
+}
+
+function hitsOf(
   index: IndexFile,
   catalog: Catalog,
   query: string,
