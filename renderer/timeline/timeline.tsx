@@ -14,8 +14,7 @@ import { Painter } from './paint.ts'
 import styles from './timeline.module.css'
 import { useGestures } from './use-gestures.ts'
 
-/** It waits for the end of a first reading, which laying out each part that arrives would slow. */
-export function Timeline({ isReading }: { isReading: boolean }): ReactNode {
+export function Timeline(): ReactNode {
   const { t } = useTranslation()
   const { key, rowId: selected, inherited, isLoaded } = useViewing()
   const frame = useRef<HTMLDivElement>(null)
@@ -24,10 +23,7 @@ export function Timeline({ isReading }: { isReading: boolean }): ReactNode {
   const concerns = useCall('concerns', [key]).data?.concerns ?? []
   const flagged = concerns.filter(isStanding).map(({ rowId }) => rowId)
   const query = { range, widthPx: width - LABEL_PX, inherited, selected, flagged }
-  const { data: logged, isPlaceholderData } = useCall(
-    'timeline',
-    query.widthPx > 0 && !isReading ? [key, query] : undefined,
-  )
+  const { data: logged, isPlaceholderData } = useCall('timeline', query.widthPx > 0 ? [key, query] : undefined)
   const data = useMemo(() => (logged && isLoaded ? asRunning(logged) : logged), [logged, isLoaded])
 
   useLayoutEffect(() => {

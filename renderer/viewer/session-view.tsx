@@ -116,7 +116,7 @@ function OpenSession({ overview }: { overview: Overview }): ReactNode {
       <Panes id="session" at="end" sizePx={380} side={inspector.isShown && <Inspector overview={overview} />}>
         <div className={styles.content}>
           <Banners overview={overview} />
-          {timeline.isShown && <Timeline isReading={overview.reading?.cancelled === false} />}
+          {timeline.isShown && <Timeline />}
           {isTalk && !findsOnDemand && <Bar end={<FindField onLeave={() => setFinding(false)} />} />}
           {(tab === 'all' || tab === 'tools') && (
             <Bar end={<FindField />}>
