@@ -52,8 +52,8 @@ async function dropping(log) {
   try {
     return await withApp(sandbox, async (app) => {
       await setTimeout(STARTED_MS)
-      const [droppedRowsMs, droppedWholeMs] = await timeFromDrop(app, log.path, firstRowsAndWhole(log))
-      return { droppedRowsMs, droppedWholeMs }
+      const [rowsMs, wholeMs] = await timeFromDrop(app, log.path, firstRowsAndWhole(log))
+      return { rowsMs, wholeMs }
     })
   } finally {
     sandbox.remove()
@@ -114,12 +114,11 @@ export async function inWindow(sandbox, log, repeats = 1) {
     await goToEnd(app, small)
     figures.smallAppendMs = await appendTime(app, small)
   }
-  const dropped = await repeated(repeats, () => dropping(log))
   const first = await repeated(repeats, (more) => firstOpening(sandbox, log, more), scroll)
   const again = await repeated(repeats, (more) => openingAgain(sandbox, log, more), append)
   const short = await repeated(repeats, () => openingAgain(sandbox, small))
   for (const { path } of [log, small]) rmSync(dirname(path), { recursive: true })
-  return { ...figures, ...dropped, ...first, ...again, smallAfterRestartMs: short.afterRestartMs }
+  return { ...figures, ...first, ...again, smallAfterRestartMs: short.afterRestartMs }
 }
 
 export async function longLog(sandbox, { events, repeats }) {
@@ -128,12 +127,14 @@ export async function longLog(sandbox, { events, repeats }) {
   const [dsh] = inTurns(repeats, [() => runDsh(sandbox, log)])
   const measure = async (measured) => {
     const title = `${shapeOf(measured)}, in the window`
-    const figures = await inWindow(sandbox, measured, Math.min(repeats, 3))
+    const starts = Math.min(repeats, 3)
+    const dropped = await repeated(starts, () => dropping(measured))
+    const figures = await inWindow(sandbox, measured, starts)
     const { idle, appendMs, smallAppendMs } = figures
     table(title)
     note(`${DSH}, on format 0`, ms(dsh.ms))
-    ratio('Dropped: the first rows', ms, figures.droppedRowsMs, dsh.ms, 0.15, DSH)
-    ratio('Dropped: the whole log', ms, figures.droppedWholeMs, dsh.ms, 0.6, DSH)
+    ratio('Dropped: the first rows', ms, dropped.rowsMs, dsh.ms, 0.15, DSH)
+    ratio('Dropped: the whole log', ms, dropped.wholeMs, dsh.ms, 0.6, DSH)
     ratio('From the list, never opened before: the first rows', ms, figures.firstRowsMs, dsh.ms, 0.15, DSH)
     ratio('From the list: the whole log', ms, figures.wholeMs, dsh.ms, 0.6, DSH)
     ratio('Opening it again', ms, figures.againMs, dsh.ms, 0.1, DSH)
