@@ -1,5 +1,6 @@
 import { expect, test } from './support/app.ts'
 import { ordinary } from '#testing/sessions.ts'
+import { falseClaim } from '#testing/trouble.ts'
 
 const boundsOf = (app) => app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds())
 
@@ -56,6 +57,17 @@ test('a window left on a display that is gone opens on one that is there, and th
     await app.menu(screen.toLowerCase())
     await expect(app.page.locator('nav [aria-current]')).toHaveText(screen)
   }
+})
+
+test("the smallest window shows an import's title, folder and concerns", async ({ sandbox, launch }) => {
+  const app = await launch({ reads: 'conversation' })
+  await app.page.setViewportSize({ width: 900, height: 560 })
+  await app.drop(
+    sandbox.file('log.zstd', falseClaim({ cwd: '/projects/demo-shop' }).title('Checkout hardening').zstd()),
+  )
+  const header = app.page.locator('main header')
+  for (const text of ['1 concern', 'demo-shop']) await expect(header.getByText(text)).toBeInViewport({ ratio: 1 })
+  expect((await app.title.boundingBox()).width).toBeGreaterThan(80)
 })
 
 test('a small window keeps every title and tab in view, and F6 crosses it', async ({ sandbox, launch }) => {
