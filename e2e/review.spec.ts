@@ -83,9 +83,7 @@ test('a review is read by keyboard, its comments outlive a kill and reach the ag
 
   app = await launch()
   ;({ review, lines, cursor, keys } = screenOf(app))
-  // Chromium may not have written the window's place before the kill.
-  await app.page.evaluate(() => localStorage.removeItem('place'))
-  await app.page.reload()
+  await app.forgetPlace()
   await openReview(app)
   await app.page.reload()
   await review.getByRole('button', { name: 'Send 2 comments' }).click()

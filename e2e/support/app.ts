@@ -163,6 +163,12 @@ export class App {
     }, name)
   }
 
+  /** Chromium may or may not have written the window's place before a kill. */
+  async forgetPlace() {
+    await this.page.evaluate(() => localStorage.removeItem('place'))
+    await this.page.reload()
+  }
+
   async kill() {
     const child = this.electron.process()
     child.kill('SIGKILL')
