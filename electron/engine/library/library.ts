@@ -1,29 +1,18 @@
-import { realpath } from 'node:fs/promises'
-import { basename, dirname, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { fail, problem, toProblem, type Problem } from '#shared/errors.ts'
+import { fail, problem, type Problem } from '#shared/errors.ts'
 import { fileKey, importOf } from '#shared/keys.ts'
 import type { ImportResult, LibraryStatus, TaskTranscript } from '#shared/library.ts'
 import { Pacer } from '../log/pacer.ts'
 import { foundHomes, isWithin, rootsOf, statsOf, type Places } from '../places.ts'
 import { Catalog } from './catalog.ts'
 import { Concerns } from './concerns.ts'
-import {
-  agentsIn,
-  discover,
-  identityOfFile,
-  logIn,
-  pathOf,
-  transcriptAt,
-  type Agent,
-  type Found,
-  type Sighting,
-} from './discovery.ts'
-import { filesOf } from './dropped.ts'
+import { agentsIn, discover, pathOf, transcriptAt, type Agent, type Found, type Sighting } from './discovery.ts'
 import type { Depth } from './entry.ts'
 import { Forks } from './forks.ts'
 import { GrowingLogs } from './growing-logs.ts'
-import { Imports, type Adding } from './imports.ts'
+import { importEach } from './importing.ts'
+import { Imports } from './imports.ts'
 import { IndexFile, isDamagedIndex } from './index-file.ts'
 import { BACKLOG, Indexer, type IndexerHooks } from './indexer.ts'
 import { LooseFiles } from './loose.ts'
@@ -273,26 +262,11 @@ export class Library {
     signal: AbortSignal,
     onReadable?: (key: string, from: string) => void,
   ): Promise<ImportResult> {
-    const result: ImportResult = { opened: [], refused: [], skipped: [] }
-    const attempt = async <T>(work: () => Promise<T>): Promise<T | undefined> => {
-      try {
-        return signal.aborted ? undefined : await work()
-      } catch (error) {
-        if (!signal.aborted) result.refused.push(toProblem(error))
-        return undefined
-      }
+    const onProgress = (importing: LibraryStatus['importing']): void => {
+      this.#importing = importing
+      this.#options.onStatus?.()
     }
-    for (const path of paths) {
-      const { files = [], skipped = [] } = (await attempt(() => filesOf(resolve(path), signal))) ?? {}
-      result.skipped.push(...skipped)
-      for (const file of files) {
-        const isFirst = result.opened.length === 0
-        const adding: Adding = { signal, onReadable: isFirst ? (key) => onReadable?.(key, path) : undefined }
-        const done = await attempt(() => this.#importFile(file, adding))
-        if (done) result.opened.push({ ...done.opened, from: path })
-        result.skipped.push(...(done?.skipped ?? []))
-      }
-    }
+    const result = await importEach(this, paths, { signal, onReadable, onProgress })
     this.#importing = undefined
     // An updated ZIP can have its logs in other places.
     for (const key of this.found.keys()) if (importOf(key)) this.found.delete(key)
@@ -307,26 +281,6 @@ export class Library {
     await this.imports.remove(id)
     for (const other of this.found.keys()) if (importOf(other) === id) this.found.delete(other)
     this.#plan()
-  }
-
-  async #importFile(
-    path: string,
-    adding: Adding,
-  ): Promise<{ opened: Omit<ImportResult['opened'][number], 'from'>; skipped?: Problem[] }> {
-    // By its real path, since a link leads to the same live file.
-    const real = await realpath(path).catch(() => path)
-    const current = logIn(dirname(real))
-    const inPlace = current?.source.path === real ? current.identity : identityOfFile(real)
-    const listed = this.found.values().find(({ identity }) => identity === inPlace)
-    const isNew = current?.source.path === path && this.ownRoots.some((root) => isWithin(path, root))
-    if (listed || isNew) return { opened: { key: (listed ?? current!).key, name: path, state: 'listed', logs: 1 } }
-    const name = basename(path)
-    const onProgress = (fraction: number): void => {
-      this.#importing = { name, fraction }
-      this.#options.onStatus?.()
-    }
-    const { logs, state, skipped } = await this.imports.add(path, { ...adding, onProgress })
-    return { opened: { key: logs[0]!.key, name, state, logs: logs.length }, skipped }
   }
 
   /** Tasks come first, so that a transcript which is in a watched folder too is listed as its task's. */
