@@ -40,7 +40,7 @@ function linksOf({ found, catalog }: Library): Links {
   return {
     async locate(key) {
       const { source, origin } = found.get(key) ?? fail('session-gone')
-      return { source, origin, snapshot: undefined }
+      return { source, origin }
     },
     relatives: async (key) => ({
       entry: catalog.get(key)?.entry,

@@ -19,7 +19,7 @@ const hits = ({ index, catalog }, query) => search(index, catalog, query, { limi
 const changes = ({ index }) => index.get('SELECT total_changes() AS rows').rows
 const contents = ({ index }) =>
   Object.fromEntries(
-    [...KEPT_TABLES, 'texts'].map((table) => [
+    [...KEPT_TABLES.filter((table) => table !== 'models'), 'texts'].map((table) => [
       table,
       hash('sha1', JSON.stringify(index.all(`SELECT * FROM ${table} ORDER BY 1, 2`))),
     ]),

@@ -10,7 +10,7 @@ import { nulled, SQLITE_CORRUPT, SQLITE_NOTADB, sqliteCode } from '../sql.ts'
 import { removeOlderIndexes, scrub } from './scrub.ts'
 
 /** Raise this when the tables change, and when the session model does, since models are stored here. */
-const INDEX_VERSION = 22
+const INDEX_VERSION = 23
 
 const PRAGMAS =
   'PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;'
@@ -18,7 +18,7 @@ const PRAGMAS =
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, stamp TEXT, totalsStamp TEXT, entry TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS progress (session INTEGER PRIMARY KEY, lines INTEGER, modelBytes INTEGER, mark TEXT);
-  CREATE TABLE IF NOT EXISTS models (session INTEGER PRIMARY KEY, model BLOB NOT NULL);
+  CREATE TABLE IF NOT EXISTS models (session INTEGER, place INTEGER, page BLOB, PRIMARY KEY (session, place));
   CREATE TABLE IF NOT EXISTS texts (
     id INTEGER PRIMARY KEY, position INTEGER, seq INTEGER, time REAL, role TEXT, label TEXT, body TEXT
   );
@@ -87,6 +87,11 @@ export class IndexFile {
   constructor({ data, homes }: Places) {
     this.#path = join(data, 'index', `index-v${INDEX_VERSION}-${hash('sha1', homes.join('\n')).slice(0, 8)}.sqlite`)
     this.#open(false)
+  }
+
+  /** Where another thread can read it, unless it is a temporary one. */
+  get sharedPath(): string | undefined {
+    return this.problem ? undefined : this.#path
   }
 
   /** Whether the file was deleted, or rebuilt by another process, while we had it open. */

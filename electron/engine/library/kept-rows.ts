@@ -16,6 +16,7 @@ const KEYS = {
   facts: 'place',
   fingerprints: 'place',
   health: 'place',
+  models: 'place',
 } as const
 export type KeptTable = keyof typeof KEYS
 export const KEPT_TABLES = Object.keys(KEYS) as KeptTable[]

@@ -31,7 +31,7 @@ import { importDetails } from './import-details.ts'
 import { importAt } from './import-records.ts'
 import { Library } from './library.ts'
 import type { Location } from './location.ts'
-import { snapshotOf } from './progress.ts'
+import { modelPlaceOf } from './progress.ts'
 import { search, searchedTools } from './search.ts'
 import { listItems, tableRows } from './session-list.ts'
 import { sourcesOfOccurrence } from './sources.ts'
@@ -253,15 +253,15 @@ export function serveLibrary(
     },
 
     async locate(key) {
-      const snapshot = library.withIndex(() => snapshotOf(index, catalog.get(key)?.id))
+      const model = library.withIndex(() => modelPlaceOf(index, catalog.get(key)?.id))
       const folder = folderOf(key)
       if (folder !== undefined) {
         const isWatched = library.roots.some((root) => isWithin(folder, root))
-        return isWatched ? { folder, origin: { kind: 'live' }, snapshot } : fail('session-gone')
+        return isWatched ? { folder, origin: { kind: 'live' }, model } : fail('session-gone')
       }
       const imports = library.imports.folder
       const imported = importAt(imports, key)
-      if (imported) return { source: imported.source, origin: imported.origin, imports, key, snapshot }
+      if (imported) return { source: imported.source, origin: imported.origin, imports, key, model }
       await firstScan
       const file = fileOf(key)
       if (file !== undefined && !library.found.has(key)) {
@@ -271,7 +271,7 @@ export function serveLibrary(
       }
       const { source, origin } = library.found.get(key) ?? fail('session-gone')
       if (file === undefined) fail('session-gone')
-      return origin.kind === 'loose' ? { file, source, origin, snapshot } : { file, origin, snapshot }
+      return origin.kind === 'loose' ? { file, source, origin, model } : { file, origin, model }
     },
     relatives: (key) =>
       library.withIndex(() => ({

@@ -1,13 +1,14 @@
 import type { Origin } from '#shared/origin.ts'
-import type { LogSource, Snapshot } from '../log/log.ts'
+import type { LogSource } from '../log/log.ts'
 import { logIn, transcriptAt, type Found } from './discovery.ts'
 import { importAt } from './import-records.ts'
+import type { ModelPlace } from './progress.ts'
 
 /**
  * How to get at a session: a folder whose current log the reader finds, a transcript, a log in a loose file, one that
  * never changes, or an import, whose `source` is replaced when it is updated.
  */
-export type Location = { origin: Origin; snapshot: Snapshot | undefined } & (
+export type Location = { origin: Origin; model?: ModelPlace } & (
   | { folder: string }
   | { file: string }
   | { file: string; source: LogSource }

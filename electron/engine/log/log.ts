@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs'
-import { deserialize, serialize } from 'node:v8'
 import { fail } from '#shared/errors.ts'
 import type { ByteFile } from './bytes/byte-file.ts'
 import { checkOn, isInDoubt, newSeen, noteWrite, sumOn, type Seen } from './bytes/seen.ts'
@@ -13,9 +12,11 @@ import type { Format } from './formats/format.ts'
 import { formatOf } from './formats/formats.ts'
 import { decodeLine, lineCount } from './lines.ts'
 import type { Session } from './model/session.ts'
-import { openFile, type LogSource } from './open-file.ts'
+import { openFile, type LogFile, type LogSource } from './open-file.ts'
+import { outlineOf } from './outline.ts'
 import { Pacer } from './pacer.ts'
 import { newReading, readOn, readPiece, type Observer, type Reading } from './reader.ts'
+import { pagesOf, StoredModel, type Pages } from './stored-model.ts'
 
 export type { LogSource }
 
@@ -29,13 +30,15 @@ export interface Mark {
 
 export interface Snapshot {
   mark: Mark
-  /** A serialised `Reading`, of as much as the mark covers or of less. */
-  model: Uint8Array | undefined
+  /** A `Reading`, of as much as the mark covers or of less. */
+  pages: Pages
 }
 
 export interface OpenOptions {
   signal?: AbortSignal
   snapshot?: Snapshot
+  /** Do not wait until the snapshot is `loaded`. Whatever touches a damaged page of it then throws a `DamagedModel`. */
+  atOnce?: boolean
   /** A log that was read to its end and is about to be closed. If this file begins with the same bytes, its reading is taken over. */
   continues?: Log
   /** Fail at a line that is past a limit, instead of skipping it. */
@@ -72,6 +75,7 @@ export class Log {
   readonly goesOn: boolean
   readonly #text: ZstdText
   readonly #seen: Seen
+  #stored: StoredModel | undefined
   #paused: Generator<void> | undefined
 
   private constructor(file: ByteFile, reading: Reading, seen: Seen | undefined, observer: Observer | undefined) {
@@ -84,27 +88,40 @@ export class Log {
 
   /** Opens a log without reading it. A `snapshot` of the same file saves reading again what it covers. */
   static async open(source: LogSource, options: OpenOptions = {}): Promise<Log> {
-    await loadZstd()
-    const { file, name, isMade } = await openFile(source, options.signal)
+    const { signal, continues, snapshot, observer } = options
+    let opened: LogFile | undefined
+    let stored: StoredModel | undefined
     try {
-      const { continues, snapshot } = options
+      await loadZstd()
+      const { file, name, isMade } = (opened = await openFile(source, signal))
       const saved = structuredClone((continues ?? snapshot)?.mark)
       // In another file than the one that was read, only the checksums tell whether the bytes are the same.
       if (saved && (isMade || continues)) Object.assign(saved.seen, { inode: file.stats.ino, changedMs: 0 })
-      const seen = saved?.name === name && (await onlyGrew(file, saved, options.signal)) ? saved.seen : undefined
-      const reading = seen && (continues?.reading ?? restore(snapshot?.model))
-      if (reading) return new Log(file, reading, seen, options.observer)
-      const encoding = sniff(file, name)
-      if (encoding === 'zip') fail('other-zip', { name })
-      return new Log(file, newReading(name, encoding, options.strict), seen, options.observer)
+      const seen = saved?.name === name && (await onlyGrew(file, saved, signal)) ? saved.seen : undefined
+      if (seen && continues) return new Log(file, continues.reading, seen, observer)
+      stored = seen && (await restore(snapshot!.pages, options.atOnce))
+      const log = new Log(file, stored?.reading ?? firstReading(file, name, options.strict), seen, observer)
+      log.#stored = stored
+      return log
     } catch (error) {
-      file.close()
+      opened?.file.close()
       throw error
+    } finally {
+      if (!stored) snapshot?.pages.close?.()
     }
   }
 
   get session(): Session {
     return this.reading.session
+  }
+
+  /** Work on the whole session should wait for this, or it would load all the pages in one go. */
+  get loaded(): Promise<void> {
+    return this.#stored?.loaded ?? Promise.resolve()
+  }
+
+  get isLoaded(): boolean {
+    return this.#stored?.isLoaded ?? true
   }
 
   get format(): Format {
@@ -164,8 +181,9 @@ export class Log {
     return { name: this.reading.name, sealed: this.reading.sealed, seen: this.#seen }
   }
 
-  snapshot(): Snapshot {
-    return { mark: structuredClone(this.mark), model: serialize({ ...this.reading, observer: undefined }) }
+  snapshot(): Snapshot & { pages: Map<number, Uint8Array> } {
+    outlineOf(this.reading)
+    return { mark: structuredClone(this.mark), pages: new Map(pagesOf(this.reading)) }
   }
 
   line(position: number): string {
@@ -188,6 +206,7 @@ export class Log {
 
   close(): void {
     this.#paused?.return(undefined)
+    this.#stored?.close()
     this.#text.close()
     this.file.close()
   }
@@ -218,10 +237,17 @@ async function onlyGrew(file: ByteFile, saved: Mark, signal: AbortSignal | undef
   return !saved.seen.isEdited
 }
 
-/** A stored model only saves time. One that is damaged, or from a newer V8, means reading the file again. */
-function restore(model: Uint8Array | undefined): Reading | undefined {
+function firstReading(file: ByteFile, name: string, strict: boolean | undefined): Reading {
+  const encoding = sniff(file, name)
+  return encoding === 'zip' ? fail('other-zip', { name }) : newReading(name, encoding, strict)
+}
+
+/** Undefined if there is no model, or a damaged one. */
+async function restore(pages: Pages, atOnce = false): Promise<StoredModel | undefined> {
   try {
-    return model && (deserialize(model) as Reading)
+    const stored = new StoredModel(pages)
+    if (!atOnce) await stored.loaded
+    return stored
   } catch {
     return undefined
   }

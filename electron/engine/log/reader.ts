@@ -12,6 +12,7 @@ import { addFinding } from './model/findings.ts'
 import { cutAfterOlder, foldRecord } from './model/fold.ts'
 import { newSession } from './model/new-session.ts'
 import type { Session } from './model/session.ts'
+import type { Stretch } from './outline.ts'
 
 /** How far a file has been read, and what was in it. Plain data, so that reading can go on in another process. */
 export interface Reading {
@@ -33,6 +34,8 @@ export interface Reading {
   /** What the format keeps from one record to the next. */
   memory: object
   session: Session
+  /** The conversation's layout, as far as `outlineOf` has been asked for it. */
+  outline: Stretch[]
   /** What an observer has made of the records so far. */
   observed?: unknown
   /** The one member that is not data. A snapshot leaves it out. */
@@ -74,6 +77,7 @@ export function newReading(name: string, encoding: Reading['encoding'], strict =
     sealed: false,
     memory: {},
     session: newSession(),
+    outline: [],
   }
 }
 

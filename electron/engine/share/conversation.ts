@@ -5,7 +5,7 @@ import { Pacer } from '../log/pacer.ts'
 import { stepsIn } from '../views/conversation.ts'
 import { sectionsOf } from '../views/detail.ts'
 import { hasPassed } from '../views/failures.ts'
-import { addToStretches, type Stretch } from '../views/stretches.ts'
+import { outlineOf, turnIn } from '../log/outline.ts'
 import { ownText } from '../views/texts.ts'
 import { turnCost } from '../views/turn-cost.ts'
 import { linked, toned, type DocumentBuilder, type Part } from './builder.ts'
@@ -83,9 +83,9 @@ export async function addConversation(handover: Handover, member: Member): Promi
   const { session } = log
   const { concerns = [], borneOut = [] } = profiles.get(key) ?? {}
   const pacer = new Pacer()
-  const stretches: Stretch[] = []
-  for (const row of session.rows) addToStretches(stretches, session.rows, row)
-  const own = stretches.filter(({ to }) => to > session.lineage.ownFrom)
+  const own = outlineOf(log.reading)
+    .filter(({ to }) => to > session.lineage.ownFrom)
+    .map((stretch) => ({ ...stretch, turn: turnIn(session.rows, stretch) }))
 
   async function addRows(rows: Row[], areSteps: boolean): Promise<void> {
     for (const row of rows) {
@@ -94,7 +94,7 @@ export async function addConversation(handover: Handover, member: Member): Promi
     }
   }
 
-  async function addStretch({ from, to, said, turn }: Stretch): Promise<void> {
+  async function addStretch({ from, to, said, turn }: (typeof own)[number]): Promise<void> {
     const rows = session.rows
       .slice(Math.max(from, session.lineage.ownFrom), to)
       .filter((row) => row !== turn && handover.shows(row))

@@ -1,8 +1,10 @@
 import { fail } from '#shared/errors.ts'
 import type { Overview } from '#shared/session.ts'
 import { logAt, type Location } from '../library/location.ts'
+import { snapshotAt, type ModelPlace } from '../library/progress.ts'
 import { isStored } from '../log/databases.ts'
-import { hasSettled, Log, type LogSource, type Snapshot } from '../log/log.ts'
+import { hasSettled, Log, type LogSource } from '../log/log.ts'
+import { DamagedModel } from '../log/stored-model.ts'
 import { Alarm } from './alarm.ts'
 import { OpenLog } from './open-log.ts'
 
@@ -27,14 +29,14 @@ export class Follower {
   #reading = new AbortController()
   #state: PromiseWithResolvers<OpenLog> = Promise.withResolvers()
   #open: OpenLog | undefined
-  #snapshot: Snapshot | undefined
+  #model: ModelPlace | undefined
   #stamp: string | undefined
   #isWhole = false
   #live = false
 
-  constructor({ snapshot, ...location }: Location, events: FollowerEvents) {
-    this.location = { ...location, snapshot: undefined }
-    this.#snapshot = snapshot
+  constructor(location: Location, events: FollowerEvents) {
+    this.location = location
+    this.#model = location.model
     this.#events = events
     void this.#follow()
   }
@@ -104,11 +106,13 @@ export class Follower {
       if (!this.#isWhole) open.changed()
       this.#isWhole = true
       show()
+      if (!open.log.isLoaded) await open.log.loaded.then(() => this.#publish(open))
     } catch (error) {
       this.#open?.changed()
       if (signal.aborted && this.#open) return this.#publish(this.#open)
       this.#drop()
       this.#publish(error)
+      if (error instanceof DamagedModel) this.resume()
     }
   }
 
@@ -124,8 +128,9 @@ export class Follower {
     // A session in a database and an import are opened anew at each change, which mostly only adds to them.
     const isAdded = isStored(source.path) || this.location.origin.kind === 'import'
     const continues = this.#isWhole && isAdded ? before?.log : undefined
-    const open = new OpenLog(await Log.open(source, { signal, snapshot: this.#snapshot, continues }), source)
-    this.#snapshot = undefined
+    const snapshot = snapshotAt(this.#model)
+    const open = new OpenLog(await Log.open(source, { signal, snapshot, atOnce: true, continues }), source)
+    this.#model = undefined
     await this.#events.onOpen(open)
     this.#drop()
     this.#open = open

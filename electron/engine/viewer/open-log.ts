@@ -46,7 +46,9 @@ export class OpenLog {
     return this.#relatives.parent
   }
 
+  /** Linking them takes every row. */
   get children(): Map<number, Child[]> {
+    if (!this.log.isLoaded) return new Map()
     return (this.#children ??= linkChildren(this.log.session, this.#relatives.children))
   }
 

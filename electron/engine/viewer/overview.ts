@@ -41,7 +41,7 @@ export function overviewOf(open: OpenLog, follower: Follower): Overview {
     sandbox: settings.sandbox,
     approvalPolicy: settings['approval-policy'],
     totals: session.totals,
-    activeMs: activeMs(activity.stretches.slice(activity.ownFrom)),
+    activeMs: log.isLoaded ? open.derive('active', () => activeMs(activity.stretches.slice(activity.ownFrom))) : 0,
     events: log.reading.events - Number(header !== undefined),
     ownFrom: session.lineage.ownFrom,
     // What a log lacks cannot be said before its end.

@@ -2,6 +2,7 @@ import type { Remote } from '#shared/api.ts'
 import type { SessionEntry } from '#shared/library.ts'
 import { identityOf } from '../library/copies.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
+import { snapshotAt } from '../library/progress.ts'
 import { Log } from '../log/log.ts'
 
 export type Library = Remote<Pick<LibraryLinks, 'locate' | 'relatives'>>
@@ -27,7 +28,9 @@ export async function withLog<T>(
   work: (log: Log) => T | Promise<T>,
 ): Promise<T> {
   const location = await library.locate(key)
-  const log = await Log.open('source' in location ? location.source : { path }, { snapshot: location.snapshot })
+  const log = await Log.open('source' in location ? location.source : { path }, {
+    snapshot: snapshotAt(location.model),
+  })
   try {
     await log.read({ settled: 'source' in location })
     return await work(log)

@@ -7,6 +7,7 @@ import type { PriceSettings } from '#shared/prices.ts'
 import type { SpawnedTask } from '#shared/session.ts'
 import { SessionLogs, type LogFacts } from '../messaging/session-logs.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
+import { snapshotAt } from '../library/progress.ts'
 import type { Log } from '../log/log.ts'
 import { reportFile } from '../report/report-file.ts'
 import { CALL_LIMIT, printReport } from '../report/report.ts'
@@ -60,7 +61,7 @@ export function serveViewer(
     () => rootsOf(places, folders),
     (key) =>
       engine.locate(key).then(
-        ({ snapshot }) => snapshot,
+        ({ model }) => snapshotAt(model),
         () => undefined,
       ),
   )
@@ -102,11 +103,17 @@ export function serveViewer(
     return work(await follower.current, follower)
   }
 
+  /** For what looks at every row that has been read. A page of rows need not wait for it. */
+  function usingAll<T>(key: string, work: (open: OpenLog) => T | Promise<T>): Promise<T> {
+    return using(key, (open) => open.log.loaded.then(() => work(open)))
+  }
+
   /** For what would be wrong if it covered only a part of the log. */
   async function usingWhole<T>(key: string, work: (log: Log, open: OpenLog) => T | Promise<T>): Promise<T> {
     const follower = await followers.get(key)
     for (;;) {
       const open = await follower.current
+      await open.log.loaded
       const { reading } = follower.progress
       if (!reading) return work(open.log, open)
       if (reading.cancelled) fail('partly-read')
@@ -126,18 +133,18 @@ export function serveViewer(
     neighbourInConversation: (key, view, of, step) =>
       using(key, ({ conversation }) => conversation.neighbour(view, of, step)),
     firstTurnAfter: (key, time) => usingWhole(key, (log) => firstTurnAfter(log.session, time)),
-    agenda: (key) => using(key, ({ agenda, children }) => agenda.read(children)),
+    agenda: (key) => usingAll(key, ({ agenda, children }) => agenda.read(children)),
     textOfRow: (key, rowId) => using(key, ({ log }) => ownText(log, log.session.rows[rowId] ?? fail('row-gone'))),
     detail: (key, rowId) =>
       using(key, ({ log, children }) => history.withSubagents(key, log, detailOf(log, rowId, children))),
     image: (key, attachmentId) => using(key, (_open, { location }) => imageUrl(location, places.homes, attachmentId)),
-    timeline: (key, query) => using(key, (open) => open.layout(query.inherited).cut(query)),
+    timeline: (key, query) => usingAll(key, (open) => open.layout(query.inherited).cut(query)),
     turnCost: (key, rowId) => using(key, async ({ log }) => turnCost(log.session, rowId, await engine.priceSettings())),
     carried: (key, count) => usingWhole(key, async (log) => carriedBy(log, count, await engine.priceSettings())),
-    summary: (key) => using(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),
+    summary: (key) => usingAll(key, (open) => open.derive('summary', () => summaryOf(open.log.session))),
     sessionFailures: (key, withBenign, isLoaded) =>
-      using(key, ({ log }) => groupFailures(log.session, withBenign, isLoaded)),
-    find: (key, text, filter, signal) => using(key, (open) => open.find(text, filter, signal)),
+      usingAll(key, ({ log }) => groupFailures(log.session, withBenign, isLoaded)),
+    find: (key, text, filter, signal) => usingAll(key, (open) => open.find(text, filter, signal)),
     modelContext: (key, rowId, count) => usingWhole(key, (log) => contextAt(log, rowId, count)),
     message: (key, position) => using(key, ({ log }) => messageAt(log, position)),
     compaction: (key, rowId, count) => usingWhole(key, (log) => compactionAt(log, rowId, count)),

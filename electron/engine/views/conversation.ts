@@ -14,9 +14,9 @@ import { isOfTheModel, type CallRow, type Row, type TurnRow } from '#shared/rows
 import type { Child, LedgerRow } from '#shared/session.ts'
 import { partitionPoint } from '#shared/sorted.ts'
 import type { Log } from '../log/log.ts'
+import { foldedLength, outlineOf, turnIn, type Stretch } from '../log/outline.ts'
 import { hasPassed } from './failures.ts'
 import { ledgerRow } from './ledger.ts'
-import { addToStretches, foldedLength, type Stretch } from './stretches.ts'
 
 /** A row's id, or one of the two items that are no row. */
 type Entry = number | 'steps' | 'end'
@@ -24,7 +24,6 @@ type Entry = number | 'steps' | 'end'
 /** A log as its user would retell it: what was said, with the steps in between folded into a line. */
 export class Conversation {
   readonly #log: Log
-  readonly #stretches: Stretch[] = []
 
   constructor(log: Log) {
     this.#log = log
@@ -49,7 +48,7 @@ export class Conversation {
     if (!stretch || rowId >= stretch.to) return undefined
     const entries = this.#entries(stretch, isOpen(stretch))
     const isItsEnd = !isOpen(stretch) && this.#errorOf(stretch)?.id === rowId
-    const index = rowId === stretch.turn?.id ? 0 : entries.indexOf(isItsEnd ? 'end' : rowId)
+    const index = rowId === stretch.turnRowId ? 0 : entries.indexOf(isItsEnd ? 'end' : rowId)
     return index < 0 ? { unfold: stretch.from } : { index: startOf(stretch) + index }
   }
 
@@ -67,7 +66,8 @@ export class Conversation {
   }
 
   #stretchOf(rowId: number): Stretch | undefined {
-    return this.#stretches[partitionPoint(this.#stretches, ({ from }) => from <= rowId) - 1]
+    const stretches = outlineOf(this.#log.reading)
+    return stretches[partitionPoint(stretches, ({ from }) => from <= rowId) - 1]
   }
 
   #layout({ inherited, unfolded }: ConversationView): {
@@ -77,9 +77,8 @@ export class Conversation {
     startOf: (stretch: Stretch) => number
     isOpen: (stretch: Stretch) => boolean
   } {
-    const { rows, lineage } = this.#log.session
-    const stretches = this.#stretches
-    for (let id = stretches.at(-1)?.to ?? 0; id < rows.length; id++) addToStretches(stretches, rows, rows[id]!)
+    const { lineage } = this.#log.session
+    const stretches = outlineOf(this.#log.reading)
     // Folded, the inherited history is its last row: the cut.
     const first = inherited ? 0 : partitionPoint(stretches, ({ from }) => from < lineage.ownFrom - 1)
     const open = new Set(unfolded.map((id) => this.#stretchOf(id)).filter((stretch) => stretch !== undefined))
@@ -100,29 +99,30 @@ export class Conversation {
     }
   }
 
-  #entries({ from, to, turn, said, firstStep, endsTurn }: Stretch, isOpen: boolean): Entry[] {
+  #entries({ from, to, turnRowId, said, firstStep, endsTurn }: Stretch, isOpen: boolean): Entry[] {
     const end: Entry[] = endsTurn ? ['end'] : []
     if (firstStep === undefined && !isOpen) return [...said, ...end]
     // Without a step there is a line only to show what DSH told the model, and it stands before the answer.
     const lineAt = firstStep ?? said.find((id) => this.#log.session.rows[id]!.kind === 'answer') ?? to
     const before = new Set(said.filter((id) => id < lineAt))
     const rest = isOpen ? Array.from({ length: to - from }, (_, offset) => from + offset) : said
-    return [...before, 'steps', ...rest.filter((id) => id !== turn?.id && !before.has(id)), ...end]
+    return [...before, 'steps', ...rest.filter((id) => id !== turnRowId && !before.has(id)), ...end]
   }
 
   #item(stretch: Stretch, entry: Entry, isOpen: boolean, children: Map<number, Child[]>): ConversationItem {
     const { rows } = this.#log.session
     const shown = (row: Row): LedgerRow => ledgerRow(this.#log, row, children, 'whole')
-    if (entry === 'steps') return stepsItem(stretch, rows.slice(stretch.from, stretch.to), isOpen)
-    if (entry === 'end') return this.#endItem(stretch, shown(stretch.turn!) as TurnRow)
+    if (entry === 'steps') return stepsItem(stretch, rows, isOpen)
+    if (entry === 'end') return this.#endItem(stretch, shown(turnIn(rows, stretch)!) as TurnRow)
     const isSaid = stretch.said[partitionPoint(stretch.said, (id) => id < entry)] === entry
     const row = shown(rows[entry]!)
     return isSaid ? { kind: 'said', row, isRemark: !isOpen && entry === stretch.remark } : { kind: 'step', row }
   }
 
-  #errorOf({ turn, endsTurn, from, to }: Stretch): EndItem['error'] {
-    if (!endsTurn || turn?.ending !== 'error') return undefined
-    return this.#log.session.rows.slice(from, to).findLast((row) => row.kind === 'error')
+  #errorOf(stretch: Stretch): EndItem['error'] {
+    const { rows } = this.#log.session
+    if (!stretch.endsTurn || turnIn(rows, stretch)?.ending !== 'error') return undefined
+    return rows.slice(stretch.from, stretch.to).findLast((row) => row.kind === 'error')
   }
 
   #endItem(stretch: Stretch, turn: TurnRow): EndItem {
@@ -143,8 +143,9 @@ export class Conversation {
 }
 
 function stepsItem(stretch: Stretch, rows: Row[], isOpen: boolean): StepsItem {
-  const { from: id, to, endsTurn, turn } = stretch
-  return { kind: 'steps', id, to, isOpen, ...stepsIn(rows), turn: endsTurn ? turn : undefined }
+  const { from: id, to, endsTurn } = stretch
+  const turn = endsTurn ? turnIn(rows, stretch) : undefined
+  return { kind: 'steps', id, to, isOpen, ...stepsIn(rows.slice(id, to)), turn }
 }
 
 /** What some steps come to, in a line. */

@@ -63,7 +63,9 @@ export class Ledger {
     const { rows, lineage } = this.#log.session
     const list = this.#lists.get(filter) ?? { rowIds: [], seen: 0 }
     this.#lists.set(filter, list)
-    for (; list.seen < rows.length; list.seen++) if (SHOWN[filter](rows[list.seen]!)) list.rowIds.push(list.seen)
+    // Looking at a row would load its page.
+    const shows = (rowId: number): boolean => filter === 'all' || SHOWN[filter](rows[rowId]!)
+    for (const { length } = rows; list.seen < length; list.seen++) if (shows(list.seen)) list.rowIds.push(list.seen)
     // Folded, the inherited history is its last row: the cut.
     const first = inherited ? 0 : partitionPoint(list.rowIds, (id) => id < lineage.ownFrom - 1)
     return { rowIds: list.rowIds, first }

@@ -1,4 +1,5 @@
 import type { Row, Topic, TurnRow } from '#shared/rows.ts'
+import type { Session } from './model/session.ts'
 
 /** A longer text between two steps is worth reading by itself. */
 const REMARK_CHARS = 160
@@ -12,7 +13,7 @@ export interface Stretch {
   to: number
   /** The index of its first item while every line is folded. */
   start: number
-  turn: TurnRow | undefined
+  turnRowId: number | undefined
   /** It is the last of its turn. */
   endsTurn: boolean
   /** The rows that show while it is folded. */
@@ -27,8 +28,17 @@ export function foldedLength({ said, firstStep, endsTurn }: Stretch): number {
   return said.length + Number(firstStep !== undefined) + Number(endsTurn)
 }
 
-/** Rows are only ever appended, so only the last stretch changes. */
-export function addToStretches(stretches: Stretch[], rows: Row[], row: Row): void {
+export function turnIn(rows: Row[], stretch: Stretch | undefined): TurnRow | undefined {
+  return stretch?.turnRowId === undefined ? undefined : (rows[stretch.turnRowId] as TurnRow)
+}
+
+/** A reading's stretches, brought up to its last row. Rows are only ever appended, so only the last stretch changes. */
+export function outlineOf({ outline, session: { rows } }: { outline: Stretch[]; session: Session }): Stretch[] {
+  for (let id = outline.at(-1)?.to ?? 0; id < rows.length; id++) addToStretches(outline, rows, rows[id]!)
+  return outline
+}
+
+function addToStretches(stretches: Stretch[], rows: Row[], row: Row): void {
   const stretch = stretchFor(stretches, rows, row)
   const { said, firstStep } = stretch
   stretch.to = row.id + 1
@@ -37,7 +47,12 @@ export function addToStretches(stretches: Stretch[], rows: Row[], row: Row): voi
     row.kind === 'thinking' ||
     row.kind === 'error' ||
     (row.kind === 'report' && firstStep !== undefined)
-  if ((isStep || row.kind === 'answer') && stretch.turn && said.length === 0 && firstStep === undefined) {
+  if (
+    (isStep || row.kind === 'answer') &&
+    stretch.turnRowId !== undefined &&
+    said.length === 0 &&
+    firstStep === undefined
+  ) {
     // Nobody has asked anything, so what the model was told, such as a job's end, stands in the prompt's place.
     const cause = rows
       .slice(stretch.from, row.id)
@@ -61,20 +76,20 @@ export function addToStretches(stretches: Stretch[], rows: Row[], row: Row): voi
 
 function stretchFor(stretches: Stretch[], rows: Row[], row: Row): Stretch {
   const last = stretches.at(-1)
-  const isPastTurn = row.position > (last?.turn?.endPosition ?? Infinity)
+  const isPastTurn = row.position > (turnIn(rows, last)?.endPosition ?? Infinity)
   const isSteered = row.kind === 'prompt' && last?.firstStep !== undefined
   // A cut stands alone, since it is all that shows of a folded history.
   const isAtCut = row.kind === 'cut' || rows[row.id - 1]?.kind === 'cut'
   if (last && row.kind !== 'turn' && !isPastTurn && !isSteered && !isAtCut) return last
   const goesOn = isSteered && !isPastTurn
-  const turn = row.kind === 'turn' ? row : goesOn ? last.turn : undefined
+  const turnRowId = row.kind === 'turn' ? row.id : goesOn ? last.turnRowId : undefined
   if (goesOn) last.endsTurn = false
   const stretch: Stretch = {
     from: row.id,
     to: row.id,
     start: last ? last.start + foldedLength(last) : 0,
-    turn,
-    endsTurn: turn !== undefined,
+    turnRowId,
+    endsTurn: turnRowId !== undefined,
     said: [],
     firstStep: undefined,
     remark: undefined,
