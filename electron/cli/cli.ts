@@ -6,6 +6,7 @@ import { ROLES } from '#shared/search.ts'
 import { GROUPINGS, type UsageQuery } from '#shared/usage.ts'
 import type { PluginAction } from '#shared/plugin.ts'
 import manifest from '../../package.json' with { type: 'json' }
+import { optimiseSparingly } from '../compiler.ts'
 import { addAgentCommands } from './agents-commands.ts'
 import type { ExportOptions } from './export.ts'
 import { printProblem, type OutputOptions } from './output.ts'
@@ -209,6 +210,7 @@ program.hook('preAction', async (_program, command) => {
 try {
   const min = Number(manifest.engines.node.slice('>='.length))
   if (Number.parseInt(process.versions.node) < min) fail('old-node', { name: process.versions.node, min })
+  optimiseSparingly()
   await program.parseAsync()
 } catch (error) {
   // Commander also throws after it has printed the help or the version.

@@ -11,6 +11,7 @@ import { defaultSettings, languageOf } from '#shared/settings.ts'
 import type { Engine, EngineNeeds } from '../engine/engine.ts'
 import { placesFrom, privateFolder } from '../engine/places.ts'
 import { Supervisor } from '../engine/threads/supervisor.ts'
+import { optimiseSparingly } from '../compiler.ts'
 import { APP_ID, ICON } from '../resources.ts'
 import { Background, type Preferences } from './background.ts'
 import { serveBridge } from './bridge.ts'
@@ -22,6 +23,8 @@ import { addRecentFiles } from './recent-files.ts'
 import { createWindow } from './window.ts'
 
 const QUIT_WAIT_MS = 1000
+
+optimiseSparingly()
 
 const places = placesFrom(process.env)
 /** Makes a window. There is none to make until the engine has started. */

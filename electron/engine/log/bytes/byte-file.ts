@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import {
   closeSync,
   constants,
@@ -64,7 +63,7 @@ export class ByteFile {
 
   /** A temporary file without a name, so that no log text outlives the process, however it ends. */
   static scratch(): ByteFile {
-    const path = join(tmpdir(), `dsh-companion-${randomUUID()}`)
+    const path = join(tmpdir(), `dsh-companion-${crypto.randomUUID()}`)
     const file = new ByteFile(inScratchFolder(() => openSync(path, 'wx+', 0o600)))
     unlinkSync(path)
     return file
