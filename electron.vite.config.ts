@@ -29,7 +29,7 @@ export default defineConfig({
           library: 'electron/engine/library/library-thread.ts',
           plugin: 'electron/plugin/plugin.ts',
           'plugin-engine': 'electron/plugin/plugin-engine.ts',
-          'decode-thread': 'electron/engine/log/bytes/decode-thread.ts',
+          'read-ahead-thread': 'electron/engine/log/read-ahead-thread.ts',
           'reader-thread': 'electron/engine/library/reader-thread.ts',
         },
         preserveEntrySignatures: 'exports-only',

@@ -43,6 +43,11 @@ export function addText(lines: Lines, text: Buffer, handle: LineHandler, onTooLo
   if (fits(lines, lines.textBytes, onTooLong)) lines.carry.push(Buffer.from(text.subarray(start)))
 }
 
+/** Takes a line that is known to be whole and within the limit, and returns its position. */
+export function addLine(lines: Lines, bytes: number): number {
+  return lines.offsets.push((lines.textBytes += bytes)) - 2
+}
+
 function fits(lines: Lines, textOffset: number, onTooLong: (bytes: number) => void): boolean {
   const bytes = textOffset - lines.offsets.at(-1)!
   if (bytes <= LIMITS.lineBytes) return true

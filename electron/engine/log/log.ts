@@ -15,6 +15,7 @@ import type { Session } from './model/session.ts'
 import { openFile, type LogFile, type LogSource } from './open-file.ts'
 import { outlineOf } from './outline.ts'
 import { Pacer } from './pacer.ts'
+import { ReadAhead } from './read-ahead.ts'
 import { newReading, readOn, readPiece, type Observer, type Reading } from './reader.ts'
 import { pagesOf, StoredModel, type Pages } from './stored-model.ts'
 
@@ -140,8 +141,7 @@ export class Log {
 
   /** Reads to the end of the file in short slices. After a cancellation, the next call goes on where this stopped. */
   async read({ signal, settled, background, once = false, onProgress }: ReadOptions): Promise<void> {
-    const onText = this.#text.keeper()
-    const steps = (this.#paused ??= readOn(this.reading, this.file, { settled, hurry: !background, onText }))
+    const steps = (this.#paused ??= this.#steps(settled, !background))
     const pacer = new Pacer(signal)
     for (let isSummed = once, isRead = false; !isSummed || !isRead;) {
       isSummed ||= sumOn(this.#seen, this.file)
@@ -151,6 +151,17 @@ export class Log {
       await pacer.pause()
     }
     this.#paused = undefined
+  }
+
+  *#steps(settled: boolean, isAwaited: boolean): Generator<void> {
+    const { reading, file } = this
+    const hasFrames = reading.encoding === 'jsonl.zstd'
+    const ahead = isAwaited && hasFrames ? ReadAhead.ifWorthIt(file, reading.byteOffset) : undefined
+    try {
+      yield* readOn(reading, file, { settled, ahead, onText: this.#text.keeper() })
+    } finally {
+      ahead?.close()
+    }
   }
 
   /** Reads just enough to refuse a file that is not a log, or that is past a limit from the start. */

@@ -7,12 +7,13 @@ import type { Header, LogEvent } from './events/event.ts'
 import { fields, isObject, parseJson } from '../json.ts'
 import type { Format } from './formats/format.ts'
 import { formatOf, FORMATS } from './formats/formats.ts'
-import { addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
+import { addLine, addText, decodeLine, endText, lineCount, newLines, type LineHandler, type Lines } from './lines.ts'
 import { addFinding } from './model/findings.ts'
 import { cutAfterOlder, foldRecord } from './model/fold.ts'
 import { newSession } from './model/new-session.ts'
 import type { Session } from './model/session.ts'
 import type { Stretch } from './outline.ts'
+import { NUMBERS_PER_LINE, type Gists, type ReadAhead } from './read-ahead.ts'
 
 /** How far a file has been read, and what was in it. Plain data, so that reading can go on in another process. */
 export interface Reading {
@@ -51,8 +52,7 @@ export interface Observer<State = unknown> {
 export interface Manner {
   /** Whether nobody is writing the file. */
   settled: boolean
-  /** Whether a long file may take a second core. */
-  hurry?: boolean
+  ahead?: ReadAhead
   /** Sees each piece of text that is decoded, and where it starts. */
   onText?: (text: Buffer, textOffset: number) => void
 }
@@ -128,7 +128,7 @@ function addPlain(reading: Reading, text: Buffer): void {
   reading.byteOffset += text.length
 }
 
-function* readFrames(reading: Reading, file: ByteFile, { settled, hurry, onText }: Manner): Generator<void> {
+function* readFrames(reading: Reading, file: ByteFile, { settled, ahead, onText }: Manner): Generator<void> {
   const { lines, session } = reading
   let damage: Damage | undefined
   let frameStart = lineCount(lines)
@@ -139,10 +139,12 @@ function* readFrames(reading: Reading, file: ByteFile, { settled, hurry, onText 
   }
   const onTooLong = (bytes: number): void => skipLongLine(reading, bytes)
 
-  for (const piece of decodeFrames(file, reading.byteOffset, settled, hurry)) {
+  for (const piece of decodeFrames(file, reading.byteOffset, settled, ahead)) {
     if (Buffer.isBuffer(piece)) {
       onText?.(piece, lines.textBytes)
-      addText(lines, piece, handle, onTooLong)
+      const gists = ahead?.gistsOf(piece)
+      if (gists && takesGists(reading)) addGisted(reading, piece, gists)
+      else addText(lines, piece, handle, onTooLong)
     } else if (piece.kind !== 'boundary') {
       if (piece.kind !== 'bad-magic') damage = piece
       if (piece.kind !== 'torn-tail') reportDamage(reading, piece)
@@ -159,6 +161,33 @@ function* readFrames(reading: Reading, file: ByteFile, { settled, hurry, onText 
     pausedAt = lines.textBytes
     yield
   }
+}
+
+/** An observer wants whole records, and a line that began in an earlier frame is not the one that has the gist. */
+function takesGists({ observer, lines, session }: Reading): boolean {
+  return (
+    !observer &&
+    lines.textBytes === lines.offsets.at(-1) &&
+    session.header !== undefined &&
+    'fromGist' in formatOf(session)
+  )
+}
+
+function addGisted(reading: Reading, text: Buffer, gists: Gists): void {
+  const format = formatOf(reading.session)
+  checkLimit('decodedBytes', reading.lines.textBytes + text.length)
+  for (let at = 0, start = 0; at < gists.length; start = (gists[at]! | 0) + 1, at += NUMBERS_PER_LINE) {
+    const end = gists[at]! | 0
+    const position = addLine(reading.lines, end + 1 - start)
+    const record = gists[at + 1]! < 0 ? undefined : format.fromGist!(gists, at + 1, text, start)
+    if (record) foldEvents(reading, position, format.readEvents(record))
+    else readLine(reading, decodeLine(text, start, end), position, true)
+  }
+}
+
+function foldEvents(reading: Reading, position: number, events: LogEvent[]): void {
+  checkLimit('events', Math.max(position, (reading.events += events[0]!.count)))
+  foldRecord(reading.session, position, events)
 }
 
 function passBoundary(reading: Reading, { frames, byteOffset }: Boundary): void {

@@ -1,6 +1,5 @@
 import { checkLimit } from '#shared/errors.ts'
 import type { ByteFile } from './byte-file.ts'
-import { DecodeAhead } from './decode-ahead.ts'
 import {
   frameCandidates,
   frameEnd,
@@ -28,25 +27,26 @@ export interface Boundary {
 
 export type Piece = Buffer | Damage | Boundary
 
+/** Gives the text of some sound frames from an offset on, if it has that already. */
+export interface Ahead {
+  take(start: number): { text: Buffer; frames: number; end: number } | undefined
+}
+
 const NEWLINE = Buffer.from('\n')
-/** The reader is through about half of this before another thread has started. */
-const WORTH_A_THREAD_BYTES = 4 * 1024 * 1024
 
 /**
  * Decodes the frames from `start` on, and goes on after damage. A `Damage` comes before the text recovered from it.
  * Unless the file is `settled`, a last frame that is not whole is left unread: its writer may still be at work.
  * The same bytes always give the same text, so a caller can come back to any boundary.
- * In a `hurry`, a long file gets a second core.
  */
-export function* decodeFrames(file: ByteFile, start: number, settled: boolean, hurry = false): Generator<Piece> {
+export function* decodeFrames(file: ByteFile, start: number, settled: boolean, ahead?: Ahead): Generator<Piece> {
   const decoder = new FrameDecoder()
-  const ahead = hurry && file.size - start > WORTH_A_THREAD_BYTES ? new DecodeAhead(file, start) : undefined
   const search = { decoder, failures: 0 }
   try {
     for (let offset = start; offset < file.size;) {
       const run = ahead?.take(offset)
       if (run) {
-        yield Buffer.from(run.text.buffer, 0, run.text.length)
+        yield run.text
         yield { kind: 'boundary', frames: run.frames, byteOffset: (offset = run.end) }
         continue
       }
@@ -82,7 +82,6 @@ export function* decodeFrames(file: ByteFile, start: number, settled: boolean, h
     }
   } finally {
     decoder.close()
-    ahead?.close()
   }
 }
 

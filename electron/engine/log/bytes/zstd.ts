@@ -37,6 +37,7 @@ const INPUT_BYTES = 128 * 1024
 export const PIECE_BYTES = 256 * 1024
 /** `ZSTD_inBuffer` and `ZSTD_outBuffer` are both a pointer, a size and a position. */
 const STRUCT_BYTES = 12
+const [INPUT, OUTPUT, SIZE, POSITION] = [0, 3, 1, 2]
 
 /** One decompression context with its buffers, reused from frame to frame. */
 export class FrameDecoder {
@@ -45,6 +46,7 @@ export class FrameDecoder {
   readonly #input = this.#structs + 2 * STRUCT_BYTES
   readonly #output = this.#input + INPUT_BYTES
   #cachedHeap = Buffer.alloc(0)
+  #cachedWords = new Uint32Array(0)
 
   /** Growing the WebAssembly memory empties every view of it. */
   get #heap(): Buffer {
@@ -52,35 +54,39 @@ export class FrameDecoder {
     return this.#cachedHeap
   }
 
+  /** The two structs, one after the other. */
+  get #words(): Uint32Array {
+    if (this.#cachedWords.length === 0) this.#cachedWords = new Uint32Array(libzstd.memory.buffer, this.#structs, 6)
+    return this.#cachedWords
+  }
+
   /**
    * Yields the text of one frame and returns whether the frame was sound. Text that fits one piece is yielded only
    * once it is verified. A piece is valid until any decoder runs again.
    */
   *decode(file: ByteFile, start: number, end: number): Generator<Buffer, boolean> {
-    const inputStruct = this.#structs
-    const outputStruct = this.#structs + STRUCT_BYTES
     let offset = start
     let unread = 0
     let written = 0
     let sound = false
-    this.#point(outputStruct, this.#output, PIECE_BYTES)
+    this.#point(OUTPUT, this.#output, PIECE_BYTES)
     try {
       for (;;) {
         if (unread === 0 && offset < end) {
           const bytes = file.read(offset, Math.min(INPUT_BYTES, end - offset))
           if (bytes.length === 0) return false
           this.#heap.set(bytes, this.#input)
-          this.#point(inputStruct, this.#input, bytes.length)
+          this.#point(INPUT, this.#input, bytes.length)
           offset += bytes.length
         }
-        const expected = libzstd.ZSTD_decompressStream(this.#context, outputStruct, inputStruct)
+        const expected = libzstd.ZSTD_decompressStream(this.#context, this.#structs + STRUCT_BYTES, this.#structs)
         if (expected < 0) return false
-        unread = this.#heap.readUInt32LE(inputStruct + 4) - this.#heap.readUInt32LE(inputStruct + 8)
-        written = this.#heap.readUInt32LE(outputStruct + 8)
+        unread = this.#words[INPUT + SIZE]! - this.#words[INPUT + POSITION]!
+        written = this.#words[OUTPUT + POSITION]!
         if (expected === 0) break
         if (written === PIECE_BYTES) {
           yield this.#heap.subarray(this.#output, this.#output + written)
-          this.#point(outputStruct, this.#output, PIECE_BYTES)
+          this.#point(OUTPUT, this.#output, PIECE_BYTES)
         } else if (unread === 0 && offset === end) return false
       }
       sound = true
@@ -103,10 +109,10 @@ export class FrameDecoder {
   }
 
   #point(struct: number, pointer: number, size: number): void {
-    const heap = this.#heap
-    heap.writeUInt32LE(pointer, struct)
-    heap.writeUInt32LE(size, struct + 4)
-    heap.writeUInt32LE(0, struct + 8)
+    const words = this.#words
+    words[struct] = pointer
+    words[struct + SIZE] = size
+    words[struct + POSITION] = 0
   }
 
   /** A context that failed, or stopped inside a frame, is of no further use. */

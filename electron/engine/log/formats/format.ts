@@ -24,6 +24,8 @@ export interface Format {
   document?: { opening: RegExp; recordsOf: (document: unknown) => Iterable<Json> }
   /** A quicker way than parsing to the record in some lines. Unless `isWhole`, it may lack what the fold does not use. */
   skim?(line: string, isWhole: boolean): Json | undefined
+  /** As `skim`, from the gist at some place among numbers, and the bytes in which its line starts. */
+  fromGist?(gists: ArrayLike<number>, at: number, text: Buffer, start: number): Json | undefined
   /** What is wrong with a header, or with the file's name and encoding beside it. */
   headerFindings?(header: Header, name: string, isCompressed: boolean): [FindingKind, FindingFacts][]
   /** How the app names a log's format to the user. */
@@ -32,6 +34,9 @@ export interface Format {
   /** How the library finds its logs, where each is one file. DSH's are folders in homes, which the library knows. */
   transcripts?: Transcripts
 }
+
+/** All that the fold wants of the bulk of a line, as numbers that cross from another thread for next to nothing. */
+export type Gist = [kind: number, number, number, number, number]
 
 export interface Transcripts {
   /** The agent's name, as its users write it. */

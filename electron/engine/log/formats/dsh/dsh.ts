@@ -1,6 +1,7 @@
 import type { FindingFacts, FindingKind } from '#shared/findings.ts'
 import { generationOf } from './file-names.ts'
 import type { Format } from '../format.ts'
+import { fromGist } from './gist.ts'
 import { normalise, readHeader } from './normalise.ts'
 import { skim } from './skim.ts'
 import { TOOLS } from './tools.ts'
@@ -16,6 +17,7 @@ export const DSH: Format = {
     return event ? [event] : []
   },
   skim,
+  fromGist,
   headerFindings({ version }, name, isCompressed) {
     const named = generationOf(name)
     const findings: [FindingKind, FindingFacts][] = []
