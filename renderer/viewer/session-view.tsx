@@ -6,6 +6,7 @@ import { AgendaBar } from '../conversation/agenda.tsx'
 import { Conversation } from '../conversation/conversation.tsx'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
+import { useWindow } from '../engine/use-window.ts'
 import { Inspector } from '../inspector/inspector.tsx'
 import { Ledger } from '../ledger/ledger.tsx'
 import { Composer } from '../messaging/composer.tsx'
@@ -24,7 +25,7 @@ import { COMMANDS, share } from '../window/commands.ts'
 import { KeptScope, useKept } from '../window/kept.ts'
 import { attempt } from '../window/notices.ts'
 import { FIRST_LOOK, sessionScope, soughtIn } from '../window/place.ts'
-import { ledgerViewOf, useViewing, ViewedContext } from '../window/viewing.ts'
+import { conversationViewOf, ledgerViewOf, useViewing, ViewedContext } from '../window/viewing.ts'
 import { Banners } from './banners.tsx'
 import { FailureTable } from './failure-table.tsx'
 import { FileList } from './file-list.tsx'
@@ -49,19 +50,25 @@ export function SessionView({ sessionKey: key }: { sessionKey: string }): ReactN
       </Broken>
     )
   }
-  if (!overview) {
-    return (
-      <div className={styles.opening}>
-        <Progress label={t('session.opening')}>
-          <Button onPress={() => attempt(api.cancelReading(key))}>{t('cancel')}</Button>
-        </Progress>
-      </div>
-    )
-  }
   return (
     <KeptScope value={scope}>
-      <ViewFrame sessionKey={key} overview={overview} />
+      {overview ? <ViewFrame sessionKey={key} overview={overview} /> : <Opening sessionKey={key} />}
     </KeptScope>
+  )
+}
+
+/** Asks for the first rows along with the overview, so that they are there when the view is first drawn. */
+function Opening({ sessionKey: key }: { sessionKey: string }): ReactNode {
+  const { t } = useTranslation()
+  const look = useViewing()
+  const isTalk = look.tab === 'conversation'
+  useWindow(isTalk ? 'conversation' : 'ledger', isTalk ? [key, conversationViewOf(look)] : [key, ledgerViewOf(look)])
+  return (
+    <div className={styles.opening}>
+      <Progress label={t('session.opening')}>
+        <Button onPress={() => attempt(api.cancelReading(key))}>{t('cancel')}</Button>
+      </Progress>
+    </div>
   )
 }
 
@@ -148,9 +155,9 @@ function useRowKeys(): void {
   const step = (direction: 1 | -1, what: 'row' | 'failure') => (): void => {
     const take = async (): Promise<void> => {
       const look = latest()
-      const { tab, inherited, unfolded, rowId: from } = look
+      const { tab, rowId: from } = look
       const rowId = await (tab === 'conversation' && what === 'row'
-        ? api.neighbourInConversation(key, { inherited, unfolded }, from, direction)
+        ? api.neighbourInConversation(key, conversationViewOf(look), from, direction)
         : api.neighbour(key, ledgerViewOf(look), from, direction, what))
       if (rowId === undefined) return
       if (tab === 'files' || (tab === 'failures' && what === 'row')) jump(rowId)

@@ -1,4 +1,5 @@
 import { createContext, use, useMemo } from 'react'
+import type { ConversationView } from '#shared/conversation.ts'
 import type { LedgerRow, LedgerView } from '#shared/session.ts'
 import { useKept, useSlot } from './kept.ts'
 import { FIRST_LOOK, readingTab, type Look, type Tab } from './place.ts'
@@ -50,6 +51,10 @@ export function useViewing(): Viewed & Look & { tab: Tab } & LookActions {
 
 export function ledgerViewOf({ tab, inherited }: Pick<Look, 'tab' | 'inherited'>): LedgerView {
   return { filter: tab === 'tools' ? tab : 'all', inherited }
+}
+
+export function conversationViewOf({ inherited, unfolded }: Look): ConversationView {
+  return { inherited, unfolded }
 }
 
 /** A call or a turn without an end is "running" only while DSH says so. */
