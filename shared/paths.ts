@@ -1,3 +1,7 @@
+import { head } from './text.ts'
+
+const NAMES_SHOWN = 5
+const NAME_CHARS = 200
 const WINDOWS = /^(?:[a-z]:|\\\\)/i
 /** Seen from Windows, a Linux inside WSL still tells capitals apart. */
 const WSL = /^\\\\wsl(?:\$|\.localhost)\\[^\\]*/i
@@ -22,6 +26,12 @@ export function shortNames(paths: string[]): Map<string, string> {
     left = left.filter(({ path }) => !names.has(path))
   }
   return names
+}
+
+/** How many files there are, and the first few. */
+export function namesOf(paths: string[]): { files: number; detail: string } {
+  const names = paths.slice(0, NAMES_SHOWN).map((path) => head(path, NAME_CHARS))
+  return { files: paths.length, detail: [...names, ...(paths.length > NAMES_SHOWN ? ['…'] : [])].join(', ') }
 }
 
 /** The same for all spellings of one path from a log: `C:\Work\Shop` and `c:/work/shop/` are one folder. */

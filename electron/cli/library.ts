@@ -1,13 +1,14 @@
+import { existsSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { costJson, costText, decimalsFor } from '#shared/cost.ts'
+import type { Problem } from '#shared/errors.ts'
 import { nameOfGroup } from '#shared/failure-groups.ts'
-import type { PricedEntry, SessionEntry } from '#shared/library.ts'
+import type { PricedEntry, SessionEntry, TaskTranscript } from '#shared/library.ts'
 import { can } from '#shared/origin.ts'
 import type { SearchFilter } from '#shared/search.ts'
 import type { Settings } from '#shared/settings.ts'
-import { Fleet } from '../engine/agents/fleet.ts'
-import { taskTranscripts } from '../engine/agents/task-transcripts.ts'
+import { keptPath } from '../engine/agents/kept-path.ts'
 import { Costs } from '../engine/library/costs.ts'
-import { failuresCsv } from '../engine/library/csv.ts'
 import type { Depth } from '../engine/library/entry.ts'
 import { failureGroups, unendedIn } from '../engine/library/failures.ts'
 import { newestFirst } from '../engine/library/family.ts'
@@ -34,6 +35,13 @@ const HIT_LIMIT = { default: 50, min: 0, max: 100_000 }
 
 export type LibraryOptions = OutputOptions & ScopeOptions
 
+/** Whoever has never started a task need not wait for the code of tasks. */
+async function transcriptsOfTasks(settings: Settings): Promise<{ transcripts: TaskTranscript[]; problem?: Problem }> {
+  if (!existsSync(dirname(keptPath(settings, 'stateFile')))) return { transcripts: [] }
+  const { Fleet } = await import('../engine/agents/fleet.ts')
+  return (await import('../engine/agents/task-transcripts.ts')).taskTranscripts(new Fleet(() => settings))
+}
+
 /** Brings the index up to date, and then asks it. */
 export async function ask<T>(
   signal: AbortSignal,
@@ -45,7 +53,7 @@ export async function ask<T>(
   const settings = readSettings(places.data)
   const onWait = (): void =>
     printLines(json ? [] : ['Waiting for another DSH Companion to finish indexing…'], process.stderr)
-  const { transcripts, problem } = await taskTranscripts(new Fleet(() => settings.values))
+  const { transcripts, problem } = await transcriptsOfTasks(settings.values)
   const tasks = () => Promise.resolve(transcripts)
   const library = new Library({ places, folders: settings.values.folders, tasks, onWait })
   try {
@@ -190,7 +198,7 @@ export async function listFailures(
     const atWork =
       unended.length > 0 ? await (await import('./at-work.ts')).stillAtWork(unended, catalog, settings) : []
     const found = failureGroups(index, catalog, { ...scope, atWork, imports: options.imports ?? false })
-    return options.csv ? failuresCsv(index, found) : found
+    return options.csv ? (await import('../engine/library/csv.ts')).failuresCsv(index, found) : found
   })
   if (typeof groups === 'string') return void process.stdout.write(groups)
   if (options.json) {

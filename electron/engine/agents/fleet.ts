@@ -1,10 +1,10 @@
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { fail } from '#shared/errors.ts'
 import type { Settings } from '#shared/settings.ts'
-import { expandTilde } from '../places.ts'
 import { Herdr } from './herdr/herdr.ts'
 import type { Snapshot } from './herdr/records.ts'
 import { isStopped } from './herdr/transports.ts'
+import { keptPath, type KeptName } from './kept-path.ts'
 import { machineOf, type Machine } from './machine.ts'
 import { StateFile } from './state-file.ts'
 import { panesOf, type TaskPane } from './task-pane.ts'
@@ -31,8 +31,8 @@ export class Fleet {
     return this.#settings()
   }
 
-  path(name: 'artifactsRoot' | 'worktreesRoot' | 'stateFile' | 'auditFile'): string {
-    return resolve(expandTilde(this.settings.homeDir), expandTilde(this.settings[name]))
+  path(name: KeptName): string {
+    return keptPath(this.settings, name)
   }
 
   /** For what we keep of a task. It is the task's own folder too, unless the task is on another machine. */

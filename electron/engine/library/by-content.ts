@@ -9,8 +9,6 @@ import { contentsOf, OPENING_BYTES, readOpening } from '../log/zip-logs.ts'
 
 /** Telling the logs among the files of a folder that was dropped or is watched, whatever they are named. */
 
-/** What DSH and the systems leave beside files, and an export's images. Nobody needs to be told that these are no logs. */
-const EXPECTED = /^(?:\.|sha256[:_]|session\.lock$|session\..*\.tmp$|Thumbs\.db$|desktop\.ini$)/
 /** Where agents keep their keys, besides hidden files. */
 const CREDENTIALS = /^(?:auth\.json|credentials(?:\.\w+)?)$/i
 /** Nothing else is named so. If it cannot be read it is a damaged log, which must not pass unseen. */
@@ -18,10 +16,6 @@ const SURELY_A_LOG = /\.jsonl\.zstd$|^dsh-session-.*\.zip$/i
 /** Each entry of a ZIP takes a while to look into, so a large one must have a name in it that hints at a log. */
 const SMALL_ZIP_ENTRIES = 50
 const HINT = /\.(?:jsonl|zstd?)$/i
-
-export function isExpected(name: string): boolean {
-  return EXPECTED.test(name)
-}
 
 async function entriesIn(zip: Zip, signal: AbortSignal | undefined): Promise<number[]> {
   if (zip.entries.length > SMALL_ZIP_ENTRIES && !zip.entries.some(({ name }) => HINT.test(name))) return []

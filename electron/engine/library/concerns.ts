@@ -6,45 +6,11 @@ import {
   type Judgement,
   type SessionConcern,
 } from '#shared/concerns.ts'
-import type { SessionEntry } from '#shared/library.ts'
-import { hasHandovers, type Evidence } from '../views/concerns/evidence.ts'
-import type { Subagent } from '../views/concerns/history.ts'
-import { judge } from '../views/concerns/judge.ts'
-import type { Catalog, Listed } from './catalog.ts'
-import { identityOf } from './copies.ts'
+import type { Catalog } from './catalog.ts'
 import { dismissedIn } from './dismissals.ts'
 import { isInProject } from './filters.ts'
-import type { IndexFile, Statements } from './index-file.ts'
-import { keepList, keepRows, keptList, parsed, type KeptRow } from './kept-rows.ts'
-
-function store(index: Statements, session: number, { concerns, borneOut }: Judgement): void {
-  const rows = concerns.map((concern, place): KeptRow => {
-    const { id, kind, time, isSettled, isLive, inLastTurn } = concern
-    return [place, id, kind, time, ...[isSettled, isLive, inLastTurn].map(Number), JSON.stringify(concern)]
-  })
-  keepRows(index, 'concerns', session, rows)
-  keepList(index, 'claims', session, borneOut)
-  for (const { kind, proofs } of concerns) {
-    // The fold knows this of the session's own edits, but not of a subagent's.
-    const failure = kind === 'test-edited' && proofs.find(({ role, by }) => role === 'failure' && !by)
-    if (failure) {
-      const sql = 'UPDATE failures SET passedLater = 0, afterTestEdit = 1 WHERE session = ? AND row = ? AND passedLater'
-      index.run(sql, session, failure.rowId)
-    }
-  }
-}
-
-/** Judges a session that stands alone. One that has relatives waits for `judgeFamilies`, since they may come next. */
-export function keepEvidence(index: Statements, session: number, entry: SessionEntry, evidence: Evidence): void {
-  const isParent = hasHandovers(evidence)
-  const hasRelatives = isParent || entry.kind === 'subagent'
-  const { facts, ...rest } = evidence
-  const sql = 'INSERT OR REPLACE INTO evidence VALUES (?, ?, 0, ?)'
-  if (hasRelatives) index.run(sql, session, Number(isParent), JSON.stringify(rest))
-  else index.run('DELETE FROM evidence WHERE session = ?', session)
-  keepList(index, 'facts', session, hasRelatives ? facts : [])
-  if (!isParent) store(index, session, judge(evidence))
-}
+import type { IndexFile } from './index-file.ts'
+import { keptList, parsed } from './kept-rows.ts'
 
 /** The concerns of every session, as the index has them, and which of them the user has dismissed. */
 export class Concerns {
@@ -66,33 +32,6 @@ export class Concerns {
     return (
       this.#index.get('SELECT 1 FROM evidence WHERE session = ? AND isParent AND NOT isJudged', session) === undefined
     )
-  }
-
-  /** Before a subagent leaves the index. */
-  unjudgeParentOf(key: string): void {
-    const { parentId, kind } = this.#catalog.get(key)?.entry ?? {}
-    if (kind !== 'subagent') return
-    this.#index.run(
-      `UPDATE evidence SET isJudged = 0 WHERE session IN (SELECT id FROM sessions WHERE entry ->> 'id' = ?)`,
-      parentId,
-    )
-  }
-
-  /** Judges each session whose own evidence, or a subagent's, is new. It pauses after each. */
-  *judgeFamilies(): Generator<void> {
-    const [index, catalog] = [this.#index, this.#catalog]
-    const changed = index.all<{ session: number }>('SELECT session FROM evidence WHERE isJudged = 0')
-    const keys = new Set(changed.flatMap(({ session }) => catalog.withId(session)?.key ?? []))
-    for (const key of keys) {
-      const parent = catalog.get(key)?.entry.kind === 'subagent' && catalog.family.parents.get(key)
-      for (const { entry } of parent ? catalog.copiesOf(parent, true) : []) keys.add(entry.key)
-    }
-    for (const listed of keys.values().flatMap((key) => [catalog.get(key)!])) {
-      const own = this.#evidenceOf(listed, 'AND isParent')
-      if (own) store(index, listed.id, judge(own, this.#subagentsOf(listed.entry)))
-      yield
-    }
-    index.run('UPDATE evidence SET isJudged = 1 WHERE isJudged = 0')
   }
 
   /** Gives each entry its number of standing concerns. Returns whether any has changed. */
@@ -146,26 +85,5 @@ export class Concerns {
   #read(stored: string, dismissed: Set<string>): Concern {
     const concern = parsed<Concern>(stored)
     return { ...concern, isDismissed: dismissed.has(concern.id) }
-  }
-
-  #evidenceOf(listed: Listed | undefined, condition = ''): Evidence | undefined {
-    const stored = this.#index.get<{ evidence: string }>(
-      `SELECT evidence FROM evidence WHERE session = ? ${condition}`,
-      listed?.id,
-    )
-    return stored && { ...parsed<Evidence>(stored.evidence), facts: keptList(this.#index, 'facts', listed?.id) }
-  }
-
-  /** Each once, at any depth. */
-  #subagentsOf(root: SessionEntry): Subagent[] {
-    const family = new Map([[identityOf(root), root]])
-    for (const { key } of family.values()) {
-      for (const child of this.#catalog.childrenOf(key))
-        if (child.kind === 'subagent' && !family.has(identityOf(child))) family.set(identityOf(child), child)
-    }
-    return [...family.values()].slice(1).flatMap(({ key, title }) => {
-      const evidence = this.#evidenceOf(this.#catalog.get(key))
-      return evidence ? { by: { key, title }, evidence } : []
-    })
   }
 }

@@ -10,7 +10,6 @@ import { FORMATS } from '../log/formats/formats.ts'
 import type { LogSource } from '../log/log.ts'
 import { previewOf } from '../log/model/session.ts'
 import { expandTilde, isWithin, readRegularFile, statsOf } from '../places.ts'
-import { isExpected } from './by-content.ts'
 
 /** A log that belongs in the library. */
 export interface Found {
@@ -37,6 +36,13 @@ export type Sighting = { log: Found } | { folder: string } | { file: string; roo
 /** Deep enough for a folder of copied DSH homes, and an end to links that lead in a circle. */
 export const MAX_DEPTH = 6
 export const NEVER_ENTERED = new Set(['node_modules', '.git', '.segments'])
+
+/** What DSH and the systems leave beside files, and an export's images. Nobody needs to be told that these are no logs. */
+const EXPECTED = /^(?:\.|sha256[:_]|session\.lock$|session\..*\.tmp$|Thumbs\.db$|desktop\.ini$)/
+
+export function isExpected(name: string): boolean {
+  return EXPECTED.test(name)
+}
 
 /** A DSH home holds much besides its sessions, credentials included. */
 export function isHome(folder: string): boolean {

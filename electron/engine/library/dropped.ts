@@ -1,12 +1,13 @@
 import { readdir } from 'node:fs/promises'
 import { basename, join, relative, sep } from 'node:path'
 import { fail, problem, type Problem } from '#shared/errors.ts'
+import { namesOf } from '#shared/paths.ts'
 import { ByteFile, failToRead } from '../log/bytes/byte-file.ts'
 import { currentLogName, generationOf } from '../log/formats/dsh/file-names.ts'
-import { namesOf, topLevelFirst } from '../log/zip-logs.ts'
+import { topLevelFirst } from '../log/zip-logs.ts'
 import { statsOf } from '../places.ts'
-import { isExpected, logsIn } from './by-content.ts'
-import { isHome, MAX_DEPTH, NEVER_ENTERED } from './discovery.ts'
+import { logsIn } from './by-content.ts'
+import { isExpected, isHome, MAX_DEPTH, NEVER_ENTERED } from './discovery.ts'
 
 /** A file that is named so is tried, so that the user is told what is wrong with it. */
 const LIKELY_LOG = /\.jsonl(?:\.zstd?|\.gz)?$/i

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { importKey, importOf } from '#shared/keys.ts'
@@ -83,4 +84,8 @@ export function importAt(imports: string, key: string): Found | undefined {
   const stored = storedIn(join(imports, id), id)
   if (stored.isNewer || !statsOf(stored.folder)) return undefined
   return logsOf(stored).find((log) => log.key === key)
+}
+
+export function removeFolder(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true })
 }

@@ -5,7 +5,7 @@ import type { ImportResult, LibraryStatus } from '#shared/library.ts'
 import { isWithin } from '../places.ts'
 import { identityOfFile, logIn } from './discovery.ts'
 import { filesOf } from './dropped.ts'
-import type { Adding } from './imports.ts'
+import type { Adding } from './importer.ts'
 import type { Library } from './library.ts'
 
 type Parts = Pick<Library, 'found' | 'ownRoots' | 'imports'>

@@ -7,13 +7,12 @@ import type { Found } from './discovery.ts'
 import { entryOf, isSettled, openAt, stampsOf, type Depth, type Stamps } from './entry.ts'
 import { isIndexError } from './index-file.ts'
 import { SessionWriter } from './index-writer.ts'
+import { judgeFamilies, unjudgeParentOf } from './judging.ts'
 import type { Library } from './library.ts'
 import { progressOf, snapshotOf } from './progress.ts'
-import { SecondReader } from './second-reader.ts'
+import { BACKLOG, SecondReader } from './second-reader.ts'
 
 const COMMIT_MS = 500
-/** So many logs take about as long as it does to start a thread and warm it up. */
-export const BACKLOG = 100
 
 export interface IndexerHooks {
   onChange?: () => void
@@ -66,8 +65,8 @@ export class Indexer {
   }
 
   async remove(key: string): Promise<void> {
-    const { index, catalog, concerns, growing } = this.#library
-    concerns.unjudgeParentOf(key)
+    const { index, catalog, growing } = this.#library
+    unjudgeParentOf(this.#library, key)
     growing.drop(key)
     const listed = catalog.get(key)
     if (listed) new SessionWriter(index, listed.id).remove()
@@ -133,7 +132,7 @@ export class Indexer {
   async judge(): Promise<void> {
     const { concerns } = this.#library
     const wasBehind = concerns.isBehind
-    for (const _ of concerns.judgeFamilies()) if (this.#pacer.isDue) await this.#pause()
+    for (const _ of judgeFamilies(this.#library)) if (this.#pacer.isDue) await this.#pause()
     if (concerns.recount() || wasBehind) this.#hooks.onChange?.()
   }
 

@@ -11,11 +11,11 @@ import { agentsIn, discover, pathOf, transcriptAt, type Agent, type Found, type 
 import type { Depth } from './entry.ts'
 import { Forks } from './forks.ts'
 import { GrowingLogs } from './growing-logs.ts'
-import { importEach } from './importing.ts'
 import { Imports } from './imports.ts'
 import { IndexFile, isDamagedIndex } from './index-file.ts'
-import { BACKLOG, Indexer, type IndexerHooks } from './indexer.ts'
+import type { Indexer, IndexerHooks } from './indexer.ts'
 import { LooseFiles } from './loose.ts'
+import { BACKLOG } from './second-reader.ts'
 
 export interface LibraryOptions extends IndexerHooks {
   places: Places
@@ -38,7 +38,10 @@ export interface LibraryOptions extends IndexerHooks {
 const MAX_UNDER_WAY = 3
 const MAX_REST_MS = 10_000
 
-/** Every session that there is: what is on disk, what the index says of it, and the work of keeping the two alike. */
+/**
+ * Every session that there is: what is on disk, what the index says of it, and the work of keeping the two alike. The code
+ * that reads logs is loaded only when there is one to read, since most commands find the index current.
+ */
 export class Library {
   readonly index: IndexFile
   readonly catalog: Catalog
@@ -207,7 +210,7 @@ export class Library {
   }
 
   async #pass(depth: Depth, signal: AbortSignal | undefined): Promise<void> {
-    const indexer = new Indexer(this, depth, signal, this.#options)
+    const indexer = new (await import('./indexer.ts')).Indexer(this, depth, signal, this.#options)
     try {
       this.#plan()
       indexer.share(this.#queue)
@@ -266,6 +269,7 @@ export class Library {
       this.#importing = importing
       this.#options.onStatus?.()
     }
+    const { importEach } = await import('./importing.ts')
     const result = await importEach(this, paths, { signal, onReadable, onProgress })
     this.#importing = undefined
     // An updated ZIP can have its logs in other places.

@@ -1,8 +1,7 @@
 import { basename, relative } from 'node:path'
 import { fileKey, zipEntryKey } from '#shared/keys.ts'
 import type { LibraryStatus } from '#shared/library.ts'
-import { namesOf } from '../log/zip-logs.ts'
-import { logsIn } from './by-content.ts'
+import { namesOf } from '#shared/paths.ts'
 import { transcriptAt, type Found } from './discovery.ts'
 
 /** The logs and exports that lie in a watched folder under any name. A file is looked into again only once it changes. */
@@ -27,7 +26,7 @@ export class LooseFiles {
     if (!file) return []
     const { stamp, identity } = file
     const seen = this.#seen.get(path)
-    const entries = seen?.stamp === stamp ? seen.entries : await logsIn(path, signal)
+    const entries = seen?.stamp === stamp ? seen.entries : await (await import('./by-content.ts')).logsIn(path, signal)
     this.#seen.set(path, { root, stamp, entries })
     return entries.map((entry, at) => ({
       ...file,

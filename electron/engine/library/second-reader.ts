@@ -27,6 +27,9 @@ export interface Assignment {
   waiting: Int32Array
 }
 
+/** So many logs take about as long as it does to start a thread and warm it up. */
+export const BACKLOG = 100
+
 /** A `.ts` file among the sources, and a `.js` file once built. */
 const SCRIPT = new URL(`reader-thread${extname(import.meta.url)}`, import.meta.url)
 

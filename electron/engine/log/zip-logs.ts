@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import { AppError, checkLimit, fail, problem, type Problem } from '#shared/errors.ts'
-import { head } from '#shared/text.ts'
+import { namesOf } from '#shared/paths.ts'
 import { ByteFile } from './bytes/byte-file.ts'
 import { sniff } from './bytes/sniff.ts'
 import { Zip, type ZipEntry } from './bytes/zip.ts'
@@ -24,8 +24,6 @@ export const OPENING_BYTES = 160 * 1024
 const EXPECTED = /(?:^|\/)(?:media\/sha256[:_][^/]*|__MACOSX\/.*|\.DS_Store|session\.lock)$/
 /** A packed home has DSH's keys in it. */
 const CREDENTIALS = /^\.(?:credentials|env$)/
-const NAMES_SHOWN = 5
-const NAME_CHARS = 200
 
 export function readOpening(file: ByteFile, name: string): Reading | undefined {
   const encoding = sniff(file, name)
@@ -112,12 +110,6 @@ export async function zipContents(
   signal?: AbortSignal,
 ): Promise<ZipContents | undefined> {
   return !isStored(path) && Zip.isAt(path, name) ? Zip.with(path, name, (zip) => contentsOf(zip, signal)) : undefined
-}
-
-/** How many files there are, and the first few. */
-export function namesOf(paths: string[]): { files: number; detail: string } {
-  const names = paths.slice(0, NAMES_SHOWN).map((path) => head(path, NAME_CHARS))
-  return { files: paths.length, detail: [...names, ...(paths.length > NAMES_SHOWN ? ['…'] : [])].join(', ') }
 }
 
 function listOf(entries: ZipEntry[]): { files: number; detail: string } {
