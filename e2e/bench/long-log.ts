@@ -79,13 +79,30 @@ function firstOpening(sandbox, log, afterwards) {
 function openingAgain(sandbox, log, afterwards) {
   return withApp(sandbox, async (app) => {
     await setTimeout(STARTED_MS)
-    const [, afterRestartMs] = await timeOpening(app, log)
+    const wanted = [...firstRowsAndWhole(log), ['main canvas', '']]
+    const [, afterRestartMs, timelineMs] = await timeFromClick(app.listed(log.id), wanted)
     await leave(app)
     await setTimeout(FORGOTTEN_MS)
     const [, againMs] = await timeOpening(app, log)
     await afterwards?.(app)
     await leave(app)
-    return { afterRestartMs, againMs }
+    return { afterRestartMs, timelineMs, againMs }
+  })
+}
+
+/** As a new user reads it, from its end. */
+function conversationAgain(sandbox, log) {
+  return withApp(sandbox, async (app) => {
+    await app.page.evaluate(() => {
+      localStorage.removeItem('reads steps')
+      dispatchEvent(new StorageEvent('storage'))
+    })
+    await setTimeout(STARTED_MS)
+    const [conversationMs] = await timeFromClick(app.listed(log.id), [
+      ['[aria-label=Conversation] [data-kind=end]', ''],
+    ])
+    await leave(app)
+    return { conversationMs }
   })
 }
 
@@ -115,10 +132,11 @@ export async function inWindow(sandbox, log, repeats = 1) {
     figures.smallAppendMs = await appendTime(app, small)
   }
   const first = await repeated(repeats, (more) => firstOpening(sandbox, log, more), scroll)
+  const talk = await repeated(repeats, () => conversationAgain(sandbox, log))
   const again = await repeated(repeats, (more) => openingAgain(sandbox, log, more), append)
   const short = await repeated(repeats, () => openingAgain(sandbox, small))
   for (const { path } of [log, small]) rmSync(dirname(path), { recursive: true })
-  return { ...figures, ...first, ...again, smallAfterRestartMs: short.afterRestartMs }
+  return { ...figures, ...first, ...talk, ...again, smallAfterRestartMs: short.afterRestartMs }
 }
 
 export async function longLog(sandbox, { events, repeats }) {
@@ -139,6 +157,8 @@ export async function longLog(sandbox, { events, repeats }) {
     ratio('From the list: the whole log', ms, figures.wholeMs, dsh.ms, 0.6, DSH)
     ratio('Opening it again', ms, figures.againMs, dsh.ms, 0.1, DSH)
     ratio('Opening it again after a restart', ms, figures.afterRestartMs, dsh.ms, 0.1, DSH)
+    note('Its timeline then', ms(figures.timelineMs))
+    ratio('Its conversation after a restart', ms, figures.conversationMs, dsh.ms, 0.1, DSH)
     note('A log of two turns after a restart', ms(figures.smallAfterRestartMs))
     aboveIdle('Longest stall of main while it opens', figures.mainMs, idle.mainMs, 20)
     aboveIdle("The engine's slowest answer meanwhile", figures.engineMs, idle.engineMs, 50)

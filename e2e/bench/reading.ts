@@ -49,7 +49,7 @@ export async function tenTimes(sandbox, { events }) {
   const measure = async (size) => {
     const log = writeLog(sandbox, 'long', { events: size })
     const [session] = inTurns(3, [() => runSession(sandbox, log)])
-    return { shape: shapeOf(log), bytes: statSync(log.path).size, ...session, ...(await inWindow(sandbox, log)) }
+    return { shape: shapeOf(log), bytes: statSync(log.path).size, ...session, ...(await inWindow(sandbox, log, 3)) }
   }
   const [small, large] = [await measure(events), await measure(10 * events)]
   const growth = Number((large.bytes / small.bytes).toFixed(1))
@@ -61,6 +61,8 @@ export async function tenTimes(sandbox, { events }) {
   compare('First rows, never opened before', ms, 'firstRowsMs')
   compare('Whole log in the window', ms, 'wholeMs')
   compare('Opening it again after a restart', ms, 'afterRestartMs', 1.5)
+  compare('Its timeline then', ms, 'timelineMs')
+  compare('Its conversation after a restart', ms, 'conversationMs', 1.5)
   note('The End key, to the last row', ms(large.lastRowMs))
   note('Frames while scrolling, jumping and zooming, 95%', ms(large.frameMs))
   note('Showing an appended turn', `${ms(large.appendMs)}; on a small log, ${ms(large.smallAppendMs)}`)
