@@ -85,6 +85,7 @@ export function serveEngine(places: Places, scripts: URL, host: Remote<EngineNee
     priceSettings,
     locate: (key) => library.call('locate', key),
     relatives: (key) => library.call('relatives', key),
+    doubt: (key) => library.call('doubt', key),
     tasksOf: (sessionId) => spawnedBy(agents.fleet, sessionId),
     touch: (key) => library.call('touch', key),
     hold: (forMs) => library.call('hold', forMs),

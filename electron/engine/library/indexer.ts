@@ -9,7 +9,7 @@ import { isIndexError } from './index-file.ts'
 import { SessionWriter } from './index-writer.ts'
 import { judgeFamilies, unjudgeParentOf } from './judging.ts'
 import type { Library } from './library.ts'
-import { progressOf, snapshotOf } from './progress.ts'
+import { distrustModel, progressOf, snapshotOf } from './progress.ts'
 import { BACKLOG, SecondReader } from './second-reader.ts'
 
 const COMMIT_MS = 500
@@ -93,6 +93,7 @@ export class Indexer {
     try {
       const wasOpen = log !== undefined
       log ??= await openAt(depth, found, { signal, snapshot: progress && snapshotOf(index, writer.id) })
+      if (progress?.modelBytes && log.lineCount === 0) distrustModel(index, writer.id)
       const from = wasOpen || log.goesOn ? progress!.lines : 0
       if (from === 0 && !isUnread) writer.clear()
       const { session } = log

@@ -57,6 +57,8 @@ export interface LibraryLinks extends Planner, UnreadApi {
   relatives(key: string): Relatives
   /** An open session has changed, whether or not its folder is watched. */
   touch(key: string): void
+  /** What the index has of a session proved damaged. */
+  doubt(key: string): void
   /** The user is waiting for a log to be read, so indexing pauses for a moment. */
   hold(forMs: number): void
   setFolders(folders: string[]): void
@@ -283,6 +285,7 @@ export function serveLibrary(
       const path = pathOf(key)
       if (path !== undefined) watcher.touch(path)
     },
+    doubt: (key) => library.doubt(key),
     spenders: async (query) => spendersOf(library, costs, query, await engine.priceSettings()),
     showsWork: (loaded, since) =>
       catalog

@@ -48,7 +48,7 @@ export class Library {
   readonly concerns: Concerns
   readonly forks: Forks
   readonly imports: Imports
-  readonly growing = new GrowingLogs((key) => this.#doubt(key))
+  readonly growing = new GrowingLogs((key) => this.doubt(key))
   /** The logs on disk, as of the last scan. */
   readonly found = new Map<string, Found>()
   /** The folders in which a new session could appear. */
@@ -307,7 +307,7 @@ export class Library {
   }
 
   /** The next update compares the log with what was read of it. */
-  #doubt(key: string): void {
+  doubt(key: string): void {
     const listed = this.catalog.get(key)
     if (listed) this.catalog.set({ ...listed, stamp: undefined })
     this.#options.onBehind?.()

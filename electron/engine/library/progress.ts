@@ -71,6 +71,11 @@ export function saveProgress(index: Statements, session: number, log: Log): void
   index.run(sql, session, log.lineCount, modelBytes, JSON.stringify(log.mark))
 }
 
+/** For one that could not be loaded. The next `saveProgress` then compares all its pages. */
+export function distrustModel(index: Statements, session: number): void {
+  index.run('UPDATE progress SET modelBytes = 0 WHERE session = ?', session)
+}
+
 /** Whether there was any. */
 export function forgetProgress(index: Statements, session: number): boolean {
   if (!progressOf(index, session)) return false

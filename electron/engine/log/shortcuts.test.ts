@@ -95,6 +95,7 @@ describe("the gist of an answer's stream", () => {
     const lines = answersIn(new BusyLog({ version: 4 }).work({ turns: 8 }).text().split('\n'))
     expect(lines.every(recordOf)).toBe(true)
     expect(recordOf(lines[0].replace('"usage":', '"other":'))).toBeUndefined()
+    agrees(lines[0].replace(',"stream":', String.raw`,"str\u0065am":null},"other":{"a":1,"stream":`))
     await holds(fc.property(changed(fc.constantFrom(...lines)), agrees), 10_000)
   })
 })

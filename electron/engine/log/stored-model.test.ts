@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
-import { bash } from '#testing/log-builder.ts'
+import { bash, LogBuilder } from '#testing/log-builder.ts'
 import { readPath, sandbox } from '#testing/reading.ts'
 import { longSession } from '#testing/sessions.ts'
 import { Conversation } from '../views/conversation.ts'
@@ -71,4 +71,20 @@ test('a damaged page is never taken for an empty one', async () => {
   expect(log.lineCount).toBe(0)
   await log.read({ settled: true })
   expect(log.session).toEqual(model.whole.session)
+})
+
+test('a fork whose model was stored before its cut has only its own charges', async () => {
+  const text = new LogBuilder({ id: 'fork' })
+    .inherit(longSession({ events: 30_000 }))
+    .turn('Mine.', 'Done.')
+    .text()
+  const cutAt = text.indexOf('{"type":"session/end-seed"')
+  const path = sandbox().file('fork', text.slice(0, cutAt))
+  const { mark, pages } = (await readPath(path)).snapshot()
+  appendFileSync(path, text.slice(cutAt))
+  const log = await reopen({ path, mark }, pages, true)
+  await log.read({ settled: true })
+  await log.loaded
+  expect(log.session.charges).toHaveLength(1)
+  expect(log.session).toEqual((await readPath(path)).session)
 })

@@ -133,7 +133,7 @@ export class StoredModel {
     }
   }
 
-  /** Returns what puts the plain list in the place of its stand-in. */
+  /** Returns what puts the plain list in the place of its stand-in, unless the fold has put another there. */
   #openList([holder, key]: Slot<unknown[]>, list: number, length: number): () => void {
     const items: unknown[] = []
     items.length = length
@@ -150,13 +150,15 @@ export class StoredModel {
         return access(items, name, ...rest)
       }
     const { get, has, set, deleteProperty } = Reflect
-    holder[key] = new Proxy(items, {
+    const standIn = (holder[key] = new Proxy(items, {
       get: touching(get),
       has: touching(has),
       set: touching(set),
       deleteProperty: touching(deleteProperty),
-    })
-    return () => (holder[key] = items)
+    }))
+    return () => {
+      if (holder[key] === standIn) holder[key] = items
+    }
   }
 
   #openTable([holder, key]: Slot<unknown>, place: number): void {

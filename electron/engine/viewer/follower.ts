@@ -18,6 +18,7 @@ export interface FollowerEvents {
   onOpen(open: OpenLog): Promise<unknown>
   /** The file is not what it was. */
   onWrite(): void
+  onDamagedModel(): void
 }
 
 /** Keeps one session read to its end, through appends, rewrites and new generations. */
@@ -78,6 +79,7 @@ export class Follower {
     while (!this.#closed.signal.aborted) {
       this.#alarm.watch(watchedPath(this.location))
       if (!this.#reading.signal.aborted) await this.#look()
+      await this.#loadRest()
       if (this.#open?.takeDue()) this.#events.onChange()
       await this.#alarm.wait(this.#live || this.#open?.log.isInDoubt ? POLL_MS.live : POLL_MS.still)
     }
@@ -106,14 +108,30 @@ export class Follower {
       if (!this.#isWhole) open.changed()
       this.#isWhole = true
       show()
-      if (!open.log.isLoaded) await open.log.loaded.then(() => this.#publish(open))
     } catch (error) {
+      // Loading the rest of the model fails in the same way.
+      if (error instanceof DamagedModel && this.#open) return
       this.#open?.changed()
       if (signal.aborted && this.#open) return this.#publish(this.#open)
       this.#drop()
       this.#publish(error)
-      if (error instanceof DamagedModel) this.resume()
     }
+  }
+
+  /** What needs all of a stored model shows once that is loaded. If it proves damaged, the log is read instead. */
+  async #loadRest(): Promise<void> {
+    const open = this.#open
+    if (!open || open.log.isLoaded) return
+    const failure = await open.log.loaded.catch((error: unknown) => error)
+    if (!failure || this.#closed.signal.aborted) return this.#publish(failure ?? open)
+    this.#drop()
+    this.#isWhole = false
+    const waiting = this.#state
+    this.#state = Promise.withResolvers()
+    waiting.promise.catch(() => {})
+    waiting.resolve(this.#state.promise)
+    this.#events.onDamagedModel()
+    this.resume()
   }
 
   /** A long file is compared a part at a time, which goes on after the last write. */

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { openLibrary } from '#testing/library.ts'
 import { LogBuilder, subagent } from '#testing/log-builder.ts'
 import { sandbox } from '#testing/reading.ts'
@@ -6,7 +6,7 @@ import { longSession } from '#testing/sessions.ts'
 import { modelPlaceOf } from '../library/progress.ts'
 import { serveViewer } from './viewer-service.ts'
 
-function viewerOf(box, entry, { parent, model }) {
+function viewerOf(box, entry, { parent, model, doubt }) {
   const viewer = serveViewer(box.places, [], {
     locate: async () => ({ source: { path: entry.path }, origin: entry.origin, model }),
     relatives: async () => ({ entry, parent, children: [] }),
@@ -14,6 +14,7 @@ function viewerOf(box, entry, { parent, model }) {
     priceSettings: async () => ({ prices: [], currency: '$' }),
     hold: async () => {},
     touch: async () => {},
+    doubt,
     emit() {},
   })
   const leaving = new AbortController()
@@ -42,11 +43,13 @@ test("a workflow's member is shared under the label that its header shows", asyn
 test.each([
   ['is emptied meanwhile', 'after', 'DELETE FROM models'],
   ['has a damaged page', 'before', "UPDATE models SET page = x'00' WHERE place = (SELECT max(place) FROM models)"],
+  ['has no page but the first', 'before', 'DELETE FROM models WHERE place > 0'],
   ['has lost the model', 'before', 'DELETE FROM progress'],
 ])('a long session opens whole from an index that %s', async (_what, when, harm) => {
   const box = sandbox()
   box.session(longSession({ events: 30_000 }))
-  const { index, catalog } = await openLibrary(box)
+  const library = await openLibrary(box)
+  const { index, catalog } = library
   const [entry] = catalog.entries()
   const model = modelPlaceOf(index, catalog.get(entry.key).id)
   expect(model).toBeDefined()
@@ -54,12 +57,31 @@ test.each([
   await read.firstTurnAfter(entry.key, 0)
 
   if (when === 'before') index.run(harm)
-  const viewer = viewerOf(box, entry, { model })
+  const viewer = viewerOf(box, entry, { model, doubt: async (key) => library.doubt(key) })
   if (when === 'after') {
     expect(await viewer.overview(entry.key)).toMatchObject({ totals: { turns: entry.turns }, reading: undefined })
     index.run(harm)
   }
-  const expected = [await read.summary(entry.key), await read.overview(entry.key)]
-  const shown = async () => [await viewer.summary(entry.key), await viewer.overview(entry.key)]
-  await vi.waitFor(async () => expect(await shown()).toEqual(expected), 10_000)
+  const shown = (one) =>
+    Promise.all([
+      one.firstTurnAfter(entry.key, 0),
+      one.ledger(entry.key, { filter: 'all' }, 0, 5).then(({ items }) => items[1]),
+    ])
+  expect(await shown(viewer)).toEqual(await shown(read))
+  expect(await viewer.overview(entry.key)).toEqual(await read.overview(entry.key))
+})
+
+test('a damaged page that the viewer meets is written again', async () => {
+  const box = sandbox()
+  box.session(longSession({ events: 30_000 }))
+  const library = await openLibrary(box)
+  const [entry] = library.catalog.entries()
+  const model = modelPlaceOf(library.index, library.catalog.get(entry.key).id)
+  const damaged = () => library.index.all("SELECT place FROM models WHERE page = x'00'")
+  library.index.run("UPDATE models SET page = x'00' WHERE place = (SELECT max(place) FROM models)")
+  expect(damaged()).toHaveLength(1)
+
+  await viewerOf(box, entry, { model, doubt: async (key) => library.doubt(key) }).firstTurnAfter(entry.key, 0)
+  await library.sync()
+  expect(damaged()).toEqual([])
 })

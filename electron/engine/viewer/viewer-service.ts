@@ -9,6 +9,7 @@ import { SessionLogs, type LogFacts } from '../messaging/session-logs.ts'
 import type { LibraryLinks } from '../library/library-service.ts'
 import { snapshotAt } from '../library/progress.ts'
 import type { Log } from '../log/log.ts'
+import { DamagedModel } from '../log/stored-model.ts'
 import { reportFile } from '../report/report-file.ts'
 import { CALL_LIMIT, printReport } from '../report/report.ts'
 import { markdownOf } from '../share/markdown.ts'
@@ -34,7 +35,7 @@ import { overviewOf, shownTitle } from './overview.ts'
 
 /** What the viewer asks of the engine. */
 export type ViewerLinks = Upstream &
-  Pick<LibraryLinks, 'locate' | 'relatives' | 'touch' | 'hold'> & {
+  Pick<LibraryLinks, 'locate' | 'relatives' | 'touch' | 'hold' | 'doubt'> & {
     tasksOf(sessionId: string): SpawnedTask[]
     priceSettings(): PriceSettings
   }
@@ -94,13 +95,20 @@ export function serveViewer(
       onChange: () => (follower.progress.reading?.cancelled === false ? seldom() : often()),
       onOpen: (open) => link(key, open),
       onWrite: () => void engine.touch(key).catch(() => {}),
+      onDamagedModel: () => void engine.doubt(key).catch(() => {}),
     })
     return follower
   }
 
   async function using<T>(key: string, work: (open: OpenLog, follower: Follower) => T | Promise<T>): Promise<T> {
     const follower = await followers.get(key)
-    return work(await follower.current, follower)
+    try {
+      return await work(await follower.current, follower)
+    } catch (error) {
+      if (!(error instanceof DamagedModel)) throw error
+      // The follower comes to the same page, and reads the log instead.
+      return setTimeout(EVENT_MS).then(() => using(key, work))
+    }
   }
 
   /** For what looks at every row that has been read. A page of rows need not wait for it. */
@@ -109,16 +117,17 @@ export function serveViewer(
   }
 
   /** For what would be wrong if it covered only a part of the log. */
-  async function usingWhole<T>(key: string, work: (log: Log, open: OpenLog) => T | Promise<T>): Promise<T> {
-    const follower = await followers.get(key)
-    for (;;) {
-      const open = await follower.current
-      await open.log.loaded
-      const { reading } = follower.progress
-      if (!reading) return work(open.log, open)
-      if (reading.cancelled) fail('partly-read')
-      await setTimeout(EVENT_MS)
-    }
+  function usingWhole<T>(key: string, work: (log: Log, open: OpenLog) => T | Promise<T>): Promise<T> {
+    return using(key, async (_first, follower) => {
+      for (;;) {
+        const open = await follower.current
+        await open.log.loaded
+        const { reading } = follower.progress
+        if (!reading) return work(open.log, open)
+        if (reading.cancelled) fail('partly-read')
+        await setTimeout(EVENT_MS)
+      }
+    })
   }
 
   return {

@@ -53,6 +53,9 @@ export function tickOf(kind: number, seq: number, time: number): Json {
 const ANSWER_START = '{"type":"assistant/message",'
 const STREAM_KEY = ',"stream":'
 const ANSWER_END = '},"surfaceOp":"append"}'
+/** Stands for the stream in what is parsed. No log can know it, so where it turns up is where the stream was. */
+const HOLE = Math.ceil(Math.random() * 2 ** 31)
+const AFTER_CUT = STREAM_KEY + HOLE + ANSWER_END
 
 /** From format 2 on, the stream is the end of its answer's line. */
 function gistOfAnswer(line: string): Gist | undefined {
@@ -74,12 +77,10 @@ export function fromGist(gists: ArrayLike<number>, at: number, text: Buffer, sta
     time: gists[at + 2 + index],
     ...TICKS[kind]!.data,
   }))
-  const record = fields(
-    parseJson(`${text.toString(undefined, start, start + gists[at + 1]!)}${STREAM_KEY}null${ANSWER_END}`),
-  )
+  const record = fields(parseJson(text.toString(undefined, start, start + gists[at + 1]!) + AFTER_CUT))
   const data = fields(record.data)
   // The stream's count of tokens stands in for one that the message lacks.
-  if (record.type !== 'assistant/message' || data.stream !== null || !isObject(data.usage)) return undefined
+  if (record.type !== 'assistant/message' || data.stream !== HOLE || !isObject(data.usage)) return undefined
   Object.assign(data, { stream })
   return record
 }
