@@ -52,15 +52,26 @@ export function SessionView({ sessionKey: key }: { sessionKey: string }): ReactN
   }
   return (
     <KeptScope value={scope}>
+      <KeptTab />
       {overview ? <ViewFrame sessionKey={key} overview={overview} /> : <Opening sessionKey={key} />}
     </KeptScope>
   )
 }
 
-/** Asks for the first rows along with the overview, so that they are there when the view is first drawn. */
+/** Back comes to the tab that showed, whatever is chosen elsewhere meanwhile. */
+function KeptTab(): ReactNode {
+  const { tab, latest, set } = useViewing()
+  useLayoutEffect(() => {
+    if (latest().tab === undefined) set({ tab })
+  })
+  return null
+}
+
+/** Asks along with the overview for what the view starts from, so that it is drawn once. */
 function Opening({ sessionKey: key }: { sessionKey: string }): ReactNode {
   const { t } = useTranslation()
   const look = useViewing()
+  useCall('unread', [key])
   const isTalk = look.tab === 'conversation'
   useWindow(isTalk ? 'conversation' : 'ledger', isTalk ? [key, conversationViewOf(look)] : [key, ledgerViewOf(look)])
   return (
@@ -104,15 +115,11 @@ function ViewFrame({ sessionKey: key, overview }: { sessionKey: string; overview
 function OpenSession({ overview }: { overview: Overview }): ReactNode {
   const { t } = useTranslation()
   const viewing = useViewing()
-  const { tab, find, inherited, latest, set } = viewing
+  const { tab, find, inherited, set } = viewing
   const { timeline, inspector } = useSideParts()
   const [isFinding, setFinding] = useState(false)
   const firstUnread = useUnread(viewing.key)
   useRowKeys()
-  // Back comes to the tab that showed, whatever is chosen elsewhere meanwhile.
-  useLayoutEffect(() => {
-    if (latest().tab === undefined) set({ tab })
-  })
 
   const isTalk = tab === 'conversation'
   const findsOnDemand = isTalk && !isFinding && find === ''

@@ -54,6 +54,8 @@ export interface ReadOptions {
   settled: boolean
   /** Nobody is waiting for this log, so it takes one core only. */
   background?: boolean
+  /** For how long it leaves the other core to something else at first. */
+  aloneMs?: number
   /** It will be neither refreshed nor stored, so no checksums are taken by which to notice an edit. */
   once?: boolean
   /** Called between slices of the work. */
@@ -140,8 +142,9 @@ export class Log {
   }
 
   /** Reads to the end of the file in short slices. After a cancellation, the next call goes on where this stopped. */
-  async read({ signal, settled, background, once = false, onProgress }: ReadOptions): Promise<void> {
-    const steps = (this.#paused ??= this.#steps(settled, !background))
+  async read(options: ReadOptions): Promise<void> {
+    const { signal, once = false, onProgress } = options
+    const steps = (this.#paused ??= this.#steps(options))
     const pacer = new Pacer(signal)
     for (let isSummed = once, isRead = false; !isSummed || !isRead;) {
       isSummed ||= sumOn(this.#seen, this.file)
@@ -153,12 +156,10 @@ export class Log {
     this.#paused = undefined
   }
 
-  *#steps(settled: boolean, isAwaited: boolean): Generator<void> {
-    const { reading, file } = this
-    const hasFrames = reading.encoding === 'jsonl.zstd'
-    const ahead = isAwaited && hasFrames ? ReadAhead.ifWorthIt(file, reading.byteOffset) : undefined
+  *#steps({ settled, background, aloneMs = 0 }: ReadOptions): Generator<void> {
+    const ahead = background ? undefined : new ReadAhead(this.file, aloneMs)
     try {
-      yield* readOn(reading, file, { settled, ahead, onText: this.#text.keeper() })
+      yield* readOn(this.reading, this.file, { settled, ahead, onText: this.#text.keeper() })
     } finally {
       ahead?.close()
     }

@@ -29,6 +29,19 @@ const SCRIPT = new URL(`read-ahead-thread${extname(import.meta.url)}`, import.me
 /** The reader is through about half of this before another thread has started. */
 const WORTH_A_THREAD_BYTES = 4 * 1024 * 1024
 
+interface Thread extends Omit<Assignment, 'fd'> {
+  worker: Worker
+}
+
+function startThread({ fd }: ByteFile): Thread {
+  const { port1, port2 } = new MessageChannel()
+  const reached = new Float64Array(new SharedArrayBuffer(Float64Array.BYTES_PER_ELEMENT))
+  const workerData: Assignment = { fd, reached, port: port2 }
+  const worker = new Worker(SCRIPT, { name: 'read-ahead', workerData, transferList: [port2] })
+  worker.on('error', (error) => console.error('The thread that reads ahead failed:', error)).unref()
+  return { worker, port: port1, reached }
+}
+
 /**
  * A second thread that decodes frames, and takes the gists of their lines, before the reader gets to them. The reader never
  * waits for it, and reads for itself whatever is not ready: the first frames, large ones, and odd ones. So the thread only
@@ -36,31 +49,26 @@ const WORTH_A_THREAD_BYTES = 4 * 1024 * 1024
  */
 export class ReadAhead implements Ahead {
   readonly #file: ByteFile
-  readonly #port: MessagePort
-  readonly #worker: Worker
-  readonly #reached = new Float64Array(new SharedArrayBuffer(Float64Array.BYTES_PER_ELEMENT))
+  readonly #startsAt: number
+  #thread: Thread | undefined
   #run: Run | undefined
 
-  static ifWorthIt(file: ByteFile, start: number): ReadAhead | undefined {
-    return file.size - start > WORTH_A_THREAD_BYTES ? new ReadAhead(file, start) : undefined
-  }
-
-  private constructor(file: ByteFile, start: number) {
-    const { port1, port2 } = new MessageChannel()
-    const workerData: Assignment = { fd: file.fd, reached: this.#reached.fill(start), port: port2 }
+  /** The thread starts after so long, if enough of the file is left then. */
+  constructor(file: ByteFile, afterMs: number) {
     this.#file = file
-    this.#port = port1
-    this.#worker = new Worker(SCRIPT, { name: 'read-ahead', workerData, transferList: [port2] })
-    this.#worker.on('error', (error) => console.error('The thread that reads ahead failed:', error)).unref()
+    this.#startsAt = performance.now() + afterMs
   }
 
   /** Its text is valid until the next call. */
   take(start: number): ReturnType<Ahead['take']> {
-    this.#reached[0] = start
+    if (!this.#thread && (this.#file.size - start <= WORTH_A_THREAD_BYTES || performance.now() < this.#startsAt))
+      return undefined
+    const { port, reached } = (this.#thread ??= startThread(this.#file))
+    reached[0] = start
     while (!this.#run || this.#run.start < start) {
       // Its memory goes back to be filled again.
-      if (this.#run) this.#port.postMessage(this.#run.text.buffer, [this.#run.text.buffer])
-      this.#run = receiveMessageOnPort(this.#port)?.message as Run | undefined
+      if (this.#run) port.postMessage(this.#run.text.buffer, [this.#run.text.buffer])
+      this.#run = receiveMessageOnPort(port)?.message as Run | undefined
       if (!this.#run) return undefined
     }
     const { text, frames, end } = this.#run
@@ -75,7 +83,7 @@ export class ReadAhead implements Ahead {
   }
 
   close(): void {
-    this.#port.close()
-    void this.#worker.terminate()
+    this.#thread?.port.close()
+    void this.#thread?.worker.terminate()
   }
 }

@@ -1,7 +1,6 @@
-/** Runs `action` soon after a call, and then at most once an interval. The last call is never lost. */
-export function throttle(intervalMs: number, action: () => void): () => void {
+/** Runs `action` soon after a call, and then at most once an interval. The last call is never lost. With `ranAt`, it starts as if it had run then. */
+export function throttle(intervalMs: number, action: () => void, ranAt = -Infinity): () => void {
   let timer: NodeJS.Timeout | undefined
-  let ranAt = -Infinity
   const run = (): void => {
     timer = undefined
     ranAt = performance.now()

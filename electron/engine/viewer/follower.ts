@@ -11,6 +11,9 @@ import { OpenLog } from './open-log.ts'
 /** A watch misses writes on some file systems, and does not say when a log has gone still. */
 const POLL_MS = { live: 200, still: 1000 }
 
+/** A log that is being read is first shown when it fills the window, which then has a core to draw it with. */
+const FIRST_VIEW = { rows: 64, withinMs: 100, drawnMs: 180 }
+
 export interface FollowerEvents {
   /** There is more to show. */
   onChange(): void
@@ -18,6 +21,8 @@ export interface FollowerEvents {
   onOpen(open: OpenLog): Promise<unknown>
   /** The file is not what it was. */
   onWrite(): void
+  /** A reading is taking more than a moment. */
+  onBusy(): void
   onDamagedModel(): void
 }
 
@@ -102,7 +107,12 @@ export class Follower {
         open.grew()
         this.#publish(open)
       }
-      await open.log.read({ signal, settled: !live, onProgress: show })
+      const showsAt = performance.now() + FIRST_VIEW.withinMs
+      const onProgress = (): void => {
+        this.#events.onBusy()
+        if (open.log.session.rows.length >= FIRST_VIEW.rows || performance.now() >= showsAt) show()
+      }
+      await open.log.read({ signal, settled: !live, aloneMs: FIRST_VIEW.drawnMs, onProgress })
       // A read that was resumed ends where the file did when it began.
       if (wasCancelled) this.#stamp = ''
       if (!this.#isWhole) open.changed()

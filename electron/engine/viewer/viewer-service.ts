@@ -85,14 +85,15 @@ export function serveViewer(
 
   async function start(key: string): Promise<Follower> {
     const announce = (): void => void engine.emit({ kind: 'session-changed', key })
-    // Each event makes the window ask for the timeline again, which would slow a long first read.
     const often = throttle(EVENT_MS, announce)
-    const seldom = throttle(READING_EVENT_MS, () => {
-      announce()
+    // Each event makes the window ask and draw again, which would slow a long first read, and most of all its first rows.
+    const seldom = throttle(READING_EVENT_MS, announce, performance.now())
+    const holdIndexer = throttle(READING_EVENT_MS, () => {
       if (follower.progress.reading) engine.hold(1.5 * READING_EVENT_MS).catch(() => {})
     })
     const follower: Follower = new Follower(await engine.locate(key), {
       onChange: () => (follower.progress.reading?.cancelled === false ? seldom() : often()),
+      onBusy: holdIndexer,
       onOpen: (open) => link(key, open),
       onWrite: () => void engine.touch(key).catch(() => {}),
       onDamagedModel: () => void engine.doubt(key).catch(() => {}),
