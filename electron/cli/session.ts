@@ -25,8 +25,9 @@ export async function reportSession(
 ): Promise<void> {
   const calls = parseLimit(limit, { ...CALL_LIMIT, min: 0 })
   if (isLink(source)) fail('link', { name: basename(source) })
-  // Parsed lines die young. V8 would give them up to 100 MB, in which one log is read no faster.
-  setFlagsFromString('--semi-space-growth-factor=1')
+  // Parsed lines die young. V8 would give them up to 100 MB, in which one log is read no faster. Nor is there a
+  // core to spare for collecting them.
+  for (const flag of ['--semi-space-growth-factor=1', '--no-parallel-scavenge']) setFlagsFromString(flag)
   const report = await withOneLog(source, { json, entry }, signal, (log) =>
     reportFile(log, { limit: calls, salvage, signal }),
   )
