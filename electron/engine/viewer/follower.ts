@@ -12,7 +12,7 @@ import { OpenLog } from './open-log.ts'
 const POLL_MS = { live: 200, still: 1000 }
 
 /** A log that is being read is first shown when it fills the window, which then has a core to draw it with. */
-const FIRST_VIEW = { rows: 64, withinMs: 100, drawnMs: 180 }
+const FIRST_VIEW = { rows: 64, withinMs: 100, drawnMs: 120 }
 
 export interface FollowerEvents {
   /** There is more to show. */
