@@ -36,7 +36,7 @@ function locationOf({ imports: { folder } }, key) {
 }
 
 function follow(location) {
-  const follower = new Follower(location, { onChange() {}, onWrite() {}, async onOpen() {} })
+  const follower = new Follower(location, { onChange() {}, onWrite() {}, onBusy() {}, async onOpen() {} })
   onTestFinished(() => follower.close())
   return follower
 }
