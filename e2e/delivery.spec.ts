@@ -163,7 +163,8 @@ test('an archived session refuses a message until it is unarchived, and one that
   await expect(dropped).toContainText('Too late.')
   await dropped.getByRole('button', { name: 'Discard…' }).click()
   await dropped.getByRole('button', { name: 'Discard for good' }).click()
-  await expect(app.page.getByText('Nobody is waiting for you')).toBeVisible()
+  // The blocked turn is an item of its own, unless it was seen before the session was left.
+  await expect(dropped).toHaveCount(0)
   expect(dsh.model.prompts.get(sessionId)).toEqual(['Hello.', 'Back to work.'])
 })
 

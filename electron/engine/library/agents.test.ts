@@ -126,7 +126,7 @@ test("opencode's sessions are followed as their rows change, and go when they ar
   built.saveIn(db)
   const library = await withOffersTaken(box)
   const [{ origin, path: file }] = library.catalog.entries()
-  const follower = new Follower({ file, origin }, { onChange() {}, onWrite() {}, async onOpen() {} })
+  const follower = new Follower({ file, origin }, { onChange() {}, onWrite() {}, onBusy() {}, async onOpen() {} })
   onTestFinished(() => follower.close())
   expect([hits(library, 'boom'), (await follower.current).log.session.header.id]).toEqual([0, 'ses_main'])
 
