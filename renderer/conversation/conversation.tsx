@@ -15,7 +15,7 @@ import { VirtualList, type Target } from '../ui/virtual-list.tsx'
 import { useKept } from '../window/kept.ts'
 import { openChild } from '../window/navigation.ts'
 import { soughtIn } from '../window/place.ts'
-import { useViewing } from '../window/viewing.ts'
+import { conversationViewOf, useViewing } from '../window/viewing.ts'
 import styles from './conversation.module.css'
 import { withLive } from './live-items.ts'
 import { Said } from './said.tsx'
@@ -36,9 +36,11 @@ interface Props {
 
 export function Conversation({ overview, firstUnread }: Props): ReactNode {
   const { t } = useTranslation()
-  const { key, rowId: selected, reveals, inherited, unfolded, latest, set } = useViewing()
+  const viewing = useViewing()
+  const { key, rowId: selected, reveals, inherited, unfolded, latest, set } = viewing
+  const view = conversationViewOf(viewing)
   const { liveId, origin, reading, ownFrom } = overview
-  const window = useWindow('conversation', [key, { inherited, unfolded }])
+  const window = useWindow('conversation', [key, view])
   const answers = useCall('liveAnswers', liveId === undefined ? undefined : [liveId]).data ?? []
   const isAtEnd = window.start + window.items.length === window.total && !reading
   const { items, thought } = withLive(window.items, isAtEnd ? answers : [])
@@ -52,7 +54,7 @@ export function Conversation({ overview, firstUnread }: Props): ReactNode {
   const reveal = useEffectEvent(async (signal: AbortSignal) => {
     if (wanted === undefined) return
     if (wanted < ownFrom - 1 && !inherited) return set({ inherited: true })
-    const place = await api.placeInConversation(key, { inherited, unfolded }, wanted).catch(() => undefined)
+    const place = await api.placeInConversation(key, view, wanted).catch(() => undefined)
     if (signal.aborted || !place) return
     if ('unfold' in place) return set({ unfolded: [...unfolded, place.unfold] })
     const sought = soughtIn(latest())
