@@ -10,7 +10,8 @@ const running = async (dsh) => (await dsh.list()).filter((row) => row.running).m
 
 test('with the window closed, a session is stopped at its limit with its subagent, and goes on at a word', async ({
   sandbox,
-  sharedDsh: dsh,
+  // An earlier test's session could reach the limit too, and a notification of several items leads to the Inbox.
+  dsh,
   launch,
 }) => {
   sandbox.file('data/settings.json', JSON.stringify({ prices, sessionLimit: '$3.50' }))

@@ -45,12 +45,13 @@ export class App {
     return app
   }
 
-  /** As if the user had chosen Steps before. A file that was given at the start may be open already. */
+  /** As if the user had chosen Steps before. A file that was given at the start may be opening or open already. */
   preferSteps() {
-    return this.page.evaluate(() => {
+    return this.page.waitForFunction(() => {
       localStorage.setItem('reads steps', 'true')
       dispatchEvent(new StorageEvent('storage'))
       document.querySelectorAll('main header [role=radio]')[1]?.click()
+      return !document.querySelector('progress[aria-label="Opening…"]')
     })
   }
 

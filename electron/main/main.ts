@@ -49,7 +49,7 @@ function show(event?: AppEvent): void {
   if (window.isMinimized()) window.restore()
   window.focus()
   const tell = (): void => event && window.webContents.send(CHANNELS.event, event)
-  if (window.webContents.isLoading()) window.webContents.once('did-finish-load', tell)
+  if (window.webContents.isLoading()) window.webContents.once('did-stop-loading', tell)
   else tell()
 }
 
