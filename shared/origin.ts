@@ -27,7 +27,7 @@ const ABILITIES = {
 } satisfies Record<string, Origin['kind'][]>
 
 export function can({ origin }: { origin: Origin }, ability: keyof typeof ABILITIES): boolean {
-  return ABILITIES[ability].some((kind) => kind === origin.kind)
+  return (ABILITIES[ability] as Origin['kind'][]).includes(origin.kind)
 }
 
 /** The id under which DSH or herdr would say that a session is at work. A copy has its original's id, and is never taken for it. */

@@ -11,7 +11,6 @@ import { keptPath } from '../engine/agents/kept-path.ts'
 import { Costs } from '../engine/library/costs.ts'
 import type { Depth } from '../engine/library/entry.ts'
 import { failureGroups, unendedIn } from '../engine/library/failures.ts'
-import { newestFirst } from '../engine/library/family.ts'
 import { isInScope, type Scope } from '../engine/library/filters.ts'
 import { isDamagedIndex } from '../engine/library/index-file.ts'
 import { Library } from '../engine/library/library.ts'
@@ -96,10 +95,10 @@ function kindText({ kind, origin }: SessionEntry): string {
 
 export async function listSessions(options: LibraryOptions, signal: AbortSignal): Promise<void> {
   const entries = await ask(signal, options, async (library, settings, scope): Promise<Listed[]> => {
-    const found = library.catalog.entries().filter((entry) => isInScope(entry, scope))
+    const found = library.catalog.newest().filter((entry) => isInScope(entry, scope))
     const open = found.filter((entry) => entry.ending === 'open' && can(entry, 'message'))
     const states = open.length > 0 ? await (await import('./at-work.ts')).statesOf(open, settings) : undefined
-    const priced = await new Costs(library).priced(found.toSorted(newestFirst), settings)
+    const priced = await new Costs(library).priced(found, settings)
     return priced.map((entry) => ({ ...entry, state: states?.get(entry.key) }))
   })
   if (options.json) return printJson({ sessions: entries.map(listed) })

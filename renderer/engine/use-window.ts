@@ -17,24 +17,25 @@ export interface ListWindow<T> extends Page<T> {
   onRange?: (first: number, last: number) => void
 }
 
+/** Without arguments, nothing is asked. */
 export function useWindow<M extends Paged>(
   method: M,
-  args: Leading<M>,
+  args: Leading<M> | undefined,
 ): ListWindow<Item<M>> & { isLoaded: boolean; isOutdated: boolean; error: Error | null } {
-  const [start, setStart] = useState(0)
-  const [count, setCount] = useState(2 * STEP)
-  const { data, error, isPlaceholderData } = useFresh(method, args[0], {
-    queryKey: [method, ...args, start, count],
+  const [{ start, count }, setRange] = useState({ start: 0, count: 2 * STEP })
+  const { data, error, isPlaceholderData } = useFresh(method, args?.[0], {
+    queryKey: [method, ...(args ?? []), start, count],
+    enabled: args !== undefined,
     queryFn: async () => ({
       start,
-      ...((await Reflect.apply(api[method], api, [...args, start, count])) as Page<Item<M>>),
+      ...((await Reflect.apply(api[method], api, [...args!, start, count])) as Page<Item<M>>),
     }),
     placeholderData: (previous) => previous,
   })
   const onRange = useCallback((first: number, last: number) => {
     const from = Math.max(0, Math.floor(first / STEP - 0.5) * STEP)
-    setStart(from)
-    setCount(Math.ceil((last - from) / STEP + 0.5) * STEP)
+    const wanted = Math.ceil((last - from) / STEP + 0.5) * STEP
+    setRange((held) => (held.start === from && held.count >= wanted ? held : { start: from, count: wanted }))
   }, [])
   return { ...(data ?? NOTHING), onRange, isLoaded: data !== undefined, isOutdated: isPlaceholderData, error }
 }

@@ -27,7 +27,7 @@ export function SessionList(): ReactNode {
   const [showsFilters, setShowsFilters] = useKept('shows filters', false)
   const { data: shelves, isPending } = useCall('shelves', [])
   const query = { filter, folds, selected, shelves, presences: usePresences() }
-  const window = useWindow('list', [query])
+  const window = useWindow('list', isPending ? undefined : [query])
   const [menu, setMenu] = useState<{ entry: SessionEntry; at: DOMRect }>()
 
   // A session that was just imported is listed a moment after it opens, so this is tried until it is found.
@@ -80,7 +80,7 @@ export function SessionList(): ReactNode {
           <SessionFilters />
         </div>
       )}
-      {window.total > 0 && !isPending && (
+      {window.total > 0 && (
         <VirtualList
           name="list"
           label={t('list.label')}

@@ -2,7 +2,7 @@ import type { SessionEntry } from '#shared/library.ts'
 import { can } from '#shared/origin.ts'
 import { comparablePath } from '#shared/paths.ts'
 import { fullestFirst, identityOf, shareOut, type Fingerprints, type Share } from './copies.ts'
-import { familyOf, mayBeRelated, oldestFirst, type Family } from './family.ts'
+import { familyOf, mayBeRelated, newestFirst, oldestFirst, type Family } from './family.ts'
 import { Damaged, type IndexFile } from './index-file.ts'
 
 export interface Listed {
@@ -16,10 +16,32 @@ export interface Listed {
 }
 
 /** A copy of a session, and what of it counts. */
-export interface Counted extends Listed {
+export interface Counted extends Pick<Listed, 'id' | 'entry'> {
   share: Share
   /** The copy that stands for the session. */
   fullest: Listed
+}
+
+/** What is worked out from all sessions when it is first wanted, and goes when any of them changes. */
+interface Worked {
+  entries?: readonly SessionEntry[]
+  newest?: readonly SessionEntry[]
+  family?: Family
+  spellings?: Map<string, string>
+  withImports?: readonly Counted[]
+  without?: readonly Counted[]
+}
+
+function spellingsIn(entries: readonly SessionEntry[]): Map<string, string> {
+  const firsts = new Map<string, SessionEntry>()
+  for (const entry of entries) {
+    if (!entry.project) continue
+    const first = firsts.get(entry.project)
+    if (!first || oldestFirst(entry, first) < 0) firsts.set(entry.project, entry)
+  }
+  const names = [...firsts.values()].toSorted(oldestFirst).map(({ project }) => project!)
+  const byFolder = Map.groupBy(names, comparablePath)
+  return new Map(byFolder.values().flatMap((alike) => alike.map((name) => [name, alike[0]!] as const)))
 }
 
 /** The sessions in the index, held in memory, with which are copies of one another and who descends from whom. */
@@ -30,11 +52,10 @@ export class Catalog {
   readonly #byId = new Map<number, Listed>()
   /** By identity, fullest first. A list is replaced when any of its copies changes. */
   readonly #copies = new Map<string, Listed[]>()
-  readonly #shared = { withImports: new WeakMap<Listed[], Counted[]>(), without: new WeakMap<Listed[], Counted[]>() }
+  readonly #shares = { withImports: new WeakMap<Listed[], Share[]>(), without: new WeakMap<Listed[], Share[]>() }
   /** The labels of workflows' members, by the member's id. */
   readonly #labels = new Map<string | undefined, string>()
-  #family: Family | undefined
-  #spellings: Map<string, string> | undefined
+  #worked: Worked = {}
 
   constructor(index: IndexFile, isInHome: (path: string) => boolean) {
     this.#index = index
@@ -46,7 +67,7 @@ export class Catalog {
     this.#byId.clear()
     this.#copies.clear()
     this.#labels.clear()
-    this.#family = this.#spellings = undefined
+    this.#worked = {}
     const rows = this.#index.all<{ id: number; stamp: string | null; totalsStamp: string | null; entry: string }>(
       'SELECT * FROM sessions',
     )
@@ -75,8 +96,12 @@ export class Catalog {
     return this.#byId.get(id)?.entry
   }
 
-  entries(): SessionEntry[] {
-    return Array.from(this.#byKey.values(), ({ entry }) => entry)
+  entries(): readonly SessionEntry[] {
+    return (this.#worked.entries ??= [...this.#byKey.values()].map(({ entry }) => entry))
+  }
+
+  newest(): readonly SessionEntry[] {
+    return (this.#worked.newest ??= this.entries().toSorted(newestFirst))
   }
 
   set(listed: Listed): void {
@@ -84,7 +109,8 @@ export class Catalog {
     this.#byKey.set(listed.entry.key, listed)
     this.#byId.set(listed.id, listed)
     this.#label(listed)
-    this.#rank(identityOf(listed.entry), [...this.#copiesOf(listed.entry), listed])
+    const identity = identityOf(listed.entry)
+    this.#rank(identity, this.#copies.get(identity)?.concat(listed) ?? [listed])
   }
 
   delete(key: string): void {
@@ -97,24 +123,19 @@ export class Catalog {
   }
 
   get family(): Family {
-    return (this.#family ??= familyOf(this.entries()))
+    return (this.#worked.family ??= familyOf(this.newest()))
   }
 
   /** A session's project, in the one spelling that stands for all: that of its first session. */
   projectOf({ project }: SessionEntry): string | undefined {
-    if (!this.#spellings) {
-      const all = this.entries().toSorted(oldestFirst)
-      const byFolder = Map.groupBy(new Set(all.flatMap((entry) => entry.project ?? [])), comparablePath)
-      this.#spellings = new Map(byFolder.values().flatMap((names) => names.map((name) => [name, names[0]!] as const)))
-    }
-    return project && this.#spellings.get(project)
+    return project && (this.#worked.spellings ??= spellingsIn(this.entries())).get(project)
   }
 
   /** Every copy in which something counts. */
-  counted(withImports: boolean): Counted[] {
-    return [...this.#copies.values()]
+  counted(withImports: boolean): readonly Counted[] {
+    return (this.#worked[withImports ? 'withImports' : 'without'] ??= [...this.#copies.values()]
       .flatMap((copies) => this.#shareOut(copies, withImports))
-      .filter(({ share }) => share !== 'none')
+      .filter(({ share }) => share !== 'none'))
   }
 
   /** All copies of a session, fullest first. */
@@ -123,7 +144,7 @@ export class Catalog {
   }
 
   /** One copy of each of some sessions: the fullest among them. */
-  distinct(entries: SessionEntry[]): SessionEntry[] {
+  distinct(entries: readonly SessionEntry[]): SessionEntry[] {
     return Array.from(
       Map.groupBy(entries, identityOf).values(),
       (copies) => copies.toSorted((a, b) => this.#compare(a, b))[0]!,
@@ -175,7 +196,7 @@ export class Catalog {
 
   /** Whether a log on disk is a backup depends on its copies, so the index does not say. */
   #rank(identity: string, copies: Listed[]): void {
-    this.#family = this.#spellings = undefined
+    this.#worked = {}
     const ranked = copies.toSorted((a, b) => this.#compare(a.entry, b.entry))
     if (ranked.length > 0) this.#copies.set(identity, ranked)
     else this.#copies.delete(identity)
@@ -190,14 +211,11 @@ export class Catalog {
   }
 
   #shareOut(all: Listed[], withImports: boolean): Counted[] {
-    const known = withImports ? this.#shared.withImports : this.#shared.without
-    if (!known.has(all)) {
-      const copies = all.filter(({ entry }) => withImports || can(entry, 'count'))
-      const shares = copies.length > 1 ? shareOut(copies.map(({ id }) => this.#fingerprints(id))) : (['all'] as const)
-      const counted = copies.map((copy, index) => ({ ...copy, share: shares[index]!, fullest: copies[0]! }))
-      known.set(all, counted)
-    }
-    return known.get(all)!
+    const copies = all.filter(({ entry }) => withImports || can(entry, 'count'))
+    const known = withImports ? this.#shares.withImports : this.#shares.without
+    if (copies.length > 1 && !known.has(all)) known.set(all, shareOut(copies.map(({ id }) => this.#fingerprints(id))))
+    const shares = known.get(all)
+    return copies.map(({ id, entry }, index) => ({ id, entry, share: shares?.[index] ?? 'all', fullest: copies[0]! }))
   }
 
   #fingerprints(id: number): Fingerprints {

@@ -21,13 +21,10 @@ const SESSIONS = `count(DISTINCT coalesce(?3 ->> ('$.' || session), session))`
 function valuesOf(catalog: Catalog, filter: FailureFilter): (string | number | undefined)[] {
   const { imports, project, tool, kind, from, to, text, atWork = [] } = filter
   const copies = catalog.counted(imports).filter(({ entry }) => isInProject(entry, project))
-  const whole = copies.flatMap(({ id, share }) => (share === 'all' ? id : []))
-  const rows = copies.flatMap(({ id, share }) =>
-    share instanceof Set ? Array.from(share, (row) => `${id} ${row}`) : [],
-  )
-  const standsFor = Object.fromEntries(
-    copies.flatMap(({ id, fullest }) => (id === fullest.id ? [] : [[id, fullest.id]])),
-  )
+  const whole = copies.filter(({ share }) => share === 'all').map(({ id }) => id)
+  const parted = copies.filter(({ share }) => share !== 'all')
+  const rows = parted.flatMap(({ id, share }) => Array.from(share as Set<number>, (row) => `${id} ${row}`))
+  const standsFor = Object.fromEntries(parted.map(({ id, fullest }) => [id, fullest.id]))
   const scope = [whole, rows, standsFor].map((value) => JSON.stringify(value))
   return [...scope, tool, kind, from, to, text?.trim() || undefined, JSON.stringify(atWork)]
 }
@@ -65,15 +62,15 @@ export function failureTable(
   maxGroups: number,
 ): FailureTable {
   const groups = failureGroups(index, catalog, filter)
-  const all = index.all<{ session: number; tool: string }>(
-    `SELECT DISTINCT session, tool ${FILTERED}`,
+  const { sessions, tools } = index.get<{ sessions: string; tools: string }>(
+    `SELECT json_group_array(DISTINCT session) AS sessions, json_group_array(DISTINCT tool) AS tools ${FILTERED}`,
     ...valuesOf(catalog, { imports: filter.imports }),
-  )
+  )!
   return {
     groups: groups.slice(0, maxGroups),
     total: groups.length,
-    projects: choicesOf(all.map(({ session }) => catalog.projectOf(catalog.withId(session)!))),
-    tools: choicesOf(all.map(({ tool }) => tool)),
+    projects: choicesOf((JSON.parse(sessions) as number[]).map((id) => catalog.projectOf(catalog.withId(id)!))),
+    tools: choicesOf(JSON.parse(tools) as string[]),
   }
 }
 

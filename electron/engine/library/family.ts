@@ -42,8 +42,12 @@ function nearness(a: SessionEntry, b: SessionEntry): number {
 }
 
 /** Among copies of a parent the nearest is meant, or else one that does not have this child yet. */
-function parentsOf(entries: SessionEntry[]): Family['parents'] {
-  const byId = Map.groupBy(entries, ({ id }) => id)
+function parentsOf(entries: readonly SessionEntry[]): Family['parents'] {
+  const named = new Set(entries.map(({ parentId }) => parentId))
+  const byId = Map.groupBy(
+    entries.filter(({ id }) => named.has(id)),
+    ({ id }) => id,
+  )
   const parents: Family['parents'] = new Map()
   const taken = new Set<string>()
   for (const child of entries) {
@@ -71,8 +75,8 @@ function breakCircles(parents: Family['parents']): void {
   }
 }
 
-export function familyOf(entries: SessionEntry[]): Family {
-  const sorted = entries.toSorted(newestFirst)
+/** Of sessions that come newest first. */
+export function familyOf(sorted: readonly SessionEntry[]): Family {
   const parents = parentsOf(sorted)
   breakCircles(parents)
   const descendants = sorted.filter(({ key }) => parents.has(key)).toSorted(oldestFirst)

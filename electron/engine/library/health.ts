@@ -2,7 +2,6 @@ import type { FileHealth } from '#shared/health.ts'
 import { withEffect, worstFirst, type HealthFinding } from '#shared/verdict.ts'
 import { checkFile, unreadable } from '../health/check.ts'
 import { isWithin } from '../places.ts'
-import { newestFirst } from './family.ts'
 import { layoutOf, outOfReach } from '../health/layout.ts'
 import type { Library } from './library.ts'
 
@@ -33,7 +32,7 @@ export async function healthOf(library: Library, settle?: AbortSignal): Promise<
   )
   const files: FileHealth[] = []
   const listed = []
-  for (const entry of catalog.entries().toSorted(newestFirst)) {
+  for (const entry of catalog.newest()) {
     const { key, path, title, origin, problem } = entry
     let findings = JSON.parse(stored.get(key) ?? '[]') as HealthFinding[]
     if (problem) findings = [await unreadable(path, problem)]

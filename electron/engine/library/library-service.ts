@@ -154,10 +154,10 @@ export function serveLibrary(
     async table({ sortBy, ...query }, start, count) {
       const settings = await engine.priceSettings()
       if (sortBy !== 'cost') {
-        const { total, items } = page(tableRows(catalog.entries(), { ...query, sortBy }), start, count)
+        const { total, items } = page(tableRows(catalog, { ...query, sortBy }), start, count)
         return { total, items: await costs.priced(items, settings) }
       }
-      const newest = tableRows(catalog.entries(), { ...query, sortBy: 'lastAt', descending: true })
+      const newest = tableRows(catalog, { ...query, sortBy: 'lastAt', descending: true })
       const all = await costs.priced(newest, settings)
       return page(
         all.toSorted((a, b) => (query.descending ? -1 : 1) * compareCosts(a.cost, b.cost)),

@@ -3,7 +3,6 @@ import { patternOf, searchTerms, type Role, type SearchFilter } from '#shared/se
 import { withoutControls } from '#shared/text.ts'
 import type { Catalog } from './catalog.ts'
 import { isIn } from './copies.ts'
-import { newestFirst } from './family.ts'
 import { isInProject, isInScope } from './filters.ts'
 import type { IndexFile } from './index-file.ts'
 import { sieve } from './sketches.ts'
@@ -44,9 +43,8 @@ function hitsOf(
   const terms = searchTerms(query)
   if (terms.length === 0) return { hits: [], more: false }
   const finder = new TextFinder(index, catalog, terms, filter)
-  const entries = catalog.entries().filter((entry) => isInScope(entry, filter))
   const { true: named = [], false: others = [] } = Object.groupBy(
-    entries.toSorted(newestFirst),
+    catalog.newest().filter((entry) => isInScope(entry, filter)),
     (entry) => `${finder.hasId(entry) || (shared === true && finder.holdsAll(entry.title ?? ''))}` as const,
   )
 

@@ -41,9 +41,10 @@ function setApart(catalog: Catalog, { shelves, presences = {} }: ListQuery): Map
     'waiting' | 'working' | 'pinned' | 'archived',
     SessionEntry[]
   >
+  const named = new Set([...archived, ...pinned, ...Object.keys(presences)])
   for (const entry of catalog.entries()) {
     const id = workIdOf(entry)
-    if (id === undefined) continue
+    if (id === undefined || !named.has(id)) continue
     const presence = Object.hasOwn(presences, id) ? presences[id] : undefined
     let head = entry
     // A subagent stays with the session that it works for.
@@ -100,10 +101,12 @@ export function listItems(catalog: Catalog, query: ListQuery): ListItem[] {
   const heads = [...roots.filter(({ key }) => !apart.has(key)), ...leftBehind]
   if (leftBehind.length > 0) heads.sort(newestFirst)
   const lifted = Array.from(apart.keys(), (key) => catalog.get(key)!.entry)
+  const spellings = new Set(heads.map(({ project }) => project))
+  const projectIds = new Map(spellings.values().map((name) => [name, `project ${comparablePath(name ?? '')}`]))
   const groups = Map.groupBy(
     [...lifted, ...heads].filter(isShown),
-    ({ key, origin, project = '' }): string =>
-      apart.get(key) ?? (origin.kind === 'import' ? 'imports' : `project ${comparablePath(project)}`),
+    ({ key, origin, project }): string =>
+      apart.get(key) ?? (origin.kind === 'import' ? 'imports' : projectIds.get(project)!),
   )
   const isProject = (id: string): boolean => id.startsWith('project ')
   const names = shortNames(
@@ -127,9 +130,10 @@ export function listItems(catalog: Catalog, query: ListQuery): ListItem[] {
         orphan: entry.parentId !== undefined && !parents.has(entry.key),
         projectName: apart.has(entry.key) ? names.get(catalog.projectOf(entry) ?? '') : undefined,
       })
-      const { subagent = [], other = [] } = Object.groupBy(
-        (children.get(entry.key) ?? []).filter(isShown).filter(staysWithParent),
-        ({ kind }) => (kind === 'subagent' ? kind : 'other'),
+      const below = children.get(entry.key)
+      if (!below) continue
+      const { subagent = [], other = [] } = Object.groupBy(below.filter(isShown).filter(staysWithParent), ({ kind }) =>
+        kind === 'subagent' ? kind : 'other',
       )
       const id = `subagents ${entry.key}`
       const open = folds[id] ?? (filtering || subagent.some(({ key }) => toSelected.has(key)))
@@ -157,11 +161,11 @@ export function listItems(catalog: Catalog, query: ListQuery): ListItem[] {
 }
 
 export function tableRows(
-  entries: SessionEntry[],
+  catalog: Catalog,
   { filter, sortBy, descending }: TableQuery & { sortBy: Exclude<TableQuery['sortBy'], 'cost'> },
 ): SessionEntry[] {
   const direction = descending ? -1 : 1
-  return entries
-    .filter((entry) => matches(entry, filter))
-    .toSorted((a, b) => direction * ((a[sortBy] ?? 0) - (b[sortBy] ?? 0)) || newestFirst(a, b))
+  const all = catalog.newest()
+  const rows = isFiltering(filter) ? all.filter((entry) => matches(entry, filter)) : all
+  return rows.toSorted((a, b) => direction * ((a[sortBy] ?? 0) - (b[sortBy] ?? 0)))
 }
