@@ -1,8 +1,9 @@
 import { accessSync, constants } from 'node:fs'
 import { arch, homedir, release } from 'node:os'
-import { AppError, fail, messageOf, toProblem } from '#shared/errors.ts'
+import { AppError, fail, messageOf } from '#shared/errors.ts'
 import type { Check } from '#shared/messaging.ts'
 import manifest from '../../package.json' with { type: 'json' }
+import { check } from './check.ts'
 import { foundHomes, privateFolder, sessionsIn, statsOf, type Places } from './places.ts'
 import { maskSecrets } from './secrets/mask.ts'
 import { readSettings } from './settings/settings-file.ts'
@@ -12,19 +13,6 @@ export interface FailedCall {
   at: string
   code: string
   message: string
-}
-
-/** `test` returns what it found, or throws what is wrong. */
-export async function check(
-  id: Check['id'],
-  test: () => string | Promise<string>,
-  severity: Check['status'] = 'fail',
-): Promise<Check> {
-  try {
-    return { id, status: 'ok', detail: await test() }
-  } catch (error) {
-    return { id, status: severity, detail: '', problem: toProblem(error) }
-  }
 }
 
 export function appChecks(places: Places): Promise<Check[]> {

@@ -9,6 +9,7 @@ import { catalogueOf } from '#shared/locales/catalogue.ts'
 import * as englishMenus from '#shared/locales/en/menus.ts'
 import { defaultSettings, languageOf } from '#shared/settings.ts'
 import type { Engine, EngineNeeds } from '../engine/engine.ts'
+import { fields } from '../engine/json.ts'
 import { placesFrom, privateFolder } from '../engine/places.ts'
 import { Supervisor } from '../engine/threads/supervisor.ts'
 import { optimiseSparingly } from '../compiler.ts'
@@ -20,6 +21,7 @@ import { setMenu } from './menu.ts'
 import { notificationCheck } from './notify.ts'
 import { registerScheme, secureSession } from './page.ts'
 import { addRecentFiles } from './recent-files.ts'
+import { recall, remember } from './remembered.ts'
 import { createWindow } from './window.ts'
 
 const QUIT_WAIT_MS = 1000
@@ -27,7 +29,7 @@ const QUIT_WAIT_MS = 1000
 optimiseSparingly()
 
 const places = placesFrom(process.env)
-/** Makes a window. There is none to make until the engine has started. */
+/** Makes a window. There is none to make until Electron is ready. */
 let openWindow: (() => BrowserWindow) | undefined
 let preferences: Preferences | undefined
 
@@ -91,6 +93,7 @@ async function start(): Promise<void> {
     // If they cannot be read, the window asks too, and shows why.
     const { values: settings } = await engine.call('settings').catch(() => ({ values: defaultSettings() }))
     await app.whenReady()
+    if (nativeTheme.themeSource !== settings.theme) remember('theme', { theme: settings.theme })
     nativeTheme.themeSource = settings.theme
     preferences = { settings, words: await catalogueOf(languageOf(settings.language, app.getLocale())) }
     showMenu()
@@ -103,10 +106,14 @@ async function start(): Promise<void> {
     void Promise.race([closing, setTimeout(QUIT_WAIT_MS)]).then(() => app.quit())
   })
 
-  app.on('window-all-closed', () => void background.windowClosed())
+  app.on('window-all-closed', () => void ready.then(() => background.windowClosed()))
 
   const ready = applySettings()
-  await ready
+  await app.whenReady()
+  // The window does not wait for the settings. Until they are read it is empty, in the colour that it last had.
+  const { theme } = fields(recall('theme'))
+  if (!preferences && (theme === 'light' || theme === 'dark')) nativeTheme.themeSource = theme
+  showMenu()
   secureSession()
   openWindow = () => {
     const window = createWindow()

@@ -1,7 +1,7 @@
 import { Notification } from 'electron'
 import { fail } from '#shared/errors.ts'
 import type { Check } from '#shared/messaging.ts'
-import { check } from '../engine/diagnostics.ts'
+import { check } from '../engine/check.ts'
 
 /** Held until they are taken down: one that is collected stops answering clicks. */
 const held = new Set<Notification>()

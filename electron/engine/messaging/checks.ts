@@ -1,6 +1,6 @@
 import { AppError } from '#shared/errors.ts'
 import type { Check } from '#shared/messaging.ts'
-import { check } from '../diagnostics.ts'
+import { check } from '../check.ts'
 import type { MessengerParts } from './messenger.ts'
 
 export async function messagingChecks({ connection, store }: MessengerParts): Promise<Check[]> {

@@ -2,19 +2,24 @@ import type { Served } from '#shared/api.ts'
 import { fail } from '#shared/errors.ts'
 import type { Check } from '#shared/messaging.ts'
 import type { PluginApi } from '#shared/calls/plugin.ts'
-import { check } from '../diagnostics.ts'
+import { check } from '../check.ts'
 import { foundHomes, type Places } from '../places.ts'
-import { Installer } from './installer.ts'
+import type { Installer } from './installer.ts'
+
+/** Its parser of YAML is too large to load at each start. */
+async function installerFor(places: Places, home: string): Promise<Installer> {
+  return new (await import('./installer.ts')).Installer(places, home)
+}
 
 export function servePlugin(places: Places): Served<PluginApi> {
   // The window may not choose a folder to write to.
-  const installerOf = (name: string): Installer =>
-    places.homes.includes(name) ? new Installer(places, name) : fail('no-home', { name })
+  const installerOf = (name: string): Promise<Installer> =>
+    places.homes.includes(name) ? installerFor(places, name) : fail('no-home', { name })
   return {
     pluginHomes: () => foundHomes(places),
-    pluginStatus: (name) => installerOf(name).status(),
-    pluginChange: (name, action) => installerOf(name).preview(action),
-    changePlugin: (name, action) => installerOf(name).apply(action),
+    pluginStatus: async (name) => (await installerOf(name)).status(),
+    pluginChange: async (name, action) => (await installerOf(name)).preview(action),
+    changePlugin: async (name, action) => (await installerOf(name)).apply(action),
   }
 }
 
@@ -40,5 +45,5 @@ async function checksOf(installer: Installer): Promise<Check[]> {
 }
 
 export async function pluginChecks(places: Places, homes = foundHomes(places)): Promise<Check[]> {
-  return (await Promise.all(homes.map((name) => checksOf(new Installer(places, name))))).flat()
+  return (await Promise.all(homes.map((name) => installerFor(places, name).then(checksOf)))).flat()
 }
