@@ -3,6 +3,7 @@ import { createWriteStream, renameSync } from 'node:fs'
 import { rm, writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
+import { setTimeout } from 'node:timers/promises'
 import { AppError, fail, messageOf, type Problem } from '#shared/errors.ts'
 import type { Imported } from '#shared/library.ts'
 import { ByteFile } from '../log/bytes/byte-file.ts'
@@ -24,8 +25,8 @@ import {
   type Stored,
 } from './import-records.ts'
 
-/** A smaller file is copied sooner than the window could show it. */
-const SHOWN_EARLY_BYTES = 2 ** 20
+/** A smaller file is copied sooner than the window could show it. A larger one's copy leaves the cores to its first rows. */
+const SHOWN_EARLY = { bytes: 2 ** 20, withinMs: 150 }
 
 export interface Adding {
   signal: AbortSignal
@@ -127,9 +128,17 @@ export class Importer {
     const { name } = record
     try {
       await writeFile(join(staging, RECORD_NAME), JSON.stringify(record), { mode: 0o600 })
-      if (!seen && earlier.length === 0 && (statsOf(path)?.size ?? 0) > SHOWN_EARLY_BYTES)
-        onReadable?.(logsOf({ id, copy, record })[0]!.key)
-      await copyFile(path, copy, signal, onProgress)
+      // Opened first, since a program that offers a file for dragging may delete it after the drop.
+      const file = ByteFile.open(path)
+      try {
+        if (onReadable && !seen && earlier.length === 0 && file.size > SHOWN_EARLY.bytes) {
+          onReadable(logsOf({ id, copy, record })[0]!.key)
+          await setTimeout(SHOWN_EARLY.withinMs, undefined, { signal })
+        }
+        await copyFile(file, copy, signal, onProgress)
+      } finally {
+        file.close()
+      }
       const contents = await zipContents({ path: copy, name }, signal)
       const skipped = contents ? passedOver(contents, name) : []
       record = { ...record, ...entriesOf(contents) }
@@ -186,13 +195,7 @@ async function checkHoldsLog(path: string, signal: AbortSignal): Promise<ZipCont
   }
 }
 
-async function copyFile(
-  from: string,
-  to: string,
-  signal: AbortSignal,
-  onProgress: Adding['onProgress'],
-): Promise<void> {
-  const file = ByteFile.open(from)
+function copyFile(file: ByteFile, to: string, signal: AbortSignal, onProgress: Adding['onProgress']): Promise<void> {
   function* chunks(): Generator<Buffer> {
     let copied = 0
     for (const chunk of file.chunks()) {
@@ -200,9 +203,5 @@ async function copyFile(
       yield chunk
     }
   }
-  try {
-    await pipeline(chunks(), createWriteStream(to, { mode: 0o600, flush: true }), { signal })
-  } finally {
-    file.close()
-  }
+  return pipeline(chunks(), createWriteStream(to, { mode: 0o600, flush: true }), { signal })
 }

@@ -38,7 +38,7 @@ export async function importEach(
       const isFirst = result.opened.length === 0
       const adding: Adding = {
         signal,
-        onReadable: isFirst ? (key) => onReadable?.(key, path) : undefined,
+        onReadable: isFirst && onReadable ? (key) => onReadable(key, path) : undefined,
         onProgress: (fraction) => onProgress({ name: basename(file), fraction }),
       }
       const done = await attempt(() => importFile(library, file, adding))

@@ -1,6 +1,6 @@
 import { workerData } from 'node:worker_threads'
 import { serveLibrary, type LibraryNeeds } from './library-service.ts'
-import { loadZstd } from '../log/bytes/zstd.ts'
+import { rehearse } from '../log/rehearsal.ts'
 import type { Places } from '../places.ts'
 import { serve } from '../threads/serve.ts'
 
@@ -8,5 +8,4 @@ const { places, folders } = workerData as { places: Places; folders: string[] }
 
 serve<LibraryNeeds>((engine) => serveLibrary(places, folders, engine))
 
-// Compiling it now takes that time off the first drop.
-void loadZstd()
+rehearse(() => Promise.all([import('./importing.ts'), import('./importer.ts')]))

@@ -64,7 +64,7 @@ export interface ReadOptions {
 
 /** DSH writes a frame in one go, so a file that has been still this long is not in the middle of one. */
 const SETTLE_MS = 5000
-const OPENING_LINES = 1000
+const OPENING_LINES = 50
 
 export function hasSettled(modifiedMs: number): boolean {
   return Math.abs(Date.now() - modifiedMs) >= SETTLE_MS
