@@ -60,8 +60,7 @@ test('copies share a concern, and its dismissal outlives the index and can be un
   box.session(log)
   const library = await openLibrary(box)
   await library.importPaths([box.file('copy.jsonl', log.text())], new AbortController().signal)
-  const withConcerns = () =>
-    tableRows(library.catalog.entries(), { filter: { states: ['concerns'] }, sortBy: 'lastAt' }).length
+  const withConcerns = () => tableRows(library.catalog, { filter: { states: ['concerns'] }, sortBy: 'lastAt' }).length
   const found = (await library.sync()).concerns.list(STANDING)
   expect([found.length, found[0].entry.origin.kind, withConcerns()]).toEqual([1, 'live', 2])
 

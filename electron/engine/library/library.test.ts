@@ -268,8 +268,8 @@ describe('the list', () => {
   })
 
   test('the table sorts by any count', async () => {
-    const entries = (await family()).entries()
-    const first = (sortBy, descending) => tableRows(entries, { filter: { states: [] }, sortBy, descending })[0].title
+    const catalog = await family()
+    const first = (sortBy, descending) => tableRows(catalog, { filter: { states: [] }, sortBy, descending })[0].title
     expect([first('failures', true), first('turns', false), first('tokens', true)]).toEqual([
       'helper',
       'fork',
