@@ -67,7 +67,7 @@ test("the smallest window shows an import's title, folder and concerns", async (
   )
   const header = app.page.locator('main header')
   for (const text of ['1 concern', 'demo-shop']) await expect(header.getByText(text)).toBeInViewport({ ratio: 1 })
-  expect((await app.title.boundingBox()).width).toBeGreaterThan(80)
+  expect(await app.title.evaluate((title) => title.scrollWidth - title.clientWidth)).toBe(0)
 })
 
 test('a small window keeps every title and tab in view, and F6 crosses it', async ({ sandbox, launch }) => {
