@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest'
-import { compact, day, duration, joined, lastPart, percent } from './format.ts'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { compact, day, duration, joined, lastPart, percent, when } from './format.ts'
 import './i18n.ts'
 
 test.each([
@@ -34,4 +34,17 @@ test("the last part of a path is found with either system's separators", () => {
 
 test('facts that are absent leave no separator', () => {
   expect(joined('a', false, 0, undefined, '', 'b')).toBe('a · b')
+})
+
+test('a date has its year only where it could be mistaken', () => {
+  vi.setSystemTime('2027-01-02T12:00')
+  onTestFinished(vi.useRealTimers)
+  const days = ['2027-01-02', '2027-01-01', '2026-12-30', '2026-06-01', '2028-01-01']
+  expect(days.map((name) => when(Date.parse(`${name}T09:30`)))).toEqual([
+    '09:30',
+    'Jan 1',
+    'Dec 30',
+    'Jun 1, 2026',
+    'Jan 1, 2028',
+  ])
 })

@@ -3,6 +3,9 @@ import { roundedDuration } from '#shared/figures.ts'
 
 export { compact } from '#shared/figures.ts'
 
+/** In January, nobody takes "Dec 30" for another year's. */
+const RECENT_MS = 90 * 24 * 3_600_000
+
 const formats = new Map<string, Intl.DateTimeFormat>()
 
 /** Making a formatter costs far more than using one. */
@@ -33,11 +36,9 @@ export function when(time: number | undefined): string {
   if (time === undefined) return ''
   const [then, now] = [new Date(time), new Date()]
   if (then.toDateString() === now.toDateString()) return dateText(time, { timeStyle: 'short' })
-  return dateText(time, {
-    month: 'short',
-    day: 'numeric',
-    year: then.getFullYear() === now.getFullYear() ? undefined : 'numeric',
-  })
+  const isRecent = time < now.getTime() && time > now.getTime() - RECENT_MS
+  const needsYear = !isRecent && then.getFullYear() !== now.getFullYear()
+  return dateText(time, { month: 'short', day: 'numeric', year: needsYear ? 'numeric' : undefined })
 }
 
 export function duration(ms: number | undefined): string {
