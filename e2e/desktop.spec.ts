@@ -59,15 +59,17 @@ test('a window left on a display that is gone opens on one that is there, and th
   }
 })
 
-test("the smallest window shows an import's title, folder and concerns", async ({ sandbox, launch }) => {
+test("a small window shows an import's title, folder and concerns", async ({ sandbox, launch }) => {
   const app = await launch({ reads: 'conversation' })
-  await app.page.setViewportSize({ width: 900, height: 560 })
   await app.drop(
     sandbox.file('log.zstd', falseClaim({ cwd: '/projects/demo-shop' }).title('Checkout hardening').zstd()),
   )
   const header = app.page.locator('main header')
-  for (const text of ['1 concern', 'demo-shop']) await expect(header.getByText(text)).toBeInViewport({ ratio: 1 })
-  expect(await app.title.evaluate((title) => title.scrollWidth - title.clientWidth)).toBe(0)
+  for (const width of [900, 1060, 1100]) {
+    await app.page.setViewportSize({ width, height: 560 })
+    for (const text of ['1 concern', 'demo-shop']) await expect(header.getByText(text)).toBeInViewport({ ratio: 1 })
+    await expect.poll(() => app.title.evaluate((title) => title.scrollWidth - title.clientWidth)).toBe(0)
+  }
 })
 
 test('a small window keeps every title and tab in view, and F6 crosses it', async ({ sandbox, launch }) => {
