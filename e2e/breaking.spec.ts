@@ -4,6 +4,7 @@ import { appendFileSync, globSync, mkdirSync, readdirSync, rmSync, statSync, sym
 import { dirname, join } from 'node:path'
 import { BusyLog } from '#testing/busy-log.ts'
 import { exportZip } from '#testing/log-builder.ts'
+import { watchDesktop } from './support/desktop.ts'
 import { expect, test } from './support/running-dsh.ts'
 import { ordinary } from '#testing/sessions.ts'
 import { CAN_MOUNT, SmallDisk } from './support/small-disk.ts'
@@ -14,13 +15,30 @@ function sizeOf(pattern) {
   return globSync(pattern).reduce((sum, path) => sum + (statSync(path, { throwIfNoEntry: false })?.size ?? 0), 0)
 }
 
+function largeLog(sandbox) {
+  const path = sandbox.file('large.jsonl', ordinary().title('Large').text())
+  for (let line = 0; line < 200; line++) appendFileSync(path, `${' '.repeat(2 ** 20)}\n`)
+  return path
+}
+
+test('closing the window does not end an import', async ({ sandbox, launch }) => {
+  const imports = join(sandbox.places.data, 'imports')
+  const large = largeLog(sandbox)
+  const app = await launch()
+  const desktop = await watchDesktop(app)
+  await app.drop(large)
+  await expect.poll(() => globSync(join(imports, '*')), OFTEN).toHaveLength(1)
+  await desktop.exiting(desktop.closeWindow)
+  expect(readdirSync(imports)).toEqual([expect.stringMatching(/^[\da-f]{64}$/)])
+  expect(sizeOf(join(imports, '*/original'))).toBe(sizeOf(large))
+})
+
 test('killed during an import, it keeps the earlier ones and names the one that was cut short', async ({
   sandbox,
   launch,
 }) => {
   const imports = join(sandbox.places.data, 'imports')
-  const large = sandbox.file('large.jsonl', ordinary().title('Large').text())
-  for (let line = 0; line < 200; line++) appendFileSync(large, `${' '.repeat(2 ** 20)}\n`)
+  const large = largeLog(sandbox)
   const first = await launch({ files: [sandbox.file('kept.zip', exportZip([ordinary()]))] })
   await expect(first.title).toHaveText('Fix the total')
   await first.drop(large)

@@ -21,6 +21,7 @@ export const ERROR_CODES = {
   'missing-file': 'SESSION_SOURCE_UNREADABLE',
   unreadable: 'SESSION_SOURCE_UNREADABLE',
   changed: 'SESSION_SOURCE_CHANGED',
+  shrank: 'SESSION_SOURCE_CHANGED',
   limit: 'SESSION_LIMIT',
   'bad-limit': 'SESSION_LIMIT_INVALID',
   zstd: 'SESSION_ZSTD_INVALID',

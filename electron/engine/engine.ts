@@ -33,7 +33,7 @@ import type { Upstream } from './threads/channel.ts'
 import { Supervisor } from './threads/supervisor.ts'
 import type { ViewerControls, ViewerLinks } from './viewer/viewer-service.ts'
 
-export interface Engine extends EngineApi, HealthControls {
+export interface Engine extends EngineApi, HealthControls, Pick<LibraryLinks, 'importsDone'> {
   /** Any call of the API, answered with the JSON of a `Reply`. */
   relay(method: string, ...args: unknown[]): string
   /** Returns once all that was said to the engine before has been heard. */
@@ -198,6 +198,7 @@ export function serveEngine(places: Places, scripts: URL, host: Remote<EngineNee
   return {
     ...api,
     flush() {},
+    importsDone: () => library.call('importsDone'),
     isAtWork: async () =>
       isAtWork(messaging.connection.link, await api.fleet(), library.forward({ showsWork: true }).showsWork),
     repairCopy,

@@ -68,6 +68,8 @@ export class Background {
   async windowClosed(): Promise<void> {
     // On macOS an app outlives its windows anyway, and the Dock has the count.
     if (process.platform === 'darwin') return
+    // An import that goes down with its thread is reported at the next start.
+    await this.#engine.call('importsDone').catch(() => {})
     const isAtWork = await this.#engine.call('isAtWork').catch(() => true)
     if (BrowserWindow.getAllWindows().length > 0) return
     if (!isAtWork) return app.quit()

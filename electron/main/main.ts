@@ -22,7 +22,7 @@ import { notificationCheck } from './notify.ts'
 import { registerScheme, secureSession } from './page.ts'
 import { addRecentFiles } from './recent-files.ts'
 import { recall, remember } from './remembered.ts'
-import { createWindow } from './window.ts'
+import { backgroundColor, createWindow } from './window.ts'
 
 const QUIT_WAIT_MS = 1000
 
@@ -95,6 +95,7 @@ async function start(): Promise<void> {
     await app.whenReady()
     if (nativeTheme.themeSource !== settings.theme) remember('theme', { theme: settings.theme })
     nativeTheme.themeSource = settings.theme
+    for (const window of BrowserWindow.getAllWindows()) window.setBackgroundColor(backgroundColor())
     preferences = { settings, words: await catalogueOf(languageOf(settings.language, app.getLocale())) }
     showMenu()
   }
@@ -102,7 +103,7 @@ async function start(): Promise<void> {
   app.once('will-quit', (event) => {
     event.preventDefault()
     // Each live view of a pane is a process, which the engine ends on hearing that its window is gone.
-    const closing = engine.call('flush').catch(() => {})
+    const closing = Promise.allSettled([engine.call('flush'), engine.call('importsDone')])
     void Promise.race([closing, setTimeout(QUIT_WAIT_MS)]).then(() => app.quit())
   })
 

@@ -14,6 +14,10 @@ function keepPlacement(window: BrowserWindow): void {
   window.on('close', () => remember('placement', { ...window.getNormalBounds(), isMaximized: window.isMaximized() }))
 }
 
+export function backgroundColor(): string {
+  return nativeTheme.shouldUseDarkColors ? '#101114' : '#f4f5f7'
+}
+
 export function createWindow(): BrowserWindow {
   const window = new BrowserWindow({
     width: 1440,
@@ -23,7 +27,7 @@ export function createWindow(): BrowserWindow {
     useContentSize: true,
     show: false,
     icon: ICON,
-    backgroundColor: nativeTheme.shouldUseDarkColors ? '#101114' : '#f4f5f7',
+    backgroundColor: backgroundColor(),
     webPreferences: {
       preload: join(APP_ROOT, 'out/preload/preload.cjs'),
       sandbox: true,

@@ -3,12 +3,13 @@ import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { TodaysCost } from '../usage/todays-cost.tsx'
 import { HerdrStatus } from '../agents/status.tsx'
+import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { LinkStatus } from '../messaging/link-status.tsx'
 import { Progress } from '../ui/progress.tsx'
-import { cancelImports, COMMANDS } from '../window/commands.ts'
+import { COMMANDS } from '../window/commands.ts'
 import { showSettings } from '../window/navigation.ts'
-import { warn } from '../window/notices.ts'
+import { attempt, warn } from '../window/notices.ts'
 import styles from './status-line.module.css'
 
 export function StatusLine(): ReactNode {
@@ -32,7 +33,7 @@ export function StatusLine(): ReactNode {
       <span className={styles.gap} />
       {importing && (
         <Progress label={t('status.importing', { name: importing.name })} fraction={importing.fraction}>
-          <button className="link" onClick={cancelImports}>
+          <button className="link" onClick={() => attempt(api.cancelImports())}>
             {t('cancel')}
           </button>
         </Progress>

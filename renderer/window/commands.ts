@@ -11,13 +11,6 @@ import { lookAt } from './place.ts'
 
 const PROBLEMS_SHOWN = 3
 
-let importing = new AbortController()
-
-export function cancelImports(): void {
-  importing.abort()
-  importing = new AbortController()
-}
-
 /** The long logs that were opened while they were still being copied, each with the path that was given. */
 const shownEarly = new Map<string, string>()
 
@@ -48,7 +41,7 @@ function tellOpened(opened: ImportResult['opened']): void {
 
 export async function importFiles(paths: string[]): Promise<void> {
   if (paths.length === 0) return
-  const { opened, refused, skipped } = await api.importPaths(paths, importing.signal)
+  const { opened, refused, skipped } = await api.importPaths(paths)
   // One that was removed, and that Back led to, is there again.
   refresh('overview')
   refresh('importDetails')

@@ -25,7 +25,7 @@ import { OUTCOMES } from '../outcomes.ts'
 import { ROLES, type SearchFilter } from '../search.ts'
 import type { Shared, ShareOptions } from '../share.ts'
 import { GROUPINGS, type UsageQuery, type UsageTable } from '../usage.ts'
-import { action, AS_ASKED, count, flag, index, query, signal, text, type ApiOf, type Freshness } from './declare.ts'
+import { action, AS_ASKED, count, flag, index, query, text, type ApiOf, type Freshness } from './declare.ts'
 import { shareOptions } from './session.ts'
 
 const dates = { from: z.number().optional(), to: z.number().optional() }
@@ -109,7 +109,9 @@ export const LIBRARY_CALLS = {
   costBetween: query<(dates: Dates) => Cost>([z.object(dates)], PRICED),
   /** Live sessions first. */
   sessionsWithId: query<(id: string) => SessionEntry[]>([text], INDEXED),
-  importPaths: action<(paths: string[], signal: AbortSignal) => ImportResult>([z.array(text.min(1)), signal]),
+  /** It takes no signal, since it goes on when the window is closed. */
+  importPaths: action<(paths: string[]) => ImportResult>([z.array(text.min(1))]),
+  cancelImports: action<() => void>([]),
   importDetails: query<(key: string) => ImportDetails | null>([text], { ...INDEXED, everyMs: () => 2000 }),
   /** Deletes our copy of an import, with every session in it. */
   removeImport: action<(key: string) => void>([text]),

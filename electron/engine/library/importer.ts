@@ -136,6 +136,7 @@ export class Importer {
           await setTimeout(SHOWN_EARLY.withinMs, undefined, { signal })
         }
         await copyFile(file, copy, signal, onProgress)
+        if (statsOf(copy)?.size !== file.size) fail('shrank', { name })
       } finally {
         file.close()
       }

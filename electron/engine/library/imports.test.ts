@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { zipSync } from 'fflate'
@@ -167,6 +167,16 @@ describe('a drop', () => {
     await shows(follower, { turns: 2, path: locationOf(library, opened[0].key).source.path })
     const { log } = await follower.current
     expect(log.line(0)).toContain('"long"')
+  })
+
+  test('a file that shrinks before it is copied is refused, and leaves nothing', async () => {
+    const box = sandbox()
+    const log = named('long').turn('More.', 'x'.repeat(2 ** 21))
+    const path = box.file('long.jsonl', log.text())
+    const library = await openLibrary(box)
+    const result = await library.importPaths([path], SIGNAL, () => truncateSync(path, 2 ** 20))
+    expect(result).toMatchObject({ opened: [], refused: [{ reason: 'shrank' }] })
+    expect(kept(box)).toEqual([])
   })
 })
 

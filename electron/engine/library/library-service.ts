@@ -6,7 +6,7 @@ import type { AppEvent } from '#shared/events.ts'
 import { fail, toProblem, type Problem } from '#shared/errors.ts'
 import type { FileHealth } from '#shared/health.ts'
 import { fileOf, folderOf } from '#shared/keys.ts'
-import type { Page, SessionEntry, TaskTranscript } from '#shared/library.ts'
+import type { ImportResult, Page, SessionEntry, TaskTranscript } from '#shared/library.ts'
 import { can } from '#shared/origin.ts'
 import type { PriceSettings } from '#shared/prices.ts'
 import { planner, type Planner } from '../health/repair.ts'
@@ -53,6 +53,8 @@ export interface LibraryLinks extends Planner, UnreadApi {
   findingsOf(key: string): FileHealth | undefined
   /** Returns once the index has what is on the disk now. */
   lookAgain(): void
+  /** Returns once the imports that are under way have ended. */
+  importsDone(): void
   locate(key: string): Location
   relatives(key: string): Relatives
   /** An open session has changed, whether or not its folder is watched. */
@@ -130,6 +132,17 @@ export function serveLibrary(
       (error: unknown) => (cutShort = [toProblem(error)]),
     )
     .then(onStatus)
+
+  const importing = new Map<AbortController, Promise<ImportResult>>()
+  async function importPaths(paths: string[], signal: AbortSignal): Promise<ImportResult> {
+    await Promise.all([firstScan, tidied])
+    cutShort = []
+    const result = await library.importPaths(paths, signal, (shown, from) =>
+      emit({ kind: 'import-readable', shown, from }),
+    )
+    void watcher.update()
+    return result
+  }
 
   function status(): ReturnType<LibraryApi['status']> {
     const { problems, ...rest } = library.status
@@ -239,14 +252,17 @@ export function serveLibrary(
         .filter((entry) => entry.id === id)
         .toSorted((a, b) => Number(can(b, 'message')) - Number(can(a, 'message'))),
 
-    async importPaths(paths, signal) {
-      await Promise.all([firstScan, tidied])
-      cutShort = []
-      const result = await library.importPaths(paths, signal, (shown, from) =>
-        emit({ kind: 'import-readable', shown, from }),
-      )
-      void watcher.update()
-      return result
+    importPaths(paths) {
+      const stop = new AbortController()
+      const done = importPaths(paths, stop.signal).finally(() => importing.delete(stop))
+      importing.set(stop, done)
+      return done
+    },
+    cancelImports() {
+      for (const stop of importing.keys()) stop.abort()
+    },
+    async importsDone() {
+      await Promise.allSettled(importing.values())
     },
     importDetails: (key) => importDetails(library, key),
     async removeImport(key) {

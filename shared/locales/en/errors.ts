@@ -135,6 +135,10 @@ export const errors: Record<Reason, { message: string; fix: string }> = {
     message: '{{name}} could not be saved: {{detail}}',
     fix: 'Check that the disk has space and that you may write to the folder.',
   },
+  shrank: {
+    message: '{{name}} was cut short while it was being imported, so no copy was kept.',
+    fix: 'Wait until nothing is writing it, and open it again.',
+  },
   'import-cut-short': {
     message: 'The app stopped while it was importing {{name}}, so no copy was kept.',
     fix: 'Open the file again. It has not been changed.',

@@ -86,6 +86,10 @@ export const errors: Catalogue['errors'] = {
     fix: '请在 DSH 中用 /export 导出会话，再把 ZIP 拖进窗口。',
   },
   'not-saved': { message: '无法保存 {{name}}：{{detail}}', fix: '请确认磁盘还有空间，且你有权写入该文件夹。' },
+  shrank: {
+    message: '{{name}} 在导入时被截短了，因此没有保留副本。',
+    fix: '请等到没有程序写入该文件后再打开。',
+  },
   'import-cut-short': {
     message: '应用在导入 {{name}} 时停止了，因此没有保留副本。',
     fix: '请重新打开该文件。它没有被改动。',
