@@ -53,6 +53,18 @@ test('a long answer streams in whole and stays put when it is logged, and the sm
   await app.send('One more.')
   await expect(conversation.getByText('You said: One more.')).toBeInViewport()
 
+  // It keeps to its end when its rows shrink and it loses room within one frame.
+  await expect(conversation.getByRole('button', { name: 'Ask on the side, from turn 3' })).toBeVisible()
+  const leftPx = await conversation.evaluate(async (list) => {
+    list.scrollTop -= 20
+    list.style.marginBottom = '100px'
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame)
+    const distance = list.scrollHeight - list.scrollTop - list.clientHeight
+    list.style.marginBottom = ''
+    return distance
+  })
+  expect(leftPx).toBeLessThan(1)
+
   await dsh.tool(id, 'todo_write', { todos: [{ content: 'Pick a currency', status: 'in_progress' }] })
   await dsh.prompt(id, 'ASK me.')
   await expect(composer.getByText('Which currency?')).toBeVisible()

@@ -29,7 +29,7 @@ export function useListPosition({ name, virtualizer, base, showPartOf, follows, 
   hasMore: boolean
 } {
   const slot = useSlot<Position>(`${name} scroll`)
-  const scroll = useRef({ atEnd: startsAtEnd, topPx: 0, heightPx: 0, follows: false, stays: false })
+  const scroll = useRef({ atEnd: startsAtEnd, topPx: 0, heightPx: 0, roomPx: 0, follows: false, stays: false })
   // Rows are loaded and measured bit by bit, so a position that was gone to is held until the user scrolls.
   const held = useRef<Position>(undefined)
   const [hasMore, setHasMore] = useState(false)
@@ -75,6 +75,7 @@ export function useListPosition({ name, virtualizer, base, showPartOf, follows, 
 
   // What stands under the list can grow, and would cover its end.
   const onResize = useEffectEvent((element: Element) => {
+    scroll.current.roomPx = element.clientHeight
     if (follows && scroll.current.atEnd) element.scrollTo({ top: element.scrollHeight })
   })
   const { scrollElement } = virtualizer
@@ -92,11 +93,13 @@ export function useListPosition({ name, virtualizer, base, showPartOf, follows, 
 
   function onScroll(): void {
     const element = virtualizer.scrollElement!
-    const { atEnd, topPx, heightPx: drawnPx } = scroll.current
+    const { atEnd, topPx, roomPx, heightPx: drawnPx } = scroll.current
     const isOurs = element.scrollTop === topPx || virtualizer.getTotalSize() !== drawnPx
     if (held.current && isOurs) return
     held.current = undefined
-    scroll.current.atEnd = isNearEnd(element) || (atEnd && element.scrollTop >= topPx)
+    // A list also scrolls up when its rows shrink, and may have lost room before it hears of that.
+    const hasLeft = element.scrollTop < topPx && element.clientHeight === roomPx
+    scroll.current.atEnd = isNearEnd(element) || (atEnd && !hasLeft)
     scroll.current.topPx = element.scrollTop
     const row = virtualizer.getVirtualItemForOffset(element.scrollTop)
     if (follows && scroll.current.atEnd) slot.set('tail')
