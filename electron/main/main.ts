@@ -113,7 +113,7 @@ async function start(): Promise<void> {
   await app.whenReady()
   // The window does not wait for the settings. Until they are read it is empty, in the colour that it last had.
   const { theme } = fields(recall('theme'))
-  if (!preferences && (theme === 'light' || theme === 'dark')) nativeTheme.themeSource = theme
+  if (theme === 'light' || theme === 'dark') nativeTheme.themeSource = theme
   showMenu()
   secureSession()
   openWindow = () => {

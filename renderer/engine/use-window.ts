@@ -1,3 +1,4 @@
+import { skipToken } from '@tanstack/react-query'
 import { useCallback, useState } from 'react'
 import type { Api } from '#shared/api.ts'
 import type { Page } from '#shared/library.ts'
@@ -25,11 +26,9 @@ export function useWindow<M extends Paged>(
   const [{ start, count }, setRange] = useState({ start: 0, count: 2 * STEP })
   const { data, error, isPlaceholderData } = useFresh(method, args?.[0], {
     queryKey: [method, ...(args ?? []), start, count],
-    enabled: args !== undefined,
-    queryFn: async () => ({
-      start,
-      ...((await Reflect.apply(api[method], api, [...args!, start, count])) as Page<Item<M>>),
-    }),
+    queryFn: args
+      ? async () => ({ start, ...((await Reflect.apply(api[method], api, [...args, start, count])) as Page<Item<M>>) })
+      : skipToken,
     placeholderData: (previous) => previous,
   })
   const onRange = useCallback((first: number, last: number) => {

@@ -33,13 +33,7 @@ interface Worked {
 }
 
 function spellingsIn(entries: readonly SessionEntry[]): Map<string, string> {
-  const firsts = new Map<string, SessionEntry>()
-  for (const entry of entries) {
-    if (!entry.project) continue
-    const first = firsts.get(entry.project)
-    if (!first || oldestFirst(entry, first) < 0) firsts.set(entry.project, entry)
-  }
-  const names = [...firsts.values()].toSorted(oldestFirst).map(({ project }) => project!)
+  const names = new Set(entries.toSorted(oldestFirst).flatMap(({ project }) => project ?? []))
   const byFolder = Map.groupBy(names, comparablePath)
   return new Map(byFolder.values().flatMap((alike) => alike.map((name) => [name, alike[0]!] as const)))
 }
@@ -109,8 +103,7 @@ export class Catalog {
     this.#byKey.set(listed.entry.key, listed)
     this.#byId.set(listed.id, listed)
     this.#label(listed)
-    const identity = identityOf(listed.entry)
-    this.#rank(identity, this.#copies.get(identity)?.concat(listed) ?? [listed])
+    this.#rank(identityOf(listed.entry), [...this.#copiesOf(listed.entry), listed])
   }
 
   delete(key: string): void {

@@ -165,7 +165,8 @@ export function tableRows(
   { filter, sortBy, descending }: TableQuery & { sortBy: Exclude<TableQuery['sortBy'], 'cost'> },
 ): SessionEntry[] {
   const direction = descending ? -1 : 1
-  const all = catalog.newest()
-  const rows = isFiltering(filter) ? all.filter((entry) => matches(entry, filter)) : all
-  return rows.toSorted((a, b) => direction * ((a[sortBy] ?? 0) - (b[sortBy] ?? 0)))
+  return catalog
+    .newest()
+    .filter((entry) => matches(entry, filter))
+    .toSorted((a, b) => direction * ((a[sortBy] ?? 0) - (b[sortBy] ?? 0)))
 }
