@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path'
 import { BusyLog } from '#testing/busy-log.ts'
 import { exportZip } from '#testing/log-builder.ts'
 import { watchDesktop } from './support/desktop.ts'
+import { pressSteady } from './support/press.ts'
 import { expect, test } from './support/running-dsh.ts'
 import { ordinary } from '#testing/sessions.ts'
 import { CAN_MOUNT, SmallDisk } from './support/small-disk.ts'
@@ -105,7 +106,7 @@ test('killed during a send, it finds out what became of the message, and keeps t
   const receipt = app.receipt('Did this arrive?')
   await expect(receipt).toContainText(/answered|unconfirmed/)
   if ((await receipt.textContent()).includes('unconfirmed'))
-    await receipt.getByRole('button', { name: 'Send again' }).click()
+    await pressSteady(receipt.getByRole('button', { name: 'Send again' }))
   await expect(receipt).toContainText('answered')
   expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Did this arrive?'])
 })

@@ -1,5 +1,6 @@
 import { LogBuilder } from '#testing/log-builder.ts'
 import { png } from '#testing/pictures.ts'
+import { pressSteady } from './support/press.ts'
 import { expect, test } from './support/running-dsh.ts'
 
 async function choose(app, control, option) {
@@ -115,7 +116,7 @@ test('a session starts as chosen, is retried, answered by Enter and branched, in
   await answer.press('Enter')
   await expect(conversation).toContainText(/The tool said: .*Francs/)
   await app.send('ASK again.')
-  await composer.getByRole('button', { name: 'Skip' }).click()
+  await pressSteady(composer.getByRole('button', { name: 'Skip' }))
   await expect(app.receipt('ASK again.')).toContainText('answered')
 
   await conversation.getByRole('button', { name: 'Edit and branch' }).last().click()

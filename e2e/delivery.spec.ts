@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { pressSteady } from './support/press.ts'
 import { expect, test } from './support/running-dsh.ts'
 
 /** Whatever happens to DSH, a text runs at most once, and one that did not run can be found. */
@@ -20,7 +21,7 @@ test('a frozen DSH is noticed, and a message sent again as it thaws runs once', 
   await expect(app.composer.getByRole('textbox')).toHaveValue('')
   await app.composer.getByRole('textbox').fill('First. And more.')
   await expect(app.page.getByRole('button', { name: 'DSH is not responding' })).toBeVisible()
-  await app.receipt('First.').getByRole('button', { name: 'Send again' }).click()
+  await pressSteady(app.receipt('First.').getByRole('button', { name: 'Send again' }))
   await expect(app.page.getByRole('alert')).toContainText('is not responding')
   dsh.process.kill('SIGCONT')
   await expect(app.receipt('First.')).toContainText('answered')
@@ -32,7 +33,7 @@ test('a frozen DSH is noticed, and a message sent again as it thaws runs once', 
   link.before['session/prompt'] = () => held.promise
   await app.send('Second.')
   const again = app.receipt('Second.').getByRole('button', { name: 'Send again' })
-  await again.click()
+  await pressSteady(again)
   await expect(again).toBeDisabled()
   held.resolve()
   await expect(app.receipt('Second.')).toContainText('answered')
@@ -59,14 +60,14 @@ test('a message and an answer that DSH dies with are kept, also when dismissed, 
   await expect(app.receipt('Did this arrive?')).toContainText('sent')
   await dsh.kill()
   await expect(card(app, 'Answer not delivered')).toContainText('Francs, rounded to five cents')
-  await app.receipt('Did this arrive?').getByRole('button', { name: 'Dismiss' }).click()
+  await pressSteady(app.receipt('Did this arrive?').getByRole('button', { name: 'Dismiss' }))
   await expect(app.receipt('Did this arrive?')).toHaveCount(0)
 
   await app.close()
   await dsh.start()
   app = await launch()
   await app.goTo('Inbox 1')
-  await card(app, 'Answer not delivered').getByRole('button', { name: 'Put in the message box' }).click()
+  await pressSteady(card(app, 'Answer not delivered').getByRole('button', { name: 'Put in the message box' }))
   await expect(app.composer.getByRole('textbox')).toHaveValue('> Which currency?\nFrancs, rounded to five cents')
   await app.page.keyboard.press('Enter')
   await expect(app.receipt('Francs')).toContainText('answered')
@@ -94,9 +95,9 @@ test('an answer that arrives with no word of it leaves neither its card nor a co
   const app = await launch()
   await app.goTo('Inbox 1')
   await card(app, 'Question').getByRole('textbox').fill('Swiss "francs"')
-  await card(app, 'Question').getByRole('button', { name: 'Answer' }).click()
+  await pressSteady(card(app, 'Question').getByRole('button', { name: 'Answer' }))
   await expect(card(app, 'Question')).toHaveCount(0)
-  await app.page.getByRole('button', { name: 'Reject', exact: true }).click()
+  await pressSteady(app.page.getByRole('button', { name: 'Reject', exact: true }))
   await expect(app.page.getByText('Nobody is waiting for you')).toBeVisible()
   expect(dsh.model.results.get('ASK.')).toContain('francs')
 })
@@ -124,7 +125,7 @@ test('the first message of a session that DSH dies with is in the Inbox, and sta
 
   link.before = {}
   await dsh.start()
-  await card(app, 'Message not confirmed').getByRole('button', { name: 'Send again' }).click()
+  await pressSteady(card(app, 'Message not confirmed').getByRole('button', { name: 'Send again' }))
   await expect(app.page.getByText('Nobody is waiting for you')).toBeVisible()
   await expect.poll(() => [...dsh.model.prompts.values()]).toEqual([['Begin the audit.']])
   expect(await dsh.list()).toMatchObject([{ cwd: dsh.project }])
@@ -162,7 +163,7 @@ test('an archived session refuses a message until it is unarchived, and one that
   const dropped = card(app, 'Message never read')
   await expect(dropped).toContainText('Too late.')
   await dropped.getByRole('button', { name: 'Discard…' }).click()
-  await dropped.getByRole('button', { name: 'Discard for good' }).click()
+  await pressSteady(dropped.getByRole('button', { name: 'Discard for good' }))
   // The blocked turn is an item of its own, unless it was seen before the session was left.
   await expect(dropped).toHaveCount(0)
   expect(dsh.model.prompts.get(sessionId)).toEqual(['Hello.', 'Back to work.'])

@@ -5,6 +5,7 @@ import { LogBuilder } from '#testing/log-builder.ts'
 import { falseClaim } from '#testing/trouble.ts'
 import { MessageStore } from '../electron/engine/messaging/message-store.ts'
 import { markWhereUnreadBegins } from '../electron/engine/read-marks.ts'
+import { pressSteady } from './support/press.ts'
 import { expect, test as base } from './support/running-dsh.ts'
 import { agentsCommand, herdr as herdrFixture } from './support/running-herdr.ts'
 
@@ -82,7 +83,7 @@ test('a draft for a task that has vanished is in the Inbox', async ({ sandbox, l
   store.close()
   const app = await launch()
   await app.goTo('Inbox 1')
-  await card(app, 'Text without a task').getByRole('button', { name: 'Use in a new session' }).click()
+  await pressSteady(card(app, 'Text without a task').getByRole('button', { name: 'Use in a new session' }))
   await expect(app.page.getByRole('dialog').getByRole('textbox').last()).toHaveValue('Round the tax once.')
 })
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { LogBuilder } from '#testing/log-builder.ts'
 import { watchDesktop } from './support/desktop.ts'
+import { pressSteady } from './support/press.ts'
 import { expect, test } from './support/running-dsh.ts'
 
 test('messages are queued, steered and removed, each with its receipt, and a turn is cancelled', async ({
@@ -23,7 +24,7 @@ test('messages are queued, steered and removed, each with its receipt, and a tur
   await app.composer.getByRole('radio', { name: 'Steer' }).click()
   await expect(app.composer.getByPlaceholder('joins this turn')).toBeVisible()
   await app.send('Meanwhile.')
-  await app.receipt('Never mind.').getByRole('button', { name: 'Remove' }).click()
+  await pressSteady(app.receipt('Never mind.').getByRole('button', { name: 'Remove' }))
   await app.composer.getByRole('button', { name: /earlier/ }).click()
   await expect(app.receipt('Never mind.')).toContainText('removed')
 
@@ -43,7 +44,7 @@ test('messages are queued, steered and removed, each with its receipt, and a tur
   await app.composer.getByRole('button', { name: 'Show fewer' }).click()
   await app.send('Paid.')
   await expect(app.receipt('Paid.')).toContainText('answered')
-  await app.receipt('BROKE').getByRole('button', { name: 'Dismiss' }).click()
+  await pressSteady(app.receipt('BROKE').getByRole('button', { name: 'Dismiss' }))
   await expect(app.composer.getByRole('listitem')).toHaveText([/Paid/])
   await expect(app.composer).toContainText('6 earlier')
 })
@@ -70,7 +71,7 @@ test('a cold session stays cold when viewed, shows what is parked, and wakes for
   await expect(app.listed('Sleeper')).not.toContainText(/cold|idle/)
   expect(await dsh.isLoaded(id)).toBe(false)
 
-  await app.receipt('Parked one.').getByRole('button', { name: 'Remove' }).click()
+  await pressSteady(app.receipt('Parked one.').getByRole('button', { name: 'Remove' }))
   await expect(app.receipt('Parked one.')).toHaveCount(0)
   await dsh.kill()
   await dsh.start()
@@ -78,7 +79,7 @@ test('a cold session stays cold when viewed, shows what is parked, and wakes for
   await expect(app.composer.getByRole('button', { name: /^Model/ })).toBeVisible()
   await expect(app.composer.getByRole('radio')).toHaveCount(0)
   expect(await dsh.isLoaded(id)).toBe(false)
-  await app.composer.getByRole('button', { name: 'Run it now' }).click()
+  await pressSteady(app.composer.getByRole('button', { name: 'Run it now' }))
   await expect(app.receipt('Parked two.')).toContainText('answered')
   expect(dsh.model.prompts.get(id)).toEqual(['Hello.', 'Go SLOW.', 'Parked two.'])
   await expect(app.listed('Sleeper')).toContainText('idle')
@@ -163,11 +164,11 @@ test('approvals and questions of all sessions are answered in the inbox', async 
   await app.goTo('Inbox')
   await dsh.call('session/cancel', { sessionId: ids.Elsewhere })
   await expect(card('Elsewhere')).toHaveCount(0)
-  await card('Rejected').getByRole('button', { name: 'Reject', exact: true }).click()
-  await card('Curious').getByRole('button', { name: 'Answer' }).click()
+  await pressSteady(card('Rejected').getByRole('button', { name: 'Reject', exact: true }))
+  await pressSteady(card('Curious').getByRole('button', { name: 'Answer' }))
   await expect(app.page.getByRole('article')).toHaveCount(1)
   expect(existsSync(join(dsh.project, 'granted.txt'))).toBe(false)
-  await card('Allowed').getByRole('button', { name: 'Allow once' }).click()
+  await pressSteady(card('Allowed').getByRole('button', { name: 'Allow once' }))
   await expect(app.page.getByText('Nobody is waiting for you')).toBeVisible()
   await expect.poll(() => existsSync(join(dsh.project, 'granted.txt'))).toBe(true)
 

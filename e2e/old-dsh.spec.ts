@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { pressSteady } from './support/press.ts'
 import { expect, test } from './support/running-dsh.ts'
 
 /** What users of DSH 0.1.0 are promised. It speaks another protocol, and writes format 0. */
@@ -17,17 +18,17 @@ test('on DSH 0.1.0, messages are sent, streamed, removed and cancelled, and asks
   dsh.model.dictation.write('So far')
   await expect(app.ledger).toContainText('So far')
   await app.send('Never mind.')
-  await app.receipt('Never mind.').getByRole('button', { name: 'Remove' }).click()
+  await pressSteady(app.receipt('Never mind.').getByRole('button', { name: 'Remove' }))
   await expect(app.receipt('Never mind.')).toContainText('removed')
   await app.composer.getByRole('button', { name: 'Cancel the turn' }).click()
   await expect(app.listed('Work')).toContainText('idle')
 
   await app.send('ESCALATE.')
-  await app.composer.getByRole('button', { name: 'Allow once' }).click()
+  await pressSteady(app.composer.getByRole('button', { name: 'Allow once' }))
   await expect.poll(() => existsSync(join(dsh.project, 'granted.txt'))).toBe(true)
   await app.send('ASK.')
   await app.composer.getByRole('radio', { name: 'JPY' }).check()
-  await app.composer.getByRole('button', { name: 'Answer', exact: true }).click()
+  await pressSteady(app.composer.getByRole('button', { name: 'Answer', exact: true }))
   await expect(app.ledger).toContainText(/The tool said: .*JPY/)
 
   await app.page.getByRole('radio', { name: 'Conversation' }).click()

@@ -1,4 +1,5 @@
 import { installPlugin, newsIn, setSettings } from './support/installed-plugin.ts'
+import { pressSteady } from './support/press.ts'
 import { test as base, expect } from './support/running-dsh.ts'
 import { agentsCommand, herdr as herdrFixture } from './support/running-herdr.ts'
 
@@ -18,7 +19,7 @@ test('a session spawns pi once the user allows it, is woken with the result, and
   await app.open('Planner')
   const spawn = (args) =>
     dsh.tool(id, 'herdr_spawn_agent', { prompt: 'WAIT for the cart', name: 'helper', wait: false, ...args })
-  const answer = (name) => app.composer.getByRole('button', { name, exact: true }).click()
+  const answer = (name) => pressSteady(app.composer.getByRole('button', { name, exact: true }))
 
   // The agent would start where the session has moved to, which is no more its workspace than before.
   await dsh.tool(id, 'working_directory', { cd: herdr.repo })

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
+import { pressSteady } from './support/press.ts'
 import { expect, test } from './support/running-dsh.ts'
 
 async function askAside(app, question) {
@@ -32,7 +33,7 @@ test('a side thread sees its parent at work in the first turn, runs nothing of i
 
   await app.send('ESCALATE.')
   await expect(app.composer.getByRole('article')).toContainText('This session is read-only')
-  await app.composer.getByRole('button', { name: 'Reject', exact: true }).click()
+  await pressSteady(app.composer.getByRole('button', { name: 'Reject', exact: true }))
   await expect(app.receipt('ESCALATE.')).toContainText('answered')
 
   // What waits in the parent at the cut is copied into a fork, which would run it.
@@ -73,7 +74,7 @@ test('a side thread is read-only for every message, whatever DSH has lost or bee
   await expect(app.receipt('Can you WRITE?')).toContainText('unconfirmed')
   link.before = {}
   await dsh.start()
-  await app.receipt('Can you WRITE?').getByRole('button', { name: 'Send again' }).click()
+  await pressSteady(app.receipt('Can you WRITE?').getByRole('button', { name: 'Send again' }))
   await expect(app.receipt('Can you WRITE?')).toContainText('answered')
 
   await dsh.command(side, '/permission workspace-write')

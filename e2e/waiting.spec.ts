@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { bash, LogBuilder } from '#testing/log-builder.ts'
+import { pressSteady } from './support/press.ts'
 import { expect, test } from './support/running-dsh.ts'
 import { age } from '#testing/sandbox.ts'
 
@@ -26,7 +27,7 @@ test("a click that lands on a card just moved into another's place answers nothi
   })
   await dsh.call('session/cancel', { sessionId: first })
   await expect(allow('First')).toHaveCount(0)
-  await app.page.getByRole('button', { name: 'Reject', exact: true }).click()
+  await pressSteady(app.page.getByRole('button', { name: 'Reject', exact: true }))
   await app.goTo('Sessions')
   await app.open('Second')
   await expect(app.ledger).toContainText('rejected by you')

@@ -1,0 +1,19 @@
+/**
+ * Presses a button that ignores a click just after it has moved (`use-steady.ts`). Such a button looks ready until its
+ * next look at itself, so this watches it for longer than that, and clicks from within the page, before it can move again.
+ */
+export async function pressSteady(button) {
+  await button.click({ trial: true })
+  await button.evaluate(async (element) => {
+    const card = element.closest('article') ?? element
+    const look = () =>
+      JSON.stringify([element.ariaDisabled, ...[card, element].map((it) => it.getBoundingClientRect())])
+    for (let still = 0, before = look(); still < 5 || element.ariaDisabled === 'true';) {
+      await new Promise((resolve) => setTimeout(resolve, 50))
+      if (!element.isConnected) throw new Error(`"${element.textContent}" went away before it could be pressed`)
+      still = look() === before ? still + 1 : 0
+      before = look()
+    }
+    element.click()
+  })
+}
