@@ -1,5 +1,5 @@
 import { bash, LogBuilder } from '#testing/log-builder.ts'
-import { red } from '#testing/trouble.ts'
+import { change, red } from '#testing/trouble.ts'
 import { expect, test } from './support/app.ts'
 
 const WHOLE = { ratio: 1 }
@@ -29,4 +29,29 @@ test('the smallest window keeps the folder, the failures with how they ended, na
 
   await app.goTo('Health')
   await expect(main.getByRole('row', { name: 'Billing' }).getByText(/event/)).toBeInViewport()
+})
+
+test('a line of steps that is too long for the smallest window keeps its failure in sight', async ({
+  sandbox,
+  launch,
+}) => {
+  const folder = 'a-folder-with-a-long-name/'.repeat(6)
+  const refused = {
+    ...change(`${folder}tax.js`),
+    output: 'Error: old_string was not found',
+    error: true,
+    meta: undefined,
+  }
+  const log = new LogBuilder()
+    .title('Long names')
+    .turn('Change it.', refused, bash('ls'), 'No luck.')
+    .turn('Test it.', change(`${folder}cart.js`), red(), 'It fails.')
+  sandbox.session(log)
+  const app = await launch({ reads: 'conversation' })
+  await app.open('Long names')
+  await app.page.setViewportSize({ width: 900, height: 560 })
+  const marks = app.conversation.getByText('(failed)')
+  await expect(marks).toHaveCount(2)
+  for (const mark of await marks.all()) await expect(mark).toBeInViewport(WHOLE)
+  await expect(app.conversation.getByText('ran 1 command').last()).toBeInViewport(WHOLE)
 })

@@ -25,19 +25,12 @@ export function StepsLine({ item, directory }: { item: StepsItem; directory: str
     if (thinkingMs !== undefined) return t('conversation.thought')
     return t(retries > 0 || turn?.ending === 'error' ? 'conversation.modelFailed' : 'conversation.context')
   }
-  // What went wrong comes first, since the end of a long line is out of sight.
-  const ordered = done.toSorted((a, b) => Number(b.failed > b.passed) - Number(a.failed > a.passed))
   return (
     <div className={styles.steps}>
       {isOpen ? <ChevronDown /> : <ChevronRight />}
-      <span className="clip">
-        {calls > 0 ? `${t('conversation.steps', { count: calls })} · ` : withoutCalls()}
-        {(done.length > 3 ? ordered : done).map((each, index) => (
-          <Fragment key={each.deed}>
-            {index > 0 && t('conversation.comma')}
-            <Deed done={each} directory={directory} />
-          </Fragment>
-        ))}
+      <span className={`clip ${styles.deeds}`}>
+        <span>{calls > 0 ? `${t('conversation.steps', { count: calls })} · ` : withoutCalls()}</span>
+        <Deeds done={done} directory={directory} />
       </span>
       {doubts > 0 && <span data-tone="unsure">· {t('concerns.count', { count: doubts })}</span>}
       {retries > 0 && <span data-tone="unsure">· {t('session.retries', { count: retries })}</span>}
@@ -49,27 +42,54 @@ export function StepsLine({ item, directory }: { item: StepsItem; directory: str
   )
 }
 
-function Deed({ done, directory }: { done: Done; directory: string | undefined }): ReactNode {
+function isFailing({ failed, passed }: Done): boolean {
+  return failed > passed
+}
+
+/** A long line is cut on either side of its first failure, which stays in sight with what failed. */
+function Deeds({ done, directory }: { done: Done[]; directory: string | undefined }): ReactNode {
   const { t } = useTranslation()
-  const { deed, count, only, calls, failed, passed } = done
-  const isInside = directory !== undefined && only?.startsWith(directory) && /[/\\]/.test(only.charAt(directory.length))
-  const failures = calls === 1 ? t('conversation.failed') : t('conversation.someFailed', { count: failed })
+  const ordered = done.length > 3 ? done.toSorted((a, b) => Number(isFailing(b)) - Number(isFailing(a))) : done
+  const first = ordered.findIndex(isFailing)
+  const words = ordered.map((each, index) => (
+    <Fragment key={each.deed}>
+      <span className={index === first ? 'clip' : undefined}>
+        {index > 0 && t('conversation.comma')}
+        <Deed done={each} directory={directory} />
+      </span>
+      <Failures done={each} />
+    </Fragment>
+  ))
   return (
     <>
-      {only !== undefined && (deed === 'read' || deed === 'edit' || deed === 'other') ? (
-        <>
-          {t(`conversation.verbs.${deed}`)}{' '}
-          <span className="mono">{isInside ? only.slice(directory.length + 1) : only}</span>
-        </>
-      ) : (
-        t(`conversation.deeds.${deed}`, { count })
-      )}
-      {failed > 0 && (
-        <span data-tone={passed < failed ? 'failed' : undefined}>
-          {' '}
-          ({passed < failed ? failures : failures + t('conversation.comma') + t('ledger.passedLater')})
-        </span>
-      )}
+      {first > 0 && <span className={`clip ${styles.before}`}>{words.slice(0, first)}</span>}
+      {words[first]}
+      <span className="clip">{words.slice(first + 1)}</span>
     </>
+  )
+}
+
+function Deed({ done: { deed, count, only }, directory }: { done: Done; directory: string | undefined }): ReactNode {
+  const { t } = useTranslation()
+  if (only === undefined || (deed !== 'read' && deed !== 'edit' && deed !== 'other'))
+    return t(`conversation.deeds.${deed}`, { count })
+  const isInside = directory !== undefined && only.startsWith(directory) && /[/\\]/.test(only.charAt(directory.length))
+  return (
+    <>
+      {t(`conversation.verbs.${deed}`)}{' '}
+      <span className="mono">{isInside ? only.slice(directory.length + 1) : only}</span>
+    </>
+  )
+}
+
+function Failures({ done }: { done: Done }): ReactNode {
+  const { t } = useTranslation()
+  if (done.failed === 0) return null
+  const failures = done.calls === 1 ? t('conversation.failed') : t('conversation.someFailed', { count: done.failed })
+  return (
+    <span data-tone={isFailing(done) ? 'failed' : undefined}>
+      {' '}
+      ({isFailing(done) ? failures : failures + t('conversation.comma') + t('ledger.passedLater')})
+    </span>
   )
 }
