@@ -173,6 +173,8 @@ test('a pane closed from outside frees its slot for the queue, and its task resu
   await task.getByLabel('Send a follow-up').fill('WAIT again')
   await press('Send')
   await expect(row('first')).toContainText('working')
+  // The mark holds until herdr reports a change, and herdr can hear of the turn after the transcript has it.
+  await expect.poll(async () => (await herdr.agent('first')).agent_status).toBe('working')
   await press('Mark as idle')
   await expect(app.page.getByText('0 of 1 slots')).toBeVisible()
 })
