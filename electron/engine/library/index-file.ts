@@ -68,6 +68,17 @@ export function isDamagedIndex(error: unknown): boolean {
   )
 }
 
+function connect(path: string): DatabaseSync {
+  const database = new DatabaseSync(path, { timeout: 5000 })
+  try {
+    database.exec(PRAGMAS + SCHEMA)
+    return database
+  } catch (error) {
+    database.close()
+    throw error
+  }
+}
+
 type Parameters = (SQLInputValue | undefined)[]
 export type Statement = [sql: string, ...Parameters]
 
@@ -76,7 +87,7 @@ export type Statements = Pick<IndexFile, 'run' | 'all' | 'get' | 'noteDeletion'>
 
 /** The SQLite index. All of it can be made again from the logs, so a damaged one is thrown away. */
 export class IndexFile {
-  /** Set if the file cannot be used. The index is then a temporary one, and is made anew at each start. */
+  /** Set if the file cannot be used. The index is then a temporary one, until the file can be used again. */
   problem: Problem | undefined
   readonly #path: string
   readonly #statements = new Map<string, StatementSync>()
@@ -94,9 +105,16 @@ export class IndexFile {
     return this.problem ? undefined : this.#path
   }
 
-  /** Whether the file was deleted, or rebuilt by another process, while we had it open. */
-  get isOrphaned(): boolean {
-    return !this.problem && statsOf(this.#path)?.ino !== this.#inode
+  /** Whether the file that we have open was deleted or rebuilt by another process, or the one that we lack can now be used. */
+  get needsReopening(): boolean {
+    if (!this.problem) return statsOf(this.#path)?.ino !== this.#inode
+    try {
+      privateFolder(dirname(this.#path))
+      connect(this.#path).close()
+      return true
+    } catch {
+      return false
+    }
   }
 
   get isWriting(): boolean {
@@ -188,12 +206,12 @@ export class IndexFile {
     try {
       removeOlderIndexes(privateFolder(dirname(this.#path)), INDEX_VERSION)
       if (discard) for (const suffix of ['', '-wal', '-shm']) rmSync(this.#path + suffix, { force: true })
-      this.#connect(this.#path)
+      this.#database = connect(this.#path)
       this.#inode = statsOf(this.#path)?.ino
     } catch (error) {
       if (isDamagedIndex(error) && !discard) return this.#open(true)
       this.problem = this.#notSaved(error)
-      this.#connect('')
+      this.#database = connect('')
     }
   }
 
@@ -201,17 +219,6 @@ export class IndexFile {
     return error instanceof AppError
       ? error.problem
       : problem('not-saved', { name: this.#path, detail: messageOf(error) })
-  }
-
-  #connect(path: string): void {
-    const database = new DatabaseSync(path, { timeout: 5000 })
-    try {
-      database.exec(PRAGMAS + SCHEMA)
-    } catch (error) {
-      database.close()
-      throw error
-    }
-    this.#database = database
   }
 
   #statement(sql: string): StatementSync {

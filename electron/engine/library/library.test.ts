@@ -185,12 +185,19 @@ describe('keeping current', () => {
     expect(titles(await library.sync())).toEqual(['after', 'before'])
   })
 
-  test('without a usable index folder, sessions are still listed, and the reason is given', async () => {
+  test('without a usable index folder, sessions are still listed, and the reason is given until it is gone', async () => {
     const box = sandbox()
     box.session(named('a'))
-    box.file('data/index', 'in the way')
+    const obstacle = box.file('data/index', 'in the way')
     const library = await openLibrary(box)
     expect([titles(library), library.status.problems]).toMatchObject([['a'], [{ code: 'STORAGE_FAILED' }]])
+
+    const opens = watchOpens()
+    expect([titles(await library.sync()), opens.mock.calls]).toEqual([['a'], []])
+    rmSync(obstacle)
+    expect([titles(await library.sync()), library.status.problems]).toEqual([['a'], []])
+    opens.mockClear()
+    expect([titles(await openLibrary(box)), opens.mock.calls]).toEqual([['a'], []])
   })
 
   test("a look at another home leaves this one's index alone", async () => {

@@ -335,7 +335,7 @@ export class Library {
 
   /** Takes in what another process has written to the index. */
   #catchUp(): void {
-    if (this.index.isOrphaned && !this.index.isWriting) {
+    if (!this.index.isWriting && this.index.needsReopening) {
       this.index.reopen(false)
       this.#foreignVersion = undefined
       this.#restUntil.clear()
