@@ -126,6 +126,32 @@ test('new sessions appear, an unreadable one says why, and the list filters', as
   await expect(app.page.getByRole('grid').getByRole('row')).toHaveCount(2)
 })
 
+test('neither a click nor Enter goes to a row that has taken the place of the one that was meant', async ({
+  sandbox,
+  launch,
+}) => {
+  const add = (id, cwd, createdAt) =>
+    sandbox.session(new LogBuilder({ id, cwd, createdAt }).title(id).turn('Hi.', 'Hi.'))
+  add('Bystander', '/shop', 1e12)
+  add('Neighbour', '/shop', 1.1e12)
+  const app = await launch()
+  const rows = app.list.getByRole('treeitem')
+  await expect(rows).toHaveText([/shop/, /Neighbour/, /Bystander/])
+  const table = app.page.getByRole('grid')
+  await expect(table).toContainText('Bystander')
+  await table.press('End')
+  await app.listed('Bystander').hover({ position: { x: 40, y: 10 } })
+  await app.page.mouse.down()
+  add('Newcomer', '/bank', 1.2e12)
+  await expect(rows).toHaveText([/bank/, /Newcomer/, /shop/, /Neighbour/, /Bystander/])
+  await app.page.mouse.up()
+
+  await expect(table).toContainText('Newcomer')
+  await table.press('Enter')
+  await expect(app.title).toHaveText('Bystander')
+  await expect(rows.nth(2)).toHaveAttribute('aria-expanded', 'true')
+})
+
 function fingerprint(folder) {
   return readdirSync(folder, { recursive: true })
     .toSorted((a, b) => a.localeCompare(b))

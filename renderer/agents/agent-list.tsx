@@ -40,6 +40,7 @@ export function AgentList({ fleet: { agents, slots } }: { fleet: FleetView }): R
           role="tree"
           window={{ start: 0, total: items.length, items }}
           rowHeight={48}
+          idOf={(item) => ('heading' in item ? `group ${item.heading}` : item.id)}
           rowProps={(item) =>
             'heading' in item
               ? { 'aria-level': 1, 'aria-expanded': item.isOpen }

@@ -47,6 +47,7 @@ export function Occurrences({ filter, group }: { filter: FailureFilter; group: F
         role="grid"
         window={{ start: 0, total: items.length, items }}
         rowHeight={items.some(({ subject, tellingLine }) => subject && tellingLine) ? 90 : 72}
+        idOf={({ key, rowId }) => `${key} ${rowId}`}
         rowProps={() => ({})}
         onOpen={({ key, rowId }) => openSession(key, rowId)}
         render={({ title, turn, time, subject, tellingLine, detail, passedLater, afterTestEdit }) => (

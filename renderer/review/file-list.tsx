@@ -30,6 +30,7 @@ export function FileList({ files, selected, comments, onPick }: Props): ReactNod
       window={{ start: 0, total: items.length, items }}
       rowHeight={32}
       target={target}
+      idOf={(item) => (typeof item === 'string' ? item : `${item.group} ${item.path}`)}
       rowProps={(item) =>
         typeof item === 'string' ? { 'aria-level': 1 } : { 'aria-level': 2, 'aria-selected': item === selected }
       }

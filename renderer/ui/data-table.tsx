@@ -123,6 +123,7 @@ export function DataTable<T extends RowData>(props: Props<T>): ReactNode {
       header={header}
       window={{ start: 0, total: shown.length, ...(isWhole ? {} : rows), items: shown }}
       rowHeight={rowHeight}
+      idOf={({ id }) => id}
       rowProps={(row) => ({
         'aria-selected': isSelected?.(row.original),
         'aria-expanded': row.getCanExpand() ? row.getIsExpanded() : undefined,

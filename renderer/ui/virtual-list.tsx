@@ -42,7 +42,7 @@ interface Props<T> {
   onPick?: (item: T) => void
   /** Enter, or a double click. In a list where nothing is picked, a single click. */
   onOpen?: (item: T) => void
-  /** For a list whose rows change places. */
+  /** For a list whose rows change places: the cursor goes with its row, and a click never reaches one that moved in. */
   idOf?: (item: T) => string
   /** A right click, or the key for a context menu. */
   onMenu?: (item: T, at: DOMRect) => void
@@ -234,7 +234,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
             if (item === undefined) return <div key={`gap ${index}`} role="presentation" style={{ height: size }} />
             return (
               <div
-                key={index}
+                key={`${index} ${idOf?.(item)}`}
                 ref={virtualizer.measureElement}
                 id={`${id}-${index}`}
                 className={isProse ? styles.prose : styles.row}
