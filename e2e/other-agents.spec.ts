@@ -27,3 +27,41 @@ test("other agents' sessions are added in one click, followed as they change, an
   await expect(app.title).toHaveText('Ship it')
   await expect(app.ledger).toContainText('401 Bad key')
 })
+
+test('folders that are added in one breath are all kept, and a double click adds or removes only one', async ({
+  sandbox,
+  launch,
+}) => {
+  for (const log of [new CodexBuilder(), new ClaudeBuilder()]) sandbox.file(log.path, log.prompt('Go').text())
+  opencodeDatabase(join(sandbox.root, OPENCODE_DB)).close()
+  const app = await launch()
+  const offers = app.page.getByRole('button', { name: /^Add .*’s sessions$/ })
+  const added = app.page.getByRole('button', { name: 'Stop watching' })
+  const pressTwice = async (button, takesEffect) => {
+    await button.click()
+    await takesEffect()
+    await app.page.mouse.down({ clickCount: 2 })
+    await app.page.mouse.up({ clickCount: 2 })
+  }
+  const count = async (expected) => {
+    await app.goTo('Settings')
+    await expect(added).toHaveCount(expected)
+    await app.page.reload()
+    await expect(added).toHaveCount(expected)
+  }
+  await expect(offers).toHaveCount(3)
+  await pressTwice(offers.last(), () => expect(offers).toHaveCount(2))
+  await count(1)
+
+  await app.goTo('Sessions')
+  await expect(offers).toHaveCount(2)
+  await offers.evaluateAll((buttons) => buttons.forEach((button) => button.click()))
+  await count(3)
+
+  await pressTwice(added.first(), () => expect(added).toHaveCount(2))
+  await count(2)
+  await added.evaluateAll((buttons) => buttons.forEach((button) => button.click()))
+  await count(0)
+  await offers.first().press('Enter')
+  await count(1)
+})

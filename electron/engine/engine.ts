@@ -177,6 +177,11 @@ export function serveEngine(places: Places, scripts: URL, host: Remote<EngineNee
       // The same address may have come with a new token.
       await applySettings(name === 'dshUrl')
     },
+    async watchFolder(folder, isWatched) {
+      const { folders } = store.values
+      store.set('folders', isWatched ? [...folders, folder] : folders.filter((other) => other !== folder))
+      await applySettings()
+    },
   }
 
   const api: Served<EngineApi> = {

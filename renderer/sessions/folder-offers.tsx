@@ -6,6 +6,7 @@ import { persist } from 'zustand/middleware'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { Button, IconButton } from '../ui/button.tsx'
+import { onFirstClick } from '../ui/first-click.ts'
 import { attempt } from '../window/notices.ts'
 import styles from './folder-offers.module.css'
 
@@ -16,8 +17,7 @@ function decline(folder: string): void {
 }
 
 async function accept(folder: string): Promise<void> {
-  const { values } = await api.settings()
-  if (!values.folders.includes(folder)) await api.setSetting('folders', [...values.folders, folder])
+  await api.watchFolder(folder, true)
   // Whoever takes the folder out again does not want to be asked anew.
   decline(folder)
 }
@@ -33,10 +33,10 @@ export function FolderOffers(): ReactNode {
     <div className={styles.offers}>
       {open.map(({ agent, folder }) => (
         <section key={folder} aria-label={t('list.offer.title', { agent })} title={folder}>
-          <Button onPress={() => attempt(accept(folder))}>
+          <Button onClick={onFirstClick(() => attempt(accept(folder)))}>
             <span className="clip">{t('list.offer.accept', { agent })}</span>
           </Button>
-          <IconButton icon={X} label={t('list.offer.decline')} onPress={() => decline(folder)} />
+          <IconButton icon={X} label={t('list.offer.decline')} onClick={onFirstClick(() => decline(folder))} />
         </section>
       ))}
     </div>

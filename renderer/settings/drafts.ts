@@ -21,8 +21,16 @@ export function forget(name: SettingName): void {
 }
 
 /** Resolves to the refusal, if there is one. `typed` is the text that the value was made of. */
-export async function save(name: SettingName, value: unknown, typed?: string): Promise<Problem | undefined> {
-  const refusal = await api.setSetting(name, value).then(() => undefined, toProblem)
+export function save(name: SettingName, value: unknown, typed?: string): Promise<Problem | undefined> {
+  return settle(name, api.setSetting(name, value), typed)
+}
+
+export function saveFolder(folder: string, isWatched: boolean, typed?: string): Promise<Problem | undefined> {
+  return settle('folders', api.watchFolder(folder, isWatched), typed)
+}
+
+async function settle(name: SettingName, saving: Promise<void>, typed?: string): Promise<Problem | undefined> {
+  const refusal = await saving.then(() => undefined, toProblem)
   // The field goes back to showing the setting, which must be the new one by then.
   if (!refusal) await refetch('settings')
   useDrafts.setState((drafts) => {

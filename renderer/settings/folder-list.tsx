@@ -4,9 +4,10 @@ import { useTranslation } from 'react-i18next'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { Button, IconButton } from '../ui/button.tsx'
+import { onFirstClick } from '../ui/first-click.ts'
 import { TextField } from '../ui/text-field.tsx'
 import { attempt } from '../window/notices.ts'
-import { save, type, useDrafts } from './drafts.ts'
+import { saveFolder, type, useDrafts } from './drafts.ts'
 import styles from './folder-list.module.css'
 
 export function FolderList({ folders }: { folders: string[] }): ReactNode {
@@ -17,7 +18,7 @@ export function FolderList({ folders }: { folders: string[] }): ReactNode {
   async function add(path: string | undefined): Promise<void> {
     // Windows puts quotes around a path that is copied from Explorer.
     const folder = path?.trim().replace(/^"(.*)"$/, '$1')
-    if (folder) await save('folders', [...folders, folder], path)
+    if (folder) await saveFolder(folder, true, path)
   }
 
   return (
@@ -37,12 +38,7 @@ export function FolderList({ folders }: { folders: string[] }): ReactNode {
             <IconButton
               icon={X}
               label={t('settings.removeFolder', { folder })}
-              onPress={() =>
-                void save(
-                  'folders',
-                  folders.filter((other) => other !== folder),
-                )
-              }
+              onClick={onFirstClick(() => void saveFolder(folder, false))}
             />
             {skipped
               .filter((other) => other.folder === folder)
@@ -57,7 +53,7 @@ export function FolderList({ folders }: { folders: string[] }): ReactNode {
           <li key={folder}>
             <Folder className="dim" />
             <span className="mono dim clip selectable">{folder}</span>
-            <Button onPress={() => void save('folders', [...folders, folder])}>
+            <Button onClick={onFirstClick(() => void saveFolder(folder, true))}>
               {t('list.offer.accept', { agent })}
             </Button>
           </li>
