@@ -19,7 +19,6 @@ test('a long answer streams in whole and stays put when it is logged, and the sm
   await expect.poll(() => dsh.model.dictation?.writable).toBe(true)
   dictate(paragraphs(0, 50))
   await expect(conversation.getByText('Point 49.')).toBeInViewport()
-  const first = await conversation.getByText('Point 0.').elementHandle()
 
   // A reader who has scrolled back is left there.
   await conversation.hover()
@@ -29,6 +28,7 @@ test('a long answer streams in whole and stays put when it is logged, and the sm
   await expect(conversation.getByText('Point 99.')).toBeAttached()
   await expect(conversation.getByText('You said: Hello.')).toBeInViewport()
   await more.click()
+  await expect(conversation.getByText('Point 99.')).toBeInViewport()
   dictate(['Shall I go on?'])
   const question = conversation.getByText('Shall I go on?')
   await expect(question).toBeInViewport({ ratio: 1 })
@@ -37,6 +37,7 @@ test('a long answer streams in whole and stays put when it is logged, and the sm
     .poll(() => conversation.evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight))
     .toBeLessThan(1)
   const before = await question.boundingBox()
+  const first = await conversation.getByText('Point 0.').elementHandle()
   dsh.model.dictation.end()
   await expect(conversation.getByRole('button', { name: 'Ask on the side, from turn 2' })).toBeVisible()
   const answer = conversation.getByRole('row').filter({ hasText: 'Point 0.' })
@@ -200,6 +201,7 @@ test("renaming, pins and the archive are DSH's own", async ({ sharedDsh: dsh, la
   await expect(app.title).toHaveText('Final name')
   expect((await dsh.logged(id, 'session/title')).at(-1).data.title).toBe('Final name')
 
+  await expect(page.getByRole('dialog')).toBeHidden()
   await app.list.focus()
   await page.keyboard.press('Shift+T')
   await expect(app.list).toContainText(/Pinned1Final name/)
@@ -207,7 +209,7 @@ test("renaming, pins and the archive are DSH's own", async ({ sharedDsh: dsh, la
   await expect(group('Pinned')).toBeHidden()
 
   await app.listed('Put away').click({ button: 'right' })
-  await page.getByRole('menuitem', { name: 'Archive' }).click()
+  await page.getByRole('menuitem', { name: /^Archive/ }).click()
   await expect(app.listed('Put away')).toBeHidden()
   await app.list.press('End')
   await group('Archived').click()
@@ -219,7 +221,7 @@ test("renaming, pins and the archive are DSH's own", async ({ sharedDsh: dsh, la
   await dsh.prompt(other, 'SLOW work.')
   await expect(app.listed('Put away')).toContainText('running')
   await app.list.press('ContextMenu')
-  await page.getByRole('menuitem', { name: 'Archive' }).click()
+  await page.getByRole('menuitem', { name: /^Archive/ }).click()
   await page.getByRole('button', { name: 'Stop and archive' }).click()
   expect((await dsh.logged(other, 'turn/end', 2))[1].data.reason.kind).toBe('aborted')
   await dsh.call('workspace/unarchiveSession', { sessionId: other })

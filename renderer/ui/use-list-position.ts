@@ -56,9 +56,10 @@ export function useListPosition({ name, virtualizer, base, showPartOf, follows, 
     if (!element || options.count === 0) return
     const hasChanged = heightPx !== scroll.current.heightPx || follows !== scroll.current.follows
     const isFollowing = follows && scroll.current.atEnd
+    const goesToEnd = held.current === 'tail' || (isFollowing && hasChanged)
     if (isFollowing) held.current = undefined
-    if (held.current === 'tail' || (isFollowing && hasChanged)) element.scrollTo({ top: element.scrollHeight })
-    else if (held.current) {
+    if (goesToEnd) element.scrollTo({ top: element.scrollHeight })
+    else if (typeof held.current === 'object') {
       const row = rows[Math.max(0, Math.min(held.current.index - base, options.count - 1))]!
       // Until it is measured a tall row counts as a short one, and must not be scrolled past.
       const top = row.start + Math.min(held.current.offsetPx, row.size - 1)
