@@ -33,19 +33,22 @@ export function SessionList(): ReactNode {
   // A session that was just imported is listed a moment after it opens, so this is tried until it is found.
   const [target, setTarget] = useState<{ index: number }>()
   const [found, setFound] = useKept<string | undefined>('list found', undefined)
+  const loadedAt = window.items.findIndex(({ id }) => id === selected)
+  const isLoaded = loadedAt >= 0
   const findSelected = useEffectEvent(async (signal: AbortSignal) => {
     if (selected === undefined || found === selected || isPending) return
-    const index = await api.listIndexOf(query).catch(() => -1)
+    // The engine's list may be ahead of the one that shows, so its index only says which rows to load.
+    const index = isLoaded ? window.start + loadedAt : await api.listIndexOf(query).catch(() => -1)
     if (signal.aborted) return
     if (index < 0) return releaseSubagents()
     setTarget({ index })
-    setFound(selected)
+    if (isLoaded) setFound(selected)
   })
   useEffect(() => {
     const outdated = new AbortController()
     void findSelected(outdated.signal)
     return () => outdated.abort()
-  }, [selected, window.total, isPending])
+  }, [selected, isLoaded, window.total, isPending])
 
   function pick(item: ListItem): void {
     if (item.kind !== 'session') return setFold(item.id, !item.open)
