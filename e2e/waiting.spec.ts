@@ -92,6 +92,28 @@ test('a dialog closed in mid-send does not send twice, and a late refusal gives 
   await expect.poll(() => [...dsh.model.prompts.values()]).toEqual([['Hello.'], ['Begin.']])
 })
 
+test('a dialog that was left while it worked does not close the next one', async ({
+  sharedDsh: dsh,
+  linkTo,
+  launch,
+}) => {
+  await dsh.session('Slow to rename')
+  const link = await linkTo(dsh)
+  const app = await launch()
+  const { keyboard } = app.page
+  const { promise, resolve } = Promise.withResolvers()
+  link.before['session/rename'] = () => promise
+  await app.open('Slow to rename')
+  await app.more('Rename…')
+  await app.page.getByRole('dialog').getByRole('textbox').fill('Renamed late')
+  await keyboard.press('Enter')
+  await keyboard.press('Escape')
+  await app.page.getByRole('button', { name: 'New session…' }).click()
+  resolve({})
+  await expect(app.page.locator('h1')).toHaveText('Renamed late')
+  await app.page.getByLabel('First message').fill('Still here.')
+})
+
 test('Enter during a send waits its turn, and sends nothing twice', async ({ sharedDsh: dsh, linkTo, launch }) => {
   const id = await dsh.session('Work')
   const link = await linkTo(dsh)

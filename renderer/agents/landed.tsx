@@ -7,6 +7,7 @@ import { useCall } from '../engine/queries.ts'
 import { problemText } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import { tell } from '../window/notices.ts'
+import { closeWhenDone } from '../window/overlays.ts'
 import { showOverlay } from '../window/overlays.ts'
 import { ActionButton } from './action-button.tsx'
 
@@ -15,12 +16,11 @@ export function LandedText({ landed: { branch, commit } }: { landed: Landed }): 
   return t('landing.landed', { branch, commit: shortId(commit) })
 }
 
-export function UndoButton({ id, onUndone }: { id: string; onUndone?: () => void }): ReactNode {
+export function UndoButton({ id }: { id: string }): ReactNode {
   const { t } = useTranslation()
   async function undo(): Promise<void> {
-    const { branch } = await api.undoLanding(id)
+    const { branch } = await closeWhenDone(api.undoLanding(id))
     tell(t('landing.undone', { branch }))
-    onUndone?.()
   }
   return <ActionButton act={undo}>{t('landing.undo')}</ActionButton>
 }

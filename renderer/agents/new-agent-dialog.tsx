@@ -13,7 +13,7 @@ import { Dialog } from '../ui/dialog.tsx'
 import { LinesField, linesOf, TextField } from '../ui/text-field.tsx'
 import { showAgent } from '../window/navigation.ts'
 import { attempt } from '../window/notices.ts'
-import { closeOverlay } from '../window/overlays.ts'
+import { closeOverlay, watchOverlay } from '../window/overlays.ts'
 import { AgentChoices } from './agent-choices.tsx'
 import { CommandFields } from './command-fields.tsx'
 import styles from './form.module.css'
@@ -45,7 +45,9 @@ export function NewAgentDialog({ preset }: { preset?: Partial<SpawnRequest> }): 
   const inForce = joined(isolated && commands.setUp, role !== 'reviewer' && commands.check)
 
   async function start(prompt: string): Promise<void> {
+    const isThere = watchOverlay()
     const [id] = await api.spawnAgents({ ...request, cwd, isolated, from, prompt }, choices, changed)
+    if (!isThere()) return
     closeOverlay()
     showAgent(id!)
   }

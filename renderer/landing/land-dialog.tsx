@@ -153,7 +153,7 @@ function Outcome({ agent, landed }: { agent: AgentRow; landed: Landed }): ReactN
         </div>
         <footer>
           <div>
-            <UndoButton id={agent.id} onUndone={closeOverlay} />
+            <UndoButton id={agent.id} />
           </div>
           <Button autoFocus onPress={closeOverlay}>
             {t('landing.notNow')}

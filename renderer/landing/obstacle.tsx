@@ -6,7 +6,7 @@ import { ActionButton } from '../agents/action-button.tsx'
 import { api } from '../engine/api.ts'
 import { Refusal } from '../ui/refusal.tsx'
 import { tell } from '../window/notices.ts'
-import { closeOverlay } from '../window/overlays.ts'
+import { closeWhenDone } from '../window/overlays.ts'
 import styles from './landing.module.css'
 
 const FOR_THE_AGENT = ['land-conflict', 'hook-failed', 'work-unfinished', 'work-unresolved'] as const
@@ -33,8 +33,7 @@ export function AskAgent({ agent: { id, pane }, problem }: { agent: AgentRow; pr
   if (!pane?.hasAgent) return <span className="dim">{t('landing.resumeFirst')}</span>
   async function ask(): Promise<void> {
     const text = t(`landing.requests.${reason!}`, { name: problem.name, detail: problem.detail })
-    await api.followUp(id, { text }, false)
-    closeOverlay()
+    await closeWhenDone(api.followUp(id, { text }, false))
     tell(t('landing.asked'))
   }
   return <ActionButton act={ask}>{t('landing.ask')}</ActionButton>

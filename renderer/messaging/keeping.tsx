@@ -12,7 +12,7 @@ import type { MenuAction } from '../ui/menu.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { TextField } from '../ui/text-field.tsx'
 import { attempt, tell } from '../window/notices.ts'
-import { closeOverlay, showOverlay } from '../window/overlays.ts'
+import { closeOverlay, closeWhenDone, showOverlay } from '../window/overlays.ts'
 import styles from './keeping.module.css'
 import { isAtWork, usePresence } from './presence.tsx'
 
@@ -74,7 +74,7 @@ function Asking({ title, action, submit, children }: AskingProps): ReactNode {
   const [problem, setProblem] = useState<Problem>()
   function onSubmit(event: FormEvent): void {
     event.preventDefault()
-    submit?.().then(closeOverlay, (error: unknown) => setProblem(toProblem(error)))
+    if (submit) closeWhenDone(submit()).catch((error: unknown) => setProblem(toProblem(error)))
   }
   return (
     <Dialog title={title} onClose={closeOverlay}>

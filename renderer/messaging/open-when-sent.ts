@@ -4,7 +4,7 @@ import { api } from '../engine/api.ts'
 import { fetchCall } from '../engine/queries.ts'
 import { openSession, showScreen } from '../window/navigation.ts'
 import { tell, warn } from '../window/notices.ts'
-import { closeOverlay, useOverlay } from '../window/overlays.ts'
+import { closeOverlay, watchOverlay } from '../window/overlays.ts'
 import { composerShows, focusComposer } from './composer-focus.ts'
 import { moveDraft } from './use-draft.ts'
 
@@ -13,8 +13,7 @@ import { moveDraft } from './use-draft.ts'
  * `typedOnIn` goes along. A user who has gone elsewhere is left there.
  */
 export async function openWhenSent(sending: Promise<string | undefined>, typedOnIn?: string): Promise<void> {
-  const dialog = useOverlay.getState().open
-  const isThere = (): boolean => useOverlay.getState().open === dialog
+  const isThere = watchOverlay()
   const key = await sending
   if (key === undefined) {
     const problem = (await api.link().catch(() => undefined))?.problem

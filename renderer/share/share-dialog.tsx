@@ -16,7 +16,7 @@ import { Progress } from '../ui/progress.tsx'
 import { Refusal } from '../ui/refusal.tsx'
 import { tellSaved } from '../window/commands.ts'
 import { attempt, tell } from '../window/notices.ts'
-import { closeOverlay, type ShareSubject } from '../window/overlays.ts'
+import { closeOverlay, closeWhenDone, watchOverlay, type ShareSubject } from '../window/overlays.ts'
 import styles from './share-dialog.module.css'
 
 const PAGE_CHARS = 100_000
@@ -117,14 +117,14 @@ function Leaving({ leaving, error, isRedacted, isPage, hasImages, save, children
 
   async function copy(): Promise<void> {
     if (!leaving) return
-    await api.copy(leaving.text)
-    closeOverlay()
+    await closeWhenDone(api.copy(leaving.text))
     tell(t('copied'))
   }
 
   async function saveText(): Promise<void> {
+    const isThere = watchOverlay()
     const path = leaving && (await save?.(leaving.text))
-    if (path !== undefined) closeOverlay()
+    if (path !== undefined && isThere()) closeOverlay()
     tellSaved(path)
   }
 

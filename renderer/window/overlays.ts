@@ -30,3 +30,16 @@ export function showOverlay(open: Overlay): void {
 export function closeOverlay(): void {
   useOverlay.setState({ open: undefined })
 }
+
+/** Tells later whether the dialog that is open now still is. The user may leave it, and open another, while it works. */
+export function watchOverlay(): () => boolean {
+  const { open } = useOverlay.getState()
+  return () => useOverlay.getState().open === open
+}
+
+export async function closeWhenDone<T>(work: Promise<T>): Promise<T> {
+  const isThere = watchOverlay()
+  const result = await work
+  if (isThere()) closeOverlay()
+  return result
+}
