@@ -44,7 +44,7 @@ test('a subagent and a failing job are shown truly while they run, when they end
     await expect(header).not.toContainText(/background|without an outcome/)
     await app.page.getByRole('button', { name: 'Tools only' }).click()
     await expect(call('bash')).toContainText('exit 4')
-    await expect(call('subagent')).toContainText(/Audit.*1 call · completed/)
+    await expect(call('subagent')).toContainText(/Audit.*1 call · completed · \$/)
     await call('bash').click()
     await expect(app.inspector).toContainText('error: column exists')
     return app.ledger.getByRole('row').allInnerTexts()

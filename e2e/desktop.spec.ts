@@ -80,6 +80,7 @@ test('a small window keeps every title and tab in view, and F6 crosses it', asyn
   const title = page.getByRole('gridcell', { name: 'Narrow' })
   await expect.poll(async () => (await title.boundingBox())?.width).toBeGreaterThan(200)
 
+  await expect(app.list).toBeVisible()
   await page.keyboard.press('F6')
   await expect(app.list).toBeFocused()
   await app.open('Narrow')

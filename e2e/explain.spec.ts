@@ -167,6 +167,7 @@ test('what is shared is what the preview showed, without credentials, and a copi
     const shown = await preview.textContent()
     await page.getByRole('dialog').getByRole('button', { name: 'Copy' }).click()
     await expect.poll(() => app.electron.evaluate(({ clipboard }) => clipboard.readText())).toBe(shown)
+    await expect(preview).toBeHidden()
     return shown
   }
 

@@ -200,6 +200,7 @@ test('a new session is started, and an answer is relayed to it in a frame', asyn
   await app.page.getByRole('dialog').getByRole('button', { name: 'Close' }).click()
   await app.inspector.getByRole('button', { name: 'Relay to another session' }).click()
   await app.page.getByRole('option').click()
+  await expect(app.page.getByLabel('Text to relay')).toHaveValue(/Check it/)
   await app.page.getByRole('button', { name: 'Send to Untitled work' }).click()
   await expect(app.receipt('You said: Hello.')).toContainText(/from.*answered/)
   const [, prompts] = [...dsh.model.prompts].find(([id]) => id !== source)
