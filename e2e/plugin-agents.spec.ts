@@ -31,6 +31,7 @@ test('a session spawns pi once the user allows it, is woken with the result, and
   await answer('Reject')
   expect(await refused).toContain('HERDR_SPAWN_REFUSED')
   expect((await herdr.snapshot()).panes).toEqual([])
+  await expect(app.composer.getByRole('article')).toBeHidden()
 
   await dsh.tool(id, 'working_directory', { cd: dsh.project })
   const allowed = spawn()
