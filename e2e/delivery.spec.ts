@@ -145,8 +145,9 @@ test('an archived session refuses a message until it is unarchived, and one that
   expect([status, stderr]).toEqual([1, expect.stringContaining('is archived')])
 
   const app = await launch()
-  await app.list.press('End')
-  await app.list.locator('[aria-expanded]').filter({ hasText: 'Archived' }).click()
+  const archived = app.list.locator('[aria-expanded]').filter({ hasText: 'Archived' })
+  await app.toEnd(app.list, archived)
+  await archived.click()
   await app.open('Shelved')
   await expect(app.composer).toContainText('This session is archived')
   await app.composer.getByRole('textbox').fill('Back to work.')

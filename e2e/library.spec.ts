@@ -96,13 +96,12 @@ test('an open session follows half-written frames, shrinking, replacement, a new
 })
 
 test('the ledger keeps to the tail of a live session until the user scrolls away', async ({ sandbox, launch }) => {
-  const log = longSession({ events: 1500 }).title('Live')
+  const log = longSession({ events: 1500 }).title('Live').turn('And?', 'No news.')
   const path = sandbox.session(log, Buffer.concat(log.takeFrames()))
   const say = (text) => appendFileSync(path, Buffer.concat(log.turn('And?', text).takeFrames()))
   const app = await launch()
   await app.open('Live')
-  await app.ledger.press('End')
-  await expect(app.selectedRow).toBeInViewport()
+  await app.toEnd(app.ledger, app.selectedRow.filter({ hasText: 'No news.' }))
   for (const text of ['First news.', 'Second news.']) {
     say(text)
     await expect(app.ledger.getByText(text)).toBeInViewport()
@@ -150,6 +149,14 @@ test('neither a click nor Enter goes to a row that has taken the place of the on
   await table.press('Enter')
   await expect(app.title).toHaveText('Bystander')
   await expect(rows.nth(2)).toHaveAttribute('aria-expanded', 'true')
+
+  await test.step('after Back the keys act on the session that is open', async () => {
+    await app.open('Neighbour')
+    await app.menu('back')
+    await expect(app.title).toHaveText('Bystander')
+    await app.list.press('ContextMenu')
+    await expect(app.page.getByRole('menu')).toHaveAccessibleName('Bystander')
+  })
 })
 
 function fingerprint(folder) {

@@ -267,7 +267,7 @@ test('in the smallest window the timeline and the summary give way to the ledger
   await page.setViewportSize({ width: 900, height: 560 })
   await expect(timeline).toBeHidden()
   // Earlier tests' sessions stand above it.
-  await app.list.press('End')
+  await app.toEnd(app.list, app.listed('Of another year'))
   await expect(app.listed('Of another year').getByText('Of another year')).toBeInViewport({ ratio: 1 })
 
   await app.list.press('Home')

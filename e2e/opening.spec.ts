@@ -158,12 +158,7 @@ test('a log of 400,000 events can be cancelled, read on, and scrolled to its las
   await app.page.getByRole('button', { name: 'Read on' }).click()
   await expect(app.page.getByRole('main').getByText(/Reading/)).toHaveCount(0, { timeout: 60_000 })
 
-  // The last rows can come a moment after the word that reading has ended.
-  await expect(async () => {
-    await app.ledger.press('End')
-    await expect(app.selectedRow).toHaveText('The very last answer.', { timeout: 3000 })
-  }).toPass()
-  await expect(app.selectedRow).toBeInViewport()
+  await app.toEnd(app.ledger, app.selectedRow.filter({ hasText: 'The very last answer.' }))
   expect(await app.ledger.getByRole('row').count()).toBeLessThan(100)
 })
 

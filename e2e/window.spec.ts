@@ -60,10 +60,7 @@ for (const [thread, name] of [
     sandbox.session(longSession({ events: 3000 }).title('Long').turn('A needle.', 'After the needle.'))
     const app = await launch()
     await app.open('Long')
-    await expect(async () => {
-      await app.ledger.press('End')
-      await expect(app.selectedRow).toHaveText('After the needle.', { timeout: 1000 })
-    }).toPass()
+    await app.toEnd(app.ledger, app.selectedRow.filter({ hasText: 'After the needle.' }))
 
     await app.killThread(thread)
     await expect(app.page.getByText(`The ${name} stopped and was restarted.`)).toBeVisible()

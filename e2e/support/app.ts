@@ -112,6 +112,14 @@ export class App {
     }).toPass()
   }
 
+  /** A list may still be growing, so End is pressed until `last` shows. */
+  async toEnd(list, last) {
+    await expect(async () => {
+      await list.press('End')
+      await expect(last).toBeInViewport({ timeout: 2000 })
+    }).toPass()
+  }
+
   goTo(screen) {
     return this.page.getByRole('navigation').getByRole('button', { name: screen }).click()
   }
@@ -166,7 +174,7 @@ export class App {
 
   /** Chromium may or may not have written the window's place before a kill. */
   async forgetPlace() {
-    await this.page.evaluate(() => localStorage.removeItem('place'))
+    await this.page.evaluate(() => addEventListener('pagehide', () => localStorage.removeItem('place')))
     await this.page.reload()
   }
 

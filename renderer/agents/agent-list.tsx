@@ -41,6 +41,7 @@ export function AgentList({ fleet: { agents, slots } }: { fleet: FleetView }): R
           window={{ start: 0, total: items.length, items }}
           rowHeight={48}
           idOf={(item) => ('heading' in item ? `group ${item.heading}` : item.id)}
+          selectedId={selected}
           rowProps={(item) =>
             'heading' in item
               ? { 'aria-level': 1, 'aria-expanded': item.isOpen }

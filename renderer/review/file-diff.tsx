@@ -12,7 +12,8 @@ import { useTranslation } from 'react-i18next'
 import type { LineComment } from '#shared/review.ts'
 import { api } from '../engine/api.ts'
 import { useKeys } from '../ui/use-keys.ts'
-import { useCursor, VirtualList, type Target } from '../ui/virtual-list.tsx'
+import { useCursor } from '../ui/use-cursor.ts'
+import { VirtualList, type Target } from '../ui/virtual-list.tsx'
 import { useKept } from '../window/kept.ts'
 import { attempt } from '../window/notices.ts'
 import { CommentCard } from './comment-card.tsx'
@@ -60,7 +61,7 @@ export function FileDiff({ taskId, path, patch, isSplit, isSince, comments, sent
   const [[first, last], setRange] = useState([0, 0])
   const onRange = useCallback((from: number, to: number) => setRange([from, to]), [])
   const coloursOf = useColours(path, entries, rows.slice(first, last + 1).flatMap(linesOf))
-  const cursor = useCursor(LIST)
+  const [cursor] = useCursor(LIST)
   const [target, setTarget] = useState<Target>()
 
   const byLine = Map.groupBy(

@@ -97,6 +97,7 @@ export function SessionList(): ReactNode {
             ...(item.kind === 'session' ? { 'aria-selected': item.id === selected } : { 'aria-expanded': item.open }),
           })}
           idOf={({ id }) => id}
+          selectedId={selected}
           onPick={pick}
           onMenu={(item, at) => item.kind === 'session' && setMenu({ entry: item.entry, at })}
         />

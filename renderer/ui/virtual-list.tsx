@@ -13,8 +13,8 @@ import {
 } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { ListWindow } from '../engine/use-window.ts'
-import { useKept } from '../window/kept.ts'
 import { Button } from './button.tsx'
+import { useCursor, useCursorWithRow } from './use-cursor.ts'
 import { useListPosition } from './use-list-position.ts'
 import styles from './virtual-list.module.css'
 
@@ -44,6 +44,8 @@ interface Props<T> {
   onOpen?: (item: T) => void
   /** For a list whose rows change places: the cursor goes with its row, and a click never reaches one that moved in. */
   idOf?: (item: T) => string
+  /** The `idOf` the row that is open beside the list. */
+  selectedId?: string
   /** A right click, or the key for a context menu. */
   onMenu?: (item: T, at: DOMRect) => void
   /** A row to bring into view. A new object does so again. */
@@ -56,15 +58,6 @@ interface Props<T> {
   follows?: boolean
   startsAtEnd?: boolean
   header?: ReactNode
-}
-
-function useKeptCursor(name: string): [number, (index: number) => void] {
-  return useKept(`${name} cursor`, -1)
-}
-
-/** The index of the row that the keyboard is at in the list of this name, or -1. */
-export function useCursor(name: string): number {
-  return useKeptCursor(name)[0]
 }
 
 /** A list of any length that renders only what is in view, and works with the keyboard. */
@@ -81,6 +74,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     onOpen,
     onMenu,
     idOf,
+    selectedId,
     target,
     toEnd,
     isProse = false,
@@ -91,7 +85,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
   const { t } = useTranslation()
   const id = useId()
   const scroller = useRef<HTMLDivElement>(null)
-  const [cursor, setCursor] = useKeptCursor(name)
+  const [cursor, setCursor] = useCursor(name)
   const [part, setPart] = useState(0)
   const base = Math.min(part, Math.max(0, Math.ceil(total / PART_ROWS) - 1)) * PART_ROWS
   const count = Math.min(PART_ROWS, total - base)
@@ -194,17 +188,14 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
     if (focused === list && row && (cursor < first || cursor > last)) setCursor(base + row.index)
   }
 
-  // The cursor is a place in the list, and goes along when its row moves.
-  const cursorId = useRef<{ cursor: number; id: string }>(undefined)
-  useEffect(() => {
-    if (!idOf) return
-    const known = cursorId.current
-    const at = known?.cursor === cursor ? items.findIndex((item) => idOf(item) === known.id) : -1
-    const index = at < 0 ? cursor : start + at
-    const item = itemAt(index)
-    cursorId.current = item === undefined ? undefined : { cursor: index, id: idOf(item) }
-    if (index !== cursor) setCursor(index)
-  })
+  useCursorWithRow(name, props.window, idOf, selectedId)
+
+  /** The button goes away, and would take the keyboard with it. */
+  function readOn(): void {
+    scroller.current!.focus()
+    setCursor(total - 1)
+    position.toEnd()
+  }
 
   const partButton = (step: 1 | -1, index: number): ReactNode => (
     <button className={`link ${styles.part}`} onClick={() => moveTo(index)}>
@@ -259,7 +250,7 @@ export function VirtualList<T>(props: Props<T>): ReactNode {
       </div>
       {isProse && position.hasMore && (
         <div className={styles.more}>
-          <Button icon={ArrowDown} onPress={position.toEnd}>
+          <Button icon={ArrowDown} onPress={readOn}>
             {t('conversation.moreBelow')}
           </Button>
         </div>
