@@ -135,7 +135,8 @@ export function SessionBox({ sessionKey: key, sessionId, parked, firstMode }: Bo
         controls={controls}
         onChoose={(setup) => {
           setSaid(undefined)
-          choose(setup).then(draft.forgetRefusal, draft.refuse)
+          draft.forgetRefusal()
+          choose(setup).catch(draft.refuse)
         }}
         send={send}
       >
