@@ -1,4 +1,5 @@
 import { bash, LogBuilder } from '#testing/log-builder.ts'
+import { pressTwice } from './support/press.ts'
 import { expect, test } from './support/running-dsh.ts'
 
 const SMALL = { width: 900, height: 560 }
@@ -29,6 +30,7 @@ test('a long answer streams in whole and stays put when it is logged, and the sm
   await expect(conversation.getByText('You said: Hello.')).toBeInViewport()
   await more.click()
   await expect(conversation.getByText('Point 99.')).toBeInViewport()
+  await expect(conversation).toBeFocused()
   dictate(['Shall I go on?'])
   const question = conversation.getByText('Shall I go on?')
   await expect(question).toBeInViewport({ ratio: 1 })
@@ -163,6 +165,25 @@ test('jobs and subagents can be stopped, and nothing stays in progress that is n
   await expect(app.page.getByRole('dialog')).toHaveText(/Add the taxnot finished/)
 })
 
+test('a double click stops one job, and leaves the dialog that it opened', async ({ sharedDsh: dsh, launch }) => {
+  const id = await dsh.session('Three jobs')
+  const app = await launch({ reads: 'conversation' })
+  const stops = app.page.getByRole('button', { name: /^Stop sleep/ })
+  await app.open('Three jobs')
+  for (const command of ['sleep 601', 'sleep 602', 'sleep 603'])
+    await dsh.tool(id, 'bash', { command, description: 'Serve', run_in_background: true })
+  await expect(stops).toHaveCount(3)
+  await pressTwice(stops.nth(1), () => expect(stops).toHaveCount(2))
+
+  const box = app.page.getByLabel('First message')
+  await pressTwice(app.page.getByRole('button', { name: 'New session…' }), () => expect(box).toBeFocused())
+  await expect(box).toBeFocused()
+  await box.press('Escape')
+  expect((await dsh.tool(id, 'job_list')).match(/running/g)).toHaveLength(2)
+  for (const name of ['Stop sleep 601', 'Stop sleep 603']) await app.page.getByRole('button', { name }).press('Enter')
+  await expect(stops).toHaveCount(0)
+})
+
 test('a plan is read whole before it is approved, and a goal can be stopped', async ({ sharedDsh: dsh, launch }) => {
   const id = await dsh.session('Planner')
   const app = await launch({ reads: 'conversation' })
@@ -211,7 +232,7 @@ test("renaming, pins and the archive are DSH's own", async ({ sharedDsh: dsh, la
   await app.listed('Put away').click({ button: 'right' })
   await page.getByRole('menuitem', { name: /^Archive/ }).click()
   await expect(app.listed('Put away')).toBeHidden()
-  await app.list.press('End')
+  await app.toEnd(app.list, group('Archived'))
   await group('Archived').click()
   await app.listed('Put away').click({ button: 'right' })
   await page.getByRole('menuitem', { name: 'Restore' }).click()

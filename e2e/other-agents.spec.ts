@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { ClaudeBuilder, CodexBuilder, OPENCODE_DB, OpencodeBuilder, opencodeDatabase } from '#testing/agent-builders.ts'
 import { expect, test } from './support/app.ts'
+import { pressTwice } from './support/press.ts'
 
 test("other agents' sessions are added in one click, followed as they change, and can be dropped", async ({
   sandbox,
@@ -37,12 +38,6 @@ test('folders that are added in one breath are all kept, and a double click adds
   const app = await launch()
   const offers = app.page.getByRole('button', { name: /^Add .*’s sessions$/ })
   const added = app.page.getByRole('button', { name: 'Stop watching' })
-  const pressTwice = async (button, takesEffect) => {
-    await button.click()
-    await takesEffect()
-    await app.page.mouse.down({ clickCount: 2 })
-    await app.page.mouse.up({ clickCount: 2 })
-  }
   const count = async (expected) => {
     await app.goTo('Settings')
     await expect(added).toHaveCount(expected)

@@ -1,3 +1,11 @@
+/** A double click as a hand makes it: the page has changed, as `changed` waits to see, before the second half. */
+export async function pressTwice(target, changed) {
+  await target.click()
+  await changed()
+  await target.page().mouse.down({ clickCount: 2 })
+  await target.page().mouse.up({ clickCount: 2 })
+}
+
 /**
  * Presses a button that ignores a click just after it has moved (`use-steady.ts`). Such a button looks ready until its
  * next look at itself, so this watches it for longer than that, and clicks from within the page, before it can move again.

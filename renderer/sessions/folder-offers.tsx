@@ -6,7 +6,6 @@ import { persist } from 'zustand/middleware'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { Button, IconButton } from '../ui/button.tsx'
-import { onFirstClick } from '../ui/first-click.ts'
 import { attempt } from '../window/notices.ts'
 import styles from './folder-offers.module.css'
 
@@ -33,10 +32,10 @@ export function FolderOffers(): ReactNode {
     <div className={styles.offers}>
       {open.map(({ agent, folder }) => (
         <section key={folder} aria-label={t('list.offer.title', { agent })} title={folder}>
-          <Button onClick={onFirstClick(() => attempt(accept(folder)))}>
+          <Button onPress={() => attempt(accept(folder))}>
             <span className="clip">{t('list.offer.accept', { agent })}</span>
           </Button>
-          <IconButton icon={X} label={t('list.offer.decline')} onClick={onFirstClick(() => decline(folder))} />
+          <IconButton icon={X} label={t('list.offer.decline')} onPress={() => decline(folder)} />
         </section>
       ))}
     </div>

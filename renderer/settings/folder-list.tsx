@@ -4,7 +4,6 @@ import { useTranslation } from 'react-i18next'
 import { api } from '../engine/api.ts'
 import { useCall } from '../engine/queries.ts'
 import { Button, IconButton } from '../ui/button.tsx'
-import { onFirstClick } from '../ui/first-click.ts'
 import { TextField } from '../ui/text-field.tsx'
 import { attempt } from '../window/notices.ts'
 import { saveFolder, type, useDrafts } from './drafts.ts'
@@ -38,7 +37,7 @@ export function FolderList({ folders }: { folders: string[] }): ReactNode {
             <IconButton
               icon={X}
               label={t('settings.removeFolder', { folder })}
-              onClick={onFirstClick(() => void saveFolder(folder, false))}
+              onPress={() => void saveFolder(folder, false)}
             />
             {skipped
               .filter((other) => other.folder === folder)
@@ -53,9 +52,7 @@ export function FolderList({ folders }: { folders: string[] }): ReactNode {
           <li key={folder}>
             <Folder className="dim" />
             <span className="mono dim clip selectable">{folder}</span>
-            <Button onClick={onFirstClick(() => void saveFolder(folder, true))}>
-              {t('list.offer.accept', { agent })}
-            </Button>
+            <Button onPress={() => void saveFolder(folder, true)}>{t('list.offer.accept', { agent })}</Button>
           </li>
         ))}
       </ul>

@@ -73,6 +73,9 @@ export function useGestures({ canvas, geometry, onRange, onPick, onOpen }: Optio
       drag.current = undefined
       if (bar) onPick(bar)
     },
+    onPointerCancel() {
+      drag.current = undefined
+    },
     onPointerLeave: () => setPointer(undefined),
     onDoubleClick({ nativeEvent: { offsetX, offsetY } }) {
       const bar = geometry.barAt(offsetX, offsetY)
