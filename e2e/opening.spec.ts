@@ -159,6 +159,7 @@ test('a log of 400,000 events can be cancelled, read on, and scrolled to its las
   await expect(app.page.getByRole('main').getByText(/Reading/)).toHaveCount(0, { timeout: 60_000 })
 
   await app.toEnd(app.ledger, app.selectedRow.filter({ hasText: 'The very last answer.' }))
+  await expect(app.selectedRow).toHaveText('The very last answer.')
   expect(await app.ledger.getByRole('row').count()).toBeLessThan(100)
 })
 

@@ -61,6 +61,7 @@ for (const [thread, name] of [
     const app = await launch()
     await app.open('Long')
     await app.toEnd(app.ledger, app.selectedRow.filter({ hasText: 'After the needle.' }))
+    await expect(app.selectedRow).toHaveText('After the needle.')
 
     await app.killThread(thread)
     await expect(app.page.getByText(`The ${name} stopped and was restarted.`)).toBeVisible()

@@ -7,8 +7,7 @@ import { useCall } from '../engine/queries.ts'
 import { problemText } from '../locales/words.ts'
 import { Button } from '../ui/button.tsx'
 import { tell } from '../window/notices.ts'
-import { closeWhenDone } from '../window/overlays.ts'
-import { showOverlay } from '../window/overlays.ts'
+import { closeWhenDone, showOverlay } from '../window/overlays.ts'
 import { ActionButton } from './action-button.tsx'
 
 export function LandedText({ landed: { branch, commit } }: { landed: Landed }): ReactNode {
