@@ -32,9 +32,7 @@ export function FolderOffers(): ReactNode {
     <div className={styles.offers}>
       {open.map(({ agent, folder }) => (
         <section key={folder} aria-label={t('list.offer.title', { agent })} title={folder}>
-          <Button onPress={() => attempt(accept(folder))}>
-            <span className="clip">{t('list.offer.accept', { agent })}</span>
-          </Button>
+          <Button onPress={() => attempt(accept(folder))}>{t('list.offer.accept', { agent })}</Button>
           <IconButton icon={X} label={t('list.offer.decline')} onPress={() => decline(folder)} />
         </section>
       ))}
